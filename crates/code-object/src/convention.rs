@@ -1,0 +1,137 @@
+//! The kernel convention: how the runtime and a kernel talk, on every driver.
+//!
+//! A kernel's SPIR-V entry point has one or two parameters.
+//!
+//! 0. The argument block, a struct passed by value and aligned to 8. It holds the source's arguments and then the
+//!    hidden ones, so one `zeKernelSetArgumentValue` sets them all. Pointers are plain 64-bit values in it, which
+//!    needs indirect access. A spilled kernel gets an 8-byte struct with the block's device address.
+//! 1. A work-group pointer to dynamic shared memory, if the kernel uses any. The runtime asks for at least 4 bytes.
+//!
+//! The grid is the group count. The block is the group size, except that a linear kernel runs in groups of
+//! `(x * y * z, 1, 1)`.
+
+use serde::{Deserialize, Serialize};
+
+/// The convention that the compiler writes. The runtime runs every version up to this one.
+pub const VERSION: u32 = 1;
+
+pub const WARP_SIZE: u32 = 32;
+pub const MAX_BLOCK_THREADS: u32 = 1024;
+
+/// The largest block passed by value: Intel's limit of 2,048 bytes, less the shared memory pointer.
+pub const MAX_DIRECT_BLOCK_BYTES: u32 = 2040;
+
+/// The size of the zeroed memory behind [`crate::manifest::Hidden::GridSync`].
+pub const GRID_SYNC_BYTES: usize = 64;
+
+/// The `SpecId` of the 32-bit specialisation constant that holds [`Rows::constant`].
+pub const ROWS_SPEC_ID: u32 = 0;
+
+/// What a linear kernel may assume of its block when it derives `threadIdx`, to save the divisions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Rows {
+    /// Nothing. Kernels that are not linear always use this.
+    Any,
+    /// `blockDim.y` and `blockDim.z` are 1.
+    One,
+    /// `blockDim.z` is 1, and `blockDim.x` is this power of two.
+    Of(u32),
+}
+
+impl Rows {
+    pub fn of_block([x, y, z]: [u32; 3]) -> Self {
+        match (y, z) {
+            (1, 1) => Self::One,
+            (_, 1) if x.is_power_of_two() => Self::Of(x),
+            _ => Self::Any,
+        }
+    }
+
+    pub const fn constant(self) -> u32 {
+        match self {
+            Self::Any => 0,
+            Self::One => u32::MAX,
+            Self::Of(width) => width,
+        }
+    }
+}
+
+/// The bytes at the start of a segment that are kept for the [`Table`]. Those past its fields are zero.
+pub const TABLE_BYTES: u64 = 256;
+
+/// The start of each module's segment. Addresses are device addresses, and 0 where no launched kernel needs them.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Table {
+    /// A [`RecordStatus`] in host memory.
+    pub record_status: u64,
+    /// The ring of records in host memory: `record_capacity` words of 64 bits, zero where free.
+    pub record_ring: u64,
+    /// A power of two.
+    pub record_capacity: u64,
+    /// A zeroed [`RecordCounters`] in device memory, because not every device has atomics on host memory.
+    pub record_counters: u64,
+    /// The device's heap, which all modules share. Zeroed memory is an empty heap.
+    pub heap: u64,
+    pub heap_bytes: u64,
+}
+
+/// Both count words since the ring was made, and never wrap.
+///
+/// To write a record of `n` words, a thread adds `n` to `claimed`. If the sum is more than the capacity ahead of
+/// [`RecordStatus::consumed`], it takes `n` off again and sets [`RecordStatus::lost`]. Otherwise it adds `n` to
+/// `cursor`, which gives its place. It writes each word at its place modulo the capacity: the items first, then a
+/// fence of system scope, then the header.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RecordCounters {
+    pub claimed: u64,
+    pub cursor: u64,
+}
+
+/// Kernels only load and store these.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RecordStatus {
+    /// Words that the host has read and zeroed again.
+    pub consumed: u64,
+    /// Not zero once a record found no room.
+    pub lost: u64,
+    /// A [`Fault`], or 0. The thread that sets it leaves the kernel.
+    pub fault: u64,
+}
+
+#[repr(u64)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// `__builtin_trap` or `abort`.
+    Trap = 1,
+    /// A failed `assert`, whose message is in a [`RecordKind::Stderr`] record.
+    Assert = 2,
+    /// Recursion went past its explicit stack.
+    StackOverflow = 3,
+    /// A call through a pointer that is no function of that type.
+    BadFunctionPointer = 4,
+    /// A grid-wide barrier in a launch that is not cooperative.
+    GridSyncWithoutCooperativeLaunch = 5,
+}
+
+/// The low half of a record's header word. The high half is the record's length in words, header included.
+///
+/// The first item is a `printf` format as [`ItemKind::Text`], and the others are its arguments.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RecordKind {
+    Stdout = 1,
+    Stderr = 2,
+}
+
+/// The low half of an item's first word. The high half is the length in bytes of the data in the words that follow.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ItemKind {
+    /// Eight bytes: a zero-extended integer, a pointer, or the bits of a `double`. A null `%s` is the value 0.
+    Value = 1,
+    /// A string without its terminator, padded to whole words.
+    Text = 2,
+}
