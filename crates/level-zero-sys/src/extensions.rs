@@ -1,0 +1,128 @@
+//! What core Level Zero lacks. The `zexHipze` functions and `ZE_hipze` names are ours; the others are Intel's.
+//!
+//! | Need | Extension |
+//! |---|---|
+//! | Host registration | [`ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME`]: chain a [`ze_external_memmap_sysmem_ext_desc_t`] to `zeMemAllocHost`, and undo it with `zeMemFree`. Older drivers have `zexDriverImportExternalPointer`. Both take whole pages, which may not overlap another mapping. |
+//! | Wait for a value | `zexCommandListAppendWaitOnMemory` and `…64`; with a mask or a test of bits, `zexHipzeCommandListAppendWaitOnBits` |
+//! | Write a value | `zexCommandListAppendWriteToMemory` for 64 bits; a fill of 4 bytes for 32 |
+//! | Fault causes | `zexHipzeContextGetFault` |
+//! | Device clocks | [`ZE_HIPZE_DEVICE_CLOCK_NAME`] |
+//!
+//! A function is there if [`Extensions::load`] finds it.
+
+use std::ffi::{CStr, CString, c_char, c_void};
+use std::ptr::null_mut;
+
+use crate::*;
+
+function_table! {
+    /// One driver's extension functions.
+    Extensions;
+
+    zexDriverImportExternalPointer(hDriver: ze_driver_handle_t, ptr: *mut c_void, size: usize);
+    zexDriverReleaseImportedPointer(hDriver: ze_driver_handle_t, ptr: *mut c_void);
+    zexDriverGetHostPointerBaseAddress(hDriver: ze_driver_handle_t, ptr: *mut c_void, baseAddress: *mut *mut c_void);
+
+    /// Holds the list until the unsigned value at `ptr` compares to `data` as the descriptor says.
+    zexCommandListAppendWaitOnMemory(hCommandList: ze_command_list_handle_t, desc: *mut zex_wait_on_mem_desc_t,
+        ptr: *mut c_void, data: u32, hSignalEvent: ze_event_handle_t);
+    zexCommandListAppendWaitOnMemory64(hCommandList: ze_command_list_handle_t, desc: *mut zex_wait_on_mem_desc_t,
+        ptr: *mut c_void, data: u64, hSignalEvent: ze_event_handle_t);
+    /// Stores 8 bytes once the list's earlier commands have ended.
+    zexCommandListAppendWriteToMemory(hCommandList: ze_command_list_handle_t, desc: *mut zex_write_to_mem_desc_t,
+        ptr: *mut c_void, data: u64);
+
+    /// Holds the list until `condition` is true of the aligned value of `size` bytes, 4 or 8, at `ptr`. The value
+    /// lies in an allocation or in registered memory.
+    zexHipzeCommandListAppendWaitOnBits(hCommandList: ze_command_list_handle_t, ptr: *mut c_void, size: u32,
+        condition: zex_hipze_condition_t, data: u64, mask: u64, hSignalEvent: ze_event_handle_t);
+
+    /// Tells why calls on this context return `ZE_RESULT_ERROR_DEVICE_LOST`. From its first fault on, a context drops
+    /// its kernels, copies and fills, but still signals events and calls host functions, so that no waiter hangs.
+    zexHipzeContextGetFault(hContext: ze_context_handle_t, pFault: *mut zex_hipze_fault_t);
+
+    /// Reads one of the bundled driver's counters, for tests. `name` is a core function's, for the calls to it so far;
+    /// `calls` for all of those; or `live_` and one of `contexts`, `queues`, `lists`, `fences`, `event_pools`, `events`,
+    /// `modules`, `kernels`, `allocations` and `physical`. Calls are counted only with `HIPZE_DRIVER_COUNT=1` or in
+    /// strict mode, where `violations` counts the calls that broke a rule.
+    zexHipzeDriverGetCounter(hDriver: ze_driver_handle_t, name: *const c_char, pValue: *mut u64);
+}
+
+impl Extensions {
+    /// Asks a driver for each function.
+    ///
+    /// # Safety
+    /// `driver` must be a handle that `api` gave.
+    pub unsafe fn load(api: &Api, driver: ze_driver_handle_t) -> Self {
+        // SAFETY: the caller's contract; a driver gives the function of that name, or fails.
+        unsafe {
+            Self::from_addresses(|name| {
+                let name = CString::new(name).unwrap_or_default();
+                let mut address = null_mut();
+                let result = api.zeDriverGetExtensionFunctionAddress(driver, name.as_ptr(), &mut address);
+                if result == ZE_RESULT_SUCCESS { address } else { null_mut() }
+            })
+        }
+    }
+}
+
+/// Kernels may use `OpReadClockKHR`. Chain a [`zex_hipze_clock_properties_t`] to `zeDeviceGetProperties` for the rates.
+pub const ZE_HIPZE_DEVICE_CLOCK_NAME: &CStr = c"ZE_hipze_device_clock";
+pub const ZEX_HIPZE_STRUCTURE_TYPE_CLOCK_PROPERTIES: ze_structure_type_t = 0x4850_0001;
+
+enumerations! {
+    EXTENSION_CONSTANTS;
+    zex_mem_action_scope_flags_t {
+        ZEX_MEM_ACTION_SCOPE_FLAG_SUBDEVICE = 1 << 0,
+        ZEX_MEM_ACTION_SCOPE_FLAG_DEVICE = 1 << 1,
+        ZEX_MEM_ACTION_SCOPE_FLAG_HOST = 1 << 2,
+    }
+    zex_wait_on_mem_action_flags_t {
+        ZEX_WAIT_ON_MEMORY_FLAG_EQUAL = 1 << 0,
+        ZEX_WAIT_ON_MEMORY_FLAG_NOT_EQUAL = 1 << 1,
+        ZEX_WAIT_ON_MEMORY_FLAG_GREATER_THAN = 1 << 2,
+        ZEX_WAIT_ON_MEMORY_FLAG_GREATER_THAN_EQUAL = 1 << 3,
+        ZEX_WAIT_ON_MEMORY_FLAG_LESSER_THAN = 1 << 4,
+        ZEX_WAIT_ON_MEMORY_FLAG_LESSER_THAN_EQUAL = 1 << 5,
+    }
+    /// The values are those of HIP's `hipStreamWaitValue` flags.
+    zex_hipze_condition_t {
+        /// `(value & mask) >= data`
+        ZEX_HIPZE_CONDITION_GTE = 0,
+        /// `(value & mask) == data`
+        ZEX_HIPZE_CONDITION_EQ = 1,
+        /// `(value & mask & data) != 0`
+        ZEX_HIPZE_CONDITION_AND = 2,
+        /// `(~(value | data) & mask) != 0`
+        ZEX_HIPZE_CONDITION_NOR = 3,
+    }
+    zex_hipze_fault_cause_t {
+        ZEX_HIPZE_FAULT_NONE = 0,
+        ZEX_HIPZE_FAULT_ILLEGAL_ADDRESS = 1,
+        ZEX_HIPZE_FAULT_MISALIGNED_ADDRESS = 2,
+        ZEX_HIPZE_FAULT_ILLEGAL_INSTRUCTION = 3,
+        ZEX_HIPZE_FAULT_TIMEOUT = 4,
+        ZEX_HIPZE_FAULT_UNCORRECTABLE_MEMORY = 5,
+        ZEX_HIPZE_FAULT_OTHER = 6,
+    }
+}
+
+structures! {
+    EXTENSION_LAYOUTS;
+    zex_wait_on_mem_desc_t { actionFlag: zex_wait_on_mem_action_flags_t, waitScope: zex_mem_action_scope_flags_t }
+    zex_write_to_mem_desc_t { writeScope: zex_mem_action_scope_flags_t }
+    zex_hipze_fault_t {
+        cause: zex_hipze_fault_cause_t,
+        /// The address that was accessed, where the device tells it; else 0.
+        address: u64,
+        /// One line for a person, with the kernel's name where the device tells it.
+        description: [c_char; 256],
+    }
+    /// Ticks per second of `OpReadClockKHR`, by its scope.
+    zex_hipze_clock_properties_t = ZEX_HIPZE_STRUCTURE_TYPE_CLOCK_PROPERTIES {
+        stype: ze_structure_type_t,
+        pNext: *mut c_void,
+        deviceClockRate: u64,
+        subgroupClockRate: u64,
+    }
+}
