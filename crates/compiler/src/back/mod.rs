@@ -1,0 +1,1 @@
+//! Back ends, which take LLVM IR.

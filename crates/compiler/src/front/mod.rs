@@ -1,0 +1,1 @@
+//! Front ends, which make LLVM IR.

@@ -1,0 +1,99 @@
+//! LLVM's code generators.
+
+use std::{ffi::c_char, ptr::null_mut};
+
+use anyhow::{Result, ensure};
+use llvm_sys::{support::LLVMParseCommandLineOptions, target::*, target_machine::*};
+
+use super::{Module, c_string, message, module::take_buffer};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Target {
+    /// The x86-64 processor that this process runs on.
+    Host,
+    /// An NVIDIA GPU of this compute capability, such as 90, and this PTX version, such as 78.
+    Ptx { sm: u32, isa: u32 },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Output {
+    Assembly,
+    Object,
+}
+
+pub struct Machine(pub(super) LLVMTargetMachineRef);
+
+impl Machine {
+    pub fn new(target: Target) -> Result<Self> {
+        let (triple, cpu, features) = match target {
+            Target::Host => {
+                llvm!(LLVMInitializeX86TargetInfo());
+                llvm!(LLVMInitializeX86Target());
+                llvm!(LLVMInitializeX86TargetMC());
+                llvm!(LLVMInitializeX86AsmPrinter());
+                llvm!(LLVMInitializeX86AsmParser());
+                (
+                    c"x86_64-unknown-linux-gnu",
+                    message(llvm!(LLVMGetHostCPUName())),
+                    message(llvm!(LLVMGetHostCPUFeatures())),
+                )
+            }
+            Target::Ptx { sm, isa } => {
+                llvm!(LLVMInitializeNVPTXTargetInfo());
+                llvm!(LLVMInitializeNVPTXTarget());
+                llvm!(LLVMInitializeNVPTXTargetMC());
+                llvm!(LLVMInitializeNVPTXAsmPrinter());
+                (c"nvptx64-nvidia-cuda", format!("sm_{sm}"), format!("+ptx{isa}"))
+            }
+        };
+        let (mut found, mut error) = (null_mut(), null_mut());
+        ensure!(llvm!(LLVMGetTargetFromTriple(triple, &mut found, &mut error)) == 0, "{}", message(error));
+        Ok(Self(llvm!(LLVMCreateTargetMachine(
+            found,
+            triple,
+            &c_string(&cpu),
+            &c_string(&features),
+            LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
+            LLVMRelocMode::LLVMRelocPIC,
+            LLVMCodeModel::LLVMCodeModelDefault,
+        ))))
+    }
+
+    /// Whether the processor has a feature, such as `avx512f`.
+    pub fn has_feature(&self, name: &str) -> bool {
+        let features = message(llvm!(LLVMGetTargetMachineFeatureString(self.0)));
+        features.split(',').any(|feature| feature.strip_prefix('+') == Some(name))
+    }
+
+    /// Gives the module this machine's triple and data layout.
+    pub fn adopt(&self, module: &Module) {
+        let layout = llvm!(LLVMCreateTargetDataLayout(self.0));
+        let triple = message(llvm!(LLVMGetTargetMachineTriple(self.0)));
+        module.set_target(&triple, &message(llvm!(LLVMCopyStringRepOfTargetData(layout))));
+        llvm!(LLVMDisposeTargetData(layout));
+    }
+
+    pub fn emit(&self, module: &Module, output: Output) -> Result<Vec<u8>> {
+        let kind = match output {
+            Output::Assembly => LLVMCodeGenFileType::LLVMAssemblyFile,
+            Output::Object => LLVMCodeGenFileType::LLVMObjectFile,
+        };
+        let (mut buffer, mut error) = (null_mut(), null_mut());
+        let failed = llvm!(LLVMTargetMachineEmitToMemoryBuffer(self.0, module.0, kind, &mut error, &mut buffer));
+        ensure!(failed == 0, "{}", message(error));
+        Ok(take_buffer(buffer))
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        llvm!(LLVMDisposeTargetMachine(self.0));
+    }
+}
+
+/// Sets LLVM's process-wide options, as `-mllvm` would.
+pub fn set_options(options: &[&str]) {
+    let owned: Vec<_> = ["hipze-compile"].iter().chain(options).map(|option| c_string(option)).collect();
+    let pointers: Vec<*const c_char> = owned.iter().map(|option| option.as_ptr()).collect();
+    llvm!(LLVMParseCommandLineOptions(pointers.len() as i32, pointers.as_ptr(), c""));
+}

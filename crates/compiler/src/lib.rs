@@ -1,0 +1,6 @@
+//! The compiler behind `hipze-compile`. Front ends make LLVM IR, passes reduce it, and back ends write code.
+
+pub mod back;
+pub mod dump;
+pub mod front;
+pub mod ir;
