@@ -1,5 +1,17 @@
 //! What the runtime, the bundled driver and the compiler agree on. Nothing here links LLVM.
 
+pub mod bundle;
+pub mod cache;
+mod code_object;
+pub mod compiler;
 pub mod convention;
 pub mod cpu_abi;
+mod error;
+pub mod install;
 pub mod manifest;
+mod mappings;
+pub mod module;
+mod reader;
+
+pub use code_object::CodeObject;
+pub use error::{Error, Result};

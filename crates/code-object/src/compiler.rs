@@ -1,0 +1,155 @@
+//! Gets code from the cache, and runs `hipze-compile` on a miss.
+//!
+//! The compiler is given `job` and a [`Job`] as JSON. It reads its input from stdin, and writes its result to stdout
+//! in the cache's framing. All three streams are files in memory, so no `SIGPIPE` can reach the user's program, and
+//! the framing tells success even where that program ignores `SIGCHLD`.
+
+use std::{
+    ffi::CString,
+    fs::File,
+    io::{self, Read, Seek, Write},
+    os::{
+        fd::{FromRawFd, IntoRawFd},
+        unix::ffi::OsStrExt,
+    },
+    path::{Path, PathBuf},
+    process::Command,
+    sync::LazyLock,
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    CodeObject, Error, Result,
+    cache::{self, Cache, Entry, Key},
+    convention::Rows,
+    cpu_abi::GroupShape,
+    install,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Job {
+    /// From a code object to the SPIR-V of one kernel.
+    Lower { kernel: String, rows: Rows },
+    /// From SPIR-V to a shared object that follows [`crate::cpu_abi`].
+    Cpu { kernel: String, sub_group_size: u32, shape: GroupShape },
+    /// From SPIR-V to PTX for a compute capability, such as 90.
+    Ptx { sm: u32 },
+}
+
+/// The SPIR-V of one kernel, for `zeModuleCreate`. The kernel's name is its entry point.
+pub fn lower(code: &CodeObject, kernel: &str, rows: Rows) -> Result<Vec<u8>> {
+    let job = Job::Lower { kernel: kernel.into(), rows };
+    Ok(cached(&job, code.bytes(), &[code.digest()], "spv")?.contents)
+}
+
+/// The path of a shared object that runs one kernel of a SPIR-V module on this processor.
+pub fn cpu(spirv: &[u8], kernel: &str, sub_group_size: u32, shape: GroupShape) -> Result<PathBuf> {
+    let job = Job::Cpu { kernel: kernel.into(), sub_group_size, shape };
+    let Entry { contents, path } = cached(&job, spirv, &[spirv, processor()], "so")?;
+    match path.filter(|path| allows_code(path)) {
+        Some(path) => Ok(path),
+        // The descriptor stays open, because the loader would take a reused path for the same library.
+        None => Ok(format!("/proc/self/fd/{}", memory_file(&contents).map_err(cannot_run)?.into_raw_fd()).into()),
+    }
+}
+
+/// The PTX of a SPIR-V module, without a terminator.
+pub fn ptx(spirv: &[u8], sm: u32) -> Result<Vec<u8>> {
+    Ok(cached(&Job::Ptx { sm }, spirv, &[spirv], "ptx")?.contents)
+}
+
+fn cached(job: &Job, input: &[u8], identity: &[&[u8]], extension: &'static str) -> Result<Entry> {
+    let json = serde_json::to_string(job).expect("a job is plain data");
+    let key = Key::new(&[&[version()?, json.as_bytes()], identity].concat(), extension);
+    Cache::user().get_or_make(&key, || {
+        log::info!("compiling {json}");
+        run(&json, input).map_err(cannot_run)?.map_err(|cause| {
+            let what = match job {
+                Job::Lower { kernel, .. } | Job::Cpu { kernel, .. } => format!("kernel {kernel}"),
+                Job::Ptx { sm } => format!("a module for sm_{sm}"),
+            };
+            Error::Compile { what, cause }
+        })
+    })
+}
+
+fn program() -> Result<PathBuf> {
+    Ok(install::private_dir()?.join(install::COMPILER))
+}
+
+/// The start of the compiler's file, which holds its build ID.
+pub fn version() -> Result<&'static [u8]> {
+    static VERSION: LazyLock<Result<Vec<u8>>> = LazyLock::new(|| {
+        let mut start = Vec::with_capacity(4096);
+        File::open(program()?).and_then(|file| file.take(4096).read_to_end(&mut start)).map_err(cannot_run)?;
+        Ok(start)
+    });
+    VERSION.as_deref().map_err(Clone::clone)
+}
+
+/// The model and features of the processor, since machines of a cluster share a home.
+fn processor() -> &'static [u8] {
+    static PROCESSOR: LazyLock<Vec<u8>> = LazyLock::new(|| {
+        use std::arch::x86_64::__cpuid_count as cpuid;
+        let (basic, extended) = (cpuid(1, 0), cpuid(7, 0));
+        let enabled = [is_x86_feature_detected!("avx"), is_x86_feature_detected!("avx512f")].map(u32::from);
+        let words = [basic.eax, basic.ecx, basic.edx, extended.ebx, extended.ecx, extended.edx, enabled[0], enabled[1]];
+        words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    });
+    &PROCESSOR
+}
+
+/// The result, or the compiler's complaint on one line.
+fn run(job: &str, input: &[u8]) -> io::Result<Result<Vec<u8>, String>> {
+    let (mut output, mut log) = (memory_file(&[])?, memory_file(&[])?);
+    let mut command = Command::new(program().map_err(io::Error::other)?);
+    command.args(["job", job]).env_remove("LD_PRELOAD").env_remove("LD_AUDIT");
+    let status =
+        command.stdin(memory_file(input)?).stdout(output.try_clone()?).stderr(log.try_clone()?).spawn()?.wait();
+    if let Some(result) = cache::unframe(read_back(&mut output)?) {
+        return Ok(Ok(result));
+    }
+    let log = read_back(&mut log)?;
+    let log = String::from_utf8_lossy(&log);
+    let complaint = log.lines().map(str::trim).filter(|line| !line.is_empty()).take(3).collect::<Vec<_>>().join(" ");
+    Ok(Err(match status {
+        Ok(status) if status.code() == Some(1) => complaint,
+        Ok(status) => format!("{} ended with {status} {complaint}", install::COMPILER).trim_end().into(),
+        Err(_) => format!("{} failed {complaint}", install::COMPILER).trim_end().into(),
+    }))
+}
+
+fn cannot_run(error: io::Error) -> Error {
+    Error::System(format!("cannot run {}: {error}", install::COMPILER))
+}
+
+fn memory_file(contents: &[u8]) -> io::Result<File> {
+    // SAFETY: the name is a terminated string.
+    let descriptor = unsafe { libc::memfd_create(c"hipze".as_ptr(), libc::MFD_CLOEXEC) };
+    if descriptor < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: the descriptor is new, so nothing else owns it.
+    let mut file = unsafe { File::from_raw_fd(descriptor) };
+    file.write_all(contents)?;
+    file.rewind()?;
+    Ok(file)
+}
+
+fn read_back(file: &mut File) -> io::Result<Vec<u8>> {
+    let mut contents = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut contents)?;
+    Ok(contents)
+}
+
+/// Whether the file system lets a file be loaded as code.
+fn allows_code(path: &Path) -> bool {
+    let Ok(path) = CString::new(path.as_os_str().as_bytes()) else { return false };
+    // SAFETY: `statvfs` is plain data that the call fills, and the path is terminated.
+    unsafe {
+        let mut status: libc::statvfs = std::mem::zeroed();
+        libc::statvfs(path.as_ptr(), &mut status) == 0 && status.f_flag & libc::ST_NOEXEC == 0
+    }
+}

@@ -1,0 +1,133 @@
+//! Our device-independent modules: valid SPIR-V that carries its manifest and a digest in `OpString`s.
+//!
+//! The first string is the seal, `hipze <convention> <length in bytes, 16 hex digits> <digest, 64 hex digits>`. The
+//! digest is BLAKE3 of the whole module with those 64 digits as `0`. The manifest's JSON follows, cut into strings
+//! that each start with `hipze:`.
+
+use std::ops::Range;
+
+use crate::{
+    Error, Result, convention,
+    error::damaged,
+    manifest::Manifest,
+    reader::{Reader, slice},
+};
+
+pub const SPIRV_MAGIC: [u8; 4] = 0x0723_0203u32.to_le_bytes();
+
+const HEADER_WORDS: usize = 5;
+const BOUND_WORD: usize = 3;
+const OP_STRING: u32 = 7;
+/// Capabilities, extensions, imports, the memory model, entry points and execution modes.
+const BEFORE_STRINGS: [u32; 7] = [17, 10, 11, 14, 15, 16, 331];
+const SEAL: &str = "hipze ";
+const PIECE: &str = "hipze:";
+const PIECE_BYTES: usize = 60_000;
+const DIGEST_DIGITS: usize = 64;
+
+/// A module whose digest and manifest have been checked.
+#[derive(Clone, Debug)]
+pub struct Sealed<'a> {
+    pub spirv: &'a [u8],
+    pub convention: u32,
+    pub manifest: Manifest,
+    pub digest: blake3::Hash,
+}
+
+/// Adds the manifest and the seal to a SPIR-V module.
+pub fn seal(words: &[u32], manifest: &Manifest) -> Vec<u8> {
+    let mut split = HEADER_WORDS;
+    while words.get(split).is_some_and(|word| BEFORE_STRINGS.contains(&(word & 0xffff))) {
+        split += (words[split] >> 16) as usize;
+    }
+    let version = format!("{SEAL}{} ", convention::VERSION);
+    let mut strings = vec![format!("{version}{:016x} {}", 0, "0".repeat(DIGEST_DIGITS))];
+    let json = serde_json::to_string(manifest).expect("a manifest is plain data");
+    let mut rest = json.as_str();
+    while !rest.is_empty() {
+        let (piece, tail) = rest.split_at(rest.floor_char_boundary(PIECE_BYTES));
+        strings.push(format!("{PIECE}{piece}"));
+        rest = tail;
+    }
+
+    let mut head = words[..split].to_vec();
+    head[BOUND_WORD] += strings.len() as u32;
+    let mut bytes: Vec<u8> = head.iter().flat_map(|word| word.to_le_bytes()).collect();
+    for (id, string) in (words[BOUND_WORD]..).zip(&strings) {
+        let text_words = string.len() / 4 + 1;
+        bytes.extend(((text_words as u32 + 2) << 16 | OP_STRING).to_le_bytes());
+        bytes.extend(id.to_le_bytes());
+        bytes.extend(string.bytes().chain([0; 4]).take(text_words * 4));
+    }
+    bytes.extend(words[split..].iter().flat_map(|word| word.to_le_bytes()));
+
+    let length_at = split * 4 + 8 + version.len();
+    let length = format!("{:016x}", bytes.len());
+    bytes[length_at..][..16].copy_from_slice(length.as_bytes());
+    let digest = blake3::hash(&bytes);
+    bytes[length_at + 17..][..DIGEST_DIGITS].copy_from_slice(digest.to_hex().as_bytes());
+    bytes
+}
+
+/// Reads a module that [`seal`] made, in this or an earlier release. Other bytes may follow it.
+pub fn open(bytes: &[u8]) -> Result<Sealed<'_>> {
+    if !bytes.starts_with(&SPIRV_MAGIC) {
+        return Err(damaged("its module is not SPIR-V"));
+    }
+    let strings = leading_strings(bytes)?;
+    let Some(seal) = strings.first().filter(|range| bytes[(*range).clone()].starts_with(SEAL.as_bytes())) else {
+        return Err(Error::NoUsableCode(
+            "its SPIR-V was made by another HIP compiler; rebuild with hipze's hipcc".into(),
+        ));
+    };
+    let (convention, length, digest) =
+        parse_seal(&bytes[seal.clone()]).ok_or_else(|| damaged("its seal is unreadable"))?;
+    let spirv = slice(bytes, 0, length)?;
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(&bytes[..seal.end - DIGEST_DIGITS]).update(&[b'0'; DIGEST_DIGITS]);
+    if hasher.update(spirv.get(seal.end..).unwrap_or_default()).finalize() != digest {
+        return Err(damaged("its contents do not match their checksum"));
+    }
+    if convention > convention::VERSION {
+        return Err(Error::NoUsableCode(format!(
+            "it uses kernel convention {convention}, and this release knows up to {}; upgrade hipze",
+            convention::VERSION
+        )));
+    }
+    let pieces = strings[1..].iter().map_while(|range| bytes[range.clone()].strip_prefix(PIECE.as_bytes()));
+    let manifest: Manifest = serde_json::from_slice(&pieces.collect::<Vec<_>>().concat())
+        .map_err(|error| damaged(format!("its manifest is unreadable: {error}")))?;
+    manifest.validate().map_err(damaged)?;
+    Ok(Sealed { spirv, convention, manifest, digest })
+}
+
+/// Whether an `OpString` is one of those that [`seal`] adds.
+pub fn is_seal_string(string: &str) -> bool {
+    string.starts_with(SEAL) || string.starts_with(PIECE)
+}
+
+fn parse_seal(seal: &[u8]) -> Option<(u32, u64, blake3::Hash)> {
+    let fields: Vec<_> = str::from_utf8(seal).ok()?.split(' ').collect();
+    let [_, convention, length, hex] = fields[..] else { return None };
+    let digest = blake3::Hash::from_hex(hex).ok().filter(|digest| digest.to_hex().as_str() == hex)?;
+    Some((convention.parse().ok()?, u64::from_str_radix(length, 16).ok()?, digest))
+}
+
+/// Where the text of each `OpString` lies, up to the first instruction that must follow them.
+fn leading_strings(bytes: &[u8]) -> Result<Vec<Range<usize>>> {
+    let mut reader = Reader::new(bytes, HEADER_WORDS * 4);
+    let mut strings = Vec::new();
+    while reader.position() != bytes.len() {
+        let (opcode, words) = (reader.uint(2)? as u32, reader.uint(2)?);
+        if opcode != OP_STRING && !(strings.is_empty() && BEFORE_STRINGS.contains(&opcode)) {
+            break;
+        }
+        let start = reader.position() + 4;
+        let operands = reader.take(words.checked_sub(1).ok_or_else(|| damaged("an instruction has no length"))? * 4)?;
+        if opcode == OP_STRING {
+            let length = operands.iter().skip(4).position(|&byte| byte == 0);
+            strings.push(start..start + length.ok_or_else(|| damaged("a string has no end"))?);
+        }
+    }
+    Ok(strings)
+}
