@@ -1,0 +1,66 @@
+//! Builds the relocatable prefix. Files that have not changed keep their times, so that dependants are not rebuilt.
+
+use std::{
+    fs,
+    os::unix::fs::{PermissionsExt, symlink},
+    path::Path,
+};
+
+use anyhow::{Context, Result};
+use xshell::cmd;
+
+use crate::{libraries, packages, project::Project, toolchain};
+
+pub fn build(project: &Project) -> Result<()> {
+    packages::ensure(project, packages::BUILD)?;
+    cmd!(project.sh, "cargo build --release --workspace --exclude xtask").run()?;
+    let private = project.dist.join("lib/hipze");
+    copy(&project.built("hipze-compile"), &private.join("hipze-compile"))?;
+    // copy(&project.built("libze_hipze.so"), &private.join("libze_hipze.so"))?;
+    // copy(&project.built("hipze"), &project.dist.join("bin/hipze"))?;
+    libraries::install(project)?;
+    toolchain::install(project)
+}
+
+/// Replaces a file in one step, so that programs that have the old one open go on running.
+pub fn write(path: &Path, contents: &[u8], mode: u32) -> Result<()> {
+    let replace = || {
+        if path.is_symlink() || fs::read(path).ok().as_deref() != Some(contents) {
+            fs::create_dir_all(path.parent().unwrap_or(path))?;
+            let draft = path.with_added_extension("new");
+            fs::write(&draft, contents)?;
+            fs::rename(draft, path)?;
+        }
+        fs::set_permissions(path, fs::Permissions::from_mode(mode))
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    let contents = fs::read(from).with_context(|| format!("cannot read {}", from.display()))?;
+    let is_program = from.metadata()?.permissions().mode() & 0o100 != 0;
+    write(to, &contents, if is_program { 0o755 } else { 0o644 })
+}
+
+/// Makes `to` hold what `from` holds, and nothing else.
+pub fn mirror(from: &Path, to: &Path) -> Result<()> {
+    for stale in fs::read_dir(to).into_iter().flatten().flatten().filter(|entry| !from.join(entry.file_name()).exists())
+    {
+        if stale.file_type()?.is_dir() { fs::remove_dir_all(stale.path())? } else { fs::remove_file(stale.path())? }
+    }
+    for entry in fs::read_dir(from).with_context(|| format!("cannot read {}", from.display()))? {
+        let (source, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
+        if source.is_dir() { mirror(&source, &to.join(name))? } else { copy(&source, &to.join(name))? }
+    }
+    Ok(())
+}
+
+/// Makes a symbolic link at `path`. The target is relative to the link's folder.
+pub fn link(target: &str, path: &Path) -> Result<()> {
+    if fs::read_link(path).ok().as_deref() != Some(Path::new(target)) {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        let _ = fs::remove_file(path);
+        symlink(target, path).with_context(|| format!("cannot link {}", path.display()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,42 @@
+//! `cargo xtask`: builds, tests and measures hipze.
+
+mod cmake;
+mod demo;
+mod dist;
+mod libraries;
+mod packages;
+mod project;
+mod test;
+mod toolchain;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::project::Project;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Install the system packages that building and testing need
+    Setup,
+    /// Build the relocatable prefix target/dist
+    Dist,
+    /// Build hipze, then compile and run a few samples
+    Demo,
+    /// Build hipze and run the whole test suite
+    Test {
+        /// Run only these parts
+        parts: Vec<test::Part>,
+    },
+}
+
+fn main() -> Result<()> {
+    let task = Task::parse();
+    let project = Project::open()?;
+    match task {
+        Task::Setup => packages::ensure(&project, &[packages::BUILD, packages::TEST].concat()),
+        Task::Dist => dist::build(&project),
+        Task::Demo => demo::run(&project),
+        Task::Test { parts } => test::run(&project, &parts),
+    }
+}

@@ -1,0 +1,70 @@
+//! The system packages that the tasks need.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use xshell::cmd;
+
+use crate::project::Project;
+
+/// A Debian package, and a program on `PATH` or an absolute path that shows that its contents are there.
+pub type Package = (&'static str, &'static str);
+
+pub const BUILD: &[Package] = &[
+    ("g++", "g++"),
+    ("clang-22", "clang++-22"),
+    ("clang-tools-22", "clang-offload-bundler-22"),
+    ("lld-22", "ld.lld-22"),
+    ("llvm-22-dev", "/usr/lib/llvm-22/include/llvm-c"),
+    ("libclc-22", "/usr/lib/clc/nvptx64--nvidiacl.bc"),
+];
+
+pub const TEST: &[Package] = &[
+    ("cmake", "cmake"),
+    ("ninja-build", "ninja"),
+    ("make", "make"),
+    ("spirv-tools", "spirv-val"),
+    ("libze1", "/usr/lib/x86_64-linux-gnu/libze_loader.so.1"),
+    ("libze-dev", "/usr/include/level_zero/ze_api.h"),
+    ("libamdhip64-dev", "/usr/include/hip/hip_runtime_api.h"),
+];
+
+/// Installs the missing packages on Debian. Elsewhere, names them and fails.
+pub fn ensure(project: &Project, packages: &[Package]) -> Result<()> {
+    let missing: Vec<_> = packages.iter().filter(|(_, proof)| find(proof).is_none()).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let release = std::fs::read_to_string("/etc/os-release").unwrap_or_default();
+    if !release.lines().any(|line| line == "ID=debian") {
+        let list: Vec<_> = missing.iter().map(|(name, proof)| format!("  {name} (for {proof})")).collect();
+        bail!("install your system's version of these Debian packages, then try again:\n{}", list.join("\n"));
+    }
+    let names: Vec<_> = missing.iter().map(|(name, _)| *name).collect();
+    eprintln!("Installing the missing system packages: {}", names.join(" "));
+    let sh = &project.sh;
+    let sudo = if cmd!(sh, "id -u").read()? == "0" { &["env"][..] } else { &["sudo", "env"] };
+    let apt = || sh.cmd(sudo[0]).args(&sudo[1..]).args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]);
+    apt().arg("update").run()?;
+    apt().args(["install", "--yes", "--no-install-recommends"]).args(names).ignore_stdout().run()?;
+    Ok(())
+}
+
+/// An absolute path that exists, or a program on `PATH`.
+pub fn find(name: &str) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).map(|folder| folder.join(Path::new(name))).find(|file| file.exists())
+}
+
+/// The library folder of the current Level Zero loader and its validation layer, which Debian 12 lacks.
+/// `None` without `micromamba` to install them.
+pub fn current_loader(project: &Project) -> Result<Option<PathBuf>> {
+    let prefix = project.target.join("level-zero");
+    if !prefix.join("lib/libze_loader.so.1").exists() {
+        let Some(micromamba) = find("micromamba") else { return Ok(None) };
+        eprintln!("Installing conda-forge's level-zero in {}", prefix.display());
+        cmd!(project.sh, "{micromamba} create --yes --quiet --prefix {prefix} --channel conda-forge level-zero")
+            .run()?;
+    }
+    Ok(Some(prefix.join("lib")))
+}

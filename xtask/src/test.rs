@@ -1,0 +1,84 @@
+//! The whole test suite.
+
+use std::{ffi::OsString, path::Path, time::Instant};
+
+use anyhow::{Result, bail};
+use clap::ValueEnum;
+use xshell::cmd;
+
+use crate::{
+    cmake, dist, packages,
+    project::{Project, jobs},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Part {
+    /// The Rust tests
+    Rust,
+    /// CTest, on the bundled driver as users get it
+    Plain,
+    /// CTest, with the driver's strict mode on
+    Strict,
+    /// CTest, strict, with the driver acting as one of API 1.3, through the system's loader and validation layer
+    Old,
+    /// CTest, through the current loader and validation layer
+    Validated,
+}
+
+pub fn run(project: &Project, parts: &[Part]) -> Result<()> {
+    packages::ensure(project, &[packages::BUILD, packages::TEST].concat())?;
+    dist::build(project)?;
+    project.sh.set_var("HIPZE_CACHE_DIR", project.target.join("test-cache"));
+    for &part in if parts.is_empty() { Part::value_variants() } else { parts } {
+        let start = Instant::now();
+        eprintln!("\n=== {part:?}");
+        run_part(project, part)?;
+        eprintln!("=== {part:?} took {} s", start.elapsed().as_secs());
+    }
+    Ok(())
+}
+
+fn run_part(project: &Project, part: Part) -> Result<()> {
+    let on = |name| (name, OsString::from("1"));
+    let loader = || {
+        let driver = ("ZE_ENABLE_ALT_DRIVERS", project.dist.join("lib/hipze/libze_hipze.so").into());
+        vec![driver, on("ZE_ENABLE_VALIDATION_LAYER"), on("ZE_ENABLE_PARAMETER_VALIDATION")]
+    };
+    match part {
+        Part::Rust => Ok(cmd!(project.sh, "cargo test --workspace").run()?),
+        Part::Plain => ctest(project, &[]),
+        Part::Strict => ctest(project, &[on("HIPZE_DRIVER_STRICT")]),
+        Part::Old => {
+            ctest(project, &[loader(), vec![on("HIPZE_DRIVER_STRICT"), ("HIPZE_DRIVER_API", "1.3".into())]].concat())
+        }
+        Part::Validated => {
+            let Some(libraries) = packages::current_loader(project)? else {
+                eprintln!("Skipped: the current loader comes from conda-forge, and micromamba is not on PATH.");
+                return Ok(());
+            };
+            let checks = vec![("LD_LIBRARY_PATH", libraries.into()), on("ZEL_ENABLE_EVENTS_CHECKER")];
+            ctest(project, &[loader(), checks].concat())
+        }
+    }
+}
+
+fn ctest(project: &Project, environment: &[(&str, OsString)]) -> Result<()> {
+    for name in ["hip_tests", "samples"] {
+        let (folder, jobs) = (cmake::build(project, name)?, jobs());
+        let flags = ["--output-on-failure", "--no-tests=error", "--timeout", "180"];
+        cmd!(project.sh, "ctest --test-dir {folder} --parallel {jobs} {flags...}")
+            .envs(environment.iter().cloned())
+            .run()?;
+        check_layer_reports(&folder.join("Testing/Temporary/LastTest.log"))?;
+    }
+    Ok(())
+}
+
+/// The validation layer's checkers only print, so their findings are in the tests' output.
+fn check_layer_reports(log: &Path) -> Result<()> {
+    let text = String::from_utf8_lossy(&std::fs::read(log)?).into_owned();
+    match text.lines().find(|line| line.starts_with("Warning: ") || line.contains("LEAK =")) {
+        Some(line) => bail!("the validation layer reported: {line}\nSee {}", log.display()),
+        None => Ok(()),
+    }
+}
