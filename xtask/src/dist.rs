@@ -16,7 +16,7 @@ pub fn build(project: &Project) -> Result<()> {
     cmd!(project.sh, "cargo build --release --workspace --exclude xtask").run()?;
     let private = project.dist.join("lib/hipze");
     copy(&project.built("hipze-compile"), &private.join("hipze-compile"))?;
-    // copy(&project.built("libze_hipze.so"), &private.join("libze_hipze.so"))?;
+    copy(&project.built("libze_hipze.so"), &private.join("libze_hipze.so"))?;
     // copy(&project.built("hipze"), &project.dist.join("bin/hipze"))?;
     libraries::install(project)?;
     toolchain::install(project)

@@ -1,0 +1,252 @@
+//! Command lists: their life, and what all appends share.
+
+use smallvec::SmallVec;
+
+use super::prelude::*;
+use super::{Context, Device};
+use crate::command::{Command, Op, Sequence};
+use crate::event::{Event, Submitter};
+
+pub struct List {
+    pub context: Arc<Context>,
+    pub device: &'static Device,
+    is_in_order: bool,
+    /// An immediate list has one.
+    submitter: Option<Submitter>,
+    is_synchronous: bool,
+    /// An immediate list leaves it empty, and uses only its lock.
+    recording: Mutex<Recording>,
+    /// Submissions of a regular list.
+    uses: Arc<Uses>,
+    _context: Hold,
+}
+object!(List, _ze_command_list_handle_t, List);
+
+#[derive(Default)]
+struct Recording {
+    commands: Vec<Command>,
+    closed: Option<Arc<[Command]>>,
+}
+
+/// The three parameters that end most appends.
+#[derive(Default)]
+pub struct Events {
+    pub signal: Option<Ref<Event>>,
+    pub waits: SmallVec<[Ref<Event>; 4]>,
+}
+
+impl Events {
+    #[inline]
+    pub fn new(signal: Option<Ref<Event>>, count: u32, waits: Array<ze_event_handle_t>) -> Result<Self> {
+        Ok(Self { signal, waits: if count == 0 { SmallVec::new() } else { waits.objects(count)? } })
+    }
+}
+
+const RACE: &str = "two threads use one command list at once";
+
+impl List {
+    fn new(context: &Arc<Context>, device: &'static Device, is_in_order: bool) -> Self {
+        Self {
+            context: context.clone(),
+            device,
+            is_in_order,
+            submitter: None,
+            is_synchronous: false,
+            recording: Mutex::default(),
+            uses: Arc::default(),
+            _context: context.children.hold(),
+        }
+    }
+
+    #[inline]
+    pub fn append(&self, command: impl Into<Command>, events: Events) -> Result {
+        let mut command = command.into();
+        self.attach(&mut command, events)?;
+        let mut recording = lock_unshared(&self.recording, RACE)?;
+        let Some(submitter) = &self.submitter else {
+            ensure(recording.closed.is_none(), ZE_RESULT_ERROR_INVALID_ARGUMENT, "the list is closed")?;
+            recording.commands.push(command);
+            return Ok(());
+        };
+        if command.op.is_work() {
+            self.context.health.check()?;
+        }
+        submitter.submit(command, self.is_in_order)?;
+        if self.is_synchronous { submitter.wait(Deadline::Never) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn attach(&self, command: &mut Command, events: Events) -> Result {
+        for event in &events.waits {
+            self.context.admit(&event.context)?;
+            command.waits.push(Arc::clone(event));
+        }
+        if let Some(event) = events.signal {
+            self.context.admit(&event.context)?;
+            let may_signal = self.is_in_order || !event.is_counter_based();
+            ensure(may_signal, ZE_RESULT_ERROR_INVALID_ARGUMENT, "only in-order lists signal counter-based events")?;
+            command.signal = Some(event.clone());
+        }
+        Ok(())
+    }
+
+    /// Checks that `lists` can run on `submitter`, and gives their commands with each list's in-order flag.
+    pub fn closed(lists: &[Ref<List>], context: &Context, submitter: &Submitter) -> Result<Vec<Closed>> {
+        ensure(!lists.is_empty(), ZE_RESULT_ERROR_INVALID_SIZE, "there are no lists")?;
+        context.health.check()?;
+        let closed = |list: &Ref<List>| {
+            context.admit(&list.context)?;
+            ensure(list.submitter.is_none(), ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE, "the list is immediate")?;
+            let is_here = list.device.index == submitter.device.index;
+            ensure(is_here, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the list belongs to another device")?;
+            let commands =
+                lock(&list.recording).closed.clone().ok_or_else(|| Error::invalid("the list is not closed"))?;
+            Ok(Closed { commands, is_in_order: list.is_in_order, uses: list.uses.clone() })
+        };
+        lists.iter().map(closed).collect()
+    }
+}
+
+pub struct Closed {
+    commands: Arc<[Command]>,
+    is_in_order: bool,
+    uses: Arc<Uses>,
+}
+
+impl Closed {
+    pub fn submit(&self, submitter: &Submitter) -> Result {
+        for command in &*self.commands {
+            let mut command = command.clone();
+            if config().strict {
+                command.needs.push(self.uses.clone());
+            }
+            submitter.submit(command, self.is_in_order)?;
+            // The lane of a queue has no order of its own in strict mode.
+            if config().strict && self.is_in_order {
+                submitter.submit(Op::Barrier.into(), true)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Joins each run of commands without events into one, which a GPU can take in one call.
+fn join_runs(commands: Vec<Command>) -> Arc<[Command]> {
+    let is_plain = |command: &Command| {
+        let has_events = !command.waits.is_empty() || command.signal.is_some() || command.extra.is_some();
+        !has_events && (command.op.is_work() || matches!(command.op, Op::Barrier))
+    };
+    let join = |run: &[Command]| match run {
+        [single] => single.clone(),
+        _ => {
+            let ops = run.iter().map(|command| command.op.clone()).filter(Op::is_work).collect();
+            Op::Sequence(Arc::new(Sequence { ops, compiled: Default::default() })).into()
+        }
+    };
+    commands.chunk_by(|a, b| is_plain(a) && is_plain(b)).map(join).collect()
+}
+
+/// Older drivers accept the flag and ignore it.
+pub fn is_in_order(has_flag: bool) -> Result<bool> {
+    let is_known = config().api_minor >= 7;
+    rule(|| is_known || !has_flag, ZE_RESULT_ERROR_INVALID_ENUMERATION, "the in-order flag needs API 1.7")?;
+    Ok(has_flag && is_known)
+}
+
+pub fn zeCommandListCreate(
+    context: Ref<Context>,
+    device: Ref<Device>,
+    desc: Chained<ze_command_list_desc_t>,
+    out: &mut ze_command_list_handle_t,
+) -> Result {
+    ensure(desc.commandQueueGroupOrdinal == 0, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the device has no such ordinal")?;
+    let is_in_order = is_in_order(desc.flags & ZE_COMMAND_LIST_FLAG_IN_ORDER != 0)?;
+    *out = publish::<List>(List::new(&context, context.member(&device)?, is_in_order));
+    Ok(())
+}
+
+pub fn zeCommandListCreateImmediate(
+    context: Ref<Context>,
+    device: Ref<Device>,
+    desc: Chained<ze_command_queue_desc_t>,
+    out: &mut ze_command_list_handle_t,
+) -> Result {
+    let is_in_order = is_in_order(desc.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER != 0)?;
+    *out = publish::<List>(List {
+        submitter: Some(context.submitter(&device, &desc, is_in_order)?),
+        is_synchronous: desc.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS,
+        ..List::new(&context, context.member(&device)?, is_in_order)
+    });
+    Ok(())
+}
+
+fn ensure_idle(list: &List) -> Result {
+    let uses = list.submitter.as_ref().map_or(&*list.uses, |submitter| &submitter.uses);
+    uses.ensure_none("a command list is destroyed or reset in flight")
+}
+
+pub fn zeCommandListDestroy(list: Ref<List>) -> Result {
+    ensure_idle(&list)?;
+    list.destroy();
+    Ok(())
+}
+
+pub fn zeCommandListClose(list: Ref<List>) -> Result {
+    let mut recording = lock_unshared(&list.recording, RACE)?;
+    if recording.closed.is_none() && list.submitter.is_none() {
+        let commands = std::mem::take(&mut recording.commands);
+        let joins = list.device.info.takes_sequences && !config().strict;
+        recording.closed = Some(if joins { join_runs(commands) } else { commands.into() });
+    }
+    Ok(())
+}
+
+pub fn zeCommandListReset(list: Ref<List>) -> Result {
+    ensure_idle(&list)?;
+    *lock_unshared(&list.recording, RACE)? = Recording::default();
+    Ok(())
+}
+
+fn immediate(list: &List) -> Result<&Submitter> {
+    list.submitter.as_ref().ok_or_else(|| Error::invalid("the list is not immediate"))
+}
+
+pub fn zeCommandListHostSynchronize(list: Ref<List>, timeout: u64) -> Result {
+    immediate(&list)?.wait(Deadline::after(timeout))
+}
+
+pub fn zeCommandListGetDeviceHandle(list: Ref<List>, out: &mut ze_device_handle_t) -> Result {
+    *out = handle_of(list.device);
+    Ok(())
+}
+
+pub fn zeCommandListGetContextHandle(list: Ref<List>, out: &mut ze_context_handle_t) -> Result {
+    *out = handle_of(&*list.context);
+    Ok(())
+}
+
+pub fn zeCommandListIsImmediate(list: Ref<List>, out: &mut ze_bool_t) -> Result {
+    *out = list.submitter.is_some().into();
+    Ok(())
+}
+
+pub fn zeCommandListImmediateAppendCommandListsExp(
+    list: Ref<List>,
+    count: u32,
+    lists: Array<ze_command_list_handle_t>,
+    signal: Option<Ref<Event>>,
+    wait_count: u32,
+    waits: Array<ze_event_handle_t>,
+) -> Result {
+    let submitter = immediate(&list)?;
+    let lists = List::closed(&lists.objects(count)?, &list.context, submitter)?;
+    let (mut before, mut after) = (Command::from(Op::Barrier), Command::from(Op::Barrier));
+    list.attach(&mut before, Events::new(None, wait_count, waits)?)?;
+    list.attach(&mut after, Events { signal, ..Events::default() })?;
+
+    let _recording = lock_unshared(&list.recording, RACE)?;
+    submitter.submit(before, list.is_in_order)?;
+    lists.iter().try_for_each(|closed| closed.submit(submitter))?;
+    submitter.submit(after, list.is_in_order)?;
+    if list.is_synchronous { submitter.wait(Deadline::Never) } else { Ok(()) }
+}

@@ -1,0 +1,202 @@
+//! Reserved addresses, and the physical memory that is mapped to them.
+
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+
+use super::prelude::*;
+use super::{Allocation, Context, Device, Origin};
+use crate::backend::{self, MemoryKind};
+
+pub struct Physical {
+    memory: Box<dyn backend::Physical>,
+    device: &'static Device,
+    size: usize,
+}
+object!(Physical, _ze_physical_mem_handle_t, Physical);
+
+/// The mappings in a reserved range, by address.
+#[derive(Default)]
+pub struct Reservation(Mutex<BTreeMap<usize, Mapped>>);
+
+struct Mapped {
+    address: usize,
+    size: usize,
+    physical: Arc<Physical>,
+    /// Of each page.
+    access: Vec<u8>,
+}
+
+impl Drop for Mapped {
+    fn drop(&mut self) {
+        // This fails only once the device is lost, and the mapping with it.
+        let _ = self.physical.memory.unmap(self.address, self.size);
+    }
+}
+
+impl Reservation {
+    pub fn device_at(&self, address: usize) -> Option<&'static Device> {
+        overlapping(&mut lock(&self.0), address, 1).next().map(|mapped| mapped.physical.device)
+    }
+}
+
+fn overlapping(
+    mappings: &mut BTreeMap<usize, Mapped>,
+    address: usize,
+    size: usize,
+) -> impl Iterator<Item = &mut Mapped> {
+    let from_the_end = mappings.range_mut(..address + size).rev().map(|(_, mapped)| mapped);
+    from_the_end.take_while(move |mapped| mapped.address + mapped.size > address)
+}
+
+fn page_size(context: &Context) -> usize {
+    context.driver.devices[0].info.page_size
+}
+
+fn whole_pages(context: &Context, address: usize, size: usize) -> Result {
+    ensure(size != 0, ZE_RESULT_ERROR_UNSUPPORTED_SIZE, "the size is 0")?;
+    let is_whole = (address | size).is_multiple_of(page_size(context));
+    ensure(
+        is_whole,
+        ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT,
+        "an address, size or offset is no multiple of the page size",
+    )
+}
+
+/// Runs `action` on the mappings of the reservation that holds the range.
+fn within<T>(
+    context: &Context,
+    address: usize,
+    size: usize,
+    action: impl FnOnce(&mut BTreeMap<usize, Mapped>) -> Result<T>,
+) -> Result<T> {
+    whole_pages(context, address, size)?;
+    match &*context.driver.allocations.require(address)? {
+        Allocation { origin: Origin::Reserved(reservation), address: start, size: reserved, .. }
+            if size <= reserved - (address - start) =>
+        {
+            action(&mut lock(&reservation.0))
+        }
+        _ => Err(Error::invalid("the range is not inside one reservation")),
+    }
+}
+
+fn known(access: ze_memory_access_attribute_t) -> Result<u8> {
+    ensure(access <= ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY, ZE_RESULT_ERROR_INVALID_ENUMERATION, "unknown access")?;
+    Ok(access as u8)
+}
+
+pub fn zeVirtualMemReserve(context: Ref<Context>, hint: usize, size: usize, out: &mut *mut c_void) -> Result {
+    whole_pages(&context, 0, size)?;
+    let memory = context.driver.backend.reserve(hint - hint % page_size(&context), size)?;
+    let kind = (MemoryKind::Device, Origin::Reserved(Reservation::default()));
+    *out = context.driver.allocations.insert(memory, size, kind, context.id, None);
+    Ok(())
+}
+
+pub fn zeVirtualMemFree(context: Ref<Context>, address: usize, size: usize) -> Result {
+    let allocations = &context.driver.allocations;
+    ensure(allocations.require(address)?.size == size, ZE_RESULT_ERROR_INVALID_ARGUMENT, "not the reserved size")?;
+    allocations.remove(context.id, address, |origin| matches!(origin, Origin::Reserved(_)))
+}
+
+pub fn zeVirtualMemQueryPageSize(context: Ref<Context>, _device: Ref<Device>, size: usize, out: &mut usize) -> Result {
+    ensure(size != 0, ZE_RESULT_ERROR_UNSUPPORTED_SIZE, "the size is 0")?;
+    *out = page_size(&context);
+    Ok(())
+}
+
+pub fn zeVirtualMemMap(
+    context: Ref<Context>,
+    address: usize,
+    size: usize,
+    physical: Ref<Physical>,
+    offset: usize,
+    access: ze_memory_access_attribute_t,
+) -> Result {
+    let pages = vec![known(access)?; size.min(physical.size) / page_size(&context)];
+    context.member(physical.device)?;
+    whole_pages(&context, offset, size)?;
+    let fits = offset.checked_add(size).is_some_and(|end| end <= physical.size);
+    ensure(fits, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the range passes the end of the physical memory")?;
+    within(&context, address, size, |mappings| {
+        let is_free = overlapping(mappings, address, size).next().is_none();
+        ensure(is_free, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the range is mapped already")?;
+        physical.memory.map(address, size, offset)?;
+        let mapped = Mapped { address, size, physical: physical.clone(), access: pages };
+        physical.memory.set_access(address, size, access)?;
+        mappings.insert(address, mapped);
+        Ok(())
+    })
+}
+
+pub fn zeVirtualMemUnmap(context: Ref<Context>, address: usize, size: usize) -> Result {
+    within(&context, address, size, |mappings| {
+        let is_inside =
+            |mapped: &mut Mapped| mapped.address >= address && mapped.address + mapped.size <= address + size;
+        let are_whole = overlapping(mappings, address, size).all(is_inside);
+        ensure(are_whole, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the range cuts through a mapping")?;
+        let count = mappings.extract_if(address..address + size, |_, _| true).count();
+        ensure(count != 0, ZE_RESULT_ERROR_INVALID_ARGUMENT, "nothing is mapped there")
+    })
+}
+
+pub fn zeVirtualMemSetAccessAttribute(
+    context: Ref<Context>,
+    address: usize,
+    size: usize,
+    access: ze_memory_access_attribute_t,
+) -> Result {
+    let (value, page) = (known(access)?, page_size(&context));
+    let clip = |mapped: &Mapped| mapped.address.max(address)..(mapped.address + mapped.size).min(address + size);
+    within(&context, address, size, |mappings| {
+        let covered: usize = overlapping(mappings, address, size).map(|mapped| clip(mapped).len()).sum();
+        ensure(covered == size, ZE_RESULT_ERROR_INVALID_ARGUMENT, "part of the range is not mapped")?;
+        for mapped in overlapping(mappings, address, size) {
+            let range = clip(mapped);
+            mapped.physical.memory.set_access(range.start, range.len(), access)?;
+            mapped.access[(range.start - mapped.address) / page..][..range.len() / page].fill(value);
+        }
+        Ok(())
+    })
+}
+
+pub fn zeVirtualMemGetAccessAttribute(
+    context: Ref<Context>,
+    address: usize,
+    size: usize,
+    access: &mut ze_memory_access_attribute_t,
+    same_bytes: &mut usize,
+) -> Result {
+    let page = page_size(&context);
+    within(&context, address, size, |mappings| {
+        let mut at = |address| {
+            let mapped = overlapping(mappings, address, 1).next();
+            mapped.map_or(0, |mapped| mapped.access[(address - mapped.address) / page].into())
+        };
+        *access = at(address);
+        *same_bytes = (address..address + size).step_by(page).take_while(|&next| at(next) == *access).count() * page;
+        Ok(())
+    })
+}
+
+pub fn zePhysicalMemCreate(
+    context: Ref<Context>,
+    device: Ref<Device>,
+    desc: Chained<ze_physical_mem_desc_t>,
+    out: &mut ze_physical_mem_handle_t,
+) -> Result {
+    let device = context.member(&device)?;
+    whole_pages(&context, 0, desc.size)?;
+    let on_host = desc.flags & ZE_PHYSICAL_MEM_FLAG_ALLOCATE_ON_HOST != 0;
+    ensure(!on_host, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "physical memory lies on a device")?;
+    let memory = context.driver.backend.create_physical(device.index, desc.size)?;
+    *out = publish::<Physical>(Physical { memory, device, size: desc.size });
+    Ok(())
+}
+
+pub fn zePhysicalMemDestroy(_context: Ref<Context>, physical: Ref<Physical>) -> Result {
+    let is_unmapped = || Arc::strong_count(&physical) == 1;
+    rule(is_unmapped, ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE, "physical memory is destroyed while it is mapped")?;
+    physical.destroy();
+    Ok(())
+}

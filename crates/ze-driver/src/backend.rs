@@ -1,0 +1,165 @@
+//! What a kind of device must provide. The front has checked all arguments, and does all ordering between lists.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use level_zero_sys::*;
+
+use crate::command::{Entry, Op};
+use crate::error::{Error, Health, Result};
+use crate::lane::Lane;
+use crate::signal::Deadline;
+use crate::spirv;
+
+/// All devices of one kind, which make one Level Zero driver. A `device` is an index into [`Self::devices`].
+pub trait Backend: Send + Sync {
+    fn devices(&self) -> &[DeviceInfo];
+    fn can_reach(&self, device: usize, peer: usize) -> bool;
+    /// The device's timer, in ticks of [`DeviceInfo::tick_nanoseconds`].
+    fn timer(&self, device: usize) -> Result<u64>;
+    fn free_bytes(&self, device: usize) -> Result<u64>;
+
+    /// `size` is not 0, and `align` is a power of two. Host memory belongs to all devices.
+    fn allocate(&'static self, kind: MemoryKind, device: usize, size: usize, align: usize) -> Result<Box<dyn Memory>>;
+    /// Lets all devices reach whole pages of the program's own memory.
+    fn register(&'static self, address: usize, size: usize) -> Result<Box<dyn Memory>>;
+    /// Maps what [`Memory::export`] gave in another process, and tells its size.
+    fn import(&'static self, device: usize, handle: &[u8; 64]) -> Result<(Box<dyn Memory>, usize)>;
+    /// The value of 4 or 8 aligned bytes in an allocation, whatever the device's streams are doing.
+    fn peek(&self, device: usize, address: usize, size: u32) -> Result<u64>;
+
+    /// Addresses, sizes and offsets of virtual memory are multiples of [`DeviceInfo::page_size`].
+    fn reserve(&'static self, hint: usize, size: usize) -> Result<Box<dyn Memory>>;
+    fn create_physical(&'static self, device: usize, size: usize) -> Result<Box<dyn Physical>>;
+
+    fn create_stream(
+        &'static self,
+        device: usize,
+        priority: ze_command_queue_priority_t,
+        health: Arc<Health>,
+    ) -> Result<Box<dyn Stream>>;
+    fn create_kernel(&'static self, device: usize, source: KernelSource) -> Result<Box<dyn Code>>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemoryKind {
+    Host,
+    Device,
+    Shared,
+}
+
+/// Dropping it gives the memory back.
+pub trait Memory: Send + Sync {
+    fn address(&self) -> usize;
+
+    /// Called for device memory only.
+    fn export(&self) -> Result<[u8; 64]> {
+        Err(Error::invalid("this memory cannot be shared with another process"))
+    }
+}
+
+/// Addresses lie in a reservation. Mappings keep the memory alive.
+pub trait Physical: Send + Sync {
+    fn map(&self, address: usize, size: usize, offset: usize) -> Result;
+    /// Takes part of a mapping, which starts with no access.
+    fn set_access(&self, address: usize, size: usize, access: ze_memory_access_attribute_t) -> Result;
+    /// Takes a whole mapping.
+    fn unmap(&self, address: usize, size: usize) -> Result;
+}
+
+pub struct KernelSource {
+    pub module: Arc<spirv::Module>,
+    /// An index into the module's kernels.
+    pub index: usize,
+    pub sub_group_size: u32,
+}
+
+/// What a backend needs of a kernel to launch it.
+pub type Prepared = Arc<dyn Any + Send + Sync>;
+
+/// One kernel, for one device.
+pub trait Code: Send + Sync {
+    /// Gets ready for launches of this shape. It runs on the appending thread, so that failures reach the caller.
+    fn prepare(&self, group_size: [u32; 3], dynamic_local_bytes: u32) -> Result<Prepared>;
+    fn max_group_size(&self) -> u32;
+    /// How many groups can be live at once.
+    fn resident_groups(&self, work_items: u32, dynamic_local_bytes: u32) -> Result<u32>;
+}
+
+/// Runs a lane's commands, in the order given and never two calls at a time.
+///
+/// A stream either does the work before it returns, or hands it to a device that keeps that order.
+pub trait Stream: Send + Sync {
+    /// Runs `op` on the appending thread, if that is quick and needs no other thread.
+    fn run_now(&self, op: &Op) -> Result;
+    fn can_run_now(&self, op: &Op) -> bool;
+
+    /// Has another thread call [`Lane::drain`].
+    fn schedule(&self, lane: Arc<Lane>);
+    /// Runs any command from within [`Lane::drain`]. It gives the entry back once that is done; or it keeps the
+    /// entry, and later passes it to `drain` or [`Lane::finish`]. Failures go to the context's health.
+    fn run(&self, lane: &Arc<Lane>, entry: Entry) -> Option<Entry>;
+    /// Other lanes are waiting for this thread.
+    fn should_yield(&self) -> bool {
+        false
+    }
+
+    /// Gives a mark for this stream to record, unless it needs none. `used` is one that nothing else refers to.
+    fn create_mark(&self, is_timed: bool, used: Option<Arc<dyn Mark>>) -> Result<Option<Arc<dyn Mark>>>;
+    fn record(&self, mark: &dyn Mark, edge: Edge) -> Result;
+    /// Puts later work behind a recorded mark of any stream of this backend.
+    fn follow(&self, mark: &dyn Mark) -> Result;
+    /// Waits until the device has done what it was handed. Any thread may call this at any time.
+    fn wait(&self, deadline: Deadline) -> Result<bool>;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edge {
+    /// Recorded only for timed marks of commands that do work.
+    Start,
+    End,
+}
+
+/// The place of one command in a device's work. Its methods are called once its end is recorded.
+pub trait Mark: Any + Send + Sync {
+    fn wait(&self, deadline: Deadline) -> Result<bool>;
+    /// The timer at the command's start and end, once it is done.
+    fn ticks(&self) -> Result<[u64; 2]>;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct DeviceInfo {
+    pub name: String,
+    pub kind: ze_device_type_t,
+    pub flags: ze_device_property_flags_t,
+    pub vendor_id: u32,
+    pub device_id: u32,
+    pub uuid: [u8; 16],
+    pub pci: Option<ze_pci_address_ext_t>,
+    pub clock_mhz: u32,
+    pub multiprocessors: u32,
+    pub sub_groups_per_multiprocessor: u32,
+    pub sub_group_sizes: &'static [u32],
+    pub max_group_size: [u32; 3],
+    pub max_group_count: [u32; 3],
+    pub local_bytes: u32,
+    pub memory_bytes: u64,
+    pub memory_clock_mhz: u32,
+    pub memory_bus_bits: u32,
+    pub cache_bytes: usize,
+    pub page_size: usize,
+    pub max_fill_pattern: usize,
+    /// Lists that can run side by side.
+    pub queues: u32,
+    /// Kernels can use memory from `malloc`.
+    pub reaches_system_memory: bool,
+    /// Its streams take [`Op::Sequence`].
+    pub takes_sequences: bool,
+    pub tick_nanoseconds: u64,
+    /// The valid bits of the timer, and of kernel timestamps.
+    pub timer_bits: [u32; 2],
+    /// Ticks per second of `OpReadClockKHR` with sub-group scope. With device scope it counts nanoseconds.
+    pub sub_group_clock_rate: u64,
+}
+
+pub const MAX_GROUP_ITEMS: u32 = 1024;

@@ -1,0 +1,72 @@
+//! The environment variables, read once.
+
+use std::sync::OnceLock;
+
+use level_zero_sys::*;
+
+use crate::error::{Error, Result};
+
+pub struct Config {
+    pub strict: bool,
+    pub count_calls: bool,
+    /// The driver acts as one of API version 1.x.
+    pub api_minor: u32,
+    /// All lists of a device share one queue.
+    pub single_fifo: bool,
+    pub cpu_devices: usize,
+    pub cpu_sub_devices: usize,
+    pub cpu_threads: Option<usize>,
+    pub without_fp64: bool,
+    pub without_host_atomics: bool,
+    /// What is wrong with the variables, if anything. The driver then refuses to start.
+    complaint: Option<String>,
+}
+
+#[inline]
+pub fn config() -> &'static Config {
+    static CONFIG: OnceLock<Config> = OnceLock::new();
+    CONFIG.get_or_init(Config::read)
+}
+
+impl Config {
+    fn read() -> Self {
+        let mut complaint = None;
+        let mut read = |name: &str, expected: &str, parse: &dyn Fn(&str) -> Option<usize>| {
+            let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
+            let parsed = value.to_str().and_then(|value| parse(value.trim()));
+            if parsed.is_none() {
+                complaint = Some(format!("{name} is {value:?}, but must be {expected}"));
+            }
+            parsed
+        };
+        let within = |low, high| move |text: &str| text.parse().ok().filter(|number| (low..=high).contains(number));
+        let newest = ZE_MINOR_VERSION(ZE_API_VERSION_CURRENT) as usize;
+        let version = |text: &str| within(3, newest)(text.strip_prefix("1.")?);
+        let features = |text: &str| {
+            let bit = |name: &str| ["fp64", "host-atomics"].iter().position(|known| *known == name.trim());
+            text.split(',').try_fold(0, |bits, name| Some(bits | 1 << bit(name)?))
+        };
+
+        let strict = read("HIPZE_DRIVER_STRICT", "0 or 1", &within(0, 1)) == Some(1);
+        let without = read("HIPZE_DRIVER_WITHOUT", "a list of fp64 and host-atomics", &features).unwrap_or(0);
+        Self {
+            strict,
+            count_calls: read("HIPZE_DRIVER_COUNT", "0 or 1", &within(0, 1)) == Some(1) || strict,
+            api_minor: read("HIPZE_DRIVER_API", &format!("from 1.3 to 1.{newest}"), &version).unwrap_or(newest) as u32,
+            single_fifo: read("HIPZE_DRIVER_FIFO", "0 or 1", &within(0, 1)) == Some(1),
+            cpu_devices: read("HIPZE_CPU_DEVICES", "from 1 to 64", &within(1, 64)).unwrap_or(1),
+            cpu_sub_devices: read("HIPZE_CPU_SUB_DEVICES", "from 0 to 8", &within(0, 8)).unwrap_or(0),
+            cpu_threads: read("HIPZE_CPU_THREADS", "from 1 to 4096", &within(1, 4096)),
+            without_fp64: without & 1 != 0,
+            without_host_atomics: without & 2 != 0,
+            complaint,
+        }
+    }
+
+    pub fn check(&self) -> Result {
+        match &self.complaint {
+            Some(complaint) => Err(Error::new(ZE_RESULT_ERROR_UNINITIALIZED, complaint.clone()).printed()),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! A kernel's machine code: one shared object for each shape of group.
+
+use std::sync::{Arc, Mutex};
+
+use hipze_code_object::compiler;
+use hipze_code_object::cpu_abi::{GroupShape, RUN_SYMBOL, Run, STATE_BYTES_SYMBOL, StateBytes};
+use level_zero_sys::*;
+use libloading::Library;
+
+use super::{RESIDENT_ITEMS, pool};
+use crate::backend::{Code, KernelSource, MAX_GROUP_ITEMS, Prepared};
+use crate::error::{Error, Result, lock};
+
+pub struct CpuKernel {
+    source: KernelSource,
+    variants: Mutex<Vec<(GroupShape, Result<Arc<Variant>>)>>,
+}
+
+pub struct Variant {
+    pub name: String,
+    pub run: Run,
+    pub state_bytes: StateBytes,
+    /// The offsets of the work-group pointers among the arguments.
+    pub local_pointers: Vec<usize>,
+    _library: Library,
+}
+
+impl CpuKernel {
+    pub fn new(source: KernelSource) -> Self {
+        Self { source, variants: Mutex::default() }
+    }
+
+    fn load(&self, shape: GroupShape) -> std::result::Result<Variant, Box<dyn std::error::Error>> {
+        let KernelSource { module, index, sub_group_size } = &self.source;
+        let kernel = &module.kernels[*index];
+        let name = kernel.name.to_string_lossy().into_owned();
+        let path = compiler::cpu(&module.bytes, &name, *sub_group_size, shape)?;
+        let locals = kernel.parameters.iter().filter(|p| p.kind == crate::spirv::ParameterKind::LocalPointer);
+        // SAFETY: the compiler made this library, which exports both functions with these types.
+        unsafe {
+            let library = Library::new(path)?;
+            Ok(Variant {
+                name,
+                run: *library.get(RUN_SYMBOL.to_bytes_with_nul())?,
+                state_bytes: *library.get(STATE_BYTES_SYMBOL.to_bytes_with_nul())?,
+                local_pointers: locals.map(|parameter| parameter.offset).collect(),
+                _library: library,
+            })
+        }
+    }
+}
+
+/// The groups that one thread is sure to keep live at once.
+pub fn resident_groups_per_thread(work_items: u32) -> u32 {
+    RESIDENT_ITEMS / work_items.next_multiple_of(32)
+}
+
+impl Code for CpuKernel {
+    fn prepare(&self, group_size: [u32; 3], _dynamic_local_bytes: u32) -> Result<Prepared> {
+        let shape = GroupShape::of(group_size, self.source.sub_group_size);
+        let mut variants = lock(&self.variants);
+        let index = variants.iter().position(|variant| variant.0 == shape).unwrap_or_else(|| {
+            // A launch has no build log, so the cause is printed, once.
+            let failure = |cause| Error::new(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, format!("{cause}")).printed();
+            variants.push((shape, self.load(shape).map(Arc::new).map_err(failure)));
+            variants.len() - 1
+        });
+        Ok(variants[index].1.clone()?)
+    }
+
+    fn max_group_size(&self) -> u32 {
+        MAX_GROUP_ITEMS
+    }
+
+    fn resident_groups(&self, work_items: u32, _dynamic_local_bytes: u32) -> Result<u32> {
+        Ok(pool::size() as u32 * resident_groups_per_thread(work_items))
+    }
+}

@@ -1,0 +1,258 @@
+//! Shares one command among the workers: the groups of a launch, or the pieces of a copy or fill.
+//!
+//! Pieces start in index order. A group that yields is parked with the runner that started it, behind groups of lower
+//! index only. So the lowest unfinished group is always running, parked or free to start, however few may be parked.
+
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
+use std::ops::Range;
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use hipze_code_object::cpu_abi;
+use level_zero_sys::*;
+
+use super::code::{Variant, resident_groups_per_thread};
+use super::pool::{self, Task};
+use super::{guard, stream};
+use crate::command::{Entry, Launch, Op, argument_bytes_mut};
+use crate::error::{Fault, Health, lock};
+use crate::lane::Lane;
+use crate::pages::{Mapping, READ_WRITE};
+
+/// How long a runner goes on once others wait for its thread.
+const TIME_SLICE: Duration = Duration::from_micros(500);
+const MAX_CLAIM: u64 = 128;
+/// Past its resident groups, a runner parks no more than this many, in no more than this memory.
+const MAX_PARKED: usize = 64;
+const MAX_PARKED_BYTES: usize = 32 << 20;
+
+struct Grid {
+    work: Work,
+    pieces: u64,
+    claimed: AtomicU64,
+    /// The last one to end hands the entry back.
+    runners: AtomicUsize,
+    owner: Mutex<Option<(Arc<Lane>, Entry)>>,
+    health: Arc<Health>,
+}
+
+enum Work {
+    Groups(Groups),
+    Bytes(Op),
+}
+
+struct Groups {
+    code: Arc<Variant>,
+    arguments: crate::command::Arguments,
+    count: [u32; 3],
+    size: [u32; 3],
+    state_bytes: usize,
+    max_parked: usize,
+}
+
+/// One thread's share. It moves between threads, with its parked groups.
+pub struct Runner {
+    grid: Arc<Grid>,
+    claim: Range<u64>,
+    parked: VecDeque<Box<Group>>,
+    has_yielded: bool,
+}
+
+/// What a group that has yielded needs again, at the same addresses.
+struct Group {
+    launch: cpu_abi::Launch,
+    id: [u32; 3],
+    state: Mapping,
+}
+
+// SAFETY: the launch's pointer leads into the grid, which the group's runner keeps alive.
+unsafe impl Send for Group {}
+
+thread_local! {
+    /// Saves a mapping per launch. Workers never end, so it needs no destructor.
+    static SPARE: Cell<Option<ManuallyDrop<Box<Group>>>> = const { Cell::new(None) };
+}
+
+/// Starts a command that does work, and gives its entry back if it has ended.
+pub fn start(lane: &Arc<Lane>, mut entry: Entry, health: &Arc<Health>) -> Option<Entry> {
+    let (pieces, work) = match std::mem::replace(&mut entry.op, Op::Barrier) {
+        Op::Launch(launch) => (launch.group_count.map(u64::from).iter().product(), Work::Groups(Groups::new(launch))),
+        op => (stream::pieces(&op), Work::Bytes(op)),
+    };
+    let runners = pieces.min(pool::size() as u64) as usize;
+    let owner = Mutex::new(Some((lane.clone(), entry)));
+    let grid = Grid { work, pieces, claimed: 0.into(), runners: runners.into(), owner, health: health.clone() };
+    let runner = |grid| Runner { grid, claim: 0..0, parked: VecDeque::new(), has_yielded: false };
+    let grid = Arc::new(grid);
+    if runners > 1 {
+        pool::push((1..runners).map(|_| Task::Runner(runner(grid.clone()))), false);
+    }
+    runner(grid).run().map(|(_, entry)| entry)
+}
+
+impl Groups {
+    fn new(launch: Launch) -> Self {
+        let Launch { code, mut arguments, group_count, group_size, dynamic_local_bytes, .. } = launch;
+        let code: Arc<Variant> = code.downcast().expect("the kernel belongs to this backend");
+        let items = group_size.iter().product();
+        // SAFETY: the function only computes a size.
+        let own_bytes = unsafe { (code.state_bytes)(items) };
+        for &offset in &code.local_pointers {
+            let place = &mut argument_bytes_mut(&mut arguments)[offset..].as_chunks_mut().0[0];
+            *place = (u64::from_ne_bytes(*place) + own_bytes).to_ne_bytes();
+        }
+        let state_bytes = (own_bytes as usize + dynamic_local_bytes as usize).max(1);
+        let max_parked =
+            (MAX_PARKED_BYTES / state_bytes).min(MAX_PARKED).max(resident_groups_per_thread(items) as usize);
+        Self { code, arguments, count: group_count, size: group_size, state_bytes, max_parked }
+    }
+
+    fn id(&self, index: u64) -> [u32; 3] {
+        let [x, y, _] = self.count.map(u64::from);
+        if index < x { [index as u32, 0, 0] } else { [index % x, index / x % y, index / x / y].map(|part| part as u32) }
+    }
+
+    fn new_group(&self) -> Result<Box<Group>, Fault> {
+        let launch = cpu_abi::Launch {
+            arguments: self.arguments.as_ptr().cast(),
+            group_count: self.count,
+            group_size: self.size,
+            clock: super::nanoseconds,
+        };
+        let spare = SPARE.take().map(ManuallyDrop::into_inner).filter(|spare| spare.state.size >= self.state_bytes);
+        if let Some(mut group) = spare {
+            group.launch = launch;
+            return Ok(group);
+        }
+        let state = Mapping::new(0, self.state_bytes, 1, READ_WRITE).map_err(|error| Fault {
+            cause: ZEX_HIPZE_FAULT_OTHER,
+            address: 0,
+            description: format!("kernel {} has no room for a group: {}", self.code.name, error.message),
+        })?;
+        Ok(Box::new(Group { launch, id: [0; 3], state }))
+    }
+
+    /// Tells whether the group has ended.
+    #[inline]
+    fn run(&self, group: &Group, resume: bool) -> Result<bool, Fault> {
+        let arguments =
+            [&raw const group.launch as usize, &raw const group.id as usize, group.state.address, resume.into()];
+        // SAFETY: these are the arguments that `cpu_abi::Run` takes, and its code may be abandoned.
+        match unsafe { guard::call(self.code.run as usize, arguments) } {
+            Ok(has_ended) => Ok(has_ended & 1 != 0),
+            Err(trap) => Err(trap.fault(&format!("kernel {}, in group {:?},", self.code.name, group.id))),
+        }
+    }
+}
+
+fn keep_spare(group: Box<Group>) {
+    drop(SPARE.replace(Some(ManuallyDrop::new(group))).map(ManuallyDrop::into_inner));
+}
+
+/// Tells a runner when to give way. The clock is read only while something waits.
+#[derive(Default)]
+struct Slice(Option<Instant>);
+
+impl Slice {
+    #[inline]
+    fn is_over(&mut self) -> bool {
+        pool::is_wanted() && self.0.get_or_insert_with(Instant::now).elapsed() > TIME_SLICE
+    }
+}
+
+impl Runner {
+    /// Gives the command back if this ends it.
+    pub fn run(mut self) -> Option<(Arc<Lane>, Entry)> {
+        let grid = self.grid.clone();
+        let running = pool::hold_off_pause();
+        let outcome = match &grid.work {
+            Work::Groups(groups) => self.run_groups(groups),
+            Work::Bytes(op) => self.run_bytes(op),
+        };
+        drop(running);
+        match outcome {
+            Ok(false) => {
+                pool::push([Task::Runner(self)], false);
+                return None;
+            }
+            Ok(true) => {}
+            Err(fault) => grid.health.report(fault),
+        }
+        drop(self);
+        if grid.runners.fetch_sub(1, AcqRel) == 1 { lock(&grid.owner).take() } else { None }
+    }
+
+    /// Claims shrink towards the end, so that the threads finish together.
+    #[inline]
+    fn next_piece(&mut self) -> Option<u64> {
+        self.claim.next().or_else(|| {
+            let Grid { pieces, claimed, .. } = &*self.grid;
+            let left = pieces.checked_sub(claimed.load(Relaxed)).filter(|&left| left != 0)?;
+            // Groups that wait for their neighbours get on best when those are on other threads.
+            let size = if self.has_yielded { 1 } else { (left / (4 * pool::size() as u64)).clamp(1, MAX_CLAIM) };
+            let start = claimed.fetch_add(size, Relaxed);
+            self.claim = start..(start + size).min(*pieces);
+            self.claim.next()
+        })
+    }
+
+    /// Tells whether this runner's share is done.
+    fn run_bytes(&mut self, op: &Op) -> Result<bool, Fault> {
+        let mut slice = Slice::default();
+        while let Some(piece) = self.next_piece() {
+            stream::run_piece(op, piece)?;
+            if slice.is_over() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn run_groups(&mut self, groups: &Groups) -> Result<bool, Fault> {
+        let mut slice = Slice::default();
+        while self.grid.health.fault().is_none() {
+            let before = self.parked.len();
+            for _ in 0..before {
+                let Some(group) = self.parked.pop_front() else { break };
+                if groups.run(&group, true)? { keep_spare(group) } else { self.parked.push_back(group) }
+            }
+            let has_started = self.parked.len() < groups.max_parked && self.start_groups(groups, &mut slice)?;
+            if !has_started && self.parked.is_empty() {
+                break;
+            }
+            // All of its groups may be waiting for something that needs this thread.
+            let is_stalled = !has_started && self.parked.len() == before;
+            if slice.is_over() || is_stalled && pool::is_wanted() {
+                return Ok(false);
+            } else if is_stalled {
+                std::thread::yield_now();
+            }
+        }
+        Ok(true)
+    }
+
+    /// Runs new groups until one yields, or parked ones are due. Tells whether there was any.
+    fn start_groups(&mut self, groups: &Groups, slice: &mut Slice) -> Result<bool, Fault> {
+        let Some(mut index) = self.next_piece() else { return Ok(false) };
+        let mut group = groups.new_group()?;
+        loop {
+            group.id = groups.id(index);
+            if !groups.run(&group, false)? {
+                self.parked.push_back(group);
+                self.has_yielded = true;
+                return Ok(true);
+            }
+            let must_stop = !self.parked.is_empty() || slice.is_over() || self.grid.health.fault().is_some();
+            match if must_stop { None } else { self.next_piece() } {
+                Some(next) => index = next,
+                None => break,
+            }
+        }
+        keep_spare(group);
+        Ok(true)
+    }
+}

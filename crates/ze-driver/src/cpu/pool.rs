@@ -1,0 +1,146 @@
+//! The worker threads, which all CPU devices share. They start on demand and sleep when idle.
+
+use std::collections::VecDeque;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError, RwLock, RwLockReadGuard};
+
+use super::grid::Runner;
+use super::guard;
+use crate::config::config;
+use crate::error::lock;
+use crate::lane::Lane;
+use crate::{signal, threads};
+
+pub enum Task {
+    Lane(Arc<Lane>),
+    Runner(Runner),
+}
+
+struct State {
+    tasks: VecDeque<Task>,
+    started: usize,
+    /// Workers that will look at the tasks without being woken.
+    searching: usize,
+    sleeping: usize,
+    /// Wake-ups that no sleeper has taken yet. Each counts as searching.
+    alarms: usize,
+}
+
+/// Keeps spinning readers off the cache lines of what is written more often.
+#[repr(align(64))]
+struct Alone<T>(T);
+
+static STATE: Alone<Mutex<State>> =
+    Alone(Mutex::new(State { tasks: VecDeque::new(), started: 0, searching: 0, sleeping: 0, alarms: 0 }));
+static ALARM: Condvar = Condvar::new();
+/// The queued tasks, and the callers of [`while_paused`].
+static DEMAND: Alone<AtomicUsize> = Alone(AtomicUsize::new(0));
+/// Held for reading by whatever writes device memory.
+static RUNNING: Alone<RwLock<()>> = Alone(RwLock::new(()));
+
+/// The processors that the driver was started with. A thread would otherwise inherit those of its creator, which
+/// OpenMP may have pinned to one.
+static PROCESSORS: LazyLock<Option<libc::cpu_set_t>> = LazyLock::new(|| {
+    // SAFETY: the set is plain data, which the call fills.
+    unsafe {
+        let mut set = std::mem::zeroed();
+        (libc::sched_getaffinity(0, size_of_val(&set), &mut set) == 0).then_some(set)
+    }
+});
+
+pub fn size() -> usize {
+    static SIZE: LazyLock<usize> = LazyLock::new(|| {
+        LazyLock::force(&PROCESSORS);
+        config().cpu_threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    });
+    *SIZE
+}
+
+/// A running task should soon give way.
+#[inline]
+pub fn is_wanted() -> bool {
+    DEMAND.0.load(Relaxed) != 0
+}
+
+pub fn hold_off_pause() -> RwLockReadGuard<'static, ()> {
+    RUNNING.0.read().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `action` while no kernel, copy or fill does.
+pub fn while_paused<T>(action: impl FnOnce() -> T) -> T {
+    DEMAND.0.fetch_add(1, Relaxed);
+    let _paused = RUNNING.0.write().unwrap_or_else(PoisonError::into_inner);
+    DEMAND.0.fetch_sub(1, Relaxed);
+    action()
+}
+
+pub fn push(tasks: impl IntoIterator<Item = Task>, is_urgent: bool) {
+    let mut state = lock(&STATE.0);
+    let before = state.tasks.len();
+    for task in tasks {
+        if is_urgent { state.tasks.push_front(task) } else { state.tasks.push_back(task) }
+    }
+    DEMAND.0.fetch_add(state.tasks.len() - before, Relaxed);
+    let missing = state.tasks.len().saturating_sub(state.searching);
+    let woken = missing.min(state.sleeping);
+    let new = (missing - woken).min(size() - state.started);
+    state.sleeping -= woken;
+    state.alarms += woken;
+    state.started += new;
+    state.searching += woken + new;
+    drop(state);
+    (0..woken).for_each(|_| ALARM.notify_one());
+    for _ in 0..new {
+        if let Err(error) = threads::spawn(c"hipze-cpu", work) {
+            error.printed();
+            let mut state = lock(&STATE.0);
+            state.started -= 1;
+            state.searching -= 1;
+        }
+    }
+}
+
+fn work() {
+    if let Some(set) = &*PROCESSORS {
+        // SAFETY: the set has the size given.
+        unsafe { libc::sched_setaffinity(0, size_of_val(set), set) };
+    }
+    guard::prepare_thread();
+    let mut is_searching = true;
+    loop {
+        match next_task(std::mem::take(&mut is_searching)) {
+            Task::Lane(lane) => lane.drain(None),
+            Task::Runner(runner) => {
+                if let Some((lane, entry)) = runner.run() {
+                    lane.drain(Some(entry));
+                }
+            }
+        }
+    }
+}
+
+fn next_task(is_searching: bool) -> Task {
+    let mut state = lock(&STATE.0);
+    state.searching += usize::from(!is_searching);
+    let mut has_spun = false;
+    loop {
+        if let Some(task) = state.tasks.pop_front() {
+            DEMAND.0.fetch_sub(1, Relaxed);
+            state.searching -= 1;
+            return task;
+        }
+        if has_spun {
+            state.searching -= 1;
+            state.sleeping += 1;
+            state = ALARM.wait_while(state, |state| state.alarms == 0).unwrap_or_else(PoisonError::into_inner);
+            state.alarms -= 1;
+        } else {
+            drop(state);
+            signal::spin(is_wanted);
+            state = lock(&STATE.0);
+        }
+        // A worker that lost a task to another goes to sleep, which leaves as many awake as the load needs.
+        has_spun = !has_spun;
+    }
+}

@@ -1,0 +1,196 @@
+//! A queue of commands in front of a stream.
+//!
+//! A command waits here, on the host, until its gates have opened. So a blocked list occupies no worker and no
+//! hardware channel, and a device is never handed work that waits for the host.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use level_zero_sys::*;
+
+use crate::backend::{Edge, Stream};
+use crate::command::{After, Entry, Gate, Op};
+use crate::config::config;
+use crate::error::{Error, Fault, Health, Result, lock};
+use crate::signal::{Deadline, Signal, poll};
+use crate::threads;
+
+pub struct Lane {
+    pub stream: Box<dyn Stream>,
+    /// The number up to which all commands have been through the stream.
+    pub progress: Arc<Signal>,
+    health: Arc<Health>,
+    /// Strict mode makes use of the freedom that a list without the in-order flag gives.
+    shuffles: bool,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    entries: VecDeque<Entry>,
+    submitted: u64,
+    /// A thread drains the lane, or will: it is scheduled, or waits for a gate or a running command.
+    is_active: bool,
+}
+
+impl Lane {
+    pub fn new(stream: Box<dyn Stream>, health: Arc<Health>, is_in_order: bool) -> Arc<Self> {
+        let shuffles = config().strict && !is_in_order;
+        Arc::new(Self { stream, progress: Arc::default(), health, shuffles, state: Mutex::default() })
+    }
+
+    /// Returns the entry's number.
+    pub fn submit(self: &Arc<Self>, mut entry: Entry) -> Result<u64> {
+        let mut state = lock(&self.state);
+        let number = state.submitted + 1;
+        let is_open = |gate: &Gate| matches!(gate, Gate::Signal(signal, target) if signal.has_reached(*target));
+        // Strict mode finishes nothing early that a program could come to rely on.
+        if !state.is_active && entry.gates.iter().all(is_open) && !config().strict && self.stream.can_run_now(&entry.op)
+        {
+            self.begin(&entry)?;
+            self.stream.run_now(&entry.op)?;
+            self.end(entry);
+            state.submitted = number;
+            self.progress.set(number);
+            return Ok(number);
+        }
+        entry.number = number;
+        state.submitted = number;
+        state.entries.push_back(entry);
+        let was_active = std::mem::replace(&mut state.is_active, true);
+        drop(state);
+        if !was_active {
+            self.clone().schedule();
+        }
+        Ok(number)
+    }
+
+    pub fn schedule(self: Arc<Self>) {
+        self.stream.schedule(self.clone());
+    }
+
+    /// Waits until the commands up to `number` have ended.
+    pub fn wait(&self, number: u64, deadline: Deadline) -> Result {
+        if !(self.progress.wait(number, deadline) && self.stream.wait(deadline)?) {
+            return Err(Error::NOT_READY);
+        }
+        self.health.check()
+    }
+
+    /// Runs commands until none is ready. `finished` is one that the stream had kept.
+    pub fn drain(self: &Arc<Self>, mut finished: Option<Entry>) {
+        if config().strict && finished.is_none() {
+            self.dawdle();
+        }
+        while let Some(entry) = self.advance(finished.take()) {
+            self.note(self.begin(&entry));
+            finished = self.stream.run(self, entry);
+            if finished.is_none() {
+                return;
+            }
+        }
+    }
+
+    /// Ends an entry that the stream had kept, from a thread that must not run the next one.
+    pub fn finish(self: Arc<Self>, entry: Entry) {
+        self.end(entry);
+        let mut state = lock(&self.state);
+        self.publish(&state);
+        state.is_active = !state.entries.is_empty();
+        if state.is_active {
+            drop(state);
+            self.schedule();
+        }
+    }
+
+    fn publish(&self, state: &State) {
+        self.progress.set(state.entries.front().map_or(state.submitted, |next| next.number - 1));
+    }
+
+    /// Lets later commands and other lists overtake, now and then.
+    fn dawdle(&self) {
+        let state = lock(&self.state);
+        let may_be_overtaken = self.shuffles && state.entries.iter().all(|entry| entry.op.is_work());
+        let is_unlucky = state.submitted.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58 == 0;
+        drop(state);
+        if may_be_overtaken || is_unlucky {
+            std::thread::sleep(Duration::from_micros(100));
+        }
+    }
+
+    /// Ends `finished`, and takes the next entry if it is ready.
+    fn advance(self: &Arc<Self>, finished: Option<Entry>) -> Option<Entry> {
+        let has_finished = finished.map(|entry| self.end(entry)).is_some();
+        let mut state = lock(&self.state);
+        if has_finished {
+            self.publish(&state);
+        }
+        let Some(head) = state.entries.front_mut() else {
+            state.is_active = false;
+            state.entries.shrink_to(64);
+            return None;
+        };
+        while let Some(gate) = head.gates.pop() {
+            match gate {
+                Gate::Signal(signal, target) if signal.watch(target, self) => return None,
+                Gate::Signal(..) => {}
+                Gate::Poll(is_open) => {
+                    let lane = self.clone();
+                    threads::run_blocking(move || {
+                        poll(Deadline::Never, || lane.health.fault().is_some() || is_open());
+                        drop(is_open);
+                        lane.schedule();
+                    });
+                    return None;
+                }
+            }
+        }
+        if has_finished && self.stream.should_yield() {
+            drop(state);
+            self.clone().schedule();
+            return None;
+        }
+        let mut index = 0;
+        if self.shuffles {
+            let is_free = |entry: &&Entry| entry.op.is_work() && entry.gates.is_empty() && entry.after.is_empty();
+            index = state.entries.iter().take(16).take_while(is_free).count().saturating_sub(1);
+        }
+        state.entries.remove(index)
+    }
+
+    fn begin(&self, entry: &Entry) -> Result {
+        for after in &entry.after {
+            match after {
+                After::Mark(mark) => self.stream.follow(&**mark)?,
+                After::Event(event) => event.mark().map_or(Ok(()), |mark| self.stream.follow(&*mark))?,
+            }
+        }
+        match &entry.mark {
+            Some(mark) if entry.is_timed && !matches!(entry.op, Op::Barrier) => {
+                self.stream.record(&**mark, Edge::Start)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn end(&self, entry: Entry) {
+        let Entry { op, mark, sets, holds, .. } = entry;
+        drop((op, holds));
+        if let Some(mark) = &mark {
+            self.note(self.stream.record(&**mark, Edge::End));
+        }
+        match sets {
+            Some((event, true)) => event.set(mark),
+            Some((event, false)) => event.clear(),
+            None => {}
+        }
+    }
+
+    /// Turns a failure that no call can return into the context's fault.
+    pub fn note(&self, result: Result) {
+        if let Err(error) = result {
+            self.health.report(Fault { cause: ZEX_HIPZE_FAULT_OTHER, address: 0, description: error.message.into() });
+        }
+    }
+}
