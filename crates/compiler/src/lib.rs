@@ -1,6 +1,8 @@
 //! The compiler behind `hipze-compile`. Front ends make LLVM IR, passes reduce it, and back ends write code.
 
 pub mod back;
+pub mod builtin;
 pub mod dump;
 pub mod front;
 pub mod ir;
+pub mod split;

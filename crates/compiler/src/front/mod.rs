@@ -1,1 +1,3 @@
 //! Front ends, which make LLVM IR.
+
+pub mod spirv;

@@ -1,0 +1,127 @@
+//! Cuts one kernel out of a device-independent module, so that a driver compiles only what a program launches.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Result};
+use hipze_code_object::convention::{ROWS_SPEC_ID, Rows};
+use rspirv::{
+    binary::Assemble,
+    dr::{Instruction, Module, Operand},
+    spirv::{Capability, Decoration, Op, Word},
+};
+
+/// The module with only this kernel and what it reaches.
+pub fn kernel(mut module: Module, name: &str, rows: Rows) -> Result<Vec<u8>> {
+    module
+        .entry_points
+        .retain(|entry| matches!(entry.operands.get(2), Some(Operand::LiteralString(found)) if found == name));
+    let entry = module.entry_points.first().context("the module has no such kernel")?;
+    let live = reachable(&module, entry.operands[1].unwrap_id_ref());
+    let defines_live = |instruction: &Instruction| instruction.result_id.is_some_and(|id| live.contains(&id));
+    let describes_live = |instruction: &Instruction| ids(instruction).next().is_some_and(|id| live.contains(&id));
+
+    module.functions.retain(|function| function.def.as_ref().is_some_and(defines_live));
+    module
+        .types_global_values
+        .retain(|value| if value.result_id.is_some() { defines_live(value) } else { describes_live(value) });
+    module.debug_string_source.retain(defines_live);
+    module.ext_inst_imports.retain(defines_live);
+    module.execution_modes.retain(describes_live);
+    module.debug_names.retain(describes_live);
+    module.annotations.retain(describes_live);
+    module.entry_points[0].operands.retain(|operand| operand.id_ref_any().is_none_or(|id| live.contains(&id)));
+    fix_rows(&mut module, rows);
+    drop_unused_capabilities(&mut module);
+    renumber(&mut module);
+    Ok(module.assemble().iter().flat_map(|word| word.to_le_bytes()).collect())
+}
+
+fn ids(instruction: &Instruction) -> impl Iterator<Item = Word> + '_ {
+    instruction.operands.iter().filter_map(Operand::id_ref_any).chain(instruction.result_type)
+}
+
+fn reachable(module: &Module, root: Word) -> HashSet<Word> {
+    let globals: HashMap<_, _> =
+        module.types_global_values.iter().filter_map(|value| Some((value.result_id?, value))).collect();
+    let functions: HashMap<_, _> =
+        module.functions.iter().filter_map(|function| Some((function.def_id()?, function))).collect();
+    let (mut live, mut work) = (HashSet::new(), vec![root]);
+    while let Some(id) = work.pop() {
+        if live.insert(id) {
+            let body = functions.get(&id).into_iter().flat_map(|function| function.all_inst_iter());
+            work.extend(
+                body.chain(globals.get(&id).copied())
+                    .flat_map(|instruction| ids(instruction).chain(instruction.result_id)),
+            );
+        }
+    }
+    live
+}
+
+/// Turns the specialisation constant into a plain one, which every driver folds.
+fn fix_rows(module: &mut Module, rows: Rows) {
+    let spec_id = [Operand::Decoration(Decoration::SpecId), Operand::LiteralBit32(ROWS_SPEC_ID)];
+    let Some(position) = module.annotations.iter().position(|annotation| annotation.operands[1..] == spec_id) else {
+        return;
+    };
+    let id = module.annotations.remove(position).operands[0].id_ref_any();
+    for constant in module.types_global_values.iter_mut().filter(|constant| constant.result_id == id) {
+        *constant =
+            Instruction::new(Op::Constant, constant.result_type, id, vec![Operand::LiteralBit32(rows.constant())]);
+    }
+}
+
+/// A device may lack these, and must not refuse a kernel for what another one in its module needs.
+fn drop_unused_capabilities(module: &mut Module) {
+    let has_float = |bits| {
+        let mut types = module.types_global_values.iter().filter(|ty| ty.class.opcode == Op::TypeFloat);
+        types.find(|ty| ty.operands[0] == Operand::LiteralBit32(bits)).and_then(|ty| ty.result_id)
+    };
+    let uses = |opcodes: &[Op], ty: Option<Word>| {
+        module
+            .all_inst_iter()
+            .any(|instruction| opcodes.contains(&instruction.class.opcode) && instruction.result_type == ty)
+    };
+    let (add, extreme) = (&[Op::AtomicFAddEXT][..], &[Op::AtomicFMinEXT, Op::AtomicFMaxEXT][..]);
+    let needs = [
+        (Capability::Float64, has_float(64).is_some()),
+        (Capability::Float16, has_float(16).is_some()),
+        (Capability::AtomicFloat16AddEXT, uses(add, has_float(16))),
+        (Capability::AtomicFloat32AddEXT, uses(add, has_float(32))),
+        (Capability::AtomicFloat64AddEXT, uses(add, has_float(64))),
+        (Capability::AtomicFloat16MinMaxEXT, uses(extreme, has_float(16))),
+        (Capability::AtomicFloat32MinMaxEXT, uses(extreme, has_float(32))),
+        (Capability::AtomicFloat64MinMaxEXT, uses(extreme, has_float(64))),
+        (
+            Capability::ShaderClockKHR,
+            module.all_inst_iter().any(|instruction| instruction.class.opcode == Op::ReadClockKHR),
+        ),
+    ];
+    let unused: Vec<_> =
+        needs.iter().filter(|(_, needed)| !needed).map(|(capability, _)| Operand::Capability(*capability)).collect();
+    module.capabilities.retain(|capability| !unused.contains(&capability.operands[0]));
+    let extensions = [
+        ("SPV_EXT_shader_atomic_float16_add", &needs[2..3]),
+        ("SPV_EXT_shader_atomic_float_add", &needs[2..5]),
+        ("SPV_EXT_shader_atomic_float_min_max", &needs[5..8]),
+        ("SPV_KHR_shader_clock", &needs[8..]),
+    ];
+    for (name, _) in extensions.iter().filter(|(_, users)| users.iter().all(|(_, needed)| !needed)) {
+        module.extensions.retain(|extension| extension.operands[0].unwrap_literal_string() != *name);
+    }
+}
+
+/// Makes the result independent of the module's other kernels, so that the driver's cache outlives edits to those.
+fn renumber(module: &mut Module) {
+    let mut numbers = HashMap::new();
+    for instruction in module.all_inst_iter_mut() {
+        let operands = instruction.operands.iter_mut().filter_map(Operand::id_ref_any_mut);
+        for id in instruction.result_id.iter_mut().chain(&mut instruction.result_type).chain(operands) {
+            let next = numbers.len() as Word + 1;
+            *id = *numbers.entry(*id).or_insert(next);
+        }
+    }
+    if let Some(header) = &mut module.header {
+        header.bound = numbers.len() as Word + 1;
+    }
+}
