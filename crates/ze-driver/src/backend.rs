@@ -14,6 +14,10 @@ use crate::spirv;
 /// All devices of one kind, which make one Level Zero driver. A `device` is an index into [`Self::devices`].
 pub trait Backend: Send + Sync {
     fn devices(&self) -> &[DeviceInfo];
+    /// For a new context.
+    fn create_health(&self) -> Arc<Health> {
+        Arc::default()
+    }
     fn can_reach(&self, device: usize, peer: usize) -> bool;
     /// The device's timer, in ticks of [`DeviceInfo::tick_nanoseconds`].
     fn timer(&self, device: usize) -> Result<u64>;

@@ -1,13 +1,12 @@
 //! The bundled Level Zero driver. It knows nothing of HIP; `docs/driver.md` is its manual.
 //!
 //! A call enters through [`exports`], has its arguments converted by [`boundary`] and checked in [`api`], and becomes
-//! a command on a [`lane`]. All ordering happens there. The devices, [`cpu`] and `nvidia`, only run commands whose
+//! a command on a [`lane`]. All ordering happens there. The devices, [`cpu`] and [`nvidia`], only run commands whose
 //! turn has come, behind the traits of [`backend`].
 
 mod api;
 mod backend;
 mod boundary;
-#[expect(dead_code, reason = "the CPU has no use for hints and sequences")]
 mod command;
 mod config;
 mod counters;
@@ -17,6 +16,7 @@ mod event;
 mod exports;
 mod handle;
 mod lane;
+mod nvidia;
 mod pages;
 mod signal;
 mod spirv;

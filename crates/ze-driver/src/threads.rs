@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::ffi::{CStr, c_void};
 use std::mem::MaybeUninit;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -54,18 +56,27 @@ pub fn spawn(name: &CStr, main: fn()) -> Result {
 
 struct Helpers {
     jobs: VecDeque<Box<dyn FnOnce() + Send>>,
-    idle: usize,
+    spinning: usize,
+    sleeping: usize,
 }
 
-static HELPERS: Mutex<Helpers> = Mutex::new(Helpers { jobs: VecDeque::new(), idle: 0 });
+static HELPERS: Mutex<Helpers> = Mutex::new(Helpers { jobs: VecDeque::new(), spinning: 0, sleeping: 0 });
+/// Lets an idle helper spin without the lock.
+static HAS_JOBS: AtomicBool = AtomicBool::new(false);
 static JOB_ADDED: Condvar = Condvar::new();
 
 /// Runs a job that may block for any time, on a thread that has no other job meanwhile.
 pub fn run_blocking(job: impl FnOnce() + Send + 'static) {
     let mut helpers = lock(&HELPERS);
     helpers.jobs.push_back(Box::new(job));
-    if helpers.jobs.len() <= helpers.idle {
-        drop(helpers);
+    let unattended = helpers.jobs.len().saturating_sub(helpers.spinning);
+    let has_sleeper = unattended <= helpers.sleeping;
+    drop(helpers);
+    HAS_JOBS.store(true, Relaxed);
+    if unattended == 0 {
+        return;
+    }
+    if has_sleeper {
         JOB_ADDED.notify_one();
     } else if let Err(error) = spawn(c"hipze-ze-host", serve) {
         // The job stays queued for the next thread that comes free.
@@ -81,10 +92,17 @@ fn serve() {
             job();
             helpers = lock(&HELPERS);
         }
-        helpers.idle += 1;
+        HAS_JOBS.store(false, Relaxed);
+        helpers.spinning += 1;
+        drop(helpers);
+        crate::signal::spin(|| HAS_JOBS.load(Relaxed));
+        helpers = lock(&HELPERS);
+        helpers.spinning -= 1;
+
+        helpers.sleeping += 1;
         let waited = JOB_ADDED.wait_timeout_while(helpers, Duration::from_secs(2), |helpers| helpers.jobs.is_empty());
         helpers = waited.unwrap_or_else(PoisonError::into_inner).0;
-        helpers.idle -= 1;
+        helpers.sleeping -= 1;
         if helpers.jobs.is_empty() {
             return;
         }

@@ -7,7 +7,7 @@ use super::prelude::*;
 use super::{Allocations, Device};
 use crate::backend::Backend;
 use crate::boundary::c_name;
-use crate::{counters, cpu, exports};
+use crate::{counters, cpu, exports, nvidia};
 
 pub struct Driver {
     pub backend: &'static dyn Backend,
@@ -26,7 +26,7 @@ pub fn drivers() -> &'static [Arc<Driver>] {
 fn start() -> Result<Vec<Arc<Driver>>> {
     config().check()?;
     exports::refuse_calls_after_fork();
-    let backends: [Option<&'static dyn Backend>; _] = [Some(cpu::backend())];
+    let backends: [Option<&'static dyn Backend>; _] = [nvidia::backend(), Some(cpu::backend())];
     let driver = |(index, backend): (usize, &'static dyn Backend)| {
         let devices = (0..backend.devices().len()).map(|device| Device::publish(index, backend, device)).collect();
         let driver = Arc::new(Driver { backend, devices, allocations: Allocations::default() });

@@ -1,0 +1,176 @@
+//! Kernels: the compiler's PTX, which NVIDIA's driver assembles as it loads it.
+
+use std::ffi::{CStr, CString, c_void};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use hipze_code_object::compiler;
+use level_zero_sys::*;
+use smallvec::SmallVec;
+
+use super::Gpu;
+use super::cuda::{Handle, attribute};
+use crate::backend::{Code, DeviceInfo, KernelSource, MAX_GROUP_ITEMS, Prepared};
+use crate::command::{Launch, argument_bytes};
+use crate::error::{Error, Result, ensure, lock};
+
+/// The shared memory that a kernel gets without asking for more.
+const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
+
+pub struct Function {
+    gpu: &'static Gpu,
+    module: Handle,
+    function: Handle,
+    max_threads: u32,
+    argument_offsets: Vec<usize>,
+}
+
+impl Function {
+    fn load(gpu: &'static Gpu, ptx: &CStr, name: &CStr, max_registers: Option<u32>) -> Result<Self> {
+        let _entered = gpu.enter()?;
+        let mut log = [0; 1024];
+        let options =
+            [attribute::JIT_ERROR_LOG_BUFFER, attribute::JIT_ERROR_LOG_BUFFER_SIZE_BYTES, attribute::JIT_MAX_REGISTERS];
+        let mut values = [log.as_mut_ptr() as usize, log.len(), max_registers.unwrap_or(0) as usize];
+        let count = if max_registers.is_some() { 3 } else { 2 };
+        let module = get!(cuModuleLoadDataEx(ptx.as_ptr(), count, options.as_ptr(), values.as_mut_ptr()));
+        let module = module.map_err(|error| {
+            if error.code != ZE_RESULT_ERROR_UNKNOWN {
+                return error;
+            }
+            let cause =
+                format!("cannot load kernel {name:?}: {} {}", error.message, name_text(&log).replace('\n', " "));
+            Error::new(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, cause).printed()
+        })?;
+        let mut this = Self { gpu, module, function: 0, max_threads: 0, argument_offsets: Vec::new() };
+        this.function = get!(cuModuleGetFunction(module, name.as_ptr()))?;
+        this.max_threads = get!(cuFuncGetAttribute(attribute::FUNCTION_MAX_THREADS_PER_BLOCK, this.function))?;
+        Ok(this)
+    }
+}
+
+impl Drop for Function {
+    fn drop(&mut self) {
+        if let Ok(_entered) = self.gpu.enter() {
+            status!(cuModuleUnload(self.module));
+        }
+    }
+}
+
+/// The stream's context must be current.
+#[inline]
+pub fn launch(launch: &Launch, stream: Handle) -> Result {
+    let code: &Function = launch.code.downcast_ref().expect("the kernel belongs to this backend");
+    let bytes = argument_bytes(&launch.arguments);
+    let values: SmallVec<[*const c_void; 8]> =
+        code.argument_offsets.iter().map(|&offset| bytes[offset..].as_ptr().cast()).collect();
+    let ([x, y, z], [width, height, depth]) = (launch.group_count, launch.group_size);
+    let (function, shared, values) = (code.function, launch.dynamic_local_bytes, values.as_ptr());
+    if launch.is_cooperative {
+        call!(cuLaunchCooperativeKernel(function, x, y, z, width, height, depth, shared, stream, values))
+    } else {
+        call!(cuLaunchKernel(function, x, y, z, width, height, depth, shared, stream, values, 0))
+    }
+}
+
+pub struct GpuKernel {
+    gpu: &'static Gpu,
+    info: &'static DeviceInfo,
+    source: KernelSource,
+    /// The first uses as many registers as it likes. The others use fewer, for groups too large for the first.
+    variants: Mutex<Vec<Arc<Function>>>,
+}
+
+impl GpuKernel {
+    pub fn new(gpu: &'static Gpu, info: &'static DeviceInfo, source: KernelSource) -> Result<Self> {
+        let this = Self { gpu, info, source, variants: Mutex::default() };
+        lock(&this.variants).push(this.load(None)?);
+        Ok(this)
+    }
+
+    fn load(&self, max_registers: Option<u32>) -> Result<Arc<Function>> {
+        let failure = |cause: String| Error::new(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, cause).printed();
+        let ptx = compiler::ptx(&self.source.module.bytes, self.gpu.sm).map_err(|error| failure(error.to_string()))?;
+        let ptx = CString::new(ptx).map_err(|error| failure(error.to_string()))?;
+        let kernel = &self.source.module.kernels[self.source.index];
+        let mut function = Function::load(self.gpu, &ptx, &kernel.name, max_registers)?;
+        function.argument_offsets = kernel.parameters.iter().map(|parameter| parameter.offset).collect();
+        Ok(Arc::new(function))
+    }
+
+    fn variant(&self, threads: u32, dynamic_bytes: u32) -> Result<Arc<Function>> {
+        let _entered = self.gpu.enter()?;
+        let mut variants = lock(&self.variants);
+        let variant = match variants.iter().find(|variant| variant.max_threads >= threads) {
+            Some(variant) => variant.clone(),
+            None => {
+                // Registers are dealt out in eights, to warps in fours.
+                let all: u32 = get!(cuDeviceGetAttribute(attribute::MAX_REGISTERS_PER_BLOCK, self.gpu.device))?;
+                let variant = self.load(Some(all / threads.next_multiple_of(128) / 8 * 8))?;
+                let code = ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION;
+                ensure(variant.max_threads >= threads, code, "the group is larger than the kernel allows")?;
+                variants.push(variant.clone());
+                variant
+            }
+        };
+        let static_bytes: u32 = get!(cuFuncGetAttribute(attribute::FUNCTION_SHARED_SIZE_BYTES, variant.function))?;
+        if static_bytes + dynamic_bytes > DEFAULT_SHARED_BYTES {
+            let most = self.info.local_bytes - static_bytes;
+            call!(cuFuncSetAttribute(variant.function, attribute::FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES, most))?;
+        }
+        Ok(variant)
+    }
+}
+
+impl Code for GpuKernel {
+    fn prepare(&self, group_size: [u32; 3], dynamic_local_bytes: u32) -> Result<Prepared> {
+        Ok(self.variant(group_size.iter().product(), dynamic_local_bytes)?)
+    }
+
+    fn max_group_size(&self) -> u32 {
+        MAX_GROUP_ITEMS
+    }
+
+    fn resident_groups(&self, work_items: u32, dynamic_local_bytes: u32) -> Result<u32> {
+        let function = self.variant(work_items, dynamic_local_bytes)?.function;
+        let _entered = self.gpu.enter()?;
+        let each: u32 =
+            get!(cuOccupancyMaxActiveBlocksPerMultiprocessor(function, work_items, dynamic_local_bytes as usize))?;
+        Ok(each * self.info.multiprocessors)
+    }
+}
+
+/// Stores the GPU's clock plus an offset.
+const TIMER_PTX: &CStr = c"
+.version 6.0
+.target sm_70
+.address_size 64
+.visible .entry write_timer(.param .u64 to, .param .u64 offset) {
+  .reg .u64 %to, %offset, %now;
+  ld.param.u64 %to, [to];
+  ld.param.u64 %offset, [offset];
+  mov.u64 %now, %globaltimer;
+  add.u64 %now, %now, %offset;
+  st.u64 [%to], %now;
+  ret;
+}";
+
+/// The kernel that writes timestamps, and how far the host's clock is ahead of the GPU's.
+#[derive(Default)]
+pub struct Timer(OnceLock<Result<(Function, u64)>>);
+
+pub fn write_timer(gpu: &'static Gpu, to: usize, stream: Handle) -> Result {
+    let run = |code: &Function, to: usize, offset: u64, stream| {
+        let values = [(&raw const to).cast(), (&raw const offset).cast()];
+        call!(cuLaunchKernel(code.function, 1, 1, 1, 1, 1, 1, 0, stream, values.as_ptr(), 0))
+    };
+    let calibrate = || {
+        let code = Function::load(gpu, TIMER_PTX, c"write_timer", None)?;
+        let cell = super::memory::allocate(gpu, crate::backend::MemoryKind::Host, 8, 8)?;
+        gpu.on_side_stream(|stream| run(&code, cell.address(), 0, stream).and(call!(cuStreamSynchronize(stream))))?;
+        // SAFETY: the kernel has written this pinned word, and has ended.
+        let on_gpu = unsafe { (cell.address() as *const u64).read_volatile() };
+        Ok((code, crate::cpu::nanoseconds().wrapping_sub(on_gpu)))
+    };
+    let (code, offset) = gpu.timer.0.get_or_init(calibrate).as_ref().map_err(Error::clone)?;
+    run(code, to, *offset, stream)
+}

@@ -1,0 +1,150 @@
+//! Memory of all kinds. CUDA's addresses are the same on the host and on every GPU.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use level_zero_sys::*;
+
+use super::cuda::{self, Access, AllocationProperties, Handle, IpcHandle, attribute};
+use super::{Gpu, all_gpus};
+use crate::backend::{Memory, MemoryKind, Physical};
+use crate::error::{Error, Result, ensure, lock};
+
+/// What every CUDA allocation is aligned to.
+const NATURAL_ALIGN: usize = 256;
+
+/// The starts and ends of registered ranges.
+static REGISTERED: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
+
+/// The bytes from `address` to where a registered range next starts or ends.
+pub fn distance_to_border(address: usize) -> usize {
+    let ranges = lock(&REGISTERED);
+    let end = ranges.range(..=address).next_back().map(|(_, &end)| end).filter(|&end| end > address);
+    end.or_else(|| ranges.range(address + 1..).next().map(|(&start, _)| start)).unwrap_or(usize::MAX) - address
+}
+
+enum Source {
+    Device,
+    Pinned,
+    Registered,
+    OtherProcess,
+    Reserved(usize),
+}
+
+struct Block {
+    gpu: &'static Gpu,
+    source: Source,
+    /// What CUDA gave; the address is that, aligned.
+    base: usize,
+    align: usize,
+}
+
+impl Memory for Block {
+    fn address(&self) -> usize {
+        self.base.next_multiple_of(self.align)
+    }
+
+    fn export(&self) -> Result<[u8; 64]> {
+        let message = "memory aligned to more than 256 bytes cannot be shared";
+        ensure(self.address() == self.base, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, message)?;
+        let _entered = self.gpu.enter()?;
+        let mut handle = IpcHandle([0; 64]);
+        call!(cuIpcGetMemHandle(&mut handle, self.base))?;
+        Ok(handle.0)
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        let Ok(_entered) = self.gpu.enter() else { return };
+        match self.source {
+            Source::Device => status!(cuMemFree_v2(self.base)),
+            Source::Pinned => status!(cuMemFreeHost(self.base)),
+            Source::Registered => {
+                lock(&REGISTERED).remove(&self.base);
+                status!(cuMemHostUnregister(self.base))
+            }
+            Source::OtherProcess => status!(cuIpcCloseMemHandle(self.base)),
+            Source::Reserved(size) => status!(cuMemAddressFree(self.base, size)),
+        };
+    }
+}
+
+pub fn allocate(gpu: &'static Gpu, kind: MemoryKind, size: usize, align: usize) -> Result<Box<dyn Memory>> {
+    let _entered = gpu.enter()?;
+    let size = size.saturating_add(align.saturating_sub(NATURAL_ALIGN));
+    let (base, source) = match kind {
+        MemoryKind::Host => (get!(cuMemHostAlloc(size, cuda::HOST_PORTABLE_MAPPED))?, Source::Pinned),
+        MemoryKind::Device => (get!(cuMemAlloc_v2(size))?, Source::Device),
+        MemoryKind::Shared => (get!(cuMemAllocManaged(size, cuda::ATTACH_GLOBAL))?, Source::Device),
+    };
+    Ok(Box::new(Block { gpu, source, base, align }))
+}
+
+pub fn register(gpu: &'static Gpu, address: usize, size: usize) -> Result<Box<dyn Memory>> {
+    let _entered = gpu.enter()?;
+    let is_same: u32 = get!(cuDeviceGetAttribute(attribute::CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, gpu.device))?;
+    ensure(is_same != 0, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "the GPU cannot map host memory at its own address")?;
+    call!(cuMemHostRegister_v2(address, size, cuda::HOST_PORTABLE_MAPPED))?;
+    lock(&REGISTERED).insert(address, address + size);
+    Ok(Box::new(Block { gpu, source: Source::Registered, base: address, align: 1 }))
+}
+
+pub fn import(gpu: &'static Gpu, handle: &[u8; 64]) -> Result<(Box<dyn Memory>, usize)> {
+    let _entered = gpu.enter()?;
+    let base = get!(cuIpcOpenMemHandle_v2(IpcHandle(*handle), cuda::IPC_LAZY_PEER_ACCESS))
+        .map_err(|error| Error::invalid(error.message))?;
+    let block = Block { gpu, source: Source::OtherProcess, base, align: 1 };
+    let (mut start, mut size) = (0, 0);
+    call!(cuMemGetAddressRange_v2(&mut start, &mut size, base))?;
+    Ok((Box::new(block), start + size - base))
+}
+
+pub fn reserve(gpu: &'static Gpu, hint: usize, size: usize) -> Result<Box<dyn Memory>> {
+    let _entered = gpu.enter()?;
+    let base = get!(cuMemAddressReserve(size, 0, hint, 0))?;
+    Ok(Box::new(Block { gpu, source: Source::Reserved(size), base, align: 1 }))
+}
+
+struct Pages {
+    gpu: &'static Gpu,
+    handle: Handle,
+}
+
+pub fn create_physical(gpu: &'static Gpu, size: usize) -> Result<Box<dyn Physical>> {
+    let _entered = gpu.enter()?;
+    let (kind, location_kind) = (cuda::ALLOCATION_PINNED, cuda::LOCATION_DEVICE);
+    let properties = AllocationProperties { kind, location_kind, device: gpu.device, ..Default::default() };
+    Ok(Box::new(Pages { gpu, handle: get!(cuMemCreate(size, &properties, 0))? }))
+}
+
+impl Physical for Pages {
+    fn map(&self, address: usize, size: usize, offset: usize) -> Result {
+        let _entered = self.gpu.enter()?;
+        call!(cuMemMap(address, size, offset, self.handle, 0))
+    }
+
+    fn set_access(&self, address: usize, size: usize, access: ze_memory_access_attribute_t) -> Result {
+        let _entered = self.gpu.enter()?;
+        let flags = match access {
+            ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE => 3,
+            ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY => 1,
+            _ => 0,
+        };
+        let users = all_gpus().iter().filter(|gpu| gpu.device == self.gpu.device || gpu.can_reach(self.gpu));
+        let grant = |gpu: &Gpu| Access { location_kind: cuda::LOCATION_DEVICE, device: gpu.device, flags };
+        let grants: Vec<Access> = users.map(grant).collect();
+        call!(cuMemSetAccess(address, size, grants.as_ptr(), grants.len()))
+    }
+
+    fn unmap(&self, address: usize, size: usize) -> Result {
+        let _entered = self.gpu.enter()?;
+        call!(cuMemUnmap(address, size))
+    }
+}
+
+impl Drop for Pages {
+    fn drop(&mut self) {
+        status!(cuMemRelease(self.handle));
+    }
+}

@@ -1,0 +1,207 @@
+//! Hands commands to a CUDA stream. The appending thread does so itself, unless its lane is waiting for the host.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use level_zero_sys::*;
+
+use super::cuda::{self, Copy3d, CopySide, Handle, unless_gone};
+use super::mark::{self, GpuMark};
+use super::{Gpu, all_gpus, code, memory};
+use crate::backend::{Edge, Mark, Stream};
+use crate::command::{Entry, Op, Region, Sequence};
+use crate::error::Result;
+use crate::lane::Lane;
+use crate::signal::Deadline;
+use crate::threads;
+
+/// Shorter sequences are launched faster one by one than as a graph.
+const SHORTEST_GRAPH: usize = 3;
+
+pub struct GpuStream {
+    gpu: &'static Gpu,
+    handle: Handle,
+}
+
+impl GpuStream {
+    pub fn new(gpu: &'static Gpu, priority: ze_command_queue_priority_t) -> Result<Self> {
+        let _entered = gpu.enter()?;
+        let (mut lowest, mut highest) = (0, 0);
+        call!(cuCtxGetStreamPriorityRange(&mut lowest, &mut highest))?;
+        let priority = match priority {
+            ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_LOW => lowest,
+            ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH => highest,
+            _ => (lowest - 1).max(highest),
+        };
+        Ok(Self { gpu, handle: get!(cuStreamCreateWithPriority(cuda::STREAM_NON_BLOCKING, priority))? })
+    }
+}
+
+impl Drop for GpuStream {
+    fn drop(&mut self) {
+        if let Ok(_entered) = self.gpu.enter() {
+            status!(cuStreamDestroy_v2(self.handle));
+        }
+    }
+}
+
+impl Stream for GpuStream {
+    fn can_run_now(&self, op: &Op) -> bool {
+        !matches!(op, Op::HostFunction(_))
+    }
+
+    #[inline]
+    fn run_now(&self, op: &Op) -> Result {
+        if matches!(op, Op::Barrier) {
+            return Ok(());
+        }
+        let _entered = self.gpu.enter()?;
+        issue(self.gpu, op, self.handle)
+    }
+
+    fn schedule(&self, lane: Arc<Lane>) {
+        threads::run_blocking(move || lane.drain(None));
+    }
+
+    fn run(&self, lane: &Arc<Lane>, entry: Entry) -> Option<Entry> {
+        match entry.op {
+            Op::HostFunction(function) => {
+                lane.note(self.wait(Deadline::Never).map(drop));
+                function.call();
+            }
+            _ => lane.note(self.run_now(&entry.op)),
+        }
+        Some(entry)
+    }
+
+    fn create_mark(&self, is_timed: bool, used: Option<Arc<dyn Mark>>) -> Result<Option<Arc<dyn Mark>>> {
+        GpuMark::create(self.gpu, is_timed, used).map(Some).or_else(|error| unless_gone(Err(error)).map(|()| None))
+    }
+
+    fn record(&self, mark: &dyn Mark, edge: Edge) -> Result {
+        unless_gone(self.gpu.enter().and_then(|_entered| GpuMark::of(mark).record(edge, self.handle)))
+    }
+
+    fn follow(&self, mark: &dyn Mark) -> Result {
+        let event = GpuMark::of(mark).end();
+        unless_gone(self.gpu.enter().and_then(|_entered| call!(cuStreamWaitEvent(self.handle, event, 0))))
+    }
+
+    fn wait(&self, deadline: Deadline) -> Result<bool> {
+        let stream = self.handle;
+        mark::wait(self.gpu, deadline, || status!(cuStreamQuery(stream)), || status!(cuStreamSynchronize(stream)))
+    }
+}
+
+/// The GPU's context must be current.
+#[inline]
+fn issue(gpu: &'static Gpu, op: &Op, stream: Handle) -> Result {
+    match *op {
+        Op::Barrier | Op::HostFunction(_) => Ok(()),
+        Op::Launch(ref launch) => code::launch(launch, stream),
+        Op::Copy { to, from, size } => copy(to, from, size, stream),
+        Op::CopyRegion(ref region) => copy_region(region, stream),
+        Op::Fill { to, size, ref pattern } => in_parts(&[to], size, |done, size| match pattern[..] {
+            [a, b, c, d] => call!(cuMemsetD32Async(to + done, u32::from_ne_bytes([a, b, c, d]), size / 4, stream)),
+            [a, b] => call!(cuMemsetD16Async(to + done, u16::from_ne_bytes([a, b]), size / 2, stream)),
+            _ => call!(cuMemsetD8Async(to + done, pattern[0], size, stream)),
+        }),
+        Op::WriteValue { to, value } => call!(cuStreamWriteValue64_v2(stream, to, value, 0)),
+        Op::WriteTimer { to } => code::write_timer(gpu, to, stream),
+        // A hint that the GPU cannot follow is no error.
+        Op::Prefetch { address, size } => {
+            status!(cuMemPrefetchAsync(address, size, gpu.device, stream));
+            Ok(())
+        }
+        Op::Advise { address, size, device, advice } => {
+            let (advice, device) = match advice {
+                ZE_MEMORY_ADVICE_SET_READ_MOSTLY..=ZE_MEMORY_ADVICE_CLEAR_PREFERRED_LOCATION => {
+                    (advice + 1, all_gpus()[device].device)
+                }
+                ZE_MEMORY_ADVICE_SET_SYSTEM_MEMORY_PREFERRED_LOCATION => (3, cuda::DEVICE_CPU),
+                ZE_MEMORY_ADVICE_CLEAR_SYSTEM_MEMORY_PREFERRED_LOCATION => (4, cuda::DEVICE_CPU),
+                _ => return Ok(()),
+            };
+            status!(cuMemAdvise(address, size, advice, device));
+            Ok(())
+        }
+        Op::Sequence(ref sequence) => run_sequence(gpu, sequence, stream),
+    }
+}
+
+/// CUDA refuses a range that starts in registered pages and leaves them, so such a one is done in parts.
+#[inline]
+fn in_parts(starts: &[usize], size: usize, part: impl Fn(usize, usize) -> Result) -> Result {
+    match part(0, size) {
+        Err(error) if error.code == ZE_RESULT_ERROR_INVALID_ARGUMENT => {}
+        result => return result,
+    }
+    let mut done = 0;
+    while done < size {
+        let length = starts.iter().map(|start| memory::distance_to_border(start + done)).fold(size - done, usize::min);
+        part(done, length)?;
+        done += length;
+    }
+    Ok(())
+}
+
+#[inline]
+fn copy(to: usize, from: usize, size: usize, stream: Handle) -> Result {
+    in_parts(&[to, from], size, |done, size| call!(cuMemcpyAsync(to + done, from + done, size, stream)))
+}
+
+fn copy_region(region: &Region, stream: Handle) -> Result {
+    let [width, height, depth] = region.extent;
+    let copy_box = |first_slice: usize, slices: usize| {
+        let side = |address: usize, [pitch, slice_pitch]: [usize; 2]| CopySide {
+            memory_type: cuda::MEMORY_TYPE_UNIFIED,
+            device: address + first_slice * slice_pitch,
+            pitch: pitch.max(width),
+            height: if slices == 1 { height } else { slice_pitch / pitch },
+            ..Default::default()
+        };
+        let (from, to) = (side(region.from, region.from_pitches), side(region.to, region.to_pitches));
+        status!(cuMemcpy3DAsync_v2(&Copy3d { from, to, extent: [width, height, slices] }, stream))
+    };
+    // CUDA counts a slice in rows, and has limits on pitches that Level Zero has not.
+    let is_in_rows = |[pitch, slice_pitch]: [usize; 2]| pitch >= width && slice_pitch.is_multiple_of(pitch);
+    if depth > 1
+        && is_in_rows(region.to_pitches)
+        && is_in_rows(region.from_pitches)
+        && copy_box(0, depth) == cuda::SUCCESS
+    {
+        return Ok(());
+    }
+    (0..depth).try_for_each(|slice| match copy_box(slice, 1) {
+        cuda::INVALID_VALUE => (0..height).try_for_each(|row| {
+            let offset = |[pitch, slice_pitch]: [usize; 2]| row * pitch + slice * slice_pitch;
+            copy(region.to + offset(region.to_pitches), region.from + offset(region.from_pitches), width, stream)
+        }),
+        status => cuda::check(status, "cuMemcpy3DAsync"),
+    })
+}
+
+struct Graph(Handle);
+
+impl Drop for Graph {
+    fn drop(&mut self) {
+        status!(cuGraphExecDestroy(self.0));
+    }
+}
+
+fn run_sequence(gpu: &'static Gpu, sequence: &Sequence, stream: Handle) -> Result {
+    let issue_all = |stream| sequence.ops.iter().try_for_each(|op| issue(gpu, op, stream));
+    let capture = |side| {
+        call!(cuStreamBeginCapture_v2(side, cuda::CAPTURE_RELAXED))?;
+        let (issued, mut graph) = (issue_all(side), 0);
+        call!(cuStreamEndCapture(side, &mut graph))?;
+        let executable = issued.and_then(|()| get!(cuGraphInstantiateWithFlags(graph, 0)));
+        status!(cuGraphDestroy(graph));
+        Ok(Box::new(Graph(executable?)) as Box<dyn Any + Send + Sync>)
+    };
+    let compile = || (sequence.ops.len() >= SHORTEST_GRAPH).then(|| gpu.on_side_stream(capture).ok()).flatten();
+    match sequence.compiled.get_or_init(compile).as_ref().and_then(|graph| graph.downcast_ref()) {
+        Some(Graph(executable)) => call!(cuGraphLaunch(*executable, stream)),
+        None => issue_all(stream),
+    }
+}
