@@ -1,4 +1,46 @@
+//! Makes the maths bitcode that `hipze-compile` embeds: the scalar part of the system's libclc, and our own functions.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
 fn main() {
     // The kernel cache tells compilers apart by their first page, which holds this note.
     println!("cargo::rustc-link-arg-bins=-Wl,--build-id=sha1");
+
+    // This build of libclc names a target, but its maths uses nothing of it.
+    let libclc = env::var("HIPZE_LIBCLC").unwrap_or_else(|_| "/usr/lib/clc/nvptx64--.bc".into());
+    println!("cargo::rerun-if-env-changed=HIPZE_LIBCLC");
+    make(
+        "libclc",
+        "llvm-extract",
+        &["--rfunc=^_Z[0-9]+[a-z][a-z0-9_]*[fd]i?(P[fdi])?$", "--rglob=.*", "--recursive"],
+        &libclc,
+    );
+    let flags = [
+        "--target=nvptx64",
+        "-O2",
+        "-ffp-contract=off",
+        "-fno-math-errno",
+        "-ffreestanding",
+        "-Wall",
+        "-Werror",
+        "-emit-llvm",
+        "-c",
+    ];
+    for name in ["common", "ptx"] {
+        make(name, "clang", &flags, &format!("src/back/maths/{name}.c"));
+    }
+    println!("cargo::rerun-if-changed=src/back/maths/overload.h");
+}
+
+fn make(name: &str, tool: &str, flags: &[&str], input: &str) {
+    println!("cargo::rerun-if-changed={input}");
+    let tool = PathBuf::from(env::var_os("LLVM_SYS_221_PREFIX").unwrap_or_default()).join("bin").join(tool);
+    let output = Path::new(&env::var_os("OUT_DIR").expect("Cargo sets this")).join(name).with_extension("bc");
+    let succeeded =
+        Command::new(&tool).args(flags).args([input, "-o"]).arg(output).status().is_ok_and(|status| status.success());
+    assert!(succeeded, "{} failed on {input}; `cargo xtask setup` installs what the build needs", tool.display());
 }

@@ -2,7 +2,9 @@
 
 pub mod back;
 pub mod builtin;
+pub mod divergence;
 pub mod dump;
 pub mod front;
 pub mod ir;
+pub mod job;
 pub mod split;

@@ -1,11 +1,26 @@
 //! `hipze-compile`. Its command line is private: only the same release's libraries and `hipcc` run it.
 
-use std::process::ExitCode;
+use std::{
+    io::{Read, Write, stdin, stdout},
+    process::ExitCode,
+};
 
 use anyhow::{Result, bail};
+use hipze_code_object::cache;
+use hipze_compiler::job;
 
 fn run() -> Result<()> {
-    bail!("this program is run by hipcc and the runtime")
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    match &arguments[..] {
+        [mode, json] if mode == "job" => {
+            let mut input = Vec::new();
+            stdin().read_to_end(&mut input)?;
+            let result = job::run(&serde_json::from_slice(json.as_encoded_bytes())?, &input)?;
+            cache::frame(&result, &mut stdout())?;
+            Ok(stdout().flush()?)
+        }
+        _ => bail!("this program is run by hipcc and the runtime"),
+    }
 }
 
 fn main() -> ExitCode {

@@ -1,6 +1,6 @@
 //! Reading and changing instructions.
 
-use llvm_sys::{core::*, debuginfo::*};
+use llvm_sys::{core::*, debuginfo::*, prelude::LLVMMetadataRef};
 
 use super::{AtomicOp, Block, IntPredicate, Opcode, Ordering, RealPredicate, Type, Value, context, text};
 
@@ -227,7 +227,18 @@ impl Value {
 
     /// Attaches a node of constants, such as `invariant.load` with none or `range` with two.
     pub fn set_metadata(self, kind: &str, constants: &[Value]) -> Self {
-        let mut operands: Vec<_> = constants.iter().map(|&constant| llvm!(LLVMValueAsMetadata(constant))).collect();
+        self.set_node(kind, constants.iter().map(|&constant| llvm!(LLVMValueAsMetadata(constant))).collect())
+    }
+
+    /// Tells how often a branch takes each of its targets.
+    pub fn set_branch_weights(self, weights: &[u32]) -> Self {
+        let tag = &b"branch_weights"[..];
+        let mut operands = vec![llvm!(LLVMMDStringInContext2(context(), tag, tag.len()))];
+        operands.extend(weights.iter().map(|&weight| llvm!(LLVMValueAsMetadata(Value::i32(weight)))));
+        self.set_node("prof", operands)
+    }
+
+    fn set_node(self, kind: &str, mut operands: Vec<LLVMMetadataRef>) -> Self {
         let node = llvm!(LLVMMDNodeInContext2(context(), operands.as_mut_ptr(), operands.len()));
         llvm!(LLVMSetMetadata(self, metadata_kind(kind), LLVMMetadataAsValue(context(), node)));
         self

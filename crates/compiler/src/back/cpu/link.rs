@@ -1,0 +1,32 @@
+//! Links a kernel's object file into a shared object.
+
+use std::{io::ErrorKind, process::Command};
+
+use anyhow::{Result, bail, ensure};
+
+/// Code generation may call into these, for `fma` on an old processor or to convert a `half`.
+const LIBRARIES: [&str; 3] = ["libm.so.6", "libgcc_s.so.1", "libc.so.6"];
+
+pub fn shared_object(object: &[u8]) -> Result<Vec<u8>> {
+    let folder = tempfile::tempdir()?;
+    let (input, output) = (folder.path().join("kernel.o"), folder.path().join("kernel.so"));
+    std::fs::write(&input, object)?;
+    // This process has them loaded, which tells where they are without any development files.
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
+    let loaded =
+        |name| maps.lines().filter_map(|line| line.split_whitespace().last()).find(|path| path.ends_with(name));
+    let libraries: Vec<_> = LIBRARIES.into_iter().filter_map(loaded).collect();
+    for linker in ["ld.lld-22", "ld.lld", "ld"] {
+        let mut command = Command::new(linker);
+        command.args(["-shared", "--eh-frame-hdr", "-z", "defs", "-z", "noexecstack", "--as-needed", "-o"]);
+        match command.args([&output, &input]).args(&libraries).output() {
+            Err(error) if error.kind() == ErrorKind::NotFound => continue,
+            result => {
+                let result = result?;
+                ensure!(result.status.success(), "{}", String::from_utf8_lossy(&result.stderr));
+                return Ok(std::fs::read(output)?);
+            }
+        }
+    }
+    bail!("the CPU device needs a linker on PATH; install lld-22")
+}

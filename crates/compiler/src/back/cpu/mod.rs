@@ -1,0 +1,72 @@
+//! The CPU back end. A sub-group runs as vector lanes under a mask, and a group as a loop over its sub-groups.
+
+mod access;
+mod induction;
+mod inline;
+mod link;
+mod private;
+mod scalar_forms;
+mod schedule;
+mod suspend;
+mod variables;
+mod widen;
+mod work_item;
+
+use anyhow::{Context, Result, ensure};
+use hipze_code_object::cpu_abi::GroupShape;
+
+use crate::{
+    back::maths,
+    divergence::{self, Model},
+    dump,
+    front::spirv,
+    ir::{Machine, Output, Target},
+};
+
+/// Cleans up after inlining, and folds what the group's shape makes constant. The front end has done the rest.
+const SCALAR_PASSES: &str = "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
+    loop-mssa(loop-rotate,licm),sroa,instcombine<no-verify-fixpoint>,adce,simplifycfg),globaldce";
+const VECTOR_PASSES: &str = "function(mem2reg,instsimplify,simplifycfg),always-inline,globaldce,function(early-cse<memssa>,\
+    instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),dse,adce,sink,simplifycfg)";
+
+/// The lanes of a sub-group, and how they lie in the group.
+#[derive(Clone, Copy, Debug)]
+pub struct Lanes {
+    pub width: u32,
+    pub shape: GroupShape,
+}
+
+/// A shared object that follows [`hipze_code_object::cpu_abi`].
+pub fn compile(spirv: &[u8], name: &str, lanes: Lanes) -> Result<Vec<u8>> {
+    ensure!([8, 16, 32].contains(&lanes.width), "sub-groups of {} are not supported", lanes.width);
+    let machine = Machine::new(Target::Host)?;
+    let spirv::Program { module, kernels } = spirv::read(&spirv::parse(spirv)?, &machine)?;
+    let kernel = kernels.iter().find(|kernel| kernel.name == name).context("the module has no such kernel")?;
+    dump::after("read", &module)?;
+
+    maths::link(&module, &machine, None)?;
+    let root = work_item::wrap(&module, kernel.function)?;
+    inline::run(&module, root)?;
+    let shared_bytes = work_item::lower(&module, root, lanes)?;
+    module.run_passes(SCALAR_PASSES, None)?;
+    dump::after("work-item", &module)?;
+
+    for function in module.definitions() {
+        scalar_forms::run(&module, function);
+        private::run(&module, function, lanes.width)?;
+    }
+    divergence::normalize(&module)?;
+    suspend::mark(root);
+    for function in module.definitions() {
+        induction::split(function, lanes.width, Model::vector(function == root));
+    }
+    dump::after("normal-form", &module)?;
+
+    let sub_group = widen::run(&module, root, lanes)?;
+    schedule::export(&module, &sub_group, name, lanes, shared_bytes);
+    dump::after("widen", &module)?;
+    module.verify()?;
+    module.run_passes(VECTOR_PASSES, Some(&machine))?;
+    dump::after("optimise", &module)?;
+    link::shared_object(&machine.emit(&module, Output::Object)?)
+}

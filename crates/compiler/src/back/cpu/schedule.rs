@@ -1,0 +1,149 @@
+//! The exported functions, which run a group's sub-groups in turn from one suspension to the next.
+//!
+//! A group's state holds its shared variables, the point of each sub-group, and then each sub-group's frame. Where
+//! nothing suspends, all sub-groups use the first frame.
+
+use std::mem::size_of;
+
+use hipze_code_object::{
+    convention::MAX_BLOCK_THREADS,
+    cpu_abi::{GroupShape, Launch, RUN_SYMBOL, STATE_ALIGN, STATE_BYTES_SYMBOL},
+};
+
+use super::{
+    Lanes,
+    suspend::{DONE, START},
+    widen::SubGroup,
+    work_item::group_size,
+};
+use crate::{
+    builtin::space,
+    ir::{AttributeSite, Builder, Module, Type, Value},
+};
+
+const ALIGN: u64 = STATE_ALIGN as u64;
+
+struct State {
+    points: u64,
+    frames: u64,
+    /// From one frame to the next.
+    stride: u64,
+    /// Where the private variables start in a frame.
+    private: u64,
+}
+
+pub fn export(module: &Module, sub_group: &SubGroup, name: &str, lanes: Lanes, shared_bytes: u64) {
+    let points =
+        if sub_group.suspends { u64::from(4 * MAX_BLOCK_THREADS / lanes.width).next_multiple_of(ALIGN) } else { 0 };
+    let private = sub_group.spill_bytes.next_multiple_of(ALIGN);
+    let frame = private + sub_group.private_bytes.next_multiple_of(ALIGN);
+    let state = State {
+        points: shared_bytes,
+        frames: shared_bytes + points,
+        stride: if sub_group.suspends { frame } else { 0 },
+        private,
+    };
+
+    let state_bytes =
+        module.add_function(&STATE_BYTES_SYMBOL.to_string_lossy(), Type::function(Type::i64(), &[Type::i32()], false));
+    let builder = Builder::at_end(state_bytes.append_block(""));
+    let last = builder.udiv(builder.sub(state_bytes.parameter(0), Value::i32(1)), Value::i32(lanes.width));
+    builder.ret(Some(builder.add(
+        builder.mul(builder.zext(last, Type::i64()), Value::i64(state.stride)),
+        Value::i64(state.frames + frame),
+    )));
+
+    let pointer = Type::pointer(space::GENERIC);
+    let signature = Type::function(Type::bool(), &[pointer, pointer, pointer, Type::bool()], false);
+    let run = module.add_function(&RUN_SYMBOL.to_string_lossy(), signature);
+    // The work has the kernel's name, for debuggers and profilers.
+    let group = module.add_function(name, signature).make_internal().with_attributes(&["noinline"]);
+    for function in [run, group] {
+        function.add_attribute(AttributeSite::Result, "zeroext", 0).add_attribute(
+            AttributeSite::Parameter(3),
+            "zeroext",
+            0,
+        );
+    }
+    for (index, bytes) in [size_of::<Launch>(), size_of::<[u32; 3]>()].into_iter().enumerate() {
+        let site = AttributeSite::Parameter(index);
+        group.add_attribute(site, "dereferenceable", bytes as u64).add_attribute(site, "align", [8, 4][index]);
+    }
+    let builder = Builder::at_end(run.append_block(""));
+    builder.ret(Some(builder.call(group, &run.parameters())));
+    rounds(group, sub_group, lanes, &state);
+    for function in module.definitions() {
+        function.with_attributes(&["nounwind"]).add_attribute(AttributeSite::Function, "uwtable", 2);
+    }
+}
+
+/// Each round runs every sub-group that may go on. Those at a barrier may once none is left in a waiting loop.
+fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State) {
+    let [launch, group, state, resumed] = function.parameters()[..] else {
+        unreachable!("the signature has four parameters")
+    };
+    let [entry, round, visit, run, next, end, settled, exit] =
+        ["entry", "round", "visit", "run", "next", "end", "settled", "exit"].map(|name| function.append_block(name));
+    let (builder, word) = (Builder::at_end(entry), Type::i32());
+    let sizes = [0, 1, 2].map(|dimension| group_size(&builder, launch, dimension));
+    let work_items = builder.mul(builder.mul(sizes[0], sizes[1]), sizes[2]);
+    let fresh = builder.not(resumed);
+    builder.branch(round);
+
+    builder.move_to_end(round);
+    let starts = builder.phi(Type::bool(), &[(fresh, entry), (Value::bool(false), settled)]);
+    let releases = builder.phi(Type::bool(), &[(fresh, entry), (Value::bool(true), settled)]);
+    builder.branch(visit);
+
+    builder.move_to_end(visit);
+    let [first, x, y, z, any_point] = [(); 5].map(|()| builder.phi(word, &[(Value::i32(0), round)]));
+    let all_done = builder.phi(Type::bool(), &[(Value::bool(true), round)]);
+    let index = builder.zext(builder.udiv(first, Value::i32(lanes.width)), Type::i64());
+    let in_state =
+        |start, stride| builder.offset(state, builder.add(builder.mul(index, Value::i64(stride)), Value::i64(start)));
+    let (point_place, frame) = (in_state(layout.points, 4), in_state(layout.frames, layout.stride));
+    let is_yield = |point| builder.trunc(point, Type::bool());
+    let (point, may_run) = if sub_group.suspends {
+        let point = builder.select(starts, Value::i32(START), builder.load(word, point_place));
+        (point, builder.and(builder.ne(point, Value::i32(DONE)), builder.or(releases, is_yield(point))))
+    } else {
+        (Value::i32(START), Value::bool(true))
+    };
+    builder.branch_if(may_run, run, next);
+
+    builder.move_to_end(run);
+    let mask_type = Type::int(lanes.width);
+    let absent = builder.apply("llvm.usub.sat", &[builder.add(first, Value::i32(lanes.width)), work_items]);
+    let mask = builder.lshr(mask_type.all_ones(), builder.trunc(absent, mask_type));
+    let private = builder.offset(frame, Value::i64(layout.private));
+    let reached =
+        builder.call(sub_group.function, &[mask, launch, group, state, first, x, y, z, point, frame, private]);
+    if sub_group.suspends {
+        builder.store(reached, point_place);
+    }
+    builder.branch(next);
+
+    builder.move_to_end(next);
+    let point =
+        if sub_group.suspends { builder.phi(word, &[(point, visit), (reached, run)]) } else { Value::i32(DONE) };
+    let rows = if let GroupShape::ShortRows(length) = lanes.shape { lanes.width / length } else { 1 };
+    let mut carry = Value::bool(true);
+    for (coordinate, size, step) in [(x, sizes[0], lanes.width), (y, sizes[1], rows), (z, sizes[2], 1)] {
+        let moved = builder.select(carry, builder.add(coordinate, Value::i32(step)), coordinate);
+        carry = builder.uge(moved, size);
+        coordinate.add_incoming(builder.select(carry, Value::i32(0), moved), next);
+    }
+    let following = builder.add(first, Value::i32(lanes.width));
+    let (points, done) = (builder.or(any_point, point), builder.and(all_done, builder.eq(point, Value::i32(DONE))));
+    [(first, following), (any_point, points), (all_done, done)]
+        .iter()
+        .for_each(|(phi, value)| phi.add_incoming(*value, next));
+    builder.branch_if(builder.ult(following, work_items), visit, end);
+
+    builder.move_to_end(end);
+    builder.branch_if(is_yield(points), exit, settled);
+    builder.move_to_end(settled);
+    builder.branch_if(done, exit, round);
+    builder.move_to_end(exit);
+    builder.ret(Some(done));
+}

@@ -1,0 +1,60 @@
+//! Where a sub-group gives way to others: at a barrier, and now and then in a loop that may be waiting for one.
+
+use std::collections::BTreeSet;
+
+use crate::{
+    builtin::Builtin,
+    ir::{Builder, Cfg, Opcode, Type, Value},
+};
+
+/// A sub-group's function takes the point at which to go on, and returns the next. Odd points are yields.
+pub const START: u32 = 0;
+pub const DONE: u32 = u32::MAX - 1;
+
+const YIELD: &str = "cpu.yield";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Suspension {
+    Barrier,
+    Yield,
+}
+
+impl Suspension {
+    pub fn of(instruction: Value) -> Option<Self> {
+        if Builtin::called_by(instruction) == Some(Builtin::GroupBarrier) {
+            return Some(Self::Barrier);
+        }
+        (instruction.called_function()?.name() == YIELD).then_some(Self::Yield)
+    }
+
+    /// The point after the function's `index`th suspension.
+    pub fn point(self, index: usize) -> u32 {
+        2 * (index as u32 + 1) + u32::from(self == Self::Yield)
+    }
+}
+
+/// Whether an instruction reads something that another sub-group, the host or time may change.
+pub fn may_wait(instruction: Value) -> bool {
+    match instruction.opcode() {
+        Some(Opcode::LLVMLoad) => instruction.is_volatile() || instruction.is_atomic(),
+        Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => instruction.is_used(),
+        // The one call through a pointer is the clock's.
+        Some(Opcode::LLVMCall) => !instruction.callee().is_function(),
+        _ => false,
+    }
+}
+
+/// Adds the yields, and gives each suspension a block of its own.
+pub fn mark(function: Value) {
+    let cfg = Cfg::new(function);
+    let waiting = (0..cfg.blocks.len()).filter(|&block| cfg.blocks[block].instructions().into_iter().any(may_wait));
+    for index in waiting.filter_map(|block| cfg.loop_of[block]).collect::<BTreeSet<_>>() {
+        Builder::at_start(cfg.blocks[cfg.loops[index].header]).call_named(YIELD, Type::void(), &[]);
+    }
+    for call in function.instructions().into_iter().filter(|&call| Suspension::of(call).is_some()) {
+        for first in [call, call.next().expect("a call is no terminator")] {
+            let head = first.block();
+            Builder::at_end(head).branch(head.split_before(first));
+        }
+    }
+}

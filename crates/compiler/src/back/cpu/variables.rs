@@ -1,0 +1,147 @@
+//! Carries values between the blocks of a widened function, and across its suspensions.
+//!
+//! A widened block may be skipped, so it dominates nothing. Its values travel in stack slots that LLVM then turns
+//! back into registers. Those that are live at a suspension also get a place in the sub-group's frame.
+
+use std::collections::HashMap;
+
+use fixedbitset::FixedBitSet;
+
+use crate::ir::{Block, Builder, Cfg, Layout, Opcode, Value};
+
+/// The blocks that one scalar block became. They follow `first` in the function.
+pub struct Region {
+    pub first: Block,
+    /// The start of the innermost loop's body. No value of the region lives on through there.
+    pub loop_start: Option<Block>,
+}
+
+/// Sends each value that is used outside its region through a new variable.
+pub fn connect(function: Value, regions: &[Region], variables: &mut Vec<Value>) {
+    let starts: HashMap<_, _> = regions.iter().zip(0..).map(|(region, index)| (region.first, index)).collect();
+    let mut current = None;
+    let mut region_of = HashMap::new();
+    for block in function.blocks() {
+        current = starts.get(&block).copied().or(current);
+        region_of.extend(current.map(|region: usize| (block, region)));
+    }
+    for value in function.instructions() {
+        let Some(&home) = region_of.get(&value.block()) else { continue };
+        let mut users = value.users();
+        users.retain(|user| region_of.get(&user.block()) != Some(&home));
+        if users.is_empty() {
+            continue;
+        }
+        let builder = Builder::after(value);
+        let variable = builder.alloca(value.ty());
+        builder.store(value, variable);
+        if let Some(start) = regions[home].loop_start {
+            Builder::at_start(start).store(value.ty().undef(), variable);
+        }
+        for user in users {
+            assert!(!user.is(Opcode::LLVMPHI), "a widened phi joins only values of its own region");
+            user.replace_operand(value, Builder::before(user).load(value.ty(), variable));
+        }
+        variables.push(variable);
+    }
+}
+
+/// A suspension, while it is still a plain branch from `leave` to `resume`.
+pub struct Pause {
+    pub leave: Block,
+    pub resume: Block,
+    pub point: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    Read,
+    Write,
+    /// A store of `undef`.
+    Forget,
+}
+
+/// Keeps the variables that outlive a suspension in `frame`, and gives the bytes that this takes.
+pub fn spill(function: Value, layout: Layout, variables: &[Value], pauses: &[Pause], frame: Value) -> u64 {
+    if pauses.is_empty() {
+        return 0;
+    }
+    let cfg = Cfg::new(function);
+    let numbers: HashMap<_, _> = variables.iter().copied().zip(0..).collect();
+    let access = |instruction: Value| match instruction.opcode()? {
+        Opcode::LLVMLoad => Some((*numbers.get(&instruction.operand(0))?, Access::Read)),
+        Opcode::LLVMStore => Some((
+            *numbers.get(&instruction.operand(1))?,
+            if instruction.operand(0).is_undef() { Access::Forget } else { Access::Write },
+        )),
+        _ => None,
+    };
+    let accesses: Vec<Vec<_>> =
+        cfg.blocks.iter().map(|block| block.instructions().into_iter().filter_map(access).collect()).collect();
+    let resumes: Vec<_> = pauses.iter().filter_map(|pause| cfg.index(pause.resume)).collect();
+
+    let live_in = solve(&cfg.successors, true, variables.len(), |block, set| {
+        accesses[block].iter().rev().for_each(|&(variable, access)| set.set(variable, access == Access::Read));
+    });
+    let written = |block: usize, set: &mut FixedBitSet| {
+        for &(variable, access) in accesses[block].iter().filter(|(_, access)| *access != Access::Read) {
+            set.set(variable, access == Access::Write);
+        }
+    };
+    let defined_out = solve(&cfg.predecessors, false, variables.len(), written);
+    let dirty_out = solve(&cfg.predecessors, false, variables.len(), |block, set| {
+        if resumes.contains(&block) {
+            set.clear();
+        }
+        written(block, set);
+    });
+
+    let (mut bytes, mut offsets) = (0u64, HashMap::new());
+    for pause in pauses {
+        let Some((leave, resume)) = cfg.index(pause.leave).zip(cfg.index(pause.resume)) else { continue };
+        for number in live_in[resume].intersection(&defined_out[leave]) {
+            let (variable, ty) = (variables[number], variables[number].allocated_type());
+            let writes: Vec<_> =
+                variable.users().into_iter().filter(|&user| access(user) == Some((number, Access::Write))).collect();
+            let align = layout.align(ty).min(64);
+            let is_new = !offsets.contains_key(&number);
+            let offset = *offsets.entry(number).or_insert_with(|| {
+                bytes = bytes.next_multiple_of(align.into()) + layout.size(ty);
+                (bytes - layout.size(ty), writes.len() == 1)
+            });
+            let place = |builder: &Builder| builder.offset(frame, Value::i64(offset.0));
+            let save = |builder: Builder| builder.store(builder.load(ty, variable), place(&builder)).set_align(align);
+            // What is written in one place is saved there, and not again at each suspension in a loop.
+            if offset.1 && is_new {
+                save(Builder::after(writes[0]));
+            } else if !offset.1 && dirty_out[leave].contains(number) {
+                save(Builder::before(pause.leave.terminator().expect("the block branches to the resume block")));
+            }
+            let builder = Builder::at_start(pause.resume);
+            builder.store(builder.load(ty, place(&builder)).set_align(align), variable);
+        }
+    }
+    bytes
+}
+
+/// For each block, what `transfer` makes of the union of its sources' sets, at the fixed point.
+fn solve(
+    sources: &[Vec<usize>],
+    backward: bool,
+    bits: usize,
+    transfer: impl Fn(usize, &mut FixedBitSet),
+) -> Vec<FixedBitSet> {
+    let mut sets = vec![FixedBitSet::with_capacity(bits); sources.len()];
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for step in 0..sources.len() {
+            let block = if backward { sources.len() - 1 - step } else { step };
+            let mut set = FixedBitSet::with_capacity(bits);
+            sources[block].iter().for_each(|&source| set.union_with(&sets[source]));
+            transfer(block, &mut set);
+            changed |= set != sets[block];
+            sets[block] = set;
+        }
+    }
+    sets
+}

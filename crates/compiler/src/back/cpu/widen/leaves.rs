@@ -1,0 +1,88 @@
+//! Values as one vector for each scalar inside their type.
+
+use super::Widener;
+use crate::ir::{Builder, Type, Value};
+
+fn is_composite(ty: Type) -> bool {
+    ty.is_aggregate() || ty.is_vector()
+}
+
+/// The scalar types inside a type, in order.
+pub fn types(ty: Type) -> Vec<Type> {
+    match ty {
+        _ if ty.is_void() => Vec::new(),
+        _ if is_composite(ty) => ty.members().into_iter().flat_map(types).collect(),
+        _ => vec![ty],
+    }
+}
+
+/// The scalars inside one lane's value.
+pub fn split(builder: &Builder, value: Value) -> Vec<Value> {
+    match value.ty() {
+        ty if ty.is_void() => Vec::new(),
+        ty if is_composite(ty) => {
+            (0..ty.member_count() as u32).flat_map(|index| split(builder, builder.extract(value, index))).collect()
+        }
+        _ => vec![value],
+    }
+}
+
+/// The reverse of [`split`].
+pub fn join(builder: &Builder, ty: Type, scalars: &mut dyn Iterator<Item = Value>) -> Value {
+    if !is_composite(ty) {
+        return scalars.next().expect("there is a scalar for each leaf");
+    }
+    builder.compose(ty, &ty.members().into_iter().map(|member| join(builder, member, scalars)).collect::<Vec<_>>())
+}
+
+/// The first leaf of the member at this path.
+pub fn position(ty: Type, path: &[u32]) -> usize {
+    let Some((&index, deeper)) = path.split_first() else { return 0 };
+    (0..index.into()).map(|before| types(ty.member(before)).len()).sum::<usize>()
+        + position(ty.member(index.into()), deeper)
+}
+
+impl Widener<'_> {
+    pub(super) fn leaves(&self, value: Value) -> Vec<Value> {
+        match self.divergence.shape(value).form() {
+            None => self.vectors[&value].clone(),
+            Some(form) if form.is_guarded() => {
+                self.compute(value).expect("a guarded value comes from plain arithmetic")
+            }
+            Some(form) if form.is_uniform() => split(&self.builder, self.uniform(value))
+                .into_iter()
+                .map(|scalar| self.builder.splat(scalar, self.width))
+                .collect(),
+            Some(form) => vec![self.spread(value, form)],
+        }
+    }
+
+    /// The one leaf of a scalar.
+    pub(super) fn vector(&self, value: Value) -> Value {
+        self.leaves(value)[0]
+    }
+
+    /// A mask as a vector of `i1`.
+    pub(super) fn bits(&self, mask: Value) -> Value {
+        let ty = Type::bool().vector(mask.ty().bits());
+        if mask == mask.ty().all_ones() { ty.all_ones() } else { self.builder.bitcast(mask, ty) }
+    }
+
+    /// Joins vectors end to end. Each has a power of two of lanes, and starts at a multiple of it.
+    pub(super) fn concatenate(&self, parts: &[Value]) -> Value {
+        let mut stack: Vec<Value> = Vec::new();
+        for &(mut part) in parts {
+            while let Some(left) = stack.pop_if(|left| left.ty() == part.ty()) {
+                part = self.builder.shuffle(left, part, &(0..2 * part.ty().lanes()).map(Some).collect::<Vec<_>>());
+            }
+            stack.push(part);
+        }
+        assert_eq!(stack.len(), 1, "the parts make one vector");
+        stack[0]
+    }
+
+    /// The lanes of a vector at these indices.
+    pub(super) fn pick(&self, vector: Value, lanes: impl IntoIterator<Item = u32>) -> Value {
+        self.builder.shuffle(vector, vector.ty().poison(), &lanes.into_iter().map(Some).collect::<Vec<_>>())
+    }
+}

@@ -1,0 +1,34 @@
+// The functions that NVIDIA's hardware has instructions for.
+#include "overload.h"
+
+#define INSTRUCTION(type, name) type name(type) __asm__
+INSTRUCTION(float, fast_exp2)("llvm.nvvm.ex2.approx.f32");
+INSTRUCTION(float, fast_log2)("llvm.nvvm.lg2.approx.f");
+INSTRUCTION(float, fast_sin)("llvm.nvvm.sin.approx.f");
+INSTRUCTION(float, fast_cos)("llvm.nvvm.cos.approx.f");
+INSTRUCTION(float, fast_sqrt)("llvm.nvvm.sqrt.approx.f");
+INSTRUCTION(float, fast_rsqrt)("llvm.nvvm.rsqrt.approx.f");
+INSTRUCTION(double, fast_rsqrt_d)("llvm.nvvm.rsqrt.approx.d");
+float fast_divide(float, float) __asm__("llvm.nvvm.div.approx.f");
+
+static const float LOG2_E = 0x1.715476p0f;
+
+OPENCL float native_divide(float x, float y) { return fast_divide(x, y); }
+OPENCL float native_recip(float x) { return fast_divide(1, x); }
+OPENCL float native_sqrt(float x) { return fast_sqrt(x); }
+OPENCL float native_rsqrt(float x) { return fast_rsqrt(x); }
+OPENCL float native_sin(float x) { return fast_sin(x); }
+OPENCL float native_cos(float x) { return fast_cos(x); }
+OPENCL float native_tan(float x) { return fast_divide(fast_sin(x), fast_cos(x)); }
+OPENCL float native_exp2(float x) { return fast_exp2(x); }
+OPENCL float native_exp(float x) { return fast_exp2(x * LOG2_E); }
+OPENCL float native_exp10(float x) { return fast_exp2(x * 0x1.a934f0p1f); }
+OPENCL float native_log2(float x) { return fast_log2(x); }
+OPENCL float native_log(float x) { return fast_log2(x) * 0x1.62e430p-1f; }
+OPENCL float native_log10(float x) { return fast_log2(x) * 0x1.344136p-2f; }
+OPENCL float native_powr(float x, float y) { return fast_exp2(y * fast_log2(x)); }
+
+// These instructions are within two units in the last place.
+OPENCL float rsqrt(float x) { return fast_rsqrt(x); }
+OPENCL double rsqrt(double x) { return fast_rsqrt_d(x); }
+OPENCL float exp2(float x) { return fast_exp2(x); }

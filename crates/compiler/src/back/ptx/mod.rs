@@ -1,0 +1,73 @@
+//! The PTX back end, on LLVM's NVPTX target.
+//!
+//! Each entry point keeps its name and its parameters, except that a work-group pointer becomes a 32-bit offset into
+//! dynamic shared memory.
+
+mod builtins;
+mod masks;
+
+use anyhow::{Result, ensure};
+
+use crate::{
+    back::{arguments, maths},
+    builtin::space,
+    dump,
+    front::spirv::{self, Kernel},
+    ir::{AttributeSite, Builder, Machine, Module, Output, Target, Type, Value},
+};
+
+const PTX_KERNEL_CONVENTION: u32 = 71;
+/// Lanes of a warp have their own program counters from here on, which the masks rely on.
+const OLDEST_SM: u32 = 70;
+
+pub fn compile(spirv: &[u8], sm: u32) -> Result<Vec<u8>> {
+    ensure!(sm >= OLDEST_SM, "the GPU must have compute capability 7.0 or later");
+    // NVIDIA's driver compiles PTX for any later GPU, and the oldest version that serves suits the most drivers.
+    let (sm, isa) = match sm {
+        ..80 => (70, 63),
+        80..90 => (80, 70),
+        _ => (90, 78),
+    };
+    let machine = Machine::new(Target::Ptx { sm, isa })?;
+    let spirv::Program { module, kernels } = spirv::read(&spirv::parse(spirv)?, &machine)?;
+    dump::after("read", &module)?;
+    maths::link(&module, &machine, Some(maths::FOR_PTX))?;
+    let dynamic_shared = module.add_global("dynamic_shared", Type::i8().array(0), space::SHARED).set_align(256);
+    for kernel in &kernels {
+        wrap(&module, kernel, dynamic_shared)?;
+    }
+    builtins::lower_indices(&module);
+    masks::inline_users(&module);
+    module.run_passes("default<O3>", Some(&machine))?;
+    dump::after("optimise", &module)?;
+    builtins::lower_sub_group_operations(&module)?;
+    dump::after("masks", &module)?;
+    module.verify()?;
+    machine.emit(&module, Output::Assembly)
+}
+
+fn wrap(module: &Module, kernel: &Kernel, dynamic_shared: Value) -> Result<()> {
+    ensure!(kernel.sub_group_size.is_none_or(|size| size == builtins::WARP_SIZE), "the sub-group size must be 32");
+    let (inner, shared) = (kernel.function, Type::pointer(space::SHARED));
+    let types: Vec<_> =
+        inner.value_type().parameters().into_iter().map(|ty| if ty == shared { Type::i32() } else { ty }).collect();
+    let entry = module
+        .add_function(&kernel.name, Type::function(Type::void(), &types, false))
+        .set_convention(PTX_KERNEL_CONVENTION);
+    if let Some(limit) = kernel.max_work_items {
+        entry.add_string_attribute("nvvm.maxntid", &limit.min(1024).to_string());
+    }
+    let builder = Builder::at_end(entry.with_attributes(&["nounwind", "convergent"]).append_block(""));
+    let pass = |(index, parameter): (usize, Value)| {
+        if inner.parameter(index).ty() == shared {
+            return builder.offset(dynamic_shared, builder.zext(parameter, Type::i64()));
+        }
+        entry.copy_attributes(AttributeSite::Parameter(index), inner, AttributeSite::Parameter(index));
+        arguments::read_in_place(inner, index, u64::MAX);
+        parameter
+    };
+    let passed: Vec<_> = entry.parameters().into_iter().enumerate().map(pass).collect();
+    builder.call(inner.with_attributes(&["alwaysinline"]), &passed);
+    builder.ret(None);
+    Ok(())
+}
