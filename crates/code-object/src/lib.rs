@@ -2,6 +2,7 @@
 
 pub mod bundle;
 pub mod cache;
+pub mod cache_size;
 mod code_object;
 pub mod compiler;
 pub mod convention;
