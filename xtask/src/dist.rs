@@ -17,7 +17,12 @@ pub fn build(project: &Project) -> Result<()> {
     let private = project.dist.join("lib/hipze");
     copy(&project.built("hipze-compile"), &private.join("hipze-compile"))?;
     copy(&project.built("libze_hipze.so"), &private.join("libze_hipze.so"))?;
-    // copy(&project.built("hipze"), &project.dist.join("bin/hipze"))?;
+    copy(&project.built("hipze"), &project.dist.join("bin/hipze"))?;
+    let (source, redirect) = ("crates/cli/src/bin/hipze/redirect.c", project.built("libhipze_redirect.so"));
+    cmd!(project.sh, "cc -O2 -Wall -shared -fPIC -nostdlib -ffreestanding -fno-stack-protector {source} -o {redirect}")
+        .quiet()
+        .run()?;
+    copy(&redirect, &private.join("libhipze_redirect.so"))?;
     libraries::install(project)?;
     toolchain::install(project)
 }

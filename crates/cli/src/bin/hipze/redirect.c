@@ -1,0 +1,31 @@
+// The dynamic linker's auditor for `hipze run`. It makes every lookup of a HIP library go through LD_LIBRARY_PATH,
+// also one by absolute path or through a program's RPATH. It uses no C library, as that would be loaded a second time.
+#define _GNU_SOURCE
+#include <link.h>
+
+static int starts_with(const char* text, const char* start) {
+  while (*start)
+    if (*text++ != *start++) return 0;
+  return 1;
+}
+
+unsigned la_version(unsigned newest) { return newest < LAV_CURRENT ? newest : LAV_CURRENT; }
+
+// Gives the name to try, or null to pass this candidate over.
+char* la_objsearch(const char* path, uintptr_t* requester, unsigned source) {
+  (void)requester;
+  const char* file = path;
+  for (const char* at = path; *at; at++)
+    if (*at == '/') file = at + 1;
+  const char* version = starts_with(file, "libamdhip64.so") ? file + 14 : starts_with(file, "libhiprtc.so") ? file + 12 : 0;
+  if (!version || (source != LA_SER_ORIG && source != LA_SER_RUNPATH)) return (char*)path;
+  if (source == LA_SER_RUNPATH) return 0;
+
+  // A full version, such as .6.3.42134, becomes the soname. The linker holds its lock while it uses the result.
+  static char soname[32];
+  unsigned length = 0;
+  for (const char* at = file; *at && (at <= version || *at != '.') && length + 1 < sizeof soname; at++)
+    soname[length++] = *at;
+  soname[length] = 0;
+  return soname;
+}
