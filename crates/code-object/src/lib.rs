@@ -8,6 +8,7 @@ pub mod compiler;
 pub mod convention;
 pub mod cpu_abi;
 mod error;
+pub mod hip_version;
 pub mod install;
 pub mod manifest;
 mod mappings;

@@ -1,0 +1,41 @@
+# find_package(hip): hip::host for code that calls the API, and hip::device for C++ sources that hold kernels.
+
+get_filename_component(HIP_PACKAGE_PREFIX_DIR "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+include("${CMAKE_CURRENT_LIST_DIR}/hip-version.cmake")
+
+set(HIP_COMPILER clang)
+set(HIP_PLATFORM amd)
+set(HIP_RUNTIME rocclr)
+foreach(_hip_name hip HIP)
+  set(${_hip_name}_INCLUDE_DIR "${HIP_PACKAGE_PREFIX_DIR}/include")
+  set(${_hip_name}_INCLUDE_DIRS "${HIP_PACKAGE_PREFIX_DIR}/include")
+  set(${_hip_name}_LIB_INSTALL_DIR "${HIP_PACKAGE_PREFIX_DIR}/lib")
+  set(${_hip_name}_BIN_INSTALL_DIR "${HIP_PACKAGE_PREFIX_DIR}/bin")
+  set(${_hip_name}_HIPCC_EXECUTABLE "${HIP_PACKAGE_PREFIX_DIR}/bin/hipcc")
+  set(${_hip_name}_HIPCONFIG_EXECUTABLE "${HIP_PACKAGE_PREFIX_DIR}/bin/hipconfig")
+  set(${_hip_name}_LIBRARY hip::host hip::device)
+  set(${_hip_name}_LIBRARIES hip::host hip::device)
+endforeach()
+
+if(TARGET hip::host)
+  return()
+endif()
+
+add_library(hip::amdhip64 SHARED IMPORTED)
+set_target_properties(hip::amdhip64 PROPERTIES
+  IMPORTED_LOCATION "${HIP_PACKAGE_PREFIX_DIR}/lib/libamdhip64.so"
+  IMPORTED_SONAME "libamdhip64.so.${HIP_VERSION_MAJOR}"
+  INTERFACE_INCLUDE_DIRECTORIES "${HIP_INCLUDE_DIR}")
+
+add_library(hip::host INTERFACE IMPORTED)
+set_target_properties(hip::host PROPERTIES
+  INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__=1
+  INTERFACE_LINK_LIBRARIES hip::amdhip64)
+
+# Only our compiler can build kernels. With another one, hip::device is hip::host, as on AMD.
+add_library(hip::device INTERFACE IMPORTED)
+set_target_properties(hip::device PROPERTIES INTERFACE_LINK_LIBRARIES hip::host)
+get_filename_component(_hip_compiler "${CMAKE_CXX_COMPILER}" REALPATH)
+if(_hip_compiler MATCHES "/hipcc$")
+  set_target_properties(hip::device PROPERTIES INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-x hip>")
+endif()

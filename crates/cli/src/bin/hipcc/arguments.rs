@@ -1,0 +1,222 @@
+//! Reads a command line written for AMD's `hipcc` or clang.
+
+use std::{
+    ffi::OsString,
+    os::unix::ffi::{OsStrExt, OsStringExt},
+    path::Path,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+
+/// Clang's options whose value is the next word, which must not be taken for an input file.
+const WITH_VALUE: &str = "-o -I -L -l -D -U -B -F -T -e -u -z -MF -MT -MQ -MJ -include -include-pch -imacros -isystem \
+    -isystem-after -cxx-isystem -iquote -idirafter -iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib \
+    -ivfsoverlay -target -arch -rpath -resource-dir -working-directory -dumpdir -mllvm -Xclang -Xlinker -Xassembler \
+    -Xpreprocessor -Xanalyzer -Xopenmp-target -Xarch_host -Xarch_device -serialize-diagnostics \
+    --serialize-diagnostics --param --sysroot --config --output --include --include-directory --define-macro \
+    --library-directory --std";
+
+/// Options that only choose or tune AMD's targets and tools. A trailing `*` matches anything.
+const AMD_ONLY: &str = "--offload-arch=* --no-offload-arch=* --amdgpu-target=* --cuda-gpu-arch=* --rocm-path=* \
+    --hip-path=* --hip-version=* --hip-device-lib* --rocm-device-lib-path=* --hipcc-* --hip-link -mcumode \
+    -mno-cumode -mno-wavefrontsize64 -munsafe-fp-atomics -mno-unsafe-fp-atomics -mamdgpu-* -mno-amdgpu-* -mxnack \
+    -mno-xnack -msram-ecc -mno-sram-ecc -mtgsplit -mno-tgsplit -mcode-object-version=* -mprintf-kind=* \
+    -parallel-jobs=* --offload-new-driver -foffload-lto* -fgpu-sanitize -fno-gpu-sanitize -use-sharedlib -nogpulib \
+    -nogpuinc";
+
+/// Options after which clang does not link.
+const WITHOUT_LINKING: &str = "-c -S -E -M -MM -fsyntax-only --precompile --analyze --cuda-device-only \
+    --offload-device-only --emit-static-lib -r";
+
+const MAX_RESPONSE_FILES: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Personality {
+    /// C++ sources are HIP, and the default is `-O3`.
+    Hipcc,
+    ClangCxx,
+    Clang,
+}
+
+impl Personality {
+    pub fn of(program: &Path) -> Self {
+        match program.file_name().and_then(|name| name.to_str()) {
+            Some("clang++" | "amdclang++") => Self::ClangCxx,
+            Some("clang" | "amdclang") => Self::Clang,
+            _ => Self::Hipcc,
+        }
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Item {
+    Flag(OsString),
+    Pair(&'static str, OsString),
+    /// `language` is a value of `-x`; with "none", clang goes by the name.
+    Input {
+        path: OsString,
+        language: String,
+    },
+}
+
+#[derive(Debug)]
+pub struct Request {
+    pub personality: Personality,
+    pub items: Vec<Item>,
+    pub warnings: Vec<String>,
+    /// The last `-x`.
+    language: Option<String>,
+}
+
+impl Request {
+    pub fn parse(personality: Personality, words: Vec<OsString>) -> Result<Self> {
+        let mut request = Self { personality, items: Vec::new(), warnings: Vec::new(), language: None };
+        request.extend(words)?;
+        Ok(request)
+    }
+
+    pub fn extend(&mut self, words: Vec<OsString>) -> Result<()> {
+        let mut words = expand_response_files(words)?.into_iter();
+        while let Some(word) = words.next() {
+            let text = word.to_string_lossy().into_owned();
+            let mut value = || words.next().with_context(|| format!("{text} needs a value"));
+            match text.as_str() {
+                "" => {}
+                "-x" => self.set_language(&value()?.to_string_lossy()),
+                "--offload-arch" | "--amdgpu-target" | "--rocm-path" | "--hip-path" => drop(value()?),
+                "--genco" => self.flags(&["--cuda-device-only", "-c"]),
+                "-use_fast_math" | "--use_fast_math" => self.flags(&["-fgpu-approx-transcendentals"]),
+                "-mwavefrontsize64" => self.warnings.push("-mwavefrontsize64 is ignored: warpSize is 32".into()),
+                "-use-staticlib" => bail!("-use-staticlib: libamdhip64 is only a shared library"),
+                _ if matches(AMD_ONLY, &text) => {}
+                _ if let Some(option) = WITH_VALUE.split(' ').find(|option| *option == text) => {
+                    self.pair(option, value()?);
+                }
+                _ if text.starts_with("-Xarch_") || text.starts_with("-Xoffload-") => drop(value()?),
+                _ if let Some(language) = text.strip_prefix("-x") => self.set_language(language),
+                _ if let Some(option) = ["-l", "-L"].into_iter().find(|option| text.starts_with(option)) => {
+                    self.pair(option, OsString::from_vec(word.as_bytes()[2..].to_vec()));
+                }
+                _ if text.starts_with('-') && text != "-" => self.items.push(Item::Flag(word)),
+                _ => self.items.push(Item::Input { language: self.language_of(Path::new(&word)), path: word }),
+            }
+        }
+        Ok(())
+    }
+
+    fn flags(&mut self, flags: &[&str]) {
+        self.items.extend(flags.iter().map(|flag| Item::Flag(flag.into())));
+    }
+
+    fn pair(&mut self, option: &'static str, value: OsString) {
+        let text = value.to_string_lossy();
+        let is_amd_only = match option {
+            "-mllvm" => text.trim_start_matches('-').starts_with("amdgpu-"),
+            "-Xarch_device" => matches(AMD_ONLY, &text),
+            _ => false,
+        };
+        if !is_amd_only {
+            self.items.push(Item::Pair(option, value));
+        }
+    }
+
+    fn set_language(&mut self, language: &str) {
+        self.language = match language {
+            "none" => None,
+            "cu" | "cuda" => Some("hip".into()),
+            other => Some(other.into()),
+        };
+    }
+
+    fn language_of(&self, path: &Path) -> String {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        let is_hipcc = self.personality == Personality::Hipcc;
+        match (extension, &self.language) {
+            ("o" | "obj" | "lo" | "a" | "so", _) => "none",
+            _ if name.contains(".so.") && extension.bytes().all(|byte| byte.is_ascii_digit()) => "none",
+            (_, Some(language)) => language,
+            ("hip" | "cu", _) => "hip",
+            ("cpp" | "cxx" | "cc" | "C" | "c++" | "cuh", _) if is_hipcc => "hip",
+            ("c", _) if is_hipcc => "c",
+            _ => "none",
+        }
+        .into()
+    }
+
+    /// Whether there is a flag that matches one of these patterns.
+    pub fn has(&self, patterns: &str) -> bool {
+        self.last(patterns).is_some()
+    }
+
+    pub fn last(&self, patterns: &str) -> Option<&str> {
+        self.items.iter().rev().find_map(|item| match item {
+            Item::Flag(flag) => flag.to_str().filter(|flag| matches(patterns, flag)),
+            _ => None,
+        })
+    }
+
+    fn languages(&self) -> impl Iterator<Item = &str> {
+        self.items.iter().filter_map(|item| match item {
+            Item::Input { language, .. } => Some(language.as_str()),
+            _ => None,
+        })
+    }
+
+    pub fn compiles(&self) -> bool {
+        self.languages().any(|language| language != "none")
+    }
+
+    pub fn compiles_hip(&self) -> bool {
+        self.languages().any(|language| language.starts_with("hip"))
+    }
+
+    pub fn links(&self) -> bool {
+        self.languages().any(|language| !language.ends_with("-header")) && !self.has(WITHOUT_LINKING)
+    }
+
+    /// Whether this run joins the device code of objects built with `-fgpu-rdc`.
+    pub fn links_device_code(&self) -> bool {
+        let relocatable = self.last("-fgpu-rdc -fcuda-rdc -fno-gpu-rdc").is_some_and(|flag| flag != "-fno-gpu-rdc");
+        relocatable && (self.links() || self.has("--emit-static-lib -r"))
+    }
+}
+
+fn matches(patterns: &str, word: &str) -> bool {
+    patterns.split(' ').any(|pattern| pattern.strip_suffix('*').map_or(pattern == word, |stem| word.starts_with(stem)))
+}
+
+/// Splits text into words as GNU tools split a response file: no comments, and a backslash escapes anything.
+pub fn split(text: &[u8]) -> Result<Vec<OsString>> {
+    let mut bytes = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).iter().copied();
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => word.get_or_insert_default().extend(bytes.next()),
+            _ if quote == Some(byte) => quote = None,
+            b'"' | b'\'' if quote.is_none() => quote = Some(byte),
+            _ if quote.is_none() && byte.is_ascii_whitespace() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(byte),
+        }
+    }
+    ensure!(quote.is_none(), "a quotation is not closed");
+    Ok(words.into_iter().chain(word).map(OsString::from_vec).collect())
+}
+
+fn expand_response_files(mut pending: Vec<OsString>) -> Result<Vec<OsString>> {
+    let (mut words, mut files) = (Vec::new(), 0);
+    pending.reverse();
+    while let Some(word) = pending.pop() {
+        let path = word.as_bytes().strip_prefix(b"@").map(|name| Path::new(std::ffi::OsStr::from_bytes(name)));
+        // Like clang, take the word literally if it names no file.
+        let Some(path) = path.filter(|path| path.exists()) else {
+            words.push(word);
+            continue;
+        };
+        files += 1;
+        ensure!(files <= MAX_RESPONSE_FILES, "the response file {} includes itself", path.display());
+        let contents = std::fs::read(path).map_err(Into::into).and_then(|text| split(&text));
+        pending.extend(contents.with_context(|| format!("in the response file {}", path.display()))?.into_iter().rev());
+    }
+    Ok(words)
+}

@@ -1,0 +1,183 @@
+//! Writes clang's command line.
+
+use std::{
+    ffi::{OsStr, OsString},
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+};
+
+use crate::arguments::{Item, Personality, Request};
+
+/// Clang hands over unoptimised device code, since our compiler runs its own passes, with the lines for its errors.
+/// `-Wp` is the one way to give such flags to the device's front end alone.
+const DEVICE_FRONT_END: &str = "-Wp,-disable-llvm-passes,-debug-info-kind=line-tables-only";
+
+/// Instrumentation that exists only for the host, and the flag that turns it off for the device.
+const HOST_ONLY: [(&str, &str); 5] = [
+    ("-fcf-protection*", "-fcf-protection=none"),
+    ("-fsanitize=*", "-fno-sanitize=all"),
+    ("-fprofile-instr-generate* -fprofile-generate*", "-fno-profile-generate"),
+    ("-fcoverage-mapping", "-fno-coverage-mapping"),
+    ("-fstack-protector*", "-fno-stack-protector"),
+];
+
+#[derive(Default)]
+struct Line(Vec<OsString>);
+
+impl Line {
+    fn add<const N: usize>(&mut self, words: [&dyn AsRef<OsStr>; N]) {
+        self.0.extend(words.map(|word| word.as_ref().to_owned()));
+    }
+
+    /// Adds options of ours, which must not upset `-Werror` in a run that has no use for them.
+    fn quietly(&mut self, add: impl FnOnce(&mut Self)) {
+        self.add([&"--start-no-unused-arguments"]);
+        add(self);
+        self.add([&"--end-no-unused-arguments"]);
+    }
+}
+
+pub fn joined(option: &str, value: impl AsRef<OsStr>) -> OsString {
+    [option.as_ref(), value.as_ref()].into_iter().collect()
+}
+
+pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsString> {
+    let library_dir = prefix.join("lib");
+    let offloads = request.compiles_hip() || request.links_device_code();
+    let mut line = Line::default();
+    if request.personality != Personality::Clang {
+        line.add([&"--driver-mode=g++"]);
+    }
+    // Our folders come first, so that they win over an AMD installation that the command line names.
+    line.quietly(|line| {
+        line.add([&joined("--rocm-path=", prefix), &"-I", &prefix.join("include"), &"--system-header-prefix=hip/"]);
+        line.add([&"-L", &library_dir]);
+        if request.personality == Personality::Hipcc {
+            line.add([&"-D__HIP_PLATFORM_AMD__=1"]);
+            if request.compiles_hip() {
+                line.add([&"-O3"]);
+            }
+        }
+        if offloads {
+            line.add([&"--offload=spirv64", &"--no-offload-new-driver", &"-nogpuinc", &"-nogpulib", &"-no-hip-rt"]);
+            line.add([&"-B", &library_dir.join("hipze"), &"-include", &"hip/detail/device/prelude.h"]);
+            line.add([&"-Xarch_device", &joined("-isystem", resource_dir.join("include/cuda_wrappers"))]);
+            line.add([&"-Xarch_device", &DEVICE_FRONT_END]);
+            // rocPRIM 5 has code that clang has only lately begun to refuse.
+            line.add([&"-Wno-missing-template-arg-list-after-template-kw"]);
+        }
+    });
+    add_users_items(&mut line, request);
+    line.quietly(|line| {
+        if request.compiles_hip() {
+            for (_, off) in HOST_ONLY.iter().filter(|(patterns, _)| request.has(patterns)) {
+                line.add([&"-Xarch_device", off]);
+            }
+            if request.has("-M -MM") {
+                line.add([&"--cuda-host-only"]);
+            }
+        }
+        if request.links_device_code() {
+            line.add([&"--hip-link"]);
+        }
+        if request.links() {
+            line.add([&"-Xlinker", &"-rpath", &"-Xlinker", &library_dir, &"-lamdhip64"]);
+        }
+    });
+    line.0
+}
+
+fn add_users_items(line: &mut Line, request: &Request) {
+    let (mut current, mut archives_only) = ("none", request.has("-static"));
+    for item in &request.items {
+        let archive = match item {
+            Item::Pair("-l", name) if request.links_device_code() => find_archive(request, name, archives_only),
+            _ => None,
+        };
+        let mut input = |path: &dyn AsRef<OsStr>, language| {
+            if std::mem::replace(&mut current, language) != language {
+                line.add([&"-x", &language]);
+            }
+            line.add([path]);
+        };
+        match (item, archive) {
+            // Clang finds device code only in archives that are given by their path.
+            (_, Some(archive)) => input(&archive, "none"),
+            (Item::Input { path, language }, _) => input(path, language),
+            (Item::Pair(option, value), _) => line.add([option, value]),
+            (Item::Flag(flag), _) => {
+                archives_only = flag == "-Wl,-Bstatic" || (archives_only && flag != "-Wl,-Bdynamic");
+                line.add([flag]);
+            }
+        }
+    }
+}
+
+/// The file that the linker would take for `-l name`, if that is an archive.
+fn find_archive(request: &Request, name: &OsStr, archives_only: bool) -> Option<PathBuf> {
+    let names = match name.as_bytes().strip_prefix(b":") {
+        Some(exact) => vec![OsStr::from_bytes(exact).to_owned()],
+        None => {
+            let extensions = [".so", ".a"].into_iter().skip(archives_only.into());
+            extensions.map(|extension| joined("lib", [name, extension.as_ref()].join(OsStr::new("")))).collect()
+        }
+    };
+    let given = request.items.iter().filter_map(|item| match item {
+        Item::Pair("-L", folder) => Some(PathBuf::from(folder)),
+        _ => None,
+    });
+    let inherited = std::env::var_os("LIBRARY_PATH").map(|list| std::env::split_paths(&list).collect::<Vec<_>>());
+    let mut folders = given.chain(inherited.unwrap_or_default());
+    let found = folders.find_map(|folder| names.iter().map(|name| folder.join(name)).find(|file| file.is_file()))?;
+    (found.extension()? == "a").then_some(found)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The part of clang's command line that comes from the user's, and the whole of it.
+    fn translate(personality: Personality, text: &str) -> (String, String) {
+        let request = Request::parse(personality, crate::arguments::split(text.as_bytes()).unwrap()).unwrap();
+        let mut own = Line::default();
+        add_users_items(&mut own, &request);
+        let whole = build(&request, Path::new("/p"), Path::new("/r"));
+        let text = |words: Vec<OsString>| words.join(OsStr::new(" ")).into_string().unwrap();
+        (text(own.0), text(whole))
+    }
+
+    #[test]
+    fn languages_follow_the_names() {
+        let own = |text| translate(Personality::Hipcc, text).0;
+        assert_eq!(own("a.cpp b.cu c.c d.o -o e.cpp"), "-x hip a.cpp b.cu -x c c.c -x none d.o -o e.cpp");
+        assert_eq!(own("-x c++ a.cpp libz.so.1 -xcu b.txt"), "-x c++ a.cpp -x none libz.so.1 -x hip b.txt");
+        assert_eq!(translate(Personality::ClangCxx, "a.cpp b.hip").0, "a.cpp -x hip b.hip");
+    }
+
+    #[test]
+    fn amd_options_are_dropped() {
+        let text = "--offload-arch=gfx90a:xnack+ -mllvm -amdgpu-early-inline-all=true -Xarch_gfx908 -DX -mllvm -stats";
+        assert_eq!(translate(Personality::Hipcc, text).0, "-mllvm -stats");
+    }
+
+    #[test]
+    fn only_a_link_gets_the_library() {
+        for (text, links) in [("a.o", true), ("-c a.hip", false), ("--genco a.hip", false), ("--version", false)] {
+            assert_eq!(translate(Personality::Hipcc, text).1.contains("-lamdhip64"), links, "{text}");
+        }
+    }
+
+    #[test]
+    fn response_files_keep_spaces_and_refuse_cycles() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("flags");
+        std::fs::write(&file, "\u{feff}-DA=\"x y\"\r\nmy\\ file.o\r\n").unwrap();
+        let request = Request::parse(Personality::Hipcc, vec![joined("@", &file)]).unwrap();
+        let input = Item::Input { path: "my file.o".into(), language: "none".into() };
+        assert_eq!(request.items, [Item::Flag("-DA=x y".into()), input]);
+
+        std::fs::write(&file, joined("@", &file).as_bytes()).unwrap();
+        let error = Request::parse(Personality::Hipcc, vec![joined("@", &file)]).unwrap_err();
+        assert!(error.to_string().contains("includes itself"));
+    }
+}

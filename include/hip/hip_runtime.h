@@ -1,0 +1,69 @@
+// The host API and, under hipcc, the device language. docs/device-language.md describes the latter.
+#pragma once
+
+#include <hip/detail/device/prelude.h>
+#include <hip/hip_runtime_api.h>
+#include <hip/hip_vector_types.h>
+#include <hip/library_types.h>
+
+// Programs count on these coming with HIP.
+#ifndef __HIPCC_RTC__
+#include <assert.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#ifdef __cplusplus
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <thread>
+#include <tuple>
+#endif
+#elif defined(NDEBUG)
+#define assert(condition) ((void)0)
+#else
+#define assert(condition) ((condition) ? (void)0 : __assert_fail(#condition, __FILE__, __LINE__, __PRETTY_FUNCTION__))
+#endif
+
+#ifndef __align__
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#endif
+#define HIP_KERNEL_NAME(...) __VA_ARGS__
+#ifndef HIP_SYMBOL
+#define HIP_SYMBOL(variable) variable
+#endif
+#define HIP_DYNAMIC_SHARED(Type, name) extern __shared__ Type name[];
+#define HIP_DYNAMIC_SHARED_ATTRIBUTE
+
+#ifdef __HIP__
+#include <hip/detail/device/atomics.h>
+#include <hip/detail/device/convert.h>
+#include <hip/detail/device/coordinates.h>
+#include <hip/detail/device/integer.h>
+#include <hip/detail/device/sync.h>
+#include <hip/detail/device/warp.h>
+
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+typedef unsigned long long ullong;
+typedef int hipLaunchParm;
+
+// The second argument is a hint on occupancy, which the device's own compiler decides.
+#define __launch_bounds__(...) HIPZE_LAUNCH_BOUNDS(__VA_ARGS__, 0)
+#define HIPZE_LAUNCH_BOUNDS(...) __attribute__((annotate("hipze.launch_bounds", __VA_ARGS__)))
+
+#define hipLaunchKernelGGLInternal(kernel, grid, block, shared_bytes, stream, ...) \
+  do {                                                                             \
+    kernel<<<(grid), (block), (shared_bytes), (stream)>>>(__VA_ARGS__);            \
+  } while (0)
+#define hipLaunchKernelGGL(kernel, ...) hipLaunchKernelGGLInternal((kernel), __VA_ARGS__)
+#else
+#define __launch_bounds__(...)
+#ifndef __noinline__
+#define __noinline__
+#endif
+#endif

@@ -1,0 +1,179 @@
+// The vector types, from char1 to double4. In C++ they have element-wise operators.
+#pragma once
+
+#include <hip/detail/host_defines.h>
+
+#ifdef __cplusplus
+extern "C++" {
+#define HIPZE_INLINE __host__ __device__ inline __attribute__((always_inline))
+
+namespace __hipze {
+template <bool condition, class Type = void> struct EnableIf {};
+template <class Type> struct EnableIf<true, Type> {
+  typedef Type type;
+};
+template <class Type> Type&& any_value();
+template <class Type> __host__ __device__ void accept(Type);
+// Names a type only if `From` converts to `To` implicitly.
+template <class From, class To> using IfConverts = decltype(__hipze::accept<To>(__hipze::any_value<From>()));
+}  // namespace __hipze
+
+// The name is AMD's because it is part of the mangled names of kernels.
+template <class Element, unsigned rank> struct HIP_vector_type;
+
+#define HIPZE_VECTOR_COMMON       \
+  typedef Element value_type;     \
+  HIP_vector_type() = default;    \
+  HIPZE_INLINE Element& operator[](__SIZE_TYPE__ i) { return (&x)[i]; } \
+  HIPZE_INLINE const Element& operator[](__SIZE_TYPE__ i) const { return (&x)[i]; }
+
+template <class Element> struct HIP_vector_type<Element, 1> {
+  Element x;
+  HIPZE_VECTOR_COMMON
+  template <class A, class = __hipze::IfConverts<A, Element>>
+  HIPZE_INLINE constexpr HIP_vector_type(A a) : x(Element(a)) {}
+};
+
+template <class Element> struct alignas(2 * sizeof(Element)) HIP_vector_type<Element, 2> {
+  Element x, y;
+  HIPZE_VECTOR_COMMON
+  template <class A, class = __hipze::IfConverts<A, Element>>
+  HIPZE_INLINE explicit constexpr HIP_vector_type(A all) : x(Element(all)), y(Element(all)) {}
+  template <class A, class B> HIPZE_INLINE constexpr HIP_vector_type(A a, B b) : x(Element(a)), y(Element(b)) {}
+};
+
+template <class Element> struct HIP_vector_type<Element, 3> {
+  Element x, y, z;
+  HIPZE_VECTOR_COMMON
+  template <class A, class = __hipze::IfConverts<A, Element>>
+  HIPZE_INLINE explicit constexpr HIP_vector_type(A all) : x(Element(all)), y(Element(all)), z(Element(all)) {}
+  template <class A, class B, class C>
+  HIPZE_INLINE constexpr HIP_vector_type(A a, B b, C c) : x(Element(a)), y(Element(b)), z(Element(c)) {}
+};
+
+template <class Element> struct alignas(4 * sizeof(Element)) HIP_vector_type<Element, 4> {
+  Element x, y, z, w;
+  HIPZE_VECTOR_COMMON
+  template <class A, class = __hipze::IfConverts<A, Element>>
+  HIPZE_INLINE explicit constexpr HIP_vector_type(A all)
+      : x(Element(all)), y(Element(all)), z(Element(all)), w(Element(all)) {}
+  template <class A, class B, class C, class D>
+  HIPZE_INLINE constexpr HIP_vector_type(A a, B b, C c, D d)
+      : x(Element(a)), y(Element(b)), z(Element(c)), w(Element(d)) {}
+};
+#undef HIPZE_VECTOR_COMMON
+
+// The operators are free templates, so those that a program defines for one type are preferred to them.
+#define HIPZE_VECTOR HIP_vector_type<Element, rank>
+#define HIPZE_FOR_VECTOR template <class Element, unsigned rank> HIPZE_INLINE
+#define HIPZE_FOR_SCALAR \
+  template <class Element, unsigned rank, class Scalar, class = __hipze::IfConverts<Scalar, Element>> HIPZE_INLINE
+
+#define HIPZE_VECTOR_OPERATOR(op, assign)                                                                            \
+  template <class Element>                                                                                           \
+  HIPZE_INLINE constexpr HIP_vector_type<Element, 1> operator op(const HIP_vector_type<Element, 1>& a,               \
+                                                                 const HIP_vector_type<Element, 1>& b) {             \
+    return {a.x op b.x};                                                                                             \
+  }                                                                                                                  \
+  template <class Element>                                                                                           \
+  HIPZE_INLINE constexpr HIP_vector_type<Element, 2> operator op(const HIP_vector_type<Element, 2>& a,               \
+                                                                 const HIP_vector_type<Element, 2>& b) {             \
+    return {a.x op b.x, a.y op b.y};                                                                                 \
+  }                                                                                                                  \
+  template <class Element>                                                                                           \
+  HIPZE_INLINE constexpr HIP_vector_type<Element, 3> operator op(const HIP_vector_type<Element, 3>& a,               \
+                                                                 const HIP_vector_type<Element, 3>& b) {             \
+    return {a.x op b.x, a.y op b.y, a.z op b.z};                                                                     \
+  }                                                                                                                  \
+  template <class Element>                                                                                           \
+  HIPZE_INLINE constexpr HIP_vector_type<Element, 4> operator op(const HIP_vector_type<Element, 4>& a,               \
+                                                                 const HIP_vector_type<Element, 4>& b) {             \
+    return {a.x op b.x, a.y op b.y, a.z op b.z, a.w op b.w};                                                         \
+  }                                                                                                                  \
+  HIPZE_FOR_SCALAR constexpr HIPZE_VECTOR operator op(const HIPZE_VECTOR& a, Scalar b) { return a op HIPZE_VECTOR(b); } \
+  HIPZE_FOR_SCALAR constexpr HIPZE_VECTOR operator op(Scalar a, const HIPZE_VECTOR& b) { return HIPZE_VECTOR(a) op b; } \
+  HIPZE_FOR_VECTOR HIPZE_VECTOR& operator assign(HIPZE_VECTOR& a, const HIPZE_VECTOR& b) {                           \
+    return a = ::operator op<Element>(a, b);                                                                         \
+  }                                                                                                                  \
+  HIPZE_FOR_SCALAR HIPZE_VECTOR& operator assign(HIPZE_VECTOR& a, Scalar b) {                                        \
+    return a = ::operator op<Element>(a, HIPZE_VECTOR(b));                                                           \
+  }
+HIPZE_VECTOR_OPERATOR(+, +=)
+HIPZE_VECTOR_OPERATOR(-, -=)
+HIPZE_VECTOR_OPERATOR(*, *=)
+HIPZE_VECTOR_OPERATOR(/, /=)
+HIPZE_VECTOR_OPERATOR(%, %=)
+HIPZE_VECTOR_OPERATOR(&, &=)
+HIPZE_VECTOR_OPERATOR(|, |=)
+HIPZE_VECTOR_OPERATOR(^, ^=)
+HIPZE_VECTOR_OPERATOR(<<, <<=)
+HIPZE_VECTOR_OPERATOR(>>, >>=)
+#undef HIPZE_VECTOR_OPERATOR
+
+HIPZE_FOR_VECTOR constexpr HIPZE_VECTOR operator-(const HIPZE_VECTOR& a) { return a * Element(-1); }
+HIPZE_FOR_VECTOR constexpr HIPZE_VECTOR operator~(const HIPZE_VECTOR& a) { return a ^ Element(-1); }
+HIPZE_FOR_VECTOR HIPZE_VECTOR& operator++(HIPZE_VECTOR& a) { return a += Element(1); }
+HIPZE_FOR_VECTOR HIPZE_VECTOR& operator--(HIPZE_VECTOR& a) { return a -= Element(1); }
+HIPZE_FOR_VECTOR HIPZE_VECTOR operator++(HIPZE_VECTOR& a, int) {
+  const HIPZE_VECTOR before = a;
+  ++a;
+  return before;
+}
+HIPZE_FOR_VECTOR HIPZE_VECTOR operator--(HIPZE_VECTOR& a, int) {
+  const HIPZE_VECTOR before = a;
+  --a;
+  return before;
+}
+
+HIPZE_FOR_VECTOR bool operator==(const HIPZE_VECTOR& a, const HIPZE_VECTOR& b) {
+  for (unsigned i = 0; i < rank; i++)
+    if (a[i] != b[i]) return false;
+  return true;
+}
+HIPZE_FOR_SCALAR bool operator==(const HIPZE_VECTOR& a, Scalar b) { return a == HIPZE_VECTOR(b); }
+HIPZE_FOR_SCALAR bool operator==(Scalar a, const HIPZE_VECTOR& b) { return HIPZE_VECTOR(a) == b; }
+HIPZE_FOR_VECTOR bool operator!=(const HIPZE_VECTOR& a, const HIPZE_VECTOR& b) { return !(a == b); }
+HIPZE_FOR_SCALAR bool operator!=(const HIPZE_VECTOR& a, Scalar b) { return !(a == b); }
+HIPZE_FOR_SCALAR bool operator!=(Scalar a, const HIPZE_VECTOR& b) { return !(a == b); }
+#undef HIPZE_FOR_SCALAR
+#undef HIPZE_FOR_VECTOR
+#undef HIPZE_VECTOR
+
+#define HIPZE_VECTOR_TYPES(name, Element)                                                                 \
+  typedef HIP_vector_type<Element, 1> name##1;                                                            \
+  typedef HIP_vector_type<Element, 2> name##2;                                                            \
+  typedef HIP_vector_type<Element, 3> name##3;                                                            \
+  typedef HIP_vector_type<Element, 4> name##4;                                                            \
+  HIPZE_INLINE constexpr name##1 make_##name##1(Element x) { return {x}; }                                \
+  HIPZE_INLINE constexpr name##2 make_##name##2(Element x, Element y) { return {x, y}; }                  \
+  HIPZE_INLINE constexpr name##3 make_##name##3(Element x, Element y, Element z) { return {x, y, z}; }    \
+  HIPZE_INLINE constexpr name##4 make_##name##4(Element x, Element y, Element z, Element w) { return {x, y, z, w}; }
+#else
+#define HIPZE_VECTOR_TYPES(name, Element)                                                           \
+  typedef struct { Element x; } name##1;                                                            \
+  typedef struct __attribute__((aligned(2 * sizeof(Element)))) { Element x, y; } name##2;           \
+  typedef struct { Element x, y, z; } name##3;                                                      \
+  typedef struct __attribute__((aligned(4 * sizeof(Element)))) { Element x, y, z, w; } name##4;     \
+  static inline name##1 make_##name##1(Element x) { return (name##1){x}; }                          \
+  static inline name##2 make_##name##2(Element x, Element y) { return (name##2){x, y}; }            \
+  static inline name##3 make_##name##3(Element x, Element y, Element z) { return (name##3){x, y, z}; } \
+  static inline name##4 make_##name##4(Element x, Element y, Element z, Element w) { return (name##4){x, y, z, w}; }
+#endif
+
+HIPZE_VECTOR_TYPES(char, char)
+HIPZE_VECTOR_TYPES(uchar, unsigned char)
+HIPZE_VECTOR_TYPES(short, short)
+HIPZE_VECTOR_TYPES(ushort, unsigned short)
+HIPZE_VECTOR_TYPES(int, int)
+HIPZE_VECTOR_TYPES(uint, unsigned)
+HIPZE_VECTOR_TYPES(long, long)
+HIPZE_VECTOR_TYPES(ulong, unsigned long)
+HIPZE_VECTOR_TYPES(longlong, long long)
+HIPZE_VECTOR_TYPES(ulonglong, unsigned long long)
+HIPZE_VECTOR_TYPES(float, float)
+HIPZE_VECTOR_TYPES(double, double)
+#undef HIPZE_VECTOR_TYPES
+
+#ifdef __cplusplus
+}  // extern "C++"
+#endif
