@@ -1,4 +1,5 @@
-//! Makes the maths bitcode that `hipze-compile` embeds: the scalar part of the system's libclc, and our own functions.
+//! Makes the bitcode that `hipze-compile` embeds: the scalar part of the system's libclc, our own maths functions,
+//! and the device library.
 
 use std::{
     env,
@@ -34,6 +35,16 @@ fn main() {
         make(name, "clang", &flags, &format!("src/back/maths/{name}.c"));
     }
     println!("cargo::rerun-if-changed=src/back/maths/overload.h");
+
+    let flags = "-x hip --offload=spirv64 --cuda-device-only --no-gpu-bundle-output -nogpuinc -nogpulib -std=c++20 -O2 \
+        -Xclang -disable-llvm-passes -ffp-contract=off -fno-strict-aliasing -Wall -Werror -fuse-cuid=none \
+        -I../../include -emit-llvm -c";
+    make("library", "clang", &flags.split(' ').collect::<Vec<_>>(), "device/library.hip");
+    for input in
+        ["device", "../../include/hip/detail/device/amd_builtins.h", "../../include/hip/detail/device/primitives.h"]
+    {
+        println!("cargo::rerun-if-changed={input}");
+    }
 }
 
 fn make(name: &str, tool: &str, flags: &[&str], input: &str) {

@@ -7,4 +7,5 @@ pub mod dump;
 pub mod front;
 pub mod ir;
 pub mod job;
+pub mod passes;
 pub mod split;

@@ -2,15 +2,20 @@
 
 use std::{
     io::{Read, Write, stdin, stdout},
+    path::Path,
     process::ExitCode,
 };
 
 use anyhow::{Result, bail};
 use hipze_code_object::cache;
-use hipze_compiler::job;
+use hipze_compiler::{front::bitcode, job};
 
 fn run() -> Result<()> {
-    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let mut words = std::env::args_os();
+    if words.next().is_some_and(|program| Path::new(&program).ends_with(bitcode::PROGRAM_NAME)) {
+        return bitcode::main(words);
+    }
+    let arguments: Vec<_> = words.collect();
     match &arguments[..] {
         [mode, json] if mode == "job" => {
             let mut input = Vec::new();

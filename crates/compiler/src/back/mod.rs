@@ -4,3 +4,4 @@ mod arguments;
 pub mod cpu;
 mod maths;
 pub mod ptx;
+pub mod spirv;

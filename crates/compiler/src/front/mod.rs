@@ -1,3 +1,4 @@
 //! Front ends, which make LLVM IR.
 
+pub mod bitcode;
 pub mod spirv;

@@ -13,7 +13,7 @@ pub enum AttributeSite {
 }
 
 impl AttributeSite {
-    fn index(self) -> u32 {
+    pub(super) fn index(self) -> u32 {
         match self {
             Self::Function => LLVMAttributeFunctionIndex,
             Self::Result => LLVMAttributeReturnIndex,

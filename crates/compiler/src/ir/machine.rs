@@ -7,12 +7,20 @@ use llvm_sys::{support::LLVMParseCommandLineOptions, target::*, target_machine::
 
 use super::{Module, c_string, message, module::take_buffer};
 
+unsafe extern "C" {
+    fn LLVMInitializeSPIRVTargetInfo();
+    fn LLVMInitializeSPIRVTarget();
+    fn LLVMInitializeSPIRVTargetMC();
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Target {
     /// The x86-64 processor that this process runs on.
     Host,
     /// An NVIDIA GPU of this compute capability, such as 90, and this PTX version, such as 78.
     Ptx { sm: u32, isa: u32 },
+    /// Only to guide the optimiser: we write SPIR-V ourselves.
+    Spirv,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +52,12 @@ impl Machine {
                 llvm!(LLVMInitializeNVPTXTargetMC());
                 llvm!(LLVMInitializeNVPTXAsmPrinter());
                 (c"nvptx64-nvidia-cuda", format!("sm_{sm}"), format!("+ptx{isa}"))
+            }
+            Target::Spirv => {
+                llvm!(LLVMInitializeSPIRVTargetInfo());
+                llvm!(LLVMInitializeSPIRVTarget());
+                llvm!(LLVMInitializeSPIRVTargetMC());
+                (c"spirv64-unknown-unknown", String::new(), String::new())
             }
         };
         let (mut found, mut error) = (null_mut(), null_mut());

@@ -18,6 +18,7 @@ mod cfg;
 mod constant;
 mod global;
 mod instruction;
+mod linking;
 mod machine;
 mod module;
 mod types;

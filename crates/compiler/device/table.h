@@ -1,0 +1,36 @@
+// The device's side of the kernel convention. crates/code-object/src/convention.rs defines and explains all of it.
+#pragma once
+
+struct RecordStatus {
+  u64 consumed, lost, fault;
+};
+
+struct RecordCounters {
+  u64 claimed, cursor;
+};
+
+struct Table {
+  volatile GLOBAL RecordStatus* record_status;
+  volatile GLOBAL u64* record_ring;
+  u64 record_capacity;
+  GLOBAL RecordCounters* record_counters;
+  GLOBAL u32* heap;
+  u64 heap_bytes;
+};
+
+enum class Fault : u32 { Trap = 1, Assert = 2, GridSyncWithoutCooperativeLaunch = 5 };
+enum class RecordKind : u32 { Stdout = 1, Stderr = 2 };
+enum class ItemKind : u32 { Value = 1, Text = 2 };
+
+// Primitives that only the library calls.
+extern "C" {
+// Both give the table, and tell the runtime which of its fields the kernel needs.
+HIPZE_PURE const GLOBAL Table* __hipze_record_table();
+HIPZE_PURE const GLOBAL Table* __hipze_heap_table();
+// Null unless the launch is cooperative.
+HIPZE_PURE GLOBAL u64* __hipze_grid_state();
+// Reports the fault and ends the thread.
+__device__ __attribute__((noreturn)) void __hipze_fault(Fault);
+}
+
+#define DEVICE_RELAXED __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT

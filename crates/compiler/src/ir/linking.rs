@@ -1,0 +1,84 @@
+//! What the passes over clang's modules need beyond the basics: aliases, comdats, inline assembly and the like.
+
+use std::ptr::null_mut;
+
+use anyhow::{Result, ensure};
+use llvm_sys::{comdat::LLVMSetComdat, core::*, prelude::*, target_machine::*, transforms::pass_builder::*};
+
+use super::{AttributeSite, Module, Type, Value, ValueKind, c_string, chain, context, text};
+
+impl Module {
+    /// Each alias, with what it stands for.
+    pub fn aliases(&self) -> Vec<(Value, Value)> {
+        let first = Value::new(llvm!(LLVMGetFirstGlobalAlias(self.0)));
+        let aliases = chain(first, |alias| Value::new(llvm!(LLVMGetNextGlobalAlias(alias))));
+        aliases.into_iter().map(|alias| (alias, Value(llvm!(LLVMAliasGetAliasee(alias))))).collect()
+    }
+}
+
+impl Value {
+    pub fn leave_comdat(self) -> Self {
+        let none: LLVMComdatRef = null_mut();
+        llvm!(LLVMSetComdat(self, none));
+        self
+    }
+
+    /// Whether something outside the module may set this global variable before the code runs.
+    pub fn is_externally_initialized(self) -> bool {
+        llvm!(LLVMIsExternallyInitialized(self)) != 0
+    }
+
+    pub fn clear_tail_call(self) -> Self {
+        llvm!(LLVMSetTailCall(self, false));
+        self
+    }
+
+    pub fn clear_metadata(self, kind: &str) {
+        let (kind, none): (_, LLVMValueRef) =
+            (llvm!(LLVMGetMDKindIDInContext(context(), kind.as_bytes(), kind.len())), null_mut());
+        llvm!(LLVMSetMetadata(self, kind, none));
+    }
+
+    /// Runs a pipeline of function passes on this function alone.
+    pub fn run_passes(self, pipeline: &str) -> Result<()> {
+        let (options, machine): (_, LLVMTargetMachineRef) = (llvm!(LLVMCreatePassBuilderOptions()), null_mut());
+        let error = llvm!(LLVMRunPassesOnFunction(self, &c_string(pipeline), machine, options));
+        llvm!(LLVMDisposePassBuilderOptions(options));
+        ensure!(error.is_null(), "LLVM has no pipeline {pipeline}");
+        Ok(())
+    }
+
+    /// An integer constant of any width, least significant byte first, in whole 64-bit words.
+    pub fn wide_bytes(self) -> Vec<u8> {
+        let words = self.ty().bits().div_ceil(64);
+        let builder = llvm!(LLVMCreateBuilderInContext(context()));
+        let word = |index: u32| {
+            let shifted = llvm!(LLVMBuildLShr(builder, self, self.ty().const_int((index * 64).into()), c""));
+            Value(llvm!(LLVMConstTrunc(shifted, Type::i64()))).as_u64().expect("constants fold")
+        };
+        let bytes = (0..words).flat_map(|index| word(index).to_le_bytes()).collect();
+        llvm!(LLVMDisposeBuilder(builder));
+        bytes
+    }
+
+    /// The code of inline assembly, if this is any.
+    pub fn assembly_text(self) -> Option<String> {
+        let is_assembly = self.kind() == ValueKind::LLVMInlineAsmValueKind;
+        is_assembly.then(|| text(|length| llvm!(LLVMGetInlineAsmAsmString(self, length))))
+    }
+
+    /// Promises that a function's result lies in `start..end`.
+    pub fn set_result_range(self, start: u64, end: u64) {
+        let kind = llvm!(LLVMGetEnumAttributeKindForName(c"range", "range".len()));
+        let bits = self.value_type().result().bits();
+        let range = llvm!(LLVMCreateConstantRangeAttribute(context(), kind, bits, &raw const start, &raw const end));
+        llvm!(LLVMAddAttributeAtIndex(self, AttributeSite::Result.index(), range));
+    }
+}
+
+impl Type {
+    /// A pointer constant with this address.
+    pub fn const_address(self, address: u64) -> Value {
+        Value(llvm!(LLVMConstIntToPtr(Value::i64(address), self)))
+    }
+}

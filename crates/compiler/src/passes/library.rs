@@ -1,0 +1,28 @@
+//! Links in what the module uses of the device library, whose source is in `device/`.
+
+use anyhow::{Context, Result};
+
+use super::{Unit, is_kernel};
+use crate::ir::{Linkage, Module};
+
+const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/library.bc"));
+
+pub fn run(unit: &mut Unit) -> Result<()> {
+    let library = Module::open_lazily(BITCODE)?;
+    library.set_target("spirv64-unknown-unknown", super::prepare::DATA_LAYOUT);
+    for function in
+        library.definitions().into_iter().filter(|function| function.linkage() == Linkage::LLVMExternalLinkage)
+    {
+        function.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
+    }
+    unit.module.link(library).context("cannot link the device library")?;
+    // Clang marks each file with a variable that nothing uses.
+    for marker in ["llvm.compiler.used", "__hip_cuid_"].into_iter().filter_map(|name| unit.module.global(name)) {
+        marker.erase();
+    }
+    for function in unit.module.definitions().into_iter().filter(|&function| !is_kernel(function)) {
+        function.leave_comdat().make_internal().add_string_attribute("no-builtins", "");
+        super::prepare::copy_by_value_parameters(function, unit.module.layout());
+    }
+    Ok(())
+}

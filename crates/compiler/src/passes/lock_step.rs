@@ -1,0 +1,100 @@
+//! Keeps the lanes of a warp in step, as AMD's hardware does and HIP code expects.
+//!
+//! Decides which kernels need HIP's warps. In those, puts a warp barrier between two accesses through which one lane
+//! could pass a value to another: accesses to shared memory, and volatile ones to global memory.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::{Unit, primitives::Primitive, space, walk};
+use crate::ir::{Builder, Cfg, Opcode, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Access {
+    /// `None` if it could be any.
+    object: Option<Value>,
+    writes: bool,
+    volatile: bool,
+    atomic: bool,
+}
+
+impl Access {
+    fn of(instruction: Value, has_shared: bool) -> Option<Self> {
+        let address = walk::address(instruction)?;
+        let (volatile, atomic) = (instruction.is_volatile(), instruction.is_atomic());
+        let matters = match address.ty().address_space() {
+            space::SHARED => true,
+            space::GENERIC => has_shared || volatile,
+            space::GLOBAL => volatile,
+            _ => false,
+        };
+        // All declarations of dynamic shared memory name the same bytes.
+        let object = walk::object(address).filter(|object| object.is_global_variable() && !object.is_declaration());
+        matters.then_some(Self { object, writes: !instruction.is(Opcode::LLVMLoad), volatile, atomic })
+    }
+
+    fn conflicts_with(self, earlier: Self) -> bool {
+        let may_overlap = self.object.zip(earlier.object).is_none_or(|(this, that)| this == that);
+        let in_order_anyway = match (self.writes, earlier.writes) {
+            (false, false) => true,
+            // The compiler could swap two plain stores, so no program counts on their order.
+            (true, true) => (self.atomic && earlier.atomic) || !(self.is_marked() || earlier.is_marked()),
+            _ => false,
+        };
+        may_overlap && !in_order_anyway
+    }
+
+    fn is_marked(self) -> bool {
+        self.volatile || self.atomic
+    }
+}
+
+pub fn run(unit: &mut Unit) -> Result<()> {
+    for (function, kernel) in unit.kernels() {
+        let is_shared = |variable: &Value| variable.ty().address_space() == space::SHARED;
+        let has_shared = walk::variables_of(function).iter().any(is_shared);
+        let needs_warps = |instruction: Value| match walk::address(instruction).map(|at| at.ty().address_space()) {
+            Some(space::SHARED) => instruction.is_volatile(),
+            Some(space::GENERIC) => instruction.is_volatile() && has_shared,
+            _ => Primitive::of(instruction).is_some_and(Primitive::needs_warps),
+        };
+        kernel.linear = function.instructions().into_iter().any(needs_warps);
+        if kernel.linear {
+            for access in conflicts(function, has_shared) {
+                Primitive::WarpBarrier.call(&Builder::before(access), &[]);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The accesses that need a barrier in front of them.
+fn conflicts(function: Value, has_shared: bool) -> Vec<Value> {
+    let cfg = Cfg::new(function);
+    // The accesses since the last barrier, at the end of each block. The sets only grow, so the iteration ends.
+    let mut pending = vec![HashSet::<Access>::new(); cfg.blocks.len()];
+    let (mut found, mut guarded, mut changed) = (Vec::new(), HashSet::new(), true);
+    while std::mem::take(&mut changed) {
+        for (index, block) in cfg.blocks.iter().enumerate() {
+            let mut open: HashSet<_> =
+                cfg.predecessors[index].iter().flat_map(|&from| &pending[from]).copied().collect();
+            for instruction in block.instructions() {
+                if matches!(Primitive::of(instruction), Some(Primitive::Barrier | Primitive::WarpBarrier)) {
+                    open.clear();
+                } else if let Some(access) = Access::of(instruction, has_shared) {
+                    if open.iter().any(|&earlier| access.conflicts_with(earlier)) && guarded.insert(instruction) {
+                        found.push(instruction);
+                    }
+                    if guarded.contains(&instruction) {
+                        open.clear();
+                    }
+                    open.insert(access);
+                }
+            }
+            changed |= !open.is_subset(&pending[index]);
+            pending[index].extend(open);
+        }
+    }
+    found
+}

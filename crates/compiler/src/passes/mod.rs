@@ -1,0 +1,136 @@
+//! The passes that take a module of device code from clang's IR to the subset that `back::spirv` writes.
+
+mod address_spaces;
+mod address_tests;
+pub mod atomics;
+mod bfloat;
+mod contraction;
+mod coordinates;
+mod edges;
+mod entry_points;
+mod faults;
+mod function_pointers;
+mod inline;
+mod intrinsics;
+mod library;
+mod lock_step;
+mod memory_intrinsics;
+mod optimise;
+mod prepare;
+pub mod primitives;
+mod printf;
+mod recursion;
+mod refuse;
+mod resources;
+mod types;
+pub mod variables;
+mod verify;
+pub mod walk;
+
+use anyhow::{Context, Result};
+use hipze_code_object::manifest::{Kernel, Manifest};
+
+use crate::{
+    dump,
+    ir::{Machine, Module, Target, Value},
+};
+
+/// LLVM's numbers for SPIR-V's storage classes.
+pub mod space {
+    pub const PRIVATE: u32 = 0;
+    pub const GLOBAL: u32 = 1;
+    pub const CONSTANT: u32 = 2;
+    pub const SHARED: u32 = 3;
+    pub const GENERIC: u32 = 4;
+}
+
+/// LLVM's calling conventions for SPIR.
+pub const FUNCTION_CONVENTION: u32 = 75;
+pub const KERNEL_CONVENTION: u32 = 76;
+
+/// A module on its way through the passes, and what they have found out about it.
+pub struct Unit {
+    pub module: Module,
+    pub manifest: Manifest,
+    machine: Machine,
+    /// The source was compiled with optimisation.
+    optimise: bool,
+    /// The size of the stack for recursive calls, where the source sets it.
+    stack_bytes: Option<u64>,
+}
+
+type Pass = fn(&mut Unit) -> Result<()>;
+
+const PASSES: &[(&str, Pass)] = &[
+    ("prepare", prepare::run),
+    ("printf", printf::run),
+    ("library", library::run),
+    ("primitives", primitives::run),
+    ("optimise", optimise::all),
+    ("refuse", refuse::run),
+    ("function-pointers", function_pointers::run),
+    ("recursion", recursion::run),
+    // From here on, only kernels use variables and the primitives that concern the launch.
+    ("inline", inline::run),
+    ("address-spaces", address_spaces::run),
+    ("address-tests", address_tests::run),
+    ("variables", variables::run),
+    ("tidy", optimise::tidy),
+    ("lock-step", lock_step::run),
+    ("resources", resources::run),
+    ("faults", faults::run),
+    ("coordinates", coordinates::run),
+    ("entry-points", entry_points::run),
+    // No pass after this one may combine instructions, which would bring back what these remove.
+    ("memory-intrinsics", memory_intrinsics::run),
+    ("atomics", atomics::run),
+    ("scalarise", optimise::scalarise),
+    ("bfloat-arithmetic", bfloat::run),
+    ("intrinsics", intrinsics::run),
+    ("composites", types::composites),
+    ("integers", types::integers),
+    ("contraction", contraction::run),
+    ("sweep", optimise::sweep),
+    ("edges", edges::run),
+    ("verify", verify::run),
+];
+
+/// Runs all passes.
+pub fn reduce(module: Module) -> Result<Unit> {
+    optimise::set_llvm_options();
+    let machine = Machine::new(Target::Spirv)?;
+    let mut unit = Unit { module, manifest: Manifest::default(), machine, optimise: true, stack_bytes: None };
+    dump::after("input", &unit.module)?;
+    for (name, pass) in PASSES {
+        pass(&mut unit)?;
+        dump::after(name, &unit.module)?;
+    }
+    Ok(unit)
+}
+
+impl Unit {
+    /// Each kernel's function, with its entry in the manifest.
+    fn kernels(&mut self) -> Vec<(Value, &mut Kernel)> {
+        let function = |kernel: &Kernel| self.module.function(&kernel.name).expect("kernels are never removed");
+        self.manifest.kernels.iter_mut().map(|kernel| (function(kernel), kernel)).collect()
+    }
+
+    fn instructions(&self) -> Vec<Value> {
+        self.module.definitions().into_iter().flat_map(Value::instructions).collect()
+    }
+
+    fn run_llvm(&self, pipeline: &str) -> Result<()> {
+        self.module.run_passes(pipeline, Some(&self.machine)).context("LLVM's passes failed")
+    }
+}
+
+pub fn is_kernel(function: Value) -> bool {
+    function.convention() == KERNEL_CONVENTION
+}
+
+/// A symbol's name as the source spells it.
+pub fn source_name(symbol: Value) -> String {
+    let name = symbol.name();
+    let demangled = cpp_demangle::Symbol::new(name.as_str()).ok().filter(|_| name.starts_with("_Z"));
+    demangled.and_then(|symbol| symbol.demangle(&Default::default()).ok()).unwrap_or_else(|| name.clone())
+}

@@ -1,0 +1,260 @@
+//! Turns recursion into a loop over an explicit stack.
+//!
+//! The functions of a cycle move into one function, the machine, whose loop jumps to a state: the start of one of
+//! them, or the place after a call. Arguments, results and the state to return to pass through a mailbox. What lives
+//! across a call is kept in a frame. Each original function then just fills the mailbox and starts the machine.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+use hipze_code_object::convention::Fault;
+
+use super::{FUNCTION_CONVENTION, Unit, primitives, space, walk};
+use crate::ir::{AttributeSite, Block, Builder, Layout, Opcode, Type, Value};
+
+const DEFAULT_STACK_BYTES: u64 = 8192;
+/// Unless the source sets the size, the stack holds at least so many frames.
+const MIN_FRAMES: u64 = 16;
+/// The state that leaves the machine.
+const DONE: u32 = 0;
+
+pub fn run(unit: &mut Unit) -> Result<()> {
+    unit.run_llvm("function(unreachableblockelim),globaldce")?;
+    let mut machines = Vec::new();
+    for cycle in cycles(unit.module.definitions()) {
+        machines.push(Machine::gather(unit, &cycle));
+    }
+    for machine in machines {
+        machine.function.run_passes("reg2mem")?;
+        machine.finish(unit);
+    }
+    Ok(())
+}
+
+/// The sets of functions that call each other.
+pub fn cycles(functions: Vec<Value>) -> Vec<Vec<Value>> {
+    let callees: HashMap<_, _> = functions.iter().map(|&function| (function, walk::callees(function))).collect();
+    let below = |function: Value| {
+        let (mut seen, mut work) = (HashSet::new(), vec![function]);
+        while let Some(caller) = work.pop() {
+            work.extend(callees[&caller].iter().filter(|&&callee| seen.insert(callee)));
+        }
+        seen
+    };
+    let mut recursive: Vec<_> = functions.iter().map(|&function| (function, below(function))).collect();
+    recursive.retain(|(function, reached)| reached.contains(function));
+    let mut cycles = Vec::new();
+    while let Some((first, from_first)) = recursive.first().cloned() {
+        let together =
+            recursive.extract_if(.., |(other, reached)| from_first.contains(other) && reached.contains(&first));
+        cycles.push(together.map(|(function, _)| function).collect());
+    }
+    cycles
+}
+
+/// One function's part of the mailbox.
+struct Slots {
+    start_state: u32,
+    /// The field of the state to return to. The parameters follow it, and then the result.
+    first: u32,
+}
+
+struct Machine {
+    /// Takes the mailbox and the first state.
+    function: Value,
+    mailbox: Type,
+    /// Where each state but [`DONE`] goes on.
+    states: Vec<Block>,
+    /// The branches that stand for calls, each with the callee's state. For now they go to the place after the call.
+    calls: Vec<(Value, u32)>,
+    /// The stores of the state to return to, each followed by a placeholder for the jump.
+    returns: Vec<Value>,
+    state: Value,
+}
+
+impl Machine {
+    fn gather(unit: &Unit, cycle: &[Value]) -> Self {
+        let (mut fields, mut slots) = (Vec::new(), HashMap::new());
+        for (start_state, &function) in (1..).zip(cycle) {
+            slots.insert(function, Slots { start_state, first: fields.len() as u32 });
+            fields.push(Type::i32());
+            fields.extend(function.value_type().parameters());
+            fields.extend(Some(function.value_type().result()).filter(|result| !result.is_void()));
+        }
+        let signature = Type::function(Type::void(), &[Type::pointer(space::PRIVATE), Type::i32()], false);
+        let function = unit.module.add_function(&format!("{}.machine", cycle[0].name()), signature).make_internal();
+        function.set_convention(FUNCTION_CONVENTION).with_attributes(&["convergent", "nounwind"]);
+        let builder = Builder::at_end(function.append_block(""));
+        let mut machine = Self {
+            function,
+            mailbox: Type::structure(&fields, false),
+            states: cycle.iter().map(|member| member.entry()).collect(),
+            calls: Vec::new(),
+            returns: Vec::new(),
+            state: builder.alloca(Type::i32()),
+        };
+        let starts: Vec<_> = (1..).map(Value::i32).zip(machine.states.iter().copied()).collect();
+        builder.switch(function.parameter(1), starts[0].1, &starts[1..]);
+        cycle.iter().for_each(|&member| machine.absorb(member, &slots));
+        cycle.iter().for_each(|&member| machine.write_starter(member, &slots[&member]));
+        machine
+    }
+
+    fn field(&self, builder: &Builder, mailbox: Value, index: u32) -> Value {
+        builder.gep(self.mailbox, mailbox, &[Value::i32(0), Value::i32(index)])
+    }
+
+    fn post(&self, builder: &Builder, mailbox: Value, slots: &Slots, return_state: u32, arguments: &[Value]) {
+        for (index, &value) in (slots.first..).zip([Value::i32(return_state)].iter().chain(arguments)) {
+            builder.store(value, self.field(builder, mailbox, index));
+        }
+    }
+
+    fn result_field(&self, builder: &Builder, mailbox: Value, function: Value, slots: &Slots) -> Value {
+        self.field(builder, mailbox, slots.first + 1 + function.parameters().len() as u32)
+    }
+
+    fn absorb(&mut self, member: Value, slots: &HashMap<Value, Slots>) {
+        let (mailbox, own) = (self.function.parameter(0), &slots[&member]);
+        let (instructions, entry) = (member.instructions(), member.entry());
+        self.function.take_body(member);
+        let builder = Builder::at_start(entry);
+        let return_state = builder.load(Type::i32(), self.field(&builder, mailbox, own.first));
+        for (index, parameter) in (own.first + 1..).zip(member.parameters()) {
+            parameter.replace_uses(builder.load(parameter.ty(), self.field(&builder, mailbox, index)));
+        }
+        for instruction in instructions {
+            let builder = Builder::before(instruction);
+            // Facts about one activation's pointers do not hold between activations.
+            for kind in ["noalias", "alias.scope"] {
+                instruction.clear_metadata(kind);
+            }
+            if instruction.is(Opcode::LLVMAlloca) {
+                Builder::at_start(self.function.entry()).insert(instruction.unlink());
+            } else if walk::intrinsic(instruction).is_some_and(|name| name.starts_with("llvm.lifetime")) {
+                instruction.erase();
+            } else if instruction.is(Opcode::LLVMRet) {
+                if let Some(&result) = instruction.operands().first() {
+                    builder.store(result, self.result_field(&builder, mailbox, member, own));
+                }
+                self.returns.push(builder.store(return_state, self.state));
+                builder.unreachable();
+                instruction.erase();
+            } else if let Some(callee) = instruction.called_function().filter(|callee| slots.contains_key(callee)) {
+                self.suspend_at(instruction, callee, &slots[&callee]);
+            } else if instruction.is(Opcode::LLVMCall) {
+                instruction.clear_tail_call();
+            }
+        }
+    }
+
+    fn suspend_at(&mut self, call: Value, callee: Value, slots: &Slots) {
+        let (mailbox, head) = (self.function.parameter(0), call.block());
+        let tail = head.split_before(call);
+        self.states.push(tail);
+        let builder = Builder::at_end(head);
+        self.post(&builder, mailbox, slots, self.states.len() as u32, &call.arguments());
+        self.calls.push((builder.branch(tail), slots.start_state));
+        if !call.ty().is_void() {
+            builder.move_before(call);
+            call.replace_uses(builder.load(call.ty(), self.result_field(&builder, mailbox, callee, slots)));
+        }
+        call.erase();
+    }
+
+    fn write_starter(&self, member: Value, slots: &Slots) {
+        // What LLVM inferred of the old body does not cover the fault on overflow.
+        for attribute in ["memory", "willreturn", "nosync"] {
+            member.remove_attribute(AttributeSite::Function, attribute);
+            member.calls().iter().for_each(|call| _ = call.remove_attribute(AttributeSite::Function, attribute));
+        }
+        let builder = Builder::at_end(member.append_block(""));
+        let mailbox = builder.alloca(self.mailbox);
+        self.post(&builder, mailbox, slots, DONE, &member.parameters());
+        builder.call(self.function, &[mailbox, Value::i32(slots.start_state)]);
+        let result = Some(member.value_type().result()).filter(|result| !result.is_void());
+        builder.ret(result.map(|ty| builder.load(ty, self.result_field(&builder, mailbox, member, slots))));
+    }
+
+    /// Lays out the frame and closes the loop. All values that cross blocks are in stack slots by now.
+    fn finish(self, unit: &Unit) {
+        let entry = self.function.entry();
+        let (framed, frame_bytes, align) = self.frame(unit.module.layout());
+        let stack_bytes = unit.stack_bytes.unwrap_or(DEFAULT_STACK_BYTES.max(MIN_FRAMES * frame_bytes));
+        let stack_bytes = (stack_bytes / frame_bytes).max(1) * frame_bytes;
+        let (dispatch, done, overflow) = (entry.append_after(""), entry.append_after(""), entry.append_after(""));
+        entry.terminator().expect("the entry has a switch").erase();
+
+        let builder = Builder::at_end(entry);
+        let stack = builder.alloca(Type::i32().array(stack_bytes / 4)).set_align(align);
+        let top = builder.alloca(Type::i32());
+        builder.store(Value::i32(0), top);
+        builder.store(self.function.parameter(1), self.state);
+        builder.branch(dispatch);
+        builder.move_to_end(dispatch);
+        let cases: Vec<_> = (1..).map(Value::i32).zip(self.states.iter().copied()).collect();
+        builder.switch(builder.load(Type::i32(), self.state), done, &cases);
+        Builder::at_end(done).ret(None);
+        primitives::fault(&Builder::at_end(overflow), Fault::StackOverflow);
+
+        for (slot, offset) in framed {
+            for user in slot.users() {
+                builder.move_before(user);
+                let place = builder.add(builder.load(Type::i32(), top), Value::i32(offset as u32));
+                user.replace_operand(slot, builder.offset(stack, place));
+            }
+            slot.erase();
+        }
+        let step = Value::i32(frame_bytes as u32);
+        for &(branch, state) in &self.calls {
+            builder.move_before(branch);
+            let next = builder.add(builder.load(Type::i32(), top), step);
+            builder.store(next, top);
+            builder.store(Value::i32(state), self.state);
+            builder.branch_if(builder.ult(next, Value::i32(stack_bytes as u32)), dispatch, overflow);
+            branch.erase();
+        }
+        for store in &self.returns {
+            let placeholder = store.block().terminator().expect("a return has a placeholder");
+            builder.move_before(placeholder);
+            builder.store(builder.sub(builder.load(Type::i32(), top), step), top);
+            builder.branch(dispatch);
+            placeholder.erase();
+        }
+    }
+
+    /// The slots that need a place in the frame, each with its offset; and the frame's size and alignment.
+    fn frame(&self, layout: Layout) -> (Vec<(Value, u64)>, u64, u32) {
+        let (mut framed, mut end, mut align) = (Vec::new(), 0u64, 4);
+        for slot in self.function.entry().instructions() {
+            if slot.is(Opcode::LLVMAlloca) && slot != self.state && self.outlives_a_call(slot) {
+                let offset = end.next_multiple_of(slot.align().into());
+                end = offset + layout.size(slot.allocated_type()) * slot.operand(0).as_u64().unwrap_or(1);
+                align = align.max(slot.align());
+                framed.push((slot, offset));
+            }
+        }
+        (framed, end.max(1).next_multiple_of(align.into()), align)
+    }
+
+    fn outlives_a_call(&self, slot: Value) -> bool {
+        let is_whole = |value: Value| value != slot && value.ty() == slot.allocated_type();
+        let is_store = |user: Value| user.is(Opcode::LLVMStore) && is_whole(user.operand(0));
+        let users: HashSet<_> = slot.users().into_iter().collect();
+        if !users.iter().all(|&user| user.is(Opcode::LLVMLoad) || is_store(user)) {
+            return true;
+        }
+        let used_in: HashSet<_> = users.iter().map(|user| user.block()).collect();
+        let mut work: Vec<_> = self.calls.iter().flat_map(|(branch, _)| branch.successors()).collect();
+        let mut seen: HashSet<_> = work.iter().copied().collect();
+        while let Some(block) = work.pop() {
+            let instructions = if used_in.contains(&block) { block.instructions() } else { Vec::new() };
+            match instructions.into_iter().find(|instruction| users.contains(instruction)) {
+                Some(first) if first.is(Opcode::LLVMLoad) => return true,
+                Some(_) => {}
+                None => work.extend(block.successors().into_iter().filter(|&next| seen.insert(next))),
+            }
+        }
+        false
+    }
+}

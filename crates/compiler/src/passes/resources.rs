@@ -1,0 +1,46 @@
+//! Records in the manifest what each kernel needs of the device.
+
+use anyhow::Result;
+
+use super::{Unit, primitives::Primitive, space, walk};
+use crate::ir::{Opcode, Type, Value};
+
+pub fn run(unit: &mut Unit) -> Result<()> {
+    let layout = unit.module.layout();
+    for (function, kernel) in unit.kernels() {
+        let mut shared_bytes = 0u64;
+        for variable in walk::variables_of(function) {
+            if variable.ty().address_space() == space::SHARED && !variable.is_declaration() {
+                let start = shared_bytes.next_multiple_of(variable.align().max(1).into());
+                shared_bytes = start + layout.size(variable.value_type());
+            }
+        }
+        kernel.static_shared_bytes = shared_bytes.try_into().unwrap_or(u32::MAX);
+        for call in Primitive::StaticSharedBytes.calls_in(function) {
+            call.replace(Value::i32(kernel.static_shared_bytes));
+        }
+
+        let (uses, mut private_bytes) = (&mut kernel.uses, 0u64);
+        for instruction in walk::reachable(function).into_iter().flat_map(Value::instructions) {
+            match Primitive::of(instruction) {
+                Some(Primitive::RecordTable | Primitive::Fault) => uses.records = true,
+                Some(Primitive::HeapTable) => uses.heap = true,
+                Some(Primitive::Clock) => uses.clock = true,
+                _ => {}
+            }
+            let mut values = instruction.operands().into_iter().chain([instruction]);
+            uses.fp64 |= values.any(|value| value.ty().scalar() == Type::f64());
+            match instruction.opcode() {
+                Some(Opcode::LLVMAlloca) => private_bytes += layout.size(instruction.allocated_type()),
+                Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => {
+                    let may_be_host =
+                        matches!(instruction.operand(0).ty().address_space(), space::GLOBAL | space::GENERIC);
+                    uses.system_atomics |= may_be_host && instruction.has_scope("");
+                }
+                _ => {}
+            }
+        }
+        kernel.private_bytes = private_bytes.try_into().unwrap_or(u32::MAX);
+    }
+    Ok(())
+}
