@@ -94,6 +94,14 @@ macro_rules! function_table {
                 }
             )*
 
+            /// The address of the function of this name, if the table has it.
+            pub fn address(&self, name: &str) -> Option<usize> {
+                match name {
+                    $(stringify!($name) => self.$name.map(|function| function as usize),)*
+                    _ => None,
+                }
+            }
+
             /// # Safety
             /// For each name, `find` must give null or the address of that function, valid for good.
             #[allow(clippy::missing_transmute_annotations)]

@@ -1,0 +1,125 @@
+//! Advice about managed memory, and prefetches.
+
+use std::sync::Arc;
+
+use super::prelude::*;
+use crate::memory::hints::Hint;
+use crate::memory::{self, Allocation};
+use crate::ze::Advice;
+
+fn managed_range(address: usize, size: usize) -> Result<Arc<Allocation>> {
+    let allocation = memory::find_range(address, size)?;
+    valid(size != 0 && allocation.kind.is_host_visible()).map(|()| allocation)
+}
+
+/// `None` for the host.
+fn location(ordinal: i32) -> Result<Option<&'static Device>> {
+    (ordinal != hipCpuDeviceId).then(|| store::by_ordinal(ordinal)).transpose()
+}
+
+/// Level Zero moves memory only to the device of the list, so a prefetch to anywhere else is left to page faults.
+#[apply(entry)]
+fn hipMemPrefetchAsync(address: usize, size: usize, ordinal: i32, stream: usize) -> Result {
+    let (allocation, stream) = (managed_range(address, size)?, Stream::get(stream)?);
+    let session = &stream.session;
+    let is_here =
+        location(ordinal)? == Some(session.device) && Arc::ptr_eq(&session.context, &allocation.session.context);
+    stream.submit(|lane| {
+        if is_here && allocation.kind.is_managed() { lane.list().prefetch(address, size) } else { Ok(()) }
+    })?;
+    allocation.hint(address, size, |hint| hint.last_prefetch = Some(ordinal));
+    Ok(())
+}
+
+#[apply(entry)]
+fn hipMemAdvise(address: usize, size: usize, advice: u32, ordinal: i32) -> Result {
+    let allocation = managed_range(address, size)?;
+    let names_device = (hipMemAdviseSetPreferredLocation..=hipMemAdviseUnsetAccessedBy).contains(&advice);
+    let device = if names_device { location(ordinal)? } else { None };
+    let change = |change: &dyn Fn(&mut Hint)| allocation.hint(address, size, change);
+    let for_driver = match advice {
+        hipMemAdviseSetReadMostly | hipMemAdviseUnsetReadMostly => {
+            change(&|hint| hint.is_read_mostly = advice == hipMemAdviseSetReadMostly);
+            Advice::ReadMostly(advice == hipMemAdviseSetReadMostly)
+        }
+        hipMemAdviseSetPreferredLocation | hipMemAdviseUnsetPreferredLocation => {
+            let is_set = advice == hipMemAdviseSetPreferredLocation;
+            change(&|hint| hint.preferred = is_set.then_some(ordinal));
+            Advice::PreferDevice(is_set && device == Some(allocation.session.device))
+        }
+        hipMemAdviseSetAccessedBy | hipMemAdviseUnsetAccessedBy => {
+            change(&|hint| {
+                hint.accessed_by.retain(|&known| known != ordinal);
+                hint.accessed_by.extend((advice == hipMemAdviseSetAccessedBy).then_some(ordinal));
+            });
+            return Ok(());
+        }
+        hipMemAdviseSetCoarseGrain | hipMemAdviseUnsetCoarseGrain => {
+            change(&|hint| hint.is_coarse = advice == hipMemAdviseSetCoarseGrain);
+            return Ok(());
+        }
+        _ => return Err(Error::InvalidValue),
+    };
+    // A variable's session may have been reset, and its queues with it.
+    match allocation.kind {
+        memory::Kind::Managed => {
+            allocation.session.utility()?.submit(|lane| lane.list().advise(address, size, for_driver))
+        }
+        _ => Ok(()),
+    }
+}
+
+#[apply(entry)]
+fn hipMemRangeGetAttribute(result: Out<i32>, bytes: usize, attribute: u32, address: usize, size: usize) -> Result {
+    valid(bytes == 4 || (attribute == hipMemRangeAttributeAccessedBy && bytes != 0 && bytes.is_multiple_of(4)))?;
+    let allocation = memory::find_range(address, size)?;
+    valid(size != 0 && (allocation.kind.is_managed() || attribute == hipMemRangeAttributeCoherencyMode))?;
+    let hints = allocation.hints(address, size);
+    let common =
+        |of: fn(&Hint) -> Option<i32>| of(&hints[0]).filter(|&first| hints.iter().all(|hint| of(hint) == Some(first)));
+    match attribute {
+        hipMemRangeAttributeReadMostly => result.set(hints.iter().all(|hint| hint.is_read_mostly).into()),
+        hipMemRangeAttributePreferredLocation => {
+            result.set(common(|hint| hint.preferred).unwrap_or(hipInvalidDeviceId))
+        }
+        hipMemRangeAttributeLastPrefetchLocation => {
+            result.set(common(|hint| hint.last_prefetch).unwrap_or(hipInvalidDeviceId))
+        }
+        hipMemRangeAttributeAccessedBy => {
+            let mut devices = hints[0].accessed_by.clone();
+            devices.retain(|device| hints.iter().all(|hint| hint.accessed_by.contains(device)));
+            devices.resize(bytes / 4, hipInvalidDeviceId);
+            result.set_all(&devices)
+        }
+        hipMemRangeAttributeCoherencyMode if !allocation.kind.is_host_visible() => {
+            result.set(hipMemRangeCoherencyModeCoarseGrain as i32)
+        }
+        hipMemRangeAttributeCoherencyMode => result
+            .set(common(|hint| Some(hint.is_coarse.into())).unwrap_or(hipMemRangeCoherencyModeIndeterminate as i32)),
+        _ => Err(Error::InvalidValue),
+    }
+}
+
+#[apply(entry)]
+fn hipMemRangeGetAttributes(
+    results: In<Out<i32>>,
+    sizes: In<usize>,
+    attributes: In<u32>,
+    count: usize,
+    address: usize,
+    size: usize,
+) -> Result {
+    valid(count != 0)?;
+    (0..count)
+        .try_for_each(|at| hipMemRangeGetAttribute(results.at(at)?, sizes.at(at)?, attributes.at(at)?, address, size))
+}
+
+/// Managed memory stays reachable from everywhere, which every attachment allows.
+#[apply(entry)]
+fn hipStreamAttachMemAsync(handle: usize, address: usize, size: usize, flags: u32) -> Result {
+    let (stream, allocation) = (Stream::get(handle)?, memory::find_range(address, 1)?);
+    valid([hipMemAttachGlobal, hipMemAttachHost, hipMemAttachSingle].contains(&flags))?;
+    valid(allocation.kind.is_managed() && [0, allocation.size].contains(&size))?;
+    valid(flags != hipMemAttachSingle || !stream.queue.is_legacy())?;
+    stream.submit(|_| Ok(()))
+}

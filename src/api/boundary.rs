@@ -1,0 +1,207 @@
+//! What every entry point shares: panics, the last error, and the pointers that C passes.
+//!
+//! Only C code can make the pointer types, and it promises that each is null or valid for the call.
+
+use std::collections::BTreeSet;
+use std::ffi::{CStr, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::error::{Error, Result, code, tell, valid};
+use crate::sync::Mutex;
+use crate::{lifecycle, thread};
+
+#[inline]
+pub fn call(name: &'static str, body: impl FnOnce() -> Result) -> i32 {
+    // The panic hook has told the cause.
+    let result = lifecycle::check().and_then(|()| catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::Unknown)));
+    if result.is_err() || log::log_enabled!(log::Level::Trace) {
+        return report(name, result);
+    }
+    thread::with(|thread| thread.last_result.set(0));
+    0
+}
+
+#[inline]
+pub fn call_per_thread(name: &'static str, body: impl FnOnce() -> Result) -> i32 {
+    let outer = thread::with(|thread| thread.null_is_per_thread.replace(true));
+    let code = call(name, body);
+    thread::with(|thread| thread.null_is_per_thread.set(outer));
+    code
+}
+
+#[cold]
+fn report(name: &str, result: Result) -> i32 {
+    let code = code(result);
+    thread::with(|thread| match result {
+        // "Not ready" is an answer, not a failure.
+        Ok(()) | Err(Error::NotReady) => thread.last_result.set(0),
+        Err(_) => {
+            thread.last_result.set(code);
+            thread.last_failure.set(code);
+        }
+    });
+    match result {
+        Ok(()) => log::trace!("{name}"),
+        Err(error) => log::debug!("{name} gave hipError{error:?}"),
+    }
+    code
+}
+
+/// Stands for each function of HIP that the runtime does not offer.
+///
+/// # Safety
+/// `name` is a terminated string that lives for good.
+#[unsafe(export_name = "hipze_refuse")]
+pub unsafe extern "C" fn refuse(name: *const c_char) -> i32 {
+    static TOLD: Mutex<BTreeSet<&CStr>> = Mutex::leaf(BTreeSet::new());
+    // SAFETY: the caller's contract.
+    let name = unsafe { CStr::from_ptr(name) };
+    call("a refused function", || {
+        if TOLD.lock().insert(name) {
+            tell(format_args!("{} is not supported", name.to_string_lossy()));
+        }
+        Err(Error::NotSupported)
+    })
+}
+
+/// Where a result goes.
+#[repr(transparent)]
+pub struct Out<T>(*mut T);
+
+/// A value that the caller passes by address.
+#[repr(transparent)]
+pub struct In<T>(*const T);
+
+/// A terminated string.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct Text(*const c_char);
+
+impl<T> Clone for Out<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Out<T> {}
+
+impl<T> Clone for In<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for In<T> {}
+
+impl<T: Copy> Out<T> {
+    pub fn is_null(self) -> bool {
+        self.0.is_null()
+    }
+
+    /// For calls that must not make something and then have nowhere to put it.
+    pub fn require(self) -> Result {
+        valid(!self.is_null())
+    }
+
+    #[inline]
+    pub fn set(self, value: T) -> Result {
+        self.set_all(&[value])
+    }
+
+    /// For results that the caller may do without.
+    pub fn offer(self, value: T) {
+        let _ = self.set(value);
+    }
+
+    /// The caller has room for these.
+    #[inline]
+    pub fn set_all(self, values: &[T]) -> Result {
+        self.require()?;
+        // SAFETY: the pointer is not null, so C vouches for it. Bytes need no alignment.
+        unsafe { self.0.cast::<u8>().copy_from(values.as_ptr().cast(), size_of_val(values)) };
+        Ok(())
+    }
+
+    /// For a parameter that goes both ways.
+    pub fn get(self) -> Result<T> {
+        In(self.0).get()
+    }
+
+    /// For a `void*` whose type another argument tells.
+    pub fn cast<U>(self) -> Out<U> {
+        Out(self.0.cast())
+    }
+}
+
+impl Out<u8> {
+    /// Writes as much of the text as fits in `capacity` bytes with its terminator, and tells whether all did.
+    pub fn set_text(self, text: &str, capacity: usize) -> Result<bool> {
+        valid(capacity != 0)?;
+        let length = text.len().min(capacity - 1);
+        self.set_all(&[&text.as_bytes()[..length], &[0]].concat()).map(|()| length == text.len())
+    }
+}
+
+impl<T: Copy> In<T> {
+    pub fn is_null(self) -> bool {
+        self.0.is_null()
+    }
+
+    pub fn get(self) -> Result<T> {
+        self.at(0)
+    }
+
+    /// The caller's array is longer than `index`.
+    pub fn at(self, index: usize) -> Result<T> {
+        valid(!self.is_null())?;
+        // SAFETY: the pointer is not null, so C vouches for it.
+        Ok(unsafe { self.0.add(index).read_unaligned() })
+    }
+
+    /// The caller's array has this many. It may be null if that is 0.
+    pub fn slice(&self, count: usize) -> Result<&[T]> {
+        if count == 0 {
+            return Ok(&[]);
+        }
+        valid(!self.is_null() && self.0.is_aligned() && count <= isize::MAX as usize / size_of::<T>().max(1))?;
+        // SAFETY: the pointer is not null, so C vouches for it.
+        Ok(unsafe { std::slice::from_raw_parts(self.0, count) })
+    }
+
+    /// For a pointer that C passed inside a structure or an array.
+    pub fn from_field(address: usize) -> Self {
+        Self(address as *const T)
+    }
+
+    pub fn cast<U>(self) -> In<U> {
+        In(self.0.cast())
+    }
+
+    pub fn pointer(self) -> *const T {
+        self.0
+    }
+}
+
+impl Text {
+    pub fn get(&self) -> Result<&CStr> {
+        valid(!self.0.is_null())?;
+        // SAFETY: the pointer is not null, so C vouches for it.
+        Ok(unsafe { CStr::from_ptr(self.0) })
+    }
+
+    pub fn string(self) -> Result<String> {
+        Ok(self.get()?.to_string_lossy().into_owned())
+    }
+}
+
+/// AMD's runtime gives one fault different codes in different calls.
+pub trait Remap {
+    fn remap(self, from: Error, to: Error) -> Self;
+}
+
+impl<T> Remap for Result<T> {
+    #[inline]
+    fn remap(self, from: Error, to: Error) -> Self {
+        self.map_err(|error| if error == from { to } else { error })
+    }
+}

@@ -1,0 +1,120 @@
+//! Linear copies, and those of device variables.
+
+use super::prelude::*;
+use crate::device::Session;
+use crate::memory::Blocking::{self, Asynchronous, Synchronous};
+use crate::memory::Copy;
+use crate::module::registry;
+
+/// Checks a `hipMemcpyKind`, and tells whether it claims a side for device memory. The addresses decide the rest.
+pub fn needs_device(kind: u32) -> Result<bool> {
+    ensure(kind <= hipMemcpyDefault || kind == hipMemcpyDeviceToDeviceNoCU, Error::InvalidMemcpyDirection)?;
+    Ok(kind != hipMemcpyHostToHost && kind != hipMemcpyDefault)
+}
+
+pub fn run(copy: Copy, kind: u32, stream: usize, blocking: Blocking) -> Result {
+    copy.run(&*Stream::get(stream)?, needs_device(kind)?, blocking)
+}
+
+#[apply(entry_with_spt)]
+fn hipMemcpy(to: usize, from: usize, size: usize, kind: u32) -> Result {
+    run(Copy::linear(to, from, size), kind, 0, Synchronous)
+}
+
+#[apply(entry_with_spt)]
+fn hipMemcpyAsync(to: usize, from: usize, size: usize, kind: u32, stream: usize) -> Result {
+    run(Copy::linear(to, from, size), kind, stream, Asynchronous)
+}
+
+#[apply(entry)]
+fn hipMemcpyWithStream(to: usize, from: usize, size: usize, kind: u32, stream: usize) -> Result {
+    run(Copy::linear(to, from, size), kind, stream, Synchronous)?;
+    Stream::get(stream)?.finish()
+}
+
+macro_rules! directed_copies {
+    ($($name:ident, $async_name:ident: $kind:ident;)*) => {$(
+        entry! { fn $name(to: usize, from: usize, size: usize) -> Result { hipMemcpy(to, from, size, $kind) } }
+        entry! {
+            fn $async_name(to: usize, from: usize, size: usize, stream: usize) -> Result {
+                hipMemcpyAsync(to, from, size, $kind, stream)
+            }
+        }
+    )*};
+}
+
+directed_copies! {
+    hipMemcpyHtoD, hipMemcpyHtoDAsync: hipMemcpyHostToDevice;
+    hipMemcpyDtoH, hipMemcpyDtoHAsync: hipMemcpyDeviceToHost;
+    hipMemcpyDtoD, hipMemcpyDtoDAsync: hipMemcpyDeviceToDevice;
+}
+
+/// The copy follows what both devices' default streams have been given, and has ended when this returns.
+#[apply(entry)]
+fn hipMemcpyPeer(to: usize, to_device: i32, from: usize, from_device: i32, size: usize) -> Result {
+    let devices = [store::by_ordinal(to_device)?, store::by_ordinal(from_device)?];
+    devices.iter().try_for_each(|device| device.legacy_stream()?.synchronize())?;
+    hipMemcpyWithStream(to, from, size, hipMemcpyDeviceToDevice, 0)
+}
+
+#[apply(entry)]
+fn hipMemcpyPeerAsync(to: usize, to_device: i32, from: usize, from_device: i32, size: usize, stream: usize) -> Result {
+    store::by_ordinal(to_device).and(store::by_ordinal(from_device))?;
+    hipMemcpyAsync(to, from, size, hipMemcpyDeviceToDevice, stream)
+}
+
+/// A copy between a part of a device variable and other memory.
+#[derive(Clone, Copy)]
+pub struct SymbolCopy {
+    pub symbol: usize,
+    pub offset: usize,
+    pub size: usize,
+    pub other: usize,
+    pub kind: u32,
+    pub is_to_symbol: bool,
+}
+
+impl SymbolCopy {
+    pub fn resolve(self, session: &std::sync::Arc<Session>) -> Result<Copy> {
+        let backwards = if self.is_to_symbol { hipMemcpyDeviceToHost } else { hipMemcpyHostToDevice };
+        needs_device(self.kind)?;
+        ensure(self.kind != backwards && self.kind != hipMemcpyHostToHost, Error::InvalidMemcpyDirection)?;
+        let (address, size) = registry::variable(session, self.symbol)?;
+        valid(self.offset.checked_add(self.size).is_some_and(|end| end <= size))?;
+        let (to, from) =
+            if self.is_to_symbol { (address + self.offset, self.other) } else { (self.other, address + self.offset) };
+        Ok(Copy::linear(to, from, self.size))
+    }
+
+    fn run(self, stream: usize, blocking: Blocking) -> Result {
+        let stream = Stream::get(stream)?;
+        self.resolve(&stream.session)?.run(&stream, true, blocking)
+    }
+}
+
+#[apply(entry_with_spt)]
+fn hipMemcpyToSymbol(symbol: usize, other: usize, size: usize, offset: usize, kind: u32) -> Result {
+    SymbolCopy { symbol, offset, size, other, kind, is_to_symbol: true }.run(0, Synchronous)
+}
+
+#[apply(entry_with_spt)]
+fn hipMemcpyToSymbolAsync(symbol: usize, other: usize, size: usize, offset: usize, kind: u32, stream: usize) -> Result {
+    SymbolCopy { symbol, offset, size, other, kind, is_to_symbol: true }.run(stream, Asynchronous)
+}
+
+#[apply(entry_with_spt)]
+fn hipMemcpyFromSymbol(other: usize, symbol: usize, size: usize, offset: usize, kind: u32) -> Result {
+    SymbolCopy { symbol, offset, size, other, kind, is_to_symbol: false }.run(0, Synchronous)
+}
+
+#[apply(entry_with_spt)]
+fn hipMemcpyFromSymbolAsync(
+    other: usize,
+    symbol: usize,
+    size: usize,
+    offset: usize,
+    kind: u32,
+    stream: usize,
+) -> Result {
+    SymbolCopy { symbol, offset, size, other, kind, is_to_symbol: false }.run(stream, Asynchronous)
+}

@@ -1,0 +1,52 @@
+//! Events.
+
+use super::prelude::*;
+use crate::event::{EVENTS, Event, Record};
+
+#[apply(entry)]
+fn hipEventCreate(event: Out<usize>) -> Result {
+    hipEventCreateWithFlags(event, hipEventDefault)
+}
+
+#[apply(entry)]
+fn hipEventCreateWithFlags(event: Out<usize>, flags: u32) -> Result {
+    let scopes = hipEventReleaseToDevice | hipEventReleaseToSystem | hipEventDisableSystemFence;
+    let known = scopes | hipEventBlockingSync | hipEventDisableTiming | hipEventInterprocess;
+    valid(!event.is_null() && flags & !known == 0 && (flags & scopes).count_ones() <= 1)?;
+    valid(flags & hipEventInterprocess == 0 || flags & hipEventDisableTiming != 0)?;
+    event.set(Event::create(Device::current()?.session()?, flags, Record::Never)?)
+}
+
+#[apply(entry)]
+fn hipEventDestroy(event: usize) -> Result {
+    EVENTS.remove(event).map(drop).ok_or(Error::InvalidHandle)
+}
+
+#[apply(entry_with_spt)]
+pub fn hipEventRecord(event: usize, stream: usize) -> Result {
+    Event::get(event)?.record(&*Stream::get(stream)?)
+}
+
+#[apply(entry_with_spt)]
+fn hipStreamWaitEvent(stream: usize, event: usize, flags: u32) -> Result {
+    let event = Event::get(event)?;
+    let stream = Stream::get(stream).remap(Error::ContextIsDestroyed, Error::InvalidHandle)?;
+    valid(flags == 0)?;
+    event.hold_back(&stream)
+}
+
+#[apply(entry)]
+fn hipEventSynchronize(event: usize) -> Result {
+    Event::get(event)?.synchronize()
+}
+
+#[apply(entry)]
+fn hipEventQuery(event: usize) -> Result {
+    ensure(Event::get(event)?.query()?, Error::NotReady)
+}
+
+#[apply(entry)]
+fn hipEventElapsedTime(milliseconds: Out<f32>, start: usize, stop: usize) -> Result {
+    milliseconds.require()?;
+    milliseconds.set(Event::get(stop)?.milliseconds_since(&*Event::get(start)?)?)
+}

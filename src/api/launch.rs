@@ -1,0 +1,233 @@
+//! Launches.
+
+use super::event::hipEventRecord;
+use super::prelude::*;
+use crate::event::Event;
+use crate::module::{Arguments, Function, Launch};
+use crate::thread::{self, Configuration};
+
+type Pointers = In<*const u8>;
+
+#[inline]
+fn run(launch: &Launch, stream: usize) -> Result {
+    launch.run(&*Stream::get(stream).remap(Error::ContextIsDestroyed, Error::InvalidValue)?)
+}
+
+/// Records `start` and `stop`, where they are not null, around the launch.
+fn run_between(launch: &Launch, stream: usize, start: usize, stop: usize) -> Result {
+    let events = [start, stop].into_iter().filter(|&event| event != 0);
+    events.map(Event::get).try_for_each(|event| event.map(drop)).remap(Error::InvalidHandle, Error::InvalidValue)?;
+    let record = |event| if event == 0 { Ok(()) } else { hipEventRecord(event, stream) };
+    if start != 0 {
+        // Building the kernel is no part of its time.
+        let stream = Stream::get(stream).remap(Error::ContextIsDestroyed, Error::InvalidValue)?;
+        launch.prepare(&stream.session, &Function::find(launch.key)?)?;
+    }
+    record(start)?;
+    run(launch, stream)?;
+    record(stop)
+}
+
+/// The arguments of the driver-style calls, which come as pointers or in a packed buffer named by `extra`.
+pub fn arguments<'a>(pointers: Pointers, extra: In<usize>) -> Result<Arguments<'a>> {
+    if extra.is_null() {
+        return Ok(Arguments::Pointers(pointers.pointer()));
+    }
+    valid(pointers.is_null())?;
+    let (mut buffer, mut size) = (0, 0);
+    for index in (0..).step_by(2) {
+        match extra.at(index)? {
+            HIP_LAUNCH_PARAM_BUFFER_POINTER => buffer = extra.at(index + 1)?,
+            HIP_LAUNCH_PARAM_BUFFER_SIZE => size = In::<u32>::from_field(extra.at(index + 1)?).get()? as usize,
+            HIP_LAUNCH_PARAM_END => break,
+            _ => return Err(Error::InvalidValue),
+        }
+    }
+    // SAFETY: the program's buffer has this size, and outlives the call.
+    Ok(Arguments::Packed(if buffer == 0 { &[] } else { unsafe { std::slice::from_raw_parts(buffer as _, size) } }))
+}
+
+/// The driver-style calls have their own codes for a bad function and a bad shape.
+fn driver_style(result: Result) -> Result {
+    result
+        .remap(Error::InvalidDeviceFunction, Error::InvalidHandle)
+        .remap(Error::InvalidConfiguration, Error::InvalidValue)
+}
+
+#[apply(entry)]
+fn __hipPushCallConfiguration(grid: dim3, block: dim3, shared_bytes: usize, stream: usize) -> Result {
+    thread::with(|thread| thread.push_configuration(Configuration { grid, block, shared_bytes, stream }));
+    Ok(())
+}
+
+#[apply(entry)]
+fn __hipPopCallConfiguration(
+    grid: Out<dim3>,
+    block: Out<dim3>,
+    shared_bytes: Out<usize>,
+    stream: Out<usize>,
+) -> Result {
+    // A kernel that was called like a function gets an empty grid, so that its launch fails.
+    let popped = thread::with(|thread| thread.pop_configuration());
+    let configuration = popped.unwrap_or_default();
+    grid.set(configuration.grid)?;
+    block.set(configuration.block)?;
+    shared_bytes.set(configuration.shared_bytes)?;
+    stream.set(configuration.stream)?;
+    ensure(popped.is_some(), Error::MissingConfiguration)
+}
+
+#[apply(entry_with_spt)]
+fn hipLaunchKernel(kernel: usize, grid: dim3, block: dim3, pointers: Pointers, shared: usize, stream: usize) -> Result {
+    run(&Launch::new(kernel, grid.into(), block.into(), shared, Arguments::Pointers(pointers.pointer())), stream)
+}
+
+#[apply(entry)]
+fn hipExtLaunchKernel(
+    kernel: usize,
+    grid: dim3,
+    block: dim3,
+    pointers: Pointers,
+    shared: usize,
+    stream: usize,
+    start: usize,
+    stop: usize,
+    _may_overtake: i32,
+) -> Result {
+    let launch = Launch::new(kernel, grid.into(), block.into(), shared, Arguments::Pointers(pointers.pointer()));
+    run_between(&launch, stream, start, stop)
+}
+
+#[apply(entry_with_spt)]
+fn hipLaunchCooperativeKernel(
+    kernel: usize,
+    grid: dim3,
+    block: dim3,
+    pointers: Pointers,
+    shared: u32,
+    stream: usize,
+) -> Result {
+    let launch =
+        Launch::new(kernel, grid.into(), block.into(), shared as usize, Arguments::Pointers(pointers.pointer()));
+    run(&Launch { is_cooperative: true, ..launch }, stream)
+}
+
+#[apply(entry)]
+fn hipModuleLaunchKernel(
+    function: usize,
+    grid_x: u32,
+    grid_y: u32,
+    grid_z: u32,
+    block_x: u32,
+    block_y: u32,
+    block_z: u32,
+    shared: u32,
+    stream: usize,
+    pointers: Pointers,
+    extra: In<usize>,
+) -> Result {
+    let (grid, block) = ([grid_x, grid_y, grid_z], [block_x, block_y, block_z]);
+    driver_style(run(&Launch::new(function, grid, block, shared as usize, arguments(pointers, extra)?), stream))
+}
+
+#[apply(entry)]
+fn hipModuleLaunchCooperativeKernel(
+    function: usize,
+    grid_x: u32,
+    grid_y: u32,
+    grid_z: u32,
+    block_x: u32,
+    block_y: u32,
+    block_z: u32,
+    shared: u32,
+    stream: usize,
+    pointers: Pointers,
+) -> Result {
+    let (grid, block) = ([grid_x, grid_y, grid_z].into(), [block_x, block_y, block_z].into());
+    driver_style(hipLaunchCooperativeKernel(function, grid, block, pointers, shared, stream))
+}
+
+/// The grid is in threads.
+#[apply(entry)]
+fn hipExtModuleLaunchKernel(
+    function: usize,
+    threads_x: u32,
+    threads_y: u32,
+    threads_z: u32,
+    block_x: u32,
+    block_y: u32,
+    block_z: u32,
+    shared: usize,
+    stream: usize,
+    pointers: Pointers,
+    extra: In<usize>,
+    start: usize,
+    stop: usize,
+) -> Result {
+    let (threads, asked) = ([threads_x, threads_y, threads_z], [block_x, block_y, block_z]);
+    valid(!threads.contains(&0))?;
+    ensure(!asked.contains(&0), Error::InvalidConfiguration)?;
+    let block: [u32; 3] = std::array::from_fn(|axis| asked[axis].min(threads[axis]));
+    if (0..3).any(|axis| !threads[axis].is_multiple_of(block[axis])) {
+        return Err(
+            Error::InvalidValue.because("a grid must be a whole number of blocks: Level Zero has no partial ones")
+        );
+    }
+    let grid = std::array::from_fn(|axis| threads[axis] / block[axis]);
+    driver_style(run_between(
+        &Launch::new(function, grid, block, shared, arguments(pointers, extra)?),
+        stream,
+        start,
+        stop,
+    ))
+}
+
+#[apply(entry)]
+fn hipExtLaunchMultiKernelMultiDevice(launches: In<hipLaunchParams>, count: i32, flags: u32) -> Result {
+    let known = hipCooperativeLaunchMultiDeviceNoPreSync | hipCooperativeLaunchMultiDeviceNoPostSync;
+    valid(count > 0 && count as usize <= store::visible()?.len() && flags & !known == 0)?;
+    let launches = launches.slice(count as usize)?;
+    let stream = |launch: &hipLaunchParams| Stream::get(launch.stream).ok().filter(|_| launch.stream != 0);
+    let streams = launches.iter().map(stream).collect::<Option<Vec<_>>>().ok_or(Error::InvalidHandle)?;
+    let is_repeated =
+        |index: usize| streams[..index].iter().any(|other| other.session.device == streams[index].session.device);
+    ensure(!(0..streams.len()).any(is_repeated), Error::InvalidDevice)?;
+    let meet_unless = |flag| if flags & flag == 0 { Stream::meet(&streams) } else { Ok(()) };
+    meet_unless(hipCooperativeLaunchMultiDeviceNoPreSync)?;
+    for launch in launches {
+        hipLaunchKernel(
+            launch.func,
+            launch.gridDim,
+            launch.blockDim,
+            In::from_field(launch.args),
+            launch.sharedMem,
+            launch.stream,
+        )?;
+    }
+    meet_unless(hipCooperativeLaunchMultiDeviceNoPostSync)
+}
+
+#[apply(entry)]
+fn hipConfigureCall(grid: dim3, block: dim3, shared_bytes: usize, stream: usize) -> Result {
+    thread::with_owned(|owned| owned.arguments.clear());
+    __hipPushCallConfiguration(grid, block, shared_bytes, stream)
+}
+
+#[apply(entry)]
+fn hipSetupArgument(value: In<u8>, size: usize, offset: usize) -> Result {
+    let (value, end) = (value.slice(size)?, offset.checked_add(size).filter(|&end| end <= 1 << 20));
+    let end = end.ok_or(Error::InvalidValue)?;
+    thread::with_owned(|owned| {
+        owned.arguments.resize(owned.arguments.len().max(end), 0);
+        owned.arguments[offset..end].copy_from_slice(value);
+    });
+    Ok(())
+}
+
+#[apply(entry)]
+fn hipLaunchByPtr(kernel: usize) -> Result {
+    let Configuration { grid, block, shared_bytes, stream } =
+        thread::with(|thread| thread.pop_configuration()).ok_or(Error::MissingConfiguration)?;
+    let arguments = thread::with_owned(|owned| std::mem::take(&mut owned.arguments));
+    run(&Launch::new(kernel, grid.into(), block.into(), shared_bytes, Arguments::Packed(&arguments)), stream)
+}

@@ -1,0 +1,127 @@
+//! What the runtime knows about an address.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::context;
+use super::prelude::*;
+use crate::memory::{self, Allocation, Kind};
+
+/// `hipMemoryType` as HIP 5 numbers it.
+pub fn to_old_memory_type(memory_type: u32) -> u32 {
+    match memory_type {
+        hipMemoryTypeHost => 0,
+        hipMemoryTypeDevice => 1,
+        hipMemoryTypeArray => 2,
+        _ => 3,
+    }
+}
+
+pub fn from_old_memory_type(memory_type: u32) -> u32 {
+    let types = [hipMemoryTypeHost, hipMemoryTypeDevice, hipMemoryTypeArray, hipMemoryTypeUnified];
+    types.get(memory_type as usize).copied().unwrap_or(u32::MAX)
+}
+
+fn memory_type(allocation: &Allocation) -> u32 {
+    match allocation.kind {
+        kind if kind.is_managed() => hipMemoryTypeManaged,
+        kind if kind.is_host() => hipMemoryTypeHost,
+        _ => hipMemoryTypeDevice,
+    }
+}
+
+fn attributes(allocation: &Allocation, address: usize) -> hipPointerAttribute_t {
+    hipPointerAttribute_t {
+        r#type: memory_type(allocation),
+        device: allocation.session.device.ordinal(),
+        devicePointer: address,
+        hostPointer: if allocation.kind.is_host_visible() { address } else { 0 },
+        isManaged: allocation.kind.is_managed().into(),
+        allocationFlags: allocation.flags,
+    }
+}
+
+#[apply(entry)]
+fn hipPointerGetAttributes(result: Out<hipPointerAttribute_t>, address: usize) -> Result {
+    valid(address != 0)?;
+    let unregistered = hipPointerAttribute_t { device: hipInvalidDeviceId, ..Default::default() };
+    result.set(memory::find(address).map_or(unregistered, |allocation| attributes(&allocation, address)))
+}
+
+#[apply(entry)]
+fn v5_hipPointerGetAttributes(result: Out<hipPointerAttribute_t>, address: usize) -> Result {
+    let new = attributes(&*memory::find_range(address, 1)?, address);
+    result.set(hipPointerAttribute_t { r#type: to_old_memory_type(new.r#type), ..new })
+}
+
+fn attribute(result: Out<u32>, attribute: u32, address: usize, spell_type: fn(u32) -> u32) -> Result {
+    result.require()?;
+    let allocation = memory::find_range(address, 1)?;
+    let (kind, wide) = (allocation.kind, result.cast::<usize>());
+    match attribute {
+        HIP_POINTER_ATTRIBUTE_CONTEXT => wide.set(context::handle_of(allocation.session.device)?),
+        HIP_POINTER_ATTRIBUTE_MEMORY_TYPE => result.set(spell_type(memory_type(&allocation))),
+        HIP_POINTER_ATTRIBUTE_DEVICE_POINTER => wide.set(address),
+        HIP_POINTER_ATTRIBUTE_HOST_POINTER => valid(kind.is_host_visible()).and_then(|()| wide.set(address)),
+        HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS => result.set(allocation.is_synchronous.load(Relaxed).into()),
+        // AMD writes 32 bits, and programs make room for no more.
+        HIP_POINTER_ATTRIBUTE_BUFFER_ID => result.set(allocation.id as u32),
+        HIP_POINTER_ATTRIBUTE_IS_MANAGED => result.set(kind.is_managed().into()),
+        HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL => result.set(allocation.session.device.ordinal() as u32),
+        HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE => result.set((kind == Kind::Device).into()),
+        HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR => wide.set(allocation.address),
+        HIP_POINTER_ATTRIBUTE_RANGE_SIZE => wide.set(allocation.size),
+        HIP_POINTER_ATTRIBUTE_MAPPED => result.set(1),
+        HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS => result.set(allocation.flags),
+        HIP_POINTER_ATTRIBUTE_P2P_TOKENS
+        | HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES
+        | HIP_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE
+        | HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => Err(Error::NotSupported),
+        _ => Err(Error::InvalidValue),
+    }
+}
+
+fn several(count: u32, names: In<u32>, results: In<Out<u32>>, address: usize, spell_type: fn(u32) -> u32) -> Result {
+    valid(count != 0)?;
+    (0..count as usize).try_for_each(|index| attribute(results.at(index)?, names.at(index)?, address, spell_type))
+}
+
+#[apply(entry)]
+fn hipPointerGetAttribute(result: Out<u32>, name: u32, address: usize) -> Result {
+    attribute(result, name, address, |memory_type| memory_type)
+}
+
+#[apply(entry)]
+fn v5_hipPointerGetAttribute(result: Out<u32>, name: u32, address: usize) -> Result {
+    attribute(result, name, address, to_old_memory_type)
+}
+
+#[apply(entry)]
+fn hipDrvPointerGetAttributes(count: u32, names: In<u32>, results: In<Out<u32>>, address: usize) -> Result {
+    several(count, names, results, address, |memory_type| memory_type)
+}
+
+#[apply(entry)]
+fn v5_hipDrvPointerGetAttributes(count: u32, names: In<u32>, results: In<Out<u32>>, address: usize) -> Result {
+    several(count, names, results, address, to_old_memory_type)
+}
+
+#[apply(entry)]
+fn hipPointerSetAttribute(value: In<u8>, name: u32, address: usize) -> Result {
+    valid(name == HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS && address != 0)?;
+    let is_on = value.get()? != 0;
+    memory::find(address).ok_or(Error::InvalidDevicePointer)?.is_synchronous.store(is_on, Relaxed);
+    Ok(())
+}
+
+#[apply(entry)]
+fn hipMemGetAddressRange(base: Out<usize>, size: Out<usize>, address: usize) -> Result {
+    let allocation = memory::find(address).ok_or(Error::NotFound)?;
+    base.offer(allocation.address);
+    size.offer(allocation.size);
+    Ok(())
+}
+
+#[apply(entry)]
+fn hipMemPtrGetInfo(address: usize, size: Out<usize>) -> Result {
+    size.set(if address == 0 { 0 } else { memory::find_range(address, 1)?.size })
+}

@@ -1,0 +1,42 @@
+//! The calls that clang puts in a program's constructors and destructors.
+
+use super::prelude::*;
+use crate::error::tell;
+use crate::lifecycle;
+use crate::module::{MODULES, registry};
+
+/// These calls cannot fail as far as the program knows. Its first use of what is missing gives the error.
+fn register<T>(action: impl FnOnce() -> Result<T>) -> Option<T> {
+    lifecycle::check().and_then(|()| action()).ok()
+}
+
+#[apply(plain_entry)]
+fn __hipRegisterFatBinary(wrapper: usize) -> usize {
+    register(|| registry::add_fat_binary(wrapper)).unwrap_or(0)
+}
+
+#[apply(plain_entry)]
+fn __hipUnregisterFatBinary(module: usize) {
+    if !crate::host_pool::is_pool_thread() {
+        register(|| MODULES.remove(module).ok_or(Error::InvalidHandle)?.unload());
+    }
+}
+
+#[apply(plain_entry)]
+fn __hipRegisterFunction(module: usize, host_address: usize, _device_address: usize, name: usize) {
+    register(|| registry::add_symbol(module, host_address, name, true));
+}
+
+#[apply(plain_entry)]
+fn __hipRegisterVar(module: usize, host_address: usize, _host_name: usize, name: usize) {
+    register(|| registry::add_symbol(module, host_address, name, false));
+}
+
+#[apply(plain_entry)]
+fn __hipRegisterManagedVar(module: usize, pointer: Out<usize>, initial: In<u8>, name: usize, size: usize) {
+    let address = register(|| registry::add_managed(module, name, initial.slice(size)?));
+    if address.is_none() {
+        tell("a __managed__ variable got no managed memory, so only the host can use it");
+    }
+    pointer.offer(address.unwrap_or(initial.pointer() as usize));
+}

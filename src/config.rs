@@ -1,0 +1,41 @@
+//! The environment variables, read once.
+
+use std::sync::LazyLock;
+
+use crate::error::tell;
+
+pub struct Config {
+    /// `HIPZE_DEVICE`.
+    pub device_filter: Option<String>,
+    /// `HIP_VISIBLE_DEVICES`, or `CUDA_VISIBLE_DEVICES` in its place, as on AMD.
+    pub visible_devices: Option<String>,
+    /// `HIPZE_HOST_THREADS`: how many idle threads the host pool keeps.
+    pub host_threads: usize,
+    /// `HIP_LAUNCH_BLOCKING`: wait for each kernel.
+    pub launch_blocking: bool,
+}
+
+pub static CONFIG: LazyLock<Config> = LazyLock::new(|| Config {
+    device_filter: variable("HIPZE_DEVICE"),
+    visible_devices: variable("HIP_VISIBLE_DEVICES").or_else(|| variable("CUDA_VISIBLE_DEVICES")),
+    host_threads: number("HIPZE_HOST_THREADS").unwrap_or(4),
+    launch_blocking: number("HIP_LAUNCH_BLOCKING").is_some_and(|value| value != 0),
+});
+
+/// Starts the log, as `HIPZE_LOG` or else `AMD_LOG_LEVEL` asks.
+pub fn start_log() {
+    let levels = ["off", "error", "warn", "debug", "trace"];
+    let from_amd = || number("AMD_LOG_LEVEL").map(|level| levels[level.min(4)].to_owned());
+    if let Some(filter) = variable("HIPZE_LOG").or_else(from_amd) {
+        let _ = env_logger::Builder::new().parse_filters(&filter).try_init();
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+fn number(name: &str) -> Option<usize> {
+    let text = variable(name)?;
+    text.trim().parse().inspect_err(|_| tell(format_args!("{name}={text} is ignored: it is not a number"))).ok()
+}

@@ -1,0 +1,157 @@
+//! A device between its first use and a reset.
+
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use super::{ContextSource, Device};
+use crate::error::{Error, Result};
+use crate::memory::Cache;
+use crate::module::{Instances, Records};
+use crate::queue::{Deferred, Family, Point, Queue, Role};
+use crate::sync::{Mutex, Rank};
+use crate::ze::{self, FOREVER, Priority};
+
+static DEFERRED: LazyLock<Arc<Deferred>> = LazyLock::new(Arc::default);
+
+/// While kernels may print, a wait wakes this often, in nanoseconds, to make room for more.
+const RECORD_INTERVAL: u64 = 2_000_000;
+
+const STAGING_CACHE_BYTES: usize = 64 << 20;
+const BLOCK_CACHE_BYTES: usize = 256 << 20;
+
+pub struct Session {
+    pub device: &'static Device,
+    pub context: Arc<ze::Context>,
+    pub events: Arc<ze::Events>,
+    pub family: Arc<Family>,
+    pub modules: Instances,
+    /// Pinned buffers for pageable copies and large arguments.
+    pub staging: Arc<Cache>,
+    /// Device memory that the program has freed.
+    pub blocks: Arc<Cache>,
+    /// The bytes of device memory that the program holds.
+    pub allocated: AtomicUsize,
+    /// The program has the context's handle, so it may have memory that we do not know.
+    pub is_exposed: AtomicBool,
+    /// Work here may use memory of another device.
+    pub has_crossed: AtomicBool,
+    pub records: OnceLock<Records>,
+    pub heap: OnceLock<ze::Memory>,
+    utility: Mutex<Option<Arc<Queue>>>,
+    lists_made: AtomicU32,
+    /// What a kernel reported. It stays until a reset.
+    fault: OnceLock<Error>,
+}
+
+impl Session {
+    pub(super) fn new(device: &'static Device) -> Result<Arc<Self>> {
+        let context = device.context()?;
+        Ok(Arc::new(Self {
+            device,
+            events: ze::Events::new(context.clone(), device.hardware),
+            context,
+            family: Family::new(DEFERRED.clone()),
+            modules: Instances::default(),
+            staging: Cache::new(STAGING_CACHE_BYTES),
+            blocks: Cache::new(BLOCK_CACHE_BYTES.min(device.hardware.memory_bytes / 32)),
+            allocated: AtomicUsize::new(0),
+            is_exposed: AtomicBool::new(matches!(device.context, ContextSource::Adopted(_))),
+            has_crossed: AtomicBool::new(false),
+            records: OnceLock::new(),
+            heap: OnceLock::new(),
+            utility: Mutex::new(Rank::Device, None),
+            lists_made: AtomicU32::new(0),
+            fault: OnceLock::new(),
+        }))
+    }
+
+    pub fn new_queue(&self, role: Role, priority: Priority) -> Result<Arc<Queue>> {
+        let list = ze::List::new(&self.events, self.lists_made.fetch_add(1, Ordering::Relaxed), priority)?;
+        Queue::new(&self.family, role, list)
+    }
+
+    /// A queue for the runtime's own work, which never waits for the program's.
+    pub fn utility(&self) -> Result<Arc<Queue>> {
+        let mut utility = self.utility.lock();
+        match &*utility {
+            Some(queue) => Ok(queue.clone()),
+            None => Ok(utility.insert(self.new_queue(Role::NonBlocking, Priority::Normal)?).clone()),
+        }
+    }
+
+    /// The fault that has ended this session's work, as far as the host knows.
+    #[inline]
+    pub fn status(&self) -> Result {
+        self.fault.get().copied().or_else(|| self.context.fault()).map_or(Ok(()), Err)
+    }
+
+    /// Prints what kernels have written, and notes their faults.
+    #[inline]
+    pub fn collect_records(&self) -> Result {
+        if let Some(fault) = self.records.get().and_then(Records::collect) {
+            self.fault.get_or_init(|| fault.report());
+        }
+        self.status()
+    }
+
+    /// Ends a wait or a query of a stream or the device.
+    #[inline]
+    pub fn after_wait<T>(&self, waited: Result<T>) -> Result<T> {
+        DEFERRED.sweep();
+        self.collect_records().and(waited)
+    }
+
+    pub fn wait_for_queue(&self, queue: &Arc<Queue>) -> Result {
+        if self.records.get().is_some()
+            && let Some(point) = queue.checkpoint()?
+        {
+            return self.wait_for_point(&point);
+        }
+        queue.synchronize()
+    }
+
+    pub fn wait_for_point(&self, point: &Point) -> Result {
+        let Some(records) = self.records.get() else { return point.wait(FOREVER).map(drop) };
+        while !point.wait(RECORD_INTERVAL)? {
+            records.collect();
+        }
+        Ok(())
+    }
+
+    /// Waits for the queues that `is_covered` picks.
+    pub fn wait_for_queues(&self, is_covered: impl Fn(&Queue) -> bool) -> Result {
+        let queues = self.family.active_queues();
+        self.after_wait(
+            queues.iter().filter(|queue| is_covered(queue)).try_for_each(|queue| self.wait_for_queue(queue)),
+        )
+    }
+
+    pub fn synchronize(&self) -> Result {
+        self.wait_for_queues(|_| true)
+    }
+
+    /// Waits until nothing that was submitted can touch memory any more. A kernel's fault does not stand in the way.
+    pub fn quiesce(&self) -> Result {
+        self.synchronize().or_else(|error| self.status().map_or(Ok(()), |()| Err(error)))
+    }
+
+    /// Runs an allocation, and once more with the caches emptied if memory is short.
+    pub fn allocate<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
+        match allocate() {
+            Err(Error::OutOfMemory) => {
+                self.blocks.clear();
+                self.staging.clear();
+                allocate()
+            }
+            result => result,
+        }
+    }
+
+    pub fn device_memory(&self, size: usize) -> Result<ze::Memory> {
+        self.allocate(|| ze::Memory::device(&self.context, self.device.hardware, size))
+    }
+
+    pub fn host_memory(&self, size: usize) -> Result<ze::Memory> {
+        self.allocate(|| ze::Memory::host(&self.context, self.device.hardware, size, false))
+    }
+}

@@ -1,0 +1,149 @@
+//! The one list of devices. A context and a device handle, or a filter, always lead to the same [`Device`].
+
+use std::sync::{Arc, LazyLock, Weak};
+
+use super::filter::{self, Candidate, Choice};
+use super::{ContextSource, Device, Session};
+use crate::config::{self, CONFIG};
+use crate::error::{Error, Result, ensure, tell};
+use crate::sync::{Mutex, Rank};
+use crate::{lifecycle, ze};
+
+struct Store {
+    /// Each root device, with its sub-devices, in the runtime's own contexts.
+    roots: Vec<(&'static Device, Vec<&'static Device>)>,
+    /// Those that `hipGetDeviceCount` counts.
+    visible: Vec<&'static Device>,
+    /// Those that the program has adopted or opened by a filter. Their ordinals follow the visible ones'.
+    extra: Mutex<Vec<&'static Device>>,
+}
+
+static STORE: LazyLock<Store> = LazyLock::new(Store::open);
+
+impl Store {
+    fn open() -> Self {
+        config::start_log();
+        let (drivers, obstacles) = ze::Driver::discover();
+        let mut roots = Vec::new();
+        for driver in drivers {
+            let context = &*Box::leak(Box::new(Mutex::leaf(Weak::new())));
+            let device = |hardware| Device::new(Box::leak(Box::new(hardware)), ContextSource::Shared(context));
+            for root in driver.devices() {
+                let subs = root.sub_devices().into_iter().map(device).collect();
+                roots.push((device(root), subs));
+            }
+        }
+        let mut store = Self { roots, visible: Vec::new(), extra: Mutex::new(Rank::Store, Vec::new()) };
+        if store.roots.is_empty() {
+            tell(format_args!("no device was found ({}); run `hipze info`", obstacles.join("; ")));
+        } else {
+            store.visible = store.choose();
+        }
+        for (ordinal, device) in (0..).zip(&store.visible) {
+            log::info!("device {ordinal} is {}", device.hardware.name);
+            device.ordinal.get_or_init(|| ordinal);
+        }
+        lifecycle::start();
+        store
+    }
+
+    fn choose(&self) -> Vec<&'static Device> {
+        let roots = || self.roots.iter().map(|(root, _)| *root);
+        let has_gpu = roots().any(|root| root.hardware.is_gpu);
+        let mut chosen = match &CONFIG.device_filter {
+            Some(filters) => self.select(filters, "HIPZE_DEVICE=").unwrap_or_default(),
+            None => roots().filter(|root| root.hardware.is_gpu == has_gpu).collect(),
+        };
+        if let Some(list) = &CONFIG.visible_devices {
+            let uuids: Vec<_> = chosen.iter().map(|device| device.hardware.uuid).collect();
+            chosen = filter::visible(list, &uuids).into_iter().map(|index| chosen[index]).collect();
+        }
+        if !has_gpu && CONFIG.device_filter.is_none() && !chosen.is_empty() {
+            tell("no GPU was found, so kernels run on the CPU (HIPZE_DEVICE=cpu silences this)");
+        }
+        chosen
+    }
+
+    /// `label` tells the reader of a complaint where the filters came from.
+    fn select(&self, filters: &str, label: &str) -> Result<Vec<&'static Device>> {
+        let describe = |(root, subs): &(&Device, Vec<_>)| Candidate {
+            is_gpu: root.hardware.is_gpu,
+            vendor: root.hardware.vendor,
+            sub_devices: subs.len(),
+        };
+        let device = |(root, sub): Choice| sub.map_or(self.roots[root].0, |sub| self.roots[root].1[sub]);
+        match filter::select(filters, &self.roots.iter().map(describe).collect::<Vec<_>>()) {
+            Ok(choices) => Ok(choices.into_iter().map(device).collect()),
+            Err(why) => Err(Error::NoDevice.because(format_args!("{label}{filters}: {why}; there is {}", self.list()))),
+        }
+    }
+
+    fn list(&self) -> String {
+        let mut counts = [0, 0];
+        let mut name = |device: &ze::Device| {
+            let count = &mut counts[usize::from(device.is_gpu)];
+            *count += 1;
+            format!("{}:{} ({})", if device.is_gpu { "gpu" } else { "cpu" }, *count - 1, device.name)
+        };
+        self.roots.iter().map(|(root, _)| name(root.hardware)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn expose(&self, extra: &mut Vec<&'static Device>, device: &'static Device) -> &'static Device {
+        device.ordinal.get_or_init(|| {
+            extra.push(device);
+            (self.visible.len() + extra.len() - 1) as i32
+        });
+        device
+    }
+}
+
+/// The devices that the program counts. There is at least one.
+pub fn visible() -> Result<&'static [&'static Device]> {
+    ensure(!STORE.visible.is_empty(), Error::NoDevice).map(|()| &STORE.visible[..])
+}
+
+/// Every device that has an ordinal, in their order.
+pub fn exposed() -> Vec<&'static Device> {
+    if LazyLock::get(&STORE).is_none() {
+        return Vec::new();
+    }
+    STORE.visible.iter().chain(STORE.extra.lock().iter()).copied().collect()
+}
+
+pub fn sessions() -> Vec<Arc<Session>> {
+    exposed().into_iter().filter_map(Device::session_if_started).collect()
+}
+
+pub fn by_ordinal(ordinal: i32) -> Result<&'static Device> {
+    let index = usize::try_from(ordinal).unwrap_or(usize::MAX);
+    let extra = || STORE.extra.lock().get(index - STORE.visible.len()).copied();
+    STORE.visible.get(index).copied().or_else(extra).map_or_else(|| visible().and(Err(Error::InvalidDevice)), Ok)
+}
+
+/// The first device that the filters pick, visible or not.
+pub fn by_filter(filters: &str) -> Result<&'static Device> {
+    let device = STORE.select(filters, "device filter ")?[0];
+    Ok(STORE.expose(&mut STORE.extra.lock(), device))
+}
+
+/// The device for a pair of Level Zero handles. A context that is not ours is adopted.
+pub fn by_handles(context: usize, device: usize) -> Result<&'static Device> {
+    let is_it = |candidate: &&'static Device| candidate.hardware.handle.0 as usize == device;
+    let mut all = STORE.roots.iter().flat_map(|(root, subs)| [root].into_iter().chain(subs)).copied();
+    let own = all.find(is_it).ok_or_else(|| {
+        Error::InvalidDevice.because("the device handle is not from the Level Zero loader or driver that hipze uses")
+    })?;
+    let context_of = |device: &Device| match &device.context {
+        ContextSource::Shared(shared) => Weak::clone(&shared.lock()).upgrade(),
+        ContextSource::Adopted(adopted) => Some(adopted.clone()),
+    };
+    let has_context = |device: &Device| context_of(device).filter(|known| known.handle.0 as usize == context);
+    let mut extra = STORE.extra.lock();
+    let found = [own].iter().chain(extra.iter()).copied().filter(is_it).find(|device| has_context(device).is_some());
+    let found = found.unwrap_or_else(|| {
+        let known = extra.iter().find_map(|device| has_context(device));
+        let context = known.unwrap_or_else(|| ze::Context::adopt(own.hardware.driver, context));
+        Device::new(own.hardware, ContextSource::Adopted(context))
+    });
+    Ok(STORE.expose(&mut extra, found))
+}

@@ -1,0 +1,132 @@
+//! HIP's events. Each record takes a marker of its own, so earlier waiters keep the record that they were given.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::abi::hipEventDisableTiming;
+use crate::device::Session;
+use crate::error::{Error, Result, ensure};
+use crate::handle::{Kind, Table};
+use crate::queue::{Lane, Point};
+use crate::stream::Stream;
+use crate::sync::Mutex;
+use crate::ze::{FOREVER, Marker};
+
+pub static EVENTS: Table<Event> = Table::new(Kind::Event);
+
+pub struct Event {
+    pub session: Arc<Session>,
+    pub flags: u32,
+    record: Mutex<Record>,
+}
+
+#[derive(Clone)]
+pub enum Record {
+    Never,
+    /// With the time of the call, which tells how often the device's clock has wrapped.
+    At(Point, Option<Instant>),
+    /// An event that the program made with Level Zero.
+    Native(Marker),
+}
+
+pub fn forget_all(session: &Arc<Session>) {
+    EVENTS.remove_where(|event| Arc::ptr_eq(&event.session, session));
+}
+
+impl Event {
+    pub fn create(session: Arc<Session>, flags: u32, record: Record) -> Result<usize> {
+        EVENTS.insert(Arc::new(Self { session, flags, record: Mutex::leaf(record) }))
+    }
+
+    pub fn get(handle: usize) -> Result<Arc<Self>> {
+        EVENTS.get(handle).ok_or(Error::InvalidHandle)
+    }
+
+    pub fn last_record(&self) -> Record {
+        self.record.lock().clone()
+    }
+
+    fn set_record(&self, record: Record) {
+        let old = std::mem::replace(&mut *self.record.lock(), record);
+        drop(old);
+    }
+
+    pub fn record(&self, stream: &Stream) -> Result {
+        ensure(stream.session.device == self.session.device, Error::InvalidHandle)?;
+        stream.submit(|lane| self.append_record(lane))
+    }
+
+    pub fn append_record(&self, lane: &mut Lane) -> Result {
+        let is_timed = self.flags & hipEventDisableTiming == 0;
+        self.set_record(Record::At(lane.mark(is_timed)?, is_timed.then(Instant::now)));
+        Ok(())
+    }
+
+    /// Makes the stream's later work wait for the present record.
+    pub fn hold_back(&self, stream: &Stream) -> Result {
+        stream.submit(|lane| self.append_wait(lane))
+    }
+
+    pub fn append_wait(&self, lane: &mut Lane) -> Result {
+        match self.last_record() {
+            Record::At(point, _) => lane.wait(&point),
+            Record::Native(marker) => lane.wait_for_marker(&marker),
+            Record::Never => Ok(()),
+        }
+    }
+
+    pub fn synchronize(&self) -> Result {
+        let waited = match self.last_record() {
+            Record::At(point, _) => self.session.wait_for_point(&point),
+            Record::Native(marker) => marker.wait(FOREVER).map(drop),
+            Record::Never => Ok(()),
+        };
+        self.session.collect_records().and(waited)
+    }
+
+    pub fn query(&self) -> Result<bool> {
+        let is_reached = match self.last_record() {
+            Record::At(point, _) => point.wait(0),
+            Record::Native(marker) => marker.wait(0),
+            Record::Never => Ok(true),
+        };
+        self.session.collect_records().and(is_reached)
+    }
+
+    pub fn milliseconds_since(&self, start: &Self) -> Result<f32> {
+        ensure(self.session.device == start.session.device, Error::InvalidHandle)?;
+        let (Record::At(first, Some(first_call)), Record::At(last, Some(last_call))) =
+            (start.last_record(), self.last_record())
+        else {
+            return Err(Error::InvalidHandle);
+        };
+        ensure(first.wait(0)? && last.wait(0)?, Error::NotReady)?;
+        let ticks = |point: &Point| point.marker.ticks().ok_or(Error::InvalidHandle);
+        let between_calls = (last_call - first_call).as_secs_f64() - (first_call - last_call).as_secs_f64();
+        let hardware = self.session.device.hardware;
+        let rate = hardware.timestamp_hz as f64;
+        let elapsed = unwrap(ticks(&last)?.wrapping_sub(ticks(&first)?), hardware.timestamp_bits, between_calls * rate);
+        Ok((elapsed / rate * 1e3) as f32)
+    }
+}
+
+/// Of the values that equal `ticks` in their low `bits`, the one nearest to `estimate`.
+fn unwrap(ticks: u64, bits: u32, estimate: f64) -> f64 {
+    let nearest_zero = ((ticks << (64 - bits)) as i64 >> (64 - bits)) as f64;
+    let period = f64::from(bits).exp2();
+    nearest_zero + ((estimate - nearest_zero) / period).round() * period
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unwrap;
+
+    #[test]
+    fn elapsed_ticks_survive_a_wrapping_clock() {
+        let period = 1u64 << 36;
+        assert_eq!(unwrap(5u64.wrapping_sub(period - 10), 36, 0.0), 15.0);
+        assert_eq!(unwrap(3u64.wrapping_sub(10), 36, 100.0), -7.0);
+        assert_eq!(unwrap(40, 36, 3.1 * period as f64), (3 * period + 40) as f64);
+        assert_eq!(unwrap(3u64.wrapping_sub(10), 64, 1e9), -7.0);
+    }
+}

@@ -1,0 +1,24 @@
+//! The HIP runtime on Level Zero. Each `libamdhip64` soname is a thin library that jumps into this one.
+//!
+//! [`api`] is the C boundary. Nothing else imports it.
+
+// HIP's functions, types and constants keep their C names.
+#![allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
+#![expect(dead_code, unused_imports)]
+
+pub mod abi;
+pub mod api;
+mod config;
+mod device;
+mod error;
+mod event;
+mod handle;
+mod host_pool;
+mod lifecycle;
+mod memory;
+mod module;
+mod queue;
+mod stream;
+mod sync;
+mod thread;
+mod ze;

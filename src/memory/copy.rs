@@ -1,0 +1,261 @@
+//! Copies of one, two or three dimensions, and how long each holds up its caller.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Allocation, find, staging};
+use crate::device::Session;
+use crate::error::{Error, Result, ensure, valid};
+use crate::queue::Lane;
+use crate::stream::Stream;
+use crate::ze::{List, Rows};
+
+/// An asynchronous copy from pageable memory goes through a pinned buffer up to this size. A larger one waits.
+const MAX_STAGED_COPY: usize = 4 << 20;
+/// So does any, while this much is staged already.
+const MAX_STAGED_BYTES: usize = 256 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Side {
+    pub address: usize,
+    /// Bytes from one row to the next, and from one slice to the next.
+    pub pitch: usize,
+    pub slice_pitch: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Copy {
+    pub to: Side,
+    pub from: Side,
+    /// Bytes, rows and slices.
+    pub extent: [usize; 3],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Blocking {
+    /// As `hipMemcpy` and `hipMemset`.
+    Synchronous,
+    /// As their `Async` forms.
+    Asynchronous,
+}
+
+/// Where one side lies, as a session sees it.
+#[derive(Clone)]
+pub enum Place {
+    /// Host memory that the session's driver does not know.
+    Pageable,
+    Reachable(Arc<Allocation>),
+    /// Memory that the program allocated in the session's context through Level Zero.
+    Native,
+    /// Memory of a device that this one cannot reach.
+    Remote(Arc<Allocation>),
+}
+
+impl Side {
+    pub fn dense(address: usize, [width, height, _]: [usize; 3]) -> Self {
+        Self { address, pitch: width, slice_pitch: width.saturating_mul(height) }
+    }
+
+    /// The bytes from the first to the last of a region that is not empty.
+    pub(super) fn span(&self, [width, height, depth]: [usize; 3]) -> Result<usize> {
+        ensure(height == 1 || self.pitch >= width, Error::InvalidPitchValue)?;
+        let slice = self.pitch.checked_mul(height - 1).and_then(|rows| rows.checked_add(width));
+        let slice = slice.filter(|&slice| depth == 1 || self.slice_pitch >= slice);
+        let span = slice.and_then(|slice| self.slice_pitch.checked_mul(depth - 1)?.checked_add(slice));
+        span.filter(|&span| self.address.checked_add(span).is_some()).ok_or(Error::InvalidValue)
+    }
+
+    /// Finds the memory, and checks that the region fits it.
+    pub(super) fn locate(&self, session: &Session, extent: [usize; 3]) -> Result<Place> {
+        valid(self.address != 0)?;
+        let span = self.span(extent)?;
+        let Some(allocation) = find(self.address) else {
+            let is_native = session.is_exposed.load(Relaxed) && session.context.knows(self.address);
+            return Ok(if is_native { Place::Native } else { Place::Pageable });
+        };
+        let owner = &allocation.session;
+        valid(allocation.contains(self.address, span))?;
+        let shares_context = Arc::ptr_eq(&owner.context, &session.context);
+        if allocation.kind.is_host_visible() {
+            return Ok(if shares_context { Place::Reachable(allocation) } else { Place::Pageable });
+        }
+        if owner.device != session.device {
+            if !shares_context || !session.device.hardware.access_to(owner.device.hardware).0 {
+                return Ok(Place::Remote(allocation));
+            }
+            session.has_crossed.store(true, Relaxed);
+        }
+        Ok(Place::Reachable(allocation))
+    }
+
+    fn moved(self, bytes: usize) -> Self {
+        Self { address: self.address + bytes, ..self }
+    }
+
+    pub(super) fn row(self, row: usize, slice: usize) -> Self {
+        self.moved(row * self.pitch + slice * self.slice_pitch)
+    }
+}
+
+impl Place {
+    pub(super) fn seam_within(&self, address: usize, size: usize) -> Option<usize> {
+        let Self::Reachable(allocation) = self else { return None };
+        allocation.seam_within(address, size)
+    }
+
+    /// Whether a synchronous call may return before it has finished with this memory: the host cannot tell.
+    pub(super) fn is_unobservable(&self) -> bool {
+        matches!(self, Self::Reachable(found) if !found.kind.is_host_visible() && !found.is_synchronous.load(Relaxed))
+    }
+}
+
+impl Copy {
+    pub fn linear(to: usize, from: usize, size: usize) -> Self {
+        let extent = [size, 1, 1];
+        Self { to: Side::dense(to, extent), from: Side::dense(from, extent), extent }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.extent.contains(&0)
+    }
+
+    /// Checks a copy that is not empty. `needs_device` says that the program claims one side for device memory.
+    pub fn locate(&self, session: &Session, needs_device: bool) -> Result<[Place; 2]> {
+        let places = [self.to.locate(session, self.extent)?, self.from.locate(session, self.extent)?];
+        let is_unknown = |side: &Side| find(side.address).is_none();
+        let is_pageable = matches!(places, [Place::Pageable, Place::Pageable]);
+        valid(!(needs_device && is_pageable && is_unknown(&self.to) && is_unknown(&self.from)))?;
+        Ok(places)
+    }
+
+    pub fn run(&self, stream: &Stream, needs_device: bool, blocking: Blocking) -> Result {
+        if self.is_empty() {
+            return Ok(());
+        }
+        let session = &stream.session;
+        let places = self.locate(session, needs_device)?;
+        let size: usize = self.extent.iter().product();
+        let must_wait = match &places {
+            [Place::Remote(_), _] | [_, Place::Remote(_)] | [Place::Pageable, Place::Pageable] => {
+                // Later work cannot overtake the copy, because this call has not returned.
+                stream.submit(|_| Ok(()))?;
+                stream.finish()?;
+                return self.run_on_host(session);
+            }
+            [_, Place::Pageable]
+                if blocking == Blocking::Asynchronous
+                    && size <= MAX_STAGED_COPY
+                    && session.staging.lent_bytes() < MAX_STAGED_BYTES =>
+            {
+                return stream.submit(|lane| self.append_staged(session, lane, &places));
+            }
+            [Place::Pageable, _] | [_, Place::Pageable] => true,
+            _ => blocking == Blocking::Synchronous && !places.iter().all(Place::is_unobservable),
+        };
+        let appended = stream.submit(|lane| self.append(lane.list(), &places));
+        if must_wait { appended.and(stream.finish()) } else { appended }
+    }
+
+    fn append_staged(&self, session: &Session, lane: &mut Lane, places: &[Place; 2]) -> Result {
+        staging::stage(session, lane, self.extent.iter().product(), |lane, buffer| {
+            let buffer = Side::dense(buffer, self.extent);
+            Self { to: buffer, ..*self }.move_bytes();
+            Self { from: buffer, ..*self }.append(lane.list(), places)
+        })
+    }
+
+    /// Copies now, through host memory, with each device's own queue doing its half.
+    pub fn run_on_host(&self, session: &Arc<Session>) -> Result {
+        let owner = |side: &Side| {
+            side.locate(session, self.extent).map(|place| match place {
+                Place::Pageable => None,
+                Place::Native => Some(session.clone()),
+                Place::Reachable(found) | Place::Remote(found) => Some(found.session.clone()),
+            })
+        };
+        let on_device = |copy: Self, session: &Session| {
+            let (places, queue) = (copy.locate(session, false)?, session.utility()?);
+            let appended = queue.submit(|lane| copy.append(lane.list(), &places));
+            appended.and(queue.synchronize())
+        };
+        match (owner(&self.to)?, owner(&self.from)?) {
+            (None, None) => self.move_bytes(),
+            (Some(only), None) | (None, Some(only)) => on_device(*self, &only)?,
+            (Some(target), Some(source)) => {
+                let mut bytes = Vec::<u8>::new();
+                bytes.try_reserve_exact(self.extent.iter().product()).map_err(|_| Error::OutOfMemory)?;
+                let buffer = Side::dense(bytes.as_mut_ptr() as usize, self.extent);
+                on_device(Self { to: buffer, ..*self }, &source)?;
+                on_device(Self { from: buffer, ..*self }, &target)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Both sides are host memory.
+    fn move_bytes(&self) {
+        let [width, height, depth] = self.extent;
+        for (slice, row) in (0..depth).flat_map(|slice| (0..height).map(move |row| (slice, row))) {
+            let (to, from) = (self.to.row(row, slice).address, self.from.row(row, slice).address);
+            // SAFETY: the program vouches for its memory, and staging buffers have the region's size.
+            unsafe { std::ptr::copy(from as *const u8, to as *mut u8, width) };
+        }
+    }
+
+    /// Neither place may be remote. Pageable memory must stay as it is until the copy has ended.
+    pub fn append(&self, list: &mut List, places: &[Place; 2]) -> Result {
+        let Self { to, from, extent: [width, height, depth] } = *self;
+        if to == from {
+            return Ok(());
+        }
+        let is_gapped = |side: &Side| side.pitch.checked_mul(height) != Some(side.slice_pitch);
+        if depth > 1 && (is_gapped(&to) || is_gapped(&from)) {
+            return (0..depth)
+                .try_for_each(|z| append_rows(list, places, [to.row(0, z), from.row(0, z)], width, height));
+        }
+        append_rows(list, places, [to, from], width, height * depth)
+    }
+}
+
+/// Appends as few commands as the driver's limits and the seams between its mappings allow.
+pub(super) fn append_rows(
+    list: &mut List,
+    places: &[Place; 2],
+    sides: [Side; 2],
+    width: usize,
+    height: usize,
+) -> Result {
+    let [to, from] = sides;
+    let span = |side: Side| side.pitch * (height - 1) + width;
+    let seam = |index: usize| {
+        let side = sides[index];
+        places[index].seam_within(side.address, span(side)).map(|seam| seam - side.address)
+    };
+    let seam = seam(0).into_iter().chain(seam(1)).min();
+    if height == 1 || (to.pitch == width && from.pitch == width) {
+        let (size, first) = (width * height, seam.unwrap_or(width * height));
+        list.copy(to.address, from.address, first)?;
+        let rest = sides.map(|side| side.moved(first));
+        return if first < size { append_rows(list, places, rest, size - first, 1) } else { Ok(()) };
+    }
+    let narrow = |value: usize| u32::try_from(value).ok();
+    // Drivers refuse regions whose spans overlap, even where their rows do not.
+    let is_apart = to.address + span(to) <= from.address || from.address + span(from) <= to.address;
+    match (narrow(to.pitch), narrow(from.pitch), narrow(span(to).max(span(from)))) {
+        (Some(to_pitch), Some(from_pitch), Some(_)) if seam.is_none() && is_apart => {
+            let (to, from) =
+                (Rows { address: to.address, pitch: to_pitch }, Rows { address: from.address, pitch: from_pitch });
+            list.copy_rows(to, from, width as u32, height as u32)
+        }
+        _ => {
+            let half = height / 2;
+            append_rows(list, places, sides, width, half)?;
+            append_rows(list, places, sides.map(|side| side.row(half, 0)), width, height - half)
+        }
+    }
+}
+
+/// Reads device memory now, without waiting for the program's streams.
+pub fn read_back(session: &Arc<Session>, address: usize, bytes: &mut [u8]) -> Result {
+    Copy::linear(bytes.as_mut_ptr() as usize, address, bytes.len()).run_on_host(session)
+}

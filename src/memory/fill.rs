@@ -1,0 +1,97 @@
+//! Fills of one, two or three dimensions.
+
+use super::copy::{Place, append_rows};
+use super::{Blocking, Side, staging};
+use crate::device::Session;
+use crate::error::{Error, Result};
+use crate::queue::Lane;
+use crate::stream::Stream;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fill {
+    pub to: Side,
+    /// Bytes, rows and slices. The bytes are a multiple of the element's.
+    pub extent: [usize; 3],
+    pub value: u64,
+    /// 1, 2, 4 or 8.
+    pub element_bytes: usize,
+}
+
+impl Fill {
+    pub fn linear(to: usize, value: u64, element_bytes: usize, count: usize) -> Result<Self> {
+        let extent = [count.checked_mul(element_bytes).ok_or(Error::InvalidValue)?, 1, 1];
+        Ok(Self { to: Side::dense(to, extent), extent, value, element_bytes })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.extent.contains(&0)
+    }
+
+    /// Checks a fill that is not empty.
+    pub fn locate(&self, session: &Session) -> Result<Place> {
+        match self.to.locate(session, self.extent) {
+            Ok(place @ (Place::Reachable(_) | Place::Native)) => Ok(place),
+            _ => Err(Error::InvalidValue),
+        }
+    }
+
+    pub fn run(&self, stream: &Stream, blocking: Blocking) -> Result {
+        if self.is_empty() {
+            return Ok(());
+        }
+        let place = self.locate(&stream.session)?;
+        // As on AMD, a synchronous fill returns early only from the start of a device allocation.
+        let is_at_start = matches!(&place, Place::Reachable(found) if found.address == self.to.address);
+        let must_wait = blocking == Blocking::Synchronous && !(is_at_start && place.is_unobservable());
+        stream.submit(|lane| self.append(&stream.session, lane, &place))?;
+        if must_wait { stream.finish() } else { Ok(()) }
+    }
+
+    /// Level Zero fills only lines, so the other rows are copied from those that are done, doubling each time.
+    pub fn append(&self, session: &Session, lane: &mut Lane, place: &Place) -> Result {
+        let (to, [mut width, mut height, mut depth]) = (self.to, self.extent);
+        if to.pitch.checked_mul(height) == Some(to.slice_pitch) {
+            (height, depth) = (height * depth, 1);
+        }
+        if to.pitch == width {
+            (width, height) = (width * height, 1);
+        }
+        let places = [place.clone(), place.clone()];
+        self.append_line(session, lane, &places, width)?;
+        let mut done = 1;
+        while done < height {
+            let count = done.min(height - done);
+            append_rows(lane.list(), &places, [to.row(done, 0), to], width, count)?;
+            done += count;
+        }
+        (1..depth).try_for_each(|slice| append_rows(lane.list(), &places, [to.row(0, slice), to], width, height))
+    }
+
+    fn append_line(&self, session: &Session, lane: &mut Lane, places: &[Place; 2], size: usize) -> Result {
+        let (start, end) = (self.to.address, self.to.address + size);
+        let bytes = self.value.to_le_bytes();
+        let pattern = &bytes[..self.element_bytes];
+        if lane.list().can_fill(start, pattern) {
+            let mut at = start;
+            while at < end {
+                let next = places[0].seam_within(at, end - at).unwrap_or(end);
+                lane.list().fill(at, pattern, next - at)?;
+                at = next;
+            }
+            return Ok(());
+        }
+        let line = |address| Side::dense(address, [size, 1, 1]);
+        staging::stage(session, lane, pattern.len(), |lane, buffer| {
+            // SAFETY: the buffer is ours alone, and as long as the pattern.
+            unsafe { std::ptr::copy_nonoverlapping(pattern.as_ptr(), buffer as *mut u8, pattern.len()) };
+            append_rows(lane.list(), places, [line(start), line(buffer)], pattern.len(), 1)
+        })?;
+        let mut done = pattern.len();
+        while done < size {
+            let count = done.min(size - done);
+            append_rows(lane.list(), places, [line(start + done), line(start)], count, 1)?;
+            done += count;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,209 @@
+//! The memory that the program has from us, found by any address inside it.
+
+mod cache;
+mod copy;
+mod fill;
+pub mod hints;
+pub mod register;
+mod staging;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+pub use cache::Cache;
+pub use copy::{Blocking, Copy, Side, read_back};
+pub use fill::Fill;
+pub use staging::{Chunk, upload};
+
+use crate::abi::hipHostMallocWriteCombined;
+use crate::device::{Session, store};
+use crate::error::{Error, Result, ensure, valid};
+use crate::sync::{Mutex, RwLock};
+use crate::ze;
+
+static ALLOCATIONS: RwLock<BTreeMap<usize, Arc<Allocation>>> = RwLock::leaf(BTreeMap::new());
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Device,
+    Pinned,
+    Managed,
+    Registered,
+    /// A module's device variables.
+    Variables,
+    /// A `__managed__` variable. It outlives a reset.
+    ManagedVariable,
+    /// Another process's device memory.
+    Imported,
+}
+
+impl Kind {
+    pub fn is_host_visible(self) -> bool {
+        self.is_managed() || self.is_host()
+    }
+
+    pub fn is_host(self) -> bool {
+        matches!(self, Self::Pinned | Self::Registered)
+    }
+
+    pub fn is_managed(self) -> bool {
+        matches!(self, Self::Managed | Self::ManagedVariable)
+    }
+}
+
+pub struct Allocation {
+    pub address: usize,
+    /// What the program asked for.
+    pub size: usize,
+    pub kind: Kind,
+    pub flags: u32,
+    /// Unique for the life of the process.
+    pub id: u64,
+    pub session: Arc<Session>,
+    /// `HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS`: synchronous copies and fills of it always wait.
+    pub is_synchronous: AtomicBool,
+    hints: Mutex<hints::Hints>,
+    backing: Backing,
+}
+
+enum Backing {
+    Own(ze::Memory),
+    Cached(cache::Block),
+    Pages(register::Pages),
+}
+
+impl Allocation {
+    fn publish(session: &Arc<Session>, kind: Kind, range: (usize, usize), flags: u32, backing: Backing) -> Arc<Self> {
+        static MADE: AtomicU64 = AtomicU64::new(1);
+        let (address, size) = range;
+        let allocation = Arc::new(Self {
+            address,
+            size,
+            kind,
+            flags,
+            id: MADE.fetch_add(1, Relaxed),
+            session: session.clone(),
+            is_synchronous: AtomicBool::new(false),
+            hints: Mutex::leaf(Default::default()),
+            backing,
+        });
+        if kind == Kind::Device {
+            session.allocated.fetch_add(size, Relaxed);
+        }
+        let stale = ALLOCATIONS.write().insert(address, allocation.clone());
+        drop(stale);
+        allocation
+    }
+
+    /// Takes the allocation out of the table, and tells whether it was still there.
+    pub fn withdraw(&self) -> bool {
+        let mut table = ALLOCATIONS.write();
+        let is_there = table.get(&self.address).is_some_and(|listed| listed.id == self.id);
+        if is_there {
+            table.remove(&self.address);
+            if self.kind == Kind::Device {
+                self.session.allocated.fetch_sub(self.size, Relaxed);
+            }
+        }
+        is_there
+    }
+
+    pub fn contains(&self, address: usize, size: usize) -> bool {
+        address
+            .checked_sub(self.address)
+            .and_then(|offset| offset.checked_add(size))
+            .is_some_and(|end| end <= self.size)
+    }
+
+    /// Waits for every device that may be using this memory.
+    pub fn quiesce(&self) -> Result {
+        let owner = self.session.device;
+        let may_use = |session: &&Arc<Session>| {
+            session.device == owner || self.kind.is_host_visible() || session.has_crossed.load(Relaxed)
+        };
+        store::sessions().iter().filter(may_use).try_for_each(|session| session.quiesce())
+    }
+
+    /// The driver's allocation, if it is this one alone.
+    pub fn driver_memory(&self) -> Option<&ze::Memory> {
+        match &self.backing {
+            Backing::Own(memory) => Some(memory),
+            Backing::Cached(block) => Some(block),
+            _ => None,
+        }
+    }
+}
+
+/// `size` is not 0.
+pub fn allocate(session: &Arc<Session>, kind: Kind, size: usize, flags: u32) -> Result<Arc<Allocation>> {
+    let (context, hardware) = (&session.context, session.device.hardware);
+    ensure(size <= isize::MAX as usize, Error::OutOfMemory)?;
+    if kind == Kind::Device {
+        ensure(size <= hardware.memory_bytes.saturating_sub(session.allocated.load(Relaxed)), Error::OutOfMemory)?;
+        let block = session.blocks.take(size, |size| session.device_memory(size))?;
+        return Ok(Allocation::publish(session, kind, (block.address, size), flags, Backing::Cached(block)));
+    }
+    let memory = session.allocate(|| match kind {
+        Kind::Pinned => ze::Memory::host(context, hardware, size, flags & hipHostMallocWriteCombined != 0),
+        Kind::Managed | Kind::ManagedVariable => ze::Memory::shared(context, hardware, size),
+        _ => ze::Memory::device(context, hardware, size),
+    })?;
+    Ok(Allocation::publish(session, kind, (memory.address, size), flags, Backing::Own(memory)))
+}
+
+pub fn import(session: &Arc<Session>, name: [u8; 64]) -> Result<Arc<Allocation>> {
+    let memory = ze::Memory::open(&session.context, session.device.hardware, name)?;
+    Ok(Allocation::publish(session, Kind::Imported, (memory.address, memory.size), 0, Backing::Own(memory)))
+}
+
+/// Waits for the devices that may use the allocation at `address`, and releases it if it is of one of these kinds.
+pub fn free(address: usize, kinds: &[Kind]) -> Result {
+    let allocation = find(address).filter(|found| found.address == address && kinds.contains(&found.kind));
+    let allocation = allocation.ok_or(Error::InvalidValue)?;
+    allocation.quiesce()?;
+    valid(allocation.withdraw())
+}
+
+pub fn find(address: usize) -> Option<Arc<Allocation>> {
+    let table = ALLOCATIONS.read();
+    table.range(..=address).next_back().map(|(_, found)| found).filter(|found| found.contains(address, 1)).cloned()
+}
+
+/// The allocation that holds the whole range.
+pub fn find_range(address: usize, size: usize) -> Result<Arc<Allocation>> {
+    find(address).filter(|found| found.contains(address, size)).ok_or(Error::InvalidValue)
+}
+
+fn overlaps_any(address: usize, size: usize) -> bool {
+    let table = ALLOCATIONS.read();
+    table.range(..address + size).next_back().is_some_and(|(_, last)| last.address + last.size > address)
+}
+
+/// Releases a closed session's memory.
+pub fn release_all(session: &Arc<Session>, is_exit: bool) {
+    // At exit other threads may still be running, and reading what the program has left allocated.
+    let is_spared =
+        |kind: Kind| kind == Kind::ManagedVariable || (is_exit && matches!(kind, Kind::Pinned | Kind::Managed));
+    let is_doomed = |found: &&Arc<Allocation>| Arc::ptr_eq(&found.session, session) && !is_spared(found.kind);
+    let doomed: Vec<_> = ALLOCATIONS.read().values().filter(is_doomed).cloned().collect();
+    if !doomed.is_empty() {
+        // Another device may be copying from it. A failure means that the device will run nothing more.
+        for other in store::sessions().iter().filter(|other| other.device != session.device) {
+            let _ = other.quiesce();
+        }
+    }
+    for allocation in doomed {
+        allocation.withdraw();
+    }
+    session.blocks.clear();
+    session.staging.clear();
+}
+
+/// The free and the total bytes of the session's device.
+pub fn usage(session: &Session) -> (usize, usize) {
+    let hardware = session.device.hardware;
+    let not_ours = hardware.memory_bytes.saturating_sub(session.allocated.load(Relaxed));
+    let free = hardware.free_bytes().map_or(not_ours, |free| not_ours.min(free + session.blocks.idle_bytes()));
+    (free, hardware.memory_bytes)
+}

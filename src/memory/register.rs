@@ -1,0 +1,73 @@
+//! Registered host memory. Drivers map whole pages, and each only once, while HIP registers any range of bytes.
+//!
+//! So a page at either end of a range, which a neighbour may share, is a mapping of its own, and is counted.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+
+use super::{Allocation, Backing, Kind};
+use crate::device::Session;
+use crate::error::{Error, Result, ensure, valid};
+use crate::sync::{Mutex, Rank};
+use crate::ze::Memory;
+
+/// The pages that ranges cover in part, by their context and address.
+static PARTIAL_PAGES: Mutex<BTreeMap<(usize, usize), Weak<Memory>>> = Mutex::new(Rank::Mappings, BTreeMap::new());
+
+/// The mappings behind one range, in address order.
+pub struct Pages(Vec<Arc<Memory>>);
+
+impl Drop for Pages {
+    fn drop(&mut self) {
+        // Under the lock, so that a page is unmapped before a neighbour maps it anew.
+        let mut partial = PARTIAL_PAGES.lock();
+        for mapping in self.0.drain(..).filter_map(Arc::into_inner) {
+            partial.remove(&(Arc::as_ptr(&mapping.context) as usize, mapping.address));
+        }
+    }
+}
+
+fn page_size() -> usize {
+    // SAFETY: the call has no preconditions.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+pub fn register(session: &Arc<Session>, address: usize, size: usize, flags: u32) -> Result {
+    let (context, page) = (&session.context, page_size());
+    let end = address.checked_add(size).filter(|end| *end <= isize::MAX as usize).ok_or(Error::InvalidValue)?;
+    let (first, last) = (address / page * page, end.next_multiple_of(page));
+    // SAFETY: with this flag the call only checks that the pages are mapped.
+    valid(unsafe { libc::msync(first as _, last - first, libc::MS_ASYNC) } == 0)?;
+    if !context.driver.can_register_memory() {
+        return Err(Error::NotSupported.because("this Level Zero driver cannot register host memory"));
+    }
+    let mut seams = vec![first, address.next_multiple_of(page), end / page * page, last];
+    seams.sort_unstable();
+    seams.dedup();
+
+    let mut pages = Pages(Vec::new());
+    let mut partial = PARTIAL_PAGES.lock();
+    ensure(!super::overlaps_any(address, size), Error::HostMemoryAlreadyRegistered)?;
+    for piece in seams.windows(2) {
+        let (start, length) = (piece[0], piece[1] - piece[0]);
+        let key = (Arc::as_ptr(context) as usize, start);
+        let known = partial.get(&key).and_then(Weak::upgrade);
+        let mapping = known.map_or_else(|| Memory::register(context, start, length).map(Arc::new), Ok)?;
+        if start < address || piece[1] > end {
+            partial.insert(key, Arc::downgrade(&mapping));
+        }
+        pages.0.push(mapping);
+    }
+    let allocation = Allocation::publish(session, Kind::Registered, (address, size), flags, Backing::Pages(pages));
+    drop((partial, allocation));
+    Ok(())
+}
+
+impl Allocation {
+    /// The first address inside the range at which one of the driver's mappings ends and the next begins. A single
+    /// command may not cross it.
+    pub(super) fn seam_within(&self, address: usize, size: usize) -> Option<usize> {
+        let Backing::Pages(pages) = &self.backing else { return None };
+        pages.0.iter().map(|mapping| mapping.address).find(|&seam| seam > address && seam < address + size)
+    }
+}

@@ -1,0 +1,51 @@
+//! Pinned buffers that hold a copy of the caller's bytes until the device has read them.
+
+use std::sync::Arc;
+
+use super::cache::Block;
+use crate::device::Session;
+use crate::error::Result;
+use crate::queue::Lane;
+
+const CHUNK_BYTES: usize = 64 << 10;
+const ALIGNMENT: usize = 64;
+
+/// A queue's buffer for small pieces. It is released as a whole, so a piece costs no marker.
+pub struct Chunk {
+    block: Arc<Block>,
+    used: usize,
+}
+
+/// Lends `use_buffer` a pinned buffer of `size` bytes, by address, and keeps it until what that appends has ended.
+pub fn stage(
+    session: &Session,
+    lane: &mut Lane,
+    size: usize,
+    use_buffer: impl FnOnce(&mut Lane, usize) -> Result,
+) -> Result {
+    let take = |size| session.staging.take(size, |size| session.host_memory(size)).map(Arc::new);
+    if size > CHUNK_BYTES / 2 {
+        let block = take(size.next_power_of_two())?;
+        let used = use_buffer(lane, block.address);
+        return used.and(lane.defer(block));
+    }
+    if let Some(full) = lane.scratch().chunk.take_if(|chunk| chunk.used + size > CHUNK_BYTES) {
+        lane.defer(full.block)?;
+    }
+    let chunk = match &mut lane.scratch().chunk {
+        Some(chunk) => chunk,
+        vacant => vacant.insert(Chunk { block: take(CHUNK_BYTES)?, used: 0 }),
+    };
+    let address = chunk.block.address + chunk.used;
+    chunk.used += size.next_multiple_of(ALIGNMENT);
+    use_buffer(lane, address)
+}
+
+/// Appends a copy of `bytes`, as they are now, to the device address `to`.
+pub fn upload(session: &Session, lane: &mut Lane, to: usize, bytes: &[u8]) -> Result {
+    stage(session, lane, bytes.len(), |lane, buffer| {
+        // SAFETY: the buffer is ours alone, and as long as `bytes`.
+        unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), buffer as *mut u8, bytes.len()) };
+        lane.list().copy(to, buffer, bytes.len())
+    })
+}

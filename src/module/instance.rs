@@ -1,0 +1,231 @@
+//! A module on one device: its segment of variables, and the kernels that have been built.
+//!
+//! The segment is filled on the session's utility queue, and a stream waits for that on the device. The host does
+//! not, since it may be what another stream on the same engine is waiting for.
+
+use std::mem::offset_of;
+use std::sync::{Arc, OnceLock};
+
+use hipze_code_object::compiler;
+use hipze_code_object::convention::{Rows, Table, WARP_SIZE};
+use hipze_code_object::manifest::{self, Segment};
+
+use super::once_map::OnceMap;
+use super::{Arguments, Function, Launch, Module, Records};
+use crate::device::Session;
+use crate::error::{Error, Result};
+use crate::memory::{self, Allocation};
+use crate::queue::{Lane, Point};
+use crate::sync::Mutex;
+use crate::ze;
+
+/// The modules of a session. Its lock is the device-variable lock.
+#[derive(Default)]
+pub struct Instances(OnceMap<u64, Arc<Instance>>);
+
+pub struct Instance {
+    segment: Option<Arc<Allocation>>,
+    /// The segment's start, which is past the allocation's if it needs more alignment than drivers give.
+    address: usize,
+    /// After the last write to the segment.
+    filled: Mutex<Option<Point>>,
+    programs: OnceMap<(usize, Rows), Arc<Program>>,
+}
+
+/// A kernel built for a device and a shape of block.
+pub struct Program {
+    pub function: Function,
+    pub built: Arc<ze::Program>,
+    pub segment: usize,
+    /// A queue must wait for this before its first launch.
+    pub ready: Option<Point>,
+    pub max_block_threads: u32,
+    /// For questions to the driver.
+    pub specimen: Mutex<ze::Kernel>,
+}
+
+impl Instances {
+    pub(super) fn get(&self, session: &Arc<Session>, module: &Arc<Module>) -> Result<Arc<Instance>> {
+        self.0.get_or_make(module.id, || Instance::new(session, module).map(Arc::new))
+    }
+
+    pub(super) fn program(&self, session: &Arc<Session>, function: &Function, rows: Rows) -> Result<Arc<Program>> {
+        self.get(session, &function.module)?.program(session, function, rows)
+    }
+
+    pub(super) fn has(&self, module: &Module) -> bool {
+        self.0.contains(module.id)
+    }
+
+    pub(super) fn remove(&self, module: &Module) {
+        self.0.remove(module.id);
+    }
+
+    pub fn clear(&self) {
+        self.0.clear();
+    }
+}
+
+impl Instance {
+    fn new(session: &Arc<Session>, module: &Arc<Module>) -> Result<Self> {
+        let code = module.code()?;
+        let layout = &code.object.manifest().segment;
+        let mut instance = Self { segment: None, address: 0, filled: Mutex::leaf(None), programs: OnceMap::default() };
+        if layout.size == 0 {
+            return Ok(instance);
+        }
+        let align = layout.align.max(1) as usize;
+        let size = (layout.size as usize).saturating_add(align - 1);
+        let segment = memory::allocate(session, memory::Kind::Variables, size, 0)?;
+        instance.address = segment.address.next_multiple_of(align);
+        instance.segment = Some(segment);
+
+        let base = instance.address as u64;
+        let relocations = layout.relocations.iter().map(|entry| (entry.offset, base.wrapping_add_signed(entry.target)));
+        let mut pointers: Vec<_> = relocations.collect();
+        for (name, managed) in &module.state.lock().managed {
+            pointers.extend(code.variable(name).map(|pointer| (pointer.offset, managed.address as u64)));
+        }
+        let filled = instance.write(session, |lane| instance.append_contents(session, lane, layout, &pointers));
+        let initialize = |name: &String| {
+            let function = module.function(name)?.ok_or(Error::InvalidImage)?;
+            let program = instance.program(session, &function, Rows::of_block([1; 3]))?;
+            let launch = Launch::new(function.handle()?, [1; 3], [1; 3], 0, Arguments::Packed(&[]));
+            instance.write(session, |lane| launch.append_first(session, lane, &program))
+        };
+        match filled.and_then(|()| layout.initializers.iter().try_for_each(initialize)) {
+            Ok(()) => Ok(instance),
+            // The segment may not be freed while it is being written.
+            Err(error) => session.utility()?.synchronize().and(Err(error)),
+        }
+    }
+
+    fn append_contents(&self, session: &Session, lane: &mut Lane, layout: &Segment, pointers: &[(u64, u64)]) -> Result {
+        /// Pieces nearer to each other than this go in one copy, with the zeros between them.
+        const GAP: usize = 4096;
+        let pointers: Vec<_> = pointers.iter().map(|&(offset, value)| (offset as usize, value.to_le_bytes())).collect();
+        let data = layout.data.iter().map(|data| (data.offset as usize, &data.bytes[..]));
+        let pieces: Vec<_> = data.chain(pointers.iter().map(|(offset, bytes)| (*offset, &bytes[..]))).collect();
+
+        let mut ranges: Vec<_> = pieces.iter().map(|(offset, bytes)| (*offset, offset + bytes.len())).collect();
+        ranges.sort_unstable();
+        let mut runs: Vec<(usize, Vec<u8>)> = Vec::new();
+        for (start, end) in ranges {
+            match runs.last_mut() {
+                Some((first, bytes)) if start <= *first + bytes.len() + GAP => {
+                    bytes.resize(bytes.len().max(end - *first), 0);
+                }
+                _ => runs.push((start, vec![0; end - start])),
+            }
+        }
+        // In their own order, so that pointers overwrite the data under them.
+        for (offset, bytes) in pieces {
+            let index = runs.partition_point(|run| run.0 <= offset) - 1;
+            let (first, run) = &mut runs[index];
+            run[offset - *first..][..bytes.len()].copy_from_slice(bytes);
+        }
+        lane.list().fill(self.address, &[0], layout.size as usize)?;
+        let mut runs = runs.iter().filter(|(_, bytes)| !bytes.is_empty());
+        runs.try_for_each(|(offset, bytes)| memory::upload(session, lane, self.address + offset, bytes))
+    }
+
+    fn write(&self, session: &Session, append: impl FnOnce(&mut Lane) -> Result) -> Result {
+        session.utility()?.submit(|lane| {
+            append(lane)?;
+            let point = lane.mark(false)?;
+            let earlier = self.filled.lock().replace(point);
+            drop(earlier);
+            Ok(())
+        })
+    }
+
+    /// The segment's address, once it has its initial contents.
+    pub(super) fn filled_segment(&self, session: &Session) -> Result<usize> {
+        let filled = self.filled.lock().clone();
+        filled.map_or(Ok(()), |point| session.wait_for_point(&point)).map(|()| self.address)
+    }
+
+    fn program(&self, session: &Arc<Session>, function: &Function, rows: Rows) -> Result<Arc<Program>> {
+        let (kernel, hardware) = (function.kernel(), session.device.hardware);
+        let rows = if kernel.linear { rows } else { Rows::Any };
+        self.programs.get_or_make((function.index, rows), || {
+            check_features(kernel, hardware)?;
+            let spirv = compiler::lower(&function.module.code()?.object, &kernel.name, rows)?;
+            let built = ze::Program::build(&session.context, hardware, &spirv, &kernel.name)?;
+            let specimen = ze::Kernel::new(&built).map_err(|error| match error {
+                Error::InvalidImage => error.because(format_args!("the driver cannot link kernel {}", kernel.name)),
+                _ => error,
+            })?;
+            let (sub_group, largest) = specimen.limits()?;
+            if kernel.linear && sub_group != WARP_SIZE {
+                return Err(refusal(kernel, hardware, &format!("warps of 32 (the driver gave it {sub_group})")));
+            }
+            self.connect(session, kernel)?;
+            let ready = self.filled.lock().clone();
+            Ok(Arc::new(Program {
+                function: function.clone(),
+                built,
+                segment: self.address,
+                ready,
+                max_block_threads: function.max_block_threads(session.device).min(largest.unwrap_or(u32::MAX)),
+                specimen: Mutex::leaf(specimen),
+            }))
+        })
+    }
+
+    /// Puts the addresses that the kernel needs in the table, and makes what they point to on first use.
+    fn connect(&self, session: &Session, kernel: &manifest::Kernel) -> Result {
+        if self.segment.is_none() || !(kernel.uses.records || kernel.uses.heap) {
+            return Ok(());
+        }
+        let settings = session.device.settings.lock().clone();
+        // The utility queue's lock keeps two threads from making either at once.
+        self.write(session, |lane| {
+            let set = |lane: &mut Lane, offset: usize, words: &[u64]| {
+                let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+                memory::upload(session, lane, self.address + offset, &bytes)
+            };
+            if kernel.uses.records {
+                let records = get_or_try(&session.records, || Records::new(session, lane, settings.printf_bytes))?;
+                set(lane, offset_of!(Table, record_status), &records.table_fields())?;
+            }
+            if kernel.uses.heap {
+                let heap = get_or_try(&session.heap, || {
+                    let heap = session.device_memory(settings.heap_bytes.max(1))?;
+                    lane.list().fill(heap.address, &[0], heap.size).map(|()| heap)
+                })?;
+                set(lane, offset_of!(Table, heap), &[heap.address as u64, heap.size as u64])?;
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        if let Some(segment) = &self.segment {
+            segment.withdraw();
+        }
+    }
+}
+
+fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
+}
+
+fn check_features(kernel: &manifest::Kernel, hardware: &ze::Device) -> Result {
+    let needs = [
+        (kernel.uses.fp64 && !hardware.has_fp64, "double precision (fp64)"),
+        (kernel.uses.system_atomics && !hardware.has_host_atomics, "atomics on host memory"),
+        (kernel.uses.clock && hardware.kernel_clocks_hz.is_none(), "a device clock"),
+        (kernel.static_shared_bytes > hardware.shared_bytes, "more shared memory"),
+    ];
+    needs.iter().find(|(is_unmet, _)| *is_unmet).map_or(Ok(()), |(_, feature)| Err(refusal(kernel, hardware, feature)))
+}
+
+fn refusal(kernel: &manifest::Kernel, hardware: &ze::Device, feature: &str) -> Error {
+    Error::NoBinaryForGpu.because(format_args!("kernel {} needs {feature}, which {} lacks", kernel.name, hardware.name))
+}

@@ -1,0 +1,276 @@
+//! Launches. Each queue has kernel objects of its own, found under the lock that a launch takes anyway, so a warm
+//! launch allocates nothing and tells the driver only what has changed.
+
+use std::sync::Arc;
+
+use hipze_code_object::convention::{GRID_SYNC_BYTES, Rows};
+use hipze_code_object::manifest::{self, Hidden};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::instance::Program;
+use super::{Function, Module};
+use crate::config::CONFIG;
+use crate::device::Session;
+use crate::error::{Error, Result, ensure, valid};
+use crate::memory;
+use crate::queue::Lane;
+use crate::stream::Stream;
+use crate::ze;
+
+#[derive(Clone, Copy)]
+pub struct Launch<'a> {
+    /// A kernel's host address, or a `hipFunction_t`.
+    pub key: usize,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub shared_bytes: usize,
+    pub arguments: Arguments<'a>,
+    pub is_cooperative: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Arguments<'a> {
+    /// The program's array with the address of each argument. It may be null if there are none.
+    Pointers(*const *const u8),
+    /// The arguments at their offsets.
+    Packed(&'a [u8]),
+}
+
+/// A queue's kernel objects, by [`Launch::key`].
+#[derive(Default)]
+pub struct Kernels(FxHashMap<usize, SmallVec<[Kernel; 1]>>);
+
+pub struct Kernel {
+    /// The only shape that this one can run, or `None` for all.
+    rows: Option<Rows>,
+    object: ze::Kernel,
+    /// The argument block as the driver has it, if `is_set`.
+    block: Box<[u8]>,
+    is_set: bool,
+    /// The block shape that has passed the checks.
+    checked: [u32; 3],
+    max_dynamic_shared: usize,
+    layout: manifest::Kernel,
+    program: Arc<Program>,
+}
+
+impl Kernels {
+    #[inline]
+    fn find(&mut self, launch: &Launch) -> Option<&mut Kernel> {
+        let fits = |kernel: &&mut Kernel| kernel.rows.is_none_or(|rows| rows == Rows::of_block(launch.block));
+        self.0.get_mut(&launch.key)?.iter_mut().find(fits)
+    }
+
+    pub(super) fn take_those_of(&mut self, module: &Module) -> Vec<Kernel> {
+        let is_its = |kernel: &Kernel| kernel.program.function.module.id == module.id;
+        self.0.extract_if(|_, kernels| kernels.iter().any(is_its)).flat_map(|(_, kernels)| kernels).collect()
+    }
+}
+
+impl<'a> Launch<'a> {
+    #[inline]
+    pub fn new(key: usize, grid: [u32; 3], block: [u32; 3], shared_bytes: usize, arguments: Arguments<'a>) -> Self {
+        Self { key, grid, block, shared_bytes, arguments, is_cooperative: false }
+    }
+
+    #[inline]
+    pub fn run(&self, stream: &Stream) -> Result {
+        let session = &stream.session;
+        self.check_grid(session.device.hardware)?;
+        if !stream.submit(|lane| self.append(session, lane))? {
+            self.run_first(stream)?;
+        }
+        if CONFIG.launch_blocking { stream.finish() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn run_first(&self, stream: &Stream) -> Result {
+        let program = self.prepare(&stream.session, &Function::find(self.key)?)?;
+        stream.submit(|lane| self.append_first(&stream.session, lane, &program))
+    }
+
+    /// Checks the launch, and builds its kernel. That can take long, so no lock may be held.
+    pub fn prepare(&self, session: &Arc<Session>, function: &Function) -> Result<Arc<Program>> {
+        self.check(session, function)?;
+        session.modules.program(session, function, Rows::of_block(self.block))
+    }
+
+    /// The checks that need no built kernel.
+    pub fn check(&self, session: &Session, function: &Function) -> Result {
+        self.check_grid(session.device.hardware)?;
+        self.check_block(session.device.hardware, function.kernel(), function.max_block_threads(session.device))?;
+        valid(self.shared_bytes <= function.max_dynamic_shared(session.device) as usize)
+    }
+
+    #[inline]
+    fn check_grid(&self, hardware: &ze::Device) -> Result {
+        let fits = |axis: usize| {
+            let threads = u64::from(self.grid[axis]) * u64::from(self.block[axis]);
+            self.grid[axis] <= hardware.max_grid[axis] && threads.wrapping_sub(1) < u64::from(u32::MAX)
+        };
+        if fits(0) && fits(1) && fits(2) {
+            return Ok(());
+        }
+        valid(!self.grid.contains(&0) && !self.block.contains(&0)).and(Err(Error::InvalidConfiguration))
+    }
+
+    #[cold]
+    fn check_block(&self, hardware: &ze::Device, kernel: &manifest::Kernel, limit: u32) -> Result {
+        ensure((0..3).all(|axis| self.block[axis] <= hardware.max_block[axis]), Error::InvalidConfiguration)?;
+        let threads: u32 = self.block.iter().product();
+        ensure(threads <= hardware.max_block_threads, Error::InvalidConfiguration)?;
+        if threads > limit {
+            let is_bound = kernel.max_block_threads == Some(limit);
+            let error = if is_bound { Error::LaunchFailure } else { Error::LaunchOutOfResources };
+            let (name, whose) = (&kernel.name, if is_bound { "its launch bounds allow" } else { "the driver allows" });
+            return Err(error.because(format_args!("kernel {name} has {threads} threads a block; {whose} {limit}")));
+        }
+        Ok(())
+    }
+
+    /// Appends the launch, after giving the queue its kernel object if it has none.
+    pub fn append_first(&self, session: &Session, lane: &mut Lane, program: &Arc<Program>) -> Result {
+        if self.append(session, lane)? {
+            return Ok(());
+        }
+        let (function, layout) = (&program.function, program.function.kernel().clone());
+        program.ready.iter().try_for_each(|ready| lane.wait(ready))?;
+        let kernel = Kernel {
+            rows: layout.linear.then(|| Rows::of_block(self.block)),
+            object: ze::Kernel::new(&program.built)?,
+            block: vec![0; layout.block_bytes as usize].into(),
+            is_set: false,
+            checked: [0; 3],
+            max_dynamic_shared: function.max_dynamic_shared(session.device) as usize,
+            layout: manifest::Kernel { name: String::new(), ..layout },
+            program: program.clone(),
+        };
+        lane.scratch().kernels.0.entry(self.key).or_default().push(kernel);
+        self.append(session, lane).map(drop)
+    }
+
+    /// Gives `false` if the queue has no kernel object for this launch yet.
+    #[inline]
+    fn append(&self, session: &Session, lane: &mut Lane) -> Result<bool> {
+        let (list, scratch) = lane.parts();
+        let Some(kernel) = scratch.kernels.find(self) else { return Ok(false) };
+        kernel.set_shape(self, session)?;
+        if kernel.layout.spilled || self.is_cooperative {
+            return self.append_with_memory(session, lane).map(|()| true);
+        }
+        if kernel.update_block(self, 0)? {
+            kernel.object.set_block(&kernel.block)?;
+            kernel.is_set = true;
+        }
+        list.launch(&mut kernel.object, self.grid, false).map(|()| true)
+    }
+
+    /// A queue runs one launch at a time, so all of its launches can use the same device memory.
+    #[cold]
+    fn append_with_memory(&self, session: &Session, lane: &mut Lane) -> Result {
+        fn kernel<'a>(launch: &Launch, kernels: &'a mut Kernels) -> &'a mut Kernel {
+            kernels.find(launch).expect("the caller has found the kernel, under this lock")
+        }
+        let found = kernel(self, &mut lane.scratch().kernels);
+        if self.is_cooperative {
+            ensure(session.device.hardware.has_cooperative_launch, Error::NotSupported)?;
+            let groups: u128 = self.grid.iter().map(|&count| u128::from(count)).product();
+            ensure(groups <= found.object.max_cooperative_groups()?.into(), Error::CooperativeLaunchTooLarge)?;
+        }
+        let (is_spilled, size) = (found.layout.spilled, GRID_SYNC_BYTES + found.block.len());
+        if let Some(small) = lane.scratch().launch_memory.take_if(|memory| memory.size < size) {
+            lane.defer(small)?;
+        }
+        let grid_sync = match &mut lane.scratch().launch_memory {
+            Some(memory) => memory.address,
+            vacant => vacant.insert(Arc::new(session.device_memory(size.next_power_of_two())?)).address,
+        };
+        let spill = grid_sync + GRID_SYNC_BYTES;
+
+        let found = kernel(self, &mut lane.scratch().kernels);
+        found.update_block(self, if self.is_cooperative { grid_sync } else { 0 })?;
+        if is_spilled {
+            found.object.set_block(&spill.to_le_bytes())?;
+            let block = found.block.clone();
+            memory::upload(session, lane, spill, &block)?;
+        } else {
+            found.object.set_block(&found.block)?;
+            found.is_set = true;
+        }
+        if self.is_cooperative {
+            lane.list().fill(grid_sync, &[0], GRID_SYNC_BYTES)?;
+        }
+        let (list, scratch) = lane.parts();
+        list.launch(&mut kernel(self, &mut scratch.kernels).object, self.grid, self.is_cooperative)
+    }
+}
+
+impl Arguments<'_> {
+    /// Writes the source's arguments to their places in `block`, and tells whether that changed it.
+    #[inline]
+    pub fn write(&self, layout: &manifest::Kernel, block: &mut [u8]) -> Result<bool> {
+        let mut is_changed = false;
+        for (index, argument) in layout.arguments.iter().enumerate() {
+            let range = argument.offset as usize..argument.offset as usize + argument.size as usize;
+            let value = match *self {
+                Self::Packed(bytes) => bytes.get(range.clone()),
+                // SAFETY: the program passes one pointer for each of the kernel's parameters, to a value of its size.
+                Self::Pointers(pointers) => unsafe {
+                    let pointer = if pointers.is_null() { std::ptr::null() } else { *pointers.add(index) };
+                    (!pointer.is_null()).then(|| std::slice::from_raw_parts(pointer, range.len()))
+                },
+            };
+            is_changed |= update(&mut block[range], value.ok_or(Error::InvalidValue)?);
+        }
+        Ok(is_changed)
+    }
+}
+
+/// Copies `value` over `place`, and tells whether they differed. The usual sizes need no call.
+#[inline(always)]
+fn update(place: &mut [u8], value: &[u8]) -> bool {
+    #[inline(always)]
+    fn sized<const N: usize>(place: &mut [u8], value: &[u8]) -> Option<bool> {
+        let (place, value): (&mut [u8; N], [u8; N]) = (place.try_into().ok()?, value.try_into().ok()?);
+        Some(std::mem::replace(place, value) != value)
+    }
+    sized::<8>(place, value).or_else(|| sized::<4>(place, value)).unwrap_or_else(|| {
+        let is_changed = place != value;
+        place.copy_from_slice(value);
+        is_changed
+    })
+}
+
+impl Kernel {
+    #[inline]
+    fn set_shape(&mut self, launch: &Launch, session: &Session) -> Result {
+        if self.checked != launch.block {
+            let (program, [x, y, z]) = (&self.program, launch.block);
+            launch.check_block(session.device.hardware, program.function.kernel(), program.max_block_threads)?;
+            self.checked = [0; 3];
+            self.object.set_group(if self.layout.linear { [x * y * z, 1, 1] } else { [x, y, z] })?;
+            self.checked = launch.block;
+        }
+        valid(launch.shared_bytes <= self.max_dynamic_shared)?;
+        if self.layout.dynamic_shared { self.object.set_dynamic_shared(launch.shared_bytes as u32) } else { Ok(()) }
+    }
+
+    /// Brings the block up to date, and tells whether the driver needs it.
+    #[inline]
+    fn update_block(&mut self, launch: &Launch, grid_sync: usize) -> Result<bool> {
+        let was_set = std::mem::replace(&mut self.is_set, false);
+        let mut is_changed = launch.arguments.write(&self.layout, &mut self.block)?;
+        for hidden in &self.layout.hidden {
+            let place = &mut self.block[hidden.offset as usize..][..hidden.kind.size() as usize];
+            is_changed |= match hidden.kind {
+                Hidden::Segment => update(place, &self.program.segment.to_le_bytes()),
+                Hidden::GridSync => update(place, &grid_sync.to_le_bytes()),
+                Hidden::DynamicSharedBytes => update(place, &(launch.shared_bytes as u32).to_le_bytes()),
+                Hidden::BlockDim => update(place, launch.block.map(u32::to_le_bytes).as_flattened()),
+            };
+        }
+        self.is_set = was_set && !is_changed;
+        Ok(!self.is_set)
+    }
+}

@@ -1,0 +1,244 @@
+//! Device code: the fat binaries that programs register, and the modules that they load.
+
+mod instance;
+mod launch;
+mod occupancy;
+mod once_map;
+mod printf;
+mod records;
+pub mod registry;
+
+use std::ffi::CString;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use hipze_code_object::{CodeObject, manifest};
+pub use instance::Instances;
+pub use launch::{Arguments, Kernels, Launch};
+pub use occupancy::Occupancy;
+pub use records::Records;
+use rustc_hash::FxHashMap;
+
+use crate::device::{Device, Session, store};
+use crate::error::{Error, Result, ensure};
+use crate::handle::{Kind, Table};
+use crate::memory::{self, Allocation};
+use crate::sync::{Mutex, Rank};
+
+pub static MODULES: Table<Module> = Table::new(Kind::Module);
+static FUNCTIONS: Table<Function> = Table::new(Kind::Function);
+
+/// What clang appends to the name of a `__managed__` variable for its initial value.
+const MANAGED_SUFFIX: &str = ".managed";
+
+pub struct Module {
+    id: u64,
+    /// The address of a registered fat binary's wrapper, which is not read before the module's first use.
+    wrapper: Option<usize>,
+    code: OnceLock<Result<Code>>,
+    is_unloaded: AtomicBool,
+    state: Mutex<State>,
+}
+
+struct Code {
+    object: CodeObject,
+    /// Indices into the manifest's lists.
+    kernels: FxHashMap<String, usize>,
+    variables: FxHashMap<String, usize>,
+}
+
+#[derive(Default)]
+struct State {
+    /// The host addresses that were registered for it.
+    symbols: Vec<usize>,
+    managed: Vec<(String, Arc<Allocation>)>,
+    kernels: FxHashMap<usize, KernelState>,
+}
+
+#[derive(Default)]
+struct KernelState {
+    handle: Option<usize>,
+    name: Option<CString>,
+    preferences: Preferences,
+}
+
+/// What the program has set for a kernel. These are hints, as on AMD.
+#[derive(Clone, Copy, Default)]
+pub struct Preferences {
+    pub max_dynamic_shared: Option<i32>,
+    pub carveout: i32,
+}
+
+/// A kernel of a module whose code has been read.
+#[derive(Clone)]
+pub struct Function {
+    pub module: Arc<Module>,
+    index: usize,
+}
+
+impl From<hipze_code_object::Error> for Error {
+    fn from(error: hipze_code_object::Error) -> Self {
+        match error {
+            hipze_code_object::Error::NoUsableCode(_) => Self::NoBinaryForGpu,
+            hipze_code_object::Error::System(_) => Self::OperatingSystem,
+            _ => Self::InvalidImage,
+        }
+        .because(error)
+    }
+}
+
+impl Code {
+    fn new(object: CodeObject) -> Self {
+        let manifest = object.manifest();
+        let kernels = manifest.kernels.iter().map(|kernel| kernel.name.clone()).zip(0..).collect();
+        let variables = manifest.segment.variables.iter().map(|variable| variable.name.clone()).zip(0..).collect();
+        Self { object, kernels, variables }
+    }
+
+    fn variable(&self, name: &str) -> Option<&manifest::Variable> {
+        self.variables.get(name).map(|&index| &self.object.manifest().segment.variables[index])
+    }
+
+    fn initial_value(&self, variable: &manifest::Variable) -> Vec<u8> {
+        let (start, mut value) = (variable.offset as usize, vec![0; variable.size as usize]);
+        for data in &self.object.manifest().segment.data {
+            let offset = data.offset as usize;
+            let (from, to) = (start.max(offset), (start + value.len()).min(offset + data.bytes.len()));
+            if from < to {
+                value[from - start..to - start].copy_from_slice(&data.bytes[from - offset..to - offset]);
+            }
+        }
+        value
+    }
+}
+
+impl Module {
+    fn new(wrapper: Option<usize>, code: OnceLock<Result<Code>>) -> Arc<Self> {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        let (id, state) = (MADE.fetch_add(1, Ordering::Relaxed), Mutex::new(Rank::Variables, State::default()));
+        Arc::new(Self { id, wrapper, code, is_unloaded: AtomicBool::new(false), state })
+    }
+
+    /// Gives a `hipModule_t`.
+    pub fn load(object: CodeObject) -> Result<usize> {
+        let module = Self::new(None, OnceLock::from(Ok(Code::new(object))));
+        let code = module.code()?;
+        for variable in &code.object.manifest().segment.variables {
+            if let Some(name) = variable.name.strip_suffix(MANAGED_SUFFIX)
+                && let Err(error) = module.add_managed(name, &code.initial_value(variable))
+            {
+                return module.unload().and(Err(error));
+            }
+        }
+        MODULES.insert(module)
+    }
+
+    pub fn is_registered(&self) -> bool {
+        self.wrapper.is_some()
+    }
+
+    fn code(&self) -> Result<&Code> {
+        ensure(!self.is_unloaded(), Error::InvalidDeviceFunction)?;
+        let read = || registry::read_fat_binary(self.wrapper.ok_or(Error::InvalidImage)?).map(Code::new);
+        self.code.get_or_init(read).as_ref().map_err(|&error| error)
+    }
+
+    pub fn is_unloaded(&self) -> bool {
+        self.is_unloaded.load(Ordering::Acquire)
+    }
+
+    /// Gives the variable its one home for all devices.
+    fn add_managed(&self, name: &str, initial: &[u8]) -> Result<usize> {
+        let session = Device::current()?.session()?;
+        let allocation = memory::allocate(&session, memory::Kind::ManagedVariable, initial.len().max(1), 0)?;
+        let address = allocation.address;
+        // SAFETY: the host can write managed memory, and this is as long as `initial`.
+        unsafe { std::ptr::copy_nonoverlapping(initial.as_ptr(), address as *mut u8, initial.len()) };
+        self.state.lock().managed.push((name.to_owned(), allocation));
+        Ok(address)
+    }
+
+    pub fn function(self: &Arc<Self>, name: &str) -> Result<Option<Function>> {
+        Ok(self.code()?.kernels.get(name).map(|&index| Function { module: self.clone(), index }))
+    }
+
+    /// A variable's address on the session's device, and its size.
+    pub fn variable(self: &Arc<Self>, session: &Arc<Session>, name: &str) -> Result<Option<(usize, usize)>> {
+        if let Some((_, managed)) = self.state.lock().managed.iter().find(|(known, _)| known == name) {
+            return Ok(Some((managed.address, managed.size)));
+        }
+        let Some(variable) = self.code()?.variable(name) else { return Ok(None) };
+        let segment = session.modules.get(session, self)?.filled_segment(session)?;
+        Ok(Some((segment + variable.offset as usize, variable.size as usize)))
+    }
+
+    /// Waits for the devices that have used the module, and releases all that it has on them.
+    pub fn unload(&self) -> Result {
+        let has_managed = !self.state.lock().managed.is_empty();
+        let mut users = store::sessions();
+        users.retain(|session| has_managed || session.modules.has(self));
+        users.iter().try_for_each(|session| session.quiesce())?;
+        self.is_unloaded.store(true, Ordering::Release);
+        for session in users {
+            for queue in session.family.open_queues() {
+                let kernels = queue.inspect(|_, scratch| scratch.kernels.take_those_of(self));
+                drop(kernels);
+            }
+            session.modules.remove(self);
+        }
+        let state = std::mem::take(&mut *self.state.lock());
+        registry::forget(self, &state.symbols);
+        for handle in state.kernels.values().filter_map(|kernel| kernel.handle) {
+            FUNCTIONS.remove(handle);
+        }
+        for (_, allocation) in &state.managed {
+            allocation.withdraw();
+        }
+        Ok(())
+    }
+}
+
+impl Function {
+    /// Takes a kernel's host address or a `hipFunction_t`.
+    pub fn find(key: usize) -> Result<Self> {
+        match FUNCTIONS.get(key) {
+            Some(function) => Ok(Self::clone(&function)),
+            None => registry::function(key),
+        }
+    }
+
+    pub fn kernel(&self) -> &manifest::Kernel {
+        let code = self.module.code.get().and_then(|code| code.as_ref().ok());
+        &code.expect("a function is made from its module's code").object.manifest().kernels[self.index]
+    }
+
+    fn with_state<T>(&self, function: impl FnOnce(&mut KernelState) -> T) -> T {
+        function(self.module.state.lock().kernels.entry(self.index).or_default())
+    }
+
+    /// Its `hipFunction_t`, which is always the same.
+    pub fn handle(&self) -> Result<usize> {
+        self.with_state(|state| match state.handle {
+            Some(handle) => Ok(handle),
+            None => Ok(*state.handle.insert(FUNCTIONS.insert(Arc::new(self.clone()))?)),
+        })
+    }
+
+    /// The mangled name, valid until the module is unloaded.
+    pub fn c_name(&self) -> *const std::ffi::c_char {
+        let name = || CString::new(self.kernel().name.as_str()).unwrap_or_default();
+        self.with_state(|state| state.name.get_or_insert_with(name).as_ptr())
+    }
+
+    pub fn preferences<T>(&self, function: impl FnOnce(&mut Preferences) -> T) -> T {
+        self.with_state(|state| function(&mut state.preferences))
+    }
+
+    pub fn max_block_threads(&self, device: &Device) -> u32 {
+        self.kernel().max_block_threads.unwrap_or(u32::MAX).min(device.hardware.max_block_threads)
+    }
+
+    pub fn max_dynamic_shared(&self, device: &Device) -> u32 {
+        device.hardware.shared_bytes.saturating_sub(self.kernel().static_shared_bytes)
+    }
+}

@@ -1,0 +1,252 @@
+//! In-order queues: how they are ordered against each other, how far they have got, and what they keep alive.
+//!
+//! `tests/loom.rs` compiles this module against models of `crate::{host_pool, stream, sync, ze}`, so it uses nothing
+//! else of the crate but errors, and has no statics.
+
+mod calls;
+mod family;
+mod held;
+mod lane;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{AcqRel, Acquire};
+
+pub use family::Family;
+pub use held::Deferred;
+pub use lane::Lane;
+
+use crate::error::{Error, Result};
+use crate::host_pool;
+use crate::stream::Scratch;
+use crate::sync::{AtomicU64, Mutex, Rank, assert_unlocked};
+use crate::ze::{FOREVER, List, Marker};
+
+/// Whose work a queue's work waits for.
+pub enum Role {
+    /// That of every blocking queue.
+    Legacy,
+    /// That of this legacy queue.
+    Blocking(Arc<Queue>),
+    NonBlocking,
+    /// As `NonBlocking`, for a queue that is appended to under another's lock.
+    Branch,
+}
+
+/// Positions count what was appended to the list, and only grow.
+pub struct Queue {
+    id: u64,
+    role: Role,
+    family: Arc<Family>,
+    /// `None` once the queue is closed.
+    state: Mutex<Option<lane::State>>,
+    /// The position after the last operation. Markers that others injected do not count.
+    work: AtomicU64,
+    /// A position that the host knows the device has passed.
+    completed: AtomicU64,
+    held: Mutex<held::Held>,
+    calls: Mutex<calls::Calls>,
+}
+
+/// A place in a queue that the host and other queues can wait for.
+#[derive(Clone)]
+pub struct Point {
+    queue: Arc<Queue>,
+    position: u64,
+    pub marker: Marker,
+}
+
+impl Point {
+    /// Waits for at most `timeout` nanoseconds, and tells whether the queue has passed this point. If it has, what
+    /// it held up to here is released; no other marker is asked.
+    pub fn wait(&self, timeout: u64) -> Result<bool> {
+        if !self.is_known_passed() {
+            if timeout != 0 {
+                self.queue.refuse_own_host_function()?;
+            }
+            if !self.marker.wait(timeout)? {
+                return Ok(false);
+            }
+            self.queue.completed.fetch_max(self.position, AcqRel);
+        }
+        if self.queue.family.deferred.any() {
+            self.queue.release();
+        }
+        Ok(true)
+    }
+
+    pub fn is_known_passed(&self) -> bool {
+        self.queue.completed.load(Acquire) >= self.position
+    }
+
+    pub fn is_on(&self, queue: &Queue) -> bool {
+        std::ptr::eq(&*self.queue, queue)
+    }
+}
+
+impl Queue {
+    pub fn new(family: &Arc<Family>, role: Role, list: List) -> Result<Arc<Self>> {
+        let rank = match role {
+            Role::Legacy => Rank::Legacy,
+            Role::Blocking(_) | Role::NonBlocking => Rank::Queue,
+            Role::Branch => Rank::Branch,
+        };
+        let queue = Arc::new(Self {
+            id: family.deferred.new_queue_id(),
+            role,
+            family: family.clone(),
+            state: Mutex::new(rank, Some(lane::State::new(list))),
+            work: AtomicU64::new(0),
+            completed: AtomicU64::new(0),
+            held: Mutex::new(Rank::Held, Default::default()),
+            calls: Mutex::new(Rank::Held, Default::default()),
+        });
+        family.admit(&queue).map(|()| queue)
+    }
+
+    pub fn is_legacy(&self) -> bool {
+        matches!(self.role, Role::Legacy)
+    }
+
+    pub fn is_blocking(&self) -> bool {
+        matches!(self.role, Role::Blocking(_))
+    }
+
+    /// Appends one operation, after the work of this queue's peers. No marker can fall inside it.
+    #[inline]
+    pub fn submit<T>(self: &Arc<Self>, operation: impl FnOnce(&mut Lane) -> Result<T>) -> Result<T> {
+        let mut state = self.add_dependencies_queue_sync()?;
+        let mut lane = Lane::open(self, &mut state)?;
+        let start = lane.position();
+        let result = operation(&mut lane);
+        // An operation that failed half-way has left work behind too.
+        if result.is_ok() || lane.position() != start {
+            lane.end_operation(start);
+        }
+        result
+    }
+
+    /// Looks at a queue without adding work to it. Gives `None` if it is closed.
+    pub fn inspect<T>(self: &Arc<Self>, look: impl FnOnce(&mut List, &mut Scratch) -> T) -> Option<T> {
+        self.state.lock().as_mut().map(|state| look(&mut state.list, &mut state.scratch))
+    }
+
+    /// Whether the host knows that every operation has ended.
+    #[inline]
+    pub fn is_known_idle(&self) -> bool {
+        self.work.load(Acquire) <= self.completed.load(Acquire)
+    }
+
+    /// Injects a marker after the operations so far, unless they are known to have ended.
+    pub fn marker(self: &Arc<Self>) -> Result<Option<Point>> {
+        Lane::inject(self, &mut self.state.lock())
+    }
+
+    /// As [`Self::marker`], for the host: until there is new work, each call gives the same point.
+    pub fn checkpoint(self: &Arc<Self>) -> Result<Option<Point>> {
+        if self.is_known_idle() {
+            return Ok(None);
+        }
+        let mut state = self.state.lock();
+        let work = self.work.load(Acquire);
+        state.as_mut().map(|state| Lane::new(self, state).gate_past(work)).transpose()
+    }
+
+    /// Waits for this queue's operations, without its peers'.
+    pub fn synchronize(self: &Arc<Self>) -> Result {
+        if !self.is_known_idle() {
+            self.refuse_own_host_function()?;
+            self.reach(self.work.load(Acquire), FOREVER)?;
+        }
+        self.release_after_wait();
+        Ok(())
+    }
+
+    /// Whether this queue's operations have ended.
+    pub fn query(self: &Arc<Self>) -> Result<bool> {
+        let is_idle = self.is_known_idle() || self.reach(self.work.load(Acquire), 0)?;
+        if is_idle {
+            self.release_after_wait();
+        }
+        Ok(is_idle)
+    }
+
+    /// The look comes after the wait, so it also finds what was deferred meanwhile.
+    #[inline]
+    fn release_after_wait(self: &Arc<Self>) {
+        if self.family.deferred.any() {
+            self.release();
+        }
+    }
+
+    /// Asks the device whether it has passed `target`. The timeout is 0 or [`FOREVER`].
+    fn reach(self: &Arc<Self>, target: u64, timeout: u64) -> Result<bool> {
+        let mut guard = self.state.lock();
+        let Some(state) = guard.as_mut() else { return Ok(true) };
+        let mut lane = Lane::new(self, state);
+        let (position, is_passed) = match lane.waiter() {
+            Some(list) => {
+                let position = lane.position();
+                drop(guard);
+                assert_unlocked();
+                (position, list.wait(timeout)?)
+            }
+            None => {
+                let gate = lane.gate_past(target)?;
+                drop(guard);
+                (gate.position, gate.marker.wait(timeout)?)
+            }
+        };
+        if is_passed {
+            self.completed.fetch_max(position, AcqRel);
+        }
+        Ok(is_passed)
+    }
+
+    fn refuse_own_host_function(&self) -> Result {
+        if host_pool::serving() == Some(self.id) {
+            return Err(Error::IllegalState.because("a host function may not wait for its own stream"));
+        }
+        Ok(())
+    }
+
+    /// Refuses further operations. The queue stays a peer until it is closed.
+    fn seal(self: &Arc<Self>) {
+        if let Some(state) = self.state.lock().as_mut() {
+            state.is_sealed = true;
+        }
+    }
+
+    /// Closes the queue once it has drained, without blocking the caller.
+    pub fn retire(self: &Arc<Self>) {
+        self.seal();
+        if self.close_if_drained().is_err() {
+            let queue = self.clone();
+            host_pool::spawn(move || queue.close());
+        }
+    }
+
+    /// Waits until the queue has drained, and releases all that it has.
+    pub fn close(self: &Arc<Self>) {
+        self.seal();
+        while let Err(position) = self.close_if_drained() {
+            if self.reach(position, FOREVER).is_err() {
+                // The device has given up, so nothing more will run.
+                self.completed.fetch_max(u64::MAX, AcqRel);
+            }
+        }
+    }
+
+    /// Gives the position to wait for if the queue is busy.
+    fn close_if_drained(self: &Arc<Self>) -> std::result::Result<(), u64> {
+        let mut guard = self.state.lock();
+        match guard.as_ref().map(|state| state.position) {
+            Some(position) if position > self.completed.load(Acquire) => return Err(position),
+            _ => self.family.dismiss(self),
+        }
+        let state = guard.take();
+        drop(guard);
+        drop(state);
+        self.release();
+        Ok(())
+    }
+}

@@ -1,0 +1,35 @@
+//! The program's host functions and callbacks.
+
+use std::sync::Arc;
+
+use crate::abi::{hipHostFn_t, hipStreamCallback_t};
+use crate::device::Session;
+use crate::error::{Result, code};
+use crate::queue::Lane;
+
+#[derive(Clone, Copy)]
+pub enum HostFunction {
+    /// From `hipLaunchHostFunc`. It does not run after a fault.
+    Plain { function: hipHostFn_t, data: usize },
+    /// From `hipStreamAddCallback`. It is told the stream's handle and status.
+    Callback { function: hipStreamCallback_t, data: usize, stream: usize },
+}
+
+impl HostFunction {
+    pub fn append(self, session: &Arc<Session>, lane: &mut Lane) -> Result {
+        let session = session.clone();
+        lane.call(move |waited| {
+            // What earlier kernels printed comes out before what the function prints.
+            let status = session.collect_records().and(waited);
+            session.device.make_current();
+            // SAFETY: the program gave us the function to call with this data.
+            unsafe {
+                match self {
+                    Self::Plain { function, data } if status.is_ok() => function(data),
+                    Self::Plain { .. } => {}
+                    Self::Callback { function, data, stream } => function(stream, code(status), data),
+                }
+            }
+        })
+    }
+}

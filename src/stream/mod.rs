@@ -1,0 +1,173 @@
+//! HIP's streams: a queue, the session that it belongs to, and what the program asked of it.
+
+mod host;
+mod values;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use host::HostFunction;
+
+use crate::abi::{hipStreamLegacy, hipStreamNonBlocking, hipStreamPerThread};
+use crate::device::{Device, Session};
+use crate::error::{Error, Result};
+use crate::handle::{Kind, Table};
+use crate::memory::Chunk;
+use crate::module::Kernels;
+use crate::queue::{Lane, Queue, Role};
+use crate::{thread, ze};
+
+/// The least and the greatest priority.
+pub const PRIORITIES: (i32, i32) = (1, -1);
+
+static STREAMS: Table<Stream> = Table::new(Kind::Stream);
+
+pub struct Stream {
+    pub session: Arc<Session>,
+    pub queue: Arc<Queue>,
+    pub options: Options,
+    /// The program has the list's handle, so the queue may have work that we have not counted.
+    is_exposed: AtomicBool,
+}
+
+#[derive(Default)]
+pub struct Options {
+    pub flags: u32,
+    pub priority: i32,
+    /// Stored and reported, not enforced. Empty for all processors.
+    pub processor_mask: Vec<u32>,
+}
+
+/// What a queue owns for its operations, under its lock.
+#[derive(Default)]
+pub struct Scratch {
+    pub kernels: Kernels,
+    /// The pinned memory that small staged copies are cut from.
+    pub chunk: Option<Chunk>,
+    /// Device memory for one launch at a time: spilled arguments and the state of a grid-wide barrier.
+    pub launch_memory: Option<Arc<ze::Memory>>,
+}
+
+/// Makes a stream. It runs on `native`, an immediate list with its in-order flag, if that is given.
+pub fn create(device: &'static Device, mut options: Options, native: Option<(usize, bool)>) -> Result<usize> {
+    let legacy = device.legacy_stream()?;
+    let session = legacy.session.clone();
+    let is_blocking = options.flags & hipStreamNonBlocking == 0;
+    let role = if is_blocking { Role::Blocking(legacy.queue.clone()) } else { Role::NonBlocking };
+    options.priority = options.priority.clamp(PRIORITIES.1, PRIORITIES.0);
+    let priority = [ze::Priority::High, ze::Priority::Normal, ze::Priority::Low][(options.priority + 1) as usize];
+    let queue = match native {
+        Some((list, in_order)) => Queue::new(&session.family, role, ze::List::adopt(&session.events, list, in_order)),
+        None => session.new_queue(role, priority),
+    }?;
+    let stream = Stream::new(session, queue.clone(), options, native.is_some());
+    STREAMS.insert(stream).inspect_err(|_| queue.retire())
+}
+
+/// The stream's work goes on.
+pub fn destroy(handle: usize) -> Result {
+    let stream = STREAMS.remove(handle).ok_or(Error::ContextIsDestroyed)?;
+    stream.count_native_work();
+    stream.queue.retire();
+    Ok(())
+}
+
+pub fn forget_all(session: &Arc<Session>) {
+    STREAMS.remove_where(|stream| Arc::ptr_eq(&stream.session, session));
+}
+
+impl Stream {
+    fn new(session: Arc<Session>, queue: Arc<Queue>, options: Options, is_exposed: bool) -> Arc<Self> {
+        Arc::new(Self { session, queue, options, is_exposed: AtomicBool::new(is_exposed) })
+    }
+
+    pub fn legacy(session: Arc<Session>) -> Result<Arc<Self>> {
+        let queue = session.new_queue(Role::Legacy, ze::Priority::Normal)?;
+        Ok(Self::new(session, queue, Options::default(), false))
+    }
+
+    /// The stream behind a `hipStream_t`.
+    #[inline]
+    pub fn get(handle: usize) -> Result<Arc<Self>> {
+        match handle {
+            0 | hipStreamLegacy | hipStreamPerThread => Self::default_of(Device::current()?, handle),
+            _ => STREAMS.get(handle).ok_or(Error::ContextIsDestroyed),
+        }
+    }
+
+    /// The device's stream for one of the three special handles.
+    #[inline]
+    pub fn default_of(device: &'static Device, handle: usize) -> Result<Arc<Self>> {
+        if handle == hipStreamPerThread || (handle == 0 && thread::with(|thread| thread.null_is_per_thread.get())) {
+            Self::per_thread(device)
+        } else {
+            device.legacy_stream()
+        }
+    }
+
+    fn per_thread(device: &'static Device) -> Result<Arc<Self>> {
+        let known = thread::with_owned(|owned| owned.streams.iter().find(|own| own.0 == device).map(|own| own.1));
+        if let Some(stream) = known.and_then(|handle| STREAMS.get(handle)) {
+            return Ok(stream);
+        }
+        // This is the first use, or the first since a reset.
+        let handle = create(device, Options::default(), None)?;
+        thread::with_owned(|owned| {
+            owned.streams.retain(|own| own.0 != device);
+            owned.streams.push((device, handle));
+        });
+        STREAMS.get(handle).ok_or(Error::ContextIsDestroyed)
+    }
+
+    #[inline]
+    pub fn submit<T>(&self, operation: impl FnOnce(&mut Lane) -> Result<T>) -> Result<T> {
+        self.session.status()?;
+        self.queue.submit(operation)
+    }
+
+    /// Waits for the stream's work. The legacy stream's includes its peers'.
+    pub fn synchronize(&self) -> Result {
+        self.count_native_work();
+        if self.queue.is_legacy() {
+            return self.session.wait_for_queues(|queue| queue.is_legacy() || queue.is_blocking());
+        }
+        self.finish()
+    }
+
+    /// Waits for the operations of this stream alone.
+    pub fn finish(&self) -> Result {
+        self.session.after_wait(self.session.wait_for_queue(&self.queue))
+    }
+
+    /// Whether [`Self::synchronize`] would return at once.
+    pub fn query(&self) -> Result<bool> {
+        let mut is_idle = self.queue.query();
+        if is_idle == Ok(true) && self.queue.is_legacy() {
+            let peers = self.session.family.active_queues();
+            let mut answers = peers.iter().filter(|queue| queue.is_blocking()).map(Queue::query);
+            is_idle = answers.find(|answer| *answer != Ok(true)).unwrap_or(Ok(true));
+        }
+        self.session.after_wait(is_idle)
+    }
+
+    /// Makes each of the streams wait for the work so far of all the others.
+    pub fn meet(streams: &[Arc<Self>]) -> Result {
+        let points = streams.iter().map(|stream| stream.submit(|lane| lane.mark(false))).collect::<Result<Vec<_>>>()?;
+        streams.iter().try_for_each(|stream| stream.submit(|lane| points.iter().try_for_each(|point| lane.wait(point))))
+    }
+
+    /// Gives the program the list's handle, and whether the list is in order by itself.
+    pub fn expose(&self) -> Result<(usize, bool)> {
+        self.is_exposed.store(true, Ordering::Relaxed);
+        self.session.is_exposed.store(true, Ordering::Relaxed);
+        self.queue.inspect(|list, _| list.expose()).ok_or(Error::ContextIsDestroyed)
+    }
+
+    /// Takes whatever the program has appended to the list by itself for one operation.
+    fn count_native_work(&self) {
+        if self.is_exposed.load(Ordering::Relaxed) {
+            // The wait that follows meets the same failure.
+            let _ = self.submit(|_| Ok(()));
+        }
+    }
+}

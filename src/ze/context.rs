@@ -1,0 +1,78 @@
+//! Contexts, and the fault that ends one.
+
+use std::ptr::null_mut;
+use std::sync::{Arc, OnceLock};
+
+use level_zero_sys::*;
+
+use super::{Driver, Handle, call, translate};
+use crate::error::{Error, Result};
+
+/// Each object made in a context holds it, so it is destroyed last.
+pub struct Context {
+    pub driver: &'static Driver,
+    pub handle: Handle<_ze_context_handle_t>,
+    is_ours: bool,
+    fault: OnceLock<Error>,
+}
+
+impl Context {
+    /// A context for all devices of the driver.
+    pub fn new(driver: &'static Driver) -> Result<Arc<Self>> {
+        let mut handle = null_mut();
+        // SAFETY: the driver is valid.
+        unsafe { call!(driver, zeContextCreate(driver.handle.0, &Default::default(), &mut handle)) }?;
+        Ok(Arc::new(Self { driver, handle: Handle(handle), is_ours: true, fault: OnceLock::new() }))
+    }
+
+    /// Uses a context of `driver` that the program made and keeps alive.
+    pub fn adopt(driver: &'static Driver, handle: usize) -> Arc<Self> {
+        Arc::new(Self { driver, handle: Handle(handle as _), is_ours: false, fault: OnceLock::new() })
+    }
+
+    /// What made the driver give this context up, once a call has met it.
+    #[inline]
+    pub fn fault(&self) -> Option<Error> {
+        self.fault.get().copied()
+    }
+
+    #[inline]
+    pub(super) fn api(&self) -> &Api {
+        self.driver.api()
+    }
+
+    #[cold]
+    pub(super) fn error(&self, function: &str, result: ze_result_t) -> Error {
+        match translate(function, result) {
+            Error::LaunchFailure => *self.fault.get_or_init(|| self.diagnose()),
+            error => error,
+        }
+    }
+
+    pub(super) fn check(&self, function: &str, result: ze_result_t) -> Result {
+        if result == ZE_RESULT_SUCCESS { Ok(()) } else { Err(self.error(function, result)) }
+    }
+
+    fn diagnose(&self) -> Error {
+        let mut fault = zex_hipze_fault_t::default();
+        // SAFETY: the context is valid. After a failure the cause stays "none".
+        unsafe { self.driver.functions.zexHipzeContextGetFault(self.handle.0, &mut fault) };
+        let error = match fault.cause {
+            ZEX_HIPZE_FAULT_NONE => return Error::LaunchFailure.because("the driver reports that the device is lost"),
+            ZEX_HIPZE_FAULT_ILLEGAL_ADDRESS | ZEX_HIPZE_FAULT_MISALIGNED_ADDRESS => Error::IllegalAddress,
+            ZEX_HIPZE_FAULT_TIMEOUT => Error::LaunchTimeOut,
+            ZEX_HIPZE_FAULT_UNCORRECTABLE_MEMORY => Error::ECCNotCorrectable,
+            _ => Error::LaunchFailure,
+        };
+        error.because(name_text(&fault.description))
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        if self.is_ours {
+            // SAFETY: nothing made in the context is left.
+            let _ = unsafe { call!(self.driver, zeContextDestroy(self.handle.0)) };
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Events, lent from pools that grow in batches.
+//!
+//! An event goes back to its pool when its last holder drops it. A regular event is reset then, so every list that
+//! signals or awaits one must hold it until it has passed that command. A counter-based event needs neither.
+
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use level_zero_sys::*;
+
+use super::{Context, Device, Handle, Memory, call, is_ready};
+use crate::error::Result;
+use crate::sync::{Mutex, assert_unlocked};
+
+const BATCH: u32 = 32;
+/// Each timestamp has a cache line to itself.
+const STAMP_BYTES: usize = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    /// Only in-order lists signal these.
+    Counter,
+    Regular,
+    /// Regular events that no list ever signals: an in-order list might turn one into a counter-based event.
+    Host,
+}
+
+/// The events of one device in one context.
+pub struct Events {
+    pub(super) context: Arc<Context>,
+    pub(super) device: &'static Device,
+    pub(super) has_counters: bool,
+    stock: Mutex<Stock>,
+}
+
+#[derive(Default)]
+struct Stock {
+    /// By [`Kind`].
+    free: [Vec<Handle<_ze_event_handle_t>>; 3],
+    pools: Vec<Handle<_ze_event_pool_handle_t>>,
+    free_stamps: Vec<usize>,
+    stamp_pages: Vec<Memory>,
+}
+
+impl Events {
+    pub fn new(context: Arc<Context>, device: &'static Device) -> Arc<Self> {
+        let has_counters = context.driver.is_at_least(15) && context.api().zeEventCounterBasedCreate.is_some();
+        Arc::new(Self { context, device, has_counters, stock: Mutex::leaf(Stock::default()) })
+    }
+
+    pub(super) fn lend(self: &Arc<Self>, kind: Kind, timed: bool) -> Result<Marker> {
+        let mut stock = self.stock.lock();
+        if stock.free[kind as usize].is_empty() {
+            self.grow(&mut stock, kind)?;
+        }
+        if timed && stock.free_stamps.is_empty() {
+            let page = Memory::host(&self.context, self.device, 4096, false)?;
+            stock.free_stamps.extend((page.address..page.address + page.size).step_by(STAMP_BYTES));
+            stock.stamp_pages.push(page);
+        }
+        let handle = stock.free[kind as usize].pop().expect("the stock has just grown");
+        let stamp = if timed { stock.free_stamps.pop() } else { None };
+        Ok(Marker(Arc::new(Loan { events: self.clone(), handle, kind: Some(kind), stamp })))
+    }
+
+    fn grow(&self, stock: &mut Stock, kind: Kind) -> Result {
+        let (context, scope) = (&self.context, ZE_EVENT_SCOPE_FLAG_HOST);
+        let mut event = null_mut();
+        if kind == Kind::Counter {
+            let flags = ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE | ZE_EVENT_COUNTER_BASED_FLAG_HOST_VISIBLE;
+            let description = ze_event_counter_based_desc_t { flags, signal: scope, wait: scope, ..Default::default() };
+            // SAFETY: the handles are valid.
+            unsafe {
+                call!(
+                    context,
+                    zeEventCounterBasedCreate(context.handle.0, self.device.handle.0, &description, &mut event)
+                )
+            }?;
+            stock.free[kind as usize].push(Handle(event));
+            return Ok(());
+        }
+        let flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE;
+        let (description, mut pool) = (ze_event_pool_desc_t { flags, count: BATCH, ..Default::default() }, null_mut());
+        // SAFETY: the context is valid. With no device named, all of the context's can use the events.
+        unsafe { call!(context, zeEventPoolCreate(context.handle.0, &description, 0, null_mut(), &mut pool)) }?;
+        stock.pools.push(Handle(pool));
+        for index in 0..BATCH {
+            let description = ze_event_desc_t { index, signal: scope, wait: scope, ..Default::default() };
+            // SAFETY: the index is inside the pool, and unused.
+            unsafe { call!(context, zeEventCreate(pool, &description, &mut event)) }?;
+            stock.free[kind as usize].push(Handle(event));
+        }
+        Ok(())
+    }
+
+    /// Wraps an event of this context that the program keeps alive.
+    pub fn adopt(self: &Arc<Self>, handle: usize) -> Marker {
+        Marker(Arc::new(Loan { events: self.clone(), handle: Handle(handle as _), kind: None, stamp: None }))
+    }
+}
+
+impl Drop for Events {
+    fn drop(&mut self) {
+        let stock = std::mem::take(&mut *self.stock.lock());
+        // SAFETY: each loan and each list holds `self`, so no event is in use. Events go before their pools.
+        unsafe {
+            for event in stock.free.iter().flatten() {
+                let _ = call!(self.context, zeEventDestroy(event.0));
+            }
+            for pool in &stock.pools {
+                let _ = call!(self.context, zeEventPoolDestroy(pool.0));
+            }
+        }
+    }
+}
+
+pub struct Loan {
+    events: Arc<Events>,
+    handle: Handle<_ze_event_handle_t>,
+    /// `None` for the program's own events.
+    kind: Option<Kind>,
+    /// Where the device writes the time.
+    stamp: Option<usize>,
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        let Some(kind) = self.kind else { return };
+        let context = &self.events.context;
+        // SAFETY: the event is valid, and no list is left that signals it or waits for it.
+        unsafe {
+            if kind != Kind::Counter && call!(context, zeEventHostReset(self.handle.0)).is_err() {
+                // Lent again, it would let a waiter through too early.
+                let _ = call!(context, zeEventDestroy(self.handle.0));
+                return;
+            }
+        }
+        let mut stock = self.events.stock.lock();
+        stock.free[kind as usize].push(Handle(self.handle.0));
+        stock.free_stamps.extend(self.stamp);
+    }
+}
+
+/// An event that is signalled once.
+#[derive(Clone)]
+pub struct Marker(Arc<Loan>);
+
+impl Marker {
+    /// Waits for at most `timeout` nanoseconds, and tells whether the event is signalled.
+    pub fn wait(&self, timeout: u64) -> Result<bool> {
+        let (context, event) = (self.context(), self.handle());
+        if timeout == 0 {
+            // SAFETY: the event is valid.
+            return is_ready(unsafe { call!(context, zeEventQueryStatus(event)) });
+        }
+        assert_unlocked();
+        // SAFETY: the event is valid.
+        is_ready(unsafe { call!(context, zeEventHostSynchronize(event, timeout)) })
+    }
+
+    /// What a list that uses this marker must keep alive until it has passed it.
+    pub fn keepsake(&self) -> Option<Arc<dyn Send + Sync>> {
+        (self.0.kind != Some(Kind::Counter) || self.0.stamp.is_some()).then(|| self.0.clone() as _)
+    }
+
+    /// The device's clock when a timed marker was reached. It must have been signalled.
+    pub fn ticks(&self) -> Option<u64> {
+        // SAFETY: the loan owns this aligned host memory, and the device has finished writing it.
+        self.0.stamp.map(|stamp| unsafe { (stamp as *const u64).read_volatile() })
+    }
+
+    pub fn handle(&self) -> ze_event_handle_t {
+        self.0.handle.0
+    }
+
+    pub fn context(&self) -> &Arc<Context> {
+        &self.0.events.context
+    }
+
+    pub(super) fn stamp(&self) -> Option<usize> {
+        self.0.stamp
+    }
+}
+
+/// A marker that the host signals.
+pub struct HostSignal(pub(super) Marker);
+
+impl HostSignal {
+    pub fn marker(&self) -> &Marker {
+        &self.0
+    }
+
+    pub fn signal(self) -> Result {
+        // SAFETY: the event is valid, and regular.
+        unsafe { call!(self.0.context(), zeEventHostSignal(self.0.handle())) }
+    }
+}

@@ -1,0 +1,305 @@
+//! Immediate command lists that run their commands in order, on every driver.
+
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use level_zero_sys::*;
+
+use super::event::Kind;
+use super::{Context, Events, Handle, HostSignal, Kernel, Marker, call, is_ready};
+use crate::error::Result;
+
+#[derive(Clone, Copy)]
+pub enum Priority {
+    High,
+    Normal,
+    Low,
+}
+
+#[derive(Clone, Copy)]
+pub enum Advice {
+    ReadMostly(bool),
+    PreferDevice(bool),
+}
+
+/// A test of a value in memory, of 4 or 8 bytes.
+#[derive(Clone, Copy)]
+pub struct Condition {
+    pub address: usize,
+    pub size: usize,
+    /// One of HIP's `hipStreamWaitValue` flags.
+    pub test: u32,
+    pub value: u64,
+    pub mask: u64,
+}
+
+impl Condition {
+    pub fn holds_for(&self, found: u64) -> bool {
+        match self.test {
+            ZEX_HIPZE_CONDITION_GTE => found & self.mask >= self.value,
+            ZEX_HIPZE_CONDITION_EQ => found & self.mask == self.value,
+            ZEX_HIPZE_CONDITION_AND => found & self.mask & self.value != 0,
+            _ => !(found | self.value) & self.mask != 0,
+        }
+    }
+}
+
+/// One side of a copy of rows.
+#[derive(Clone, Copy)]
+pub struct Rows {
+    pub address: usize,
+    pub pitch: u32,
+}
+
+pub type ListWaiter = Arc<Shared>;
+
+/// The part of a list that a waiting thread holds while others append.
+pub struct Shared {
+    context: Arc<Context>,
+    handle: Handle<_ze_command_list_handle_t>,
+    is_ours: bool,
+    events: Arc<Events>,
+}
+
+impl Shared {
+    /// Waits for at most `timeout` nanoseconds, and tells whether all that was appended before the call has ended.
+    pub fn wait(&self, timeout: u64) -> Result<bool> {
+        // SAFETY: the list is valid, and this call may overlap others.
+        is_ready(unsafe { call!(self.context, zeCommandListHostSynchronize(self.handle.0, timeout)) })
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        if self.is_ours {
+            // SAFETY: the owner drains a list before it lets go.
+            let _ = unsafe { call!(self.context, zeCommandListDestroy(self.handle.0)) };
+        }
+    }
+}
+
+pub struct List {
+    shared: Arc<Shared>,
+    /// The driver keeps the order. Otherwise we do, with barriers.
+    is_in_order: bool,
+    /// No command has been appended since the last barrier.
+    is_fenced: bool,
+    /// The program has the handle, and may append behind our back.
+    is_exposed: bool,
+}
+
+/// Appends one command, in order.
+macro_rules! append {
+    ($list:expr, $function:ident($($argument:expr),*)) => {{
+        $list.fence()?;
+        call!($list.shared.context, $function($list.handle() $(, $argument)*))
+    }};
+}
+
+impl List {
+    /// Lists whose `queue` numbers differ run independently, as far as the device has queues.
+    pub fn new(events: &Arc<Events>, queue: u32, priority: Priority) -> Result<Self> {
+        let (context, device) = (&events.context, events.device);
+        // Older drivers accept the flag and ignore it.
+        let is_in_order = context.driver.is_at_least(7);
+        let description = ze_command_queue_desc_t {
+            ordinal: device.queue_group,
+            index: queue % device.queues,
+            flags: if is_in_order { ZE_COMMAND_QUEUE_FLAG_IN_ORDER } else { 0 },
+            mode: ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
+            priority: match priority {
+                Priority::High => ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH,
+                Priority::Normal => ZE_COMMAND_QUEUE_PRIORITY_NORMAL,
+                Priority::Low => ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_LOW,
+            },
+            ..Default::default()
+        };
+        let mut handle = null_mut();
+        // SAFETY: the handles are valid.
+        unsafe {
+            call!(context, zeCommandListCreateImmediate(context.handle.0, device.handle.0, &description, &mut handle))
+        }?;
+        Ok(Self::wrap(events, handle, true, is_in_order))
+    }
+
+    /// Uses an immediate list that the program made and keeps alive.
+    pub fn adopt(events: &Arc<Events>, handle: usize, is_in_order: bool) -> Self {
+        Self::wrap(events, handle as _, false, is_in_order && events.context.driver.is_at_least(7))
+    }
+
+    fn wrap(events: &Arc<Events>, handle: ze_command_list_handle_t, is_ours: bool, is_in_order: bool) -> Self {
+        let shared =
+            Shared { context: events.context.clone(), handle: Handle(handle), is_ours, events: events.clone() };
+        Self { shared: Arc::new(shared), is_in_order, is_fenced: is_ours, is_exposed: !is_ours }
+    }
+
+    /// Gives the handle to the program, and tells whether the list is in order by itself.
+    pub fn expose(&mut self) -> (usize, bool) {
+        self.is_exposed = true;
+        (self.handle() as usize, self.is_in_order)
+    }
+
+    /// A way to wait for the list without appending to it, where the driver has one.
+    pub fn waiter(&self) -> Option<ListWaiter> {
+        self.is_in_order.then(|| self.shared.clone())
+    }
+
+    /// Whether [`Self::wait`] can take this marker.
+    pub fn can_wait_for(&self, marker: &Marker) -> bool {
+        self.shared.context.handle.0 == marker.context().handle.0
+    }
+
+    #[inline]
+    fn handle(&self) -> ze_command_list_handle_t {
+        self.shared.handle.0
+    }
+
+    /// Makes the next command wait for the earlier ones.
+    #[inline]
+    fn fence(&mut self) -> Result {
+        if self.is_in_order {
+            return Ok(());
+        }
+        if !self.is_fenced || self.is_exposed {
+            self.barrier(null_mut())?;
+        }
+        self.is_fenced = false;
+        Ok(())
+    }
+
+    fn barrier(&mut self, signal: ze_event_handle_t) -> Result {
+        // SAFETY: the list is valid and ours alone to append to; the event is null or valid.
+        unsafe { call!(self.shared.context, zeCommandListAppendBarrier(self.handle(), signal, 0, null_mut())) }?;
+        self.is_fenced = true;
+        Ok(())
+    }
+
+    /// Appends a marker, which is signalled when all earlier commands have ended and the host can see their writes.
+    pub fn mark(&mut self, timed: bool) -> Result<Marker> {
+        let events = &self.shared.events;
+        let kind = if self.is_in_order && events.has_counters { Kind::Counter } else { Kind::Regular };
+        let marker = events.lend(kind, timed)?;
+        let event = marker.handle();
+        // SAFETY: the list and the unsignalled event are valid, and the marker owns the stamp's memory.
+        unsafe {
+            match marker.stamp() {
+                Some(at) => append!(self, zeCommandListAppendWriteGlobalTimestamp(at as _, event, 0, null_mut())),
+                None if self.is_in_order => append!(self, zeCommandListAppendSignalEvent(event)),
+                None => self.barrier(event),
+            }
+        }?;
+        Ok(marker)
+    }
+
+    pub fn host_signal(&self) -> Result<HostSignal> {
+        self.shared.events.lend(Kind::Host, false).map(HostSignal)
+    }
+
+    /// Holds later commands until the marker is signalled.
+    pub fn wait(&mut self, marker: &Marker) -> Result {
+        // SAFETY: the list and the event are valid.
+        unsafe { call!(self.shared.context, zeCommandListAppendWaitOnEvents(self.handle(), 1, &mut marker.handle())) }
+    }
+
+    #[inline]
+    pub fn launch(&mut self, kernel: &mut Kernel, [x, y, z]: [u32; 3], cooperative: bool) -> Result {
+        let (kernel, grid) = (kernel.handle(), ze_group_count_t { groupCountX: x, groupCountY: y, groupCountZ: z });
+        // SAFETY: the list and the kernel are valid, and both are ours alone during the call.
+        unsafe {
+            if cooperative {
+                append!(self, zeCommandListAppendLaunchCooperativeKernel(kernel, &grid, null_mut(), 0, null_mut()))
+            } else {
+                append!(self, zeCommandListAppendLaunchKernel(kernel, &grid, null_mut(), 0, null_mut()))
+            }
+        }
+    }
+
+    /// Pageable memory may be read or written at any time until the copy has ended.
+    pub fn copy(&mut self, to: usize, from: usize, size: usize) -> Result {
+        // SAFETY: the list is valid, and the caller keeps both ranges alive.
+        unsafe { append!(self, zeCommandListAppendMemoryCopy(to as _, from as _, size, null_mut(), 0, null_mut())) }
+    }
+
+    pub fn copy_rows(&mut self, to: Rows, from: Rows, width: u32, height: u32) -> Result {
+        let region = ze_copy_region_t { width, height, ..Default::default() };
+        let (target, source, none) = (to.address as _, from.address as _, null_mut());
+        // SAFETY: the list is valid, and the caller keeps both ranges alive.
+        unsafe {
+            append!(
+                self,
+                zeCommandListAppendMemoryCopyRegion(
+                    target,
+                    &region,
+                    to.pitch,
+                    0,
+                    source,
+                    &region,
+                    from.pitch,
+                    0,
+                    none,
+                    0,
+                    null_mut()
+                )
+            )
+        }
+    }
+
+    /// Whether [`Self::fill`] can take this pattern at this address.
+    pub fn can_fill(&self, address: usize, pattern: &[u8]) -> bool {
+        pattern.len() <= self.shared.events.device.max_fill_pattern && address.is_multiple_of(pattern.len())
+    }
+
+    pub fn fill(&mut self, address: usize, pattern: &[u8], size: usize) -> Result {
+        let (bytes, length) = (pattern.as_ptr().cast(), pattern.len());
+        // SAFETY: the list is valid, the driver takes the pattern during the call, and the caller keeps the range alive.
+        unsafe {
+            append!(self, zeCommandListAppendMemoryFill(address as _, bytes, length, size, null_mut(), 0, null_mut()))
+        }
+    }
+
+    pub fn prefetch(&mut self, address: usize, size: usize) -> Result {
+        // SAFETY: the list is valid, and the range is shared memory.
+        unsafe { append!(self, zeCommandListAppendMemoryPrefetch(address as _, size)) }
+    }
+
+    pub fn advise(&mut self, address: usize, size: usize, advice: Advice) -> Result {
+        let advice = match advice {
+            Advice::ReadMostly(true) => ZE_MEMORY_ADVICE_SET_READ_MOSTLY,
+            Advice::ReadMostly(false) => ZE_MEMORY_ADVICE_CLEAR_READ_MOSTLY,
+            Advice::PreferDevice(true) => ZE_MEMORY_ADVICE_SET_PREFERRED_LOCATION,
+            Advice::PreferDevice(false) => ZE_MEMORY_ADVICE_CLEAR_PREFERRED_LOCATION,
+        };
+        let device = self.shared.events.device.handle.0;
+        // SAFETY: the handles are valid, and the range is shared memory.
+        unsafe { append!(self, zeCommandListAppendMemAdvise(device, address as _, size, advice)) }
+    }
+
+    /// Holds later commands until the condition is true. Gives `false` if the driver has no way to.
+    pub fn wait_for_value(&mut self, condition: &Condition) -> Result<bool> {
+        let &Condition { address, size, test, value, mask } = condition;
+        let functions = &self.shared.context.driver.functions;
+        let is_unmasked = mask.count_ones() as usize == size * 8;
+        let comparison = match test {
+            ZEX_HIPZE_CONDITION_GTE if is_unmasked => Some(ZEX_WAIT_ON_MEMORY_FLAG_GREATER_THAN_EQUAL),
+            ZEX_HIPZE_CONDITION_EQ if is_unmasked => Some(ZEX_WAIT_ON_MEMORY_FLAG_EQUAL),
+            _ => None,
+        };
+        self.fence()?;
+        let (list, at, none) = (self.handle(), address as _, null_mut());
+        let waitScope = ZEX_MEM_ACTION_SCOPE_FLAG_HOST;
+        // SAFETY: the list is valid, and the caller keeps the aligned value alive.
+        let result = unsafe {
+            match comparison.map(|actionFlag| zex_wait_on_mem_desc_t { actionFlag, waitScope }) {
+                Some(mut how) if size == 4 => {
+                    functions.zexCommandListAppendWaitOnMemory(list, &mut how, at, value as u32, none)
+                }
+                Some(mut how) => functions.zexCommandListAppendWaitOnMemory64(list, &mut how, at, value, none),
+                None => functions.zexHipzeCommandListAppendWaitOnBits(list, at, size as u32, test, value, mask, none),
+            }
+        };
+        if result == ZE_RESULT_ERROR_UNSUPPORTED_FEATURE {
+            return Ok(false);
+        }
+        self.shared.context.check("zexCommandListAppendWaitOnMemory", result).map(|()| true)
+    }
+}

@@ -1,0 +1,242 @@
+//! Allocations, registered pages and virtual memory. Whoever drops one has waited for the work that uses it.
+
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+use level_zero_sys::*;
+
+use super::{Context, Device, Handle, call};
+use crate::error::{Error, Result, ensure};
+
+/// What HIP promises of every allocation.
+const ALIGNMENT: usize = 256;
+
+pub struct Memory {
+    pub context: Arc<Context>,
+    pub address: usize,
+    pub size: usize,
+    origin: Origin,
+}
+
+enum Origin {
+    Allocated,
+    /// Registered the old way.
+    Imported,
+    /// Opened from another process's handle.
+    Opened,
+}
+
+/// Lifts the driver's limit on one allocation, where `size` is past it.
+fn relaxed_limits(device: &Device, size: usize) -> Result<Option<ze_relaxed_allocation_limits_exp_desc_t>> {
+    if size <= device.max_allocation {
+        return Ok(None);
+    }
+    let names = [ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, ZE_RELAXED_ALLOCATION_LIMITS_EXT_NAME];
+    ensure(names.iter().any(|name| device.driver.has_extension(name)), Error::OutOfMemory)?;
+    let flags = ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE;
+    Ok(Some(ze_relaxed_allocation_limits_exp_desc_t { flags, ..Default::default() }))
+}
+
+fn chain<T>(extension: &Option<T>) -> *const c_void {
+    extension.as_ref().map_or(null(), |extension| std::ptr::from_ref(extension).cast())
+}
+
+/// No size may be 0.
+impl Memory {
+    pub fn device(context: &Arc<Context>, device: &Device, size: usize) -> Result<Self> {
+        ensure(size <= device.memory_bytes, Error::OutOfMemory)?;
+        let limits = relaxed_limits(device, size)?;
+        let description = ze_device_mem_alloc_desc_t { pNext: chain(&limits), ..Default::default() };
+        // SAFETY: the handles are valid, and the descriptors outlive the call.
+        Self::make(context, size, Origin::Allocated, |out| unsafe {
+            call!(context, zeMemAllocDevice(context.handle.0, &description, size, ALIGNMENT, device.handle.0, out))
+        })
+    }
+
+    pub fn host(context: &Arc<Context>, device: &Device, size: usize, write_combined: bool) -> Result<Self> {
+        let limits = relaxed_limits(device, size)?;
+        let flags = if write_combined { ZE_HOST_MEM_ALLOC_FLAG_BIAS_WRITE_COMBINED } else { 0 };
+        let description = ze_host_mem_alloc_desc_t { pNext: chain(&limits), flags, ..Default::default() };
+        // SAFETY: the context is valid, and the descriptors outlive the call.
+        Self::make(context, size, Origin::Allocated, |out| unsafe {
+            call!(context, zeMemAllocHost(context.handle.0, &description, size, ALIGNMENT, out))
+        })
+    }
+
+    pub fn shared(context: &Arc<Context>, device: &Device, size: usize) -> Result<Self> {
+        let limits = relaxed_limits(device, size)?;
+        let on_device = ze_device_mem_alloc_desc_t { pNext: chain(&limits), ..Default::default() };
+        let (on_host, device) = (Default::default(), device.handle.0);
+        // SAFETY: the handles are valid, and the descriptors outlive the call.
+        Self::make(context, size, Origin::Allocated, |out| unsafe {
+            call!(context, zeMemAllocShared(context.handle.0, &on_device, &on_host, size, ALIGNMENT, device, out))
+        })
+    }
+
+    /// Lets devices reach whole pages of the program's, at the same addresses. Mappings may not overlap.
+    pub fn register(context: &Arc<Context>, address: usize, size: usize) -> Result<Self> {
+        let driver = context.driver;
+        if !driver.has_extension(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME) {
+            return Self::make(context, size, Origin::Imported, |out| {
+                *out = address as _;
+                // SAFETY: the driver is valid, and the program vouches for the pages.
+                let result = unsafe { driver.functions.zexDriverImportExternalPointer(driver.handle.0, *out, size) };
+                context.check("zexDriverImportExternalPointer", result)
+            });
+        }
+        let pages = ze_external_memmap_sysmem_ext_desc_t {
+            pSystemMemory: address as _,
+            size: size as u64,
+            ..Default::default()
+        };
+        let description = ze_host_mem_alloc_desc_t { pNext: (&raw const pages).cast(), ..Default::default() };
+        // SAFETY: the context is valid, the descriptors outlive the call, and the program vouches for the pages.
+        let memory = Self::make(context, size, Origin::Allocated, |out| unsafe {
+            call!(context, zeMemAllocHost(context.handle.0, &description, size, 1, out))
+        })?;
+        ensure(memory.address == address, Error::MapFailed).map(|()| memory)
+    }
+
+    /// A name for this device memory that another process can [`Self::open`].
+    pub fn export(&self) -> Result<[u8; 64]> {
+        let mut handle = ze_ipc_mem_handle_t::default();
+        // SAFETY: the allocation is this context's.
+        unsafe { call!(self.context, zeMemGetIpcHandle(self.context.handle.0, self.address as _, &mut handle)) }?;
+        Ok(handle.data.map(|byte| byte as u8))
+    }
+
+    pub fn open(context: &Arc<Context>, device: &Device, name: [u8; 64]) -> Result<Self> {
+        let handle = ze_ipc_mem_handle_t { data: name.map(|byte| byte as _) };
+        let mut size = 0;
+        // SAFETY: the handles are valid, and the driver checks the name.
+        unsafe {
+            let mut memory = Self::make(context, 0, Origin::Opened, |out| {
+                call!(context, zeMemOpenIpcHandle(context.handle.0, device.handle.0, handle, 0, out))
+            })?;
+            call!(context, zeMemGetAddressRange(context.handle.0, memory.address as _, &mut null_mut(), &mut size))?;
+            memory.size = size;
+            Ok(memory)
+        }
+    }
+
+    fn make(
+        context: &Arc<Context>,
+        size: usize,
+        origin: Origin,
+        allocate: impl FnOnce(&mut *mut c_void) -> Result,
+    ) -> Result<Self> {
+        let mut address = null_mut();
+        allocate(&mut address)?;
+        Ok(Self { context: context.clone(), address: address as usize, size, origin })
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        let (context, address) = (&self.context, self.address as *mut c_void);
+        let driver = context.driver;
+        // SAFETY: the memory came from the matching call, and no work uses it.
+        let _ = unsafe {
+            match self.origin {
+                Origin::Allocated => call!(context, zeMemFree(context.handle.0, address)),
+                Origin::Opened => call!(context, zeMemCloseIpcHandle(context.handle.0, address)),
+                Origin::Imported => context.check(
+                    "zexDriverReleaseImportedPointer",
+                    driver.functions.zexDriverReleaseImportedPointer(driver.handle.0, address),
+                ),
+            }
+        };
+    }
+}
+
+impl Context {
+    /// Whether `address` lies in memory that the program allocated in this context by itself.
+    pub fn knows(&self, address: usize) -> bool {
+        let mut properties = ze_memory_allocation_properties_t::default();
+        // SAFETY: the context is valid, and any address may be asked about. After a failure the type stays unknown.
+        unsafe { self.api().zeMemGetAllocProperties(self.handle.0, address as _, &mut properties, null_mut()) };
+        properties.r#type != ZE_MEMORY_TYPE_UNKNOWN
+    }
+
+    /// The unit of sizes and offsets in virtual memory.
+    pub fn page_size(&self, device: &Device, size: usize) -> Result<usize> {
+        let mut page = 0;
+        // SAFETY: the handles are valid.
+        unsafe { call!(self, zeVirtualMemQueryPageSize(self.handle.0, device.handle.0, size, &mut page)) }?;
+        Ok(page)
+    }
+}
+
+/// Device memory without an address.
+pub struct Physical {
+    pub context: Arc<Context>,
+    handle: Handle<_ze_physical_mem_handle_t>,
+}
+
+impl Physical {
+    pub fn new(context: &Arc<Context>, device: &Device, size: usize) -> Result<Self> {
+        let (mut description, mut handle) = (ze_physical_mem_desc_t { size, ..Default::default() }, null_mut());
+        // SAFETY: the handles are valid.
+        unsafe {
+            call!(context, zePhysicalMemCreate(context.handle.0, device.handle.0, &mut description, &mut handle))
+        }?;
+        Ok(Self { context: context.clone(), handle: Handle(handle) })
+    }
+}
+
+impl Drop for Physical {
+    fn drop(&mut self) {
+        // SAFETY: each mapping holds its physical memory, so none is left.
+        let _ = unsafe { call!(self.context, zePhysicalMemDestroy(self.context.handle.0, self.handle.0)) };
+    }
+}
+
+/// Addresses without memory. Ranges given to its methods lie inside it, on page boundaries.
+pub struct Reservation {
+    pub context: Arc<Context>,
+    pub address: usize,
+    pub size: usize,
+}
+
+impl Reservation {
+    pub fn new(context: &Arc<Context>, hint: usize, size: usize) -> Result<Self> {
+        let mut address = null_mut();
+        // SAFETY: the context is valid, and the hint is not dereferenced.
+        unsafe { call!(context, zeVirtualMemReserve(context.handle.0, hint as _, size, &mut address)) }?;
+        Ok(Self { context: context.clone(), address: address as usize, size })
+    }
+
+    /// Maps without access.
+    pub fn map(&self, address: usize, size: usize, memory: &Physical, offset: usize) -> Result {
+        let (context, access) = (&self.context, ZE_MEMORY_ACCESS_ATTRIBUTE_NONE);
+        // SAFETY: the handles are valid, and the range is reserved.
+        unsafe {
+            call!(context, zeVirtualMemMap(context.handle.0, address as _, size, memory.handle.0, offset, access))
+        }
+    }
+
+    pub fn protect(&self, address: usize, size: usize, read: bool, write: bool) -> Result {
+        let access = match (read, write) {
+            (_, true) => ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE,
+            (true, false) => ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY,
+            (false, false) => ZE_MEMORY_ACCESS_ATTRIBUTE_NONE,
+        };
+        // SAFETY: the context is valid, and the range is reserved.
+        unsafe {
+            call!(self.context, zeVirtualMemSetAccessAttribute(self.context.handle.0, address as _, size, access))
+        }
+    }
+
+    pub fn unmap(&self, address: usize, size: usize) -> Result {
+        // SAFETY: the context is valid, and no work uses the range.
+        unsafe { call!(self.context, zeVirtualMemUnmap(self.context.handle.0, address as _, size)) }
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        // SAFETY: each mapping holds its reservation, so none is left.
+        let _ = unsafe { call!(self.context, zeVirtualMemFree(self.context.handle.0, self.address as _, self.size)) };
+    }
+}

@@ -1,0 +1,160 @@
+//! Modules of one kernel each, and the kernel objects made from them.
+
+use std::ffi::{CStr, CString};
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+use level_zero_sys::*;
+
+use super::{Context, Device, Handle, call};
+use crate::error::{Error, Result};
+
+/// One kernel, built for one device.
+pub struct Program {
+    context: Arc<Context>,
+    handle: Handle<_ze_module_handle_t>,
+    name: CString,
+}
+
+impl Program {
+    pub fn build(context: &Arc<Context>, device: &Device, spirv: &[u8], name: &str) -> Result<Arc<Self>> {
+        // HIP promises exact division and square roots.
+        let flags = if device.memory_bytes > 4 << 30 {
+            c"-cl-fp32-correctly-rounded-divide-sqrt -ze-opt-greater-than-4GB-buffer-required"
+        } else {
+            c"-cl-fp32-correctly-rounded-divide-sqrt"
+        };
+        let description = ze_module_desc_t {
+            format: ZE_MODULE_FORMAT_IL_SPIRV,
+            inputSize: spirv.len(),
+            pInputModule: spirv.as_ptr(),
+            pBuildFlags: flags.as_ptr(),
+            ..Default::default()
+        };
+        let c_name = CString::new(name).map_err(|_| Error::InvalidImage)?;
+        let (mut handle, mut log) = (null_mut(), null_mut());
+        // SAFETY: the handles are valid, the input outlives the call, and the log is the one that it gave.
+        let (result, log) = unsafe {
+            let result =
+                call!(context, zeModuleCreate(context.handle.0, device.handle.0, &description, &mut handle, &mut log));
+            (result, take_log(context, log))
+        };
+        result.map_err(|error| match error {
+            Error::InvalidImage | Error::InvalidValue | Error::NotSupported => Error::InvalidImage
+                .because(format_args!("the driver cannot build kernel {name} for {}: {}", device.name, log.trim())),
+            error => error,
+        })?;
+        Ok(Arc::new(Self { context: context.clone(), handle: Handle(handle), name: c_name }))
+    }
+}
+
+/// Reads and destroys a build log, which may be null.
+unsafe fn take_log(context: &Context, log: ze_module_build_log_handle_t) -> String {
+    if log.is_null() {
+        return String::new();
+    }
+    let (api, mut size) = (context.api(), 0);
+    // SAFETY: the caller vouches for the log, and the buffer has the size that the driver asked for.
+    unsafe {
+        api.zeModuleBuildLogGetString(log, &mut size, null_mut());
+        let mut text = vec![0u8; size + 1];
+        api.zeModuleBuildLogGetString(log, &mut size, text.as_mut_ptr().cast());
+        api.zeModuleBuildLogDestroy(log);
+        CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        // SAFETY: each kernel holds its program, so none is left.
+        let _ = unsafe { call!(self.context, zeModuleDestroy(self.handle.0)) };
+    }
+}
+
+/// A program with argument state. It is not thread-safe, and may not be dropped while a launch is in flight.
+pub struct Kernel {
+    program: Arc<Program>,
+    handle: Handle<_ze_kernel_handle_t>,
+    group: [u32; 3],
+    shared_bytes: u32,
+}
+
+impl Kernel {
+    pub fn new(program: &Arc<Program>) -> Result<Self> {
+        let context = &program.context;
+        let description = ze_kernel_desc_t { pKernelName: program.name.as_ptr(), ..Default::default() };
+        let mut handle = null_mut();
+        // SAFETY: the module is valid, and the name outlives the call.
+        unsafe { call!(context, zeKernelCreate(program.handle.0, &description, &mut handle)) }?;
+        let kernel = Self { program: program.clone(), handle: Handle(handle), group: [0; 3], shared_bytes: 0 };
+        // Pointers reach a kernel as plain values, so the driver cannot tell what memory it needs.
+        let all = ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST
+            | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE
+            | ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED;
+        // SAFETY: the kernel is valid.
+        unsafe { call!(context, zeKernelSetIndirectAccess(handle, all)) }?;
+        Ok(kernel)
+    }
+
+    /// The sub-group size that the driver chose, and the largest group that it can run, if it says.
+    pub fn limits(&self) -> Result<(u32, Option<u32>)> {
+        let context = &self.program.context;
+        let mut largest = ze_kernel_max_group_size_properties_ext_t::default();
+        let mut properties = ze_kernel_properties_t::default();
+        if context.driver.has_extension(ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME) {
+            properties.pNext = (&raw mut largest).cast();
+        }
+        // SAFETY: the kernel is valid, and the query writes only to these two.
+        unsafe { call!(context, zeKernelGetProperties(self.handle.0, &mut properties)) }?;
+        Ok((properties.maxSubgroupSize, Some(largest.maxGroupSize).filter(|&size| size != 0)))
+    }
+
+    #[inline]
+    pub fn set_group(&mut self, group: [u32; 3]) -> Result {
+        if self.group != group {
+            self.group = [0; 3];
+            // SAFETY: the kernel is valid.
+            unsafe { call!(self.program.context, zeKernelSetGroupSize(self.handle.0, group[0], group[1], group[2])) }?;
+            self.group = group;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn set_block(&mut self, block: &[u8]) -> Result {
+        let (size, bytes) = (block.len(), block.as_ptr().cast());
+        // SAFETY: the kernel is valid, and the driver copies the bytes.
+        unsafe { call!(self.program.context, zeKernelSetArgumentValue(self.handle.0, 0, size, bytes)) }
+    }
+
+    #[inline]
+    pub fn set_dynamic_shared(&mut self, bytes: u32) -> Result {
+        let bytes = bytes.max(4);
+        if self.shared_bytes != bytes {
+            self.shared_bytes = 0;
+            // SAFETY: the kernel is valid. A null value asks for work-group memory.
+            unsafe { call!(self.program.context, zeKernelSetArgumentValue(self.handle.0, 1, bytes as usize, null())) }?;
+            self.shared_bytes = bytes;
+        }
+        Ok(())
+    }
+
+    /// How many groups can be resident at once, with the present group size and shared memory.
+    pub fn max_cooperative_groups(&mut self) -> Result<u32> {
+        let mut count = 0;
+        // SAFETY: the kernel is valid.
+        unsafe { call!(self.program.context, zeKernelSuggestMaxCooperativeGroupCount(self.handle.0, &mut count)) }?;
+        Ok(count)
+    }
+
+    pub(super) fn handle(&self) -> ze_kernel_handle_t {
+        self.handle.0
+    }
+}
+
+impl Drop for Kernel {
+    fn drop(&mut self) {
+        // SAFETY: no launch of it is in flight.
+        let _ = unsafe { call!(self.program.context, zeKernelDestroy(self.handle.0)) };
+    }
+}
