@@ -1,5 +1,6 @@
 //! `cargo xtask`: builds, tests and measures hipze.
 
+mod bench;
 mod cmake;
 mod demo;
 mod dist;
@@ -23,6 +24,14 @@ enum Task {
     Dist,
     /// Build hipze, then compile and run a few samples
     Demo,
+    /// Time kernels, launches and start-up on the CPU, beside C with OpenMP and PoCL
+    Bench {
+        /// How often each program runs
+        #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
+        rounds: u16,
+        /// Time only these kernels
+        kernels: Vec<String>,
+    },
     /// Build hipze and run the whole test suite
     Test {
         /// Run only these parts
@@ -36,6 +45,7 @@ fn main() -> Result<()> {
     match task {
         Task::Setup => packages::ensure(&project, &[packages::BUILD, packages::TEST].concat()),
         Task::Dist => dist::build(&project),
+        Task::Bench { rounds, kernels } => bench::run(&project, rounds.into(), &kernels),
         Task::Demo => demo::run(&project),
         Task::Test { parts } => test::run(&project, &parts),
     }

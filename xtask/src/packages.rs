@@ -56,15 +56,14 @@ pub fn find(name: &str) -> Option<PathBuf> {
     std::env::split_paths(&path).map(|folder| folder.join(Path::new(name))).find(|file| file.exists())
 }
 
-/// The library folder of the current Level Zero loader and its validation layer, which Debian 12 lacks.
-/// `None` without `micromamba` to install them.
-pub fn current_loader(project: &Project) -> Result<Option<PathBuf>> {
-    let prefix = project.target.join("level-zero");
-    if !prefix.join("lib/libze_loader.so.1").exists() {
+/// The prefix of a conda-forge package that Debian 12 lacks. `None` without `micromamba` to install it.
+pub fn conda(project: &Project, package: &str) -> Result<Option<PathBuf>> {
+    let prefix = project.target.join("conda").join(package.replace('=', "-"));
+    if !prefix.join("lib").exists() {
         let Some(micromamba) = find("micromamba") else { return Ok(None) };
-        eprintln!("Installing conda-forge's level-zero in {}", prefix.display());
-        cmd!(project.sh, "{micromamba} create --yes --quiet --prefix {prefix} --channel conda-forge level-zero")
+        eprintln!("Installing conda-forge's {package} in {}", prefix.display());
+        cmd!(project.sh, "{micromamba} create --yes --quiet --prefix {prefix} --channel conda-forge {package}")
             .run()?;
     }
-    Ok(Some(prefix.join("lib")))
+    Ok(Some(prefix))
 }

@@ -52,11 +52,11 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
             ctest(project, &[loader(), vec![on("HIPZE_DRIVER_STRICT"), ("HIPZE_DRIVER_API", "1.3".into())]].concat())
         }
         Part::Validated => {
-            let Some(libraries) = packages::current_loader(project)? else {
+            let Some(prefix) = packages::conda(project, "level-zero")? else {
                 eprintln!("Skipped: the current loader comes from conda-forge, and micromamba is not on PATH.");
                 return Ok(());
             };
-            let checks = vec![("LD_LIBRARY_PATH", libraries.into()), on("ZEL_ENABLE_EVENTS_CHECKER")];
+            let checks = vec![("LD_LIBRARY_PATH", prefix.join("lib").into()), on("ZEL_ENABLE_EVENTS_CHECKER")];
             ctest(project, &[loader(), checks].concat())
         }
     }
