@@ -3,14 +3,17 @@
 use anyhow::{Context, Result, ensure};
 use rspirv::{
     dr::{Instruction, Operand},
-    spirv::{Decoration, MemoryAccess, Op},
+    spirv::{MemoryAccess, Op},
 };
 
 use super::{
     Body,
     operands::{Operands, alignment},
 };
-use crate::ir::{Type, Value};
+use crate::{
+    back::spirv::INVARIANT_LOAD,
+    ir::{Opcode, Type, Value},
+};
 
 /// An instruction's optional memory operands.
 #[derive(Default)]
@@ -48,11 +51,7 @@ impl Body<'_, '_> {
             }
             Op::Load => {
                 let load = access(1)?.apply(builder.load(self.scope.result_type(instruction)?, get(0)?));
-                let pointer = Some(instruction.id(0)?);
-                if [Decoration::NonWritable, Decoration::Constant]
-                    .iter()
-                    .any(|&kind| self.scope.is_decorated(pointer, kind))
-                {
+                if instruction.result_id.and_then(|id| self.scope.names.get(&id)) == Some(&INVARIANT_LOAD) {
                     load.set_metadata("invariant.load", &[]);
                 }
                 load
@@ -88,7 +87,7 @@ impl Body<'_, '_> {
             }
             // LLVM takes lifetime markers only on a variable itself.
             Op::LifetimeStart | Op::LifetimeStop => match get(0)? {
-                variable if variable.is(crate::ir::Opcode::LLVMAlloca) => {
+                variable if variable.is(Opcode::LLVMAlloca) => {
                     let is_start = instruction.class.opcode == Op::LifetimeStart;
                     builder.apply(if is_start { "llvm.lifetime.start" } else { "llvm.lifetime.end" }, &[variable])
                 }
