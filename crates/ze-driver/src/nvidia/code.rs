@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::Gpu;
 use super::cuda::{Handle, attribute};
-use crate::backend::{Code, DeviceInfo, KernelSource, MAX_GROUP_ITEMS, Prepared};
+use crate::backend::{Code, DeviceInfo, KernelSource, MAX_GROUP_ITEMS, MemoryKind, Prepared};
 use crate::command::{Launch, argument_bytes};
 use crate::error::{Error, Result, ensure, lock};
 
@@ -158,19 +158,30 @@ const TIMER_PTX: &CStr = c"
 #[derive(Default)]
 pub struct Timer(OnceLock<Result<(Function, u64)>>);
 
+impl Timer {
+    /// Loading waits for the GPU's running kernels, so each new stream calls this before there are any.
+    pub fn get(gpu: &'static Gpu) -> Result<&'static (Function, u64)> {
+        let calibrate = || {
+            let code = Function::load(gpu, TIMER_PTX, c"write_timer", None)?;
+            let cell = super::memory::allocate(gpu, MemoryKind::Host, 8, 8)?;
+            gpu.on_side_stream(|stream| {
+                launch_timer(&code, cell.address(), 0, stream)?;
+                call!(cuStreamSynchronize(stream))
+            })?;
+            // SAFETY: the kernel has written this pinned word, and has ended.
+            let on_gpu = unsafe { (cell.address() as *const u64).read_volatile() };
+            Ok((code, crate::cpu::nanoseconds().wrapping_sub(on_gpu)))
+        };
+        gpu.timer.0.get_or_init(calibrate).as_ref().map_err(Error::clone)
+    }
+}
+
+fn launch_timer(code: &Function, to: usize, offset: u64, stream: Handle) -> Result {
+    let values = [(&raw const to).cast(), (&raw const offset).cast()];
+    call!(cuLaunchKernel(code.function, 1, 1, 1, 1, 1, 1, 0, stream, values.as_ptr(), 0))
+}
+
 pub fn write_timer(gpu: &'static Gpu, to: usize, stream: Handle) -> Result {
-    let run = |code: &Function, to: usize, offset: u64, stream| {
-        let values = [(&raw const to).cast(), (&raw const offset).cast()];
-        call!(cuLaunchKernel(code.function, 1, 1, 1, 1, 1, 1, 0, stream, values.as_ptr(), 0))
-    };
-    let calibrate = || {
-        let code = Function::load(gpu, TIMER_PTX, c"write_timer", None)?;
-        let cell = super::memory::allocate(gpu, crate::backend::MemoryKind::Host, 8, 8)?;
-        gpu.on_side_stream(|stream| run(&code, cell.address(), 0, stream).and(call!(cuStreamSynchronize(stream))))?;
-        // SAFETY: the kernel has written this pinned word, and has ended.
-        let on_gpu = unsafe { (cell.address() as *const u64).read_volatile() };
-        Ok((code, crate::cpu::nanoseconds().wrapping_sub(on_gpu)))
-    };
-    let (code, offset) = gpu.timer.0.get_or_init(calibrate).as_ref().map_err(Error::clone)?;
-    run(code, to, *offset, stream)
+    let (code, offset) = Timer::get(gpu)?;
+    launch_timer(code, to, *offset, stream)
 }
