@@ -1,0 +1,7 @@
+# The device language. Unoptimised code takes other paths through the compiler, so most of it is built both ways.
+foreach(name atomics faults language maths small_types warps)
+  add_hip_test(device.${name} ${name}.hip -UNDEBUG)
+endforeach()
+foreach(name language warps)
+  add_hip_test(device.${name}.O0 ${name}.hip -O0)
+endforeach()

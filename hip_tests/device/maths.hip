@@ -1,0 +1,182 @@
+// The accuracy of the maths functions, against the host's long double. docs/device-language.md has the same limits.
+#include <cfenv>
+#include <cfloat>
+#include <cmath>
+
+#include "harness.h"
+
+using Exact = long double;
+constexpr int samples = 4096;
+const Exact pi = std::acos(-1.0L);
+
+// Evenly spaced in `low..high`, or evenly in the exponent if the range is positive and spans many decades.
+template <class Real> std::vector<Real> spread(double low, double high, int seed) {
+  std::vector<Real> values;
+  for (int i = 0; i < samples; i++) {
+    const Exact t = Exact(scramble(i + seed * samples)) / 0x1p64L;
+    values.push_back(Real(low > 0 && high / low > 1e4 ? low * std::pow(Exact(high) / low, t) : low + t * (high - low)));
+  }
+  return values;
+}
+
+template <class Real> const Real* upload(const std::vector<Real>& values) {
+  Real* copy = device_zeros<Real>(values.size());
+  OK(hipMemcpy(copy, values.data(), values.size() * sizeof(Real), hipMemcpyHostToDevice));
+  return copy;
+}
+
+bool within_limits = true;
+
+// Results below `floor` are measured in its units, for functions whose zeros are not special.
+template <class Real, class Function>
+void measure(const char* name, double limit, double low, double high, Exact floor, Function function,
+             Exact (*exact)(Exact, Exact)) {
+  const auto xs = spread<Real>(low, high, 0), ys = spread<Real>(low, high, 1);
+  const auto got = on_device<Real>(samples / 256, 256, [=, x = upload(xs), y = upload(ys)] __device__(int id) {
+    return function(x[id], y[id]);
+  });
+  Exact worst = 0, at = 0;
+  for (int i = 0; i < samples; i++) {
+    const Exact wanted = exact(xs[i], ys[i]), size = std::max({std::abs(wanted), floor, Exact(std::numeric_limits<Real>::min())});
+    const Exact error = std::abs(got[i] - wanted) / std::ldexp(Exact(std::numeric_limits<Real>::epsilon()), std::ilogb(size));
+    if (!(error <= worst) && worst == worst) worst = error, at = xs[i];
+  }
+  std::printf("  %-10s %-6s %6.2Lf ulp (limit %g) at %Lg\n", name, sizeof(Real) == 4 ? "float" : "double", worst, limit, at);
+  within_limits &= worst <= limit;
+}
+
+#define ROW(name, arguments, limit, low, high, floor, exact)                                                    \
+  measure<float>(#name, limit, low, high, floor, [] __device__(float x, float y) { return name##f arguments; }, \
+                 [](Exact x, Exact y) -> Exact { return exact; });                                              \
+  measure<double>(#name, limit, low, high, floor, [] __device__(double x, double y) { return name arguments; }, \
+                  [](Exact x, Exact y) -> Exact { return exact; })
+#define UNARY(name, limit, low, high) ROW(name, (x), limit, low, high, 0, name##l(x))
+#define BINARY(name, limit, low, high) ROW(name, (x, y), limit, low, high, 0, name##l(x, y))
+#define OTHER(name, limit, low, high, exact) ROW(name, (x), limit, low, high, 0, exact)
+
+// The root of an increasing function.
+template <class Function> Exact solve(Function function) {
+  Exact low = -40, high = 40;
+  for (int i = 0; i < 90; i++) (function((low + high) / 2) < 0 ? low : high) = (low + high) / 2;
+  return low;
+}
+
+Exact sin_pi(Exact x) {
+  const Exact whole = std::round(x);
+  return std::sin(pi * (x - whole)) * (std::fmod(whole, 2) ? -1 : 1);
+}
+
+CASE(accuracy) {
+  UNARY(sqrt, 0.5, 1e-30, 1e30); UNARY(cbrt, 2, 1e-30, 1e30); BINARY(hypot, 4, 1e-20, 1e20);
+  UNARY(sin, 4, -1e4, 1e4); UNARY(cos, 4, 1e-3, 1e30); UNARY(tan, 5, -100, 100);
+  UNARY(asin, 4, -1, 1); UNARY(acos, 4, -1, 1); UNARY(atan, 5, -20, 20); BINARY(atan2, 6, -9, 9);
+  UNARY(sinh, 4, -20, 20); UNARY(cosh, 4, -20, 20); UNARY(tanh, 5, -5, 5);
+  UNARY(asinh, 4, -50, 50); UNARY(acosh, 4, 1, 50); UNARY(atanh, 5, -1, 1);
+  UNARY(exp, 3, -80, 80); UNARY(exp2, 3, -120, 120); UNARY(exp10, 3, -30, 30); UNARY(expm1, 3, -3, 3);
+  UNARY(log, 3, 1e-30, 1e30); UNARY(log2, 3, 0.1, 9); UNARY(log10, 3, 0.1, 9); UNARY(log1p, 2, -1, 3);
+  BINARY(pow, 16, 0.01, 20); UNARY(erf, 16, -4, 4); UNARY(erfc, 16, -3, 9); UNARY(tgamma, 16, 0.01, 30);
+  ROW(lgamma, (x), 16, 0.01, 50, 1, lgammal(x));
+  BINARY(fmod, 0, 1e-9, 1e9); BINARY(remainder, 0, -99, 99); BINARY(fdim, 0.5, -9, 9); UNARY(logb, 0, 1e-40, 1e30);
+  UNARY(round, 0, -9, 9); UNARY(rint, 0, -9, 9);
+  OTHER(rsqrt, 2, 1e-30, 1e30, 1 / sqrtl(x)); OTHER(rcbrt, 4, 1e-30, 1e30, 1 / cbrtl(x));
+  OTHER(sinpi, 4, -9, 9, sin_pi(x)); OTHER(cospi, 4, -9, 9, sin_pi(x + 0.5L));
+  ROW(norm3d, (x, y, x), 8, 1e-20, 1e20, 0, sqrtl(2 * x * x + y * y));
+  OTHER(erfcx, 16, -5, 60, expl(x * x) * erfcl(x));
+  OTHER(erfinv, 16, -1, 1, solve([=](Exact root) { return x > 0 ? 1 - x - erfcl(root) : erfcl(-root) - (1 + x); }));
+  OTHER(erfcinv, 16, 1e-35, 0.9, solve([=](Exact root) { return x - erfcl(root); }));
+  OTHER(normcdf, 16, -12, 5, erfcl(-x / sqrtl(2)) / 2);
+  OTHER(normcdfinv, 16, 0.5001, 1, solve([=](Exact root) { return 1 - x - erfcl(root / sqrtl(2)) / 2; }));
+  ROW(j0, (x), 8, -40, 40, 1, j0l(x)); ROW(j1, (x), 8, -40, 40, 1, j1l(x));
+  ROW(y0, (x), 8, 0.01, 40, 1, y0l(x)); ROW(y1, (x), 8, 1e-12, 40, 1, y1l(x));
+  OTHER(cyl_bessel_i0, 16, -40, 40, std::cyl_bessel_il(0, fabsl(x)));
+  OTHER(cyl_bessel_i1, 16, 0, 40, std::cyl_bessel_il(1, x));
+  EXPECT(within_limits);
+}
+
+// Numbers of every class, with many near each other and near the ends of the range.
+template <class Real> BOTH Real awkward(unsigned long seed) {
+  using Bits = std::conditional_t<sizeof(Real) == 4, unsigned, unsigned long>;
+  constexpr int fraction = std::numeric_limits<Real>::digits - 1, top = 2 * std::numeric_limits<Real>::max_exponent - 1;
+  const unsigned long random = scramble(seed), choice = scramble(random);
+  const int exponents[] = {0, 1, top / 2, top / 2 + 1, top / 2 - int(choice >> 32 & 63), top - 1, top, int(choice >> 40) % top};
+  const Bits digits[] = {0, Bits(random), Bits(random), Bits(~0ul)};
+  return __builtin_bit_cast(Real, Bits(Bits(choice >> 8) << (sizeof(Real) * 8 - 1) | Bits(exponents[choice % 8]) << fraction |
+                                       digits[choice / 8 % 4] % (Bits(1) << fraction)));
+}
+
+template <class Real> BOTH unsigned long canonical(Real x) {
+  return x != x ? 1 : __builtin_bit_cast(std::conditional_t<sizeof(Real) == 4, unsigned, unsigned long>, x);
+}
+
+template <class Real> BOTH unsigned long digest(std::initializer_list<Real> results) {
+  unsigned long hash = 0;
+  for (Real result : results) hash = scramble(hash + canonical(result));
+  return hash;
+}
+
+template <class Real, class Function> void expect_rounding(int mode, Function function, int line = __builtin_LINE()) {
+  const auto got = on_device<unsigned long>(64, 256, [=] __device__(int id) {
+    return function(awkward<Real>(3 * id), awkward<Real>(3 * id + 1), awkward<Real>(3 * id + 2), long(scramble(id)) >> id % 64);
+  });
+  std::fesetround(mode);
+  expect_each(got, [](int id) {
+    const volatile Real x = awkward<Real>(3 * id), y = awkward<Real>(3 * id + 1), z = awkward<Real>(3 * id + 2);
+    const volatile long whole = long(scramble(id)) >> id % 64;
+    return digest<Real>({x + y, x - y, x * y, x / y, std::sqrt(x), std::fma(x, y, z), Real(whole), Real(float(x))});
+  }, line);
+  std::fesetround(FE_TONEAREST);
+}
+
+#define IN_MODE(host, m)                                                                                          \
+  expect_rounding<float>(host, [] __device__(float x, float y, float z, long whole) {                             \
+    return digest({__fadd_##m(x, y), __fsub_##m(x, y), __fmul_##m(x, y), __fdiv_##m(x, y), __fsqrt_##m(x),        \
+                   __fmaf_##m(x, y, z), __ll2float_##m(whole), x});                                               \
+  });                                                                                                             \
+  expect_rounding<double>(host, [] __device__(double x, double y, double z, long whole) {                         \
+    return digest({__dadd_##m(x, y), __dsub_##m(x, y), __dmul_##m(x, y), __ddiv_##m(x, y), __dsqrt_##m(x),        \
+                   __fma_##m(x, y, z), __ll2double_##m(whole), double(__double2float_##m(x))});                   \
+  })
+
+CASE(rounding_modes) {
+  IN_MODE(FE_TONEAREST, rn);
+  IN_MODE(FE_TOWARDZERO, rz);
+  IN_MODE(FE_UPWARD, ru);
+  IN_MODE(FE_DOWNWARD, rd);
+}
+
+template <class Real> BOTH unsigned long parts_and_classes(int id) {
+  const Real x = awkward<Real>(id), y = awkward<Real>(~id);
+  int exponent;
+  Real whole;
+  const Real fraction = std::frexp(x, &exponent), rest = std::modf(x, &whole);
+  return digest<Real>({fraction, Real(std::isfinite(x) ? exponent : 0), rest, whole, std::ldexp(x, id % 300 - 150),
+                       std::nextafter(x, y), std::copysign(x, y), Real(std::fpclassify(x)), Real(std::ilogb(x)),
+                       Real(std::signbit(x)), Real(std::isnormal(x)), __builtin_elementwise_minimum(x, y)});
+}
+
+CASE(classes_and_parts) {
+  expect_as_on_host(4096, [](int id) { return parts_and_classes<float>(id) + parts_and_classes<double>(id); });
+}
+
+#define EXPECT_ON_DEVICE(...) \
+  expect_each(on_device(1, 1, [] __device__(int zero) { return __VA_ARGS__; }), [](int) { return 1; })
+
+CASE(special_values) {
+  EXPECT_ON_DEVICE(erfinvf(zero + 1) == INFINITY && isnan(erfinv(zero + 2.0)) && erfcinv(zero + 2.0) == -INFINITY &&
+                   erfcinvf(zero + 1) == 0 && normcdfinvf(zero) == -INFINITY && erfcxf(zero + INFINITY) == 0 &&
+                   j0f(zero) == 1 && y1(zero + 0.0) == -INFINITY && isnan(y0f(zero - 1)) && isnan(j1f(zero + NAN)));
+  EXPECT_ON_DEVICE(__float2int_rn(zero + 2.5f) == 2 && __float2int_ru(zero - 2.5f) == -2 &&
+                   __double2ll_rd(zero - 0.1) == -1 && __float2int_rz(zero + 1e20f) == INT_MAX &&
+                   __float2uint_rn(zero - 5.f) == 0 && __double2int_rn(zero + NAN) == 0 && __saturatef(zero + 3) == 1);
+}
+
+CASE(integer_intrinsics) {
+  EXPECT_ON_DEVICE(__clz(zero) == 32 && __clzll(zero + 1) == 63 && __ffs(zero) == 0 && __ffsll(zero + (1ll << 40)) == 41 &&
+                   __brev(zero + 6) == 0x60000000 && __popcll(zero - 1ll) == 64 && __fns(zero + 0x5a, 2, 2) == 4 &&
+                   __byte_perm(zero + 0x33221100, 0x77665544, 0x7150) == 0x77115500 &&
+                   __funnelshift_l(zero + 0x80000000, 1, 33) == 3 && __funnelshift_rc(zero, 9, 40) == 9);
+  EXPECT_ON_DEVICE(__mulhi(zero - 2, 1 << 30) == -1 && __umul64hi(zero - 1ull, ~0ull) == ~1ull &&
+                   __mul64hi(zero - 4ll, 1ll << 62) == -1 && __mul24(zero + 0x1ffffff, 5) == -5 &&
+                   __hadd(zero + INT_MAX, INT_MAX - 1) == INT_MAX - 1 && __rhadd(zero - 3, 0) == -1 &&
+                   __sad(zero - 5, 7, 1) == 13 && amd_mixed_dot(char4(zero - 1, 2, 3, 4), char4(5), 2, false) == 42);
+}

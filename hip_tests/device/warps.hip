@@ -1,0 +1,171 @@
+// Warp functions, lock step, block-wide votes and cooperative groups.
+#include <hip/hip_cooperative_groups.h>
+
+#include "harness.h"
+
+namespace cg = cooperative_groups;
+
+// The lanes of the warp of `id` for which `predicate(thread)` holds.
+template <class Predicate> long lanes_where(int id, Predicate predicate) {
+  long mask = 0;
+  for (int lane = 0; lane < 32; lane++) mask |= long(bool(predicate(id / 32 * 32 + lane))) << lane;
+  return mask;
+}
+
+CASE(coordinates_of_linear_kernels) {
+  for (dim3 block : {dim3(70), dim3(16, 5), dim3(7, 9), dim3(4, 3, 6), dim3(1, 1, 40)}) {
+    const auto got = on_device(2, block, [] __device__(int id) {
+      return __shfl(id, __lane_id()) + 1000l * __lane_id() + 100000l * (blockDim.x + 100 * blockDim.y + 10000 * blockDim.z);
+    });
+    const int threads = block.x * block.y * block.z;
+    expect_each(got, [=](int id) { return id + 1000l * (id % threads % 32) + 100000l * (block.x + 100 * block.y + 10000 * block.z); });
+  }
+}
+
+CASE(shuffles_of_wide_values) {
+  const auto got = on_device<double>(1, 64, [] __device__(int id) {
+    return __shfl_down(id + 0.25, 1) + __shfl_xor_sync(~0ull, (1l << 40) * id, 3, 4) + __shfl_up(char(id), 2, 8);
+  });
+  expect_each(got, [](int id) { return (id % 32 < 31 ? id + 1 : id) + 0.25 + (1l << 40) * (id ^ 3) + (id % 8 < 2 ? id : id - 2); });
+}
+
+CASE(votes) {
+  expect_each(on_device(1, 64, [] __device__(int id) { return id % 3 ? __ballot(id % 2) : __activemask(); }), [](int id) {
+    return lanes_where(id, [=](int other) { return id % 3 ? other % 3 && other % 2 : other % 3 == 0; });
+  });
+  const auto got = on_device(1, 80, [] __device__(int id) {
+    return __any(id == 40) + 2 * __all(id >= 30) + 4 * __all_sync(0xf0ull, id % 32 < 8) + 8 * __any_sync(1ull, id == 32);
+  });
+  expect_each(got, [](int id) { return id < 32 ? 4 : id < 64 ? 15 : 6; });
+}
+
+CASE(matches) {
+  expect_each(on_device(1, 64, [] __device__(int id) { return __match_any(id % 5 * 1e100); }),
+              [](int id) { return lanes_where(id, [=](int other) { return other % 5 == id % 5; }); });
+  const auto got = on_device(1, 64, [] __device__(int id) {
+    int same;
+    const long mask = __match_all_sync(~0ull, id < 40, &same);
+    return mask + same;
+  });
+  expect_each(got, [](int id) { return id < 32 ? 1l << 32 : 0; });
+}
+
+CASE(reductions_by_mask) {
+  const auto got = on_device(1, 64, [] __device__(int id) {
+    const unsigned long own = 0x55555555ul << id % 2;
+    return __reduce_add_sync(~0ull, id) + 10000 * __reduce_max_sync(own, id) + 1000000l * __reduce_min_sync(own, -id);
+  });
+  expect_each(got, [](int id) {
+    const int last = id / 32 * 32 + 30 + id % 2;
+    return (id < 32 ? 496 : 1520) + 10000 * last - 1000000l * last;
+  });
+}
+
+CASE(lock_step_through_volatile_memory) {
+  const auto sums = on_device(3, 64, [] __device__(int id) {
+    __shared__ int cells[64];
+    const unsigned own = threadIdx.x;
+    cells[own] = id;
+    __syncthreads();
+    volatile int* shared = cells;
+    if (own < 32)
+      for (int step = 32; step; step /= 2) shared[own] += shared[own + step];
+    __syncthreads();
+    return cells[0];
+  });
+  expect_each(sums, [](int id) { return id / 64 * 64 * 64 + 2016; });
+}
+
+__global__ void count_the_rest(int* out) {
+  if (threadIdx.x < 40) return;
+  *out = __syncthreads_count(1);
+}
+
+CASE(block_votes_after_an_early_exit) {
+  const auto got = on_device(1, 100, [] __device__(int id) {
+    return __syncthreads_count(id % 3 == 0) + 1000 * __syncthreads_and(id + 1) + 2000 * __syncthreads_and(id != 70) +
+           4000 * __syncthreads_or(id == 99) + 8000 * __syncthreads_or(0);
+  });
+  expect_each(got, [](int) { return 5034; });
+  int* count = device_zeros<int>(1);
+  count_the_rest<<<1, 100>>>(count);
+  EXPECT(download(count, 1)[0] == 60);
+}
+
+CASE(amd_lane_builtins) {
+  const auto check = [](auto function, auto expected, int line = __builtin_LINE()) {
+    expect_each(on_device(1, 32, function), expected, line);
+  };
+  check([] __device__(int id) { return __builtin_amdgcn_update_dpp(-1, id, 0x112, 0xf, 0x7, false); },
+        [](int id) { return id % 16 < 2 || id % 16 >= 12 ? -1 : id - 2; });
+  check([] __device__(int id) { return __builtin_amdgcn_mov_dpp(id, 0xb1, 0xf, 0xf, true) + 100 * __builtin_amdgcn_mov_dpp(id, 0x142, 0xf, 0xf, true); },
+        [](int id) { return (id ^ 1) + (id < 16 ? 0 : 1500); });
+  check([] __device__(int id) { return __builtin_amdgcn_ds_swizzle(id, 0x1e0) + 100 * __builtin_amdgcn_ds_swizzle(id, 0x101f); },
+        [](int id) { return 15 + 100 * (id ^ 4); });
+  check([] __device__(int id) { return __builtin_amdgcn_ds_permute(id / 2 * 4, id + 1) + 100 * __builtin_amdgcn_ds_bpermute(id * 12, id); },
+        [](int id) { return (id < 16 ? 2 * id + 2 : 0) + 100 * (id * 3 % 32); });
+  check([] __device__(int id) { return id < 5 ? 0 : __builtin_amdgcn_readfirstlane(id) + 100 * __ockl_activelane_u32(); },
+        [](int id) { return id < 5 ? 0 : 5 + 100 * (id - 5); });
+}
+
+__device__ int sum_of(cg::thread_group group, int* cells, int value) {
+  for (int step = group.size() / 2; step; step /= 2) {
+    cells[group.thread_rank()] = value;
+    group.sync();
+    if (group.thread_rank() < step) value += cells[group.thread_rank() + step];
+    group.sync();
+  }
+  return group.thread_rank() ? 0 : value;
+}
+
+CASE(tiles) {
+  const auto sums = on_device(1, dim3(8, 8), [] __device__(int id) {
+    __shared__ int cells[64];
+    const cg::thread_block block = cg::this_thread_block();
+    return sum_of(block, cells, id) * 1000 + sum_of(cg::tiled_partition(block, 8), cells + id / 8 * 8, id);
+  });
+  expect_each(sums, [](int id) { return (id ? 0 : 2016000) + (id % 8 ? 0 : id * 8 + 28); });
+  const auto got = on_device(1, 64, [] __device__(int id) {
+    const cg::thread_block_tile<16> outer = cg::tiled_partition<16>(cg::this_thread_block());
+    const auto inner = cg::tiled_partition<4>(outer);
+    return inner.shfl_down(id, 1) + 100 * inner.ballot(id % 8 == 1) + 1000 * outer.meta_group_rank() +
+           10000 * inner.meta_group_rank() + 100000 * inner.meta_group_size() + 1000000 * outer.shfl(id, 17);
+  });
+  expect_each(got, [](int id) {
+    return (id % 4 == 3 ? id : id + 1) + (id % 8 < 4 ? 200 : 0) + 1000 * (id / 16) + 10000 * (id % 16 / 4) + 400000 +
+           1000000 * (id / 16 * 16 + 1);
+  });
+}
+
+CASE(coalesced_groups) {
+  const auto got = on_device(1, 32, [] __device__(int id) -> long {
+    if (id % 3) return -1;
+    const cg::coalesced_group active = cg::coalesced_threads(), four = cg::tiled_partition(active, 4);
+    const cg::coalesced_group parity = cg::binary_partition(active, id % 2);
+    return active.shfl_up(id, 1) + 100 * four.size() + 1000 * four.shfl(id, 0) + 100000 * parity.thread_rank() +
+           1000000 * active.ballot(id >= 27);
+  });
+  expect_each(got, [](int id) {
+    if (id % 3) return -1l;
+    return (id ? id - 3 : 0) + (id < 24 ? 400 : 300) + 1000 * (id / 12 * 12) + 100000 * (id / 6) + 1000000l * (3 << 9);
+  });
+}
+
+__global__ void pass_round(int* cells) {
+  const cg::grid_group grid = cg::this_grid();
+  int value = grid.thread_rank() + grid.is_valid();
+  for (int round = 0; round < 3; round++) {
+    cells[grid.thread_rank()] = value;
+    grid.sync();
+    value = cells[(grid.thread_rank() + 50) % grid.size()];
+    grid.sync();
+  }
+  cells[grid.thread_rank()] = value;
+}
+
+CASE(grid_sync) {
+  int* cells = device_zeros<int>(128);
+  void* arguments[] = {&cells};
+  OK(hipLaunchCooperativeKernel(pass_round, dim3(2), dim3(64), arguments, 0, nullptr));
+  expect_each(download(cells, 128), [](int id) { return (id + 150) % 128 + 1; });
+}
