@@ -25,6 +25,7 @@ struct Case {
   static void name()
 
 int main(int count, char** names) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
   int ran = 0;
   for (const Case& each : Case::all) {
     if (count > 1 && std::none_of(names + 1, names + count, [&](char* name) { return !strcmp(name, each.name); }))

@@ -74,7 +74,7 @@ CASE(accuracy) {
   UNARY(asinh, 4, -50, 50); UNARY(acosh, 4, 1, 50); UNARY(atanh, 5, -1, 1);
   UNARY(exp, 3, -80, 80); UNARY(exp2, 3, -120, 120); UNARY(exp10, 3, -30, 30); UNARY(expm1, 3, -3, 3);
   UNARY(log, 3, 1e-30, 1e30); UNARY(log2, 3, 0.1, 9); UNARY(log10, 3, 0.1, 9); UNARY(log1p, 2, -1, 3);
-  BINARY(pow, 16, 0.01, 20); UNARY(erf, 16, -4, 4); UNARY(erfc, 16, -3, 9); UNARY(tgamma, 16, 0.01, 30);
+  BINARY(pow, 16, 0.01, 20); UNARY(erf, 16, -4, 4); UNARY(erfc, 16, -3, 9); UNARY(tgamma, 16, -30, 30);
   ROW(lgamma, (x), 16, 0.01, 50, 1, lgammal(x));
   BINARY(fmod, 0, 1e-9, 1e9); BINARY(remainder, 0, -99, 99); BINARY(fdim, 0.5, -9, 9); UNARY(logb, 0, 1e-40, 1e30);
   UNARY(round, 0, -9, 9); UNARY(rint, 0, -9, 9);

@@ -41,8 +41,8 @@ FOR_BOTH(LLVM_1, rint) FOR_BOTH(LLVM_1, nearbyint) FOR_BOTH(LLVM_2, fmod)
 FOR_BOTH(LLVM_1, fabs) FOR_BOTH(LLVM_2, copysign) FOR_BOTH(LLVM_2, fmax) FOR_BOTH(LLVM_2, fmin)
 
 FOR_BOTH(LIBM_1, acosh) FOR_BOTH(LIBM_1, asinh) FOR_BOTH(LIBM_1, atanh) FOR_BOTH(LIBM_1, cbrt)
-FOR_BOTH(LIBM_1, erf) FOR_BOTH(LIBM_1, erfc) FOR_BOTH(LIBM_1, lgamma) FOR_BOTH(LIBM_1, tgamma)
-FOR_BOTH(LIBM_1, expm1) FOR_BOTH(LIBM_1, log1p) FOR_BOTH(LIBM_1, logb)
+FOR_BOTH(LIBM_1, erf) FOR_BOTH(LIBM_1, erfc) FOR_BOTH(LIBM_1, lgamma)
+FOR_BOTH(LIBM_1, expm1) FOR_BOTH(LIBM_1, log1p)
 FOR_BOTH(LIBM_2, fdim) FOR_BOTH(LIBM_2, hypot) FOR_BOTH(LIBM_2, nextafter) FOR_BOTH(LIBM_2, remainder)
 FOR_BOTH(OPENCL_1, cospi) FOR_BOTH(OPENCL_1, sinpi) FOR_BOTH(OPENCL_1, rsqrt)
 
@@ -54,11 +54,12 @@ OPENCL_1(f32, f, native_log) OPENCL_1(f32, f, native_log2) OPENCL_1(f32, f, nati
   DEFINE(T, T, fma, (T x, T y, T z), (x, y, z), __builtin_fma##f(x, y, z))                                          \
   DEFINE(T, T, ldexp, (T x, int n), (x, n), __builtin_ldexp##f(x, n))                                               \
   OPENCL(T, T, pown, (T x, int n), (x, n))                                                                          \
-  extern "C" HIPZE_PURE int __hipze_cl_ilogb_##T(T);                                                                \
   extern "C" __device__ T __hipze_cl_sincos_##T(T, PRIVATE T*);                                                     \
   extern "C" __device__ T __hipze_cl_remquo_##T(T, T, PRIVATE int*);                                                \
-  /* OpenCL leaves the results for 0 and NaN to the device. */                                                      \
-  DEFINE(T, int, ilogb, (T x), (x), x == 0 || x != x ? -__INT_MAX__ - 1 : __hipze_cl_ilogb_##T(x))                  \
+  DEFINE(T, int, ilogb, (T x), (x), x == 0 || x != x ? -__INT_MAX__ - 1 : __builtin_isinf(x) ? __INT_MAX__          \
+         : ({ int exponent; __builtin_frexp##f(x, &exponent); exponent - 1; }))                                     \
+  DEFINE(T, T, logb, (T x), (x), x == 0 ? -__builtin_inf##f() : __builtin_isfinite(x) ? T(ilogb(x)) : x * x)        \
+  EXPORT T logb##f(T x) { return ocml::logb(x); }                                                                   \
   EXPORT int ilogb##f(T x) { return ocml::ilogb(x); }                                                               \
   EXPORT T scalbn##f(T x, int n) { return ocml::ldexp(x, n); }                                                      \
   EXPORT T __ocml_scalbn_##T(T x, int n) { return ocml::ldexp(x, n); }                                              \

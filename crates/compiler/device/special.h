@@ -69,6 +69,30 @@ template <class T> __device__ T ncdf(T x) {
 
 template <class T> __device__ T ncdfinv(T p) { return 0 - CONSTANT(root_2) * erfcinv(2 * p); }
 
+// Stirling's series, after raising small arguments by the recurrence. libclc's tgamma loses up to eight bits.
+template <class T> __device__ T tgamma(T x) {
+  if (ocml::fabs(x) < BY_TYPE(1e-8, 1e-17)) return 1 / x;
+  if (x < 0 && x == ocml::floor(x)) return UNDEFINED;
+  if (ocml::fabs(x) > BY_TYPE(50, 200)) return x > 0 ? INFINITE : ocml::copysign(T(0), ocml::sinpi(x));
+  const T size = ocml::fabs(x), steps = ocml::fmax(ocml::ceil(BY_TYPE(5, 12) - size), T(0)), y = size + steps;
+  T below = 1;
+  for (T step = 0; step < steps; step++) below = ocml::fma(below, size, below * step);
+  if (x == ocml::floor(x) && x < BY_TYPE(15, 24)) {
+    T factorial = 1;
+    for (T factor = 2; factor < x; factor++) factorial *= factor;
+    return factorial;
+  }
+  const T z = 1 / (y * y);
+  T series = CONSTANT(1.0 / 156);
+  constexpr T coefficients[] = {T(-691.0 / 360360), T(1.0 / 1188), T(-1.0 / 1680), T(1.0 / 1260), T(-1.0 / 360), T(1.0 / 12)};
+  for (T coefficient : coefficients) series = ocml::fma(series, z, coefficient);
+  // The second term makes up for the rounding of `y`. The power is split so that no part overflows.
+  const T correction = ocml::expm1(series / y + (size - (y - steps)) * ocml::log(y));
+  const T root = ocml::pow(y, y / 2 - T(0.25f)), scale = CONSTANT(root_pi * root_2) * ocml::exp(-y) * root;
+  const T rest = ocml::fma(scale, correction, scale) / below;
+  return x > 0 ? rest * root : CONSTANT(pi) / (size * ocml::sinpi(x) * rest) / root;
+}
+
 // From here on, Hankel's expansions reach full precision.
 #define FAR BY_TYPE(9, 19)
 
@@ -146,6 +170,8 @@ template <class T> HIPZE_DEVICE T odd_in(T x, T of_magnitude) { return __builtin
 }  // namespace
 
 #define SPECIAL(T, f, ...)                                                                    \
+  EXPORT T tgamma##f(T x) { return tgamma<T>(x); }                                            \
+  EXPORT T __ocml_tgamma_##T(T x) { return tgamma<T>(x); }                                    \
   EXPORT T __ocml_erfcx_##T(T x) { return erfcx(x); }                                         \
   EXPORT T __ocml_erfinv_##T(T x) { return erfinv(x); }                                       \
   EXPORT T __ocml_erfcinv_##T(T x) { return erfcinv(x); }                                     \

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Unit, primitives::Primitive, space, walk};
-use crate::ir::{Builder, Layout, Opcode, Type, Value};
+use super::{Unit, primitives::Primitive, space, stack_slots, walk};
+use crate::ir::{Builder, Layout, Type, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     let layout = unit.module.layout();
@@ -17,10 +17,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
             answer(call, space::SHARED, &walk::variables_of(kernel), layout);
         }
         for call in Primitive::IsPrivate.calls_in(kernel) {
-            let (slots, _): (Vec<_>, Vec<_>) =
-                kernel.entry().instructions().into_iter().partition(|instruction| instruction.is(Opcode::LLVMAlloca));
-            slots.iter().for_each(|slot| _ = Builder::at_start(kernel.entry()).insert(slot.unlink()));
-            answer(call, space::PRIVATE, &slots, layout);
+            answer(call, space::PRIVATE, &stack_slots::hoist(kernel), layout);
         }
     }
     Ok(())

@@ -22,6 +22,7 @@ mod printf;
 mod recursion;
 mod refuse;
 mod resources;
+mod stack_slots;
 mod types;
 pub mod variables;
 mod verify;
@@ -91,6 +92,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("integers", types::integers),
     ("contraction", contraction::run),
     ("sweep", optimise::sweep),
+    ("stack-slots", stack_slots::run),
     ("edges", edges::run),
     ("verify", verify::run),
 ];

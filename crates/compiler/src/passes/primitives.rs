@@ -115,7 +115,7 @@ pub fn call_truncation(builder: &Builder, value: Value, to: Type, signed: bool) 
     call_pure(builder, &name, to, &[value])
 }
 
-pub fn call_pure(builder: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
+fn call_pure(builder: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
     let call = builder.call_named(name, result, arguments);
     describe(call.callee());
     call

@@ -4,13 +4,13 @@ use llvm_sys::LLVMFastMathApproxFunc;
 
 use crate::{
     ir::{Builder, Opcode, RealPredicate::*, Type, Value},
-    passes::primitives::{call_opencl, call_pure, call_truncation},
+    passes::primitives::{call_opencl, call_truncation},
 };
 
 /// Exact for every type, under the same name in OpenCL.std.
 const EXACT: &str = "fabs copysign floor ceil trunc rint round fma";
 /// Computed in `float` for `half`, as AMD does.
-const ROUNDED: &str = "sqrt sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 exp10 log log2 log10 pow ldexp";
+const ROUNDED: &str = "sqrt sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 exp10 log log2 log10 pow";
 /// Those that have a fast form for `float`.
 const NATIVE: &str = "sqrt sin cos tan exp exp2 exp10 log log2 log10";
 
@@ -19,11 +19,8 @@ pub fn expand(builder: &Builder, name: &str, arguments: &[Value], call: Value) -
     let ty = x.ty();
     let is_among = |list: &str| list.split(' ').any(|entry| entry == name);
     let opencl = |name: &str, arguments: &[Value]| call_opencl(builder, name, arguments);
-    let in_float = |name: &str| {
-        let widen =
-            |value: &Value| if value.ty() == Type::f16() { builder.float_cast(*value, Type::f32()) } else { *value };
-        builder.float_cast(opencl(name, &arguments.iter().map(widen).collect::<Vec<_>>()), ty)
-    };
+    let widen = |value: &Value| if value.ty() == Type::f16() { builder.float_cast(*value, Type::f32()) } else { *value };
+    let in_float = |name: &str| builder.float_cast(opencl(name, &arguments.iter().map(widen).collect::<Vec<_>>()), ty);
     let is_fast = call.fast_math() & LLVMFastMathApproxFunc != 0 && ty == Type::f32();
     Some(match name {
         _ if is_among(EXACT) => opencl(name, arguments),
@@ -45,12 +42,9 @@ pub fn expand(builder: &Builder, name: &str, arguments: &[Value], call: Value) -
             let fraction = builder.select(builder.fcmp(LLVMRealOEQ, x, whole), ty.zero(), builder.fsub(x, whole));
             builder.compose(call.ty(), &[opencl("copysign", &[fraction, x]), whole])
         }
+        "ldexp" => builder.float_cast(scale(builder, widen(&x), builder.resize(y, Type::i32(), true)), ty),
         "frexp" => {
-            let wide = if ty == Type::f16() { builder.float_cast(x, Type::f32()) } else { x };
-            let log = call_pure(builder, &format!("__hipze_cl_ilogb_f{}", wide.ty().bits()), Type::i32(), &[wide]);
-            let exponent =
-                builder.select(classify(builder, x, FINITE_NOT_ZERO), builder.add(log, Value::i32(1)), Value::i32(0));
-            let fraction = opencl("ldexp", &[wide, builder.sub(Value::i32(0), exponent)]);
+            let (fraction, exponent) = take_apart(builder, widen(&x));
             builder.compose(call.ty(), &[builder.float_cast(fraction, ty), exponent])
         }
         _ => return None,
@@ -59,6 +53,48 @@ pub fn expand(builder: &Builder, name: &str, arguments: &[Value], call: Value) -
 
 fn bits_of(builder: &Builder, x: Value) -> Value {
     builder.bitcast(x, Type::int(x.ty().bits()))
+}
+
+/// The number of fraction bits and the exponent's bias.
+fn format_of(ty: Type) -> (u32, u32) {
+    match ty.bits() {
+        16 => (10, 15),
+        32 => (23, 127),
+        _ => (52, 1023),
+    }
+}
+
+/// `ldexp`, by multiplications of which only the last can round. Not every OpenCL library keeps subnormals in its own.
+fn scale(builder: &Builder, mut x: Value, mut exponent: Value) -> Value {
+    let (ty, (fraction, bias)) = (x.ty(), format_of(x.ty()));
+    let power = |exponent| {
+        let field = builder.zext(builder.add(exponent, Value::i32(bias)), Type::int(ty.bits()));
+        builder.bitcast(builder.shl(field, field.ty().const_int(fraction.into())), ty)
+    };
+    let [most, least, down] = [bias, 1u32.wrapping_sub(bias), (fraction + 2).wrapping_sub(bias)].map(Value::i32);
+    let choose = |exponent, above, below, between| {
+        builder.select(builder.sgt(exponent, most), above, builder.select(builder.slt(exponent, least), below, between))
+    };
+    for _ in 0..2 {
+        let step = choose(exponent, most, down, Value::i32(0));
+        (x, exponent) = (builder.fmul(x, power(step)), builder.sub(exponent, step));
+    }
+    builder.fmul(x, power(choose(exponent, most, least, exponent)))
+}
+
+/// `frexp`.
+fn take_apart(builder: &Builder, x: Value) -> (Value, Value) {
+    let (ty, (fraction, bias)) = (x.ty(), format_of(x.ty()));
+    let is_subnormal = classify(builder, x, SUBNORMAL);
+    let raised = builder.fmul(x, ty.const_float(f64::from(fraction).exp2()));
+    let bits = bits_of(builder, builder.select(is_subnormal, raised, x));
+    let in_field = |value: u32| bits.ty().const_int(u64::from(value) << fraction);
+    let field = builder.lshr(builder.and(bits, in_field(2 * bias + 1)), bits.ty().const_int(fraction.into()));
+    let offset = builder.select(is_subnormal, Value::i32(bias - 1 + fraction), Value::i32(bias - 1));
+    let exponent = builder.sub(builder.trunc(field, Type::i32()), offset);
+    let scaled = builder.or(builder.and(bits, builder.not(in_field(2 * bias + 1))), in_field(bias - 1));
+    let has_parts = classify(builder, x, FINITE_NOT_ZERO);
+    (builder.select(has_parts, builder.bitcast(scaled, ty), x), builder.select(has_parts, exponent, Value::i32(0)))
 }
 
 /// NaN wins, and -0 is less than +0.
@@ -86,15 +122,12 @@ fn saturate(builder: &Builder, x: Value, to: Type, signed: bool) -> Option<Value
 /// `llvm.is.fpclass` has a bit for each of: signalling NaN, quiet NaN, then -infinity, -normal, -subnormal, -0, and
 /// the same four positive classes in reverse.
 const FINITE_NOT_ZERO: u64 = 0b01_1001_1000;
+const SUBNORMAL: u64 = 0b00_1001_0000;
 
 fn classify(builder: &Builder, x: Value, classes: u64) -> Value {
     let bits = bits_of(builder, x);
     let (ty, width) = (bits.ty(), bits.ty().bits());
-    let fraction = match width {
-        16 => 10,
-        32 => 23,
-        _ => 52,
-    };
+    let (fraction, _) = format_of(ty);
     let (sign, normal) = (1u64 << (width - 1), 1u64 << fraction);
     let (infinity, quiet) = (sign - normal, sign - normal + normal / 2);
     // Each class is a range of magnitudes, with its bits for the positive and the negative sign.
