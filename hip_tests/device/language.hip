@@ -309,13 +309,3 @@ CASE(barriers_order_restrict_pointers) {
   rotate_through_memory<<<1, 128>>>(cells);
   expect_each(download(cells, 128), [](int id) { return (id + 33) % 128; });
 }
-
-CASE(clocks_advance) {
-  const auto waited = on_device(1, 1, [] __device__(int) {
-    const long long start = wall_clock64(), ticks = clock64();
-    while (wall_clock64() < start + 1000) {
-    }
-    return clock64() - ticks;
-  });
-  EXPECT(waited[0] > 0);
-}

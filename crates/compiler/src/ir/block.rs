@@ -58,11 +58,16 @@ impl Block {
     pub fn split_before(self, instruction: Value) -> Block {
         let tail = self.append_after("");
         let builder = Builder::at_end(tail);
+        // Replacing a block is the one way to change its successors' phis in place, which keeps their handles valid.
+        // A block that loops has `tail` as its successor meanwhile, so its own phis wait there.
+        let (branches, phis) = (self.as_value().users(), self.phis());
+        phis.iter().for_each(|phi| _ = builder.insert(phi.unlink()));
+        self.as_value().replace_uses(tail.as_value());
+        branches.into_iter().for_each(|branch| branch.replace_operand(tail.as_value(), self.as_value()));
+        let start = Builder::at_start(self);
+        phis.iter().for_each(|phi| _ = start.insert(phi.unlink()));
         for moved in chain(Some(instruction), Value::next) {
             builder.insert(moved.unlink());
-        }
-        for successor in tail.successors() {
-            successor.rewrite_phis(|value, from| Some((value, if from == self { tail } else { from })));
         }
         tail
     }

@@ -19,7 +19,8 @@ pub fn expand(builder: &Builder, name: &str, arguments: &[Value], call: Value) -
     let ty = x.ty();
     let is_among = |list: &str| list.split(' ').any(|entry| entry == name);
     let opencl = |name: &str, arguments: &[Value]| call_opencl(builder, name, arguments);
-    let widen = |value: &Value| if value.ty() == Type::f16() { builder.float_cast(*value, Type::f32()) } else { *value };
+    let widen =
+        |value: &Value| if value.ty() == Type::f16() { builder.float_cast(*value, Type::f32()) } else { *value };
     let in_float = |name: &str| builder.float_cast(opencl(name, &arguments.iter().map(widen).collect::<Vec<_>>()), ty);
     let is_fast = call.fast_math() & LLVMFastMathApproxFunc != 0 && ty == Type::f32();
     Some(match name {
