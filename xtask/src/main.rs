@@ -4,6 +4,10 @@ mod bench;
 mod cmake;
 mod demo;
 mod dist;
+mod gpu;
+mod gpu_ptx;
+mod intel;
+mod kernels;
 mod libraries;
 mod packages;
 mod project;
@@ -32,6 +36,12 @@ enum Task {
         /// Time only these kernels
         kernels: Vec<String>,
     },
+    /// Pack the tests and benchmarks in target/gpu-bundle, for a machine with an NVIDIA GPU
+    GpuBundle,
+    /// Count the instructions that Intel's compiler makes of the benchmark kernels, beside OpenCL C
+    IntelInstructions,
+    #[command(hide = true)]
+    IntelBuild { files: Vec<std::path::PathBuf> },
     /// Build hipze and run the whole test suite
     Test {
         /// Run only these parts
@@ -46,6 +56,9 @@ fn main() -> Result<()> {
         Task::Setup => packages::ensure(&project, &[packages::BUILD, packages::TEST].concat()),
         Task::Dist => dist::build(&project),
         Task::Bench { rounds, kernels } => bench::run(&project, rounds.into(), &kernels),
+        Task::GpuBundle => gpu::bundle(&project),
+        Task::IntelInstructions => intel::compare(&project),
+        Task::IntelBuild { files } => intel::build_here(&files),
         Task::Demo => demo::run(&project),
         Task::Test { parts } => test::run(&project, &parts),
     }

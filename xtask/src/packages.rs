@@ -25,6 +25,7 @@ pub const TEST: &[Package] = &[
     ("make", "make"),
     ("spirv-tools", "spirv-val"),
     ("libze1", "/usr/lib/x86_64-linux-gnu/libze_loader.so.1"),
+    ("intel-opencl-icd", "ocloc"),
     ("libze-dev", "/usr/include/level_zero/ze_api.h"),
     ("libamdhip64-dev", "/usr/include/hip/hip_runtime_api.h"),
 ];

@@ -23,6 +23,10 @@ pub enum Part {
     Old,
     /// CTest, through the current loader and validation layer
     Validated,
+    /// Intel's own driver, without hardware: it builds every kernel, and checks the samples' calls
+    Intel,
+    /// NVIDIA's assembler, on every kernel's PTX
+    Ptx,
 }
 
 pub fn run(project: &Project, parts: &[Part]) -> Result<()> {
@@ -46,6 +50,8 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
     };
     match part {
         Part::Rust => Ok(cmd!(project.sh, "cargo test --workspace").run()?),
+        Part::Intel => crate::intel::check(project),
+        Part::Ptx => crate::gpu_ptx::check(project),
         Part::Plain => ctest(project, &[]),
         Part::Strict => ctest(project, &[on("HIPZE_DRIVER_STRICT")]),
         Part::Old => {

@@ -1,0 +1,83 @@
+//! Builds kernels with the system's Level Zero driver, in a child process, since a bad module may end it.
+
+use std::ffi::{CStr, CString};
+use std::path::PathBuf;
+use std::process::Command;
+use std::ptr::null_mut;
+
+use anyhow::{Context, Result, bail, ensure};
+use level_zero_sys::*;
+
+use crate::kernels::Kernel;
+
+/// The runtime's flags on a device with more than 4 GiB.
+pub const BUILD_FLAGS: &CStr = c"-cl-fp32-correctly-rounded-divide-sqrt -ze-opt-greater-than-4GB-buffer-required";
+const BUILT: &str = "built";
+
+pub fn build(mut simulation: Command, kernels: &[&Kernel]) -> Result<()> {
+    simulation.arg(std::env::current_exe()?).arg("intel-build").args(kernels.iter().map(|kernel| &kernel.spirv));
+    let output = simulation.output()?;
+    let built = String::from_utf8_lossy(&output.stdout).lines().filter(|line| *line == BUILT).count();
+    match kernels.get(built) {
+        Some(kernel) => {
+            let errors = String::from_utf8_lossy(&output.stderr);
+            bail!("{kernel} ({}): {}\n{errors}", kernel.spirv.display(), output.status)
+        }
+        None => Ok(()),
+    }
+}
+
+/// The child's side. It goes as far as `zeKernelCreate`, which alone notices undefined functions.
+pub fn build_here(files: &[PathBuf]) -> Result<()> {
+    macro_rules! call {
+        ($api:ident.$name:ident($($argument:expr),*)) => {{
+            // SAFETY: handles are those that earlier calls gave, and all other pointers are to live values.
+            let result = unsafe { $api.$name($($argument),*) };
+            ensure!(result == ZE_RESULT_SUCCESS, "{} failed with {}", stringify!($name), result_name(result));
+        }};
+    }
+    // SAFETY: the library of this name is the Level Zero loader.
+    let api = unsafe { Api::from_loader(LOADER_SONAME) }?;
+    let (mut driver, mut device, mut context) = (null_mut(), null_mut(), null_mut());
+    call!(api.zeInit(0));
+    call!(api.zeDriverGet(&mut 1, &mut driver));
+    call!(api.zeDeviceGet(driver, &mut 1, &mut device));
+    call!(api.zeContextCreate(driver, &Default::default(), &mut context));
+    for file in files {
+        let spirv = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+        let desc = ze_module_desc_t {
+            inputSize: spirv.len(),
+            pInputModule: spirv.as_ptr(),
+            pBuildFlags: BUILD_FLAGS.as_ptr(),
+            ..Default::default()
+        };
+        let (mut module, mut log, mut size) = (null_mut(), null_mut(), 0);
+        // SAFETY: as above.
+        if unsafe { api.zeModuleCreate(context, device, &desc, &mut module, &mut log) } != ZE_RESULT_SUCCESS {
+            call!(api.zeModuleBuildLogGetString(log, &mut size, null_mut()));
+            let mut text = vec![0; size + 1];
+            call!(api.zeModuleBuildLogGetString(log, &mut size, text.as_mut_ptr()));
+            bail!("zeModuleCreate failed: {}", name_text(&text));
+        }
+        let mut count = 0;
+        call!(api.zeModuleGetKernelNames(module, &mut count, null_mut()));
+        let mut names = vec![std::ptr::null(); count as usize];
+        call!(api.zeModuleGetKernelNames(module, &mut count, names.as_mut_ptr()));
+        // SAFETY: the names are the module's C strings.
+        let names = names.into_iter().map(|name| CString::from(unsafe { CStr::from_ptr(name) }));
+        // Intel's compiler adds a kernel of its own to some modules.
+        let ours: Vec<_> = names.filter(|name| !name.to_bytes().starts_with(b"Intel_")).collect();
+        ensure!(ours.len() == 1, "the module has the kernels {ours:?}");
+        let (mut kernel, mut properties) = (null_mut(), ze_kernel_properties_t::default());
+        let desc = ze_kernel_desc_t { pKernelName: ours[0].as_ptr(), ..Default::default() };
+        call!(api.zeKernelCreate(module, &desc, &mut kernel));
+        call!(api.zeKernelGetProperties(kernel, &mut properties));
+        let (required, got) = (properties.requiredSubgroupSize, properties.maxSubgroupSize);
+        ensure!(required == 0 || required == got, "it requires sub-groups of {required}, and got {got}");
+        call!(api.zeKernelDestroy(kernel));
+        call!(api.zeModuleBuildLogDestroy(log));
+        call!(api.zeModuleDestroy(module));
+        println!("{BUILT}");
+    }
+    Ok(())
+}

@@ -1,0 +1,63 @@
+//! Holds hipze to Intel's own GPU driver, started without hardware. It checks calls and builds kernels, but runs none.
+
+mod driver;
+mod instructions;
+
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+pub use self::driver::build_here;
+pub use self::instructions::compare;
+use crate::{cmake, kernels, project::Project};
+
+/// Each with whether it has fp64.
+const PRODUCTS: [(&str, bool); 3] = [("pvc", true), ("dg2", false), ("tgllp", false)];
+
+/// A command that sees one simulated GPU, and ends after `seconds`.
+fn simulated(product: &str, seconds: u32) -> Command {
+    let mut command = Command::new("timeout");
+    command.args(["--kill-after=5", &seconds.to_string()]).env_remove("ZE_ENABLE_ALT_DRIVERS").envs([
+        ("NEOReadDebugKeys", "1"),
+        ("SetCommandStreamReceiver", "1"),
+        ("ProductFamilyOverride", product),
+        ("OverrideMaxWorkgroupSize", "1024"),
+        ("AUBDumpCaptureFileName", "/dev/null"),
+    ]);
+    command
+}
+
+pub fn check(project: &Project) -> Result<()> {
+    let kernels = kernels::of_suite(project)?;
+    for (product, has_fp64) in PRODUCTS {
+        let possible: Vec<_> = kernels.iter().filter(|kernel| has_fp64 || !kernel.uses_fp64).collect();
+        let batches: Vec<_> = possible.chunks(16).collect();
+        kernels::in_parallel(&batches, |batch| driver::build(simulated(product, 600), batch))?;
+        eprintln!("Intel's driver built {} of {} kernels for {product}.", possible.len(), kernels.len());
+    }
+    run_samples(project)
+}
+
+/// Results cannot be right, so a sample passes if no call of HIP or Level Zero fails.
+fn run_samples(project: &Project) -> Result<()> {
+    const WRONG_RESULT: i32 = 1;
+    let (folder, cache) = (cmake::build(project, "samples")?, project.target.join("test-cache"));
+    let mut programs = project.sh.read_dir(&folder)?;
+    programs.retain(|path| path.extension().is_some_and(|level| level == "O2"));
+    ensure!(!programs.is_empty(), "there are no samples in {}", folder.display());
+    let runs: Vec<_> = programs.iter().flat_map(|program| PRODUCTS.map(|(product, _)| (program, product))).collect();
+    kernels::in_parallel(&runs, |&(program, product)| {
+        let mut command = simulated(product, 60);
+        command.arg(program).current_dir(&folder).env("HIPZE_CACHE_DIR", &cache);
+        let output = command.envs([("HIPZE_DEVICE", "intel"), ("HIPZE_LOG", "warn")]).output()?;
+        let errors = String::from_utf8_lossy(&output.stderr);
+        // The simulation's waits return, but its events never read as signalled, so they have no times.
+        let lacks_times =
+            errors.lines().count() == 1 && errors.contains("hipEventElapsedTime") && errors.contains("not ready");
+        let passes = lacks_times || errors.is_empty() && matches!(output.status.code(), Some(0 | WRONG_RESULT));
+        ensure!(passes, "{} on {product}: {}\n{errors}", program.display(), output.status);
+        Ok(())
+    })?;
+    eprintln!("No call failed in {} samples on each simulated GPU.", programs.len());
+    Ok(())
+}
