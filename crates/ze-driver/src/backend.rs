@@ -94,7 +94,7 @@ pub trait Code: Send + Sync {
 ///
 /// A stream either does the work before it returns, or hands it to a device that keeps that order.
 pub trait Stream: Send + Sync {
-    /// Runs `op` on the appending thread, if that is quick and needs no other thread.
+    /// Runs `op` on the appending thread. Called only if [`Self::can_run_now`]: it is quick, and needs no other thread.
     fn run_now(&self, op: &Op) -> Result;
     fn can_run_now(&self, op: &Op) -> bool;
 

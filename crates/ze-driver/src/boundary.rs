@@ -113,9 +113,28 @@ impl<T> Array<T> {
 
 impl<R> Array<*mut R> {
     #[inline]
-    pub fn objects<T: Object<Raw = R>>(&self, count: u32) -> Result<smallvec::SmallVec<[Ref<T>; 4]>> {
+    pub fn objects<T: Object<Raw = R>>(&self, count: u32) -> Result<Handles<T>> {
+        let handles = self.read(count as usize)?;
         // SAFETY: these are the caller's handles.
-        self.read(count as usize)?.iter().map(|&handle| unsafe { Ref::new(handle) }).collect()
+        handles.iter().try_for_each(|&handle| unsafe { Ref::<T>::new(handle) }.map(drop))?;
+        Ok(Handles(handles))
+    }
+}
+
+/// The caller's array of handles, which have been checked.
+pub struct Handles<T: Object>(*const [*mut T::Raw]);
+
+impl<T: Object> Handles<T> {
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = Ref<T>> {
+        // SAFETY: the array and its handles are valid for the call.
+        unsafe { (*self.0).iter().map(|&handle| Ref::unchecked(handle)) }
+    }
+}
+
+impl<T: Object> Default for Handles<T> {
+    fn default() -> Self {
+        Self(&[])
     }
 }
 

@@ -55,6 +55,11 @@ pub enum Op {
 }
 
 impl Op {
+    /// Its start and end have timestamps of their own.
+    pub fn takes_time(&self) -> bool {
+        !matches!(self, Self::Barrier)
+    }
+
     /// A list that is not in order may run these in any order, and a context with a fault drops them.
     pub fn is_work(&self) -> bool {
         matches!(self, Self::Launch(_) | Self::Copy { .. } | Self::CopyRegion(_) | Self::Fill { .. })

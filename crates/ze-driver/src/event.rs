@@ -1,15 +1,16 @@
-//! The state of events, and how a command's events become its gates and marks.
+//! The state of events.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 
 use level_zero_sys::*;
 
-use crate::api::{Context, Device};
+use crate::api::Context;
 use crate::backend::Mark;
-use crate::command::{After, Command, Entry, Extra, Gate};
-use crate::error::{Error, Result, lock, rule};
+use crate::command::{After, Entry, Gate};
+use crate::config::config;
+use crate::error::{Error, Result, lock};
 use crate::handle::{Hold, Uses, object};
 use crate::lane::Lane;
 use crate::pages::SharedPages;
@@ -41,11 +42,12 @@ pub enum State {
     Shared(Arc<SharedPages>, usize),
 }
 
+/// The mark is recorded once `progress` has reached `number`.
 #[derive(Clone)]
 pub struct Point {
-    progress: Arc<Signal>,
-    number: u64,
-    mark: Option<Arc<dyn Mark>>,
+    pub progress: Arc<Signal>,
+    pub number: u64,
+    pub mark: Option<Arc<dyn Mark>>,
 }
 
 impl State {
@@ -122,8 +124,24 @@ impl Event {
         if is_done { self.context.health.check() } else { Err(Error::NOT_READY) }
     }
 
+    /// If the host need not wait for the event, puts the lane's stream behind it and returns `true`.
+    #[inline]
+    pub fn follow_now(&self, lane: &Lane) -> Result<bool> {
+        let follow = |mark: &Option<Arc<dyn Mark>>| mark.as_ref().map_or(Ok(()), |mark| lane.stream.follow(&**mark));
+        match &self.state {
+            State::Regular(signal, mark) if signal.has_reached(1) => follow(&lock(mark))?,
+            State::Counter(point) => match &*lock(point) {
+                Some(point) if !point.progress.has_reached(point.number) => return Ok(false),
+                Some(point) => follow(&point.mark)?,
+                None => {}
+            },
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
     /// Makes `entry` wait for the event, as it stands now if it is counter-based.
-    fn hold_back(self: &Arc<Self>, entry: &mut Entry, lane: &Lane) {
+    pub fn hold_back(self: &Arc<Self>, entry: &mut Entry) {
         match &self.state {
             State::Regular(signal, _) => {
                 // Even if it is set now, an earlier command may be about to reset it.
@@ -133,10 +151,7 @@ impl Event {
             }
             State::Counter(point) => {
                 let point = lock(point);
-                // Only in-order lists signal these, so a lane need not wait for its own.
-                let Some(point) = point.as_ref().filter(|point| !Arc::ptr_eq(&point.progress, &lane.progress)) else {
-                    return;
-                };
+                let Some(point) = &*point else { return };
                 if !point.progress.has_reached(point.number) {
                     entry.gates.push(Gate::Signal(point.progress.clone(), point.number));
                 }
@@ -150,108 +165,11 @@ impl Event {
         }
     }
 
-    fn hold(&self) -> Option<Hold> {
-        crate::config::config().strict.then(|| self.uses.hold())
+    pub fn hold(&self) -> Option<Hold> {
+        config().strict.then(|| self.uses.hold())
     }
 }
 
 fn word(pages: &SharedPages, index: usize) -> &AtomicU64 {
     &pages.words()[index]
-}
-
-/// Where an immediate list or a command queue sends its commands.
-pub struct Submitter {
-    pub lane: Arc<Lane>,
-    pub device: &'static Device,
-    /// The number of its last command: with the single-FIFO option, the lane holds others' too.
-    last: AtomicU64,
-    pub uses: Uses,
-}
-
-impl Submitter {
-    pub fn new(lane: Arc<Lane>, device: &'static Device) -> Self {
-        Self { lane, device, last: AtomicU64::new(0), uses: Uses::default() }
-    }
-
-    pub fn wait(&self, deadline: Deadline) -> Result {
-        self.lane.wait(self.last.load(Acquire), deadline)
-    }
-
-    /// Calls must not overlap. `is_in_order` is the flag of the list that the command was appended to.
-    pub fn submit(&self, command: Command, is_in_order: bool) -> Result {
-        let Command { op, waits, extra, signal, needs } = command;
-        let mut entry = Entry {
-            op,
-            number: 0,
-            gates: Default::default(),
-            after: Default::default(),
-            mark: None,
-            is_timed: false,
-            sets: None,
-            holds: Vec::new(),
-        };
-        if crate::config::config().strict {
-            entry.holds = needs.iter().map(|uses| uses.hold()).chain([self.uses.hold()]).collect();
-        }
-        for event in &waits {
-            event.hold_back(&mut entry, &self.lane);
-        }
-        match extra {
-            Some(Extra::Reset(event)) => {
-                event.is_spent.store(false, Relaxed);
-                entry.holds.extend(event.hold());
-                entry.sets = Some((event, false));
-            }
-            Some(Extra::Await(test)) => entry.gates.push(self.value_gate(test)),
-            None => {}
-        }
-        let number = match signal {
-            Some(event) => self.submit_signalling(entry, event, is_in_order)?,
-            None => self.lane.submit(entry)?,
-        };
-        self.last.store(number, Release);
-        Ok(())
-    }
-
-    fn submit_signalling(&self, mut entry: Entry, event: Arc<Event>, is_in_order: bool) -> Result<u64> {
-        entry.is_timed = event.is_timed;
-        if let State::Counter(point) = &event.state {
-            let mut point = lock(point);
-            let used = point.take().and_then(|point| point.mark).filter(|mark| Arc::strong_count(mark) == 1);
-            let mark = self.lane.stream.create_mark(event.is_timed, used)?;
-            entry.mark = mark.clone();
-            let number = self.lane.submit(entry)?;
-            *point = Some(Point { progress: self.lane.progress.clone(), number, mark });
-            return Ok(number);
-        }
-        let is_shared = matches!(event.state, State::Shared(..));
-        rule(
-            || !event.is_spent.swap(true, Relaxed) || is_shared,
-            ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
-            "an event is signalled again with no reset between",
-        )?;
-        event.was_signalled_in_order.fetch_or(is_in_order && !is_shared, Relaxed);
-        entry.mark = self.lane.stream.create_mark(event.is_timed, None)?;
-        entry.holds.extend(event.hold());
-        entry.sets = Some((event, true));
-        self.lane.submit(entry)
-    }
-
-    fn value_gate(&self, test: crate::command::ValueTest) -> Gate {
-        let (lane, device) = (self.lane.clone(), self.device);
-        Gate::Poll(Box::new(move || {
-            // The list's earlier commands may still be writing the value.
-            let read = || match lane.stream.wait(Deadline::Now)? {
-                true => device.driver().backend.peek(device.index, test.address, test.size).map(Some),
-                false => Ok(None),
-            };
-            match read() {
-                Ok(value) => value.is_some_and(|value| (test.passes)(value & test.mask, test.data, test.mask)),
-                Err(error) => {
-                    lane.note(Err(error));
-                    true
-                }
-            }
-        }))
-    }
 }

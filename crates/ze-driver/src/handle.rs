@@ -29,6 +29,11 @@ pub(crate) use object;
 
 static LIVE_HANDLES: Mutex<BTreeMap<usize, Kind>> = Mutex::new(BTreeMap::new());
 
+#[cold]
+fn is_live(handle: usize, kind: Kind) -> bool {
+    lock(&LIVE_HANDLES).get(&handle) == Some(&kind)
+}
+
 /// Gives the caller a handle that owns a count of `object`, until [`Ref::destroy`].
 pub fn publish<T: Object>(object: impl Into<Arc<T>>) -> *mut T::Raw {
     let address = Arc::into_raw(object.into());
@@ -53,13 +58,18 @@ impl<T: Object> Ref<T> {
     #[inline]
     pub unsafe fn new(handle: *mut T::Raw) -> Result<Self> {
         ensure(!handle.is_null(), ZE_RESULT_ERROR_INVALID_NULL_HANDLE, "a handle is null")?;
-        rule(
-            || lock(&LIVE_HANDLES).get(&(handle as usize)) == Some(&T::KIND),
-            ZE_RESULT_ERROR_INVALID_ARGUMENT,
-            "a handle has been destroyed, or is of another type",
-        )?;
+        let message = "a handle has been destroyed, or is of another type";
+        rule(|| is_live(handle as usize, T::KIND), ZE_RESULT_ERROR_INVALID_ARGUMENT, message)?;
+        // SAFETY: the caller's contract.
+        Ok(unsafe { Self::unchecked(handle) })
+    }
+
+    /// # Safety
+    /// `handle` came from [`publish`] and is not destroyed.
+    #[inline]
+    pub unsafe fn unchecked(handle: *mut T::Raw) -> Self {
         // SAFETY: the caller's contract. The handle's own count is not given up.
-        Ok(Self(ManuallyDrop::new(unsafe { Arc::from_raw(handle.cast::<T>()) })))
+        Self(ManuallyDrop::new(unsafe { Arc::from_raw(handle.cast::<T>()) }))
     }
 
     pub fn destroy(self) {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use level_zero_sys::*;
 
 use crate::backend::{Edge, Stream};
-use crate::command::{After, Entry, Gate, Op};
+use crate::command::{After, Entry, Gate};
 use crate::config::config;
 use crate::error::{Error, Fault, Health, Result, lock};
 use crate::signal::{Deadline, Signal, poll};
@@ -41,20 +41,9 @@ impl Lane {
     }
 
     /// Returns the entry's number.
-    pub fn submit(self: &Arc<Self>, mut entry: Entry) -> Result<u64> {
+    pub fn submit(self: &Arc<Self>, mut entry: Entry) -> u64 {
         let mut state = lock(&self.state);
         let number = state.submitted + 1;
-        let is_open = |gate: &Gate| matches!(gate, Gate::Signal(signal, target) if signal.has_reached(*target));
-        // Strict mode finishes nothing early that a program could come to rely on.
-        if !state.is_active && entry.gates.iter().all(is_open) && !config().strict && self.stream.can_run_now(&entry.op)
-        {
-            self.begin(&entry)?;
-            self.stream.run_now(&entry.op)?;
-            self.end(entry);
-            state.submitted = number;
-            self.progress.set(number);
-            return Ok(number);
-        }
         entry.number = number;
         state.submitted = number;
         state.entries.push_back(entry);
@@ -63,7 +52,7 @@ impl Lane {
         if !was_active {
             self.clone().schedule();
         }
-        Ok(number)
+        number
     }
 
     pub fn schedule(self: Arc<Self>) {
@@ -167,9 +156,7 @@ impl Lane {
             }
         }
         match &entry.mark {
-            Some(mark) if entry.is_timed && !matches!(entry.op, Op::Barrier) => {
-                self.stream.record(&**mark, Edge::Start)
-            }
+            Some(mark) if entry.is_timed && entry.op.takes_time() => self.stream.record(&**mark, Edge::Start),
             _ => Ok(()),
         }
     }

@@ -20,4 +20,5 @@ mod nvidia;
 mod pages;
 mod signal;
 mod spirv;
+mod submitter;
 mod threads;

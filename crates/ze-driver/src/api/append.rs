@@ -3,16 +3,16 @@
 use super::prelude::*;
 use super::{Context, Device, Events, List, Origin, ensure_resettable};
 use crate::backend::MemoryKind;
-use crate::command::{Callback, Command, Extra, HostFunction, Op, Region, ValueTest};
+use crate::command::{Callback, Extra, HostFunction, Op, Region, ValueTest};
 use crate::event::Event;
 
 type Signal = Option<Ref<Event>>;
 type Waits = Array<ze_event_handle_t>;
 
-/// Makes a command that reads or writes these ranges. Strict mode checks each against its allocation, if it has one.
+/// What a command needs to read or write these ranges. Strict mode checks each against its allocation, if it has one.
 #[inline]
-fn touching(list: &List, op: Op, ranges: &[(usize, usize)]) -> Result<Command> {
-    let mut command = Command::from(op);
+fn touching(list: &List, ranges: &[(usize, usize)]) -> Result<Vec<Arc<Uses>>> {
+    let mut needs = Vec::new();
     for &(address, size) in ranges {
         ensure(address != 0, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "an address is null")?;
         ensure(address.checked_add(size).is_some(), ZE_RESULT_ERROR_INVALID_SIZE, "a range wraps around")?;
@@ -23,9 +23,9 @@ fn touching(list: &List, op: Op, ranges: &[(usize, usize)]) -> Result<Command> {
         let may_pass_end = allocation.kind == MemoryKind::Host || matches!(allocation.origin, Origin::Reserved(_));
         let fits = || may_pass_end || address + size <= allocation.address + allocation.size;
         rule(fits, ZE_RESULT_ERROR_INVALID_ARGUMENT, "a copy or fill passes the end of its allocation")?;
-        command.needs.push(allocation.uses.clone());
+        needs.push(allocation.uses.clone());
     }
-    Ok(command)
+    Ok(needs)
 }
 
 /// For commands that, unlike copies, cannot use pageable memory.
@@ -53,7 +53,7 @@ pub fn zeCommandListAppendWaitOnEvents(list: Ref<List>, count: u32, waits: Waits
 pub fn zeCommandListAppendEventReset(list: Ref<List>, event: Ref<Event>) -> Result {
     ensure_resettable(&event)?;
     list.context.admit(&event.context)?;
-    list.append(Command { extra: Some(Extra::Reset(event.clone())), ..Op::Barrier.into() }, Events::default())
+    list.append_with(Op::Barrier, Some(Extra::Reset(event.clone())), Vec::new(), Events::default())
 }
 
 pub fn zeCommandListAppendMemoryCopy(
@@ -66,7 +66,7 @@ pub fn zeCommandListAppendMemoryCopy(
     waits: Waits,
 ) -> Result {
     let op = if size == 0 { Op::Barrier } else { Op::Copy { to, from, size } };
-    list.append(touching(&list, op, &[(to, size), (from, size)])?, Events::new(signal, count, waits)?)
+    list.append_with(op, None, touching(&list, &[(to, size), (from, size)])?, Events::new(signal, count, waits)?)
 }
 
 pub fn zeCommandListAppendMemoryCopyFromContext(
@@ -103,7 +103,7 @@ pub fn zeCommandListAppendMemoryFill(
     )?;
     ensure_reachable(&list, to, pattern_size)?;
     let op = if size == 0 { Op::Barrier } else { Op::Fill { to, size, pattern: pattern.read(pattern_size)?.into() } };
-    list.append(touching(&list, op, &[(to, size)])?, Events::new(signal, count, waits)?)
+    list.append_with(op, None, touching(&list, &[(to, size)])?, Events::new(signal, count, waits)?)
 }
 
 /// A region's first address, its pitches, and the bytes from its first to its last.
@@ -144,14 +144,12 @@ pub fn zeCommandListAppendMemoryCopyRegion(
     ensure(extent == extent_of(from_region), ZE_RESULT_ERROR_INVALID_ARGUMENT, "the regions differ in size")?;
     let (to, to_pitches, to_span) = locate(to, to_region, to_pitch, to_slice_pitch)?;
     let (from, from_pitches, from_span) = locate(from, from_region, from_pitch, from_slice_pitch)?;
-    let command = match extent.contains(&0) {
-        true => Op::Barrier.into(),
-        false => {
-            let op = Op::CopyRegion(Region { to, to_pitches, from, from_pitches, extent });
-            touching(&list, op, &[(to, to_span), (from, from_span)])?
-        }
-    };
-    list.append(command, Events::new(signal, count, waits)?)
+    let events = Events::new(signal, count, waits)?;
+    if extent.contains(&0) {
+        return list.append(Op::Barrier, events);
+    }
+    let op = Op::CopyRegion(Region { to, to_pitches, from, from_pitches, extent });
+    list.append_with(op, None, touching(&list, &[(to, to_span), (from, from_span)])?, events)
 }
 
 /// Hints mean nothing for other memory than shared.
@@ -187,7 +185,7 @@ pub fn zeCommandListAppendWriteGlobalTimestamp(
     waits: Waits,
 ) -> Result {
     ensure_reachable(&list, to, 8)?;
-    list.append(touching(&list, Op::WriteTimer { to }, &[(to, 8)])?, Events::new(signal, count, waits)?)
+    list.append_with(Op::WriteTimer { to }, None, touching(&list, &[(to, 8)])?, Events::new(signal, count, waits)?)
 }
 
 pub fn zeCommandListAppendHostFunction(
@@ -209,15 +207,15 @@ pub fn zexCommandListAppendWriteToMemory(
     value: u64,
 ) -> Result {
     ensure_reachable(&list, to, 8)?;
-    list.append(touching(&list, Op::WriteValue { to, value }, &[(to, 8)])?, Events::default())
+    list.append_with(Op::WriteValue { to, value }, None, touching(&list, &[(to, 8)])?, Events::default())
 }
 
 fn append_wait(list: &List, mut test: ValueTest, signal: Signal) -> Result {
     ensure(matches!(test.size, 4 | 8), ZE_RESULT_ERROR_INVALID_SIZE, "a value has 4 or 8 bytes")?;
     ensure_reachable(list, test.address, test.size as usize)?;
     test.mask &= u64::MAX >> (64 - 8 * test.size);
-    let command = touching(list, Op::Barrier, &[(test.address, test.size as usize)])?;
-    list.append(Command { extra: Some(Extra::Await(test)), ..command }, Events { signal, ..Events::default() })
+    let needs = touching(list, &[(test.address, test.size as usize)])?;
+    list.append_with(Op::Barrier, Some(Extra::Await(test)), needs, Events { signal, ..Events::default() })
 }
 
 fn append_comparison(list: &List, action: u32, address: usize, size: u32, data: u64, signal: Signal) -> Result {

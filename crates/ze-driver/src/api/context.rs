@@ -8,8 +8,8 @@ use super::prelude::*;
 use super::{Device, Driver};
 use crate::boundary::c_name;
 use crate::error::Health;
-use crate::event::Submitter;
 use crate::lane::Lane;
+use crate::submitter::Submitter;
 
 pub struct Context {
     pub id: u64,

@@ -41,7 +41,7 @@ pub fn zeEventPoolCreate(
     devices: Array<ze_device_handle_t>,
     out: &mut ze_event_pool_handle_t,
 ) -> Result {
-    devices.objects::<Device>(device_count)?.iter().try_for_each(|device| context.member(device).map(drop))?;
+    devices.objects::<Device>(device_count)?.iter().try_for_each(|device| context.member(&device).map(drop))?;
     ensure(desc.count != 0, ZE_RESULT_ERROR_INVALID_SIZE, "the pool has no events")?;
     let is_counter_based = desc.find::<ze_event_pool_counter_based_exp_desc_t>().is_some();
     let is_known = !is_counter_based || offers(ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME);

@@ -9,7 +9,7 @@ use hipze_code_object::cpu_abi::STATE_ALIGN;
 use super::prelude::*;
 use super::{Events, List, Module, offers};
 use crate::backend::{Code, KernelSource, MemoryKind, Prepared};
-use crate::command::{Arguments, Command, Launch, Op, argument_bytes, argument_bytes_mut};
+use crate::command::{Arguments, Launch, Op, argument_bytes, argument_bytes_mut};
 use crate::event::Event;
 use crate::spirv::{self, ParameterKind};
 
@@ -115,7 +115,8 @@ impl Kernel {
         list: &List,
         count: &ze_group_count_t,
         is_cooperative: bool,
-    ) -> Result<Command> {
+        events: Events,
+    ) -> Result {
         list.context.admit(&self.module.context)?;
         let is_here = list.device.index == self.module.device.index;
         ensure(is_here, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the kernel was built for another device")?;
@@ -124,7 +125,7 @@ impl Kernel {
         let fits = group_count.iter().zip(list.device.info.max_group_count).all(|(&count, max)| count <= max);
         ensure(fits, ZE_RESULT_ERROR_INVALID_ARGUMENT, "there are too many groups")?;
         if group_count.contains(&0) {
-            return Ok(Op::Barrier.into());
+            return list.append(Op::Barrier, events);
         }
 
         let mut arguments = Arguments::from_slice(&state.arguments);
@@ -140,7 +141,7 @@ impl Kernel {
         }
         let needs = if config().strict { self.check_reach(state)? } else { Vec::new() };
         let launch = Launch { code, arguments, group_count, group_size, dynamic_local_bytes, is_cooperative };
-        Ok(Command { needs, ..Op::Launch(launch).into() })
+        list.append_with(Op::Launch(launch), None, needs, events)
     }
 
     /// Applies Intel's rules to each allocation that an argument points to, and returns what the launch needs.
@@ -304,8 +305,7 @@ pub fn zeCommandListAppendLaunchKernel(
     count: u32,
     waits: Array<ze_event_handle_t>,
 ) -> Result {
-    let command = kernel.launch(&mut *kernel.state()?, &list, groups, false)?;
-    list.append(command, Events::new(signal, count, waits)?)
+    kernel.launch(&mut *kernel.state()?, &list, groups, false, Events::new(signal, count, waits)?)
 }
 
 pub fn zeCommandListAppendLaunchCooperativeKernel(
@@ -316,8 +316,7 @@ pub fn zeCommandListAppendLaunchCooperativeKernel(
     count: u32,
     waits: Array<ze_event_handle_t>,
 ) -> Result {
-    let command = kernel.launch(&mut *kernel.state()?, &list, groups, true)?;
-    list.append(command, Events::new(signal, count, waits)?)
+    kernel.launch(&mut *kernel.state()?, &list, groups, true, Events::new(signal, count, waits)?)
 }
 
 pub fn zeCommandListAppendLaunchKernelWithArguments(
@@ -345,7 +344,6 @@ pub fn zeCommandListAppendLaunchKernelWithArguments(
         }
     }
     let cooperative = next.find::<ze_command_list_append_launch_kernel_param_cooperative_desc_t>();
-    let command = kernel.launch(&mut state, &list, &groups, cooperative.is_some_and(|desc| desc.isCooperative != 0))?;
-    drop(state);
-    list.append(command, Events::new(signal, count, waits)?)
+    let is_cooperative = cooperative.is_some_and(|desc| desc.isCooperative != 0);
+    kernel.launch(&mut state, &list, &groups, is_cooperative, Events::new(signal, count, waits)?)
 }

@@ -1,11 +1,11 @@
 //! Command lists: their life, and what all appends share.
 
-use smallvec::SmallVec;
-
 use super::prelude::*;
 use super::{Context, Device};
-use crate::command::{Command, Op, Sequence};
-use crate::event::{Event, Submitter};
+use crate::boundary::Handles;
+use crate::command::{Command, Extra, Op, Sequence};
+use crate::event::Event;
+use crate::submitter::Submitter;
 
 pub struct List {
     pub context: Arc<Context>,
@@ -32,13 +32,18 @@ struct Recording {
 #[derive(Default)]
 pub struct Events {
     pub signal: Option<Ref<Event>>,
-    pub waits: SmallVec<[Ref<Event>; 4]>,
+    pub waits: Handles<Event>,
 }
 
 impl Events {
     #[inline]
     pub fn new(signal: Option<Ref<Event>>, count: u32, waits: Array<ze_event_handle_t>) -> Result<Self> {
-        Ok(Self { signal, waits: if count == 0 { SmallVec::new() } else { waits.objects(count)? } })
+        Ok(Self { signal, waits: waits.objects(count)? })
+    }
+
+    fn barrier(&self) -> Command {
+        let waits = self.waits.iter().map(|event| event.clone()).collect();
+        Command { waits, signal: self.signal.as_deref().cloned(), ..Op::Barrier.into() }
     }
 }
 
@@ -59,42 +64,48 @@ impl List {
     }
 
     #[inline]
-    pub fn append(&self, command: impl Into<Command>, events: Events) -> Result {
-        let mut command = command.into();
-        self.attach(&mut command, events)?;
-        let mut recording = lock_unshared(&self.recording, RACE)?;
-        let Some(submitter) = &self.submitter else {
-            ensure(recording.closed.is_none(), ZE_RESULT_ERROR_INVALID_ARGUMENT, "the list is closed")?;
-            recording.commands.push(command);
-            return Ok(());
-        };
-        if command.op.is_work() {
-            self.context.health.check()?;
-        }
-        submitter.submit(command, self.is_in_order)?;
-        if self.is_synchronous { submitter.wait(Deadline::Never) } else { Ok(()) }
+    pub fn append(&self, op: Op, events: Events) -> Result {
+        self.append_with(op, None, Vec::new(), events)
     }
 
-    #[inline]
-    fn attach(&self, command: &mut Command, events: Events) -> Result {
-        for event in &events.waits {
-            self.context.admit(&event.context)?;
-            command.waits.push(Arc::clone(event));
+    /// Inlined, so that an op that runs at once is never moved.
+    #[inline(always)]
+    pub fn append_with(&self, op: Op, extra: Option<Extra>, needs: Vec<Arc<Uses>>, events: Events) -> Result {
+        self.check(&op, &events)?;
+        let mut recording = lock_unshared(&self.recording, RACE)?;
+        let signal = events.signal.as_deref().map(|event| &**event);
+        match &self.submitter {
+            Some(submitter) if extra.is_none() && submitter.run_now(&op, events.waits.iter(), signal)? => {}
+            _ => self.queue(&mut recording, Command { op, extra, needs, ..events.barrier() })?,
         }
-        if let Some(event) = events.signal {
-            self.context.admit(&event.context)?;
-            let may_signal = self.is_in_order || !event.is_counter_based();
-            ensure(may_signal, ZE_RESULT_ERROR_INVALID_ARGUMENT, "only in-order lists signal counter-based events")?;
-            command.signal = Some(event.clone());
+        self.submitter.as_ref().filter(|_| self.is_synchronous).map_or(Ok(()), |own| own.wait(Deadline::Never))
+    }
+
+    fn queue(&self, recording: &mut Recording, command: Command) -> Result {
+        if let Some(submitter) = &self.submitter {
+            return submitter.submit(command, self.is_in_order);
         }
+        ensure(recording.closed.is_none(), ZE_RESULT_ERROR_INVALID_ARGUMENT, "the list is closed")?;
+        recording.commands.push(command);
         Ok(())
     }
 
+    #[inline]
+    fn check(&self, op: &Op, events: &Events) -> Result {
+        events.waits.iter().try_for_each(|event| self.context.admit(&event.context))?;
+        if let Some(event) = &events.signal {
+            self.context.admit(&event.context)?;
+            let may_signal = self.is_in_order || !event.is_counter_based();
+            ensure(may_signal, ZE_RESULT_ERROR_INVALID_ARGUMENT, "only in-order lists signal counter-based events")?;
+        }
+        if op.is_work() { self.context.health.check() } else { Ok(()) }
+    }
+
     /// Checks that `lists` can run on `submitter`, and gives their commands with each list's in-order flag.
-    pub fn closed(lists: &[Ref<List>], context: &Context, submitter: &Submitter) -> Result<Vec<Closed>> {
-        ensure(!lists.is_empty(), ZE_RESULT_ERROR_INVALID_SIZE, "there are no lists")?;
+    pub fn closed(lists: Handles<List>, context: &Context, submitter: &Submitter) -> Result<Vec<Closed>> {
+        ensure(lists.iter().next().is_some(), ZE_RESULT_ERROR_INVALID_SIZE, "there are no lists")?;
         context.health.check()?;
-        let closed = |list: &Ref<List>| {
+        let closed = |list: Ref<List>| {
             context.admit(&list.context)?;
             ensure(list.submitter.is_none(), ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE, "the list is immediate")?;
             let is_here = list.device.index == submitter.device.index;
@@ -116,13 +127,15 @@ pub struct Closed {
 impl Closed {
     pub fn submit(&self, submitter: &Submitter) -> Result {
         for command in &*self.commands {
-            let mut command = command.clone();
-            if config().strict {
-                command.needs.push(self.uses.clone());
+            if !config().strict {
+                submitter.run_or_submit(command, self.is_in_order)?;
+                continue;
             }
+            let mut command = command.clone();
+            command.needs.push(self.uses.clone());
             submitter.submit(command, self.is_in_order)?;
             // The lane of a queue has no order of its own in strict mode.
-            if config().strict && self.is_in_order {
+            if self.is_in_order {
                 submitter.submit(Op::Barrier.into(), true)?;
             }
         }
@@ -239,14 +252,14 @@ pub fn zeCommandListImmediateAppendCommandListsExp(
     waits: Array<ze_event_handle_t>,
 ) -> Result {
     let submitter = immediate(&list)?;
-    let lists = List::closed(&lists.objects(count)?, &list.context, submitter)?;
-    let (mut before, mut after) = (Command::from(Op::Barrier), Command::from(Op::Barrier));
-    list.attach(&mut before, Events::new(None, wait_count, waits)?)?;
-    list.attach(&mut after, Events { signal, ..Events::default() })?;
+    let lists = List::closed(lists.objects(count)?, &list.context, submitter)?;
+    let (before, after) = (Events::new(None, wait_count, waits)?, Events { signal, ..Events::default() });
+    list.check(&Op::Barrier, &before)?;
+    list.check(&Op::Barrier, &after)?;
 
     let _recording = lock_unshared(&list.recording, RACE)?;
-    submitter.submit(before, list.is_in_order)?;
+    submitter.run_or_submit(&before.barrier(), list.is_in_order)?;
     lists.iter().try_for_each(|closed| closed.submit(submitter))?;
-    submitter.submit(after, list.is_in_order)?;
+    submitter.run_or_submit(&after.barrier(), list.is_in_order)?;
     if list.is_synchronous { submitter.wait(Deadline::Never) } else { Ok(()) }
 }

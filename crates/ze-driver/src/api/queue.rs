@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::prelude::*;
 use super::{Context, Device, List, is_in_order};
 use crate::command::{Command, Op};
-use crate::event::{Event, State, Submitter};
+use crate::event::{Event, State};
+use crate::submitter::Submitter;
 
 pub struct Queue {
     context: Arc<Context>,
@@ -48,12 +49,12 @@ pub fn zeCommandQueueExecuteCommandLists(
     lists: Array<ze_command_list_handle_t>,
     fence: Option<Ref<Fence>>,
 ) -> Result {
-    let lists = List::closed(&lists.objects(count)?, &queue.context, &queue.submitter)?;
+    let lists = List::closed(lists.objects(count)?, &queue.context, &queue.submitter)?;
     fence.as_ref().map_or(Ok(()), |fence| queue.context.admit(&fence.0.context))?;
     let submitting = lock(&queue.submitting);
     lists.iter().try_for_each(|closed| closed.submit(&queue.submitter))?;
     let end = Command { signal: fence.map(|fence| fence.0.clone()), ..Op::Barrier.into() };
-    queue.submitter.submit(end, false)?;
+    queue.submitter.run_or_submit(&end, false)?;
     drop(submitting);
     if queue.is_synchronous { queue.submitter.wait(Deadline::Never) } else { Ok(()) }
 }

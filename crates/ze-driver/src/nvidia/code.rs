@@ -61,8 +61,8 @@ impl Drop for Function {
 pub fn launch(launch: &Launch, stream: Handle) -> Result {
     let code: &Function = launch.code.downcast_ref().expect("the kernel belongs to this backend");
     let bytes = argument_bytes(&launch.arguments);
-    let values: SmallVec<[*const c_void; 8]> =
-        code.argument_offsets.iter().map(|&offset| bytes[offset..].as_ptr().cast()).collect();
+    let mut values = SmallVec::<[*const c_void; 8]>::new();
+    code.argument_offsets.iter().for_each(|&offset| values.push(bytes[offset..].as_ptr().cast()));
     let ([x, y, z], [width, height, depth]) = (launch.group_count, launch.group_size);
     let (function, shared, values) = (code.function, launch.dynamic_local_bytes, values.as_ptr());
     if launch.is_cooperative {

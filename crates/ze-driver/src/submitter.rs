@@ -1,0 +1,172 @@
+//! Sends commands to a stream: at once if they can run, or else through the lane, with their events as gates.
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use level_zero_sys::*;
+
+use crate::api::Device;
+use crate::backend::{Edge, Mark};
+use crate::command::{Command, Entry, Extra, Gate, Op, ValueTest};
+use crate::config::config;
+use crate::error::{Result, lock, rule};
+use crate::event::{Event, Point, State};
+use crate::handle::Uses;
+use crate::lane::Lane;
+use crate::signal::Deadline;
+
+/// Where an immediate list or a command queue sends its commands.
+pub struct Submitter {
+    pub lane: Arc<Lane>,
+    pub device: &'static Device,
+    /// The number of its last command: with the single-FIFO option, the lane holds others' too.
+    last: AtomicU64,
+    pub uses: Uses,
+    /// The lane is its own, and strict mode does not forbid finishing early what a program could come to rely on.
+    may_run_now: bool,
+}
+
+impl Submitter {
+    pub fn new(lane: Arc<Lane>, device: &'static Device) -> Self {
+        let may_run_now = !config().strict && !config().single_fifo;
+        Self { lane, device, last: AtomicU64::new(0), uses: Uses::default(), may_run_now }
+    }
+
+    pub fn wait(&self, deadline: Deadline) -> Result {
+        self.lane.wait(self.last.load(Acquire), deadline)
+    }
+
+    /// The short way, for a command that finds the lane empty and its events set: it goes straight to the stream.
+    /// Returns `false` if the command must be submitted instead. Calls of either kind must not overlap.
+    #[inline]
+    pub fn run_now<E: Deref<Target = Arc<Event>>>(
+        &self,
+        op: &Op,
+        waits: impl Iterator<Item = E>,
+        signal: Option<&Event>,
+    ) -> Result<bool> {
+        let (lane, last) = (&*self.lane, self.last.load(Relaxed));
+        if !(self.may_run_now && lane.progress.has_reached(last) && lane.stream.can_run_now(op)) {
+            return Ok(false);
+        }
+        for event in waits {
+            if !event.follow_now(lane)? {
+                return Ok(false);
+            }
+        }
+        match signal {
+            Some(event) => self.run_signalling(op, event)?,
+            None => lane.stream.run_now(op)?,
+        }
+        Ok(true)
+    }
+
+    fn run_signalling(&self, op: &Op, event: &Event) -> Result {
+        let Lane { stream, progress, .. } = &*self.lane;
+        let run = |used| {
+            let mark = self.new_mark(event, used)?;
+            let record = |edge| mark.as_ref().map_or(Ok(()), |mark| stream.record(&**mark, edge));
+            if event.is_timed && op.takes_time() {
+                record(Edge::Start)?;
+            }
+            stream.run_now(op)?;
+            record(Edge::End).map(|()| mark)
+        };
+        let State::Counter(point) = &event.state else { return run(None).map(|mark| event.set(mark)) };
+        match &mut *lock(point) {
+            // Any lane has reached 0.
+            Some(point) => (point.mark, point.number) = (run(point.mark.take())?, 0),
+            none => *none = Some(Point { progress: progress.clone(), number: 0, mark: run(None)? }),
+        }
+        Ok(())
+    }
+
+    fn new_mark(&self, event: &Event, last: Option<Arc<dyn Mark>>) -> Result<Option<Arc<dyn Mark>>> {
+        self.lane.stream.create_mark(event.is_timed, last.filter(|mark| Arc::strong_count(mark) == 1))
+    }
+
+    pub fn run_or_submit(&self, command: &Command, is_in_order: bool) -> Result {
+        let has_run =
+            command.extra.is_none() && self.run_now(&command.op, command.waits.iter(), command.signal.as_deref())?;
+        if has_run { Ok(()) } else { self.submit(command.clone(), is_in_order) }
+    }
+
+    /// Queues a command in the lane. `is_in_order` is the flag of the list that the command was appended to.
+    pub fn submit(&self, command: Command, is_in_order: bool) -> Result {
+        let Command { op, waits, extra, signal, needs } = command;
+        let mut entry = Entry {
+            op,
+            number: 0,
+            gates: Default::default(),
+            after: Default::default(),
+            mark: None,
+            is_timed: false,
+            sets: None,
+            holds: Vec::new(),
+        };
+        if config().strict {
+            entry.holds = needs.iter().map(|uses| uses.hold()).chain([self.uses.hold()]).collect();
+        }
+        for event in &waits {
+            event.hold_back(&mut entry);
+        }
+        match extra {
+            Some(Extra::Reset(event)) => {
+                event.is_spent.store(false, Relaxed);
+                entry.holds.extend(event.hold());
+                entry.sets = Some((event, false));
+            }
+            Some(Extra::Await(test)) => entry.gates.push(self.value_gate(test)),
+            None => {}
+        }
+        let number = match signal {
+            Some(event) => self.submit_signalling(entry, event, is_in_order)?,
+            None => self.lane.submit(entry),
+        };
+        self.last.store(number, Release);
+        Ok(())
+    }
+
+    fn submit_signalling(&self, mut entry: Entry, event: Arc<Event>, is_in_order: bool) -> Result<u64> {
+        entry.is_timed = event.is_timed;
+        if let State::Counter(point) = &event.state {
+            let mut point = lock(point);
+            let mark = self.new_mark(&event, point.as_mut().and_then(|point| point.mark.take()))?;
+            entry.mark = mark.clone();
+            let number = self.lane.submit(entry);
+            *point = Some(Point { progress: self.lane.progress.clone(), number, mark });
+            return Ok(number);
+        }
+        let is_shared = matches!(event.state, State::Shared(..));
+        rule(
+            || !event.is_spent.swap(true, Relaxed) || is_shared,
+            ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
+            "an event is signalled again with no reset between",
+        )?;
+        event.was_signalled_in_order.fetch_or(is_in_order && !is_shared, Relaxed);
+        entry.mark = self.new_mark(&event, None)?;
+        entry.holds.extend(event.hold());
+        entry.sets = Some((event, true));
+        Ok(self.lane.submit(entry))
+    }
+
+    fn value_gate(&self, test: ValueTest) -> Gate {
+        let (lane, device) = (self.lane.clone(), self.device);
+        Gate::Poll(Box::new(move || {
+            // The list's earlier commands may still be writing the value.
+            let read = || match lane.stream.wait(Deadline::Now)? {
+                true => device.driver().backend.peek(device.index, test.address, test.size).map(Some),
+                false => Ok(None),
+            };
+            match read() {
+                Ok(value) => value.is_some_and(|value| (test.passes)(value & test.mask, test.data, test.mask)),
+                Err(error) => {
+                    lane.note(Err(error));
+                    true
+                }
+            }
+        }))
+    }
+}
