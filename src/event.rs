@@ -6,6 +6,7 @@ use std::time::Instant;
 use crate::abi::hipEventDisableTiming;
 use crate::device::Session;
 use crate::error::{Error, Result, ensure};
+use crate::graph::capture;
 use crate::handle::{Kind, Table};
 use crate::queue::{Lane, Point};
 use crate::stream::Stream;
@@ -27,6 +28,8 @@ pub enum Record {
     At(Point, Option<Instant>),
     /// An event that the program made with Level Zero.
     Native(Marker),
+    /// The ID of a capture, and the nodes that the recording stream had got to.
+    Captured(u64, Arc<[usize]>),
 }
 
 pub fn forget_all(session: &Arc<Session>) {
@@ -53,6 +56,9 @@ impl Event {
 
     pub fn record(&self, stream: &Stream) -> Result {
         ensure(stream.session.device == self.session.device, Error::InvalidHandle)?;
+        if capture::is_on(stream) {
+            return capture::record(stream).map(|record| self.set_record(record));
+        }
         stream.submit(|lane| self.append_record(lane))
     }
 
@@ -63,7 +69,22 @@ impl Event {
     }
 
     /// Makes the stream's later work wait for the present record.
-    pub fn hold_back(&self, stream: &Stream) -> Result {
+    pub fn hold_back(&self, stream: &Arc<Stream>) -> Result {
+        let record = self.last_record();
+        if let Record::Captured(id, nodes) = &record
+            && capture::wait(stream, *id, nodes)?
+        {
+            return Ok(());
+        }
+        if capture::is_on(stream) {
+            // What has ended needs no edge.
+            let has_ended = match record {
+                Record::At(point, _) => point.has_passed(),
+                Record::Native(marker) => marker.wait(0)?,
+                Record::Never | Record::Captured(..) => true,
+            };
+            return if has_ended { Ok(()) } else { capture::add(stream, Err(Error::StreamCaptureIsolation)) };
+        }
         stream.submit(|lane| self.append_wait(lane))
     }
 
@@ -71,7 +92,7 @@ impl Event {
         match self.last_record() {
             Record::At(point, _) => lane.wait(&point),
             Record::Native(marker) => lane.wait_for_marker(&marker),
-            Record::Never => Ok(()),
+            Record::Never | Record::Captured(..) => Ok(()),
         }
     }
 
@@ -79,8 +100,10 @@ impl Event {
         let waited = match self.last_record() {
             Record::At(point, _) => self.session.wait_for_point(&point),
             Record::Native(marker) => marker.wait(FOREVER).map(drop),
+            Record::Captured(id, _) => capture::refuse_captured_event(id),
             Record::Never => Ok(()),
         };
+        self.session.release_pool_surplus();
         self.session.collect_records().and(waited)
     }
 
@@ -88,6 +111,7 @@ impl Event {
         let is_reached = match self.last_record() {
             Record::At(point, _) => point.wait(0),
             Record::Native(marker) => marker.wait(0),
+            Record::Captured(id, _) => capture::refuse_captured_event(id).map(|()| true),
             Record::Never => Ok(true),
         };
         self.session.collect_records().and(is_reached)

@@ -4,7 +4,6 @@
 
 // HIP's functions, types and constants keep their C names.
 #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
-#![expect(dead_code, unused_imports)]
 
 pub mod abi;
 pub mod api;
@@ -12,6 +11,7 @@ mod config;
 mod device;
 mod error;
 mod event;
+mod graph;
 mod handle;
 mod host_pool;
 mod lifecycle;

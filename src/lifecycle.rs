@@ -1,14 +1,13 @@
 //! The start and the end of the process.
 //!
-//! Exit has two steps. An exit handler lets pending work and host functions finish, while the objects that they use
-//! still exist; the runtime stays usable for static destructors. The library's finaliser, which runs after those,
-//! tears the devices down. Calls after that get an error.
+//! Drivers and layers destroy their state in exit handlers, so the devices are torn down in one that runs before
+//! theirs. Destructors of objects that were made before the first HIP call run later still, and get an error.
 
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use crate::device::store;
 use crate::error::{Error, Result};
-use crate::host_pool;
+use crate::{graph, host_pool};
 
 const UNSTARTED: u8 = 0;
 const RUNNING: u8 = 1;
@@ -43,35 +42,24 @@ pub fn start() {
     }
 }
 
-/// A host function that calls `exit` cannot wait for its own stream.
-pub fn may_wait_at_exit() -> bool {
-    is_running() && !host_pool::is_pool_thread()
-}
-
 extern "C" fn in_child() {
     STATE.store(FORKED, Ordering::Release);
 }
 
 extern "C" fn on_exit() {
-    if may_wait_at_exit() {
-        let _ = std::panic::catch_unwind(|| {
-            store::sessions().iter().for_each(|session| _ = session.synchronize());
-        });
+    if !is_running() {
+        return;
     }
-}
-
-#[used]
-#[unsafe(link_section = ".fini_array")]
-static FINALIZER: extern "C" fn() = finalize;
-
-extern "C" fn finalize() {
-    if may_wait_at_exit() {
-        let _ = std::panic::catch_unwind(|| {
-            // Host functions that are still to run may call the runtime.
-            on_exit();
-            STATE.store(ENDED, Ordering::Release);
-            store::exposed().iter().for_each(|device| device.tear_down(true));
-            host_pool::drain();
-        });
+    if host_pool::is_pool_thread() {
+        // A host function has called `exit`, and its stream will never drain.
+        return STATE.store(ENDED, Ordering::Release);
     }
+    let _ = std::panic::catch_unwind(|| {
+        // Host functions that are still to run may call the runtime.
+        store::sessions().iter().for_each(|session| _ = session.synchronize());
+        STATE.store(ENDED, Ordering::Release);
+        store::exposed().iter().for_each(|device| device.tear_down(true));
+        graph::forget_all();
+        host_pool::drain();
+    });
 }

@@ -9,8 +9,7 @@ pub use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 pub enum Rank {
     /// An executable graph, while it is changed or launched.
     Executable,
-    /// A stream's part in a capture.
-    CaptureMember,
+    /// All stream captures.
     Capture,
     Graph,
     /// A module's variables and programs.
@@ -19,12 +18,16 @@ pub enum Rank {
     Store,
     /// A device's session, while it is made or taken.
     Device,
-    /// The pages that the program has registered, and reserved address ranges.
-    Mappings,
+    /// A memory pool, or the references to physical memory.
+    Pool,
+    /// A stream's list of branches.
+    Branches,
     Legacy,
     Queue,
     /// A queue that runs a side branch of a graph.
     Branch,
+    /// The pages that the program has registered, and those mapped in a reserved range.
+    Mappings,
     /// What a queue keeps alive for work in flight.
     Held,
     /// Tables, caches and settings. Nothing is locked under these.
@@ -52,6 +55,10 @@ impl<T> Mutex<T> {
 
     pub const fn leaf(value: T) -> Self {
         Self::new(Rank::Leaf, value)
+    }
+
+    pub fn get_mut(&mut self) -> &mut T {
+        self.inner.get_mut()
     }
 
     #[inline]

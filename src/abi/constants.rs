@@ -28,6 +28,10 @@ pub const hipDeviceScheduleAuto: u32 = 0x0;
 pub const hipDeviceScheduleMask: u32 = 0x7;
 pub const hipDeviceMapHost: u32 = 0x8;
 pub const hipDeviceLmemResizeToMax: u32 = 0x10;
+pub const hipArrayLayered: u32 = 0x01;
+pub const hipArraySurfaceLoadStore: u32 = 0x02;
+pub const hipArrayCubemap: u32 = 0x04;
+pub const hipArrayTextureGather: u32 = 0x08;
 pub const hipOccupancyDisableCachingOverride: u32 = 0x01;
 pub const hipCooperativeLaunchMultiDeviceNoPreSync: u32 = 0x01;
 pub const hipCooperativeLaunchMultiDeviceNoPostSync: u32 = 0x02;
@@ -92,6 +96,7 @@ pub const hipDeviceAttributeUnifiedAddressing: u32 = 85;
 pub const hipDeviceAttributeUnused2: u32 = 86;
 pub const hipDeviceAttributeWarpSize: u32 = 87;
 pub const hipDeviceAttributeMemoryPoolsSupported: u32 = 88;
+pub const hipDeviceAttributeVirtualMemoryManagementSupported: u32 = 89;
 pub const hipDeviceAttributeHostRegisterSupported: u32 = 90;
 pub const hipDeviceAttributeMemoryPoolSupportedHandleTypes: u32 = 91;
 pub const hipDeviceAttributeAmdSpecificBegin: u32 = 10000;
@@ -104,6 +109,22 @@ pub const hipDeviceAttributeCanUseStreamWaitValue: u32 = 10013;
 pub const hipDeviceAttributePhysicalMultiProcessorCount: u32 = 10015;
 pub const hipDeviceAttributeFineGrainSupport: u32 = 10016;
 pub const hipDeviceAttributeWallClockRate: u32 = 10017;
+
+pub const HIP_GET_PROC_ADDRESS_SUCCESS: u32 = 0;
+pub const HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND: u32 = 1;
+
+pub const hipChannelFormatKindSigned: u32 = 0;
+pub const hipChannelFormatKindUnsigned: u32 = 1;
+pub const hipChannelFormatKindFloat: u32 = 2;
+
+pub const HIP_AD_FORMAT_UNSIGNED_INT8: u32 = 1;
+pub const HIP_AD_FORMAT_UNSIGNED_INT16: u32 = 2;
+pub const HIP_AD_FORMAT_UNSIGNED_INT32: u32 = 3;
+pub const HIP_AD_FORMAT_SIGNED_INT8: u32 = 8;
+pub const HIP_AD_FORMAT_SIGNED_INT16: u32 = 9;
+pub const HIP_AD_FORMAT_SIGNED_INT32: u32 = 10;
+pub const HIP_AD_FORMAT_HALF: u32 = 16;
+pub const HIP_AD_FORMAT_FLOAT: u32 = 32;
 
 pub const hipMemcpyHostToHost: u32 = 0;
 pub const hipMemcpyHostToDevice: u32 = 1;
@@ -168,6 +189,24 @@ pub const hipMemRangeAttributeAccessedBy: u32 = 3;
 pub const hipMemRangeAttributeLastPrefetchLocation: u32 = 4;
 pub const hipMemRangeAttributeCoherencyMode: u32 = 100;
 
+pub const hipMemPoolReuseFollowEventDependencies: u32 = 1;
+pub const hipMemPoolReuseAllowInternalDependencies: u32 = 3;
+pub const hipMemPoolAttrReleaseThreshold: u32 = 4;
+pub const hipMemPoolAttrReservedMemCurrent: u32 = 5;
+pub const hipMemPoolAttrReservedMemHigh: u32 = 6;
+pub const hipMemPoolAttrUsedMemCurrent: u32 = 7;
+pub const hipMemPoolAttrUsedMemHigh: u32 = 8;
+
+pub const hipMemLocationTypeDevice: u32 = 1;
+
+pub const hipMemAccessFlagsProtNone: u32 = 0;
+pub const hipMemAccessFlagsProtRead: u32 = 1;
+pub const hipMemAccessFlagsProtReadWrite: u32 = 3;
+
+pub const hipMemAllocationTypePinned: u32 = 1;
+
+pub const hipMemHandleTypeNone: u32 = 0;
+
 pub const hipFuncAttributeMaxDynamicSharedMemorySize: u32 = 8;
 pub const hipFuncAttributePreferredSharedMemoryCarveout: u32 = 9;
 
@@ -176,3 +215,57 @@ pub const hipFuncCachePreferEqual: u32 = 3;
 
 pub const hipSharedMemBankSizeFourByte: u32 = 1;
 pub const hipSharedMemBankSizeEightByte: u32 = 2;
+
+pub const hipGraphNodeTypeKernel: u32 = 0;
+pub const hipGraphNodeTypeMemcpy: u32 = 1;
+pub const hipGraphNodeTypeMemset: u32 = 2;
+pub const hipGraphNodeTypeHost: u32 = 3;
+pub const hipGraphNodeTypeGraph: u32 = 4;
+pub const hipGraphNodeTypeEmpty: u32 = 5;
+pub const hipGraphNodeTypeWaitEvent: u32 = 6;
+pub const hipGraphNodeTypeEventRecord: u32 = 7;
+pub const hipGraphNodeTypeExtSemaphoreSignal: u32 = 8;
+pub const hipGraphNodeTypeExtSemaphoreWait: u32 = 9;
+pub const hipGraphNodeTypeMemAlloc: u32 = 10;
+pub const hipGraphNodeTypeMemFree: u32 = 11;
+pub const hipGraphNodeTypeMemcpyFromSymbol: u32 = 12;
+pub const hipGraphNodeTypeMemcpyToSymbol: u32 = 13;
+
+pub const hipAccessPropertyPersisting: u32 = 2;
+
+pub const hipLaunchAttributeAccessPolicyWindow: u32 = 1;
+pub const hipLaunchAttributeCooperative: u32 = 2;
+pub const hipLaunchAttributePriority: u32 = 8;
+
+pub const hipGraphExecUpdateSuccess: u32 = 0;
+pub const hipGraphExecUpdateError: u32 = 1;
+pub const hipGraphExecUpdateErrorTopologyChanged: u32 = 2;
+pub const hipGraphExecUpdateErrorNodeTypeChanged: u32 = 3;
+
+pub const hipStreamCaptureModeGlobal: u32 = 0;
+pub const hipStreamCaptureModeRelaxed: u32 = 2;
+
+pub const hipStreamCaptureStatusNone: u32 = 0;
+pub const hipStreamCaptureStatusActive: u32 = 1;
+pub const hipStreamCaptureStatusInvalidated: u32 = 2;
+
+pub const hipStreamAddCaptureDependencies: u32 = 0;
+pub const hipStreamSetCaptureDependencies: u32 = 1;
+
+pub const hipGraphMemAttrUsedMemCurrent: u32 = 0;
+pub const hipGraphMemAttrUsedMemHigh: u32 = 1;
+pub const hipGraphMemAttrReservedMemCurrent: u32 = 2;
+pub const hipGraphMemAttrReservedMemHigh: u32 = 3;
+
+pub const hipUserObjectNoDestructorSync: u32 = 1;
+
+pub const hipGraphUserObjectMove: u32 = 1;
+
+pub const hipGraphInstantiateFlagAutoFreeOnLaunch: u32 = 1;
+pub const hipGraphInstantiateFlagUpload: u32 = 2;
+pub const hipGraphInstantiateFlagUseNodePriority: u32 = 8;
+
+pub const hipGraphInstantiateSuccess: u32 = 0;
+pub const hipGraphInstantiateError: u32 = 1;
+
+pub const hipMemAllocationGranularityRecommended: u32 = 1;

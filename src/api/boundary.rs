@@ -10,10 +10,38 @@ use crate::error::{Error, Result, code, tell, valid};
 use crate::sync::Mutex;
 use crate::{lifecycle, thread};
 
+/// Teardown at exit has done what these ask for, so the late destructors that call them succeed.
+const MOOT_AFTER_EXIT: &[&str] = &[
+    "hipArrayDestroy",
+    "hipCtxDestroy",
+    "hipDeviceReset",
+    "hipDeviceSynchronize",
+    "hipEventDestroy",
+    "hipEventSynchronize",
+    "hipFree",
+    "hipFreeArray",
+    "hipFreeAsync",
+    "hipFreeHost",
+    "hipGraphDestroy",
+    "hipGraphExecDestroy",
+    "hipHostFree",
+    "hipHostUnregister",
+    "hipMemPoolDestroy",
+    "hipModuleUnload",
+    "hipStreamDestroy",
+    "hipStreamSynchronize",
+];
+/// These need no driver. Destructors use them to pick the device of what they release.
+const SAFE_AFTER_EXIT: &[&str] = &["hipGetDevice", "hipGetDeviceCount", "hipSetDevice"];
+
 #[inline]
 pub fn call(name: &'static str, body: impl FnOnce() -> Result) -> i32 {
     // The panic hook has told the cause.
-    let result = lifecycle::check().and_then(|()| catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::Unknown)));
+    let result = match lifecycle::check() {
+        Err(Error::Deinitialized) if MOOT_AFTER_EXIT.contains(&name.trim_end_matches("_spt")) => Ok(()),
+        Err(error) if error != Error::Deinitialized || !SAFE_AFTER_EXIT.contains(&name) => Err(error),
+        _ => catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::Unknown)),
+    };
     if result.is_err() || log::log_enabled!(log::Level::Trace) {
         return report(name, result);
     }
@@ -94,6 +122,17 @@ impl<T> Clone for In<T> {
 impl<T> Copy for In<T> {}
 
 impl<T: Copy> Out<T> {
+    pub const NULL: Self = Self(std::ptr::null_mut());
+
+    /// What follows the value in the caller's structure.
+    pub fn next(self) -> Self {
+        Self(self.0.wrapping_add(1))
+    }
+
+    pub fn input(self) -> In<T> {
+        In(self.0)
+    }
+
     pub fn is_null(self) -> bool {
         self.0.is_null()
     }

@@ -66,6 +66,7 @@ fn hipDeviceGet(device: Out<i32>, ordinal: i32) -> Result {
 
 #[apply(entry)]
 pub fn hipDeviceSynchronize() -> Result {
+    crate::graph::capture::refuse_unsafe_call()?;
     Device::current()?.session_if_started().map_or(Ok(()), |session| session.synchronize())
 }
 

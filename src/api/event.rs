@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::event::{EVENTS, Event, Record};
+use crate::graph::{Work, capture};
 
 #[apply(entry)]
 fn hipEventCreate(event: Out<usize>) -> Result {
@@ -28,9 +29,14 @@ pub fn hipEventRecord(event: usize, stream: usize) -> Result {
 }
 
 #[apply(entry_with_spt)]
-fn hipStreamWaitEvent(stream: usize, event: usize, flags: u32) -> Result {
-    let event = Event::get(event)?;
+fn hipStreamWaitEvent(stream: usize, handle: usize, flags: u32) -> Result {
+    /// `hipEventWaitExternal`: in a capture, each launch is to wait for the record that the event has then.
+    const EXTERNAL: u32 = 1;
+    let event = Event::get(handle)?;
     let stream = Stream::get(stream).remap(Error::ContextIsDestroyed, Error::InvalidHandle)?;
+    if flags == EXTERNAL && capture::is_on(&stream) {
+        return capture::add(&stream, Ok(Work::Wait(event, handle)));
+    }
     valid(flags == 0)?;
     event.hold_back(&stream)
 }

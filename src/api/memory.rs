@@ -2,10 +2,13 @@
 
 use super::prelude::*;
 use crate::device::properties::PITCH_ALIGNMENT;
+use crate::graph::capture;
+use crate::graph::memory::GraphMemory;
 use crate::memory::{self, Kind};
 
 fn allocate(result: Out<usize>, kind: Kind, size: usize, flags: u32) -> Result {
     result.set(0)?;
+    capture::refuse_unsafe_call()?;
     let session = Device::current()?.session()?;
     if size == 0 { Ok(()) } else { result.set(memory::allocate(&session, kind, size, flags)?.address) }
 }
@@ -87,11 +90,17 @@ pub fn hipFree(address: usize) -> Result {
         // Programs start the runtime this way.
         return Device::current()?.session().map(drop);
     }
-    memory::free(address, &[Kind::Device, Kind::Managed, Kind::Pinned])
+    capture::refuse_unsafe_call()?;
+    if let Ok(memory) = GraphMemory::at(address) {
+        memory.allocation.quiesce()?;
+        return valid(memory.set_allocated(false));
+    }
+    memory::free(address, &[Kind::Device, Kind::Managed, Kind::Pinned, Kind::Pooled])
 }
 
 #[apply(entry)]
 fn hipHostFree(address: usize) -> Result {
+    capture::refuse_unsafe_call()?;
     if address == 0 { Ok(()) } else { memory::free(address, &[Kind::Pinned, Kind::Managed]) }
 }
 

@@ -53,22 +53,33 @@ macro_rules! plain_entry {
 }
 
 mod advice;
+mod array;
 mod boundary;
+mod capture;
 mod context;
 mod copy;
 mod device;
 mod error;
 mod event;
 mod fill;
+mod graph;
+mod graph_copies;
+mod graph_exec;
+mod graph_nodes;
 mod interop;
 mod launch;
+mod lookup;
 mod memory;
 mod module;
 mod occupancy;
 mod peer;
+mod pitched;
 mod pointer;
+mod pool;
 mod registration;
 mod stream;
+mod user_object;
+mod virtual_memory;
 
 pub use boundary::refuse;
 

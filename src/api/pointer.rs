@@ -74,8 +74,8 @@ fn attribute(result: Out<u32>, attribute: u32, address: usize, spell_type: fn(u3
         HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS => result.set(allocation.flags),
         HIP_POINTER_ATTRIBUTE_P2P_TOKENS
         | HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES
-        | HIP_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE
-        | HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => Err(Error::NotSupported),
+        | HIP_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE => Err(Error::NotSupported),
+        HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => wide.set(allocation.pool().map_or(0, |pool| pool.handle)),
         _ => Err(Error::InvalidValue),
     }
 }

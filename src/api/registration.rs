@@ -17,6 +17,7 @@ fn __hipRegisterFatBinary(wrapper: usize) -> usize {
 
 #[apply(plain_entry)]
 fn __hipUnregisterFatBinary(module: usize) {
+    // A host function that calls `exit` cannot wait for its own stream.
     if !crate::host_pool::is_pool_thread() {
         register(|| MODULES.remove(module).ok_or(Error::InvalidHandle)?.unload());
     }

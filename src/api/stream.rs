@@ -90,14 +90,14 @@ fn hipGetStreamDeviceId(stream: usize) -> i32 {
 #[apply(entry_with_spt)]
 fn hipLaunchHostFunc(stream: usize, function: Option<hipHostFn_t>, data: usize) -> Result {
     let (function, stream) = (function.ok_or(Error::InvalidValue)?, Stream::get(stream)?);
-    stream.submit(|lane| HostFunction::Plain { function, data }.append(&stream.session, lane))
+    HostFunction::Plain { function, data }.run(&stream)
 }
 
 #[apply(entry_with_spt)]
 fn hipStreamAddCallback(handle: usize, function: Option<hipStreamCallback_t>, data: usize, flags: u32) -> Result {
     let function = function.filter(|_| flags == 0).ok_or(Error::InvalidValue)?;
     let stream = Stream::get(handle)?;
-    stream.submit(|lane| HostFunction::Callback { function, data, stream: handle }.append(&stream.session, lane))
+    HostFunction::Callback { function, data, stream: handle }.run(&stream)
 }
 
 fn wait_for_value(stream: usize, condition: Condition) -> Result {

@@ -85,6 +85,7 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
         directManagedMemAccessFromHost: (!hardware.is_gpu).into(),
         maxBlocksPerMultiProcessor: int(MAX_BLOCKS_PER_PROCESSOR),
         hostRegisterSupported: can_register,
+        memoryPoolsSupported: 1,
         gcnArchName: c_text(ARCHITECTURE),
         maxSharedMemoryPerMultiProcessor: shared,
         clockInstructionRate: hardware.kernel_clocks_hz.map_or(0, |[_, cycles]| int(cycles / 1000)),
@@ -168,7 +169,7 @@ pub fn attribute(device: &Device, attribute: u32) -> Result<i32> {
         hipDeviceAttributeMemoryPoolsSupported => all.memoryPoolsSupported,
         hipDeviceAttributeHostRegisterSupported => all.hostRegisterSupported,
         hipDeviceAttributeClockInstructionRate => all.clockInstructionRate,
-        hipDeviceAttributeCanUseStreamWaitValue => 1,
+        hipDeviceAttributeCanUseStreamWaitValue | hipDeviceAttributeVirtualMemoryManagementSupported => 1,
         hipDeviceAttributeFineGrainSupport => all.hostNativeAtomicSupported,
         hipDeviceAttributeWallClockRate => device.hardware.kernel_clocks_hz.map_or(0, |[wall, _]| int(wall / 1000)),
         hipDeviceAttributeUnused1

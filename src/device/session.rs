@@ -1,11 +1,13 @@
 //! A device between its first use and a reset.
 
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::{ContextSource, Device};
-use crate::error::{Error, Result};
-use crate::memory::Cache;
+use crate::error::{Error, Result, ensure};
+use crate::graph;
+use crate::memory::pool::Pools;
+use crate::memory::{Block, Cache};
 use crate::module::{Instances, Records};
 use crate::queue::{Deferred, Family, Point, Queue, Role};
 use crate::sync::{Mutex, Rank};
@@ -29,8 +31,8 @@ pub struct Session {
     pub staging: Arc<Cache>,
     /// Device memory that the program has freed.
     pub blocks: Arc<Cache>,
-    /// The bytes of device memory that the program holds.
-    pub allocated: AtomicUsize,
+    pub pools: Pools,
+    pub graph_usage: graph::memory::Usage,
     /// The program has the context's handle, so it may have memory that we do not know.
     pub is_exposed: AtomicBool,
     /// Work here may use memory of another device.
@@ -54,7 +56,8 @@ impl Session {
             modules: Instances::default(),
             staging: Cache::new(STAGING_CACHE_BYTES),
             blocks: Cache::new(BLOCK_CACHE_BYTES.min(device.hardware.memory_bytes / 32)),
-            allocated: AtomicUsize::new(0),
+            pools: Pools::default(),
+            graph_usage: Default::default(),
             is_exposed: AtomicBool::new(matches!(device.context, ContextSource::Adopted(_))),
             has_crossed: AtomicBool::new(false),
             records: OnceLock::new(),
@@ -85,6 +88,11 @@ impl Session {
         self.fault.get().copied().or_else(|| self.context.fault()).map_or(Ok(()), Err)
     }
 
+    /// Ends the session's work for a failure that has no caller to go to.
+    pub fn fail(&self, error: Error) {
+        self.fault.get_or_init(|| error);
+    }
+
     /// Prints what kernels have written, and notes their faults.
     #[inline]
     pub fn collect_records(&self) -> Result {
@@ -98,6 +106,7 @@ impl Session {
     #[inline]
     pub fn after_wait<T>(&self, waited: Result<T>) -> Result<T> {
         DEFERRED.sweep();
+        self.release_pool_surplus();
         self.collect_records().and(waited)
     }
 
@@ -145,6 +154,24 @@ impl Session {
             }
             result => result,
         }
+    }
+
+    /// As [`Self::allocate`], and empties the pools too. No lock may be held.
+    pub fn allocate_for_program<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
+        match allocate() {
+            Err(Error::OutOfMemory) => {
+                self.empty_pools();
+                self.allocate(allocate)
+            }
+            result => result,
+        }
+    }
+
+    /// Device memory that counts as the program's.
+    pub fn block(&self, size: usize) -> Result<Block> {
+        let hardware = self.device.hardware;
+        ensure(size <= hardware.memory_bytes.saturating_sub(self.blocks.lent_bytes()), Error::OutOfMemory)?;
+        self.blocks.take(size, |size| ze::Memory::device(&self.context, hardware, size))
     }
 
     pub fn device_memory(&self, size: usize) -> Result<ze::Memory> {

@@ -4,8 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Allocation, find, staging};
+use crate::abi::hipMemcpyDefault;
 use crate::device::Session;
 use crate::error::{Error, Result, ensure, valid};
+use crate::graph::{CopyWork, Work, capture};
 use crate::queue::Lane;
 use crate::stream::Stream;
 use crate::ze::{List, Rows};
@@ -75,6 +77,7 @@ impl Side {
         };
         let owner = &allocation.session;
         valid(allocation.contains(self.address, span))?;
+        valid(allocation.reserved().map_or(true, |reserved| reserved.is_accessible(self.address, span)))?;
         let shares_context = Arc::ptr_eq(&owner.context, &session.context);
         if allocation.kind.is_host_visible() {
             return Ok(if shares_context { Place::Reachable(allocation) } else { Place::Pageable });
@@ -86,6 +89,13 @@ impl Side {
             session.has_crossed.store(true, Relaxed);
         }
         Ok(Place::Reachable(allocation))
+    }
+
+    /// The side that starts at this byte, row and slice of this one.
+    pub fn at(self, [x, y, z]: [usize; 3]) -> Result<Self> {
+        let offset = || self.pitch.checked_mul(y)?.checked_add(self.slice_pitch.checked_mul(z)?)?.checked_add(x);
+        let address = offset().and_then(|offset| self.address.checked_add(offset)).filter(|_| self.address != 0);
+        Ok(Self { address: address.ok_or(Error::InvalidValue)?, ..self })
     }
 
     fn moved(self, bytes: usize) -> Self {
@@ -133,10 +143,14 @@ impl Copy {
             return Ok(());
         }
         let session = &stream.session;
-        let places = self.locate(session, needs_device)?;
+        let places = self.locate(session, needs_device);
+        if blocking == Blocking::Asynchronous && capture::is_on(stream) {
+            return capture::add(stream, places.map(|_| Work::Copy(Arc::new(CopyWork::new(*self, hipMemcpyDefault)))));
+        }
+        let places = places?;
         let size: usize = self.extent.iter().product();
         let must_wait = match &places {
-            [Place::Remote(_), _] | [_, Place::Remote(_)] | [Place::Pageable, Place::Pageable] => {
+            places if is_for_host(places) => {
                 // Later work cannot overtake the copy, because this call has not returned.
                 stream.submit(|_| Ok(()))?;
                 stream.finish()?;
@@ -154,6 +168,19 @@ impl Copy {
         };
         let appended = stream.submit(|lane| self.append(lane.list(), &places));
         if must_wait { appended.and(stream.finish()) } else { appended }
+    }
+
+    /// For a graph, whose launch never holds up the host, and which reads pageable memory when its turn comes.
+    pub fn append_without_waiting(self, session: &Arc<Session>, lane: &mut Lane, places: &[Place; 2]) -> Result {
+        if !is_for_host(places) {
+            return self.append(lane.list(), places);
+        }
+        let session = session.clone();
+        lane.call(move |status| {
+            if let (Ok(()), Err(error)) = (status, status.and_then(|()| self.run_on_host(&session))) {
+                session.fail(error.because("a graph's copy through host memory failed"));
+            }
+        })
     }
 
     fn append_staged(&self, session: &Session, lane: &mut Lane, places: &[Place; 2]) -> Result {
@@ -215,6 +242,11 @@ impl Copy {
         }
         append_rows(list, places, [to, from], width, height * depth)
     }
+}
+
+/// Whether no single device can do the copy.
+fn is_for_host(places: &[Place; 2]) -> bool {
+    matches!(places, [Place::Remote(_), _] | [_, Place::Remote(_)] | [Place::Pageable, Place::Pageable])
 }
 
 /// Appends as few commands as the driver's limits and the seams between its mappings allow.

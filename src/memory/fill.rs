@@ -4,6 +4,7 @@ use super::copy::{Place, append_rows};
 use super::{Blocking, Side, staging};
 use crate::device::Session;
 use crate::error::{Error, Result};
+use crate::graph::{Work, capture};
 use crate::queue::Lane;
 use crate::stream::Stream;
 
@@ -39,7 +40,11 @@ impl Fill {
         if self.is_empty() {
             return Ok(());
         }
-        let place = self.locate(&stream.session)?;
+        let place = self.locate(&stream.session);
+        if blocking == Blocking::Asynchronous && capture::is_on(stream) {
+            return capture::add(stream, place.map(|_| Work::Fill(*self)));
+        }
+        let place = place?;
         // As on AMD, a synchronous fill returns early only from the start of a device allocation.
         let is_at_start = matches!(&place, Place::Reachable(found) if found.address == self.to.address);
         let must_wait = blocking == Blocking::Synchronous && !(is_at_start && place.is_unobservable());

@@ -1,24 +1,28 @@
 //! The memory that the program has from us, found by any address inside it.
 
+pub mod array;
 mod cache;
 mod copy;
 mod fill;
 pub mod hints;
+pub mod pool;
 pub mod register;
+pub mod reserved;
 mod staging;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-pub use cache::Cache;
-pub use copy::{Blocking, Copy, Side, read_back};
+pub use cache::{Block, Cache};
+pub use copy::{Blocking, Copy, Place, Side, read_back};
 pub use fill::Fill;
 pub use staging::{Chunk, upload};
 
 use crate::abi::hipHostMallocWriteCombined;
 use crate::device::{Session, store};
 use crate::error::{Error, Result, ensure, valid};
+use crate::queue::Point;
 use crate::sync::{Mutex, RwLock};
 use crate::ze;
 
@@ -36,6 +40,12 @@ pub enum Kind {
     ManagedVariable,
     /// Another process's device memory.
     Imported,
+    Pooled,
+    Array,
+    /// An allocation node's.
+    Graph,
+    /// Addresses, with whatever the program has mapped there.
+    Reserved,
 }
 
 impl Kind {
@@ -69,8 +79,10 @@ pub struct Allocation {
 
 enum Backing {
     Own(ze::Memory),
-    Cached(cache::Block),
+    Cached(Block),
     Pages(register::Pages),
+    Pooled(Arc<pool::Pool>, Arc<Block>),
+    Reserved(reserved::Reserved),
 }
 
 impl Allocation {
@@ -88,9 +100,7 @@ impl Allocation {
             hints: Mutex::leaf(Default::default()),
             backing,
         });
-        if kind == Kind::Device {
-            session.allocated.fetch_add(size, Relaxed);
-        }
+
         let stale = ALLOCATIONS.write().insert(address, allocation.clone());
         drop(stale);
         allocation
@@ -98,12 +108,18 @@ impl Allocation {
 
     /// Takes the allocation out of the table, and tells whether it was still there.
     pub fn withdraw(&self) -> bool {
+        self.withdraw_after(None)
+    }
+
+    /// Pooled memory goes back to its pool, to be idle after `point`.
+    fn withdraw_after(&self, point: Option<Point>) -> bool {
         let mut table = ALLOCATIONS.write();
         let is_there = table.get(&self.address).is_some_and(|listed| listed.id == self.id);
         if is_there {
             table.remove(&self.address);
-            if self.kind == Kind::Device {
-                self.session.allocated.fetch_sub(self.size, Relaxed);
+            drop(table);
+            if let Backing::Pooled(pool, block) = &self.backing {
+                pool.take_back(block.clone(), self.size, point);
             }
         }
         is_there
@@ -125,6 +141,20 @@ impl Allocation {
         store::sessions().iter().filter(may_use).try_for_each(|session| session.quiesce())
     }
 
+    pub fn pool(&self) -> Option<&pool::Pool> {
+        if let Backing::Pooled(pool, _) = &self.backing { Some(pool) } else { None }
+    }
+
+    /// The first address inside the range at which one of the driver's mappings ends and the next begins. A single
+    /// command may not cross it.
+    fn seam_within(&self, address: usize, size: usize) -> Option<usize> {
+        match &self.backing {
+            Backing::Pages(pages) => pages.seam_within(address, size),
+            Backing::Reserved(reserved) => reserved.seam_within(address, size),
+            _ => None,
+        }
+    }
+
     /// The driver's allocation, if it is this one alone.
     pub fn driver_memory(&self) -> Option<&ze::Memory> {
         match &self.backing {
@@ -139,12 +169,11 @@ impl Allocation {
 pub fn allocate(session: &Arc<Session>, kind: Kind, size: usize, flags: u32) -> Result<Arc<Allocation>> {
     let (context, hardware) = (&session.context, session.device.hardware);
     ensure(size <= isize::MAX as usize, Error::OutOfMemory)?;
-    if kind == Kind::Device {
-        ensure(size <= hardware.memory_bytes.saturating_sub(session.allocated.load(Relaxed)), Error::OutOfMemory)?;
-        let block = session.blocks.take(size, |size| session.device_memory(size))?;
+    if matches!(kind, Kind::Device | Kind::Array | Kind::Graph) {
+        let block = session.allocate_for_program(|| session.block(size))?;
         return Ok(Allocation::publish(session, kind, (block.address, size), flags, Backing::Cached(block)));
     }
-    let memory = session.allocate(|| match kind {
+    let memory = session.allocate_for_program(|| match kind {
         Kind::Pinned => ze::Memory::host(context, hardware, size, flags & hipHostMallocWriteCombined != 0),
         Kind::Managed | Kind::ManagedVariable => ze::Memory::shared(context, hardware, size),
         _ => ze::Memory::device(context, hardware, size),
@@ -196,6 +225,9 @@ pub fn release_all(session: &Arc<Session>, is_exit: bool) {
     for allocation in doomed {
         allocation.withdraw();
     }
+    array::forget_all(session);
+    reserved::forget_all(session);
+    session.destroy_pools();
     session.blocks.clear();
     session.staging.clear();
 }
@@ -203,7 +235,7 @@ pub fn release_all(session: &Arc<Session>, is_exit: bool) {
 /// The free and the total bytes of the session's device.
 pub fn usage(session: &Session) -> (usize, usize) {
     let hardware = session.device.hardware;
-    let not_ours = hardware.memory_bytes.saturating_sub(session.allocated.load(Relaxed));
+    let not_ours = hardware.memory_bytes.saturating_sub(session.blocks.lent_bytes());
     let free = hardware.free_bytes().map_or(not_ours, |free| not_ours.min(free + session.blocks.idle_bytes()));
     (free, hardware.memory_bytes)
 }

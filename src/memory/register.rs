@@ -63,11 +63,8 @@ pub fn register(session: &Arc<Session>, address: usize, size: usize, flags: u32)
     Ok(())
 }
 
-impl Allocation {
-    /// The first address inside the range at which one of the driver's mappings ends and the next begins. A single
-    /// command may not cross it.
+impl Pages {
     pub(super) fn seam_within(&self, address: usize, size: usize) -> Option<usize> {
-        let Backing::Pages(pages) = &self.backing else { return None };
-        pages.0.iter().map(|mapping| mapping.address).find(|&seam| seam > address && seam < address + size)
+        self.0.iter().map(|mapping| mapping.address).find(|&seam| seam > address && seam < address + size)
     }
 }

@@ -13,6 +13,7 @@ use super::{Function, Module};
 use crate::config::CONFIG;
 use crate::device::Session;
 use crate::error::{Error, Result, ensure, valid};
+use crate::graph::{KernelWork, Work, capture};
 use crate::memory;
 use crate::queue::Lane;
 use crate::stream::Stream;
@@ -77,6 +78,9 @@ impl<'a> Launch<'a> {
     #[inline]
     pub fn run(&self, stream: &Stream) -> Result {
         let session = &stream.session;
+        if capture::is_on(stream) {
+            return capture::add(stream, KernelWork::new(session, self).map(|work| Work::Kernel(Arc::new(work))));
+        }
         self.check_grid(session.device.hardware)?;
         if !stream.submit(|lane| self.append(session, lane))? {
             self.run_first(stream)?;

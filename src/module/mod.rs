@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use hipze_code_object::{CodeObject, manifest};
-pub use instance::Instances;
+pub use instance::{Instances, Program};
 pub use launch::{Arguments, Kernels, Launch};
 pub use occupancy::Occupancy;
 pub use records::Records;

@@ -142,9 +142,16 @@ impl<'a> Lane<'a> {
 
     /// Keeps something alive until the commands so far have ended. The pool or a wait then drops it, under no lock.
     pub fn defer(&mut self, object: Arc<dyn Send + Sync>) -> Result {
+        self.defer_to_point(object).map(drop)
+    }
+
+    /// As [`Self::defer`], and gives the point at which the object may go.
+    pub fn defer_to_point(&mut self, object: Arc<dyn Send + Sync>) -> Result<Point> {
+        // The next position, because the device may already be known to have passed this one.
+        self.state.position += 1;
         self.hold(object);
         self.state.ungated = UNGATED_LIMIT;
-        self.mark(false).map(drop)
+        self.mark(false)
     }
 
     pub(super) fn hold(&mut self, object: Arc<dyn Send + Sync>) {

@@ -78,6 +78,11 @@ impl Point {
         self.queue.completed.load(Acquire) >= self.position
     }
 
+    /// Asks the device, and releases nothing, so a lock may be held.
+    pub fn has_passed(&self) -> bool {
+        self.is_known_passed() || self.marker.wait(0) == Ok(true)
+    }
+
     pub fn is_on(&self, queue: &Queue) -> bool {
         std::ptr::eq(&*self.queue, queue)
     }

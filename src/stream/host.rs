@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use super::Stream;
 use crate::abi::{hipHostFn_t, hipStreamCallback_t};
 use crate::device::Session;
 use crate::error::{Result, code};
+use crate::graph::{Work, capture};
 use crate::queue::Lane;
 
 #[derive(Clone, Copy)]
@@ -16,6 +18,13 @@ pub enum HostFunction {
 }
 
 impl HostFunction {
+    pub fn run(self, stream: &Stream) -> Result {
+        if matches!(self, Self::Plain { .. }) && capture::is_on(stream) {
+            return capture::add(stream, Ok(Work::Host(self)));
+        }
+        stream.submit(|lane| self.append(&stream.session, lane))
+    }
+
     pub fn append(self, session: &Arc<Session>, lane: &mut Lane) -> Result {
         let session = session.clone();
         lane.call(move |waited| {

@@ -11,10 +11,12 @@ pub use host::HostFunction;
 use crate::abi::{hipStreamLegacy, hipStreamNonBlocking, hipStreamPerThread};
 use crate::device::{Device, Session};
 use crate::error::{Error, Result};
+use crate::graph::capture;
 use crate::handle::{Kind, Table};
 use crate::memory::Chunk;
 use crate::module::Kernels;
 use crate::queue::{Lane, Queue, Role};
+use crate::sync::{Mutex, Rank};
 use crate::{thread, ze};
 
 /// The least and the greatest priority.
@@ -28,6 +30,8 @@ pub struct Stream {
     pub options: Options,
     /// The program has the list's handle, so the queue may have work that we have not counted.
     is_exposed: AtomicBool,
+    /// The queues on which its graphs run their side branches.
+    branches: Mutex<Vec<Arc<Queue>>>,
 }
 
 #[derive(Default)]
@@ -36,6 +40,16 @@ pub struct Options {
     pub priority: i32,
     /// Stored and reported, not enforced. Empty for all processors.
     pub processor_mask: Vec<u32>,
+}
+
+impl Options {
+    fn level(&self) -> ze::Priority {
+        match self.priority {
+            ..0 => ze::Priority::High,
+            0 => ze::Priority::Normal,
+            1.. => ze::Priority::Low,
+        }
+    }
 }
 
 /// What a queue owns for its operations, under its lock.
@@ -55,10 +69,10 @@ pub fn create(device: &'static Device, mut options: Options, native: Option<(usi
     let is_blocking = options.flags & hipStreamNonBlocking == 0;
     let role = if is_blocking { Role::Blocking(legacy.queue.clone()) } else { Role::NonBlocking };
     options.priority = options.priority.clamp(PRIORITIES.1, PRIORITIES.0);
-    let priority = [ze::Priority::High, ze::Priority::Normal, ze::Priority::Low][(options.priority + 1) as usize];
+
     let queue = match native {
         Some((list, in_order)) => Queue::new(&session.family, role, ze::List::adopt(&session.events, list, in_order)),
-        None => session.new_queue(role, priority),
+        None => session.new_queue(role, options.level()),
     }?;
     let stream = Stream::new(session, queue.clone(), options, native.is_some());
     STREAMS.insert(stream).inspect_err(|_| queue.retire())
@@ -67,18 +81,27 @@ pub fn create(device: &'static Device, mut options: Options, native: Option<(usi
 /// The stream's work goes on.
 pub fn destroy(handle: usize) -> Result {
     let stream = STREAMS.remove(handle).ok_or(Error::ContextIsDestroyed)?;
+    capture::forget_where(|other| std::ptr::eq(other, &*stream));
     stream.count_native_work();
-    stream.queue.retire();
+    let branches = std::mem::take(&mut *stream.branches.lock());
+    branches.iter().chain([&stream.queue]).for_each(Queue::retire);
     Ok(())
 }
 
 pub fn forget_all(session: &Arc<Session>) {
+    capture::forget_where(|stream| Arc::ptr_eq(&stream.session, session));
     STREAMS.remove_where(|stream| Arc::ptr_eq(&stream.session, session));
 }
 
 impl Stream {
     fn new(session: Arc<Session>, queue: Arc<Queue>, options: Options, is_exposed: bool) -> Arc<Self> {
-        Arc::new(Self { session, queue, options, is_exposed: AtomicBool::new(is_exposed) })
+        Arc::new(Self {
+            session,
+            queue,
+            options,
+            is_exposed: AtomicBool::new(is_exposed),
+            branches: Mutex::new(Rank::Branches, Vec::new()),
+        })
     }
 
     pub fn legacy(session: Arc<Session>) -> Result<Arc<Self>> {
@@ -122,11 +145,21 @@ impl Stream {
     #[inline]
     pub fn submit<T>(&self, operation: impl FnOnce(&mut Lane) -> Result<T>) -> Result<T> {
         self.session.status()?;
+        capture::refuse_on(self)?;
         self.queue.submit(operation)
+    }
+
+    pub fn branches(&self, count: usize) -> Result<Vec<Arc<Queue>>> {
+        let mut branches = self.branches.lock();
+        while branches.len() < count {
+            branches.push(self.session.new_queue(Role::Branch, self.options.level())?);
+        }
+        Ok(branches[..count].to_vec())
     }
 
     /// Waits for the stream's work. The legacy stream's includes its peers'.
     pub fn synchronize(&self) -> Result {
+        capture::refuse_on(self)?;
         self.count_native_work();
         if self.queue.is_legacy() {
             return self.session.wait_for_queues(|queue| queue.is_legacy() || queue.is_blocking());
@@ -141,6 +174,7 @@ impl Stream {
 
     /// Whether [`Self::synchronize`] would return at once.
     pub fn query(&self) -> Result<bool> {
+        capture::refuse_on(self)?;
         let mut is_idle = self.queue.query();
         if is_idle == Ok(true) && self.queue.is_legacy() {
             let peers = self.session.family.active_queues();

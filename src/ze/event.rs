@@ -42,9 +42,14 @@ struct Stock {
     stamp_pages: Vec<Memory>,
 }
 
+fn makes_counters_singly(context: &Context) -> bool {
+    context.driver.is_at_least(15) && context.api().zeEventCounterBasedCreate.is_some()
+}
+
 impl Events {
     pub fn new(context: Arc<Context>, device: &'static Device) -> Arc<Self> {
-        let has_counters = context.driver.is_at_least(15) && context.api().zeEventCounterBasedCreate.is_some();
+        let has_counters =
+            makes_counters_singly(&context) || context.driver.has_extension(ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME);
         Arc::new(Self { context, device, has_counters, stock: Mutex::leaf(Stock::default()) })
     }
 
@@ -66,7 +71,7 @@ impl Events {
     fn grow(&self, stock: &mut Stock, kind: Kind) -> Result {
         let (context, scope) = (&self.context, ZE_EVENT_SCOPE_FLAG_HOST);
         let mut event = null_mut();
-        if kind == Kind::Counter {
+        if kind == Kind::Counter && makes_counters_singly(context) {
             let flags = ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE | ZE_EVENT_COUNTER_BASED_FLAG_HOST_VISIBLE;
             let description = ze_event_counter_based_desc_t { flags, signal: scope, wait: scope, ..Default::default() };
             // SAFETY: the handles are valid.
@@ -79,8 +84,12 @@ impl Events {
             stock.free[kind as usize].push(Handle(event));
             return Ok(());
         }
+        let flags = ZE_EVENT_POOL_COUNTER_BASED_EXP_FLAG_IMMEDIATE;
+        let counters = ze_event_pool_counter_based_exp_desc_t { flags, ..Default::default() };
+        let pNext = if kind == Kind::Counter { (&raw const counters).cast() } else { std::ptr::null() };
         let flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE;
-        let (description, mut pool) = (ze_event_pool_desc_t { flags, count: BATCH, ..Default::default() }, null_mut());
+        let (description, mut pool) =
+            (ze_event_pool_desc_t { pNext, flags, count: BATCH, ..Default::default() }, null_mut());
         // SAFETY: the context is valid. With no device named, all of the context's can use the events.
         unsafe { call!(context, zeEventPoolCreate(context.handle.0, &description, 0, null_mut(), &mut pool)) }?;
         stock.pools.push(Handle(pool));

@@ -1,0 +1,68 @@
+//! Finding functions by name: `hipGetProcAddress`, and hipRTC, which AMD's `libamdhip64` exports too.
+
+use std::ffi::{CStr, CString};
+use std::os::unix::ffi::OsStringExt;
+
+use super::prelude::*;
+
+/// A function of one of the prefix's libraries, which stays loaded.
+fn find(library: &str, name: &CStr) -> Result<Option<usize>> {
+    let path = hipze_code_object::install::prefix()?.join("lib").join(library);
+    let c_path = CString::new(path.clone().into_os_string().into_vec()).map_err(|_| Error::OperatingSystem)?;
+    // SAFETY: both names are terminated, and the library is ours.
+    let address = unsafe {
+        let library = libc::dlopen(c_path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_LOCAL);
+        if library.is_null() {
+            return Err(Error::SharedObjectInitFailed.because(format_args!("cannot load {}", path.display())));
+        }
+        libc::dlsym(library, name.as_ptr())
+    };
+    Ok((!address.is_null()).then_some(address as usize))
+}
+
+/// `version` is 100 times the major version plus the minor, and picks the ABI.
+#[apply(entry)]
+fn hipGetProcAddress(name: Text, function: Out<usize>, version: i32, flags: u64, status: Out<u32>) -> Result {
+    /// Asks for the form in which the null stream is the thread's own.
+    const PER_THREAD: u64 = 2;
+    let name = name.string()?;
+    valid(!function.is_null() && !name.is_empty() && flags <= PER_THREAD)?;
+    let major = if version >= 10_000_000 { version / 10_000_000 } else { version / 100 }.clamp(5, 7);
+    let suffix = match name.as_str() {
+        "hipGetDeviceProperties" | "hipChooseDevice" if major >= 6 => "R0600",
+        _ if flags == PER_THREAD => "_spt",
+        _ => "",
+    };
+    let mut found = None;
+    for name in [format!("{name}{suffix}"), name].into_iter().filter(|name| name.starts_with("hip")) {
+        found = found.or(find(&format!("libamdhip64.so.{major}"), &CString::new(name).unwrap_or_default())?);
+    }
+    function.set(found.unwrap_or(0))?;
+    status.offer(if found.is_some() { HIP_GET_PROC_ADDRESS_SUCCESS } else { HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND });
+    valid(found.is_some())
+}
+
+/// No function of hipRTC has more than eight parameters, and all are integers or pointers. So one signature passes
+/// any of them on: the callee ignores what it does not take.
+type Forwarded = unsafe extern "C" fn(usize, usize, usize, usize, usize, usize, usize, usize) -> usize;
+
+const HIPRTC_ERROR_INTERNAL_ERROR: usize = 11;
+
+macro_rules! forward_to_hiprtc {
+    ($($($name:ident)* => $fallback:expr;)*) => {$($(plain_entry! {
+        fn $name(a: usize, b: usize, c: usize, d: usize, e: usize, f: usize, g: usize, h: usize) -> usize {
+            let name = CString::new(stringify!($name)).unwrap_or_default();
+            let Ok(Some(function)) = find("libhiprtc.so.6", &name) else { return $fallback };
+            // SAFETY: the function is hipRTC's of the same name, and gets the caller's arguments.
+            unsafe { std::mem::transmute::<usize, Forwarded>(function)(a, b, c, d, e, f, g, h) }
+        }
+    })*)*};
+}
+
+forward_to_hiprtc! {
+    hiprtcAddNameExpression hiprtcCompileProgram hiprtcCreateProgram hiprtcDestroyProgram hiprtcGetBitcode
+    hiprtcGetBitcodeSize hiprtcGetCode hiprtcGetCodeSize hiprtcGetLoweredName hiprtcGetProgramLog hiprtcGetProgramLogSize
+    hiprtcLinkAddData hiprtcLinkAddFile hiprtcLinkComplete hiprtcLinkCreate hiprtcLinkDestroy hiprtcVersion
+        => HIPRTC_ERROR_INTERNAL_ERROR;
+    hiprtcGetErrorString => c"libhiprtc is missing".as_ptr() as usize;
+}

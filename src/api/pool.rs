@@ -1,0 +1,178 @@
+//! Stream-ordered allocation.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use super::prelude::*;
+use crate::graph::memory::GraphMemory;
+use crate::graph::{Work, capture};
+use crate::memory::{self, pool::Pool};
+
+/// The device that a `hipMemLocation` names.
+pub fn location(location: hipMemLocation) -> Result<&'static Device> {
+    valid(location.r#type == hipMemLocationTypeDevice)?;
+    store::by_ordinal(location.id).remap(Error::InvalidDevice, Error::InvalidValue)
+}
+
+/// Checks that a device may be given this access to `owner`'s memory.
+pub fn grant(access: &hipMemAccessDesc, owner: &Device) -> Result<i32> {
+    let device = location(access.location)?;
+    valid(
+        [hipMemAccessFlagsProtNone, hipMemAccessFlagsProtRead, hipMemAccessFlagsProtReadWrite].contains(&access.flags),
+    )?;
+    if device != owner {
+        ensure(device.hardware.access_to(owner.hardware).0, Error::InvalidDevice)?;
+        device.session()?.has_crossed.store(true, Ordering::Relaxed);
+    }
+    Ok(device.ordinal())
+}
+
+fn stream_of(handle: usize) -> Result<Arc<Stream>> {
+    Stream::get(handle).remap(Error::ContextIsDestroyed, Error::InvalidHandle)
+}
+
+fn allocate(pointer: Out<usize>, size: usize, pool: &Arc<Pool>, stream: &Stream) -> Result {
+    pointer.set(0)?;
+    if size == 0 {
+        return Ok(());
+    }
+    if capture::is_on(stream) {
+        let location = hipMemLocation { r#type: hipMemLocationTypeDevice, id: pool.session.device.ordinal() };
+        let poolProps = hipMemPoolProps { allocType: hipMemAllocationTypePinned, location, ..Default::default() };
+        let memory =
+            GraphMemory::new(&pool.session, hipMemAllocNodeParams { poolProps, bytesize: size, ..Default::default() });
+        capture::add(stream, memory.clone().map(Work::Allocate))?;
+        return pointer.set(memory?.allocation.address);
+    }
+    pointer.set(pool.allocate(size, stream)?)
+}
+
+#[apply(entry)]
+fn hipMallocAsync(pointer: Out<usize>, size: usize, stream: usize) -> Result {
+    let stream = stream_of(stream)?;
+    allocate(pointer, size, &stream.session.chosen_pools()?[1], &stream)
+}
+
+#[apply(entry)]
+fn hipMallocFromPoolAsync(pointer: Out<usize>, size: usize, pool: usize, stream: usize) -> Result {
+    allocate(pointer, size, &Pool::get(pool)?, &*stream_of(stream)?)
+}
+
+#[apply(entry)]
+fn hipFreeAsync(address: usize, stream: usize) -> Result {
+    let stream = stream_of(stream)?;
+    if address == 0 {
+        return Ok(());
+    }
+    if capture::is_on(&stream) {
+        return capture::add(&stream, GraphMemory::at(address).map(Work::Free));
+    }
+    let allocation = memory::find(address).filter(|found| found.address == address).ok_or(Error::InvalidValue)?;
+    if allocation.kind == memory::Kind::Graph {
+        let memory = GraphMemory::at(address)?;
+        stream.submit(|lane| lane.defer(memory.clone()))?;
+        return valid(memory.set_allocated(false));
+    }
+    memory::pool::free_in_order(&allocation, &stream)
+}
+
+#[apply(entry)]
+fn hipMemPoolCreate(pool: Out<usize>, properties: In<hipMemPoolProps>) -> Result {
+    let properties = properties.get()?;
+    valid(!pool.is_null() && properties.allocType == hipMemAllocationTypePinned)?;
+    let device = location(properties.location)?;
+    if properties.handleTypes != hipMemHandleTypeNone {
+        return Err(Error::NotSupported.because("memory pools cannot be shared between processes"));
+    }
+    pool.set(Pool::create(&device.session()?, properties.maxSize)?.handle)
+}
+
+#[apply(entry)]
+fn hipMemPoolDestroy(pool: usize) -> Result {
+    let pool = Pool::get(pool)?;
+    let [default, current] = pool.session.chosen_pools()?;
+    valid(pool.handle != default.handle)?;
+    if pool.handle == current.handle {
+        pool.session.choose_pool(default)?;
+    }
+    pool.destroy();
+    Ok(())
+}
+
+#[apply(entry)]
+fn hipDeviceGetDefaultMemPool(pool: Out<usize>, ordinal: i32) -> Result {
+    pool.set(store::by_ordinal(ordinal)?.session()?.chosen_pools()?[0].handle)
+}
+
+#[apply(entry)]
+fn hipDeviceGetMemPool(pool: Out<usize>, ordinal: i32) -> Result {
+    let device = store::by_ordinal(ordinal).remap(Error::InvalidDevice, Error::InvalidValue)?;
+    pool.set(device.session()?.chosen_pools()?[1].handle)
+}
+
+#[apply(entry)]
+fn hipDeviceSetMemPool(ordinal: i32, pool: usize) -> Result {
+    let (device, pool) =
+        (store::by_ordinal(ordinal).remap(Error::InvalidDevice, Error::InvalidValue)?, Pool::get(pool)?);
+    ensure(pool.session.device == device, Error::InvalidDevice)?;
+    pool.session.choose_pool(pool.clone())
+}
+
+#[apply(entry)]
+fn hipMemPoolTrimTo(pool: usize, bytes: usize) -> Result {
+    Pool::get(pool).map(|pool| _ = pool.trim_to(bytes))
+}
+
+#[apply(entry)]
+fn hipMemPoolGetAttribute(pool: usize, attribute: u32, value: Out<u64>) -> Result {
+    let pool = Pool::get(pool)?;
+    let settings = pool.settings(|settings| settings.clone());
+    value.set(match attribute {
+        hipMemPoolReuseFollowEventDependencies..=hipMemPoolReuseAllowInternalDependencies => {
+            return value.cast::<i32>().set(settings.reuse[attribute as usize - 1].into());
+        }
+        hipMemPoolAttrReleaseThreshold => settings.release_threshold,
+        hipMemPoolAttrReservedMemCurrent => pool.reserved.now() as u64,
+        hipMemPoolAttrReservedMemHigh => pool.reserved.peak() as u64,
+        hipMemPoolAttrUsedMemCurrent => pool.used.now() as u64,
+        hipMemPoolAttrUsedMemHigh => pool.used.peak() as u64,
+        _ => return Err(Error::InvalidValue),
+    })
+}
+
+#[apply(entry)]
+fn hipMemPoolSetAttribute(pool: usize, attribute: u32, value: In<u64>) -> Result {
+    let pool = Pool::get(pool)?;
+    match attribute {
+        hipMemPoolReuseFollowEventDependencies..=hipMemPoolReuseAllowInternalDependencies => {
+            let is_allowed = value.cast::<i32>().get()? != 0;
+            pool.settings(|settings| settings.reuse[attribute as usize - 1] = is_allowed);
+        }
+        hipMemPoolAttrReleaseThreshold => pool.set_release_threshold(value.get()?),
+        hipMemPoolAttrReservedMemHigh if value.get()? == 0 => pool.reserved.reset_peak(),
+        hipMemPoolAttrUsedMemHigh if value.get()? == 0 => pool.used.reset_peak(),
+        _ => return Err(Error::InvalidValue),
+    }
+    Ok(())
+}
+
+#[apply(entry)]
+fn hipMemPoolSetAccess(pool: usize, list: In<hipMemAccessDesc>, count: usize) -> Result {
+    let pool = Pool::get(pool)?;
+    valid(!list.is_null())?;
+    for access in list.slice(count)? {
+        let ordinal = grant(access, pool.session.device)?;
+        let is_owner = ordinal == pool.session.device.ordinal();
+        ensure(!is_owner || access.flags == hipMemAccessFlagsProtReadWrite, Error::InvalidDevice)?;
+        pool.settings(|settings| settings.access.insert(ordinal, access.flags));
+    }
+    Ok(())
+}
+
+#[apply(entry)]
+fn hipMemPoolGetAccess(flags: Out<u32>, pool: usize, place: In<hipMemLocation>) -> Result {
+    let (pool, device) = (Pool::get(pool)?, location(place.get()?)?);
+    let default =
+        if device == pool.session.device { hipMemAccessFlagsProtReadWrite } else { hipMemAccessFlagsProtNone };
+    flags.set(pool.settings(|settings| settings.access.get(&device.ordinal()).copied()).unwrap_or(default))
+}

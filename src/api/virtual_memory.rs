@@ -1,0 +1,92 @@
+//! Virtual memory management.
+
+use std::sync::Arc;
+
+use super::pool::{grant, location};
+use super::prelude::*;
+use crate::memory::reserved::{self, PHYSICAL, Physical};
+use crate::memory::{self, Kind};
+
+fn device_for(properties: &hipMemAllocationProp) -> Result<&'static Device> {
+    valid(properties.r#type == hipMemAllocationTypePinned)?;
+    location(properties.location)
+}
+
+fn physical(handle: usize) -> Result<Arc<Physical>> {
+    PHYSICAL.get(handle).ok_or(Error::InvalidValue)
+}
+
+#[apply(entry)]
+fn hipMemGetAllocationGranularity(bytes: Out<usize>, properties: In<hipMemAllocationProp>, option: u32) -> Result {
+    valid(option <= hipMemAllocationGranularityRecommended)?;
+    bytes.set(reserved::granularity(&*device_for(&properties.get()?)?.session()?)?)
+}
+
+#[apply(entry)]
+fn hipMemCreate(handle: Out<usize>, size: usize, properties: In<hipMemAllocationProp>, flags: u64) -> Result {
+    let properties = properties.get()?;
+    valid(!handle.is_null() && flags == 0)?;
+    let device = device_for(&properties)?;
+    if properties.requestedHandleType != hipMemHandleTypeNone {
+        return Err(Error::NotSupported.because("physical memory cannot be shared between processes"));
+    }
+    handle.set(Physical::create(&device.session()?, size, properties)?)
+}
+
+#[apply(entry)]
+fn hipMemRelease(handle: usize) -> Result {
+    physical(handle).map(|memory| memory.release())
+}
+
+#[apply(entry)]
+fn hipMemRetainAllocationHandle(handle: Out<usize>, address: usize) -> Result {
+    handle.require()?;
+    handle.set(memory::find_range(address, 1)?.reserved()?.at(address, 0)?.0.retain()?)
+}
+
+#[apply(entry)]
+fn hipMemGetAllocationPropertiesFromHandle(properties: Out<hipMemAllocationProp>, handle: usize) -> Result {
+    properties.set(physical(handle)?.properties)
+}
+
+#[apply(entry)]
+fn hipMemAddressReserve(pointer: Out<usize>, size: usize, alignment: usize, hint: usize, flags: u64) -> Result {
+    valid(!pointer.is_null() && flags == 0)?;
+    pointer.set(reserved::reserve(&Device::current()?.session()?, size, alignment, hint)?)
+}
+
+#[apply(entry)]
+fn hipMemAddressFree(address: usize, size: usize) -> Result {
+    let allocation = memory::find_range(address, size)?;
+    valid(allocation.size == size && allocation.reserved()?.is_empty())?;
+    memory::free(address, &[Kind::Reserved])
+}
+
+#[apply(entry)]
+fn hipMemMap(address: usize, size: usize, offset: usize, handle: usize, flags: u64) -> Result {
+    valid(offset == 0 && flags == 0)?;
+    memory::find_range(address, size)?.reserved()?.map(address, size, &physical(handle)?)
+}
+
+#[apply(entry)]
+fn hipMemUnmap(address: usize, size: usize) -> Result {
+    let allocation = memory::find_range(address, size)?;
+    let reserved = allocation.reserved()?;
+    allocation.quiesce()?;
+    reserved.unmap(address, size)
+}
+
+#[apply(entry)]
+fn hipMemSetAccess(address: usize, size: usize, list: In<hipMemAccessDesc>, count: usize) -> Result {
+    let allocation = memory::find_range(address, size)?;
+    valid(count != 0)?;
+    list.slice(count)?.iter().try_for_each(|access| {
+        allocation.reserved()?.set_access(address, size, grant(access, allocation.session.device)?, access.flags)
+    })
+}
+
+#[apply(entry)]
+fn hipMemGetAccess(flags: Out<u64>, place: In<hipMemLocation>, address: usize) -> Result {
+    let ordinal = location(place.get()?)?.ordinal();
+    flags.set(memory::find_range(address, 1)?.reserved()?.at(address, ordinal)?.1.into())
+}

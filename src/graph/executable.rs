@@ -1,0 +1,218 @@
+//! Executable graphs: a graph's nodes in a fixed order, with those of its children among them.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::plan::Plan;
+use super::user_object::UserObject;
+use super::{Contents, Graph, Work, capture};
+use crate::abi::*;
+use crate::device::Session;
+use crate::error::{Error, Result, valid};
+use crate::handle::{Kind, Table};
+use crate::queue::Point;
+use crate::stream::Stream;
+use crate::sync::{Mutex, Rank};
+
+pub static EXECUTABLES: Table<Executable> = Table::new(Kind::Executable);
+
+pub struct Executable {
+    pub flags: u64,
+    /// The step of each node of the graph that it was made from.
+    places: FxHashMap<usize, usize>,
+    state: Mutex<State>,
+}
+
+/// What is taken out of this must be dropped after the lock, since it may run the program's destructors.
+struct State {
+    script: Arc<Script>,
+    /// The script, made ready for the device that it was last launched on.
+    plan: Option<Arc<Plan>>,
+    /// Launches of one executable run one after another, on whichever streams.
+    last_launch: Option<Point>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Script {
+    /// Each comes after its dependencies.
+    pub steps: Vec<Step>,
+    pub user_objects: Vec<Arc<UserObject>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Step {
+    pub node: usize,
+    pub work: Work,
+    pub dependencies: Vec<usize>,
+    pub is_enabled: bool,
+    /// For a child graph: how many steps before this one are its nodes. This one only waits for them.
+    inner_steps: usize,
+}
+
+/// Why an executable cannot take a graph's parameters: a `hipGraphExecUpdateResult`, and the node at fault or 0.
+pub struct Mismatch(pub u32, pub usize);
+
+impl Script {
+    fn of(graph: &Graph) -> Result<Self> {
+        let mut script = Self::default();
+        script.append(graph, &[]).map(|_| script)
+    }
+
+    /// Appends a graph's nodes, with its roots after the steps `entry`, and gives the steps of its leaves.
+    fn append(&mut self, graph: &Graph, entry: &[usize]) -> Result<Vec<usize>> {
+        let Contents { nodes, user_objects, .. } = graph.read(Contents::clone);
+        self.user_objects.extend(user_objects.into_values().map(|(object, _)| object));
+        let index = |handle: &usize| nodes.get_index_of(handle).expect("edges join nodes of one graph");
+        let mut missing: Vec<_> = nodes.values().map(|node| node.dependencies.len()).collect();
+        // Taking the oldest ready node first gives equal graphs equal orders.
+        let mut ready: BinaryHeap<_> = (0..nodes.len()).filter(|&at| missing[at] == 0).map(Reverse).collect();
+        let (mut steps, mut leaves) = (vec![0; nodes.len()], Vec::new());
+        while let Some(Reverse(at)) = ready.pop() {
+            let (&handle, node) = nodes.get_index(at).expect("the index is a node's");
+            let mut dependencies: Vec<_> = node.dependencies.iter().map(|handle| steps[index(handle)]).collect();
+            if dependencies.is_empty() {
+                dependencies = entry.to_vec();
+            }
+            let first = self.steps.len();
+            if let Work::Child(child) = &node.work
+                && let inner_leaves @ [_, ..] = &self.append(&child.0, &dependencies)?[..]
+            {
+                dependencies = inner_leaves.to_vec();
+            }
+            dependencies.sort_unstable();
+            steps[at] = self.steps.len();
+            let (work, inner_steps) = (node.work.clone(), steps[at] - first);
+            self.steps.push(Step { node: handle, work, dependencies, is_enabled: true, inner_steps });
+            leaves.extend(node.dependents.is_empty().then_some(steps[at]));
+            for dependent in node.dependents.iter().map(index) {
+                missing[dependent] -= 1;
+                ready.extend((missing[dependent] == 0).then_some(Reverse(dependent)));
+            }
+        }
+        // Nodes on a cycle never become ready.
+        valid(missing.iter().all(|&count| count == 0)).map(|()| leaves)
+    }
+
+    /// Compares `count` steps from `first` on with all of `other`'s. Edges from outside them are left out.
+    fn compare(&self, first: usize, count: usize, other: &Self) -> Option<Mismatch> {
+        if count != other.steps.len() {
+            return Some(Mismatch(hipGraphExecUpdateErrorTopologyChanged, 0));
+        }
+        self.steps[first..].iter().zip(&other.steps).find_map(|(old, new)| {
+            let inner = old.dependencies.iter().filter_map(|step| step.checked_sub(first));
+            let why = match (&old.work, &new.work) {
+                _ if !inner.eq(new.dependencies.iter().copied()) => hipGraphExecUpdateErrorTopologyChanged,
+                (old, new) if !old.is_like(new) => hipGraphExecUpdateErrorNodeTypeChanged,
+                _ if old.inner_steps != new.inner_steps => hipGraphExecUpdateErrorTopologyChanged,
+                _ => return None,
+            };
+            Some(Mismatch(why, new.node))
+        })
+    }
+}
+
+impl Executable {
+    pub fn create(graph: &Graph, flags: u64) -> Result<usize> {
+        let script = Arc::new(Script::of(graph)?);
+        let places = script.steps.iter().map(|step| step.node).zip(0..).collect();
+        let state = Mutex::new(Rank::Executable, State { script, plan: None, last_launch: None });
+        EXECUTABLES.insert(Arc::new(Self { flags, places, state }))
+    }
+
+    pub fn get(handle: usize) -> Result<Arc<Self>> {
+        EXECUTABLES.get(handle).ok_or(Error::InvalidValue)
+    }
+
+    fn place(&self, node: usize) -> Result<usize> {
+        self.places.get(&node).copied().ok_or(Error::InvalidValue)
+    }
+
+    /// `change` gives back what it has replaced. Launches in flight keep what they were given.
+    fn change<T>(&self, change: impl FnOnce(&mut Script) -> T) -> T {
+        let mut state = self.state.lock();
+        let plan = state.plan.take();
+        let replaced = change(Arc::make_mut(&mut state.script));
+        drop((state, plan));
+        replaced
+    }
+
+    /// A node's work, and whether it is enabled.
+    pub fn node(&self, node: usize) -> Result<(Work, bool)> {
+        let (place, state) = (self.place(node)?, self.state.lock());
+        Ok((state.script.steps[place].work.clone(), state.script.steps[place].is_enabled))
+    }
+
+    pub fn replace(&self, node: usize, work: Work) -> Result {
+        valid(self.node(node)?.0.is_like(&work))?;
+        let place = self.place(node)?;
+        if let Work::Child(child) = &work {
+            let count = self.state.lock().script.steps[place].inner_steps;
+            return self.take_over(place - count, count, &child.0)?.map_or(Ok(()), |_| Err(Error::InvalidValue));
+        }
+        self.change(|script| std::mem::replace(&mut script.steps[place].work, work));
+        Ok(())
+    }
+
+    pub fn set_enabled(&self, node: usize, is_enabled: bool) -> Result {
+        self.place(node).map(|place| self.change(|script| script.steps[place].is_enabled = is_enabled))
+    }
+
+    /// Takes the parameters of a graph of the same shape.
+    pub fn update(&self, graph: &Graph) -> Result<Option<Mismatch>> {
+        let count = self.state.lock().script.steps.len();
+        self.take_over(0, count, graph)
+    }
+
+    fn take_over(&self, first: usize, count: usize, graph: &Graph) -> Result<Option<Mismatch>> {
+        let mut new = Script::of(graph)?;
+        Ok(self.change(|script| {
+            let mismatch = script.compare(first, count, &new);
+            if mismatch.is_none() {
+                let pairs = script.steps[first..].iter_mut().zip(&mut new.steps);
+                pairs.for_each(|(old, new)| std::mem::swap(&mut old.work, &mut new.work));
+                if count == script.steps.len() {
+                    std::mem::swap(&mut script.user_objects, &mut new.user_objects);
+                } else {
+                    script.user_objects.append(&mut new.user_objects);
+                }
+            }
+            mismatch
+        }))
+    }
+
+    /// Builds the kernels for a device, unless that is done.
+    pub fn upload(&self, session: &Arc<Session>) -> Result {
+        self.plan(session).map(drop)
+    }
+
+    fn plan(&self, session: &Arc<Session>) -> Result<Arc<Plan>> {
+        let state = self.state.lock();
+        if let Some(plan) = state.plan.as_ref().filter(|plan| plan.is_for(session)) {
+            return Ok(plan.clone());
+        }
+        let script = state.script.clone();
+        drop(state);
+        let plan = Arc::new(Plan::new(session, &script)?);
+        let mut state = self.state.lock();
+        let stale = if Arc::ptr_eq(&state.script, &script) { state.plan.replace(plan.clone()) } else { None };
+        drop((state, stale));
+        Ok(plan)
+    }
+
+    pub fn launch(&self, stream: &Stream) -> Result {
+        capture::refuse_on(stream)?;
+        let plan = self.plan(&stream.session)?;
+        let frees_first = self.flags & u64::from(hipGraphInstantiateFlagAutoFreeOnLaunch) != 0;
+        let run = plan.prepare(stream, frees_first)?;
+        let mut state = self.state.lock();
+        let end = stream.submit(|lane| {
+            state.last_launch.iter().try_for_each(|point| lane.wait(point))?;
+            run.append(lane)
+        })?;
+        state.last_launch = Some(end);
+        Ok(())
+    }
+}

@@ -1,0 +1,181 @@
+//! Virtual memory management: reserved addresses, and the physical memory that the program maps there.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Allocation, Backing, Kind};
+use crate::abi::{hipMemAccessFlagsProtNone, hipMemAccessFlagsProtReadWrite, hipMemAllocationProp};
+use crate::device::Session;
+use crate::error::{Error, Result, valid};
+use crate::handle::{self, Table};
+use crate::sync::{Mutex, Rank};
+use crate::ze;
+
+/// Each handle is one reference. Mappings hold the memory too.
+pub static PHYSICAL: Table<Physical> = Table::new(handle::Kind::Physical);
+
+pub struct Physical {
+    memory: ze::Physical,
+    size: usize,
+    pub properties: hipMemAllocationProp,
+    session: Arc<Session>,
+    /// Its handle and the number of the program's references, while there are any.
+    references: Mutex<Option<(usize, u32)>>,
+}
+
+pub struct Reserved {
+    /// By address.
+    mappings: Mutex<BTreeMap<usize, Mapping>>,
+    reservation: ze::Reservation,
+}
+
+struct Mapping {
+    size: usize,
+    memory: Arc<Physical>,
+    /// `hipMemAccessFlags` by device ordinal.
+    access: BTreeMap<i32, u32>,
+}
+
+/// The unit of all sizes and addresses. Larger allocations have larger pages, up to this one's.
+pub fn granularity(session: &Session) -> Result<usize> {
+    session.context.page_size(session.device.hardware, 2 << 20)
+}
+
+pub(super) fn forget_all(session: &Arc<Session>) {
+    PHYSICAL.remove_where(|memory| Arc::ptr_eq(&memory.session, session));
+}
+
+impl Physical {
+    pub fn create(session: &Arc<Session>, size: usize, properties: hipMemAllocationProp) -> Result<usize> {
+        valid(size != 0 && size.is_multiple_of(granularity(session)?))?;
+        let memory =
+            session.allocate_for_program(|| ze::Physical::new(&session.context, session.device.hardware, size))?;
+        Arc::new(Self { memory, size, properties, session: session.clone(), references: Mutex::new(Rank::Pool, None) })
+            .retain()
+    }
+
+    pub fn retain(self: &Arc<Self>) -> Result<usize> {
+        let mut references = self.references.lock();
+        let (handle, count) = references.map_or_else(|| PHYSICAL.insert(self.clone()).map(|handle| (handle, 0)), Ok)?;
+        *references = Some((handle, count + 1));
+        Ok(handle)
+    }
+
+    pub fn release(&self) {
+        let mut references = self.references.lock();
+        *references = match *references {
+            Some((handle, 1)) => PHYSICAL.remove(handle).and(None),
+            others => others.map(|(handle, count)| (handle, count - 1)),
+        };
+    }
+}
+
+pub fn reserve(session: &Arc<Session>, size: usize, alignment: usize, hint: usize) -> Result<usize> {
+    let page = granularity(session)?;
+    valid(size != 0 && size.is_multiple_of(page) && (alignment == 0 || alignment.is_power_of_two()))?;
+    let alignment = alignment.max(page);
+    let padded = size.checked_add(alignment - page).ok_or(Error::OutOfMemory)?;
+    let reservation = ze::Reservation::new(&session.context, hint, padded)?;
+    let range = (reservation.address.next_multiple_of(alignment), size);
+    // Drivers align a reservation to its pages.
+    valid(range.0 + size <= reservation.address + padded)?;
+    let reserved = Reserved { mappings: Mutex::new(Rank::Mappings, BTreeMap::new()), reservation };
+    Ok(Allocation::publish(session, Kind::Reserved, range, 0, Backing::Reserved(reserved)).address)
+}
+
+impl Allocation {
+    pub fn reserved(&self) -> Result<&Reserved> {
+        if let Backing::Reserved(reserved) = &self.backing { Ok(reserved) } else { Err(Error::InvalidValue) }
+    }
+}
+
+/// The starts of the mappings that the range consists of, whole and without gaps.
+fn tiling(mappings: &BTreeMap<usize, Mapping>, address: usize, size: usize) -> Result<Vec<usize>> {
+    let (mut starts, mut next) = (Vec::new(), address);
+    while next < address + size {
+        starts.push(next);
+        next += mappings.get(&next).ok_or(Error::InvalidValue)?.size;
+    }
+    valid(size != 0 && next == address + size).map(|()| starts)
+}
+
+/// Ranges given to these lie inside the reservation.
+impl Reserved {
+    pub fn map(&self, address: usize, size: usize, memory: &Arc<Physical>) -> Result {
+        let page = granularity(&memory.session)?;
+        valid(size != 0 && size <= memory.size && size.is_multiple_of(page) && address.is_multiple_of(page))?;
+        valid(Arc::ptr_eq(&memory.memory.context, &self.reservation.context))?;
+        let mut mappings = self.mappings.lock();
+        valid(mappings.range(..address + size).next_back().is_none_or(|(start, last)| start + last.size <= address))?;
+        self.reservation.map(address, size, &memory.memory, 0)?;
+        mappings.insert(address, Mapping { size, memory: memory.clone(), access: BTreeMap::new() });
+        Ok(())
+    }
+
+    pub fn unmap(&self, address: usize, size: usize) -> Result {
+        let mut mappings = self.mappings.lock();
+        for start in tiling(&mappings, address, size)? {
+            self.reservation.unmap(start, mappings[&start].size)?;
+            mappings.remove(&start);
+        }
+        Ok(())
+    }
+
+    /// Level Zero has one protection for all devices, so each gets the widest that any was given.
+    pub fn set_access(&self, address: usize, size: usize, device: i32, flags: u32) -> Result {
+        let mut mappings = self.mappings.lock();
+        tiling(&mappings, address, size)?;
+        for (&start, mapping) in mappings.range_mut(address..address + size) {
+            mapping.access.insert(device, flags);
+            let widest = mapping.access.values().copied().max().unwrap_or(flags);
+            let (read, write) = (widest != hipMemAccessFlagsProtNone, widest == hipMemAccessFlagsProtReadWrite);
+            self.reservation.protect(start, mapping.size, read, write)?;
+        }
+        Ok(())
+    }
+
+    /// The memory that is mapped at `address`, and how the device may use it.
+    pub fn at(&self, address: usize, device: i32) -> Result<(Arc<Physical>, u32)> {
+        let mappings = self.mappings.lock();
+        let found = mappings.range(..=address).next_back().filter(|(start, mapping)| address < *start + mapping.size);
+        let (_, mapping) = found.ok_or(Error::InvalidValue)?;
+        Ok((mapping.memory.clone(), mapping.access.get(&device).copied().unwrap_or(hipMemAccessFlagsProtNone)))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.mappings.lock().is_empty()
+    }
+
+    /// Whether every byte of the range is mapped and accessible.
+    pub(super) fn is_accessible(&self, address: usize, size: usize) -> bool {
+        let (mappings, mut next) = (self.mappings.lock(), address);
+        while next < address + size {
+            match mappings.range(..=next).next_back() {
+                Some((start, mapping))
+                    if start + mapping.size > next && mapping.access.values().any(|&flags| flags != 0) =>
+                {
+                    next = start + mapping.size;
+                }
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    pub(super) fn seam_within(&self, address: usize, size: usize) -> Option<usize> {
+        self.mappings
+            .lock()
+            .range(address + 1..)
+            .next()
+            .map(|(&start, _)| start)
+            .filter(|&start| start < address + size)
+    }
+}
+
+impl Drop for Reserved {
+    fn drop(&mut self) {
+        for (start, mapping) in std::mem::take(self.mappings.get_mut()) {
+            let _ = self.reservation.unmap(start, mapping.size);
+        }
+    }
+}
