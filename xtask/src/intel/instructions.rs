@@ -26,13 +26,14 @@ pub fn compare(project: &Project) -> Result<()> {
     cmd!(sh, "{hipcc} -O3 benches/kernels/hip.hip -o {program}").run()?;
     let build = |side: &str, input: &Path, arguments: &[&str]| {
         let command = cmd!(sh, "ocloc compile -q -device pvc -out_dir {folder} -file {input} {arguments...}");
-        command.env("IGC_ShaderDumpEnable", "1").env("IGC_DumpToCustomDir", folder.join(side)).quiet().run()
+        command.env("IGC_ShaderDumpEnable", "1").env("IGC_DumpToCustomDir", folder.join(side)).quiet().ignore_stderr().run()
     };
     // The benchmark launches all kernels that use warps with blocks of one row.
     for kernel in kernels::of_programs(project, &[program], Rows::One)? {
         build("hip", &kernel.spirv, &["-spirv_input", "-options", flags])?;
     }
-    let options = format!("{flags} -cl-std=CL3.0 -Ibenches/kernels");
+    // This release of the compiler cannot read its own header for pvc at any later version of the language.
+    let options = format!("{flags} -cl-std=CL1.2 -Ibenches/kernels");
     build("opencl", Path::new("benches/kernels/kernels.h"), &["-options", &options])?;
 
     let (ours, theirs) = (read_dumps(project, &folder.join("hip"))?, read_dumps(project, &folder.join("opencl"))?);

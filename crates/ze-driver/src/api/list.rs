@@ -1,5 +1,7 @@
 //! Command lists: their life, and what all appends share.
 
+use std::sync::MutexGuard;
+
 use super::prelude::*;
 use super::{Context, Device};
 use crate::boundary::Handles;
@@ -14,7 +16,7 @@ pub struct List {
     /// An immediate list has one.
     submitter: Option<Submitter>,
     is_synchronous: bool,
-    /// An immediate list leaves it empty, and uses only its lock.
+    /// An immediate list leaves it empty.
     recording: Mutex<Recording>,
     /// Submissions of a regular list.
     uses: Arc<Uses>,
@@ -72,19 +74,25 @@ impl List {
     #[inline(always)]
     pub fn append_with(&self, op: Op, extra: Option<Extra>, needs: Vec<Arc<Uses>>, events: Events) -> Result {
         self.check(&op, &events)?;
-        let mut recording = lock_unshared(&self.recording, RACE)?;
+        let Some(submitter) = &self.submitter else {
+            return self.record(Command { op, extra, needs, ..events.barrier() });
+        };
+        let _alone = self.watch_for_race()?;
         let signal = events.signal.as_deref().map(|event| &**event);
-        match &self.submitter {
-            Some(submitter) if extra.is_none() && submitter.run_now(&op, events.waits.iter(), signal)? => {}
-            _ => self.queue(&mut recording, Command { op, extra, needs, ..events.barrier() })?,
+        if extra.is_some() || !submitter.run_now(&op, events.waits.iter(), signal)? {
+            submitter.submit(Command { op, extra, needs, ..events.barrier() }, self.is_in_order)?;
         }
-        self.submitter.as_ref().filter(|_| self.is_synchronous).map_or(Ok(()), |own| own.wait(Deadline::Never))
+        if self.is_synchronous { submitter.wait(Deadline::Never) } else { Ok(()) }
     }
 
-    fn queue(&self, recording: &mut Recording, command: Command) -> Result {
-        if let Some(submitter) = &self.submitter {
-            return submitter.submit(command, self.is_in_order);
-        }
+    /// An immediate list needs no lock, as its caller must keep calls apart. Strict mode takes one to see if it does.
+    #[inline]
+    fn watch_for_race(&self) -> Result<Option<MutexGuard<'_, Recording>>> {
+        config().strict.then(|| lock_unshared(&self.recording, RACE)).transpose()
+    }
+
+    fn record(&self, command: Command) -> Result {
+        let mut recording = lock_unshared(&self.recording, RACE)?;
         ensure(recording.closed.is_none(), ZE_RESULT_ERROR_INVALID_ARGUMENT, "the list is closed")?;
         recording.commands.push(command);
         Ok(())
@@ -257,7 +265,7 @@ pub fn zeCommandListImmediateAppendCommandListsExp(
     list.check(&Op::Barrier, &before)?;
     list.check(&Op::Barrier, &after)?;
 
-    let _recording = lock_unshared(&list.recording, RACE)?;
+    let _alone = list.watch_for_race()?;
     submitter.run_or_submit(&before.barrier(), list.is_in_order)?;
     lists.iter().try_for_each(|closed| closed.submit(submitter))?;
     submitter.run_or_submit(&after.barrier(), list.is_in_order)?;
