@@ -24,11 +24,13 @@ int main() {
     HIP_CHECK(hipGetLastError());
     HIP_CHECK(hipLaunchHostFunc(stream, add_one, values));
   }
-  hipError_t status = hipErrorUnknown;
+  static hipError_t status = hipErrorUnknown;
   HIP_CHECK(hipStreamAddCallback(stream, note_status, &status, 0));
   HIP_CHECK(hipStreamSynchronize(stream));
+  // Unless the last callback has run, host functions may still need the array.
+  if (status != hipSuccess) return verdict("the callback's status", 1);
 
-  size_t wrong = status != hipSuccess;
+  size_t wrong = 0;
   for (int i = 0; i < n; i++) wrong += values[i] != (i << rounds) + (1 << rounds) - 1;
   HIP_CHECK(hipStreamDestroy(stream));
   HIP_CHECK(hipHostFree(values));

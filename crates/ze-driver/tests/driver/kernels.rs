@@ -11,10 +11,10 @@ use crate::strict::strictly;
 
 type Kernel = ze_kernel_handle_t;
 
-const SOURCE: &str = include_str!("kernels.spvasm");
+pub const SOURCE: &str = include_str!("kernels.spvasm");
 const INVALID: ze_result_t = ZE_RESULT_ERROR_INVALID_ARGUMENT;
 
-fn assemble(source: &str) -> Vec<u8> {
+pub fn assemble(source: &str) -> Vec<u8> {
     // A bundle of these tests brings the binaries along, for machines without the assembler.
     let name = format!("{:x}.spv", source.bytes().fold(0u64, |hash, byte| hash.wrapping_mul(31) ^ u64::from(byte)));
     let stored = driver_path().with_file_name("spirv").join(name);
@@ -32,7 +32,7 @@ fn assemble(source: &str) -> Vec<u8> {
 
 impl Ze {
     /// The module, or the build log.
-    fn try_module(&self, spirv: &[u8], base: Option<u32>) -> Result<ze_module_handle_t, String> {
+    pub fn try_module(&self, spirv: &[u8], base: Option<u32>) -> Result<ze_module_handle_t, String> {
         let mut value: *const c_void = base.as_ref().map_or(null(), |base| std::ptr::from_ref(base).cast());
         let constants = ze_module_constants_t {
             numConstants: base.is_some().into(),
@@ -45,7 +45,7 @@ impl Ze {
             pConstants: &constants,
             ..Default::default()
         };
-        let (mut module, mut log, mut text) = (null_mut(), null_mut(), [0; 300]);
+        let (mut module, mut log, mut text) = (null_mut(), null_mut(), [0; 4096]);
         let result = call!(self.api, zeModuleCreate(self.context, self.device, &desc, &mut module, &mut log));
         assert_ne!(result, ZE_RESULT_ERROR_UNKNOWN);
         expect!(self.api, zeModuleBuildLogGetString(log, &mut text.len(), text.as_mut_ptr()));
@@ -57,11 +57,11 @@ impl Ze {
         get!(self.api, zeKernelCreate(module, &ze_kernel_desc_t { pKernelName: name.as_ptr(), ..Default::default() }))
     }
 
-    fn kernel(&self, name: &CStr) -> Kernel {
+    pub fn kernel(&self, name: &CStr) -> Kernel {
         self.kernel_in(self.try_module(&assemble(SOURCE), None).unwrap(), name)
     }
 
-    fn try_set<T>(&self, kernel: Kernel, index: u32, value: T) -> ze_result_t {
+    pub fn try_set<T>(&self, kernel: Kernel, index: u32, value: T) -> ze_result_t {
         call!(self.api, zeKernelSetArgumentValue(kernel, index, size_of::<T>(), (&raw const value).cast()))
     }
 

@@ -4,6 +4,7 @@
 
 #[macro_use]
 mod harness;
+mod intel;
 mod kernels;
 mod loading;
 mod memory;
