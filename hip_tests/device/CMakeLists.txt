@@ -5,3 +5,7 @@ endforeach()
 foreach(name language warps)
   add_hip_test(device.${name}.O0 ${name}.hip -O0)
 endforeach()
+
+add_hip_test(device.rocprim rocprim.hip)
+add_hip_test(device.rtc rtc.cpp)
+target_link_libraries(device.rtc PRIVATE hiprtc)

@@ -24,6 +24,7 @@ pub const TEST: &[Package] = &[
     ("ninja-build", "ninja"),
     ("make", "make"),
     ("spirv-tools", "spirv-val"),
+    ("librocprim-dev", "/usr/include/rocprim/rocprim.hpp"),
     ("libze1", "/usr/lib/x86_64-linux-gnu/libze_loader.so.1"),
     ("intel-opencl-icd", "ocloc"),
     ("libze-dev", "/usr/include/level_zero/ze_api.h"),

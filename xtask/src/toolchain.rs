@@ -1,4 +1,4 @@
-//! Places the compiler drivers, the headers and the CMake files in the prefix, where ROCm has them.
+//! Places the compiler drivers, `libhiprtc`, the headers and the CMake files in the prefix, where ROCm has them.
 
 use anyhow::{Context, Result};
 use xshell::cmd;
@@ -16,6 +16,10 @@ pub fn install(project: &Project) -> Result<()> {
     dist::mirror(&project.root.join("cmake"), &at("lib/cmake"))?;
     for program in ["hipcc", "hipconfig"] {
         dist::copy(&project.built(program), &at("bin").join(program))?;
+    }
+    dist::copy(&project.built("libhipze_rtc.so"), &at("lib/libhiprtc.so.6"))?;
+    for name in ["libhiprtc.so", "libhiprtc.so.5", "libhiprtc.so.7"] {
+        dist::link("libhiprtc.so.6", &at("lib").join(name))?;
     }
     // Clang runs the program of this name on a file's device code.
     dist::link("hipze-compile", &at("lib/hipze/llvm-spirv"))?;

@@ -5,9 +5,13 @@ use std::ptr::null_mut;
 use anyhow::{Result, ensure};
 use llvm_sys::{comdat::LLVMSetComdat, core::*, prelude::*, target_machine::*, transforms::pass_builder::*};
 
-use super::{AttributeSite, Module, Type, Value, ValueKind, c_string, chain, context, text};
+use super::{AttributeSite, Module, Type, Value, ValueKind, c_string, chain, context, message, text};
 
 impl Module {
+    pub fn triple(&self) -> String {
+        message(llvm!(LLVMCreateMessage(LLVMGetTarget(self.0))))
+    }
+
     /// Each alias, with what it stands for.
     pub fn aliases(&self) -> Vec<(Value, Value)> {
         let first = Value::new(llvm!(LLVMGetFirstGlobalAlias(self.0)));
@@ -26,6 +30,10 @@ impl Value {
     /// Whether something outside the module may set this global variable before the code runs.
     pub fn is_externally_initialized(self) -> bool {
         llvm!(LLVMIsExternallyInitialized(self)) != 0
+    }
+
+    pub fn set_externally_initialized(self) {
+        llvm!(LLVMSetExternallyInitialized(self, true));
     }
 
     pub fn clear_tail_call(self) -> Self {

@@ -1,0 +1,131 @@
+//! Compiles a program, through the kernel cache.
+
+use std::{
+    fmt::Write,
+    fs, io,
+    os::unix::fs::MetadataExt,
+    path::{Component, Path},
+};
+
+use hipze_code_object::{
+    cache::{Cache, Key},
+    compiler,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::tools;
+
+#[derive(Default, Serialize)]
+pub struct Source {
+    pub name: String,
+    pub text: Vec<u8>,
+    pub headers: Vec<(String, Vec<u8>)>,
+    pub expressions: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Compiled {
+    /// A module, or bitcode if `relocatable`.
+    #[serde(skip)]
+    pub code: Vec<u8>,
+    pub relocatable: bool,
+    /// The symbol that each name expression stands for.
+    pub names: Vec<String>,
+    pub log: String,
+    /// The files that were included from disk, and their state at the time.
+    includes: Vec<String>,
+    stamp: String,
+}
+
+/// The error is the compiler's log.
+pub fn compile(source: &Source, options: &[String]) -> io::Result<Compiled> {
+    let request = serde_json::to_vec(&(
+        source,
+        options,
+        std::env::current_dir().ok().map(|folder| folder.display().to_string()),
+    ))?;
+    let (version, mut stamps) = (compiler::version().map_err(io::Error::other)?, String::new());
+    // An entry whose includes have changed leads on to the entry for their present state.
+    loop {
+        let mut is_new = false;
+        let entry = Cache::user().get_or_make(&Key::new(&[version, &request, stamps.as_bytes()], "rtc"), || {
+            is_new = true;
+            let compiled = run_compilers(source, options)?;
+            io::Result::Ok([serde_json::to_vec(&compiled)?, vec![0], compiled.code].concat())
+        })?;
+        let mut parts = entry.contents.splitn(2, |&byte| byte == 0);
+        let mut compiled: Compiled = serde_json::from_slice(parts.next().unwrap_or_default())?;
+        let now = stamp(&compiled.includes);
+        if is_new || now == compiled.stamp {
+            compiled.code = parts.next().unwrap_or_default().to_vec();
+            return Ok(compiled);
+        }
+        stamps.push_str(&now);
+    }
+}
+
+fn stamp(files: &[String]) -> String {
+    let state = |file| fs::metadata(file).ok().map(|file| (file.len(), file.ino(), file.ctime(), file.ctime_nsec()));
+    format!("{:?}", files.iter().map(state).collect::<Vec<_>>())
+}
+
+fn run_compilers(source: &Source, options: &[String]) -> io::Result<Compiled> {
+    let work = tempfile::tempdir()?;
+    // The folder lies so deep that no header's name leads out of ours.
+    let climbs = |name: &str| Path::new(name).components().filter(|part| *part == Component::ParentDir).count();
+    let depth = source.headers.iter().map(|(name, _)| climbs(name)).max().unwrap_or(0);
+    let folder = work.path().join(format!("{}source/", "up/".repeat(depth)));
+    fs::create_dir_all(&folder)?;
+    for (name, text) in &source.headers {
+        let file = folder.join(name);
+        fs::create_dir_all(file.parent().unwrap_or(&folder))?;
+        fs::write(file, text)?;
+    }
+    let main = folder.join("hiprtc-main.hip");
+    fs::write(&main, with_markers(source))?;
+
+    let [bitcode_file, module_file, names_file, includes_file] =
+        ["bitcode", "module", "names", "includes"].map(|name| work.path().join(name));
+    let relocatable = options.iter().any(|option| option == "-fgpu-rdc");
+    let mut clang = tools::hipcc()?;
+    clang.args("--cuda-device-only --no-gpu-bundle-output -emit-llvm -c -D__HIPCC_RTC__".split(' '));
+    clang.args(["-include", "hip/hip_runtime.h", "-I"]).arg(&folder).args(for_hipcc(options));
+    clang.args(["-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang"]).arg(&includes_file);
+    clang.args(["-x", "hip"]).arg(&main);
+
+    let mut log = String::new();
+    let tidy = |log: &str| log.replace(&*folder.to_string_lossy(), "");
+    let failure = |error: io::Error| io::Error::other(tidy(&error.to_string()));
+    let bitcode = tools::make(clang, &bitcode_file, &mut log).map_err(failure)?;
+    let mut lister = tools::device_compiler()?;
+    lister.arg("--list-names").arg(&bitcode_file);
+    let names = if source.expressions.is_empty() { Vec::new() } else { tools::make(lister, &names_file, &mut log)? };
+    let mut finisher = tools::device_compiler()?;
+    finisher.arg(&bitcode_file);
+    let code = if relocatable { bitcode } else { tools::make(finisher, &module_file, &mut log).map_err(failure)? };
+
+    let listed = String::from_utf8_lossy(&fs::read(includes_file)?).into_owned();
+    let includes: Vec<_> =
+        listed.lines().filter(|file| !Path::new(file).starts_with(work.path())).map(Into::into).collect();
+    let names = String::from_utf8_lossy(&names).lines().map(Into::into).collect();
+    Ok(Compiled { code, relocatable, names, log: tidy(&log), stamp: stamp(&includes), includes })
+}
+
+/// The source under its own name, followed by a variable for each name expression that holds its address.
+fn with_markers(source: &Source) -> Vec<u8> {
+    let start = format!("#line 1 \"{}\"\n", source.name.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " "));
+    let mut end = String::from("\n\n#line 1 \"name expressions\"\n");
+    for (index, expression) in source.expressions.iter().enumerate() {
+        let entity = expression.trim().trim_start_matches('&');
+        let _ =
+            writeln!(end, "extern \"C\" __device__ const void* const __hipze_name_{index} = (const void*)&{entity};");
+    }
+    let text = source.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&source.text);
+    [start.as_bytes(), text, end.as_bytes()].concat()
+}
+
+/// Drops the options that only hipRTC has. They choose AMD's hardware, or keep AMD's temporary files.
+fn for_hipcc(options: &[String]) -> impl Iterator<Item = String> {
+    let kept = options.iter().filter(|option| !option.trim_start_matches('-').starts_with("save-temps"));
+    kept.map(|option| option.replacen("--gpu-architecture", "--offload-arch", 1))
+}

@@ -1,0 +1,20 @@
+//! `libhiprtc`. The hipRTC functions that `libamdhip64` exports lead here too.
+
+mod api;
+mod compile;
+mod link;
+mod tools;
+
+/// The values of `hiprtcResult` that mean failure.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Error {
+    InvalidInput = 3,
+    InvalidProgram = 4,
+    InvalidOption = 5,
+    Compilation = 6,
+    NoNameExpressionsAfterCompilation = 8,
+    NoLoweredNamesBeforeCompilation = 9,
+    NameExpressionNotValid = 10,
+    Internal = 11,
+    Linking = 100,
+}

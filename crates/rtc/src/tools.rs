@@ -1,0 +1,38 @@
+//! Runs the prefix's compilers.
+
+use std::{
+    io::{self, Read},
+    path::Path,
+    process::{Command, Stdio},
+};
+
+use hipze_code_object::install;
+
+/// Variables that are meant for the user's program or builds, not for us.
+const FOREIGN: [&str; 5] =
+    ["LD_PRELOAD", "LD_AUDIT", "HIPCC_VERBOSE", "HIPCC_COMPILE_FLAGS_APPEND", "HIPCC_LINK_FLAGS_APPEND"];
+
+pub fn hipcc() -> io::Result<Command> {
+    Ok(Command::new(install::prefix().map_err(io::Error::other)?.join("bin/hipcc")))
+}
+
+/// The program that takes bitcode to a module.
+pub fn device_compiler() -> io::Result<Command> {
+    Ok(Command::new(install::private_dir().map_err(io::Error::other)?.join("llvm-spirv")))
+}
+
+/// Runs a tool that makes the file `output`, and gives that. What the tool prints goes to `log`, and is the error.
+pub fn make(mut command: Command, output: &Path, log: &mut String) -> io::Result<Vec<u8>> {
+    FOREIGN.iter().for_each(|name| _ = command.env_remove(name));
+    let (mut reader, writer) = io::pipe()?;
+    let mut child =
+        command.arg("-o").arg(output).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
+    drop(command);
+    let mut printed = Vec::new();
+    reader.read_to_end(&mut printed)?;
+    // A program that ignores SIGCHLD gets no status, so the file tells success.
+    let _ = child.wait();
+    log.push_str(&String::from_utf8_lossy(&printed));
+    std::fs::read(output)
+        .map_err(|_| io::Error::other(if printed.is_empty() { "the compiler made nothing" } else { log.as_str() }))
+}

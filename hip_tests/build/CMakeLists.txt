@@ -1,0 +1,4 @@
+# Users' ways to build. Each test builds in a folder that it keeps, so a second run of CTest only runs the programs.
+foreach(part make cmake errors validity)
+  add_test(NAME build.${part} COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/${part}.sh" "${HIPZE_PREFIX}")
+endforeach()

@@ -1,0 +1,132 @@
+// hipRTC, with the module API that runs its code.
+#include <hip/hiprtc.h>
+
+#include <fstream>
+#include <string>
+
+#include "harness.h"
+
+#define RTC(call) EXPECT((call) == HIPRTC_SUCCESS)
+
+hiprtcProgram create(const char* source, std::vector<const char*> headers = {}, std::vector<const char*> names = {}) {
+  hiprtcProgram program;
+  RTC(hiprtcCreateProgram(&program, source, "program.cu", headers.size(), headers.data(), names.data()));
+  return program;
+}
+
+template <class Size, class Get> std::string fetch(hiprtcProgram program, Size size_of, Get get) {
+  size_t size;
+  RTC(size_of(program, &size));
+  std::string bytes(size, 0);
+  RTC(get(program, bytes.data()));
+  return bytes;
+}
+
+std::string log_of(hiprtcProgram program) { return fetch(program, hiprtcGetProgramLogSize, hiprtcGetProgramLog); }
+
+void compile(hiprtcProgram program, std::vector<const char*> options = {}) {
+  const hiprtcResult result = hiprtcCompileProgram(program, options.size(), options.data());
+  std::cout << log_of(program);
+  RTC(result);
+}
+
+hipModule_t load(const void* code) {
+  hipModule_t module;
+  OK(hipModuleLoadData(&module, code));
+  return module;
+}
+
+// Runs `kernel(int* out, char add)` on one thread, with both ways to pass arguments.
+int run(hipModule_t module, const char* kernel) {
+  hipFunction_t function;
+  OK(hipModuleGetFunction(&function, module, kernel));
+  struct {
+    int* out;
+    char add;
+  } packed = {device_zeros<int>(2), 1};
+  size_t size = sizeof packed;
+  void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &packed, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
+  OK(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra));
+  int* second = packed.out + 1;
+  void* parameters[] = {&second, &packed.add};
+  OK(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, parameters, nullptr));
+  const std::vector<int> results = download(packed.out, 2);
+  EXPECT(results[0] == results[1]);
+  return results[0];
+}
+
+CASE(headers_options_and_names) {
+  hiprtcProgram program = create(R"(
+    #include <hip/hip_fp16.h>
+    #include "../lib/scale.h"
+    namespace space { __device__ int offset = 0; }
+    template <class T> __global__ void kernel(int* out, char add) {
+      assert(threadIdx.x == 0);
+      *out = scale(sizeof(T)) + add + space::offset + int(hsqrt(__half(sqrtf(add * 81.f))));
+    })", {"__device__ int scale(int x) { return x * FACTOR; }"}, {"../lib/scale.h"});
+  const char *kernel, *variable;
+  for (const char* name : {"kernel<double>", "&space::offset"}) RTC(hiprtcAddNameExpression(program, name));
+  EXPECT(hiprtcGetLoweredName(program, "kernel<double>", &kernel) == HIPRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION);
+  compile(program, {"-DFACTOR=100", "--gpu-architecture=gfx90a", "-Werror"});
+  RTC(hiprtcGetLoweredName(program, "kernel<double>", &kernel));
+  RTC(hiprtcGetLoweredName(program, "&space::offset", &variable));
+  EXPECT(hiprtcGetLoweredName(program, "kernel<int>", &kernel) == HIPRTC_ERROR_NAME_EXPRESSION_NOT_VALID);
+  EXPECT(hiprtcAddNameExpression(program, "kernel<int>") == HIPRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION);
+
+  hipModule_t module = load(fetch(program, hiprtcGetCodeSize, hiprtcGetCode).data());
+  hipDeviceptr_t offset;
+  size_t size;
+  OK(hipModuleGetGlobal(&offset, &size, module, variable));
+  OK(hipMemsetD32(offset, 50, 1));
+  EXPECT(run(module, kernel) == 854);
+
+  const hiprtcProgram stale = program;
+  RTC(hiprtcDestroyProgram(&program));
+  EXPECT(hiprtcGetCodeSize(stale, &size) == HIPRTC_ERROR_INVALID_PROGRAM);
+}
+
+CASE(errors_are_in_the_log) {
+  hiprtcProgram program = create("\n__global__ void kernel() { missing(); }");
+  EXPECT(hiprtcCompileProgram(program, 0, nullptr) == HIPRTC_ERROR_COMPILATION);
+  EXPECT(log_of(program).find("program.cu:2:28: error: use of undeclared identifier 'missing'") == 0);
+  EXPECT(hiprtcCreateProgram(&program, nullptr, "", 0, nullptr, nullptr) == HIPRTC_ERROR_INVALID_INPUT);
+  EXPECT(hiprtcGetErrorString(HIPRTC_ERROR_LINKING) == std::string("HIPRTC_ERROR_LINKING"));
+}
+
+CASE(the_cache_sees_included_files_change) {
+  const auto result = [] {
+    hiprtcProgram program = create("#include <rtc_value.h>\n"
+                                   "extern \"C\" __global__ void kernel(int* out, char add) { *out = VALUE + add; }");
+    compile(program, {"-I."});
+    return run(load(fetch(program, hiprtcGetCodeSize, hiprtcGetCode).data()), "kernel");
+  };
+  std::ofstream("rtc_value.h") << "#define VALUE 10\n";
+  EXPECT(result() == 11);
+  // Without a compiler, only the cache can answer.
+  setenv("HIPZE_CLANG", "/no/such/clang", 1);
+  EXPECT(result() == 11);
+  unsetenv("HIPZE_CLANG");
+  std::ofstream("rtc_value.h") << "#define VALUE 200\n";
+  EXPECT(result() == 201);
+}
+
+CASE(linking) {
+  hiprtcLinkState link;
+  RTC(hiprtcLinkCreate(0, nullptr, nullptr, &link));
+  void* code;
+  size_t size;
+  for (const char* source : {"__device__ int far(int); extern \"C\" __global__ void kernel(int* out, char add) { *out = far(add); }",
+                             "__device__ int far(int x) { return x + 41; }"}) {
+    EXPECT(hiprtcLinkComplete(link, &code, &size) == HIPRTC_ERROR_LINKING);
+    hiprtcProgram program = create(source);
+    compile(program, {"-fgpu-rdc"});
+    std::string bitcode = fetch(program, hiprtcGetBitcodeSize, hiprtcGetBitcode);
+    RTC(hiprtcLinkAddData(link, HIPRTC_JIT_INPUT_LLVM_BITCODE, bitcode.data(), bitcode.size(), "", 0, nullptr, nullptr));
+  }
+  char junk[] = "no bitcode";
+  EXPECT(hiprtcLinkAddData(link, HIPRTC_JIT_INPUT_LLVM_BITCODE, junk, sizeof junk, "", 0, nullptr, nullptr) ==
+         HIPRTC_ERROR_INVALID_INPUT);
+  RTC(hiprtcLinkComplete(link, &code, &size));
+  EXPECT(run(load(code), "kernel") == 42);
+  RTC(hiprtcLinkDestroy(link));
+}
