@@ -1,7 +1,159 @@
-// What libclc lacks, and what it computes too slowly or less exactly than HIP documents.
+// What libclc lacks, and its most used functions again. Its own read tables, which costs a gather on the CPU and a
+// trip to memory on a GPU, and some flush subnormal results. The polynomials are Chebyshev fits, highest power first.
 #include "overload.h"
+
+#define fused __builtin_elementwise_fma
+#define as(type, value) __builtin_bit_cast(type, value)
+#define POLYNOMIAL(x, ...)                                                    \
+  ({                                                                          \
+    const __typeof(x) terms[] = {__VA_ARGS__};                                \
+    __typeof(x + 0) sum = terms[0];                                           \
+    _Pragma("unroll") for (int i = 1; i < sizeof terms / sizeof(x); i++) sum = fused(sum, x, terms[i]); \
+    sum;                                                                      \
+  })
+#define INLINE static inline __attribute__((always_inline))
 
 OPENCL float divide(float x, float y) { return x / y; }
 OPENCL double divide(double x, double y) { return x / y; }
 OPENCL float recip(float x) { return 1 / x; }
 OPENCL double recip(double x) { return 1 / x; }
+
+// Adding these rounds to an integer, which then stands in the low bits of the sum.
+static const float ROUNDER_F = 0x1.8p23f;
+static const double ROUNDER = 0x1.8p52;
+static const float LN2_F = 0x1.62e430p-1f, LN2_REST_F = -0x1.05c610p-29f;
+static const double LN2 = 0x1.62e42fefa39efp-1, LN2_REST = 0x1.abc9e3b39803fp-56;
+
+// NaN passes through.
+#define CLAMP(x, low, high) ((x) < (low) ? (low) : (x) > (high) ? (high) : (x))
+
+// e^r 2^k for |r| <= ln 2 / 2. The power goes on in two steps, so that a subnormal result is rounded once.
+INLINE float scaled_exp_f(float r, float rounded_k) {
+  const float p = POLYNOMIAL(r, 0x1.6d119ap-10f, 0x1.120c00p-7f, 0x1.555518p-5f, 0x1.5554dcp-3f, 0.5f, 1, 1);
+  const int k = as(unsigned, rounded_k) - as(unsigned, ROUNDER_F), half = k >> 1;
+  return p * as(float, (half + 127u) << 23) * as(float, (k - half + 127u) << 23);
+}
+
+OPENCL float exp(float x) {
+  x = CLAMP(x, -105.0f, 89.0f);
+  const float rounded = fused(x, 0x1.715476p0f, ROUNDER_F), k = rounded - ROUNDER_F;
+  return scaled_exp_f(fused(k, -LN2_REST_F, fused(k, -LN2_F, x)), rounded);
+}
+
+OPENCL float exp2(float x) {
+  x = CLAMP(x, -152.0f, 129.0f);
+  const float rounded = x + ROUNDER_F, rest = x - (rounded - ROUNDER_F);
+  return scaled_exp_f(fused(rest, LN2_F, rest * LN2_REST_F), rounded);
+}
+
+OPENCL float exp10(float x) {
+  x = CLAMP(x, -46.0f, 39.0f);
+  const float rounded = fused(x, 0x1.a934f0p1f, ROUNDER_F), k = rounded - ROUNDER_F;
+  const float high = x * 0x1.26bb1cp1f, low = fused(x, -0x1.12aabap-25f, fused(x, 0x1.26bb1cp1f, -high));
+  return scaled_exp_f(fused(k, -LN2_F, high) + fused(k, -LN2_REST_F, low), rounded);
+}
+
+// e^(x + rest) times a factor near 1, for a small `rest` and x in the range of `exp`.
+INLINE double scaled_exp(double x, double rest, double factor) {
+  const double rounded = fused(x, 0x1.71547652b82fep0, ROUNDER), whole = rounded - ROUNDER;
+  const double r = fused(whole, -LN2_REST, fused(whole, -LN2, x)) + rest;
+  const double p = POLYNOMIAL(r, 0x1.af3924be99a57p-26, 0x1.2891e963ab1f9p-22, 0x1.71de0d7a972efp-19,
+                              0x1.a019b8b8f8697p-16, 0x1.a01a01a7d176dp-13, 0x1.6c16c178a18c1p-10, 0x1.11111111109a2p-7,
+                              0x1.5555555553d2bp-5, 0x1.5555555555556p-3, 0x1.0000000000001p-1, 1, 1);
+  const int k = as(unsigned long, rounded), half = k >> 1;
+  return p * factor * as(double, (half + 1023ul) << 52) * as(double, (k - (unsigned long)half + 1023) << 52);
+}
+
+OPENCL double exp(double x) { return scaled_exp(CLAMP(x, -746.0, 710.0), -0.0, 1); }
+
+// Splits x into 2^exponent (1 + f), with |f| <= 1/3, and gives log(1 + f) - f.
+INLINE float log_parts_f(float x, float* exponent, float* f) {
+  const _Bool is_tiny = x < 0x1p-126f;
+  const unsigned bits = as(unsigned, is_tiny ? x * 0x1p23f : x), power = (bits - as(unsigned, 2.0f / 3)) & 0xff800000;
+  *exponent = fused((float)(int)power, 0x1p-23f, is_tiny ? -23.0f : 0.0f);
+  const float m = *f = as(float, bits - power) - 1;
+  return m * POLYNOMIAL(m, -0x1.fcd036p-4f, 0x1.1990bcp-3f, -0x1.f75896p-4f, 0x1.1fdcf0p-3f, -0x1.557832p-3f,
+                        0x1.99bf86p-3f, -0x1.ffffb6p-3f, 0x1.55552cp-2f, -0.5f);
+}
+
+#define LOG_EDGES(x, result) \
+  ((x) > 0 && (x) < __builtin_inff() ? (result) : (x) == 0 ? -__builtin_inff() : (x) < 0 ? __builtin_nanf("") : (x))
+
+OPENCL float log(float x) {
+  float exponent, f;
+  const float slope = log_parts_f(x, &exponent, &f);
+  return LOG_EDGES(x, fused(exponent, LN2_F, fused(slope, f, f)));
+}
+
+OPENCL double log(double x) {
+  const _Bool is_tiny = x < 0x1p-1022;
+  const unsigned long bits = as(unsigned long, is_tiny ? x * 0x1p52 : x);
+  const int power = (int)((bits >> 32) - 0x3fe6a09e) >> 20;
+  const double exponent = power - (is_tiny ? 52 : 0), f = as(double, bits - ((unsigned long)power << 52)) - 1;
+  // log(1 + f) = 2 atanh(s), and 2s = f - sf.
+  const double s = f / (2 + f), z = s * s;
+  const double tail = z * POLYNOMIAL(z, 0x1.2b5b5fb2eac92p-3, 0x1.39fe208c33457p-3, 0x1.7462b69705382p-3,
+                                     0x1.c71c62debf86bp-3, 0x1.2492492df6947p-2, 0x1.99999999952b2p-2, 0x1.5555555555558p-1);
+  return LOG_EDGES(x, fused(exponent, LN2, f + fused(s, tail - f, exponent * LN2_REST)));
+}
+
+float far_sincos(float, float*) __asm__("libclc._Z6sincosfPf");
+
+// Past this, three floats of pi / 2 are too few.
+static const float FAR = 0x1p15f;
+
+// x - k pi / 2, with k in the low bits of `turns`.
+INLINE float reduce(float x, unsigned* turns) {
+  const float rounded = fused(x, 0x1.45f306p-1f, ROUNDER_F), k = rounded - ROUNDER_F;
+  *turns = as(unsigned, rounded);
+  return fused(k, 0x1.ee59dap-50f, fused(k, 0x1.777a5cp-25f, fused(k, -0x1.921fb6p0f, x)));
+}
+
+// sin(r + turns pi / 2)
+INLINE float turned_sin(float r, unsigned turns) {
+  const float z = r * r;
+  const float sine = fused(POLYNOMIAL(z, -0x1.9aace0p-13f, 0x1.110bf2p-7f, -0x1.555552p-3f), r * z, r);
+  const float cosine = POLYNOMIAL(z, 0x1.9a5072p-16f, -0x1.6c0da8p-10f, 0x1.55554cp-5f, -0.5f, 1);
+  return as(float, as(unsigned, turns & 1 ? cosine : sine) ^ (turns & 2) << 30);
+}
+
+typedef float Pair __attribute__((ext_vector_type(2)));
+
+__attribute__((cold)) static Pair far_pair(float x) {
+  float cosine, sine = far_sincos(x, &cosine);
+  return (Pair){sine, cosine};
+}
+
+INLINE Pair sine_and_cosine(float x) {
+  if (__builtin_fabsf(x) > FAR) return far_pair(x);
+  unsigned turns;
+  const float r = reduce(x, &turns);
+  return (Pair){x == 0 ? x : turned_sin(r, turns), turned_sin(r, turns + 1)};
+}
+
+OPENCL float sin(float x) { return sine_and_cosine(x).x; }
+OPENCL float cos(float x) { return sine_and_cosine(x).y; }
+
+OPENCL float sincos(float x, float* cosine) {
+  const Pair both = sine_and_cosine(x);
+  return *cosine = both.y, both.x;
+}
+
+// Shepherd and Laframboise's form: (1 + 2a) e^(a a) erfc(a) is nearly constant in (a - 4) / (a + 4).
+OPENCL double erfc(double x) {
+  const double magnitude = __builtin_fabs(x), a = magnitude > 27.3 ? 27.3 : magnitude;
+  // One division gives both quotients, and a step with the remainder corrects each.
+  const double inverse = 1 / ((a + 4) * fused(a, 2.0, 1.0)), over_sum = inverse * fused(a, 2.0, 1.0), over_odd = inverse * (a + 4);
+  double q = (a - 4) * over_sum;
+  q = fused(fused(q, -a, fused(q + 1, -4.0, a)), over_sum, q);
+  const double p = POLYNOMIAL(q, -0x1.2f9d9b7819882p-27, -0x1.3dfde84f0766bp-27, 0x1.b54a11de8725fp-24,
+                              0x1.f5420c2325fccp-25, -0x1.b7b899d221427p-21, 0x1.4d4bbf384de32p-22, 0x1.7f018145e4eb6p-18,
+                              -0x1.78e4dc9d4feb8p-17, -0x1.995867df53697p-16, 0x1.3be292f7da3ddp-13, -0x1.a1df11616cd9ep-13,
+                              -0x1.8d4abf232f470p-11, 0x1.49c67246d5bd0p-8, -0x1.096238569f920p-6, 0x1.3079edf7beaf8p-5,
+                              -0x1.0fb06dff598e8p-4, 0x1.7fee004e07010p-4, -0x1.9ddb23c3dc28ap-4, 0x1.16ecefcfa58bbp-4,
+                              0x1.f7f5df66fb905p-7, -0x1.1df1ad154a293p-3, 0x1.dd2c8b74febf8p-3);
+  double scaled = fused(p, over_odd, over_odd);
+  scaled = fused(fused(scaled, -2 * a, 1.0) - scaled + p, over_odd, scaled);
+  const double square = a * a, tail = scaled_exp(-square, fused(a, -a, square), scaled);
+  return x < 0 ? 2 - tail : tail;
+}

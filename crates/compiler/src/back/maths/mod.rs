@@ -1,4 +1,4 @@
-//! Gives the maths functions their bodies: a device's own first, then our corrections, then libclc's.
+//! Gives the maths functions their bodies: a device's own first, then ours for all devices, then libclc's.
 
 use anyhow::{Result, bail};
 
@@ -26,10 +26,10 @@ pub fn link(module: &Module, machine: &Machine, device: Option<&'static [u8]>) -
     device.map(offer).transpose()?;
     use_exact_forms(module);
     offer(COMMON)?;
-    // A correction calls the function that it corrects by this name.
+    // One of ours calls libclc's function of the same name by this one.
     for original in missing(module) {
         if let Some(name) = original.name().strip_prefix("libclc.") {
-            module.function(name).inspect(|correction| correction.set_name(&format!("corrected.{name}")));
+            module.function(name).inspect(|ours| ours.set_name(&format!("own.{name}")));
             original.set_name(name);
         }
     }
@@ -42,10 +42,10 @@ pub fn link(module: &Module, machine: &Machine, device: Option<&'static [u8]>) -
     }
     for function in module.definitions() {
         function.make_internal().remove_attribute(AttributeSite::Function, "noinline");
-        function
-            .remove_string_attribute("target-features")
-            .remove_string_attribute("target-cpu")
-            .remove_string_attribute("frame-pointer");
+        // These would keep it from being inlined.
+        for attribute in ["target-features", "target-cpu", "no-builtins", "frame-pointer"] {
+            function.remove_string_attribute(attribute);
+        }
     }
     for table in module.globals() {
         table.make_internal();

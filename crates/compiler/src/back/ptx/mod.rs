@@ -13,7 +13,7 @@ use crate::{
     builtin::space,
     dump,
     front::spirv::{self, Kernel},
-    ir::{AttributeSite, Builder, Machine, Module, Output, Target, Type, Value},
+    ir::{AttributeSite, Builder, Machine, Module, Output, Target, Type, Value, set_options},
 };
 
 const PTX_KERNEL_CONVENTION: u32 = 71;
@@ -28,6 +28,8 @@ pub fn compile(spirv: &[u8], sm: u32) -> Result<Vec<u8>> {
         80..90 => (80, 70),
         _ => (90, 78),
     };
+    // As NVIDIA's compiler does: a tile's loop is unrolled whole, and a loop of unknown length four times.
+    set_options(&["-unroll-threshold=1000", "-unroll-max-count=4"]);
     let machine = Machine::new(Target::Ptx { sm, isa })?;
     let spirv::Program { module, kernels } = spirv::read(&spirv::parse(spirv)?, &machine)?;
     dump::after("read", &module)?;
