@@ -149,8 +149,10 @@ impl Instance {
         let (kernel, hardware) = (function.kernel(), session.device.hardware);
         let rows = if kernel.linear { rows } else { Rows::Any };
         self.programs.get_or_make((function.index, rows), || {
+            let object = &function.module.code()?.object;
+            let spirv = compiler::lower(object, &kernel.name, rows)?;
+            let kernel = &manifest::Kernel { uses: object.uses(kernel, &spirv)?, ..kernel.clone() };
             check_features(kernel, hardware)?;
-            let spirv = compiler::lower(&function.module.code()?.object, &kernel.name, rows)?;
             let built = ze::Program::build(&session.context, hardware, &spirv, &kernel.name)?;
             let specimen = ze::Kernel::new(&built).map_err(|error| match error {
                 Error::InvalidImage => error.because(format_args!("the driver cannot link kernel {}", kernel.name)),

@@ -250,14 +250,18 @@ impl Kernel {
     #[inline]
     fn set_shape(&mut self, launch: &Launch, session: &Session) -> Result {
         if self.checked != launch.block {
-            let (program, [x, y, z]) = (&self.program, launch.block);
+            let program = &self.program;
             launch.check_block(session.device.hardware, program.function.kernel(), program.max_block_threads)?;
             self.checked = [0; 3];
-            self.object.set_group(if self.layout.linear { [x * y * z, 1, 1] } else { [x, y, z] })?;
+            self.object.set_group(self.layout.group_size(launch.block))?;
             self.checked = launch.block;
         }
         valid(launch.shared_bytes <= self.max_dynamic_shared)?;
-        if self.layout.dynamic_shared { self.object.set_dynamic_shared(launch.shared_bytes as u32) } else { Ok(()) }
+        if self.layout.dynamic_shared {
+            self.object.set_dynamic_shared(self.layout.shared_argument_bytes(launch.shared_bytes as u32))
+        } else {
+            Ok(())
+        }
     }
 
     /// Brings the block up to date, and tells whether the driver needs it.

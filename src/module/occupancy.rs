@@ -38,9 +38,9 @@ impl Occupancy {
         let mut blocks = by_threads.min(by_shared).min(MAX_BLOCKS_PER_PROCESSOR);
         if hardware.has_cooperative_launch {
             let mut specimen = self.program.specimen.lock();
-            specimen.set_group([threads, 1, 1])?;
+            specimen.set_group(kernel.group_size([threads, 1, 1]))?;
             if kernel.dynamic_shared {
-                specimen.set_dynamic_shared(dynamic_shared as u32)?;
+                specimen.set_dynamic_shared(kernel.shared_argument_bytes(dynamic_shared as u32))?;
             }
             blocks = blocks.min(specimen.max_cooperative_groups()? / hardware.processors).max(1);
         }

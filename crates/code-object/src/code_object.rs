@@ -3,14 +3,12 @@
 use std::ffi::c_void;
 
 use crate::{
-    Error, Result, bundle,
+    Error, Result, amd, bundle,
     error::damaged,
-    manifest::Manifest,
+    manifest::{Kernel, Manifest, Uses},
     mappings,
     module::{self, SPIRV_MAGIC},
 };
-
-const ELF_MAGIC: &[u8] = b"\x7fELF";
 
 /// Checked device code. It owns its bytes.
 #[derive(Clone, Debug)]
@@ -29,8 +27,8 @@ impl CodeObject {
             Self::from_bundle(image)
         } else if image.starts_with(&SPIRV_MAGIC) {
             Self::from_module(image)
-        } else if image.starts_with(ELF_MAGIC) {
-            Err(foreign(&["an AMD GPU"]))
+        } else if image.starts_with(amd::ELF_MAGIC) {
+            Self::from_machine_code(image)
         } else {
             Err(damaged("it is neither an offload bundle nor a code object"))
         }
@@ -54,7 +52,15 @@ impl CodeObject {
         &self.manifest
     }
 
-    /// The chosen module.
+    /// What a kernel needs, given what [`crate::compiler::lower`] made of it.
+    pub fn uses(&self, kernel: &Kernel, lowered: &[u8]) -> Result<Uses> {
+        if !kernel.translated {
+            return Ok(kernel.uses);
+        }
+        Ok(module::open(lowered)?.manifest.kernels.first().ok_or_else(|| damaged("its translation is empty"))?.uses)
+    }
+
+    /// The chosen module or AMD code object.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -67,19 +73,30 @@ impl CodeObject {
     fn from_bundle(image: &[u8]) -> Result<Self> {
         let mut entries = bundle::entries(image)?;
         entries.retain(|entry| !entry.is_host());
-        match entries.iter().find(|entry| entry.target() == "spirv64") {
-            Some(entry) => Self::from_module(entry.bytes),
-            None if entries.is_empty() => Err(Error::NoUsableCode("its bundle holds none".into())),
-            None => Err(foreign(&entries.iter().map(bundle::Entry::target).collect::<Vec<_>>())),
+        if entries.is_empty() {
+            return Err(Error::NoUsableCode("its bundle holds none".into()));
         }
+        if let Some(ours) = entries.iter().find(|entry| entry.target() == "spirv64") {
+            return Self::from_module(ours.bytes);
+        }
+        let machine_code = entries.iter().filter_map(|entry| Some((amd::preference(entry.target())?, entry.bytes)));
+        match machine_code.min_by_key(|(preference, _)| *preference) {
+            Some((_, bytes)) => Self::from_machine_code(bytes),
+            None => Err(amd::unusable(&entries.iter().map(bundle::Entry::target).collect::<Vec<_>>())),
+        }
+    }
+
+    fn from_machine_code(bytes: &[u8]) -> Result<Self> {
+        let image = amd::Image::parse(bytes)?;
+        if !image.is_usable() {
+            let is_wave64 = image.kernels.iter().any(|kernel| kernel.wavefront_size == 64);
+            return Err(amd::unusable(&[&format!("{}{}", image.processor, if is_wave64 { " in wave64" } else { "" })]));
+        }
+        Ok(Self { manifest: image.manifest()?, digest: blake3::hash(image.bytes), bytes: image.bytes.to_vec() })
     }
 
     fn from_module(image: &[u8]) -> Result<Self> {
         let sealed = module::open(image)?;
         Ok(Self { bytes: sealed.spirv.to_vec(), manifest: sealed.manifest, digest: sealed.digest })
     }
-}
-
-fn foreign(targets: &[&str]) -> Error {
-    Error::NoUsableCode(format!("it was built for {}; rebuild with hipze's hipcc", targets.join(", ")))
 }

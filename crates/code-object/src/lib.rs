@@ -1,5 +1,6 @@
 //! What the runtime, the bundled driver and the compiler agree on. Nothing here links LLVM.
 
+pub mod amd;
 pub mod bundle;
 pub mod cache;
 pub mod cache_size;

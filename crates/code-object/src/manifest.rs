@@ -31,12 +31,32 @@ pub struct Kernel {
     pub dynamic_shared: bool,
     /// The kernel needs sub-groups of 32 and one-dimensional work-groups, and derives `threadIdx` itself.
     pub linear: bool,
+    /// The kernel was machine code for an AMD GPU. It is linear, and [`Kernel::group_size`] and
+    /// [`Kernel::shared_argument_bytes`] tell how else it differs.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub translated: bool,
     pub static_shared_bytes: u32,
     /// Private memory per thread, as far as the front end can tell.
     pub private_bytes: u32,
     /// The first argument of `__launch_bounds__`.
     pub max_block_threads: Option<u32>,
     pub uses: Uses,
+}
+
+impl Kernel {
+    /// The work-group for a block. Machine code keeps values in lanes that hold no thread, so it gets whole warps.
+    pub fn group_size(&self, [x, y, z]: [u32; 3]) -> [u32; 3] {
+        match (self.linear, self.translated) {
+            (false, _) => [x, y, z],
+            (true, false) => [x * y * z, 1, 1],
+            (true, true) => [(x * y * z).next_multiple_of(crate::convention::WARP_SIZE), 1, 1],
+        }
+    }
+
+    /// The size of parameter 1. Machine code has its static shared memory there too, in front.
+    pub fn shared_argument_bytes(&self, dynamic: u32) -> u32 {
+        if self.translated { dynamic.saturating_add(self.static_shared_bytes) } else { dynamic }
+    }
 }
 
 /// What a kernel needs of the device and the runtime, callees included.

@@ -37,6 +37,25 @@ HIPZE_DEVICE int dpp_source(int lane, int control) {
   __hipze_fault(Fault::Trap);
 }
 
+// The lane that a pattern of `ds_swizzle` reads.
+HIPZE_DEVICE u32 swizzle_source(u32 lane, u32 pattern) {
+  const u32 kept = pattern & 31, second = pattern >> 5 & 31;
+  if (pattern >= 0xe000) return (__builtin_bitreverse32(lane) >> 27 >> __builtin_popcount(kept)) | (lane & kept);
+  if (pattern >= 0xc000) return (lane & kept) | ((pattern & 0x400 ? lane - second : lane + second) & ~kept & 31);
+  if (pattern >= 0x8000) return quad_source(lane, pattern);
+  return ((lane & kept) | second) ^ (pattern >> 10 & 31);
+}
+
+// Those of the lanes in `mask` whose address in a `ds_permute` is this lane's.
+HIPZE_DEVICE u32 senders(u32 address, u32 mask) {
+#pragma unroll
+  for (u32 bit = 0; bit < 5; bit++) {
+    const u32 set = __hipze_ballot(address >> (bit + 2) & 1);
+    mask &= __hipze_lane() >> bit & 1 ? set : ~set;
+  }
+  return mask;
+}
+
 }  // namespace
 
 EXPORT u32 __ockl_lane_u32() { return __hipze_lane(); }
@@ -67,23 +86,12 @@ EXPORT int __builtin_amdgcn_ds_bpermute(int address, int value) { return pull(va
 
 // Of several lanes that send to one, the highest wins.
 EXPORT int __builtin_amdgcn_ds_permute(int address, int value) {
-  u32 senders = __hipze_ballot(true);
-#pragma unroll
-  for (u32 bit = 0; bit < 5; bit++) {
-    const u32 set = __hipze_ballot(address >> (bit + 2) & 1);
-    senders &= __hipze_lane() >> bit & 1 ? set : ~set;
-  }
-  const int read = __hipze_shuffle(value, 31 - __builtin_clz(senders | 1));
-  return senders ? read : 0;
+  const u32 from = senders(address, __hipze_ballot(true));
+  const int read = __hipze_shuffle(value, 31 - __builtin_clz(from | 1));
+  return from ? read : 0;
 }
 
-EXPORT int __builtin_amdgcn_ds_swizzle(int value, int pattern) {
-  const u32 lane = __hipze_lane(), kept = pattern & 31, second = pattern >> 5 & 31;
-  if (pattern >= 0xe000) return pull(value, (__builtin_bitreverse32(lane) >> 27 >> __builtin_popcount(kept)) | (lane & kept));
-  if (pattern >= 0xc000) return pull(value, (lane & kept) | ((pattern & 0x400 ? lane - second : lane + second) & ~kept & 31));
-  if (pattern >= 0x8000) return pull(value, quad_source(lane, pattern));
-  return pull(value, ((lane & kept) | second) ^ (pattern >> 10 & 31));
-}
+EXPORT int __builtin_amdgcn_ds_swizzle(int value, int pattern) { return pull(value, swizzle_source(__hipze_lane(), pattern)); }
 
 EXPORT int __builtin_amdgcn_update_dpp(int old, int value, int control, int row_mask, int bank_mask,
                                        bool bound_control) {

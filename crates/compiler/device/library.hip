@@ -20,3 +20,6 @@ using u64 = unsigned long;
 #include "records.h"
 #include "rounded.h"
 #include "special.h"
+
+#include "amd_hostcall.h"
+#include "amd_instructions.h"

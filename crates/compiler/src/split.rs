@@ -11,7 +11,7 @@ use rspirv::{
 };
 
 /// The module with only this kernel and what it reaches.
-pub fn kernel(mut module: Module, name: &str, rows: Rows) -> Result<Vec<u8>> {
+pub fn kernel(mut module: Module, name: &str, rows: Rows) -> Result<Vec<u32>> {
     module
         .entry_points
         .retain(|entry| matches!(entry.operands.get(2), Some(Operand::LiteralString(found)) if found == name));
@@ -33,7 +33,7 @@ pub fn kernel(mut module: Module, name: &str, rows: Rows) -> Result<Vec<u8>> {
     fix_rows(&mut module, rows);
     drop_unused_capabilities(&mut module);
     renumber(&mut module);
-    Ok(module.assemble().iter().flat_map(|word| word.to_le_bytes()).collect())
+    Ok(module.assemble())
 }
 
 fn ids(instruction: &Instruction) -> impl Iterator<Item = Word> + '_ {

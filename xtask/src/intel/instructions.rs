@@ -26,7 +26,12 @@ pub fn compare(project: &Project) -> Result<()> {
     cmd!(sh, "{hipcc} -O3 benches/kernels/hip.hip -o {program}").run()?;
     let build = |side: &str, input: &Path, arguments: &[&str]| {
         let command = cmd!(sh, "ocloc compile -q -device pvc -out_dir {folder} -file {input} {arguments...}");
-        command.env("IGC_ShaderDumpEnable", "1").env("IGC_DumpToCustomDir", folder.join(side)).quiet().ignore_stderr().run()
+        command
+            .env("IGC_ShaderDumpEnable", "1")
+            .env("IGC_DumpToCustomDir", folder.join(side))
+            .quiet()
+            .ignore_stderr()
+            .run()
     };
     // The benchmark launches all kernels that use warps with blocks of one row.
     for kernel in kernels::of_programs(project, &[program], Rows::One)? {

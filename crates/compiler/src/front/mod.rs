@@ -1,4 +1,5 @@
 //! Front ends, which make LLVM IR.
 
+pub mod amd;
 pub mod bitcode;
 pub mod spirv;

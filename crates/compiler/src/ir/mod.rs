@@ -16,6 +16,7 @@ mod block;
 mod builder;
 mod cfg;
 mod constant;
+mod disassembler;
 mod global;
 mod instruction;
 mod linking;
@@ -29,6 +30,7 @@ use std::ffi::{CStr, CString, c_char};
 pub use block::Block;
 pub use builder::Builder;
 pub use cfg::{Cfg, Loop};
+pub use disassembler::Disassembler;
 pub use global::AttributeSite;
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as AtomicOp, LLVMIntPredicate as IntPredicate,

@@ -12,7 +12,9 @@ use crate::ir::{AttributeSite::Parameter, Builder, Module, Type, Value};
 pub fn run(unit: &mut Unit) -> Result<()> {
     for kernel in &mut unit.manifest.kernels {
         let old = unit.module.function(&kernel.name).expect("kernels are never removed");
-        lay_out_block(old, kernel);
+        if !kernel.translated {
+            lay_out_block(old, kernel);
+        }
         rewrite(&unit.module, old, kernel);
         if kernel.hidden.iter().any(|hidden| hidden.kind == Hidden::Segment) {
             let segment = &mut unit.manifest.segment;

@@ -59,8 +59,9 @@ pub fn run(unit: &mut Unit) -> Result<()> {
             Some(space::GENERIC) => instruction.is_volatile() && has_shared,
             _ => Primitive::of(instruction).is_some_and(Primitive::needs_warps),
         };
-        kernel.linear = function.instructions().into_iter().any(needs_warps);
-        if kernel.linear {
+        kernel.linear |= function.instructions().into_iter().any(needs_warps);
+        // The translator places its barriers itself, where all lanes reach them.
+        if kernel.linear && !kernel.translated {
             for access in conflicts(function, has_shared) {
                 Primitive::WarpBarrier.call(&Builder::before(access), &[]);
             }

@@ -12,7 +12,7 @@ mod faults;
 mod function_pointers;
 mod inline;
 mod intrinsics;
-mod library;
+pub mod library;
 mod lock_step;
 mod memory_intrinsics;
 mod optimise;
@@ -31,6 +31,7 @@ pub mod walk;
 use anyhow::{Context, Result};
 use hipze_code_object::manifest::{Kernel, Manifest};
 
+pub use self::prepare::DATA_LAYOUT;
 use crate::{
     dump,
     ir::{Machine, Module, Target, Value},
@@ -99,12 +100,25 @@ const PASSES: &[(&str, Pass)] = &[
 
 /// Runs all passes.
 pub fn reduce(module: Module) -> Result<Unit> {
+    run(module, None)
+}
+
+/// Runs all passes on a kernel that was machine code, whose way of launch the runtime has settled already.
+pub fn reduce_translated(module: Module, kernel: Kernel) -> Result<Unit> {
+    run(module, Some(kernel))
+}
+
+fn run(module: Module, mut settled: Option<Kernel>) -> Result<Unit> {
     optimise::set_llvm_options();
     let machine = Machine::new(Target::Spirv)?;
     let mut unit = Unit { module, manifest: Manifest::default(), machine, optimise: true, stack_bytes: None };
     dump::after("input", &unit.module)?;
     for (name, pass) in PASSES {
         pass(&mut unit)?;
+        // The first pass has described the one parameter that holds all arguments.
+        if let Some((kernel, described)) = settled.take().zip(unit.manifest.kernels.first_mut()) {
+            *described = Kernel { arguments: std::mem::take(&mut described.arguments), ..kernel };
+        }
         dump::after(name, &unit.module)?;
     }
     Ok(unit)

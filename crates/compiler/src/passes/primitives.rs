@@ -5,7 +5,7 @@ use anyhow::Result;
 use hipze_code_object::convention::{Fault, MAX_BLOCK_THREADS, WARP_SIZE};
 
 use super::{FUNCTION_CONVENTION, Unit, space};
-use crate::ir::{AttributeSite, Builder, Ordering, Type, Value};
+use crate::ir::{AttributeSite, Builder, Module, Ordering, Type, Value};
 
 const PREFIX: &str = "__hipze_";
 
@@ -177,6 +177,11 @@ fn describe(function: Value) {
         Some(Primitive::Lane) => function.set_result_range(0, WARP_SIZE.into()),
         _ => {}
     }
+}
+
+/// Tells the optimiser of the primitives that are declared so far.
+pub fn describe_all(module: &Module) {
+    module.functions().into_iter().filter(|function| is_known(&function.name())).for_each(describe);
 }
 
 pub fn run(unit: &mut Unit) -> Result<()> {

@@ -1,0 +1,108 @@
+//! The MessagePack note that describes a code object's kernels.
+
+use serde::Deserialize;
+
+use crate::{
+    Result,
+    convention::MAX_DIRECT_BLOCK_BYTES,
+    error::damaged,
+    manifest::{Argument, Hidden, HiddenArgument, Kernel},
+};
+
+const MAX_NESTING: usize = 32;
+const MAX_ARGUMENT_BYTES: u32 = 1 << 30;
+
+#[derive(Deserialize)]
+struct Note {
+    #[serde(rename = "amdhsa.target")]
+    target: String,
+    #[serde(rename = "amdhsa.kernels", default)]
+    kernels: Vec<KernelInfo>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct KernelInfo {
+    #[serde(rename = ".name")]
+    pub name: String,
+    /// The name of its descriptor.
+    #[serde(rename = ".symbol")]
+    pub symbol: String,
+    #[serde(rename = ".kind", default)]
+    pub kind: String,
+    #[serde(rename = ".args", default)]
+    pub arguments: Vec<ArgumentInfo>,
+    #[serde(rename = ".kernarg_segment_size")]
+    pub argument_bytes: u32,
+    #[serde(rename = ".group_segment_fixed_size")]
+    pub shared_bytes: u32,
+    #[serde(rename = ".private_segment_fixed_size")]
+    pub private_bytes: u32,
+    #[serde(rename = ".uses_dynamic_stack", default)]
+    pub uses_dynamic_stack: bool,
+    #[serde(rename = ".max_flat_workgroup_size")]
+    pub max_block_threads: u32,
+    #[serde(rename = ".wavefront_size")]
+    pub wavefront_size: u32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct ArgumentInfo {
+    #[serde(rename = ".offset")]
+    pub offset: u32,
+    #[serde(rename = ".size")]
+    pub size: u32,
+    /// Such as `by_value` or `hidden_block_count_x`.
+    #[serde(rename = ".value_kind")]
+    pub kind: String,
+}
+
+/// The processor and the kernels.
+pub(super) fn parse(note: &[u8]) -> Result<(String, Vec<KernelInfo>)> {
+    let mut reader = rmp_serde::Deserializer::from_read_ref(note);
+    reader.set_max_depth(MAX_NESTING);
+    let note =
+        Note::deserialize(&mut reader).map_err(|error| damaged(format!("its metadata is unreadable: {error}")))?;
+    for kernel in &note.kernels {
+        let fits = |argument: &ArgumentInfo| argument.offset.saturating_add(argument.size) <= kernel.argument_bytes;
+        if kernel.argument_bytes > MAX_ARGUMENT_BYTES || !kernel.arguments.iter().all(fits) {
+            return Err(damaged(format!("the arguments of kernel {} do not fit their segment", kernel.name)));
+        }
+    }
+    let processor = note.target.find("gfx").map_or(note.target.as_str(), |start| &note.target[start..]);
+    Ok((processor.split(':').next().unwrap_or_default().into(), note.kernels))
+}
+
+impl KernelInfo {
+    /// The end of the source's own arguments.
+    pub fn explicit_bytes(&self) -> u32 {
+        self.explicit().map(|argument| argument.offset + argument.size).max().unwrap_or(0)
+    }
+
+    fn explicit(&self) -> impl Iterator<Item = Argument> {
+        let explicit = self.arguments.iter().filter(|argument| !argument.kind.starts_with("hidden_"));
+        explicit.map(|argument| Argument { offset: argument.offset, size: argument.size })
+    }
+
+    /// How the translated kernel is launched. It computes AMD's hidden arguments from ours.
+    pub fn layout(&self) -> Kernel {
+        let mut end = self.explicit_bytes().next_multiple_of(8);
+        let hidden = [Hidden::Segment, Hidden::BlockDim, Hidden::DynamicSharedBytes].map(|kind| {
+            end += kind.size();
+            HiddenArgument { kind, offset: end - kind.size() }
+        });
+        Kernel {
+            name: self.name.clone(),
+            arguments: self.explicit().collect(),
+            hidden: hidden.into(),
+            block_bytes: end,
+            spilled: end > MAX_DIRECT_BLOCK_BYTES,
+            dynamic_shared: true,
+            linear: true,
+            translated: true,
+            static_shared_bytes: self.shared_bytes,
+            private_bytes: self.private_bytes,
+            max_block_threads: Some(self.max_block_threads),
+            ..Kernel::default()
+        }
+    }
+}

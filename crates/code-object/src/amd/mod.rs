@@ -1,0 +1,218 @@
+//! Code objects that were built for AMD GPUs: versions 4 to 6, with wave32 machine code for gfx10.3 or gfx11.
+
+mod metadata;
+
+use std::collections::BTreeMap;
+
+use object::{
+    LittleEndian as Le, elf,
+    read::elf::{FileHeader, Rela, SectionHeader, Sym},
+};
+
+pub use self::metadata::{ArgumentInfo, KernelInfo};
+use crate::{
+    Error, Result,
+    convention::TABLE_BYTES,
+    error::damaged,
+    manifest::{Data, Manifest, Relocation, Segment, Variable},
+    reader::{Reader, slice},
+};
+
+pub const ELF_MAGIC: &[u8] = b"\x7fELF";
+
+/// Where address 0 of the code object lies in the module's segment. Code has its place there too, but no bytes.
+pub const IMAGE_OFFSET: u64 = TABLE_BYTES.next_multiple_of(4096);
+const MAX_IMAGE_BYTES: u64 = 1 << 36;
+
+const R_AMDGPU_ABS64: u32 = 3;
+const R_AMDGPU_RELATIVE64: u32 = 13;
+
+/// How much we prefer a target such as `gfx1030:xnack-`, lowest first. `None` if we cannot translate it.
+pub fn preference(target: &str) -> Option<usize> {
+    ["gfx1030", "gfx103", "gfx10-3", "gfx110", "gfx115", "gfx11-"].iter().position(|family| target.starts_with(family))
+}
+
+/// The refusal for code that has only these targets.
+pub fn unusable(targets: &[&str]) -> Error {
+    Error::NoUsableCode(format!(
+        "it was built for {}, and only wave32 code for gfx103x and gfx11xx can be translated; \
+         rebuild it with --offload-arch=gfx1030, or with hipze's hipcc",
+        targets.join(", ")
+    ))
+}
+
+/// A parsed code object. Addresses are its own virtual ones.
+pub struct Image<'a> {
+    /// The object itself, without what followed it.
+    pub bytes: &'a [u8],
+    /// Such as `gfx1030`.
+    pub processor: String,
+    pub kernels: Vec<KernelInfo>,
+    /// The size of the function at each address.
+    pub functions: BTreeMap<u64, u64>,
+    /// The address that each relocated place holds.
+    pub pointers: BTreeMap<u64, u64>,
+    offset_table: std::ops::Range<u64>,
+    objects: Vec<(&'a str, u64, u64)>,
+    sections: Vec<Section<'a>>,
+}
+
+struct Section<'a> {
+    address: u64,
+    size: u64,
+    contents: &'a [u8],
+    is_code: bool,
+}
+
+/// The fields of a kernel descriptor that say how a wave starts.
+#[derive(Clone, Copy, Debug)]
+pub struct Descriptor {
+    pub entry: u64,
+    pub resources1: u32,
+    pub resources2: u32,
+    pub properties: u32,
+}
+
+impl From<object::Error> for Error {
+    fn from(error: object::Error) -> Self {
+        damaged(format!("its code object is unreadable: {error}"))
+    }
+}
+
+impl<'a> Image<'a> {
+    /// Other bytes may follow the object.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        let header = elf::FileHeader64::<Le>::parse(bytes)?;
+        if header.e_machine(Le) != elf::EM_AMDGPU || header.e_type(Le) != elf::ET_DYN {
+            return Err(damaged("it is an ELF file, but no linked code object for a GPU"));
+        }
+        let version = u32::from(header.e_ident().abi_version) + 2;
+        if !(4..=6).contains(&version) {
+            return Err(Error::NoUsableCode(format!(
+                "its code object has version {version}; rebuild it with -mcode-object-version=5"
+            )));
+        }
+        let table = header.sections(Le, bytes)?;
+        let mut end = header.e_shoff(Le) + (table.len() * size_of::<elf::SectionHeader64<Le>>()) as u64;
+        let (mut sections, mut note, mut pointers) = (Vec::new(), None, BTreeMap::new());
+        for section in table.iter() {
+            let (contents, flags) = (section.data(Le, bytes)?, section.sh_flags(Le));
+            end = end.max(if contents.is_empty() { 0 } else { section.sh_offset(Le) + contents.len() as u64 });
+            if flags.contains(elf::SHF_ALLOC) && [elf::SHT_PROGBITS, elf::SHT_NOBITS].contains(&section.sh_type(Le)) {
+                let is_code = flags.contains(elf::SHF_EXECINSTR);
+                sections.push(Section { address: section.sh_addr(Le), size: section.sh_size(Le), contents, is_code });
+            }
+            for entry in section.notes(Le, bytes)?.into_iter().flatten() {
+                note = Some(entry?).filter(|entry| entry.name() == b"AMDGPU").map(|entry| entry.desc()).or(note);
+            }
+            let Some((relocations, symbols)) = section.rela(Le, bytes)? else { continue };
+            let symbols = table.symbol_table_by_index(Le, bytes, symbols)?;
+            for relocation in relocations {
+                let base = match (relocation.r_type(Le, false).0, relocation.symbol(Le, false)) {
+                    (R_AMDGPU_RELATIVE64, _) => 0,
+                    (R_AMDGPU_ABS64, Some(index)) if !symbols.symbol(index)?.is_undefined(Le) => {
+                        symbols.symbol(index)?.st_value(Le)
+                    }
+                    (kind, _) => {
+                        return Err(Error::NoUsableCode(format!(
+                            "it has a relocation of type {kind} that cannot be resolved"
+                        )));
+                    }
+                };
+                pointers.insert(relocation.r_offset(Le), base.wrapping_add_signed(relocation.r_addend(Le)));
+            }
+        }
+        let (mut functions, mut objects) = (BTreeMap::new(), Vec::new());
+        for kind in [elf::SHT_DYNSYM, elf::SHT_SYMTAB] {
+            let symbols = table.symbols(Le, bytes, kind)?;
+            for symbol in symbols.iter().filter(|symbol| !symbol.is_undefined(Le)) {
+                let (address, size) = (symbol.st_value(Le), symbol.st_size(Le));
+                if symbol.st_type() == elf::STT_FUNC {
+                    functions.insert(address, size);
+                } else if symbol.st_type() == elf::STT_OBJECT && kind == elf::SHT_DYNSYM {
+                    objects.extend(str::from_utf8(symbols.symbol_name(Le, symbol)?).map(|name| (name, address, size)));
+                }
+            }
+        }
+        let (processor, kernels) = metadata::parse(note.ok_or_else(|| damaged("its code object has no metadata"))?)?;
+        let range = |section: &elf::SectionHeader64<Le>| {
+            section.sh_addr(Le)..section.sh_addr(Le).saturating_add(section.sh_size(Le))
+        };
+        let offset_table = table.section_by_name(Le, b".got").map_or(0..0, |(_, section)| range(section));
+        Ok(Self {
+            bytes: slice(bytes, 0, end)?,
+            processor,
+            kernels,
+            functions,
+            pointers,
+            offset_table,
+            objects,
+            sections,
+        })
+    }
+
+    /// Whether the lifter can take it.
+    pub fn is_usable(&self) -> bool {
+        preference(&self.processor).is_some() && self.kernels.iter().all(|kernel| kernel.wavefront_size == 32)
+    }
+
+    pub fn read(&self, address: u64, length: u64) -> Result<&'a [u8]> {
+        let section = self.sections.iter().find(|section| address.wrapping_sub(section.address) < section.size);
+        let section = section.ok_or_else(|| damaged(format!("nothing lies at its address {address:#x}")))?;
+        slice(section.contents, address - section.address, length)
+    }
+
+    /// The address at a place that nothing can change: an entry of the global offset table.
+    pub fn fixed_pointer(&self, place: u64) -> Option<u64> {
+        self.pointers.get(&place).copied().filter(|_| self.offset_table.contains(&place))
+    }
+
+    pub fn descriptor(&self, kernel: &KernelInfo) -> Result<Descriptor> {
+        let symbol = self.objects.iter().find(|(name, ..)| *name == kernel.symbol);
+        let &(_, address, _) = symbol.ok_or_else(|| damaged(format!("kernel {} has no descriptor", kernel.name)))?;
+        let bytes = self.read(address, 64)?;
+        let field = |offset, size| Reader::new(bytes, offset).uint(size);
+        let word = |offset| field(offset, 4).map(|word| word as u32);
+        Ok(Descriptor {
+            entry: address.wrapping_add(field(16, 8)?),
+            resources1: word(48)?,
+            resources2: word(52)?,
+            properties: word(56)?,
+        })
+    }
+
+    /// The same for every release, but [`crate::manifest::Kernel::uses`] is only known after translation.
+    pub fn manifest(&self) -> Result<Manifest> {
+        let data = || self.sections.iter().filter(|section| !section.is_code);
+        let end = data().map(|section| section.address.saturating_add(section.size)).max().unwrap_or(0);
+        if end > MAX_IMAGE_BYTES {
+            return Err(damaged(format!("its variables claim {end} bytes")));
+        }
+        let place = |address: u64| address.saturating_add(IMAGE_OFFSET);
+        let variables = self.objects.iter().filter(|(name, ..)| !name.ends_with(".kd"));
+        let segment = Segment {
+            size: place(end),
+            align: IMAGE_OFFSET,
+            variables: variables
+                .map(|&(name, address, size)| Variable { name: name.into(), offset: place(address), size })
+                .collect(),
+            data: data()
+                .map(|section| Data { offset: place(section.address), bytes: section.contents.to_vec() })
+                .collect(),
+            relocations: self
+                .pointers
+                .iter()
+                .map(|(&at, &to)| Relocation { offset: place(at), target: to.wrapping_add(IMAGE_OFFSET) as i64 })
+                .collect(),
+            initializers: self
+                .kernels
+                .iter()
+                .filter(|kernel| kernel.kind == "init")
+                .map(|kernel| kernel.name.clone())
+                .collect(),
+        };
+        let manifest = Manifest { kernels: self.kernels.iter().map(KernelInfo::layout).collect(), segment };
+        manifest.validate().map_err(damaged)?;
+        Ok(manifest)
+    }
+}

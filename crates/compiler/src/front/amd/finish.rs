@@ -1,0 +1,233 @@
+//! Settles what could not be known while instructions were translated one by one: which masks and results are
+//! needed, and which memory an address means.
+
+use anyhow::{Result, bail};
+
+use super::{active, wave::Wave};
+use crate::{
+    ir::{AtomicOp, AttributeSite, Builder, Module, Opcode, Type, Value},
+    passes::{self, primitives::Primitive, space},
+};
+
+const SIMPLIFY: &str = "function(sroa,early-cse,adce,instcombine<no-verify-fixpoint>,simplifycfg,adce)";
+/// Room for `Hostcall` in the device library.
+const HOSTCALL_BYTES: u64 = 6400;
+
+/// The high half of the addresses of a memory that is not global. No allocation lies there.
+#[derive(Clone, Copy)]
+pub enum Aperture {
+    Shared = 1 << 16,
+    Scratch = 2 << 16,
+    Arguments = 3 << 16,
+    Hostcall = 4 << 16,
+}
+
+pub struct Memories {
+    pub shared: Value,
+    pub scratch: Value,
+    /// Each lane's copy of the dispatch packet and the arguments, which becomes plain values if it can.
+    pub arguments: Value,
+}
+
+/// A function that stands in for something until the end. All but `Sleep` vanish if nothing uses their result.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Placeholder {
+    /// As the primitives, for calls that all lanes make.
+    Ballot,
+    Shuffle,
+    /// Takes EXEC's bit and a value, which only matters where that is set.
+    WhereActive,
+    /// Take the halves of an address, and an offset. A flat address may be in any memory.
+    Global,
+    Flat,
+    /// The high halves of these apertures, which show by their uses whether such an address is still around.
+    Arguments,
+    Hostcall,
+    /// Takes the index of its message.
+    Unknown,
+    Sleep,
+}
+
+impl Placeholder {
+    fn name(self) -> String {
+        format!("amd.{self:?}")
+    }
+
+    pub fn call(self, builder: &Builder, arguments: &[Value]) -> Value {
+        let result = match self {
+            Self::Global | Self::Flat => Type::pointer(space::GENERIC),
+            Self::Sleep => Type::void(),
+            _ => Type::i32(),
+        };
+        let call = builder.call_named(&self.name(), result, arguments);
+        let is_collective = matches!(self, Self::Ballot | Self::Shuffle | Self::Sleep);
+        let function = call.callee().with_attributes(&[
+            "nounwind",
+            "willreturn",
+            if is_collective { "convergent" } else { "speculatable" },
+        ]);
+        if self != Self::Sleep {
+            function.add_attribute(AttributeSite::Function, "memory", 0);
+        }
+        call
+    }
+
+    pub fn calls(self, module: &Module) -> Vec<Value> {
+        module.calls_of(&self.name())
+    }
+
+    pub fn is(self, value: Value) -> bool {
+        value.called_function().is_some_and(|callee| callee.name() == self.name())
+    }
+}
+
+impl Wave<'_> {
+    pub fn finish(self) -> Result<()> {
+        let (module, kernel) = (self.module, self.builder.block().function());
+        // Keeps these through the simplifications, which may replace or drop what seems unused.
+        let anchor = |memory| {
+            Builder::before(kernel.entry().terminator().expect("it is complete")).call_named(
+                "amd.anchor",
+                Type::void(),
+                &[memory],
+            )
+        };
+        let anchors = [self.memories.scratch, self.memories.arguments].map(anchor);
+        module.verify()?;
+        passes::library::link(module)?;
+        passes::primitives::describe_all(module);
+        for function in module.definitions().into_iter().filter(|&function| function != kernel) {
+            function.with_attributes(&["alwaysinline"]);
+        }
+        module.run_passes("function(mem2reg,adce),always-inline,function(sroa,early-cse,adce)", None)?;
+        active::simplify(module, kernel);
+        module.run_passes(SIMPLIFY, None)?;
+        active::forward_spilled_lanes(module);
+        module.run_passes(SIMPLIFY, None)?;
+
+        let [scratch, arguments] = anchors.map(|anchor| anchor.operand(0));
+        anchors.into_iter().for_each(Value::erase);
+        let shared =
+            module.global("lds").unwrap_or_else(|| module.add_global("lds", Type::i8().array(0), space::SHARED));
+        resolve_arguments(module, arguments);
+        let is_around = |placeholder: Placeholder| placeholder.calls(module).into_iter().any(Value::is_used);
+        let mut private = Vec::new();
+        if is_around(Placeholder::Arguments) {
+            private.push((Aperture::Arguments, arguments));
+        }
+        let hostcall = uses_hostcall(module).then(|| self.start_hostcall(kernel)).transpose()?;
+        private.extend(hostcall.map(|memory| (Aperture::Hostcall, memory)));
+        for call in Placeholder::Sleep.calls(module) {
+            let builder = Builder::before(call);
+            match hostcall {
+                Some(memory) => builder.call(self.semantics("hostcall_serve")?, &[generic(&builder, memory)]),
+                None => Primitive::WarpBarrier.call(&builder, &[]),
+            };
+            call.erase();
+        }
+        for call in Placeholder::Global.calls(module) {
+            resolve(call, &private);
+        }
+        for call in Placeholder::Flat.calls(module) {
+            resolve(call, &[&private[..], &[(Aperture::Shared, shared), (Aperture::Scratch, scratch)]].concat());
+        }
+        for (placeholder, aperture) in
+            [(Placeholder::Arguments, Aperture::Arguments), (Placeholder::Hostcall, Aperture::Hostcall)]
+        {
+            placeholder.calls(module).into_iter().for_each(|call| call.replace(Value::i32(aperture as u32)));
+        }
+        module.run_passes(SIMPLIFY, None)?;
+        if let Some(unknown) = Placeholder::Unknown.calls(module).first() {
+            bail!("{}", self.refusals[unknown.operand(0).as_u64().unwrap_or(0) as usize]);
+        }
+        for (placeholder, primitive) in
+            [(Placeholder::Ballot, Primitive::Ballot), (Placeholder::Shuffle, Primitive::Shuffle)]
+        {
+            placeholder
+                .calls(module)
+                .into_iter()
+                .for_each(|call| call.replace(primitive.call(&Builder::before(call), &call.arguments())));
+        }
+        module.run_passes("globaldce", None)
+    }
+
+    fn start_hostcall(&self, kernel: Value) -> Result<Value> {
+        let builder = Builder::before(kernel.entry().terminator().expect("it is complete"));
+        let memory = builder.alloca(Type::i64().array(HOSTCALL_BYTES / 8));
+        builder.move_before(memory.next().expect("the block goes on"));
+        builder.call(
+            self.semantics("hostcall_start")?,
+            &[generic(&builder, memory), Value::i64((Aperture::Hostcall as u64) << 32)],
+        );
+        Ok(memory)
+    }
+}
+
+fn generic(builder: &Builder, pointer: Value) -> Value {
+    builder.address_space_cast(pointer, Type::pointer(space::GENERIC))
+}
+
+/// The place that an address has in a memory of its own.
+fn inside(builder: &Builder, memory: Value, address: Value) -> Value {
+    let offset = builder.add(address.operand(0), builder.trunc(address.operand(2), Type::i32()));
+    generic(builder, builder.offset(memory, builder.zext(offset, Type::i64())))
+}
+
+/// Points the accesses that are plainly to the arguments at their copy.
+fn resolve_arguments(module: &Module, arguments: Value) {
+    for call in [Placeholder::Global, Placeholder::Flat].iter().flat_map(|kind| kind.calls(module)) {
+        if Placeholder::Arguments.is(call.operand(1)) {
+            call.replace(inside(&Builder::before(call), arguments, call));
+        }
+    }
+}
+
+/// A call to the host needs the hidden argument, and ends in a sleep.
+fn uses_hostcall(module: &Module) -> bool {
+    !Placeholder::Hostcall.calls(module).is_empty() && !Placeholder::Sleep.calls(module).is_empty()
+}
+
+/// Makes an address a pointer into one of these memories, or else into global memory.
+fn resolve(call: Value, memories: &[(Aperture, Value)]) {
+    let (builder, high) = (Builder::before(call), call.operand(1));
+    let wide = |half| builder.zext(half, Type::i64());
+    let base = builder.or(builder.shl(wide(high), Value::i64(32)), wide(call.operand(0)));
+    let global =
+        generic(&builder, builder.offset(builder.int_to_ptr(base, Type::pointer(space::GLOBAL)), call.operand(2)));
+    let is_in = |aperture: Aperture| builder.eq(high, Value::i32(aperture as u32));
+    let pointer = memories.iter().fold(global, |other, &(aperture, memory)| {
+        builder.select(is_in(aperture), inside(&builder, memory, call), other)
+    });
+    if memories.iter().any(|(aperture, _)| matches!(aperture, Aperture::Hostcall)) {
+        let is_private = is_in(Aperture::Hostcall);
+        call.users().into_iter().for_each(|user| unless_private(user, is_private));
+    }
+    call.replace(pointer);
+}
+
+/// GPUs have no atomics on private memory, which needs none. Calls to the host only add, exchange and compare.
+fn unless_private(atomic: Value, is_private: Value) {
+    let is_exchange = atomic.is(Opcode::LLVMAtomicCmpXchg);
+    let is_addition = atomic.is(Opcode::LLVMAtomicRMW) && atomic.atomic_op() == AtomicOp::LLVMAtomicRMWBinOpAdd;
+    if !is_exchange && !is_addition {
+        return;
+    }
+    let before = atomic.block();
+    let locked = before.split_before(atomic);
+    let (after, plain) =
+        (locked.split_before(atomic.next().expect("the block goes on")), before.append_after("private"));
+    Builder::at_end(before).branch_if(is_private, plain, locked);
+    Builder::at_end(locked).branch(after);
+    let (builder, pointer, value) = (Builder::at_end(plain), atomic.operand(0), atomic.operand(1));
+    let old = builder.load(value.ty(), pointer);
+    let matches = builder.eq(old, value);
+    builder.store(
+        if is_exchange { builder.select(matches, atomic.operand(2), old) } else { builder.add(old, value) },
+        pointer,
+    );
+    let result = if is_exchange { builder.compose(atomic.ty(), &[old, matches]) } else { old };
+    builder.branch(after);
+    let phi = Builder::at_start(after).phi(atomic.ty(), &[(result, plain)]);
+    atomic.replace_uses(phi);
+    phi.add_incoming(atomic, locked);
+}

@@ -1,0 +1,197 @@
+//! Decodes a function and follows its control flow.
+//!
+//! Calls and far jumps go through registers, and private memory is reached through a descriptor in registers. So this
+//! tracks the few kinds of value that tell where those lead, also through the vector lanes that they are spilled to.
+
+use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
+
+use anyhow::{Context, Result};
+use hipze_code_object::amd::Image;
+
+use super::syntax::{Instruction, Place};
+use crate::ir::Disassembler;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Known {
+    /// The halves of an address in the code object.
+    Low(u64),
+    High(u64),
+    /// The low half of an address, with the constant that was just added to it.
+    Adding(u64, u32),
+    ReturnAddress,
+    /// The last word of the descriptor of private memory.
+    Scratch,
+}
+
+/// A scalar register, or a lane of a vector register.
+type Location = (u32, Option<i64>);
+type Facts = BTreeMap<Location, Known>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    Address(u64),
+    Return,
+    Unknown,
+}
+
+pub struct Function {
+    /// Those that can be reached.
+    pub instructions: BTreeMap<u64, Instruction>,
+    pub block_starts: BTreeSet<u64>,
+    /// Where each `s_setpc` and `s_swappc` leads.
+    pub targets: BTreeMap<u64, Target>,
+    /// The buffer instructions that reach private memory.
+    pub scratch_accesses: BTreeSet<u64>,
+    /// The functions whose address it computes.
+    pub mentions: BTreeSet<u64>,
+}
+
+impl Function {
+    pub fn read(image: &Image, disassembler: &Disassembler, start: u64, is_kernel: bool) -> Result<Self> {
+        let size = *image.functions.get(&start).with_context(|| format!("no function starts at {start:#x}"))?;
+        let code = image.read(start, size)?;
+        let mut this = Self {
+            instructions: BTreeMap::new(),
+            block_starts: BTreeSet::from([start]),
+            targets: BTreeMap::new(),
+            scratch_accesses: BTreeSet::new(),
+            mentions: BTreeSet::new(),
+        };
+        let mut first = Facts::from([((3, None), Known::Scratch)]);
+        if !is_kernel {
+            first.insert((30, None), Known::ReturnAddress);
+        }
+        let (mut before, mut work) = (BTreeMap::from([(start, first)]), BTreeSet::from([start]));
+        while let Some(address) = work.pop_first() {
+            if let Entry::Vacant(new) = this.instructions.entry(address) {
+                new.insert(decode(disassembler, code.get((address - start) as usize..).unwrap_or_default(), address)?);
+            }
+            let mut facts = before[&address].clone();
+            let (jump, goes_on) = this.step(address, &mut facts, image);
+            let (jump, next) =
+                (jump.filter(|to| to.wrapping_sub(start) < size), this.instructions[&address].next_address());
+            // A call of a function that never returns may be the last instruction.
+            let next = Some(next).filter(|next| goes_on && next - start < size);
+            this.block_starts.extend(jump.into_iter().flat_map(|jump| next.into_iter().chain([jump])));
+            for successor in jump.into_iter().chain(next) {
+                let old = before.get(&successor);
+                let mut met = facts.clone();
+                met.retain(|location, known| old.is_none_or(|old| old.get(location) == Some(known)));
+                if old != Some(&met) {
+                    before.insert(successor, met);
+                    work.insert(successor);
+                }
+            }
+        }
+        Ok(this)
+    }
+
+    /// Updates the facts. Gives where the instruction may jump to, and whether it may go on to the next.
+    fn step(&mut self, address: u64, facts: &mut Facts, image: &Image) -> (Option<u64>, bool) {
+        let instruction = &self.instructions[&address];
+        let place = |index: usize| instruction.operands.get(index).map_or(&Place::Null, |operand| &operand.place);
+        let scalar =
+            |index, part| if let Place::Scalar(first, _) = place(index) { Some((first + part, None)) } else { None };
+        let known = |index, part| facts.get(&scalar(index, part)?).copied();
+        let number = |index| match *place(index) {
+            Place::Inline(value) => Some(value),
+            Place::Literal(value) => Some(value.into()),
+            Place::Null => Some(0),
+            _ => None,
+        };
+        let lane = |vector| {
+            if let Place::Vector(register, _) = place(vector) { Some((*register, Some(number(2)?))) } else { None }
+        };
+        let address_in = |index| match (known(index, 0), known(index, 1)) {
+            (Some(Known::Low(low)), Some(Known::High(high))) if low == high => Some(low),
+            _ => None,
+        };
+        let target = |index| match address_in(index) {
+            _ if known(index, 0) == Some(Known::ReturnAddress) => Target::Return,
+            Some(address) => Target::Address(address),
+            None => Target::Unknown,
+        };
+        let halves =
+            |address| vec![(scalar(0, 0), Some(Known::Low(address))), (scalar(0, 1), Some(Known::High(address)))];
+        let name = instruction.name.as_str();
+        let learned = match name {
+            "s_endpgm" | "s_trap" => return (None, false),
+            "s_branch" => return (Some(instruction.branch_target()), false),
+            _ if name.starts_with("s_cbranch_") => return (Some(instruction.branch_target()), true),
+            "s_setpc_b64" => {
+                self.targets.insert(address, target(0));
+                return (address_in(0), false);
+            }
+            "s_swappc_b64" => {
+                self.targets.insert(address, target(1));
+                Vec::new()
+            }
+            "s_getpc_b64" => halves(instruction.next_address()),
+            "s_mov_b32" => vec![(scalar(0, 0), known(1, 0))],
+            "s_mov_b64" => vec![(scalar(0, 0), known(1, 0)), (scalar(0, 1), known(1, 1))],
+            "v_readlane_b32" => vec![(scalar(0, 0), lane(1).and_then(|lane| facts.get(&lane).copied()))],
+            "v_writelane_b32" => vec![(lane(0), known(1, 0))],
+            "s_add_u32" => match (known(1, 0), number(2)) {
+                (Some(Known::Low(base)), Some(low)) => vec![(scalar(0, 0), Some(Known::Adding(base, low as u32)))],
+                _ => Vec::new(),
+            },
+            "s_addc_u32" => {
+                let adding = facts.iter().find_map(|(&location, &fact)| match fact {
+                    Known::Adding(base, low) if known(1, 0) == Some(Known::High(base)) => {
+                        Some((location, base.wrapping_add((number(2)? as u64) << 32 | u64::from(low))))
+                    }
+                    _ => None,
+                });
+                self.mentions.extend(adding.map(|(_, sum)| sum).filter(|sum| image.functions.contains_key(sum)));
+                adding.map_or_else(Vec::new, |(low, sum)| {
+                    vec![(Some(low), Some(Known::Low(sum))), (scalar(0, 0), Some(Known::High(sum)))]
+                })
+            }
+            // An entry of the global offset table, unlike a variable, keeps its value.
+            "s_load_b64" => {
+                let entry = address_in(1)
+                    .zip(number(2))
+                    .and_then(|(base, offset)| image.fixed_pointer(base.wrapping_add_signed(offset)));
+                entry.map_or_else(Vec::new, halves)
+            }
+            _ if name.starts_with("buffer_") => {
+                if known(2, 3) == Some(Known::Scratch) {
+                    self.scratch_accesses.insert(address);
+                } else {
+                    self.scratch_accesses.remove(&address);
+                }
+                Vec::new()
+            }
+            _ => Vec::new(),
+        };
+        let written = match name {
+            _ if name.starts_with("s_cmp") || name.starts_with("s_bitcmp") || name.starts_with("v_cmpx") => 0,
+            _ if name.contains("_co_")
+                || name.starts_with("v_div_scale")
+                || name.contains("64_") && name.starts_with("v_mad") =>
+            {
+                2
+            }
+            _ => 1,
+        };
+        for operand in instruction.operands.iter().take(written) {
+            if let Place::Scalar(first, count) = operand.place {
+                facts.retain(|&(register, lane), _| lane.is_some() || !(first..first + count).contains(&register));
+            }
+        }
+        for (location, fact) in learned.into_iter().filter_map(|(location, fact)| Some((location?, fact))) {
+            match fact {
+                Some(fact) => facts.insert(location, fact),
+                None => facts.remove(&location),
+            };
+        }
+        (None, true)
+    }
+}
+
+fn decode(disassembler: &Disassembler, code: &[u8], address: u64) -> Result<Instruction> {
+    let (length, text) =
+        disassembler.decode(code).with_context(|| format!("the bytes at {address:#x} are no instruction"))?;
+    let words = code[..length].as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
+    Ok(Instruction::parse(address, words, &text))
+}

@@ -1,0 +1,143 @@
+//! What a wave finds when it starts: its registers, the dispatch packet and the argument segment.
+
+use anyhow::{Result, ensure};
+use hipze_code_object::amd::{Image, KernelInfo};
+
+use super::{
+    finish::{Aperture, Memories, Placeholder},
+    syntax::EXEC,
+    wave::{Register, Wave},
+};
+use crate::{
+    ir::{AttributeSite, Builder, Module, Type, Value},
+    passes::{KERNEL_CONVENTION, primitives::Primitive, space},
+};
+
+/// The private copy of the arguments starts with the dispatch packet.
+const PACKET_BYTES: u32 = 64;
+/// What AMD's runtime adds by default for a stack whose size the compiler does not know.
+const DYNAMIC_STACK_BYTES: u32 = 1024;
+const MAX_PRIVATE_BYTES: u32 = 1 << 20;
+
+impl<'a> Wave<'a> {
+    pub fn start(module: &'a Module, image: &'a Image, kernel: &'a KernelInfo) -> Result<Self> {
+        ensure!(kernel.private_bytes <= MAX_PRIVATE_BYTES, "it needs {} bytes of private memory", kernel.private_bytes);
+        let function =
+            module.add_function(&kernel.name, Type::function(Type::void(), &[Type::pointer(space::PRIVATE)], false));
+        let explicit = Type::i64().array(kernel.explicit_bytes().div_ceil(8).into());
+        function.set_convention(KERNEL_CONVENTION).with_attributes(&["convergent", "nounwind"]);
+        function.add_type_attribute(AttributeSite::Parameter(0), "byval", explicit).add_attribute(
+            AttributeSite::Parameter(0),
+            "align",
+            8,
+        );
+        let builder = Builder::at_end(function.append_block("start"));
+        let private = |bytes: u32| builder.alloca(Type::i32().array(bytes.div_ceil(4).into())).set_align(16);
+        let memories = Memories {
+            shared: module.add_global("lds", Type::i8().array(0), space::SHARED).set_align(16),
+            scratch: private(kernel.private_bytes + if kernel.uses_dynamic_stack { DYNAMIC_STACK_BYTES } else { 0 }),
+            // A scalar load may read past the last argument.
+            arguments: private(PACKET_BYTES + kernel.argument_bytes + 64),
+        };
+        let copy = builder.offset(memories.arguments, Value::i64(PACKET_BYTES.into()));
+        builder.memcpy(copy, function.parameter(0), Value::i64(module.layout().size(explicit)), 8);
+        let lane = Primitive::Lane.call(&builder, &[]);
+        let mut wave = Self::new(module, image, kernel, builder, lane, memories)?;
+        wave.fill_arguments();
+        wave.fill_registers()?;
+        Ok(wave)
+    }
+
+    fn along(&self, primitive: Primitive, axis: u32) -> Value {
+        primitive.call(&self.builder, &[Value::i32(axis)])
+    }
+
+    fn fill_arguments(&self) {
+        let builder = &self.builder;
+        let put = |offset: u32, bytes: u32, value| {
+            let place = builder.offset(self.memories.arguments, Value::i64(offset.into()));
+            builder.store(builder.resize(value, Type::int(8 * bytes), false), place).set_align(1);
+        };
+        let dynamic_shared = Primitive::DynamicSharedBytes.call(builder, &[]);
+        put(0, 4, Value::i32(3 << 16));
+        put(10, 2, Value::i32(0));
+        for axis in 0..3 {
+            put(4 + 2 * axis, 2, self.along(Primitive::BlockDim, axis));
+            put(
+                12 + 4 * axis,
+                4,
+                builder.mul(self.along(Primitive::BlockDim, axis), self.along(Primitive::GridDim, axis)),
+            );
+        }
+        put(24, 4, Value::i32(self.kernel.private_bytes));
+        put(28, 4, builder.add(dynamic_shared, Value::i32(self.kernel.shared_bytes)));
+        for argument in self.kernel.arguments.iter().filter(|argument| matches!(argument.size, 2 | 4 | 8)) {
+            let Some(kind) = argument.kind.strip_prefix("hidden_") else { continue };
+            let axis = ["_x", "_y", "_z"].iter().position(|axis| kind.ends_with(axis)).unwrap_or(0) as u32;
+            let value = match kind {
+                _ if kind.starts_with("block_count_") => self.along(Primitive::GridDim, axis),
+                _ if kind.starts_with("group_size_") => self.along(Primitive::BlockDim, axis),
+                "grid_dims" => Value::i32(3),
+                "dynamic_lds_size" => dynamic_shared,
+                "shared_base" => Value::i32(Aperture::Shared as u32),
+                "private_base" => Value::i32(Aperture::Scratch as u32),
+                "hostcall_buffer" => self.pack(Value::i32(0), Placeholder::Hostcall.call(builder, &[])),
+                // Offsets and remainders are 0. So are the addresses of services that we lack, whose use then faults.
+                _ => Value::i32(0),
+            };
+            put(PACKET_BYTES + argument.offset, argument.size, value);
+        }
+    }
+
+    fn fill_registers(&mut self) -> Result<()> {
+        let descriptor = self.image.descriptor(self.kernel)?;
+        let field = |word: u32, first: u32, bits: u32| word >> first & ((1 << bits) - 1);
+        let modes = field(descriptor.resources1, 12, 8);
+        ensure!(matches!(modes, 0xf0 | 0xc0), "its floating-point mode {modes:#x} is not supported");
+        ensure!(field(descriptor.properties, 16, 7) == 0, "preloaded arguments are not supported");
+        ensure!(field(descriptor.resources2, 10, 1) == 0, "the register with work-group information is not supported");
+        self.flushes = modes == 0xc0;
+
+        let (zero, arguments) = (Value::i32(0), Placeholder::Arguments.call(&self.builder, &[]));
+        // The descriptor of private memory, the packet, the queue, the arguments, the dispatch's ID, the base of
+        // private memory, and its size.
+        let user: [&[Value]; 7] = [
+            &[zero; 4],
+            &[zero, arguments],
+            &[zero; 2],
+            &[Value::i32(PACKET_BYTES), arguments],
+            &[zero; 2],
+            &[zero; 2],
+            &[Value::i32(self.kernel.private_bytes)],
+        ];
+        let mut scalars: Vec<_> = (0..7)
+            .filter(|&bit| field(descriptor.properties, bit, 1) == 1)
+            .flat_map(|bit| user[bit as usize])
+            .copied()
+            .collect();
+        scalars.resize(field(descriptor.resources2, 1, 5) as usize, zero);
+        scalars.extend(
+            (0..3)
+                .filter(|&axis| field(descriptor.resources2, 7 + axis, 1) == 1)
+                .map(|axis| self.along(Primitive::BlockIdx, axis)),
+        );
+        (0..).zip(scalars).for_each(|(number, value)| self.set(Register::Scalar(number), value));
+
+        let ids: Vec<_> = (0..=field(descriptor.resources2, 11, 2).min(2))
+            .map(|axis| self.along(Primitive::ThreadIdx, axis))
+            .collect();
+        if self.image.processor.starts_with("gfx10") {
+            (0..).zip(ids).for_each(|(number, id)| self.put(Register::Vector(number), id));
+        } else {
+            let packed = (0..)
+                .zip(ids)
+                .fold(zero, |all, (axis, id)| self.builder.or(all, self.builder.shl(id, Value::i32(10 * axis))));
+            self.put(Register::Vector(0), packed);
+        }
+        let threads = (0..3)
+            .fold(Value::i32(1), |product, axis| self.builder.mul(product, self.along(Primitive::BlockDim, axis)));
+        let is_thread = self.builder.ult(self.along(Primitive::LocalId, 0), threads);
+        self.set_mask(EXEC, Placeholder::Ballot.call(&self.builder, &[is_thread]), is_thread);
+        Ok(())
+    }
+}
