@@ -21,8 +21,10 @@ pub fn install(project: &Project) -> Result<()> {
     for name in ["libhiprtc.so", "libhiprtc.so.5", "libhiprtc.so.7"] {
         dist::link("libhiprtc.so.6", &at("lib").join(name))?;
     }
-    // Clang runs the program of this name on a file's device code.
-    dist::link("hipze-compile", &at("lib/hipze/llvm-spirv"))?;
+    // Clang runs the programs of these names on device code.
+    for name in ["llvm-link", "llvm-spirv"] {
+        dist::link("hipze-compile", &at("lib/hipze").join(name))?;
+    }
     // CMake refuses a HIP compiler that is called hipcc. In `bin`, `clang++` would hide the user's own.
     for name in ["clang", "clang++", "amdclang", "amdclang++"] {
         dist::link("../../bin/hipcc", &at("llvm/bin").join(name))?;

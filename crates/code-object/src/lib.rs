@@ -1,6 +1,7 @@
 //! What the runtime, the bundled driver and the compiler agree on. Nothing here links LLVM.
 
 pub mod amd;
+pub mod archive;
 pub mod bundle;
 pub mod cache;
 pub mod cache_size;

@@ -12,8 +12,9 @@ use hipze_compiler::{front::bitcode, job};
 
 fn run() -> Result<()> {
     let mut words = std::env::args_os();
-    if words.next().is_some_and(|program| Path::new(&program).ends_with(bitcode::PROGRAM_NAME)) {
-        return bitcode::main(words);
+    let program = words.next().unwrap_or_default();
+    if let Some(name) = bitcode::PROGRAM_NAMES.into_iter().find(|name| Path::new(&program).ends_with(name)) {
+        return bitcode::main(name, words);
     }
     let arguments: Vec<_> = words.collect();
     match &arguments[..] {

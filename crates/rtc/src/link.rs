@@ -3,7 +3,7 @@
 use std::{fs, io};
 
 use hipze_code_object::{
-    bundle,
+    archive, bundle,
     cache::{Cache, Key},
     compiler,
 };
@@ -11,21 +11,10 @@ use hipze_code_object::{
 use crate::tools;
 
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
-const ARCHIVE_MAGIC: &[u8] = b"!<arch>\n";
 
 /// The bitcode in an input: itself, our entry of a bundle, or those of an archive's members.
 pub fn bitcode_in(input: &[u8]) -> Option<Vec<Vec<u8>>> {
-    let Some(mut rest) = input.strip_prefix(ARCHIVE_MAGIC) else { return Some(vec![member_bitcode(input)?]) };
-    let mut found = Vec::new();
-    // Each member has a header of 60 bytes, with its size in decimal at 48, and is padded to an even length.
-    while let Some((header, body)) = rest.split_at_checked(60) {
-        let size: usize = str::from_utf8(&header[48..58]).ok()?.trim().parse().ok()?;
-        if !header.starts_with(b"/ ") && !header.starts_with(b"// ") {
-            found.push(member_bitcode(body.get(..size)?)?);
-        }
-        rest = body.get(size.next_multiple_of(2)..).unwrap_or_default();
-    }
-    Some(found)
+    archive::members(input)?.into_iter().map(member_bitcode).collect()
 }
 
 fn member_bitcode(input: &[u8]) -> Option<Vec<u8>> {

@@ -1,9 +1,13 @@
-//! Clang's bitcode. Clang runs a program named `llvm-spirv` on each file's device code, and this is that program.
+//! Clang's bitcode. Clang runs programs named `llvm-link` and `llvm-spirv` on device code, and this is both.
 //! hipRTC runs it too.
 
-use std::{ffi::OsString, path::PathBuf};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use hipze_code_object::archive;
 
 use crate::{
     back,
@@ -11,7 +15,8 @@ use crate::{
     passes::{self, walk},
 };
 
-pub const PROGRAM_NAME: &str = "llvm-spirv";
+const LINKER: &str = "llvm-link";
+pub const PROGRAM_NAMES: [&str; 2] = [LINKER, "llvm-spirv"];
 
 /// hipRTC adds a variable of this name and a number for each name expression. It holds the address of what is named.
 const NAME_MARKER: &str = "__hipze_name_";
@@ -24,7 +29,7 @@ pub fn compile(module: Module) -> Result<Vec<u8>> {
 }
 
 /// Takes `[--list-names] INPUT... -o OUTPUT`. Clang's other options are for the Khronos translator.
-pub fn main(mut arguments: impl Iterator<Item = OsString>) -> Result<()> {
+pub fn main(program: &str, mut arguments: impl Iterator<Item = OsString>) -> Result<()> {
     let (mut inputs, mut output, mut lists_names) = (Vec::new(), None, false);
     while let Some(argument) = arguments.next() {
         match argument.as_encoded_bytes() {
@@ -34,25 +39,38 @@ pub fn main(mut arguments: impl Iterator<Item = OsString>) -> Result<()> {
             _ => inputs.push(PathBuf::from(argument)),
         }
     }
-    let output = output.with_context(|| format!("usage: {PROGRAM_NAME} INPUT... -o OUTPUT"))?;
-    let (mut joined, mut names) = (None::<Module>, String::new());
+    let output = output.with_context(|| format!("usage: {program} INPUT... -o OUTPUT"))?;
+    let (mut joined, mut names) = (None, String::new());
     for input in inputs {
-        let source = std::fs::read(&input).map_err(Into::into).and_then(|source| Module::parse(&source));
-        let module = source.with_context(|| format!("error: cannot read {}", input.display()))?;
-        ensure!(
-            module.triple() == "spirv64" || module.triple().starts_with("spirv64-unknown"),
-            "error: this bitcode is for {}; rebuild it with hipze's hipcc",
-            module.triple()
-        );
-        names += &take_names(&module);
-        match &joined {
-            Some(first) => first.link(module).context("error")?,
-            None => joined = Some(module),
+        add(&input, &mut joined, &mut names).with_context(|| format!("error: {}", input.display()))?;
+    }
+    let result = match joined {
+        // A link with -fgpu-rdc need not have any device code.
+        _ if program == LINKER => joined.unwrap_or_else(|| Module::new("")).bitcode(),
+        _ if lists_names => names.into_bytes(),
+        Some(module) => compile(module)?,
+        None => bail!("error: there is no input"),
+    };
+    std::fs::write(&output, result).with_context(|| format!("cannot write {}", output.display()))
+}
+
+fn add(input: &Path, joined: &mut Option<Module>, names: &mut String) -> Result<()> {
+    let file = std::fs::read(input)?;
+    // Clang passes an empty file for each object that has no device code.
+    for member in
+        archive::members(&file).context("the archive is damaged")?.into_iter().filter(|member| !member.is_empty())
+    {
+        let module = Module::parse(member)?;
+        let triple = module.triple();
+        let is_ours = matches!(triple.as_str(), "" | "spirv64" | "spirv64-unknown-unknown");
+        ensure!(is_ours, "its device code is for {triple}; rebuild it with hipze's hipcc");
+        *names += &take_names(&module);
+        match joined {
+            Some(first) => first.link(module)?,
+            None => *joined = Some(module),
         }
     }
-    let module = joined.context("error: there is no input")?;
-    let result = if lists_names { names.into_bytes() } else { compile(module)? };
-    std::fs::write(&output, result).with_context(|| format!("cannot write {}", output.display()))
+    Ok(())
 }
 
 /// Removes hipRTC's markers, and gives the symbols that they name, one a line.

@@ -263,6 +263,6 @@ fn scope_id(name: &str) -> u32 {
     llvm!(LLVMGetSyncScopeID(context(), name.as_bytes(), name.len()))
 }
 
-fn metadata_kind(name: &str) -> u32 {
+pub(super) fn metadata_kind(name: &str) -> u32 {
     llvm!(LLVMGetMDKindIDInContext(context(), name.as_bytes(), name.len()))
 }

@@ -3,9 +3,13 @@
 use std::ptr::null_mut;
 
 use anyhow::{Result, ensure};
-use llvm_sys::{comdat::LLVMSetComdat, core::*, prelude::*, target_machine::*, transforms::pass_builder::*};
+use llvm_sys::{
+    comdat::LLVMSetComdat, core::*, debuginfo::*, prelude::*, target_machine::*, transforms::pass_builder::*,
+};
 
-use super::{AttributeSite, Module, Type, Value, ValueKind, c_string, chain, context, message, text};
+use super::{
+    AttributeSite, Module, Type, Value, ValueKind, c_string, chain, context, instruction::metadata_kind, message, text,
+};
 
 impl Module {
     pub fn triple(&self) -> String {
@@ -42,9 +46,38 @@ impl Value {
     }
 
     pub fn clear_metadata(self, kind: &str) {
-        let (kind, none): (_, LLVMValueRef) =
-            (llvm!(LLVMGetMDKindIDInContext(context(), kind.as_bytes(), kind.len())), null_mut());
+        let (kind, none): (_, LLVMValueRef) = (metadata_kind(kind), null_mut());
         llvm!(LLVMSetMetadata(self, kind, none));
+    }
+
+    /// The names in the `llvm.loop` metadata of a loop's branch.
+    pub fn loop_hints(self) -> Vec<String> {
+        let Some(node) = Self::new(llvm!(LLVMGetMetadata(self, metadata_kind("llvm.loop")))) else { return Vec::new() };
+        let name = |hint: Value| {
+            let first = Self::new(llvm!(LLVMGetOperand(hint, 0u32)))?;
+            Some(text(|length| {
+                let mut short = 0u32;
+                let start = llvm!(LLVMGetMDString(first, &mut short));
+                *length = short as usize;
+                start
+            }))
+        };
+        node.operands().into_iter().skip(1).filter(|hint| hint.operand_count() > 0).filter_map(name).collect()
+    }
+
+    /// Makes `hint` the one hint of the loop that these branches close.
+    pub fn set_loop_hint(branches: &[Value], hint: &str) {
+        let node = |operands: &mut [LLVMMetadataRef]| {
+            llvm!(LLVMMDNodeInContext2(context(), operands.as_mut_ptr(), operands.len()))
+        };
+        // A loop's node starts with itself.
+        let placeholder = llvm!(LLVMTemporaryMDNode(context(), null_mut::<LLVMMetadataRef>(), 0usize));
+        let hint = node(&mut [llvm!(LLVMMDStringInContext2(context(), hint.as_bytes(), hint.len()))]);
+        let whole = node(&mut [placeholder, hint]);
+        llvm!(LLVMMetadataReplaceAllUsesWith(placeholder, whole));
+        for &branch in branches {
+            llvm!(LLVMSetMetadata(branch, metadata_kind("llvm.loop"), LLVMMetadataAsValue(context(), whole)));
+        }
     }
 
     /// Runs a pipeline of function passes on this function alone.

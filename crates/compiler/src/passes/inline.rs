@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::{Unit, is_kernel, optimise, primitives::Primitive, space, types, walk};
+use super::{Unit, is_kernel, primitives::Primitive, space, types, walk};
 use crate::ir::{AttributeSite::Function, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
@@ -21,7 +21,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         function.remove_attribute(Function, "noinline").with_attributes(&["alwaysinline"]);
         function.calls().iter().for_each(|call| _ = call.remove_attribute(Function, "noinline"));
     }
-    if chosen.is_empty() { Ok(()) } else { optimise::again(unit) }
+    unit.run_llvm("always-inline,globaldce,function(sroa)")
 }
 
 fn needs_kernel(function: Value) -> bool {

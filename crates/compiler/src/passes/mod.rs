@@ -15,6 +15,7 @@ mod intrinsics;
 pub mod library;
 mod lock_step;
 mod memory_intrinsics;
+mod offsets;
 mod optimise;
 mod prepare;
 pub mod primitives;
@@ -24,6 +25,7 @@ mod refuse;
 mod resources;
 mod stack_slots;
 mod types;
+mod unrolling;
 pub mod variables;
 mod verify;
 pub mod walk;
@@ -68,12 +70,14 @@ const PASSES: &[(&str, Pass)] = &[
     ("printf", printf::run),
     ("library", library::run),
     ("primitives", primitives::run),
-    ("optimise", optimise::all),
+    ("simplify", optimise::simplify),
     ("refuse", refuse::run),
     ("function-pointers", function_pointers::run),
     ("recursion", recursion::run),
     // From here on, only kernels use variables and the primitives that concern the launch.
     ("inline", inline::run),
+    ("unrolling", unrolling::run),
+    ("optimise", optimise::optimise),
     ("address-spaces", address_spaces::run),
     ("address-tests", address_tests::run),
     ("variables", variables::run),
@@ -84,6 +88,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("coordinates", coordinates::run),
     ("entry-points", entry_points::run),
     // No pass after this one may combine instructions, which would bring back what these remove.
+    ("offsets", offsets::run),
     ("memory-intrinsics", memory_intrinsics::run),
     ("atomics", atomics::run),
     ("scalarise", optimise::scalarise),

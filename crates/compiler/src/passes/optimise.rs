@@ -28,32 +28,30 @@ pub fn set_llvm_options() {
     });
 }
 
-fn simplification(unit: &Unit) -> String {
-    let basic = format!("sroa,early-cse<memssa>,simplifycfg,{COMBINE}");
-    if !unit.optimise {
-        return format!("{basic},sroa,simplifycfg");
-    }
-    format!(
-        "{basic},correlated-propagation,aggressive-instcombine,tailcallelim,simplifycfg,reassociate,\
-         loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,\
-         simple-loop-unswitch<no-nontrivial;trivial>),simplifycfg,{COMBINE},loop(indvars,loop-deletion,loop-unroll-full),\
-         sroa,gvn,sccp,bdce,{COMBINE},correlated-propagation,adce,memcpyopt,dse,loop-mssa(licm),simplifycfg,{COMBINE}"
-    )
-}
-
-/// Inlines and simplifies the whole module.
-pub fn all(unit: &mut Unit) -> Result<()> {
+/// Inlines, and simplifies enough to resolve calls and leave only the code that can run.
+pub fn simplify(unit: &mut Unit) -> Result<()> {
+    let more = if unit.optimise { "gvn,tailcallelim," } else { "" };
     unit.run_llvm(&format!(
         "globaldce,function(lower-expect,sroa,simplifycfg,early-cse),ipsccp,globalopt,always-inline,\
-         cgscc(devirt<4>(inline,function-attrs,argpromotion,function({}),function-attrs)),\
-         function(lower-constant-intrinsics),globalopt,globaldce",
-        simplification(unit)
+         cgscc(devirt<4>(inline,function-attrs,argpromotion,\
+         function(sroa,early-cse<memssa>,simplifycfg,{COMBINE},{more}sroa,simplifycfg),function-attrs)),\
+         function(lower-constant-intrinsics,simplifycfg),globalopt,globaldce"
     ))
 }
 
-/// Inlines what must be, and simplifies again. It leaves signatures alone, since they have been checked.
-pub fn again(unit: &mut Unit) -> Result<()> {
-    unit.run_llvm(&format!("always-inline,globaldce,function({}),globaldce", simplification(unit)))
+/// The loop and memory optimisations. They leave signatures alone, since those have been checked.
+pub fn optimise(unit: &mut Unit) -> Result<()> {
+    let basic = format!("sroa,early-cse<memssa>,simplifycfg,{COMBINE}");
+    if !unit.optimise {
+        return unit.run_llvm(&format!("function({basic}),globaldce"));
+    }
+    unit.run_llvm(&format!(
+        "function({basic},correlated-propagation,aggressive-instcombine,simplifycfg,reassociate,\
+         loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,\
+         simple-loop-unswitch<no-nontrivial;trivial>),simplifycfg,{COMBINE},loop(indvars,loop-deletion,loop-unroll-full),\
+         sroa,gvn,sccp,bdce,{COMBINE},correlated-propagation,adce,memcpyopt,dse,loop-mssa(licm),simplifycfg,{COMBINE}),\
+         cgscc(function-attrs),globaldce"
+    ))
 }
 
 /// Finishes the loops that have a pragma, and cleans up after the passes that change addresses.
