@@ -3,6 +3,7 @@
 mod address_spaces;
 mod address_tests;
 pub mod atomics;
+pub mod barriers;
 mod bfloat;
 mod contraction;
 mod coordinates;
@@ -98,6 +99,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("integers", types::integers),
     ("contraction", contraction::run),
     ("sweep", optimise::sweep),
+    ("barriers", barriers::run),
     ("stack-slots", stack_slots::run),
     ("edges", edges::run),
     ("verify", verify::run),

@@ -19,7 +19,7 @@ pub fn set_llvm_options() {
         ir::set_options(&[
             // Calls and private arrays cost a GPU far more than code size does.
             "-inline-threshold=2500",
-            "-unroll-threshold=600",
+            "-unroll-threshold=1000",
             "-unroll-allow-peeling=false",
             "-indvars-widen-indvars=false",
             "-expand-div-rem-bits=64",

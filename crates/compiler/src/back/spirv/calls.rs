@@ -4,13 +4,16 @@ use anyhow::{Context, Result, bail};
 use rspirv::{
     dr::Operand,
     grammar::OPENCL_STD_100_INSTRUCTION_TABLE,
-    spirv::{BuiltIn, Capability, Decoration, FPRoundingMode, Op, Scope, Word},
+    spirv::{BuiltIn, Capability, Decoration, FPRoundingMode, MemorySemantics, Op, Scope, Word},
 };
 
 use super::{function::Body, ids};
 use crate::{
-    ir::{Ordering, Type, Value},
-    passes::primitives::{self, Primitive},
+    ir::{Type, Value},
+    passes::{
+        barriers::SHARED_ONLY,
+        primitives::{self, Primitive},
+    },
 };
 
 impl Body<'_> {
@@ -77,7 +80,9 @@ impl Body<'_> {
             Primitive::Barrier | Primitive::WarpBarrier => {
                 let scope =
                     self.scope(if primitive == Primitive::Barrier { Scope::Workgroup } else { Scope::Subgroup });
-                let semantics = self.semantics(Ordering::LLVMAtomicOrderingAcquireRelease);
+                let mut semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
+                semantics.set(MemorySemantics::CROSS_WORKGROUP_MEMORY, !call.has_metadata(SHARED_ONLY));
+                let semantics = Operand::IdMemorySemantics(self.writer.word(semantics.bits()));
                 self.effect(Op::ControlBarrier, vec![scope.clone(), scope, semantics]);
                 return Ok(None);
             }

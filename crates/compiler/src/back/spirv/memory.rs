@@ -168,7 +168,7 @@ impl Body<'_> {
         self.scope(found.map_or(Scope::CrossDevice, |(_, scope)| scope))
     }
 
-    pub fn semantics(&mut self, ordering: Ordering) -> Operand {
+    fn semantics(&mut self, ordering: Ordering) -> Operand {
         let order = match ordering {
             Ordering::LLVMAtomicOrderingAcquire => MemorySemantics::ACQUIRE,
             Ordering::LLVMAtomicOrderingRelease => MemorySemantics::RELEASE,
