@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, Result, ensure};
 use hipze_code_object::compiler::Job;
 use hipze_code_object::convention::Rows;
+use hipze_code_object::manifest::Uses;
 use hipze_code_object::{CodeObject, cache};
 use object::{Object, ObjectSection};
 use xshell::cmd;
@@ -20,7 +21,7 @@ pub struct Kernel {
     pub program: PathBuf,
     /// The file of its SPIR-V, named after the contents.
     pub spirv: PathBuf,
-    pub uses_fp64: bool,
+    pub uses: Uses,
 }
 
 impl std::fmt::Display for Kernel {
@@ -64,7 +65,7 @@ pub fn of_programs(project: &Project, programs: &[PathBuf], rows: Rows) -> Resul
             let _ = std::os::unix::fs::symlink(spirv, &link);
         }
         let (name, program) = (kernel.name.clone(), program.to_path_buf());
-        Ok(Kernel { name, program, spirv: fs::read_link(link)?, uses_fp64: kernel.uses.fp64 })
+        Ok(Kernel { name, program, spirv: fs::read_link(link)?, uses: kernel.uses })
     })?;
     let mut seen = HashSet::new();
     kernels.retain(|kernel| seen.insert(kernel.spirv.clone()));

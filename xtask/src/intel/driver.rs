@@ -2,7 +2,6 @@
 
 use std::ffi::{CStr, CString};
 use std::path::PathBuf;
-use std::process::Command;
 use std::ptr::null_mut;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -14,17 +13,21 @@ use crate::kernels::Kernel;
 pub const BUILD_FLAGS: &CStr = c"-cl-fp32-correctly-rounded-divide-sqrt -ze-opt-greater-than-4GB-buffer-required";
 const BUILT: &str = "built";
 
-pub fn build(mut simulation: Command, kernels: &[&Kernel]) -> Result<()> {
-    simulation.arg(std::env::current_exe()?).arg("intel-build").args(kernels.iter().map(|kernel| &kernel.spirv));
-    let output = simulation.output()?;
-    let built = String::from_utf8_lossy(&output.stdout).lines().filter(|line| *line == BUILT).count();
-    match kernels.get(built) {
-        Some(kernel) => {
-            let errors = String::from_utf8_lossy(&output.stderr);
-            bail!("{kernel} ({}): {}\n{errors}", kernel.spirv.display(), output.status)
-        }
-        None => Ok(()),
+/// Each failure ends a child, so the kernels after it get another.
+pub fn build(product: &str, mut kernels: &[&Kernel]) -> Result<()> {
+    let mut failures = Vec::new();
+    while !kernels.is_empty() {
+        let mut child = super::simulated(product, 600);
+        child.arg(std::env::current_exe()?).arg("intel-build").args(kernels.iter().map(|kernel| &kernel.spirv));
+        let output = child.output()?;
+        let built = String::from_utf8_lossy(&output.stdout).lines().filter(|line| *line == BUILT).count();
+        let [kernel, rest @ ..] = &kernels[built..] else { break };
+        let errors = String::from_utf8_lossy(&output.stderr);
+        failures.push(format!("{kernel} for {product} ({}): {}\n{errors}", kernel.spirv.display(), output.status));
+        kernels = rest;
     }
+    ensure!(failures.is_empty(), "{}", failures.concat());
+    Ok(())
 }
 
 /// The child's side. It goes as far as `zeKernelCreate`, which alone notices undefined functions.

@@ -9,7 +9,8 @@ use anyhow::{Result, ensure};
 
 pub use self::driver::build_here;
 pub use self::instructions::compare;
-use crate::{cmake, kernels, project::Project};
+use crate::kernels::{self, Kernel};
+use crate::{cmake, project::Project};
 
 /// Each with whether it has fp64.
 const PRODUCTS: [(&str, bool); 3] = [("pvc", true), ("dg2", false), ("tgllp", false)];
@@ -30,9 +31,11 @@ fn simulated(product: &str, seconds: u32) -> Command {
 pub fn check(project: &Project) -> Result<()> {
     let kernels = kernels::of_suite(project)?;
     for (product, has_fp64) in PRODUCTS {
-        let possible: Vec<_> = kernels.iter().filter(|kernel| has_fp64 || !kernel.uses_fp64).collect();
+        // The runtime refuses the others, and names what they lack: this driver has no clock for kernels.
+        let is_possible = |kernel: &&Kernel| (has_fp64 || !kernel.uses.fp64) && !kernel.uses.clock;
+        let possible: Vec<_> = kernels.iter().filter(is_possible).collect();
         let batches: Vec<_> = possible.chunks(16).collect();
-        kernels::in_parallel(&batches, |batch| driver::build(simulated(product, 600), batch))?;
+        kernels::in_parallel(&batches, |batch| driver::build(product, batch))?;
         eprintln!("Intel's driver built {} of {} kernels for {product}.", possible.len(), kernels.len());
     }
     run_samples(project)
