@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <complex>
+#include <string_view>
 
 #include "harness.h"
 
@@ -227,6 +228,10 @@ CASE(standard_library) {
     const std::complex<double> z = std::complex<double>(id, 2) * std::complex<double>(1, -1) / std::complex<double>(0, 2);
     return *std::max_element(values.begin(), values.end()) + std::clamp(id, 5, 9) + std::min(id, values[id % 5]) +
            z.real() + std::norm(z) + std::floor(id / 3.f) + std::abs(-id) + std::isnan(z.imag());
+  });
+  expect_as_on_host(64, [](int id) {
+    const std::string_view text = opaque("device language") + id % 9;
+    return text.size() + text.find('g') + (text < "lamp");
   });
 }
 

@@ -76,6 +76,16 @@ CASE(lock_step_through_volatile_memory) {
   expect_each(sums, [](int id) { return id / 64 * 64 * 64 + 2016; });
 }
 
+CASE(lock_step_through_fences) {
+  const auto got = on_device(1, 64, [] __device__(int id) {
+    __shared__ int cells[64];
+    cells[id] = id;
+    __threadfence_block();
+    return cells[id ^ 31];
+  });
+  expect_each(got, [](int id) { return id ^ 31; });
+}
+
 __global__ void count_the_rest(int* out) {
   if (threadIdx.x < 40) return;
   *out = __syncthreads_count(1);

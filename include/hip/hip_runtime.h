@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #ifdef __cplusplus
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>

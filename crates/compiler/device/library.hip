@@ -20,6 +20,7 @@ using u64 = unsigned long;
 #include "records.h"
 #include "rounded.h"
 #include "special.h"
+#include "strings.h"
 
 #include "amd_hostcall.h"
 #include "amd_instructions.h"

@@ -57,6 +57,8 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         let needs_warps = |instruction: Value| match walk::address(instruction).map(|at| at.ty().address_space()) {
             Some(space::SHARED) => instruction.is_volatile(),
             Some(space::GENERIC) => instruction.is_volatile() && has_shared,
+            // Code for AMD often has a fence where CUDA's has `__syncwarp`.
+            _ if instruction.is(Opcode::LLVMFence) => has_shared && !instruction.has_scope("singlethread"),
             _ => Primitive::of(instruction).is_some_and(Primitive::needs_warps),
         };
         kernel.linear |= function.instructions().into_iter().any(needs_warps);
