@@ -1,4 +1,6 @@
 // C++ that SPIR-V cannot say directly: recursion, indirect calls, odd types, variables and the heap.
+#include <hip/hip_ext.h>
+
 #include <algorithm>
 #include <array>
 #include <complex>
@@ -275,6 +277,18 @@ CASE(arguments) {
   huge.values[999] = 50;
   changes_spilled_argument<<<1, 4>>>(huge);
   expect_each(download(out, 4), [](int id) { return 56 + id; });
+}
+
+template <class Value> __global__ void store(Value* cell, Value value) { *cell = value; }
+template <class... Values> void launch(void (*kernel)(Values...), Values... values) { kernel<<<1, 1>>>(values...); }
+
+CASE(kernels_have_plain_function_types) {
+  int* cells = device_zeros<int>(3);
+  void (*pointer)(int*, int) = store;
+  pointer<<<1, 1>>>(cells, 5);
+  launch(store<int>, cells + 1, 6);
+  hipExtLaunchKernelGGL(store<int>, 1, 1, 0, nullptr, nullptr, nullptr, 0, cells + 2, 7.5);
+  expect_each(download(cells, 3), [](int id) { return 5 + id; });
 }
 
 template <int threads> __global__ void __launch_bounds__(threads, 2) bounded() {}

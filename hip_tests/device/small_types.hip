@@ -85,4 +85,6 @@ CASE(vector_operators) {
            (float2(1, 1) + float2(2, 2)).y == 0;
   });
   EXPECT(got[0]);
+  const hipChannelFormatDesc format = hipCreateChannelDesc<ushort2>();
+  EXPECT(format.y == 16 && format.z == 0 && format.f == hipChannelFormatKindUnsigned);
 }

@@ -1,6 +1,7 @@
 // HIP's host API, for C and C++. docs/api.md lists what the library implements.
 #pragma once
 
+#include <hip/channel_descriptor.h>
 #include <hip/detail/api/array.h>
 #include <hip/detail/api/context.h>
 #include <hip/detail/api/copy.h>

@@ -93,10 +93,12 @@ template <class Element> struct alignas(4 * sizeof(Element)) HIP_vector_type<Ele
   HIPZE_FOR_SCALAR constexpr HIPZE_VECTOR operator op(const HIPZE_VECTOR& a, Scalar b) { return a op HIPZE_VECTOR(b); } \
   HIPZE_FOR_SCALAR constexpr HIPZE_VECTOR operator op(Scalar a, const HIPZE_VECTOR& b) { return HIPZE_VECTOR(a) op b; } \
   HIPZE_FOR_VECTOR HIPZE_VECTOR& operator assign(HIPZE_VECTOR& a, const HIPZE_VECTOR& b) {                           \
-    return a = ::operator op<Element>(a, b);                                                                         \
+    for (unsigned i = 0; i < rank; i++) a[i] = Element(a[i] op b[i]);                                                \
+    return a;                                                                                                        \
   }                                                                                                                  \
   HIPZE_FOR_SCALAR HIPZE_VECTOR& operator assign(HIPZE_VECTOR& a, Scalar b) {                                        \
-    return a = ::operator op<Element>(a, HIPZE_VECTOR(b));                                                           \
+    for (unsigned i = 0; i < rank; i++) a[i] = Element(a[i] op Element(b));                                          \
+    return a;                                                                                                        \
   }
 HIPZE_VECTOR_OPERATOR(+, +=)
 HIPZE_VECTOR_OPERATOR(-, -=)

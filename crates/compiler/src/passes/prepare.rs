@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::{Context, Result, ensure};
 use hipze_code_object::manifest::{Argument, Kernel};
 
-use super::{KERNEL_CONVENTION, Unit, is_kernel, source_name, space, walk};
+use super::{FUNCTION_CONVENTION, KERNEL_CONVENTION, Unit, is_kernel, source_name, space, walk};
 use crate::ir::{AttributeSite::*, Builder, Layout, Linkage, Opcode, Type, Value};
 
 /// Clang's layout for the target, but without 8 and 16 bits as native widths, which they are on no GPU.
@@ -38,6 +38,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         let linkage = if is_visible { Linkage::LLVMExternalLinkage } else { Linkage::LLVMInternalLinkage };
         variable.leave_comdat().set_linkage(linkage);
     }
+    unify_conventions(unit);
     for function in unit.module.definitions() {
         if function.has_attribute(Function, "optnone") {
             function.remove_attribute(Function, "optnone").remove_attribute(Function, "noinline");
@@ -59,6 +60,16 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     Ok(())
 }
 
+/// The source has two calling conventions besides the kernels', and a call that differs from its callee is undefined.
+fn unify_conventions(unit: &Unit) {
+    let is_plain = |function: Value| !is_kernel(function) && function.intrinsic_name().is_none();
+    let functions = unit.module.functions().into_iter().filter(|&function| is_plain(function));
+    let calls = unit.instructions().into_iter().filter(|call| call.is(Opcode::LLVMCall));
+    for value in functions.chain(calls.filter(|call| call.called_function().is_none_or(is_plain))) {
+        value.set_convention(FUNCTION_CONVENTION);
+    }
+}
+
 /// Removes one of LLVM's special arrays, and gives its members.
 fn take_list(unit: &Unit, name: &str) -> Vec<Value> {
     let Some(list) = unit.module.global(name) else { return Vec::new() };
@@ -78,7 +89,7 @@ fn add_initializer(unit: &mut Unit) {
     let kernel = unit.module.add_function("__hipze_initialize", Type::function(Type::void(), &[], false));
     let builder = Builder::at_end(kernel.set_convention(KERNEL_CONVENTION).append_block(""));
     for constructor in constructors.into_iter().map(|entry| walk::base(entry.operand(1))) {
-        builder.call(constructor.set_convention(super::FUNCTION_CONVENTION), &[]);
+        builder.call(constructor, &[]);
     }
     builder.ret(None);
     unit.manifest.segment.initializers.push(kernel.name());

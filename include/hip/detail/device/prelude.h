@@ -42,4 +42,11 @@ extern "C" __device__ __attribute__((weak)) const unsigned __hipze_stack_bytes =
 #define OCML_BASIC_ROUNDED_OPERATIONS
 #endif
 #include <__clang_hip_runtime_wrapper.h>
+
+// For this target, clang gives a kernel's type a calling convention of its own, so that a plain function pointer could
+// not hold it. hipcc makes `cdecl` the convention of all other functions.
+#ifdef __HIP_DEVICE_COMPILE__
+#undef __global__
+#define __global__ __attribute__((global, cdecl))
+#endif
 #endif

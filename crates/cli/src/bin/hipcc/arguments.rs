@@ -22,7 +22,7 @@ const AMD_ONLY: &str = "--offload-arch=* --no-offload-arch=* --amdgpu-target=* -
     -mno-cumode -mno-wavefrontsize64 -munsafe-fp-atomics -mno-unsafe-fp-atomics -mamdgpu-* -mno-amdgpu-* -mxnack \
     -mno-xnack -msram-ecc -mno-sram-ecc -mtgsplit -mno-tgsplit -mcode-object-version=* -mprintf-kind=* \
     -parallel-jobs=* --offload-new-driver -foffload-lto* -fgpu-sanitize -fno-gpu-sanitize -use-sharedlib -nogpulib \
-    -nogpuinc";
+    -nogpuinc -fgpu-flush-denormals-to-zero -fno-gpu-flush-denormals-to-zero -fcuda-flush-denormals-to-zero";
 
 /// Options after which clang does not link.
 const WITHOUT_LINKING: &str = "-c -S -E -M -MM -fsyntax-only --precompile --analyze --cuda-device-only \

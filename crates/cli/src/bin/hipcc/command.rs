@@ -9,14 +9,16 @@ use std::{
 use crate::arguments::{Item, Personality, Request};
 
 /// Clang hands over unoptimised device code, since our compiler runs its own passes, with the lines for its errors.
-/// `-Wp` is the one way to give such flags to the device's front end alone.
-const DEVICE_FRONT_END: &str = "-Wp,-disable-llvm-passes,-debug-info-kind=line-tables-only";
+/// `prelude.h` explains the calling convention. `-Wp` is the one way to give such flags to the device's front end alone.
+const DEVICE_FRONT_END: &str =
+    "-Wp,-disable-llvm-passes,-debug-info-kind=line-tables-only,-fdefault-calling-conv=cdecl";
 
 /// Instrumentation that exists only for the host, and the flag that turns it off for the device.
-const HOST_ONLY: [(&str, &str); 5] = [
+const HOST_ONLY: [(&str, &str); 6] = [
     ("-fcf-protection*", "-fcf-protection=none"),
     ("-fsanitize=*", "-fno-sanitize=all"),
-    ("-fprofile-instr-generate* -fprofile-generate*", "-fno-profile-generate"),
+    ("-fprofile-generate*", "-fno-profile-generate"),
+    ("-fprofile-instr-generate*", "-fno-profile-instr-generate"),
     ("-fcoverage-mapping", "-fno-coverage-mapping"),
     ("-fstack-protector*", "-fno-stack-protector"),
 ];
@@ -73,7 +75,10 @@ pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsStr
             for (_, off) in HOST_ONLY.iter().filter(|(patterns, _)| request.has(patterns)) {
                 line.add([&"-Xarch_device", off]);
             }
-            if request.has("-M -MM") {
+            // Device code has no assembly form before our compiler has seen it.
+            if request.has("-S") && request.has("--cuda-device-only --offload-device-only") {
+                line.add([&"-emit-llvm"]);
+            } else if request.has("-M -MM") || (request.has("-S") && !request.has("-emit-llvm")) {
                 line.add([&"--cuda-host-only"]);
             }
         }
@@ -105,12 +110,21 @@ fn add_users_items(line: &mut Line, request: &Request) {
             (_, Some(archive)) => input(&archive, "none"),
             (Item::Input { path, language }, _) => input(path, language),
             (Item::Pair(option, value), _) => line.add([option, value]),
+            // Clang would take `--offload` to be meant for OpenMP too.
+            (Item::Flag(flag), _) if is_openmp(flag) && (request.compiles_hip() || request.links_device_code()) => {
+                line.add([&"-Xarch_host", flag]);
+                line.quietly(|line| line.add([&"-Xarch_device", &"-D_OPENMP=202011"]));
+            }
             (Item::Flag(flag), _) => {
                 archives_only = flag == "-Wl,-Bstatic" || (archives_only && flag != "-Wl,-Bdynamic");
                 line.add([flag]);
             }
         }
     }
+}
+
+fn is_openmp(flag: &OsStr) -> bool {
+    flag == "-fopenmp" || flag.as_bytes().starts_with(b"-fopenmp=")
 }
 
 /// The file that the linker would take for `-l name`, if that is an archive.
