@@ -5,10 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use hipze_code_object::amd::Image;
 
-use super::syntax::{Instruction, Place};
+use super::syntax::{EXEC, Instruction, Operand, Place};
 use crate::ir::Disassembler;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,9 +21,11 @@ enum Known {
     ReturnAddress,
     /// The last word of the descriptor of private memory.
     Scratch,
+    /// An early step of a division, which is not computed.
+    DivisionStep,
 }
 
-/// A scalar register, or a lane of a vector register.
+/// A scalar register, or a lane of a vector register. Lane -1 stands for all.
 type Location = (u32, Option<i64>);
 type Facts = BTreeMap<Location, Known>;
 
@@ -67,6 +69,10 @@ impl Function {
                 new.insert(decode(disassembler, code.get((address - start) as usize..).unwrap_or_default(), address)?);
             }
             let mut facts = before[&address].clone();
+            let instruction = &this.instructions[&address];
+            std::iter::once(instruction)
+                .chain(instruction.twin.as_deref())
+                .try_for_each(|half| follow_division(half, &mut facts))?;
             let (jump, goes_on) = this.step(address, &mut facts, image);
             let (jump, next) =
                 (jump.filter(|to| to.wrapping_sub(start) < size), this.instructions[&address].next_address());
@@ -189,9 +195,51 @@ impl Function {
     }
 }
 
+/// Checks that the early steps of a division lead only to its last, which needs none of them.
+fn follow_division(instruction: &Instruction, facts: &mut Facts) -> Result<()> {
+    let name = instruction.name.as_str();
+    let is_one_of = |families: &[&str]| families.iter().any(|family| name.starts_with(family));
+    let writes_first = match name.split('_').next() {
+        Some("v") => !name.starts_with("v_cmp"),
+        _ => {
+            ["load", "rtn", "permute", "swizzle"].iter().any(|word| name.contains(word))
+                || name.contains("atomic") && instruction.has("glc")
+        }
+    };
+    let locations = |operand: &Operand| match operand.place {
+        Place::Vector(first, count) => (first..first + count).map(|register| (register, Some(-1))).collect(),
+        _ => Vec::new(),
+    };
+    let (written, read) = instruction.operands.split_at(usize::from(writes_first).min(instruction.operands.len()));
+    let reads_step = read.iter().flat_map(locations).any(|location| facts.contains_key(&location));
+    let passes_on = is_one_of(&["v_rcp_f", "v_fma_f", "v_mul_f", "v_mov_b32"]);
+    let may_read = passes_on || is_one_of(&["v_div_", "buffer_store", "scratch_store"]);
+    ensure!(
+        !reads_step || may_read,
+        "`{}` at {:#x} uses an early step of a division, which is not supported",
+        instruction.text,
+        instruction.address
+    );
+    for location in written.iter().flat_map(locations) {
+        if is_one_of(&["v_div_scale", "v_div_fmas"]) || reads_step && passes_on {
+            facts.insert(location, Known::DivisionStep);
+        } else {
+            facts.remove(&location);
+        }
+    }
+    Ok(())
+}
+
 fn decode(disassembler: &Disassembler, code: &[u8], address: u64) -> Result<Instruction> {
-    let (length, text) =
-        disassembler.decode(code).with_context(|| format!("the bytes at {address:#x} are no instruction"))?;
+    // Older compilers left the unused destination of a long `v_cmpx` at 0, where LLVM now insists on EXEC.
+    let as_cmpx = || {
+        let patched: Vec<_> = [EXEC as u8].iter().chain(code.get(1..)?).copied().take(12).collect();
+        disassembler.decode(&patched).filter(|(_, text)| text.starts_with("v_cmpx"))
+    };
+    let (length, text) = disassembler
+        .decode(code)
+        .or_else(as_cmpx)
+        .with_context(|| format!("the bytes at {address:#x} are no instruction"))?;
     let words = code[..length].as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
     Ok(Instruction::parse(address, words, &text))
 }

@@ -96,15 +96,11 @@ impl Wave<'_> {
             }
             // The division that they belong to does without them.
             _ if name.starts_with("v_div_scale_") || name.starts_with("v_div_fmas_") => {
-                let unknown = self.unknown(instruction);
-                let written = instruction.operands.iter().take(if name.contains("scale") { 2 } else { 1 });
-                written
-                    .map(Operand::registers)
-                    .collect::<Result<Vec<_>>>()?
-                    .concat()
-                    .into_iter()
-                    .for_each(|register| self.set(register, unknown));
-                Ok(())
+                if name.contains("scale") {
+                    let unknown = self.unknown(instruction);
+                    self.write(instruction.operand(1)?, unknown)?;
+                }
+                self.write(instruction.operand(0)?, Type::int(name[name.len() - 2..].parse()?).zero())
             }
             _ => self.by_table(instruction),
         }
