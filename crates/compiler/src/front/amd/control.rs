@@ -1,21 +1,19 @@
-//! The wave's control flow. A call is translated in place, so all registers stay variables of one function.
+//! The wave's control flow. All functions become parts of one, so that all registers stay its variables.
 
-use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
-    rc::Rc,
-};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use hipze_code_object::{amd::IMAGE_OFFSET, convention::Fault};
 
 use super::{
+    calls::Calls,
     finish::Placeholder,
     flow::{Function, Target},
     syntax::{EXEC, Instruction, VCC},
     wave::{Register, Wave},
 };
 use crate::{
-    ir::{Block, Disassembler, Ordering, Type, Value},
+    ir::{Block, Ordering, Type, Value},
     passes::primitives::{Primitive, fault},
 };
 
@@ -39,39 +37,67 @@ const IGNORED: [&str; 13] = [
     "s_gl1_inv",
 ];
 
+/// The registers of the return address and the stack pointer.
+const RETURN: Register = Register::Scalar(30);
+const STACK: Register = Register::Scalar(32);
+
 struct Program {
-    disassembler: Disassembler,
-    functions: HashMap<u64, Rc<Function>>,
-    /// The functions that are being translated, outermost first.
-    stack: Vec<u64>,
+    calls: Calls,
+    /// The entry of each shared function that has been called.
+    entries: BTreeMap<u64, Block>,
+    /// Where shared functions return to. The index stands in for the return address.
+    returns: Vec<(u64, Block)>,
+    /// Pairs of shared functions, the first of which ends by jumping to the second.
+    tail_calls: Vec<(u64, u64)>,
     translated: usize,
+}
+
+/// Where a function goes when it is done.
+#[derive(Clone, Copy)]
+enum Exit {
+    Kernel,
+    To(Block),
+    /// To this block, which goes on by the return address of that shared function.
+    Shared(u64, Block),
 }
 
 impl Wave<'_> {
     pub fn run(&mut self) -> Result<()> {
-        let disassembler = Disassembler::new(&self.image.processor)?;
-        let mut program = Program { disassembler, functions: HashMap::new(), stack: Vec::new(), translated: 0 };
-        self.function(&mut program, self.image.descriptor(self.kernel)?.entry, None)
-    }
-
-    fn read_function(&self, program: &mut Program, start: u64) -> Result<Rc<Function>> {
-        if !program.functions.contains_key(&start) {
-            let function = Function::read(self.image, &program.disassembler, start, program.functions.is_empty())?;
-            program.functions.insert(start, function.into());
+        let kernel = self.image.descriptor(self.kernel)?.entry;
+        let calls = Calls::find(self.image, kernel)?;
+        let mut program =
+            Program { calls, entries: BTreeMap::new(), returns: Vec::new(), tail_calls: Vec::new(), translated: 0 };
+        self.function(&mut program, kernel, Exit::Kernel)?;
+        let mut exits = BTreeMap::new();
+        while let Some((&start, &entry)) = program.entries.iter().find(|(start, _)| !exits.contains_key(*start)) {
+            exits.insert(start, entry.append_after("return"));
+            self.enter(entry);
+            self.function(&mut program, start, Exit::Shared(start, exits[&start]))?;
         }
-        Ok(program.functions[&start].clone())
+        for (start, exit) in exits {
+            let mut called = vec![start];
+            while let Some(&(caller, _)) =
+                program.tail_calls.iter().find(|(from, to)| called.contains(to) && !called.contains(from))
+            {
+                called.push(caller);
+            }
+            let sites = (0..).zip(&program.returns).filter(|(_, (callee, _))| called.contains(callee));
+            let mut cases: Vec<_> = sites.map(|(index, &(_, block))| (Value::i32(index), block)).collect();
+            self.enter(exit);
+            let (address, (_, last)) = (self.get(RETURN), cases.pop().context("a function has no caller")?);
+            self.builder.switch(address, last, &cases);
+        }
+        Ok(())
     }
 
-    /// Ends the current block with the function's code, which returns to `after`.
-    fn function(&mut self, program: &mut Program, start: u64, after: Option<Block>) -> Result<()> {
-        ensure!(!program.stack.contains(&start), "recursion is not supported");
-        let function = self.read_function(program, start)?;
+    /// Ends the current block with the function's code.
+    fn function(&mut self, program: &mut Program, start: u64, after: Exit) -> Result<()> {
+        let function = program.calls.functions[&start].clone();
         program.translated += function.instructions.len();
         ensure!(
             program.translated <= MAX_INSTRUCTIONS,
             "with its calls, the kernel has over {MAX_INSTRUCTIONS} instructions"
         );
-        program.stack.push(start);
         let target = self.builder.block().function();
         let blocks: BTreeMap<_, _> =
             function.block_starts.iter().map(|&at| (at, target.append_block(&format!("at.{at:x}")))).collect();
@@ -91,7 +117,7 @@ impl Wave<'_> {
         if self.builder.block().terminator().is_none() {
             fault(&self.builder, Fault::Trap);
         }
-        program.stack.pop();
+
         Ok(())
     }
 
@@ -107,7 +133,7 @@ impl Wave<'_> {
         function: &Function,
         blocks: &BTreeMap<u64, Block>,
         instruction: &Instruction,
-        after: Option<Block>,
+        after: Exit,
     ) -> Result<bool> {
         let block = |address| blocks.get(&address).copied().context("it leaves its function");
         match instruction.name.as_str() {
@@ -115,13 +141,16 @@ impl Wave<'_> {
             "s_trap" => fault(&self.builder, Fault::Trap),
             "s_branch" => _ = self.builder.branch(block(instruction.branch_target())?),
             "s_setpc_b64" => match function.targets[&instruction.address] {
-                Target::Return => _ = self.builder.branch(after.context("a kernel cannot return")?),
+                Target::Return => match after {
+                    Exit::To(block) | Exit::Shared(_, block) => _ = self.builder.branch(block),
+                    Exit::Kernel => bail!("a kernel cannot return"),
+                },
                 Target::Address(address) if blocks.contains_key(&address) => _ = self.builder.branch(block(address)?),
                 target => self.call(program, instruction, target, after)?,
             },
             "s_swappc_b64" => {
                 let next = self.builder.block().append_after("returned");
-                self.call(program, instruction, function.targets[&instruction.address], Some(next))?;
+                self.call(program, instruction, function.targets[&instruction.address], Exit::To(next))?;
                 self.enter(next);
             }
             name => {
@@ -140,30 +169,36 @@ impl Wave<'_> {
         Ok(true)
     }
 
-    /// A call through a pointer may lead to any function whose address is in data, or is computed but never called.
-    fn call(
-        &mut self,
-        program: &mut Program,
-        instruction: &Instruction,
-        target: Target,
-        after: Option<Block>,
-    ) -> Result<()> {
+    fn call_address(&mut self, program: &mut Program, start: u64, after: Exit) -> Result<()> {
+        if !program.calls.shared.contains(&start) {
+            return self.function(program, start, after);
+        }
+        match after {
+            Exit::Kernel => bail!("a kernel cannot end by jumping to a function"),
+            Exit::Shared(caller, _) => program.tail_calls.push((caller, start)),
+            Exit::To(block) => {
+                self.set(RETURN, Value::i32(program.returns.len() as u32));
+                program.returns.push((start, block));
+            }
+        }
+        // gfx10's stack pointer counts the bytes of all lanes.
+        let limit =
+            super::launch::stack_bytes(self.kernel) * if self.image.processor.starts_with("gfx10") { 32 } else { 1 };
+        let (stack, here) = (self.get(STACK), self.builder.block());
+        let entry = *program.entries.entry(start).or_insert_with(|| here.function().append_block("shared"));
+        let overflow = here.append_after("overflow");
+        self.builder.branch_if(self.builder.ugt(stack, Value::i32(limit)), overflow, entry);
+        self.enter(overflow);
+        fault(&self.builder, Fault::StackOverflow);
+        Ok(())
+    }
+
+    fn call(&mut self, program: &mut Program, instruction: &Instruction, target: Target, after: Exit) -> Result<()> {
         if let Target::Address(address) = target {
-            return self.function(program, address, after);
+            return self.call_address(program, address, after);
         }
         let pointer = self.integer(instruction.operands.last().context("an operand is missing")?, 64)?;
-        let mut candidates: BTreeSet<_> =
-            self.image.pointers.values().copied().filter(|to| self.image.functions.contains_key(to)).collect();
-        for &start in self.image.functions.keys() {
-            let Ok(other) = self.read_function(program, start) else { continue };
-            candidates.extend(
-                other
-                    .mentions
-                    .iter()
-                    .filter(|&&to| !other.targets.values().any(|&called| called == Target::Address(to))),
-            );
-        }
-        candidates.retain(|candidate| !program.stack.contains(candidate));
+        let candidates = program.calls.address_taken.clone();
         let here = self.builder.block();
         let cases: Vec<_> =
             candidates.iter().map(|&address| (Value::i64(address), here.append_after("callee"))).collect();
@@ -173,7 +208,7 @@ impl Wave<'_> {
         fault(&self.builder, Fault::BadFunctionPointer);
         for (address, (_, block)) in candidates.into_iter().zip(cases) {
             self.enter(block);
-            self.function(program, address, after)?;
+            self.call_address(program, address, after)?;
         }
         Ok(())
     }

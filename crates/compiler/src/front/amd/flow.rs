@@ -37,6 +37,7 @@ pub enum Target {
 }
 
 pub struct Function {
+    pub start: u64,
     /// Those that can be reached.
     pub instructions: BTreeMap<u64, Instruction>,
     pub block_starts: BTreeSet<u64>,
@@ -53,6 +54,7 @@ impl Function {
         let size = *image.functions.get(&start).with_context(|| format!("no function starts at {start:#x}"))?;
         let code = image.read(start, size)?;
         let mut this = Self {
+            start,
             instructions: BTreeMap::new(),
             block_starts: BTreeSet::from([start]),
             targets: BTreeMap::new(),

@@ -15,9 +15,13 @@ use crate::{
 
 /// The private copy of the arguments starts with the dispatch packet.
 const PACKET_BYTES: u32 = 64;
-/// What AMD's runtime adds by default for a stack whose size the compiler does not know.
-const DYNAMIC_STACK_BYTES: u32 = 1024;
+/// The room for recursion, whose depth the compiler does not know.
+const DYNAMIC_STACK_BYTES: u32 = 8192;
 const MAX_PRIVATE_BYTES: u32 = 1 << 20;
+
+pub fn stack_bytes(kernel: &KernelInfo) -> u32 {
+    kernel.private_bytes + if kernel.uses_dynamic_stack { DYNAMIC_STACK_BYTES } else { 0 }
+}
 
 impl<'a> Wave<'a> {
     pub fn start(module: &'a Module, image: &'a Image, kernel: &'a KernelInfo) -> Result<Self> {
@@ -35,7 +39,12 @@ impl<'a> Wave<'a> {
         let private = |bytes: u32| builder.alloca(Type::i32().array(bytes.div_ceil(4).into())).set_align(16);
         let memories = Memories {
             shared: module.add_global("lds", Type::i8().array(0), space::SHARED).set_align(16),
-            scratch: private(kernel.private_bytes + if kernel.uses_dynamic_stack { DYNAMIC_STACK_BYTES } else { 0 }),
+            // A call checks only that the stack has not yet overflowed, so one more frame may follow.
+            scratch: private(if kernel.uses_dynamic_stack {
+                stack_bytes(kernel) + kernel.private_bytes
+            } else {
+                kernel.private_bytes
+            }),
             // A scalar load may read past the last argument.
             arguments: private(PACKET_BYTES + kernel.argument_bytes + 64),
         };

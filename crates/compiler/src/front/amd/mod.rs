@@ -6,6 +6,7 @@
 //! the instruction and its address.
 
 mod active;
+mod calls;
 mod control;
 mod finish;
 mod flow;
