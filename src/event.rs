@@ -32,6 +32,16 @@ pub enum Record {
     Captured(u64, Arc<[usize]>),
 }
 
+impl Record {
+    pub fn append_wait(&self, lane: &mut Lane) -> Result {
+        match self {
+            Self::At(point, _) => lane.wait(point),
+            Self::Native(marker) => lane.wait_for_marker(marker),
+            Self::Never | Self::Captured(..) => Ok(()),
+        }
+    }
+}
+
 pub fn forget_all(session: &Arc<Session>) {
     EVENTS.remove_where(|event| Arc::ptr_eq(&event.session, session));
 }
@@ -64,6 +74,12 @@ impl Event {
 
     pub fn append_record(&self, lane: &mut Lane) -> Result {
         let is_timed = self.flags & hipEventDisableTiming == 0;
+        if !is_timed
+            && let Record::At(point, _) = &mut *self.record.lock()
+            && lane.mark_again(point)?
+        {
+            return Ok(());
+        }
         self.set_record(Record::At(lane.mark(is_timed)?, is_timed.then(Instant::now)));
         Ok(())
     }
@@ -85,15 +101,7 @@ impl Event {
             };
             return if has_ended { Ok(()) } else { capture::add(stream, Err(Error::StreamCaptureIsolation)) };
         }
-        stream.submit(|lane| self.append_wait(lane))
-    }
-
-    pub fn append_wait(&self, lane: &mut Lane) -> Result {
-        match self.last_record() {
-            Record::At(point, _) => lane.wait(&point),
-            Record::Native(marker) => lane.wait_for_marker(&marker),
-            Record::Never | Record::Captured(..) => Ok(()),
-        }
+        stream.submit(|lane| record.append_wait(lane))
     }
 
     pub fn synchronize(&self) -> Result {

@@ -7,6 +7,9 @@ use std::cell::Cell;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::config::CONFIG;
@@ -19,12 +22,20 @@ struct State {
     /// Threads that will look at `jobs` before they do anything else.
     free: usize,
     running: usize,
+    /// One free thread is looking at [`SUBMITTED`], and needs no waking.
+    has_spinner: bool,
 }
 
 /// Innermost of all locks, and paired with condition variables, so it has no rank.
-static STATE: Mutex<State> = Mutex::new(State { jobs: VecDeque::new(), free: 0, running: 0 });
+static STATE: Mutex<State> = Mutex::new(State { jobs: VecDeque::new(), free: 0, running: 0, has_spinner: false });
 static HAS_JOB: Condvar = Condvar::new();
 static DRAINED: Condvar = Condvar::new();
+
+/// Counts jobs.
+static SUBMITTED: AtomicUsize = AtomicUsize::new(0);
+
+/// Jobs come in runs, and waking a thread takes longer than most of them. So one stays awake this long after a job.
+const SPIN_TIME: Duration = Duration::from_micros(50);
 
 thread_local! {
     static ON_POOL: Cell<bool> = const { Cell::new(false) };
@@ -37,8 +48,11 @@ const STACK_BYTES: usize = 8 << 20;
 pub fn spawn(job: impl FnOnce() + Send + 'static) {
     let mut state = STATE.lock();
     state.jobs.push_back(Box::new(job));
+    SUBMITTED.fetch_add(1, Relaxed);
     if state.jobs.len() <= state.free {
-        HAS_JOB.notify_one();
+        if state.jobs.len() > usize::from(state.has_spinner) {
+            HAS_JOB.notify_one();
+        }
         return;
     }
     match std::thread::Builder::new().name("hipze-host".into()).stack_size(STACK_BYTES).spawn(work) {
@@ -59,6 +73,15 @@ fn work() {
             state.free += 1;
             state.running -= 1;
             DRAINED.notify_all();
+            if state.jobs.is_empty() && !std::mem::replace(&mut state.has_spinner, true) {
+                let (seen, start) = (SUBMITTED.load(Relaxed), Instant::now());
+                MutexGuard::unlocked(&mut state, || {
+                    while SUBMITTED.load(Relaxed) == seen && start.elapsed() < SPIN_TIME {
+                        std::thread::yield_now();
+                    }
+                });
+                state.has_spinner = false;
+            }
         } else if state.free > CONFIG.host_threads {
             state.free -= 1;
             return;

@@ -32,7 +32,7 @@ struct NativeTask {
 }
 
 /// Calls the program's function when it is dropped.
-pub struct Release(pub hipHostFn_t, pub usize);
+struct Release(hipHostFn_t, usize);
 
 impl Drop for Release {
     fn drop(&mut self) {
@@ -91,7 +91,7 @@ fn hipzeStreamEnqueueNative(
 ) -> Result {
     let (function, stream) = (function.ok_or(Error::InvalidValue)?, Stream::get(stream)?);
     let [driver, device, context] = handles(&stream);
-    let ready = Arc::new(stream.submit(|lane| lane.mark(false))?.marker);
+    let ready = stream.submit(|lane| lane.mark(false))?.marker;
     let wait_event = ready.handle() as usize;
     let mut task = NativeTask {
         driver,
@@ -110,13 +110,13 @@ fn hipzeStreamEnqueueNative(
         0 => {}
         code => return Err(Error::from_code(code).unwrap_or(Error::Unknown)),
     }
-    // Our own reference goes last, so that after a failure the release runs here, under no lock.
-    let held = Arc::new((ready, task.release.map(|release| Release(release, task.release_data))));
+    // If the stream does not take this, the release runs here, under no lock.
+    let mut held = Some(Arc::new((ready, task.release.map(|release| Release(release, task.release_data)))));
     let done = task.done_events.slice(task.done_event_count as usize)?;
     valid(!done.contains(&0))?;
     stream.submit(|lane| {
         let waited = done.iter().try_for_each(|&event| lane.wait_for_marker(&stream.session.events.adopt(event)));
-        waited.and(lane.defer(held.clone()))
+        waited.and(held.take().map_or(Ok(()), |held| lane.defer(held)))
     })
 }
 

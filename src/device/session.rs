@@ -129,10 +129,12 @@ impl Session {
 
     /// Waits for the queues that `is_covered` picks.
     pub fn wait_for_queues(&self, is_covered: impl Fn(&Queue) -> bool) -> Result {
-        let queues = self.family.active_queues();
-        self.after_wait(
-            queues.iter().filter(|queue| is_covered(queue)).try_for_each(|queue| self.wait_for_queue(queue)),
-        )
+        let wait = |queue: &Arc<Queue>| match self.wait_for_queue(queue) {
+            // The other queues may still be running. The fault is reported after them.
+            Err(fault) if self.status() == Err(fault) => Ok(()),
+            waited => waited,
+        };
+        self.after_wait(self.family.active_queues().iter().filter(|queue| is_covered(queue)).try_for_each(wait))
     }
 
     pub fn synchronize(&self) -> Result {

@@ -145,7 +145,7 @@ impl Run<'_> {
             Work::Copy(work) => work.copy.append_without_waiting(session, lane, next_places()),
             Work::Fill(fill) => fill.append(session, lane, &next_places()[0]),
             Work::Host(function) => function.append(session, lane),
-            Work::Wait(event, _) => event.append_wait(lane),
+            Work::Wait(event, _) => event.last_record().append_wait(lane),
             Work::Record(event, _) => event.append_record(lane),
             Work::Allocate(memory) | Work::Free(memory) => {
                 memory.set_allocated(matches!(action.work, Work::Allocate(_)));

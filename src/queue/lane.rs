@@ -119,6 +119,15 @@ impl<'a> Lane<'a> {
         Ok(point)
     }
 
+    /// Moves a point of this queue here, if that is cheaper than a new one. Takes no lock.
+    pub fn mark_again(&mut self, point: &mut Point) -> Result<bool> {
+        let is_moved = point.is_on(self.queue) && self.list().mark_again(&mut point.marker)?;
+        if is_moved {
+            point.position = self.state.position;
+        }
+        Ok(is_moved)
+    }
+
     /// Makes later commands wait for a point of any queue.
     pub fn wait(&mut self, point: &Point) -> Result {
         if point.is_on(self.queue) || point.is_known_passed() { Ok(()) } else { self.wait_for_marker(&point.marker) }

@@ -150,7 +150,7 @@ impl Drop for Loan {
     }
 }
 
-/// An event that is signalled once.
+/// An event that is signalled once, as far as any but its sole holder can tell.
 #[derive(Clone)]
 pub struct Marker(Arc<Loan>);
 
@@ -184,6 +184,11 @@ impl Marker {
 
     pub fn context(&self) -> &Arc<Context> {
         &self.0.events.context
+    }
+
+    pub(super) fn is_reusable(&mut self) -> bool {
+        // There are no weak references, so nobody else can come to hold it.
+        self.0.kind == Some(Kind::Counter) && self.0.stamp.is_none() && Arc::strong_count(&self.0) == 1
     }
 
     pub(super) fn stamp(&self) -> Option<usize> {

@@ -191,6 +191,15 @@ impl List {
         Ok(marker)
     }
 
+    /// As [`Self::mark`], with a marker that this list has signalled before. Gives `false` if that cannot be reused.
+    pub fn mark_again(&mut self, marker: &mut Marker) -> Result<bool> {
+        if !marker.is_reusable() {
+            return Ok(false);
+        }
+        // SAFETY: the list and the event are valid. Earlier waits took the event's state when they were appended.
+        unsafe { append!(self, zeCommandListAppendSignalEvent(marker.handle())) }.map(|()| true)
+    }
+
     pub fn host_signal(&self) -> Result<HostSignal> {
         self.shared.events.lend(Kind::Host, false).map(HostSignal)
     }

@@ -201,6 +201,8 @@ pub struct Reservation {
 
 impl Reservation {
     pub fn new(context: &Arc<Context>, hint: usize, size: usize) -> Result<Self> {
+        // Old validation layers refuse a null hint. A driver that cannot follow this one picks another address.
+        let hint = if hint == 0 { 1 << 45 } else { hint };
         let mut address = null_mut();
         // SAFETY: the context is valid, and the hint is not dereferenced.
         unsafe { call!(context, zeVirtualMemReserve(context.handle.0, hint as _, size, &mut address)) }?;

@@ -1,0 +1,19 @@
+# The host API. Each program runs all of its cases, or those named on its command line.
+foreach(stem copies devices errors graphs interop lifetimes memory modules random_order streams teardown)
+  add_hip_test(runtime.${stem} ${stem}.hip)
+endforeach()
+add_hip_test(runtime.per_thread per_thread.hip -fgpu-default-stream=per-thread)
+
+set(kernels "${CMAKE_CURRENT_BINARY_DIR}/kernels.co")
+add_custom_command(OUTPUT "${kernels}" DEPENDS parts/kernels.hip "${HIPZE_PREFIX}/lib/hipze/hipze-compile"
+  COMMAND "${CMAKE_CXX_COMPILER}" --genco -O2 "${CMAKE_CURRENT_SOURCE_DIR}/parts/kernels.hip" -o "${kernels}")
+add_custom_target(runtime.kernels DEPENDS "${kernels}")
+add_dependencies(runtime.modules runtime.kernels)
+
+set_source_files_properties(parts/plugin.hip PROPERTIES LANGUAGE CXX)
+add_library(plugin MODULE parts/plugin.hip)
+target_compile_options(plugin PRIVATE -x hip -O2)
+add_dependencies(runtime.teardown plugin)
+
+add_test(NAME runtime.amd_host COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/amd_host.sh" "${HIPZE_PREFIX}")
+set_tests_properties(runtime.amd_host PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,0 +1,192 @@
+// Bad handles, launches and binaries, and faults in kernels.
+#include <dlfcn.h>
+
+#include <cassert>
+
+#include "cases.h"
+
+__global__ void store(int* cell) { *cell = 1; }
+__global__ void __launch_bounds__(64) bounded() {}
+__global__ void fail(int value) { assert(value == 0); }
+__global__ void halve(double* value) { *value /= 3; }
+__global__ void count_on_host(int* cell) { atomicAdd_system(cell, 1); }
+
+extern "C" void** __hipRegisterFatBinary(const void*);
+extern "C" void __hipRegisterFunction(void**, const void*, char*, const char*, unsigned, void*, void*, void*, void*, int*);
+
+CASE(null_and_stale_handles_are_refused) {
+  hipStream_t stream = new_stream();
+  hipEvent_t event = new_event();
+  int *memory = device_zeros<int>(4), value;
+  OK(hipStreamDestroy(stream));
+  OK(hipEventDestroy(event));
+  OK(hipFree(memory));
+  // These take the old ones' places in the tables.
+  hipStream_t live_stream = new_stream();
+  hipEvent_t live_event = new_event();
+  FAILS(hipStreamDestroy(stream), hipErrorContextIsDestroyed);
+  FAILS(hipStreamSynchronize(stream), hipErrorContextIsDestroyed);
+  FAILS(hipStreamSynchronize((hipStream_t)live_event), hipErrorContextIsDestroyed);
+  FAILS(hipStreamSynchronize((hipStream_t)&value), hipErrorContextIsDestroyed);
+  FAILS(hipEventRecord(live_event, stream), hipErrorContextIsDestroyed);
+  FAILS(hipStreamDestroy(nullptr), hipErrorInvalidHandle);
+  FAILS(hipEventRecord(event, live_stream), hipErrorInvalidHandle);
+  FAILS(hipStreamWaitEvent(live_stream, nullptr), hipErrorInvalidHandle);
+  FAILS(hipEventDestroy(event), hipErrorInvalidHandle);
+  FAILS(hipFree(memory), hipErrorInvalidValue);
+  FAILS(hipMemcpy(&value, memory, 4, hipMemcpyDeviceToHost), hipErrorInvalidValue);
+  FAILS(hipMemset(memory, 0, 4), hipErrorInvalidValue);
+  FAILS(hipModuleUnload(nullptr), hipErrorInvalidHandle);
+  FAILS(hipGraphLaunch(nullptr, nullptr), hipErrorInvalidValue);
+  FAILS(hipStreamCreate(nullptr), hipErrorInvalidValue);
+  FAILS(hipEventCreateWithFlags(&event, 0x100), hipErrorInvalidValue);
+  FAILS(hipLaunchHostFunc(nullptr, nullptr, nullptr), hipErrorInvalidValue);
+}
+
+CHILD(bad_launches) {
+  int* cell = device_zeros<int>(1);
+  void* arguments[] = {&cell};
+  auto launch = [&](dim3 grid, dim3 block, size_t shared = 0) {
+    return hipLaunchKernel((void*)store, grid, block, arguments, shared);
+  };
+  // The first round meets a kernel that is not built yet, and the second a warm one.
+  for (int round = 0; round < 2; round++) {
+    FAILS(launch(0, 1), hipErrorInvalidValue);
+    FAILS(launch(1, dim3(1, 0, 1)), hipErrorInvalidValue);
+    FAILS(launch(1, 1025), hipErrorInvalidConfiguration);
+    FAILS(launch(1, dim3(32, 32, 2)), hipErrorInvalidConfiguration);
+    FAILS(launch(1 << 23, 1024), hipErrorInvalidConfiguration);
+    FAILS(launch(1, 1, attribute(hipDeviceAttributeMaxSharedMemoryPerBlock) + 1), hipErrorInvalidValue);
+    FAILS(hipLaunchKernel((void*)store, 1, 1, nullptr), hipErrorInvalidValue);
+    EXPECT(download(cell, 1)[0] == round);
+    OK(launch(1, 1));
+  }
+  FAILS(hipLaunchKernel(nullptr, 1, 1, arguments), hipErrorInvalidDeviceFunction);
+  FAILS(hipLaunchKernel(arguments, 1, 1, arguments), hipErrorInvalidDeviceFunction);
+  FAILS(hipLaunchKernel((void*)bounded, 1, 65, nullptr), hipErrorLaunchFailure);
+  OK(hipLaunchKernel((void*)bounded, 1, 64, nullptr));
+}
+
+CASE(bad_launches_are_refused) {
+  Outcome outcome = child("bad_launches");
+  EXPECT(outcome.count("bounded") == 1 && outcome.count("launch bounds allow 64") == 1);
+}
+
+static void launch_from(const std::string& image, hipError_t expected, unsigned magic = 0x48495046) {
+  struct Wrapper { unsigned magic, version; const void *image, *unused; };
+  char* stub = new char;
+  void** module = __hipRegisterFatBinary(new Wrapper{magic, 1, (new std::string(image))->data(), nullptr});
+  __hipRegisterFunction(module, stub, stub, "kernel", -1, nullptr, nullptr, nullptr, nullptr, nullptr);
+  for (int attempt = 0; attempt < 2; attempt++) FAILS(hipLaunchKernel(stub, 1, 1, nullptr), expected);
+}
+
+// An offload bundle with one entry.
+static std::string bundle(const std::string& id, uint64_t size) {
+  const uint64_t fields[] = {1, 128, size, id.size()};
+  std::string image = "__CLANG_OFFLOAD_BUNDLE__" + std::string((const char*)fields, sizeof fields) + id;
+  image.resize(256, 'x');
+  return image;
+}
+
+CHILD(bad_wrapper) { launch_from(bundle("", 0), hipErrorInvalidImage, 7); }
+CHILD(bad_size) { launch_from(bundle("hip-spirv64-unknown-unknown-unknown-generic", 1ull << 62), hipErrorInvalidImage); }
+CHILD(bad_module) { launch_from(bundle("hip-spirv64-unknown-unknown-unknown-generic", 64), hipErrorInvalidImage); }
+CHILD(wrong_target) { launch_from(bundle("hipv4-amdgcn-amd-amdhsa--gfx803", 64), hipErrorNoBinaryForGpu); }
+
+CASE(an_unusable_binary_is_named_once) {
+  const std::pair<const char*, const char*> causes[] = {
+      {"bad_wrapper", "damaged"}, {"bad_size", "damaged"}, {"bad_module", "damaged"}, {"wrong_target", "gfx803"}};
+  for (auto [name, cause] : causes) {
+    Outcome outcome = child(name, "HIPZE_DEVICE=cpu");
+    EXPECT(outcome.count("\n") == 1 && outcome.count(cause) >= 1);
+  }
+}
+
+CHILD(missing_features) {
+  for (int attempt = 0; attempt < 2; attempt++) {
+    halve<<<1, 1>>>(device_zeros<double>(1));
+    FAILS(hipGetLastError(), hipErrorNoBinaryForGpu);
+    count_on_host<<<1, 1>>>(pinned<int>());
+    FAILS(hipGetLastError(), hipErrorNoBinaryForGpu);
+  }
+  int* cell = device_zeros<int>(1);
+  store<<<1, 1>>>(cell);
+  EXPECT(download(cell, 1)[0] == 1);
+}
+
+CASE(a_missing_feature_is_named_with_its_kernel) {
+  Outcome outcome = child("missing_features", "HIPZE_DEVICE=cpu HIPZE_DRIVER_WITHOUT=fp64,host-atomics");
+  EXPECT(outcome.count("halvePd needs double precision") == 1 && outcome.count("hostPi needs atomics on host") == 1);
+}
+
+static void expect_fault(hipError_t error, void (*launch)(hipStream_t)) {
+  static std::atomic<hipError_t> seen;
+  static std::atomic<bool> has_run;
+  int* cell = device_zeros<int>(1);
+  hipStream_t stream = new_stream();
+  Gate gate;
+  gate.hold(stream);
+  launch(stream);
+  OK(hipLaunchHostFunc(stream, [](void*) { has_run = true; }, nullptr));
+  OK(hipStreamAddCallback(stream, [](hipStream_t, hipError_t status, void*) { seen = status; }, nullptr, 0));
+  gate.open();
+  FAILS(hipStreamSynchronize(stream), error);
+  OK(hipzeDrainHostWork());
+  EXPECT(seen == error && !has_run);
+  FAILS(hipMemsetAsync(cell, 0, 4), error);
+  FAILS(hipDeviceSynchronize(), error);
+  OK(hipFree(cell));
+  OK(hipDeviceReset());
+  cell = device_zeros<int>(1);
+  store<<<1, 1>>>(cell);
+  EXPECT(download(cell, 1)[0] == 1);
+}
+
+CHILD(failed_assertion) { expect_fault(hipErrorAssert, [](hipStream_t stream) { fail<<<1, 1, 0, stream>>>(1); }); }
+CHILD(bad_address) { expect_fault(hipErrorIllegalAddress, [](hipStream_t stream) { store<<<1, 1, 0, stream>>>(nullptr); }); }
+
+CASE(a_fault_reaches_callbacks_and_stays_until_a_reset) {
+  EXPECT(child("failed_assertion").count("value == 0") == 1);
+  EXPECT(child("bad_address", "HIPZE_DEVICE=cpu").count("store") == 1);
+}
+
+CASE(the_last_error_follows_each_sonames_rule) {
+  int (*get_7)(), (*peek_7)(), count;
+  OK(hipGetProcAddress("hipGetLastError", (void**)&get_7, 700, 0, nullptr));
+  OK(hipGetProcAddress("hipPeekAtLastError", (void**)&peek_7, 700, 0, nullptr));
+  (void)hipSetDevice(-1);
+  std::thread([] { OK(hipGetLastError()); }).join();
+  FAILS(hipPeekAtLastError(), hipErrorInvalidDevice);
+  FAILS(hipGetLastError(), hipErrorInvalidDevice);
+  OK(hipGetLastError());
+  (void)hipSetDevice(-1);
+  OK(hipGetDeviceCount(&count));
+  OK(hipExtGetLastError());
+  EXPECT(peek_7() == hipErrorInvalidDevice && get_7() == hipErrorInvalidDevice && get_7() == hipSuccess);
+}
+
+CASE(errors_have_names_and_texts) {
+  const char *name, *text;
+  OK(hipDrvGetErrorName(hipErrorOutOfMemory, &name));
+  OK(hipDrvGetErrorString(hipErrorOutOfMemory, &text));
+  EXPECT(name == std::string("hipErrorOutOfMemory") && text == std::string("out of memory"));
+  EXPECT(hipGetErrorName(hipSuccess) == std::string("hipSuccess"));
+  EXPECT(hipGetErrorString(hipError_t(998)) == std::string("unknown error"));
+  FAILS(hipDrvGetErrorName(hipError_t(998), &name), hipErrorInvalidValue);
+}
+
+CASE(functions_are_found_by_name) {
+  void* function;
+  hipDriverProcAddressQueryResult status;
+  OK(hipGetProcAddress("hipGetDeviceProperties", &function, 603, 0, &status));
+  EXPECT(function == dlsym(RTLD_DEFAULT, "hipGetDevicePropertiesR0600") && status == HIP_GET_PROC_ADDRESS_SUCCESS);
+  FAILS(hipGetProcAddress("hipMakeCoffee", &function, 603, 0, &status), hipErrorInvalidValue);
+  EXPECT(!function && status == HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
+}
+
+CHILD(refused) {
+  for (int attempt = 0; attempt < 2; attempt++) FAILS(hipProfilerStart(), hipErrorNotSupported);
+  FAILS(hipGetLastError(), hipErrorNotSupported);
+}
+
+CASE(a_function_that_is_not_offered_says_so_once) { EXPECT(child("refused").count("hipProfilerStart is not supported") == 1); }

@@ -1,0 +1,68 @@
+// A C program for `amd_host.sh` to build against AMD's HIP 5, so it passes and expects that version's layouts.
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <hip/hip_runtime_api.h>
+
+#if defined(__HIPZE__) || HIP_VERSION_MAJOR != 5
+#error "these are not AMD's headers of version 5"
+#endif
+
+#define EXPECT(condition) ((condition) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), exit(1)))
+#define OK(call) EXPECT((call) == hipSuccess)
+
+static void note(hipStream_t stream, hipError_t status, void* result) { *(int*)result = stream && status == hipSuccess; }
+
+int main(void) {
+  struct { hipDeviceProp_t properties; int after; } padded = {.after = 7};
+  int version, threads, *device, *host, pageable[8] = {1, 2, 3, 4, 5, 6, 7, 8}, was_called = 0;
+  OK(hipRuntimeGetVersion(&version));
+  OK(hipGetDeviceProperties(&padded.properties, 0));
+  OK(hipDeviceGetAttribute(&threads, hipDeviceAttributeMaxThreadsPerBlock, 0));
+  EXPECT(version / 10000000 == 5 && padded.after == 7 && padded.properties.warpSize == 32);
+  EXPECT(padded.properties.maxThreadsPerBlock == threads && strcmp(padded.properties.gcnArchName, "gfx1030") == 0);
+
+  hipStream_t first, second;
+  hipEvent_t start, stop;
+  float milliseconds = -1;
+  OK(hipMalloc((void**)&device, 32));
+  OK(hipHostMalloc((void**)&host, 32, 0));
+  OK(hipStreamCreateWithFlags(&first, hipStreamNonBlocking));
+  OK(hipStreamCreate(&second));
+  OK(hipEventCreate(&start));
+  OK(hipEventCreate(&stop));
+  OK(hipEventRecord(start, first));
+  OK(hipMemcpyAsync(device, pageable, 32, hipMemcpyHostToDevice, first));
+  OK(hipMemsetAsync(device, 0, 4, first));
+  OK(hipEventRecord(stop, first));
+  OK(hipStreamWaitEvent(second, stop, 0));
+  OK(hipMemcpyAsync(host, device, 32, hipMemcpyDeviceToHost, second));
+  OK(hipStreamAddCallback(second, note, &was_called, 0));
+  OK(hipStreamSynchronize(second));
+  OK(hipEventElapsedTime(&milliseconds, start, stop));
+  EXPECT(host[0] == 0 && host[7] == 8 && was_called && milliseconds >= 0);
+
+  hipPointerAttribute_t attributes;
+  OK(hipPointerGetAttributes(&attributes, device));
+  EXPECT(attributes.memoryType == hipMemoryTypeDevice);
+  OK(hipPointerGetAttributes(&attributes, host));
+  EXPECT(attributes.memoryType == hipMemoryTypeHost);
+  EXPECT(hipPointerGetAttributes(&attributes, pageable) == hipErrorInvalidValue);
+
+  HIP_MEMCPY3D column = {.srcMemoryType = hipMemoryTypeDevice, .srcDevice = device, .srcXInBytes = 4, .srcPitch = 8,
+                         .dstMemoryType = hipMemoryTypeHost, .dstHost = pageable, .WidthInBytes = 4, .Height = 4, .Depth = 1};
+  OK(hipDrvMemcpy3D(&column));
+  EXPECT(pageable[0] == 2 && pageable[3] == 8 && pageable[4] == 5);
+
+  hipGraph_t graph;
+  hipGraphNode_t node;
+  hipGraphNodeType type;
+  OK(hipGraphCreate(&graph, 0));
+  OK(hipGraphAddEmptyNode(&node, graph, NULL, 0));
+  OK(hipGraphNodeGetType(node, &type));
+  EXPECT(type == hipGraphNodeTypeEmpty);
+  OK(hipFree(device));
+  OK(hipHostFree(host));
+  puts("right");
+}

@@ -1,0 +1,208 @@
+// Resets and the end of the process. TEARDOWN_RUNS=N repeats each child N times.
+#include <dlfcn.h>
+
+#include "cases.h"
+
+__device__ int counter = 40;
+__global__ void count(int* result) { *result = ++counter; }
+__global__ void speak() { printf("the kernel ran\n"); }
+
+static void say(void* text) { std::puts(static_cast<const char*>(text)); }
+
+static void repeat(const char* name, std::vector<const char*> lines = {}, int status = 0) {
+  const char* runs = std::getenv("TEARDOWN_RUNS");
+  for (int run = 0; run < (runs ? std::atoi(runs) : 3); run++) {
+    Outcome outcome = child(name, "", status);
+    for (const char* line : lines) EXPECT(outcome.count(line) == 1);
+  }
+}
+
+CHILD(pending_at_exit) {
+  hipStream_t stream = new_stream(hipStreamNonBlocking), destroyed = new_stream();
+  static Gate gate;
+  speak<<<1, 1, 0, stream>>>();
+  gate.hold(destroyed);
+  OK(hipLaunchHostFunc(destroyed, say, (void*)"the destroyed stream finished"));
+  OK(hipStreamDestroy(destroyed));
+  OK(hipLaunchHostFunc(nullptr, say, (void*)"the last callback ran"));
+  // This handler is newer than the runtime's, so it runs first.
+  std::atexit([] { gate.open(); });
+}
+
+CASE(work_and_callbacks_finish_at_exit) {
+  repeat("pending_at_exit", {"the kernel ran", "the destroyed stream finished", "the last callback ran"});
+}
+
+// It is made before the runtime starts, so it is destroyed after the runtime has ended.
+static struct Late {
+  int *device = nullptr, *host = nullptr;
+  hipStream_t stream = nullptr;
+  hipEvent_t event = nullptr;
+  ~Late() {
+    if (!device) return;
+    int ordinal, value;
+    EXPECT(*host == 41);
+    FAILS(hipMemcpy(&value, device, 4, hipMemcpyDeviceToHost), hipErrorDeinitialized);
+    FAILS(hipMalloc(&device, 4), hipErrorDeinitialized);
+    count<<<1, 1, 0, stream>>>(device);
+    FAILS(hipGetLastError(), hipErrorDeinitialized);
+    OK(hipGetDevice(&ordinal));
+    OK(hipSetDevice(ordinal));
+    OK(hipStreamSynchronize(stream));
+    OK(hipStreamDestroy(stream));
+    OK(hipEventDestroy(event));
+    OK(hipFree(device));
+    OK(hipHostFree(host));
+    std::puts("the late destructor finished");
+  }
+} late;
+
+struct Early {
+  int* cell = device_zeros<int>(1);
+  ~Early() {
+    count<<<1, 1, 0, hipStreamPerThread>>>(cell);
+    EXPECT(download(cell, 1)[0] > 40);
+    OK(hipFree(cell));
+    std::puts(gettid() == getpid() ? "a destructor used the device" : "a thread's destructor used the device");
+  }
+};
+
+CHILD(destructors) {
+  late.device = device_zeros<int>(1), late.host = pinned<int>(), late.stream = new_stream(), late.event = new_event();
+  count<<<1, 1, 0, late.stream>>>(late.host);
+  OK(hipDeviceSynchronize());
+  static Early early;
+  std::thread([] {
+    thread_local Early own;
+    count<<<1, 1, 0, hipStreamPerThread>>>(own.cell);
+  }).join();
+}
+
+CASE(destructors_may_call_the_runtime) {
+  repeat("destructors", {"the late destructor finished", "a destructor used", "a thread's destructor used"});
+}
+
+// Uses the runtime until it is told to stop. Any error is allowed, since resets and exit take its objects away.
+static void churn(const std::atomic<bool>* is_over, std::atomic<int>* rounds) {
+  while (!*is_over) {
+    hipStream_t stream = nullptr;
+    hipEvent_t event = nullptr;
+    int* memory = nullptr;
+    (void)hipStreamCreate(&stream);
+    (void)hipEventCreate(&event);
+    (void)hipMalloc(&memory, 256);
+    (void)hipMemsetAsync(memory, 0, 256, hipStreamPerThread);
+    (void)hipLaunchHostFunc(hipStreamPerThread, [](void*) {}, nullptr);
+    (void)hipEventRecord(event, hipStreamPerThread);
+    (void)hipStreamWaitEvent(stream, event);
+    (void)hipEventRecord(event, nullptr);
+    (void)hipStreamSynchronize(stream);
+    (void)hipEventDestroy(event);
+    (void)hipStreamDestroy(stream);
+    ++*rounds;
+  }
+}
+
+CHILD(exit_under_threads) {
+  static std::atomic<bool> never;
+  static std::atomic<int> rounds;
+  for (int i = 0; i < 3; i++) std::thread(churn, &never, &rounds).detach();
+  await([] { return rounds > 10; });
+}
+
+CASE(the_process_ends_while_threads_call) { repeat("exit_under_threads"); }
+
+CHILD(reset_under_threads) {
+  std::atomic<bool> is_over{false};
+  std::atomic<int> rounds{0};
+  std::vector<std::thread> threads;
+  for (int i = 0; i < 3; i++) {
+    threads.emplace_back([&] {
+      churn(&is_over, &rounds);
+      int* cell = device_zeros<int>(1);
+      count<<<1, 1, 0, hipStreamPerThread>>>(cell);
+      OK(hipStreamSynchronize(hipStreamPerThread));
+    });
+  }
+  for (int reset = 0; reset < 5; reset++) {
+    int before = rounds;
+    await([&] { return rounds > before + 2; });
+    OK(hipDeviceReset());
+  }
+  is_over = true;
+  for (std::thread& thread : threads) thread.join();
+}
+
+CASE(a_reset_spares_threads_with_streams_of_their_own) { repeat("reset_under_threads"); }
+
+CASE(a_reset_finishes_work_and_then_forgets_everything) {
+  int* cell = device_zeros<int>(1);
+  hipStream_t stream = new_stream(hipStreamNonBlocking);
+  hipEvent_t event = new_event();
+  static std::atomic<bool> has_run;
+  count<<<1, 1, 0, stream>>>(cell);
+  OK(hipLaunchHostFunc(stream, [](void*) { has_run = true; }, nullptr));
+  OK(hipDeviceReset());
+  EXPECT(has_run);
+  FAILS(hipStreamQuery(stream), hipErrorContextIsDestroyed);
+  FAILS(hipEventQuery(event), hipErrorInvalidHandle);
+  FAILS(hipFree(cell), hipErrorInvalidValue);
+  cell = device_zeros<int>(1);
+  count<<<1, 1>>>(cell);
+  EXPECT(download(cell, 1)[0] == 41);
+}
+
+CASE(a_thread_may_end_with_work_queued) {
+  int* cell = device_zeros<int>(1);
+  count<<<1, 1>>>(cell);
+  int before = download(cell, 1)[0];
+  Gate gate;
+  std::thread([&] {
+    gate.hold(hipStreamPerThread);
+    count<<<1, 1, 0, hipStreamPerThread>>>(cell);
+  }).join();
+  FAILS(hipStreamQuery(nullptr), hipErrorNotReady);
+  gate.open();
+  EXPECT(download(cell, 1)[0] == before + 1);
+}
+
+CHILD(close_library) {
+  int* result = pinned<int>();
+  hipStream_t stream = new_stream(hipStreamNonBlocking);
+  for (int round = 0; round < 3; round++) {
+    void* library = dlopen(beside_program("libplugin.so").c_str(), RTLD_NOW);
+    EXPECT(library);
+    auto launch = (void (*)(int*, hipStream_t))dlsym(library, "launch_count");
+    for (int i = 0; i < 20 + round; i++) launch(result, stream);
+    OK(hipGetLastError());
+    EXPECT(dlclose(library) == 0);
+    // The launches have ended, and the next round has a new variable.
+    EXPECT(*result == 20 + round);
+  }
+  EXPECT(driver_counter("live_modules") <= 0);
+}
+
+CASE(a_library_can_be_closed_with_its_kernels_in_flight) { repeat("close_library"); }
+
+CHILD(forked) {
+  int* cell = device_zeros<int>(1);
+  count<<<1, 1>>>(cell);
+  Gate gate;
+  gate.hold(nullptr);
+  pid_t pid = fork();
+  if (pid == 0) std::exit(hipMemset(cell, 0, 4) == hipErrorNotInitialized ? 5 : 6);
+  int status;
+  EXPECT(waitpid(pid, &status, 0) == pid && WIFEXITED(status) && WEXITSTATUS(status) == 5);
+  gate.open();
+  EXPECT(download(cell, 1)[0] == 41);
+}
+
+CASE(a_forked_child_exits_and_leaves_the_parent_alone) { repeat("forked"); }
+
+CHILD(exit_in_callback) {
+  count<<<1, 1>>>(device_zeros<int>(1));
+  OK(hipLaunchHostFunc(nullptr, [](void*) { std::exit(9); }, nullptr));
+  OK(hipDeviceSynchronize());
+}
+
+CASE(a_host_function_may_exit) { repeat("exit_in_callback", {}, 9); }
