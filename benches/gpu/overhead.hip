@@ -99,7 +99,19 @@ static void calls() {
     for (std::thread& thread : threads) thread.join();
   }) / 8000);
 
+  hipGraph_t graph;
+  hipGraphExec_t chain;
+  OK(hipStreamBeginCapture(a, hipStreamCaptureModeGlobal));
+  for (int i = 0; i < 100; i++) launch(a);
+  OK(hipStreamEndCapture(a, &graph));
+  OK(hipGraphInstantiateWithFlags(&chain, graph, 0));
+  print_time("Graph of 100 kernels, the host's share", seconds(10, [&] { OK(hipGraphLaunch(chain, a)); }, true));
+
   void* memory;
+  print_time("Allocate and free 1 MiB in a stream", seconds(1000, [&] {
+    OK(hipMallocAsync(&memory, 1 << 20, a));
+    OK(hipFreeAsync(memory, a));
+  }));
   print_time("Allocate and free 1 MiB", seconds(100, [&] { OK(hipMalloc(&memory, 1 << 20)), OK(hipFree(memory)); }));
 }
 
