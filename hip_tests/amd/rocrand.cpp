@@ -45,7 +45,10 @@ void philox() {
   auto normal = [](auto generator, float* out, size_t n) { return rocrand_generate_normal(generator, out, n, 0, 1); };
   expect(generated<float>(type, count, normal), 1e-4, [](auto* state) { return rocrand_normal(state); });
   auto wide = [](auto generator, double* out, size_t n) { return rocrand_generate_normal_double(generator, out, n, 0, 1); };
-  expect(generated<double>(type, count, wide), 1e-12, [](auto* state) { return rocrand_normal_double(state); });
+  // The header's function for single numbers rounds every second one to a float.
+  expect(generated<double>(type, count, wide), 1e-12, [pair = double2(), index = 0](auto* state) mutable {
+    return index++ % 2 ? pair.y : (pair = rocrand_normal_double2(state)).x;
+  });
 }
 
 // The first dimension of a Sobol sequence is the reversed bits of the index's Gray code.

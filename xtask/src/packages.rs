@@ -25,6 +25,8 @@ pub const TEST: &[Package] = &[
     ("make", "make"),
     ("spirv-tools", "spirv-val"),
     ("librocprim-dev", "/usr/include/rocprim/rocprim.hpp"),
+    ("hipcc", "/usr/bin/hipcc"),
+    ("librocrand-dev", "/usr/include/rocrand/rocrand.h"),
     ("libze1", "/usr/lib/x86_64-linux-gnu/libze_loader.so.1"),
     ("intel-opencl-icd", "ocloc"),
     ("libze-dev", "/usr/include/level_zero/ze_api.h"),

@@ -61,6 +61,16 @@ pub fn entries(bundle: &[u8]) -> Result<Vec<Entry<'_>>> {
     (0..count).map(|_| entry()).collect()
 }
 
+/// Where a bundle ends, unless it is damaged or compressed in version 1, which does not say.
+pub fn length(bundle: &[u8]) -> Option<usize> {
+    if bundle.starts_with(COMPRESSED_MAGIC) {
+        let (version, mut total) = (Reader::new(bundle, 4).uint(2).ok()?, Reader::new(bundle, 8));
+        return total.uint(4 * version.checked_sub(1)?.min(2)).ok().filter(|&total| total != 0)?.try_into().ok();
+    }
+    let end = |entry: &Entry| entry.bytes.as_ptr_range().end as usize - bundle.as_ptr() as usize;
+    entries(bundle).ok()?.iter().map(end).max().filter(|&end| end != 0)
+}
+
 /// The plain bundle inside a compressed one of version 1 to 3. Other bytes may follow it.
 pub fn decompress(compressed: &[u8]) -> Result<Vec<u8>> {
     let mut reader = Reader::new(compressed, COMPRESSED_MAGIC.len());

@@ -20,7 +20,7 @@ use crate::{
     divergence::{self, Model},
     dump,
     front::spirv,
-    ir::{Machine, Output, Target},
+    ir::{Machine, Output, Target, set_options},
 };
 
 /// Cleans up after inlining, and folds what the group's shape makes constant. The front end has done the rest.
@@ -28,6 +28,9 @@ const SCALAR_PASSES: &str = "function(sroa,early-cse<memssa>,instcombine<no-veri
     loop-mssa(loop-rotate,licm),sroa,instcombine<no-verify-fixpoint>,adce,simplifycfg),globaldce";
 const VECTOR_PASSES: &str = "function(mem2reg,instsimplify,simplifycfg),always-inline,globaldce,function(early-cse<memssa>,\
     instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),dse,adce,sink,simplifycfg)";
+
+/// Past so many vector instructions, the usual register allocator takes seconds and most values are in memory anyway.
+const HUGE_FUNCTION: usize = 8000;
 
 /// The lanes of a sub-group, and how they lie in the group.
 #[derive(Clone, Copy, Debug)]
@@ -68,5 +71,7 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes) -> Result<Vec<u8>> {
     module.verify()?;
     module.run_passes(VECTOR_PASSES, Some(&machine))?;
     dump::after("optimise", &module)?;
+    let is_huge = module.definitions().into_iter().any(|function| function.instructions().len() > HUGE_FUNCTION);
+    set_options(&["-post-RA-scheduler=false", if is_huge { "-regalloc=basic" } else { "-regalloc=greedy" }]);
     link::shared_object(&machine.emit(&module, Output::Object)?)
 }

@@ -3,6 +3,7 @@
 //! Each entry point keeps its name and its parameters, except that a work-group pointer becomes a 32-bit offset into
 //! dynamic shared memory.
 
+mod alignment;
 mod builtins;
 mod masks;
 
@@ -43,6 +44,7 @@ pub fn compile(spirv: &[u8], sm: u32) -> Result<Vec<u8>> {
     module.run_passes("default<O3>", Some(&machine))?;
     dump::after("optimise", &module)?;
     builtins::lower_sub_group_operations(&module)?;
+    alignment::test_at_run_time(&module);
     dump::after("masks", &module)?;
     module.verify()?;
     machine.emit(&module, Output::Assembly)

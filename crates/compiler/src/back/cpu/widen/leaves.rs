@@ -64,8 +64,18 @@ impl Widener<'_> {
 
     /// A mask as a vector of `i1`.
     pub(super) fn bits(&self, mask: Value) -> Value {
-        let ty = Type::bool().vector(mask.ty().bits());
-        if mask == mask.ty().all_ones() { ty.all_ones() } else { self.builder.bitcast(mask, ty) }
+        let (builder, lanes) = (&self.builder, mask.ty().bits());
+        if mask.is_constant() || self.has_mask_registers {
+            return if mask == mask.ty().all_ones() {
+                Type::bool().vector(lanes).all_ones()
+            } else {
+                builder.bitcast(mask, Type::bool().vector(lanes))
+            };
+        }
+        // LLVM would take a bit cast apart lane by lane, wherever its result is used in another block.
+        let weights: Vec<_> = (0..lanes).map(|lane| Value::i32(1 << lane)).collect();
+        let weights = Type::i32().vector(lanes).const_composite(&weights);
+        builder.eq(builder.and(builder.splat(builder.zext(mask, Type::i32()), lanes), weights), weights)
     }
 
     /// Joins vectors end to end. Each has a power of two of lanes, and starts at a multiple of it.

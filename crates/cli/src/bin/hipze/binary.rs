@@ -1,0 +1,58 @@
+//! The device code and the HIP imports of a program, a library or a code object.
+
+use std::{fs::File, path::Path};
+
+use anyhow::{Context, Result};
+use hipze_code_object::bundle;
+use memchr::memmem;
+use memmap2::Mmap;
+use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, read::elf::ElfFile64};
+
+pub struct Binary(Mmap);
+
+impl Binary {
+    pub fn open(path: &Path) -> Result<Self> {
+        // SAFETY: the map is only read. A file that is cut meanwhile ends this program, which loses nothing.
+        let map = File::open(path).and_then(|file| unsafe { Mmap::map(&file) });
+        Ok(Self(map.with_context(|| format!("cannot read {}", path.display()))?))
+    }
+
+    /// `None` for a file that is device code itself, or no ELF file at all.
+    fn host(&self) -> Option<ElfFile64<'_, LittleEndian>> {
+        ElfFile64::parse(&*self.0).ok().filter(|file| file.architecture() == object::Architecture::X86_64)
+    }
+
+    /// One image for each source file with kernels. Other bytes follow each.
+    pub fn images(&self) -> Vec<&[u8]> {
+        let Some(host) = self.host() else { return vec![&self.0] };
+        let mut rest = host.section_by_name(".hip_fatbin").and_then(|section| section.data().ok()).unwrap_or_default();
+        let mut images = Vec::new();
+        // Only zeros lie between two bundles.
+        while let Some(start) = rest.iter().position(|&byte| byte != 0) {
+            let image = &rest[start..];
+            images.push(image);
+            let next = || memmem::find(&image[1..], bundle::COMPRESSED_MAGIC).map(|found| found + 1);
+            rest = bundle::length(image).or_else(next).and_then(|length| image.get(length..)).unwrap_or_default();
+        }
+        images
+    }
+
+    /// The HIP functions that the file defines, or those that it needs.
+    pub fn hip_symbols(&self, defined: bool) -> Vec<String> {
+        let Some(host) = self.host() else { return Vec::new() };
+        let names = host
+            .dynamic_symbols()
+            .filter(|symbol| symbol.is_undefined() != defined)
+            .filter_map(|symbol| symbol.name().ok());
+        names.filter(|name| name.trim_start_matches('_').starts_with("hip")).map(str::to_owned).collect()
+    }
+
+    /// Such as `libamdhip64.so.6`.
+    pub fn runtime(&self) -> Option<String> {
+        let names = self.host()?.section_by_name(".dynstr")?.data().ok()?.split(|&byte| byte == 0);
+        names
+            .filter_map(|name| str::from_utf8(name).ok())
+            .find(|name| name.starts_with("libamdhip64.so"))
+            .map(str::to_owned)
+    }
+}
