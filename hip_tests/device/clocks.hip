@@ -1,12 +1,17 @@
 // Device clocks. They have a file of their own because older SPIR-V tools refuse any module that reads one.
 #include "harness.h"
 
-CASE(clocks_advance) {
-  const auto waited = on_device(1, 1, [] __device__(int) {
-    const long long start = wall_clock64(), ticks = clock64();
-    while (wall_clock64() < start + 1000) {
+// The wall clock is read on both sides of each reading of the cycles, so the bounds hold however the thread is delayed.
+CASE(cycles_pass_at_the_clock_rate) {
+  int khz;
+  OK(hipDeviceGetAttribute(&khz, hipDeviceAttributeClockRate, 0));
+  const long3 spans = on_device<long3>(1, 1, [] __device__(int) {
+    const long before = wall_clock64(), start = clock64(), first = wall_clock64();
+    long last;
+    while ((last = wall_clock64()) < first + 1000000) {
     }
-    return clock64() - ticks;
-  });
-  EXPECT(waited[0] > 0);
+    const long cycles = clock64() - start;
+    return long3(last - first, cycles, wall_clock64() - before);
+  })[0];
+  EXPECT(spans.x * khz / 1000000 <= spans.y + 1 && spans.y - 1 <= spans.z * khz / 1000000);
 }

@@ -88,7 +88,7 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
         memoryPoolsSupported: 1,
         gcnArchName: c_text(ARCHITECTURE),
         maxSharedMemoryPerMultiProcessor: shared,
-        clockInstructionRate: hardware.kernel_clocks_hz.map_or(0, |[_, cycles]| int(cycles / 1000)),
+        clockInstructionRate: hardware.kernel_clocks_hz.map_or(0, |_| int(hardware.clock_khz)),
         arch: features(hardware.has_int64_atomics, hardware.has_fp64),
         ..Default::default()
     }

@@ -177,7 +177,7 @@ impl Instance {
 
     /// Puts the addresses that the kernel needs in the table, and makes what they point to on first use.
     fn connect(&self, session: &Session, kernel: &manifest::Kernel) -> Result {
-        if self.segment.is_none() || !(kernel.uses.records || kernel.uses.heap) {
+        if self.segment.is_none() || !(kernel.uses.records || kernel.uses.heap || kernel.uses.clock) {
             return Ok(());
         }
         let settings = session.device.settings.lock().clone();
@@ -190,6 +190,9 @@ impl Instance {
             if kernel.uses.records {
                 let records = get_or_try(&session.records, || Records::new(session, lane, settings.printf_bytes))?;
                 set(lane, offset_of!(Table, record_status), &records.table_fields())?;
+            }
+            if kernel.uses.clock {
+                set(lane, offset_of!(Table, clock_khz), &[session.device.hardware.clock_khz.into()])?;
             }
             if kernel.uses.heap {
                 let heap = get_or_try(&session.heap, || {

@@ -74,6 +74,8 @@ pub struct Table {
     /// The device's heap, which all modules share. Zeroed memory is an empty heap.
     pub heap: u64,
     pub heap_bytes: u64,
+    /// The rate at which `clock64` counts, which is the device's `clockRate`. With 0 it counts nanoseconds.
+    pub clock_khz: u64,
 }
 
 /// Both count words since the ring was made, and never wrap.

@@ -82,6 +82,10 @@ EXPORT void __builtin_amdgcn_s_sleep(int) { __scoped_atomic_thread_fence(__ATOMI
 EXPORT void __builtin_amdgcn_s_setprio(short) {}
 EXPORT void __builtin_amdgcn_sched_barrier(int) {}
 
-EXPORT u64 __builtin_amdgcn_s_memtime() { return __hipze_clock(); }
+// Programs turn cycles into time with `clockRate`, so they are made from the time and that rate.
+EXPORT u64 __builtin_amdgcn_s_memtime() {
+  const u64 now = __hipze_clock(), khz = __hipze_segment()->clock_khz;
+  return khz ? now / 1000000 * khz + now % 1000000 * khz / 1000000 : now;
+}
 EXPORT u64 __builtin_amdgcn_s_memrealtime() { return __hipze_clock(); }
 EXPORT u64 __ockl_steadyctr_u64() { return __hipze_clock(); }

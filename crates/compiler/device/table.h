@@ -16,6 +16,7 @@ struct Table {
   GLOBAL RecordCounters* record_counters;
   GLOBAL u32* heap;
   u64 heap_bytes;
+  u64 clock_khz;
 };
 
 enum class Fault : u32 { Trap = 1, Assert = 2, GridSyncWithoutCooperativeLaunch = 5 };
@@ -24,7 +25,8 @@ enum class ItemKind : u32 { Value = 1, Text = 2 };
 
 // Primitives that only the library calls.
 extern "C" {
-// Both give the table, and tell the runtime which of its fields the kernel needs.
+HIPZE_PURE const GLOBAL Table* __hipze_segment();
+// Both give the table too, and tell the runtime which of its fields the kernel needs.
 HIPZE_PURE const GLOBAL Table* __hipze_record_table();
 HIPZE_PURE const GLOBAL Table* __hipze_heap_table();
 // Null unless the launch is cooperative.

@@ -12,12 +12,12 @@ HIPZE_DEVICE void __threadfence_block() { __scoped_atomic_thread_fence(__ATOMIC_
 HIPZE_DEVICE void __threadfence() { __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE); }
 HIPZE_DEVICE void __threadfence_system() { __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_SYSTEM); }
 
-// All count nanoseconds.
-HIPZE_DEVICE long long __clock64() { return (long long)__hipze_clock(); }
+// These count cycles at `clockRate`, but for the last, which counts nanoseconds.
+HIPZE_DEVICE long long __clock64() { return (long long)__builtin_amdgcn_s_memtime(); }
 HIPZE_DEVICE long long __clock() { return __clock64(); }
 HIPZE_DEVICE long long clock64() { return __clock64(); }
 HIPZE_DEVICE long long clock() { return __clock64(); }
-HIPZE_DEVICE long long wall_clock64() { return __clock64(); }
+HIPZE_DEVICE long long wall_clock64() { return (long long)__hipze_clock(); }
 
 HIPZE_DEVICE void* __get_dynamicgroupbaseptr() { return __hipze_dynamic_shared(); }
 HIPZE_DEVICE void* __amdgcn_get_dynamicgroupbaseptr() { return __hipze_dynamic_shared(); }
