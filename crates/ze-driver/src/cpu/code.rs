@@ -1,5 +1,6 @@
 //! A kernel's machine code: one shared object for each shape of group.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
 use hipze_code_object::compiler;
@@ -22,6 +23,8 @@ pub struct Variant {
     pub state_bytes: StateBytes,
     /// The offsets of the work-group pointers among the arguments.
     pub local_pointers: Vec<usize>,
+    /// The number of groups of its last launch, if that was too brief to share among threads.
+    pub brief_groups: AtomicU64,
     _library: Library,
 }
 
@@ -44,6 +47,7 @@ impl CpuKernel {
                 run: *library.get(RUN_SYMBOL.to_bytes_with_nul())?,
                 state_bytes: *library.get(STATE_BYTES_SYMBOL.to_bytes_with_nul())?,
                 local_pointers: locals.map(|parameter| parameter.offset).collect(),
+                brief_groups: AtomicU64::new(0),
                 _library: library,
             })
         }

@@ -25,17 +25,23 @@ use crate::pages::{Mapping, READ_WRITE};
 
 /// How long a runner goes on once others wait for its thread.
 const TIME_SLICE: Duration = Duration::from_micros(500);
+/// A command that one thread does in this time is not worth sharing.
+const BRIEF: Duration = Duration::from_micros(8);
+/// How many threads each runner invites. The rest come only if there is still work when those arrive.
+const FAN_OUT: usize = 4;
 const MAX_CLAIM: u64 = 128;
 /// Past its resident groups, a runner parks no more than this many, in no more than this memory.
 const MAX_PARKED: usize = 64;
 const MAX_PARKED_BYTES: usize = 32 << 20;
 
-struct Grid {
+pub struct Grid {
     work: Work,
     pieces: u64,
     claimed: AtomicU64,
-    /// The last one to end hands the entry back.
+    /// The last one to end hands the entry back, and none joins after that.
     runners: AtomicUsize,
+    /// The threads that may still be invited.
+    vacancies: AtomicUsize,
     owner: Mutex<Option<(Arc<Lane>, Entry)>>,
     health: Arc<Health>,
 }
@@ -60,6 +66,15 @@ pub struct Runner {
     claim: Range<u64>,
     parked: VecDeque<Box<Group>>,
     has_yielded: bool,
+    first: Option<First>,
+}
+
+/// The runner that starts a command times itself. If all of a launch would be brief at its pace, the kernel's next
+/// launch of that size invites nobody until it proves longer.
+struct First {
+    start: Instant,
+    pieces: u64,
+    is_alone: bool,
 }
 
 /// What a group that has yielded needs again, at the same addresses.
@@ -83,15 +98,47 @@ pub fn start(lane: &Arc<Lane>, mut entry: Entry, health: &Arc<Health>) -> Option
         Op::Launch(launch) => (launch.group_count.map(u64::from).iter().product(), Work::Groups(Groups::new(launch))),
         op => (stream::pieces(&op), Work::Bytes(op)),
     };
-    let runners = pieces.min(pool::size() as u64) as usize;
-    let owner = Mutex::new(Some((lane.clone(), entry)));
-    let grid = Grid { work, pieces, claimed: 0.into(), runners: runners.into(), owner, health: health.clone() };
-    let runner = |grid| Runner { grid, claim: 0..0, parked: VecDeque::new(), has_yielded: false };
-    let grid = Arc::new(grid);
-    if runners > 1 {
-        pool::push((1..runners).map(|_| Task::Runner(runner(grid.clone()))), false);
+    let vacancies = pieces.min(pool::size() as u64) as usize - 1;
+    let grid = Arc::new(Grid {
+        work,
+        pieces,
+        claimed: 0.into(),
+        runners: 1.into(),
+        vacancies: vacancies.into(),
+        owner: Mutex::new(Some((lane.clone(), entry))),
+        health: health.clone(),
+    });
+    let is_brief = matches!(&grid.work, Work::Groups(groups) if groups.code.brief_groups.load(Relaxed) == pieces);
+    if !is_brief {
+        grid.invite();
     }
-    runner(grid).run().map(|(_, entry)| entry)
+    let first = (vacancies != 0).then(|| First { start: Instant::now(), pieces: 0, is_alone: is_brief });
+    Runner { first, ..Runner::new(grid) }.run().map(|(_, entry)| entry)
+}
+
+impl Grid {
+    fn max_parked(&self) -> u64 {
+        match &self.work {
+            Work::Groups(groups) => groups.max_parked as u64,
+            Work::Bytes(_) => 1,
+        }
+    }
+
+    fn invite(self: &Arc<Self>) {
+        let taken =
+            self.vacancies.try_update(Relaxed, Relaxed, |left| (left != 0).then(|| left.saturating_sub(FAN_OUT)));
+        if let Ok(left) = taken {
+            pool::push((0..left.min(FAN_OUT)).map(|_| Task::Invitation(self.clone())), false);
+        }
+    }
+
+    /// Gives the command back if this ends it.
+    pub fn join(self: Arc<Self>) -> Option<(Arc<Lane>, Entry)> {
+        let has_work = self.claimed.load(Relaxed) < self.pieces;
+        self.runners.try_update(AcqRel, Relaxed, |runners| (has_work && runners != 0).then_some(runners + 1)).ok()?;
+        self.invite();
+        Runner::new(self).run()
+    }
 }
 
 impl Groups {
@@ -165,6 +212,10 @@ impl Slice {
 }
 
 impl Runner {
+    fn new(grid: Arc<Grid>) -> Self {
+        Self { grid, claim: 0..0, parked: VecDeque::new(), has_yielded: false, first: None }
+    }
+
     /// Gives the command back if this ends it.
     pub fn run(mut self) -> Option<(Arc<Lane>, Entry)> {
         let grid = self.grid.clone();
@@ -174,6 +225,13 @@ impl Runner {
             Work::Bytes(op) => self.run_bytes(op),
         };
         drop(running);
+        if let (Some(first), Work::Groups(groups)) = (self.first.take(), &grid.work) {
+            let whole = first.start.elapsed().as_nanos() * u128::from(grid.pieces) / u128::from(first.pieces.max(1));
+            groups.code.brief_groups.store(if whole < BRIEF.as_nanos() { grid.pieces } else { 0 }, Relaxed);
+            if first.is_alone && matches!(outcome, Ok(false)) {
+                grid.invite();
+            }
+        }
         match outcome {
             Ok(false) => {
                 pool::push([Task::Runner(self)], false);
@@ -189,15 +247,29 @@ impl Runner {
     /// Claims shrink towards the end, so that the threads finish together.
     #[inline]
     fn next_piece(&mut self) -> Option<u64> {
-        self.claim.next().or_else(|| {
-            let Grid { pieces, claimed, .. } = &*self.grid;
-            let left = pieces.checked_sub(claimed.load(Relaxed)).filter(|&left| left != 0)?;
-            // Groups that wait for their neighbours get on best when those are on other threads.
-            let size = if self.has_yielded { 1 } else { (left / (4 * pool::size() as u64)).clamp(1, MAX_CLAIM) };
-            let start = claimed.fetch_add(size, Relaxed);
-            self.claim = start..(start + size).min(*pieces);
-            self.claim.next()
-        })
+        self.claim.next().or_else(|| self.claim_more())
+    }
+
+    fn claim_more(&mut self) -> Option<u64> {
+        let Grid { pieces, claimed, .. } = &*self.grid;
+        let left = pieces.checked_sub(claimed.load(Relaxed)).filter(|&left| left != 0)?;
+        // Groups that wait for their neighbours get on best when those are on other threads.
+        let mut size = if self.has_yielded { 1 } else { (left / (4 * pool::size() as u64)).clamp(1, MAX_CLAIM) };
+        if let Some(first) = self.first.as_mut().filter(|first| first.is_alone) {
+            first.is_alone = first.start.elapsed() < BRIEF;
+            if first.is_alone {
+                // Larger claims save looks at the clock, but a cooperative launch needs each to fit among the parked.
+                size = size.max(first.pieces.min(self.grid.max_parked()));
+            } else {
+                self.grid.invite();
+            }
+        }
+        let start = claimed.fetch_add(size, Relaxed);
+        self.claim = start..(start + size).min(*pieces);
+        if let Some(first) = &mut self.first {
+            first.pieces += self.claim.end.saturating_sub(start);
+        }
+        self.claim.next()
     }
 
     /// Tells whether this runner's share is done.
@@ -244,6 +316,9 @@ impl Runner {
             if !groups.run(&group, false)? {
                 self.parked.push_back(group);
                 self.has_yielded = true;
+                if self.first.as_mut().is_some_and(|first| std::mem::take(&mut first.is_alone)) {
+                    self.grid.invite();
+                }
                 return Ok(true);
             }
             let must_stop = !self.parked.is_empty() || slice.is_over() || self.grid.health.fault().is_some();

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
-use super::grid::Runner;
+use super::grid::{Grid, Runner};
 use super::guard;
 use crate::config::config;
 use crate::error::lock;
@@ -15,6 +15,8 @@ use crate::{signal, threads};
 pub enum Task {
     Lane(Arc<Lane>),
     Runner(Runner),
+    /// To join a command, if it has not ended by then.
+    Invitation(Arc<Grid>),
 }
 
 struct State {
@@ -34,8 +36,10 @@ struct Alone<T>(T);
 static STATE: Alone<Mutex<State>> =
     Alone(Mutex::new(State { tasks: VecDeque::new(), started: 0, searching: 0, sleeping: 0, alarms: 0 }));
 static ALARM: Condvar = Condvar::new();
-/// The queued tasks, and the callers of [`while_paused`].
-static DEMAND: Alone<AtomicUsize> = Alone(AtomicUsize::new(0));
+/// The queued tasks that no worker has spoken for. Taking a ticket first keeps idle workers off the lock.
+static TICKETS: Alone<AtomicUsize> = Alone(AtomicUsize::new(0));
+/// The callers of [`while_paused`] that still wait.
+static PAUSES: AtomicUsize = AtomicUsize::new(0);
 /// Held for reading by whatever writes device memory.
 static RUNNING: Alone<RwLock<()>> = Alone(RwLock::new(()));
 
@@ -60,7 +64,7 @@ pub fn size() -> usize {
 /// A running task should soon give way.
 #[inline]
 pub fn is_wanted() -> bool {
-    DEMAND.0.load(Relaxed) != 0
+    TICKETS.0.load(Relaxed) | PAUSES.load(Relaxed) != 0
 }
 
 pub fn hold_off_pause() -> RwLockReadGuard<'static, ()> {
@@ -69,9 +73,9 @@ pub fn hold_off_pause() -> RwLockReadGuard<'static, ()> {
 
 /// Runs `action` while no kernel, copy or fill does.
 pub fn while_paused<T>(action: impl FnOnce() -> T) -> T {
-    DEMAND.0.fetch_add(1, Relaxed);
+    PAUSES.fetch_add(1, Relaxed);
     let _paused = RUNNING.0.write().unwrap_or_else(PoisonError::into_inner);
-    DEMAND.0.fetch_sub(1, Relaxed);
+    PAUSES.fetch_sub(1, Relaxed);
     action()
 }
 
@@ -81,7 +85,6 @@ pub fn push(tasks: impl IntoIterator<Item = Task>, is_urgent: bool) {
     for task in tasks {
         if is_urgent { state.tasks.push_front(task) } else { state.tasks.push_back(task) }
     }
-    DEMAND.0.fetch_add(state.tasks.len() - before, Relaxed);
     let missing = state.tasks.len().saturating_sub(state.searching);
     let woken = missing.min(state.sleeping);
     let new = (missing - woken).min(size() - state.started);
@@ -89,6 +92,7 @@ pub fn push(tasks: impl IntoIterator<Item = Task>, is_urgent: bool) {
     state.alarms += woken;
     state.started += new;
     state.searching += woken + new;
+    TICKETS.0.fetch_add(state.tasks.len() - before, Relaxed);
     drop(state);
     (0..woken).for_each(|_| ALARM.notify_one());
     for _ in 0..new {
@@ -109,38 +113,36 @@ fn work() {
     guard::prepare_thread();
     let mut is_searching = true;
     loop {
-        match next_task(std::mem::take(&mut is_searching)) {
-            Task::Lane(lane) => lane.drain(None),
-            Task::Runner(runner) => {
-                if let Some((lane, entry)) = runner.run() {
-                    lane.drain(Some(entry));
-                }
+        let ended = match next_task(std::mem::take(&mut is_searching)) {
+            Task::Lane(lane) => {
+                lane.drain(None);
+                None
             }
+            Task::Runner(runner) => runner.run(),
+            Task::Invitation(grid) => grid.join(),
+        };
+        if let Some((lane, entry)) = ended {
+            lane.drain(Some(entry));
         }
     }
 }
 
 fn next_task(is_searching: bool) -> Task {
+    let take_ticket = || TICKETS.0.try_update(Relaxed, Relaxed, |tickets| tickets.checked_sub(1)).is_ok();
     let mut state = lock(&STATE.0);
     state.searching += usize::from(!is_searching);
-    let mut has_spun = false;
-    loop {
-        if let Some(task) = state.tasks.pop_front() {
-            DEMAND.0.fetch_sub(1, Relaxed);
-            state.searching -= 1;
-            return task;
+    while !take_ticket() {
+        drop(state);
+        let has_ticket = signal::spin(take_ticket);
+        state = lock(&STATE.0);
+        if has_ticket || take_ticket() {
+            break;
         }
-        if has_spun {
-            state.searching -= 1;
-            state.sleeping += 1;
-            state = ALARM.wait_while(state, |state| state.alarms == 0).unwrap_or_else(PoisonError::into_inner);
-            state.alarms -= 1;
-        } else {
-            drop(state);
-            signal::spin(is_wanted);
-            state = lock(&STATE.0);
-        }
-        // A worker that lost a task to another goes to sleep, which leaves as many awake as the load needs.
-        has_spun = !has_spun;
+        state.searching -= 1;
+        state.sleeping += 1;
+        state = ALARM.wait_while(state, |state| state.alarms == 0).unwrap_or_else(PoisonError::into_inner);
+        state.alarms -= 1;
     }
+    state.searching -= 1;
+    state.tasks.pop_front().expect("each ticket stands for a task")
 }

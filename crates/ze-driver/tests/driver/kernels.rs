@@ -169,6 +169,26 @@ fn a_cooperative_launch_has_all_groups_live() {
 }
 
 #[test]
+fn a_kernel_that_was_brief_still_gets_all_threads() {
+    with_each(&[&[("HIPZE_CPU_THREADS", "9")]], || {
+        let ze = Ze::on_cpu();
+        let (list, kernel) = (ze.list(), ze.kernel(c"meet"));
+        expect!(ze.api, zeKernelSetGroupSize(kernel, 32, 1, 1));
+        let most: u32 = get!(ze.api, zeKernelSuggestMaxCooperativeGroupCount(kernel));
+        for count in [2, 9, most] {
+            // With a target of 0 no group waits; with the last, all must be live.
+            for target in [0, 0, 0, 0, 0, 0, count * 32] {
+                let counter = ze.zeros(list, 1);
+                ze.set(kernel, 0, counter);
+                ze.set(kernel, 1, target);
+                ze.launch(list, kernel, count);
+                assert_eq!(ze.download::<u32>(list, counter, 1), [count * 32]);
+            }
+        }
+    });
+}
+
+#[test]
 fn a_spinning_kernel_lets_other_lists_run() {
     with_each(&[&[("HIPZE_CPU_THREADS", "1")]], || {
         let ze = Ze::on_cpu();
