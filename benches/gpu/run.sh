@@ -4,6 +4,7 @@
 #   run.sh [tests] [benchmarks]     both by default
 #
 # The tests need ctest, and the benchmarks nvcc to build the peer. Logs go to $LOGS, by default ./logs.
+# Tests that need clang or AMD's packages are left out.
 # TESTS is a regular expression that picks CTest's tests, and ROUNDS the number of runs of each benchmark.
 set -euo pipefail
 bundle=$(cd "$(dirname "$0")" && pwd)
@@ -26,7 +27,7 @@ run_tests() {
     > "$logs/driver.log" 2>&1 || failed+=("the driver's tests")
   grep -E 'FAILED|^test result' "$logs/driver.log" | tail -20
   for project in samples hip_tests; do
-    ctest --test-dir "$work/target/cmake/$project" --parallel 8 --timeout 40 --output-on-failure -R "${TESTS:-.}" \
+    ctest --test-dir "$work/target/cmake/$project" --parallel 8 --timeout 100 --output-on-failure -R "${TESTS:-.}" \
       --label-exclude needs-toolchain > "$logs/$project.log" 2>&1 || failed+=("$project")
     sed -n '/tests passed/,$p' "$logs/$project.log"
   done

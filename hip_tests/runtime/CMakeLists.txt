@@ -16,4 +16,4 @@ target_compile_options(plugin PRIVATE -x hip -O2)
 add_dependencies(runtime.teardown plugin)
 
 add_test(NAME runtime.amd_host COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/amd_host.sh" "${HIPZE_PREFIX}")
-set_tests_properties(runtime.amd_host PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(runtime.amd_host PROPERTIES SKIP_RETURN_CODE 77 LABELS needs-toolchain)

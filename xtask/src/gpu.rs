@@ -21,7 +21,7 @@ pub fn bundle(project: &Project) -> Result<()> {
 
     let prefix = &project.dist;
     cmd!(sh, "cp -a {prefix} {target}").run()?;
-    cmd!(sh, "cp -a benches hip_tests {stage}").run()?;
+    cmd!(sh, "cp -a benches hip_tests samples {stage}").run()?;
     for name in ["samples", "hip_tests"] {
         let folder = cmake::build(project, name)?;
         cmd!(sh, "cp -a {folder} {tests}").run()?;
