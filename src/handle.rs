@@ -15,6 +15,7 @@ pub enum Kind {
     Context,
     Pool,
     Array,
+    Mipmaps,
     Physical,
     Graph,
     Node,

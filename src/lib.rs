@@ -20,5 +20,6 @@ mod module;
 mod queue;
 mod stream;
 mod sync;
+mod texture;
 mod thread;
 mod ze;

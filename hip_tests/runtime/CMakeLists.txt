@@ -1,5 +1,5 @@
 # The host API. Each program runs all of its cases, or those named on its command line.
-foreach(stem copies devices errors graphs interop lifetimes memory modules random_order streams teardown)
+foreach(stem copies devices errors graphs interop lifetimes memory modules random_order streams teardown textures)
   add_hip_test(runtime.${stem} ${stem}.hip)
 endforeach()
 add_hip_test(runtime.per_thread per_thread.hip -fgpu-default-stream=per-thread)
@@ -9,6 +9,7 @@ add_custom_command(OUTPUT "${kernels}" DEPENDS parts/kernels.hip "${HIPZE_PREFIX
   COMMAND "${CMAKE_CXX_COMPILER}" --genco -O2 "${CMAKE_CURRENT_SOURCE_DIR}/parts/kernels.hip" -o "${kernels}")
 add_custom_target(runtime.kernels DEPENDS "${kernels}")
 add_dependencies(runtime.modules runtime.kernels)
+add_dependencies(runtime.textures runtime.kernels)
 
 set_source_files_properties(parts/plugin.hip PROPERTIES LANGUAGE CXX)
 add_library(plugin MODULE parts/plugin.hip)

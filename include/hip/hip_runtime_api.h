@@ -28,6 +28,7 @@
 #endif
 
 // Programs count on these coming with the API.
+#include <hip/texture_types.h>
 #ifndef __HIPCC_RTC__
 #include <string.h>
 #endif

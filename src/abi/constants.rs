@@ -1,5 +1,9 @@
 //! The flags and enumerators in use.
 
+pub const HIP_TRSA_OVERRIDE_FORMAT: u32 = 0x01;
+pub const HIP_TRSF_READ_AS_INTEGER: u32 = 0x01;
+pub const HIP_TRSF_NORMALIZED_COORDINATES: u32 = 0x02;
+pub const HIP_TRSF_SRGB: u32 = 0x10;
 pub const hipIpcMemLazyEnablePeerAccess: u32 = 0x01;
 pub const hipStreamNonBlocking: u32 = 0x01;
 pub const hipEventDefault: u32 = 0x0;
@@ -67,6 +71,14 @@ pub const hipDeviceAttributeMaxBlockDimZ: u32 = 28;
 pub const hipDeviceAttributeMaxGridDimX: u32 = 29;
 pub const hipDeviceAttributeMaxGridDimY: u32 = 30;
 pub const hipDeviceAttributeMaxGridDimZ: u32 = 31;
+pub const hipDeviceAttributeMaxSurface1D: u32 = 32;
+pub const hipDeviceAttributeMaxTexture1DLayered: u32 = 40;
+pub const hipDeviceAttributeMaxTexture1DLinear: u32 = 41;
+pub const hipDeviceAttributeMaxTexture1DMipmap: u32 = 42;
+pub const hipDeviceAttributeMaxTexture3DHeight: u32 = 50;
+pub const hipDeviceAttributeMaxTexture3DDepth: u32 = 51;
+pub const hipDeviceAttributeMaxTexture3DAlt: u32 = 52;
+pub const hipDeviceAttributeMaxTextureCubemapLayered: u32 = 54;
 pub const hipDeviceAttributeMaxThreadsDim: u32 = 55;
 pub const hipDeviceAttributeMaxThreadsPerBlock: u32 = 56;
 pub const hipDeviceAttributeMaxThreadsPerMultiProcessor: u32 = 57;
@@ -106,6 +118,7 @@ pub const hipDeviceAttributeMaxSharedMemoryPerMultiprocessor: u32 = 10002;
 pub const hipDeviceAttributeUnused4: u32 = 10003;
 pub const hipDeviceAttributeUnused5: u32 = 10004;
 pub const hipDeviceAttributeCanUseStreamWaitValue: u32 = 10013;
+pub const hipDeviceAttributeImageSupport: u32 = 10014;
 pub const hipDeviceAttributePhysicalMultiProcessorCount: u32 = 10015;
 pub const hipDeviceAttributeFineGrainSupport: u32 = 10016;
 pub const hipDeviceAttributeWallClockRate: u32 = 10017;
@@ -125,6 +138,11 @@ pub const HIP_AD_FORMAT_SIGNED_INT16: u32 = 9;
 pub const HIP_AD_FORMAT_SIGNED_INT32: u32 = 10;
 pub const HIP_AD_FORMAT_HALF: u32 = 16;
 pub const HIP_AD_FORMAT_FLOAT: u32 = 32;
+
+pub const hipResourceTypeArray: u32 = 0;
+pub const hipResourceTypeMipmappedArray: u32 = 1;
+pub const hipResourceTypeLinear: u32 = 2;
+pub const hipResourceTypePitch2D: u32 = 3;
 
 pub const hipMemcpyHostToHost: u32 = 0;
 pub const hipMemcpyHostToDevice: u32 = 1;
@@ -161,6 +179,14 @@ pub const HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES: u32 = 14;
 pub const HIP_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE: u32 = 15;
 pub const HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS: u32 = 16;
 pub const HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: u32 = 17;
+
+pub const hipAddressModeClamp: u32 = 1;
+pub const hipAddressModeBorder: u32 = 3;
+
+pub const hipFilterModeLinear: u32 = 1;
+
+pub const hipReadModeElementType: u32 = 0;
+pub const hipReadModeNormalizedFloat: u32 = 1;
 
 pub const hipDevP2PAttrPerformanceRank: u32 = 0;
 pub const hipDevP2PAttrAccessSupported: u32 = 1;

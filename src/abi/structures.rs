@@ -132,4 +132,23 @@ structures! {
     }
     hipAccessPolicyWindow { base_ptr: usize, hitProp: u32, hitRatio: f32, missProp: u32, num_bytes: usize }
     hipGraphInstantiateParams { errNode_out: usize, flags: u64, result_out: u32, uploadStream: usize }
+    hipTextureDesc {
+        addressMode: [u32; 3], filterMode: u32, readMode: u32, sRGB: i32, borderColor: [f32; 4], normalizedCoords: i32,
+        maxAnisotropy: u32, mipmapFilterMode: u32, mipmapLevelBias: f32, minMipmapLevelClamp: f32,
+        maxMipmapLevelClamp: f32,
+    }
+    HIP_TEXTURE_DESC {
+        addressMode: [u32; 3], filterMode: u32, flags: u32, maxAnisotropy: u32, mipmapFilterMode: u32,
+        mipmapLevelBias: f32, minMipmapLevelClamp: f32, maxMipmapLevelClamp: f32, borderColor: [f32; 4],
+        reserved: [i32; 12],
+    }
+    textureReference {
+        normalized: i32, readMode: u32, filterMode: u32, addressMode: [u32; 3], channelDesc: hipChannelFormatDesc,
+        sRGB: i32, maxAnisotropy: u32, mipmapFilterMode: u32, mipmapLevelBias: f32, minMipmapLevelClamp: f32,
+        maxMipmapLevelClamp: f32, textureObject: usize, numChannels: i32, format: u32,
+    }
+    hipResourceViewDesc {
+        format: u32, width: usize, height: usize, depth: usize, firstMipmapLevel: u32, lastMipmapLevel: u32,
+        firstLayer: u32, lastLayer: u32,
+    }
 }

@@ -4,7 +4,7 @@ use super::copy::run;
 use super::pitched::rows;
 use super::prelude::*;
 use crate::memory::Blocking::{self, Asynchronous, Synchronous};
-use crate::memory::array::Array;
+use crate::memory::array::{self, Array};
 use crate::memory::{Copy, Side};
 
 /// Each `hipArray_Format`, with its kind and bits.
@@ -21,14 +21,13 @@ const FORMATS: [(u32, u32, i32); 8] = [
 
 pub fn channel_format(format: u32, channels: u32) -> Result<hipChannelFormatDesc> {
     let &(_, f, bits) = FORMATS.iter().find(|known| known.0 == format).ok_or(Error::InvalidValue)?;
-    let [x, y, z, w] = [0, 1, 2, 3].map(|channel| if channel < channels { bits } else { 0 });
-    valid(channels <= 4).map(|()| hipChannelFormatDesc { x, y, z, w, f })
+    valid([1, 2, 4].contains(&channels)).map(|()| array::format(f, bits, channels))
 }
 
 /// The `hipArray_Format` and the number of channels of a checked format.
-pub fn driver_format(hipChannelFormatDesc { x, y, z, w, f }: hipChannelFormatDesc) -> (u32, u32) {
-    let format = FORMATS.iter().find(|known| (known.1, known.2) == (f, x)).map_or(0, |known| known.0);
-    (format, [x, y, z, w].iter().filter(|&&bits| bits != 0).count() as u32)
+pub fn driver_format(format: hipChannelFormatDesc) -> (u32, u32) {
+    let known = FORMATS.iter().find(|known| (known.1, known.2) == (format.f, format.x));
+    (known.map_or(0, |known| known.0), array::channels(format))
 }
 
 #[apply(plain_entry)]

@@ -14,6 +14,8 @@ use crate::{lifecycle, thread};
 const MOOT_AFTER_EXIT: &[&str] = &[
     "hipArrayDestroy",
     "hipCtxDestroy",
+    "hipDestroySurfaceObject",
+    "hipDestroyTextureObject",
     "hipDeviceReset",
     "hipDeviceSynchronize",
     "hipEventDestroy",
@@ -22,6 +24,7 @@ const MOOT_AFTER_EXIT: &[&str] = &[
     "hipFreeArray",
     "hipFreeAsync",
     "hipFreeHost",
+    "hipFreeMipmappedArray",
     "hipGraphDestroy",
     "hipGraphExecDestroy",
     "hipHostFree",

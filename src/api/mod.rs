@@ -78,6 +78,8 @@ mod pointer;
 mod pool;
 mod registration;
 mod stream;
+mod texture;
+mod texture_reference;
 mod user_object;
 mod virtual_memory;
 

@@ -10,7 +10,7 @@ use super::prelude::*;
 use crate::device::properties::CAPABILITY;
 use crate::module::{Function, MODULES, Module, Occupancy, registry};
 
-fn get(module: usize) -> Result<Arc<Module>> {
+pub fn get(module: usize) -> Result<Arc<Module>> {
     MODULES.get(module).filter(|module| !module.is_registered()).ok_or(Error::InvalidHandle)
 }
 

@@ -34,6 +34,16 @@ fn __hipRegisterVar(module: usize, host_address: usize, _host_name: usize, name:
 }
 
 #[apply(plain_entry)]
+fn __hipRegisterTexture(module: usize, host_address: usize, host_name: usize, name: usize) {
+    __hipRegisterVar(module, host_address, host_name, name);
+}
+
+#[apply(plain_entry)]
+fn __hipRegisterSurface(module: usize, host_address: usize, host_name: usize, name: usize) {
+    __hipRegisterVar(module, host_address, host_name, name);
+}
+
+#[apply(plain_entry)]
 fn __hipRegisterManagedVar(module: usize, pointer: Out<usize>, initial: In<u8>, name: usize, size: usize) {
     let address = register(|| registry::add_managed(module, name, initial.slice(size)?));
     if address.is_none() {

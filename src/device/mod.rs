@@ -12,7 +12,7 @@ pub use session::Session;
 use crate::error::Result;
 use crate::stream::Stream;
 use crate::sync::{Mutex, Rank};
-use crate::{event, graph, lifecycle, memory, stream, thread, ze};
+use crate::{event, graph, lifecycle, memory, stream, texture, thread, ze};
 
 pub struct Device {
     pub hardware: &'static ze::Device,
@@ -129,6 +129,7 @@ impl Device {
         // Then modules with their variables, events and memory.
         session.modules.clear();
         event::forget_all(session);
+        texture::forget_all(session);
         graph::memory::free_all(session);
         memory::release_all(session, is_exit);
         *self.settings.lock() = Settings::default();

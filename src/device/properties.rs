@@ -17,6 +17,10 @@ pub const MAX_BLOCKS_PER_PROCESSOR: u32 = 32;
 /// Level Zero does not tell of registers. Programs divide by this, so it is what a full block could use on AMD.
 const REGISTERS: i32 = 65536;
 
+/// Textures are sampled in software, so larger ones work too. These are AMD's limits.
+const SIDE: i32 = 16384;
+const LAYERS: i32 = 8192;
+
 fn c_text(text: &str) -> [c_char; 256] {
     let mut bytes = text.bytes().take(255);
     std::array::from_fn(|_| bytes.next().unwrap_or(0) as c_char)
@@ -54,6 +58,26 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
         textureAlignment: PITCH_ALIGNMENT,
         texturePitchAlignment: PITCH_ALIGNMENT,
         surfaceAlignment: PITCH_ALIGNMENT,
+        maxTexture1D: SIDE,
+        maxTexture1DMipmap: SIDE,
+        maxTexture1DLinear: 1 << 27,
+        maxTexture2D: [SIDE; 2],
+        maxTexture2DMipmap: [SIDE; 2],
+        maxTexture2DLinear: [SIDE, SIDE, 16 * SIDE],
+        maxTexture2DGather: [SIDE; 2],
+        maxTexture3D: [SIDE, SIDE, LAYERS],
+        maxTexture3DAlt: [SIDE, SIDE, LAYERS],
+        maxTextureCubemap: SIDE,
+        maxTexture1DLayered: [SIDE, LAYERS],
+        maxTexture2DLayered: [SIDE, SIDE, LAYERS],
+        maxTextureCubemapLayered: [SIDE, LAYERS],
+        maxSurface1D: SIDE,
+        maxSurface2D: [SIDE; 2],
+        maxSurface3D: [SIDE, SIDE, LAYERS],
+        maxSurface1DLayered: [SIDE, LAYERS],
+        maxSurface2DLayered: [SIDE, SIDE, LAYERS],
+        maxSurfaceCubemap: SIDE,
+        maxSurfaceCubemapLayered: [SIDE, LAYERS],
         deviceOverlap: (hardware.queues > 1).into(),
         multiProcessorCount: int(hardware.processors),
         integrated: hardware.is_integrated.into(),
@@ -142,6 +166,11 @@ pub fn attribute(device: &Device, attribute: u32) -> Result<i32> {
         hipDeviceAttributeMaxGridDimZ => all.maxGridSize[2],
         hipDeviceAttributeMaxThreadsPerBlock => all.maxThreadsPerBlock,
         hipDeviceAttributeMaxThreadsPerMultiProcessor => all.maxThreadsPerMultiProcessor,
+        hipDeviceAttributeMaxTexture1DLinear => all.maxTexture1DLinear,
+        hipDeviceAttributeMaxTexture3DDepth => LAYERS,
+        hipDeviceAttributeMaxSurface1D..=hipDeviceAttributeMaxTexture1DLayered
+        | hipDeviceAttributeMaxTexture1DMipmap..=hipDeviceAttributeMaxTexture3DHeight
+        | hipDeviceAttributeMaxTexture3DAlt..=hipDeviceAttributeMaxTextureCubemapLayered => SIDE,
         hipDeviceAttributeMaxPitch => int(all.memPitch),
         hipDeviceAttributeMemoryBusWidth => all.memoryBusWidth,
         hipDeviceAttributeMemoryClockRate => all.memoryClockRate,
@@ -169,7 +198,9 @@ pub fn attribute(device: &Device, attribute: u32) -> Result<i32> {
         hipDeviceAttributeMemoryPoolsSupported => all.memoryPoolsSupported,
         hipDeviceAttributeHostRegisterSupported => all.hostRegisterSupported,
         hipDeviceAttributeClockInstructionRate => all.clockInstructionRate,
-        hipDeviceAttributeCanUseStreamWaitValue | hipDeviceAttributeVirtualMemoryManagementSupported => 1,
+        hipDeviceAttributeCanUseStreamWaitValue
+        | hipDeviceAttributeImageSupport
+        | hipDeviceAttributeVirtualMemoryManagementSupported => 1,
         hipDeviceAttributeFineGrainSupport => all.hostNativeAtomicSupported,
         hipDeviceAttributeWallClockRate => device.hardware.kernel_clocks_hz.map_or(0, |[wall, _]| int(wall / 1000)),
         hipDeviceAttributeUnused1

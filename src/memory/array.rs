@@ -11,6 +11,8 @@ use crate::handle::{self, Table};
 
 static ARRAYS: Table<Array> = Table::new(handle::Kind::Array);
 
+static MIPMAPS: Table<Mipmaps> = Table::new(handle::Kind::Mipmaps);
+
 pub struct Array {
     pub format: hipChannelFormatDesc,
     /// In elements, with 0 for each dimension that it lacks. The depth counts layers if it has those.
@@ -18,6 +20,20 @@ pub struct Array {
     pub flags: u32,
     pub pitch: usize,
     pub allocation: Arc<Allocation>,
+}
+
+pub struct Mipmaps {
+    /// The handles of its arrays. There is at least one.
+    pub levels: Vec<usize>,
+}
+
+pub fn format(kind: u32, bits: i32, channels: u32) -> hipChannelFormatDesc {
+    let [x, y, z, w] = [0, 1, 2, 3].map(|channel| if channel < channels { bits } else { 0 });
+    hipChannelFormatDesc { x, y, z, w, f: kind }
+}
+
+pub fn channels(hipChannelFormatDesc { x, y, z, w, .. }: hipChannelFormatDesc) -> u32 {
+    [x, y, z, w].into_iter().map(|bits| u32::from(bits != 0)).sum()
 }
 
 /// The bytes of an element, if the format is one that arrays can have.
@@ -34,6 +50,7 @@ pub fn element_bytes(format: hipChannelFormatDesc) -> Result<usize> {
 
 pub(super) fn forget_all(session: &Arc<Session>) {
     ARRAYS.remove_where(|array| Arc::ptr_eq(&array.allocation.session, session));
+    MIPMAPS.remove_where(|mipmaps| ARRAYS.get(mipmaps.levels[0]).is_none());
 }
 
 impl Array {
@@ -82,5 +99,44 @@ impl Array {
         let bounds = self.bounds();
         valid((0..3).all(|axis| origin[axis].checked_add(extent[axis]).is_some_and(|end| end <= bounds[axis])))?;
         Side { address: self.allocation.address, pitch: self.pitch, slice_pitch: self.pitch * bounds[1] }.at(origin)
+    }
+}
+
+impl Mipmaps {
+    /// Makes as many of the levels as there are before each side is one element.
+    pub fn create(
+        session: &Arc<Session>,
+        format: hipChannelFormatDesc,
+        extent: hipExtent,
+        count: u32,
+        flags: u32,
+    ) -> Result<usize> {
+        let hipExtent { width, height, depth } = extent;
+        let has_faces = flags & (hipArrayLayered | hipArrayCubemap) != 0;
+        let longest = width.max(height).max(if has_faces { 1 } else { depth }).max(1);
+        let mut levels = Vec::new();
+        for level in 0..count.clamp(1, longest.ilog2() + 1) {
+            let shrunk = |size: usize| (size >> level).max(size.min(1));
+            let extent = hipExtent {
+                width: shrunk(width),
+                height: shrunk(height),
+                depth: if has_faces { depth } else { shrunk(depth) },
+            };
+            match Array::create(session, format, extent, flags) {
+                Ok(array) => levels.push(array),
+                Err(error) => return levels.into_iter().try_for_each(Array::destroy).and(Err(error)),
+            }
+        }
+        MIPMAPS.insert(Arc::new(Self { levels }))
+    }
+
+    pub fn get(handle: usize) -> Result<Arc<Self>> {
+        MIPMAPS.get(handle).ok_or(Error::InvalidValue)
+    }
+
+    pub fn destroy(handle: usize) -> Result {
+        // The program may have freed a level by itself.
+        let mipmaps = MIPMAPS.remove(handle).ok_or(Error::InvalidValue)?;
+        mipmaps.levels.iter().copied().filter(|&level| Array::get(level).is_ok()).try_for_each(Array::destroy)
     }
 }

@@ -8,6 +8,7 @@ mod printf;
 mod records;
 pub mod registry;
 
+use std::cell::UnsafeCell;
 use std::ffi::CString;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -19,6 +20,7 @@ pub use occupancy::Occupancy;
 pub use records::Records;
 use rustc_hash::FxHashMap;
 
+use crate::abi::textureReference;
 use crate::device::{Device, Session, store};
 use crate::error::{Error, Result, ensure};
 use crate::handle::{Kind, Table};
@@ -53,6 +55,8 @@ struct State {
     symbols: Vec<usize>,
     managed: Vec<(String, Arc<Allocation>)>,
     kernels: FxHashMap<usize, KernelState>,
+    /// The host's side of a loaded module's texture references, which the program writes.
+    textures: Vec<(CString, Box<UnsafeCell<textureReference>>)>,
 }
 
 #[derive(Default)]

@@ -3,6 +3,7 @@
 //! Registration reads nothing and starts no driver, except for `__managed__` variables, which the host may touch at
 //! any time. The addresses given here stay valid until their module is unregistered.
 
+use std::cell::UnsafeCell;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::Arc;
 
@@ -11,8 +12,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::{Function, MODULES, Module};
+use crate::abi::textureReference;
 use crate::device::Session;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::sync::RwLock;
 
 /// Each library that instantiates a template registers the same address, and may be closed before the others.
@@ -60,6 +62,23 @@ pub fn add_managed(module: usize, name: usize, initial: &[u8]) -> Result<usize> 
     let owner = MODULES.get(module).filter(|_| name != 0).ok_or(Error::InvalidHandle)?;
     let address = owner.add_managed(&text(name), initial)?;
     add_symbol(module, address, name, false).map(|()| address)
+}
+
+/// The address of a loaded module's texture reference, which is also its symbol.
+pub fn texture_reference(module: &Arc<Module>, name: &CStr) -> Result<usize> {
+    let variable = module.code()?.variable(&name.to_string_lossy());
+    ensure(variable.is_some_and(|variable| variable.size as usize == size_of::<textureReference>()), Error::NotFound)?;
+    let mut state = module.state.lock();
+    if let Some((_, known)) = state.textures.iter().find(|(known, _)| **known == *name) {
+        return Ok(known.get() as usize);
+    }
+    let reference = Box::new(UnsafeCell::new(textureReference::default()));
+    let (address, name) = (reference.get() as usize, name.to_owned());
+    let symbol = Symbol { module: module.clone(), name: name.as_ptr() as usize, is_kernel: false };
+    state.textures.push((name, reference));
+    state.symbols.push(address);
+    SYMBOLS.write().entry(address).or_default().push(symbol);
+    Ok(address)
 }
 
 pub(super) fn forget(module: &Module, addresses: &[usize]) {

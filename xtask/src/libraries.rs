@@ -3,7 +3,7 @@
 //! A preloaded library stands in for one soname only, and symbol versions do not tell the ABIs of 5, 6 and 7 apart.
 //! So each soname gets a library of its own, while a process that loads several still has one runtime.
 
-use std::{collections::BTreeSet, fmt::Write, fs};
+use std::{collections::BTreeSet, fmt::Write, fs, path::Path};
 
 use anyhow::{Result, bail};
 use xshell::cmd;
@@ -72,6 +72,15 @@ pub fn install(project: &Project) -> Result<()> {
         dist::copy(&library, &lib.join(soname))?;
     }
     dist::link(&format!("libamdhip64.so.{LINKED_SONAME}"), &lib.join("libamdhip64.so"))
+}
+
+/// Builds the runtime with debug assertions, and gives `run` the path to preload it from.
+pub fn with_debug_runtime(project: &Project, run: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    cmd!(project.sh, "cargo build --package hipze").run()?;
+    // It looks for the rest of its prefix above itself.
+    let folder = project.dist.join("debug");
+    dist::copy(&project.target.join("debug").join(RUNTIME), &folder.join(RUNTIME))?;
+    run(&folder.join(RUNTIME)).and(project.sh.remove_path(&folder).map_err(Into::into))
 }
 
 fn version_script(exports: &[Export]) -> Result<String> {

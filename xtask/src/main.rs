@@ -1,5 +1,6 @@
 //! `cargo xtask`: builds, tests and measures hipze.
 
+mod api_table;
 mod bench;
 mod cmake;
 mod demo;
@@ -26,6 +27,8 @@ enum Task {
     Setup,
     /// Build the relocatable prefix target/dist
     Dist,
+    /// Rewrite docs/api.md from the built runtime
+    ApiTable,
     /// Build hipze, then compile and run a few samples
     Demo,
     /// Time kernels, launches and start-up on the CPU, beside C with OpenMP and PoCL
@@ -59,6 +62,7 @@ fn main() -> Result<()> {
         Task::GpuBundle => gpu::bundle(&project),
         Task::IntelInstructions => intel::compare(&project),
         Task::IntelBuild { files } => intel::build_here(&files),
+        Task::ApiTable => dist::build(&project).and_then(|()| api_table::write(&project)),
         Task::Demo => demo::run(&project),
         Task::Test { parts } => test::run(&project, &parts),
     }

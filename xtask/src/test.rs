@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use xshell::cmd;
 
 use crate::{
-    cmake, dist, packages,
+    api_table, cmake, dist, libraries, packages,
     project::{Project, jobs},
 };
 
@@ -17,7 +17,7 @@ pub enum Part {
     Rust,
     /// CTest, on the bundled driver as users get it
     Plain,
-    /// CTest, with the driver's strict mode on
+    /// CTest, with the driver's strict mode on, and a runtime that checks its lock ranks
     Strict,
     /// CTest, strict, with the driver acting as one of API 1.3, through the system's loader and validation layer
     Old,
@@ -49,11 +49,16 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
         vec![driver, on("ZE_ENABLE_VALIDATION_LAYER"), on("ZE_ENABLE_PARAMETER_VALIDATION")]
     };
     match part {
-        Part::Rust => Ok(cmd!(project.sh, "cargo test --workspace").run()?),
+        Part::Rust => {
+            api_table::check(project)?;
+            Ok(cmd!(project.sh, "cargo test --workspace").run()?)
+        }
         Part::Intel => crate::intel::check(project),
         Part::Ptx => crate::gpu_ptx::check(project),
         Part::Plain => ctest(project, &[]),
-        Part::Strict => ctest(project, &[on("HIPZE_DRIVER_STRICT")]),
+        Part::Strict => libraries::with_debug_runtime(project, |runtime| {
+            ctest(project, &[on("HIPZE_DRIVER_STRICT"), ("LD_PRELOAD", runtime.into())])
+        }),
         Part::Old => {
             ctest(project, &[loader(), vec![on("HIPZE_DRIVER_STRICT"), ("HIPZE_DRIVER_API", "1.3".into())]].concat())
         }
@@ -62,8 +67,9 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
                 eprintln!("Skipped: the current loader comes from conda-forge, and micromamba is not on PATH.");
                 return Ok(());
             };
-            let checks = vec![("LD_LIBRARY_PATH", prefix.join("lib").into()), on("ZEL_ENABLE_EVENTS_CHECKER")];
-            ctest(project, &[loader(), checks].concat())
+            // The layer's event and leak checkers know neither threads nor counter-based events, so only the test
+            // runtime.lifetimes turns them on.
+            ctest(project, &[loader(), vec![("LD_LIBRARY_PATH", prefix.join("lib").into())]].concat())
         }
     }
 }
@@ -80,11 +86,14 @@ fn ctest(project: &Project, environment: &[(&str, OsString)]) -> Result<()> {
     Ok(())
 }
 
-/// The validation layer's checkers only print, so their findings are in the tests' output.
+/// The validation layer's checkers and the runtime's own threads only print, so their findings are in the tests' output.
 fn check_layer_reports(log: &Path) -> Result<()> {
     let text = String::from_utf8_lossy(&std::fs::read(log)?).into_owned();
-    match text.lines().find(|line| line.starts_with("Warning: ") || line.contains("LEAK =")) {
-        Some(line) => bail!("the validation layer reported: {line}\nSee {}", log.display()),
+    match text
+        .lines()
+        .find(|line| line.starts_with("Warning: ") || line.contains("LEAK =") || line.contains("panicked at"))
+    {
+        Some(line) => bail!("a test reported: {line}\nSee {}", log.display()),
         None => Ok(()),
     }
 }
