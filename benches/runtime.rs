@@ -57,11 +57,7 @@ unsafe extern "C" {
     fn hipze_hipStreamCreateWithFlags(stream: *mut usize, flags: u32) -> u32;
     fn hipze_hipStreamDestroy(stream: usize) -> u32;
     fn hipze_hipStreamSynchronize(stream: usize) -> u32;
-    fn hipze_hipLaunchHostFunc(
-        stream: usize,
-        function: unsafe extern "C" fn(*mut Receiver<()>),
-        data: *mut Receiver<()>,
-    ) -> u32;
+    fn hipze_hipLaunchHostFunc(stream: usize, function: unsafe extern "C" fn(*mut c_void), data: *mut c_void) -> u32;
 }
 
 #[repr(C)]
@@ -83,12 +79,12 @@ fn new_stream(flags: u32) -> usize {
 
 /// Holds the stream until the sender is dropped.
 fn hold(stream: usize) -> Sender<()> {
-    unsafe extern "C" fn wait(receiver: *mut Receiver<()>) {
+    unsafe extern "C" fn wait(receiver: *mut c_void) {
         // SAFETY: the box was made for this one call.
-        let _ = unsafe { Box::from_raw(receiver) }.recv();
+        let _ = unsafe { Box::from_raw(receiver.cast::<Receiver<()>>()) }.recv();
     }
-    let (sender, receiver) = channel();
-    ok!(hipze_hipLaunchHostFunc(stream, wait, Box::into_raw(Box::new(receiver))));
+    let (sender, receiver) = channel::<()>();
+    ok!(hipze_hipLaunchHostFunc(stream, wait, Box::into_raw(Box::new(receiver)).cast()));
     sender
 }
 

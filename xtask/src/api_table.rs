@@ -4,12 +4,15 @@ use std::{collections::BTreeMap, fmt::Write, fs};
 
 use anyhow::{Context, Result, ensure};
 
+use xshell::cmd;
+
 use crate::{libraries, project::Project};
 
 const PAGE: &str = "docs/api.md";
 const MARK: &str = "<!-- `cargo xtask api-table` writes what follows. -->\n";
 
 pub fn write(project: &Project) -> Result<()> {
+    cmd!(project.sh, "cargo build --release --package hipze").run()?;
     Ok(fs::write(project.root.join(PAGE), page(project)?)?)
 }
 

@@ -62,7 +62,7 @@ fn main() -> Result<()> {
         Task::GpuBundle => gpu::bundle(&project),
         Task::IntelInstructions => intel::compare(&project),
         Task::IntelBuild { files } => intel::build_here(&files),
-        Task::ApiTable => dist::build(&project).and_then(|()| api_table::write(&project)),
+        Task::ApiTable => api_table::write(&project),
         Task::Demo => demo::run(&project),
         Task::Test { parts } => test::run(&project, &parts),
     }
