@@ -427,3 +427,36 @@ CASE(a_user_object_lives_until_the_last_launch_has_ended) {
   OK(hipzeDrainHostWork());
   EXPECT(destroyed == 1);
 }
+
+__global__ void mix(unsigned* state, unsigned value) { *state = *state * 31 + value; }
+
+CHILD(replayed_chain) {
+  unsigned *state = device_zeros<unsigned>(1), expected = 0;
+  hipStream_t stream = new_stream();
+  OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  for (unsigned link = 0; link < 100; link++) mix<<<1, 1, 0, stream>>>(state, link);
+  hipGraphExec_t executable;
+  OK(hipGraphInstantiateWithFlags(&executable, Graph(stream), 0));
+  auto launch = [&] {
+    OK(hipGraphLaunch(executable, stream));
+    mix<<<1, 1, 0, stream>>>(state, 7);
+    for (unsigned link = 0; link <= 100; link++) expected = expected * 31 + (link < 100 ? link : 7);
+  };
+  for (int round = 0; round < 10; round++) {
+    launch();
+    EXPECT(download(state, 1)[0] == expected);
+  }
+  // A driver that can replay a list has been given the kernels twice: for the first launch, and to record them.
+  if (driver_counter("zeCommandListCreate") > 0) EXPECT(driver_counter("zeCommandListAppendLaunchKernel") == 210);
+  else EXPECT(std::getenv("HIPZE_DRIVER_API") || driver_counter("calls") < 0);
+
+  // More launches are in flight than there are recordings, and they outlive their executable.
+  Gate gate;
+  gate.hold(stream);
+  for (int round = 0; round < 12; round++) launch();
+  OK(hipGraphExecDestroy(executable));
+  gate.open();
+  EXPECT(download(state, 1)[0] == expected);
+}
+
+CASE(a_chain_of_kernels_is_replayed_with_one_call) { child("replayed_chain", "HIPZE_DRIVER_COUNT=1"); }

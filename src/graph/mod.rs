@@ -5,6 +5,7 @@ mod dot;
 pub mod executable;
 pub mod memory;
 mod plan;
+mod recording;
 pub mod user_object;
 mod work;
 

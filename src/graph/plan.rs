@@ -1,18 +1,23 @@
 //! An executable graph, made ready for one device: its kernels built, and its steps dealt out to a few queues.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use super::Work;
 use super::executable::Script;
+use super::recording::{Recording, Recordings};
 use crate::device::Session;
 use crate::error::{Error, Result, ensure};
 use crate::memory::Place;
 use crate::module::Program;
 use crate::queue::{Lane, Point, Queue};
 use crate::stream::Stream;
+use crate::ze::List;
 
 /// The launching stream's own queue, and its branches.
 const MAX_TRACKS: usize = 4;
+/// Fewer are appended as fast one by one.
+const MIN_RECORDED_KERNELS: usize = 4;
 
 pub(super) struct Plan {
     session: Weak<Session>,
@@ -20,6 +25,11 @@ pub(super) struct Plan {
     tracks: usize,
     /// What a launch keeps alive until it has ended.
     resources: Option<Arc<dyn Send + Sync>>,
+    /// For a chain of kernels.
+    recordings: Option<Recordings>,
+    /// A plan that is launched only once is not worth recording. Later launches also follow the first, which has
+    /// waited for its kernels' variables.
+    has_run: AtomicBool,
 }
 
 struct Action {
@@ -38,6 +48,7 @@ pub(super) struct Run<'a> {
     branches: Vec<Arc<Queue>>,
     /// Of each copy and fill, in order.
     places: Vec<[Place; 2]>,
+    recording: Option<Arc<Recording>>,
 }
 
 impl Plan {
@@ -73,7 +84,24 @@ impl Plan {
         let memory: Vec<_> = actions.iter().map(|action| &action.work).filter(is_memory).cloned().collect();
         let has_resources = !memory.is_empty() || !script.user_objects.is_empty();
         let resources = has_resources.then(|| Arc::new((memory, script.user_objects.clone())) as _);
-        Ok(Self { session: Arc::downgrade(session), actions, tracks: tails.len().max(1), resources })
+        let kernels = actions.iter().filter(|action| action.program.is_some()).count();
+        let others = actions.iter().filter(|action| !matches!(action.work, Work::Kernel(_) | Work::Empty)).count();
+        let recordings = (tails.len() == 1 && kernels >= MIN_RECORDED_KERNELS && others == 0).then(Recordings::new);
+        let (session, has_run) = (Arc::downgrade(session), AtomicBool::new(false));
+        Ok(Self { session, actions, tracks: tails.len().max(1), resources, recordings, has_run })
+    }
+
+    fn record(&self, session: &Session) -> Result<Option<Recording>> {
+        let Some(list) = List::recorder(&session.events)? else { return Ok(None) };
+        let mut recording = Recording { list, kernels: Default::default() };
+        for action in &self.actions {
+            if let (Work::Kernel(kernel), Some(program)) = (&action.work, &action.program)
+                && !kernel.launch().record(session, &mut recording.list, &mut recording.kernels, program)?
+            {
+                return Ok(None);
+            }
+        }
+        recording.list.close().map(|()| Some(recording))
     }
 
     pub fn is_for(&self, session: &Arc<Session>) -> bool {
@@ -95,7 +123,9 @@ impl Plan {
                 _ => {}
             }
         }
-        Ok(Run { plan: self, session, branches: stream.branches(self.tracks - 1)?, places })
+        let recordings = self.recordings.as_ref().filter(|_| self.has_run.load(Ordering::Acquire));
+        let recording = recordings.and_then(|recordings| recordings.take(|| self.record(session).ok()?));
+        Ok(Run { plan: self, session, branches: stream.branches(self.tracks - 1)?, places, recording })
     }
 }
 
@@ -106,7 +136,10 @@ impl Run<'_> {
             let start = lane.mark(false)?;
             self.branches.iter().try_for_each(|branch| branch.submit(|branch| branch.wait(&start)))?;
         }
-        let appended = self.append_actions(lane);
+        let appended = match &self.recording {
+            Some(recording) => lane.list().replay(&recording.list).and_then(|()| lane.keep(recording.clone())),
+            None => self.append_actions(lane),
+        };
         // The branches rejoin after a failure too.
         for branch in &self.branches {
             branch.marker()?.iter().try_for_each(|end| lane.wait(end))?;
@@ -115,7 +148,12 @@ impl Run<'_> {
             Some(resources) => lane.defer_to_point(resources.clone()),
             None => lane.mark(false),
         };
-        appended.and(end)
+        let end = appended.and(end)?;
+        self.plan.has_run.store(true, Ordering::Release);
+        if let (Some(recordings), Some(recording)) = (&self.plan.recordings, &self.recording) {
+            recordings.put_back(recording.clone(), end.clone());
+        }
+        Ok(end)
     }
 
     fn append_actions(&self, lane: &mut Lane) -> Result {

@@ -63,6 +63,22 @@ impl Kernels {
         self.0.get_mut(&launch.key)?.iter_mut().find(fits)
     }
 
+    fn add(&mut self, launch: &Launch, session: &Session, program: &Arc<Program>) -> Result {
+        let (function, layout) = (&program.function, program.function.kernel().clone());
+        let kernel = Kernel {
+            rows: layout.linear.then(|| Rows::of_block(launch.block)),
+            object: ze::Kernel::new(&program.built)?,
+            block: vec![0; layout.block_bytes as usize].into(),
+            is_set: false,
+            checked: [0; 3],
+            max_dynamic_shared: function.max_dynamic_shared(session.device) as usize,
+            layout: manifest::Kernel { name: String::new(), ..layout },
+            program: program.clone(),
+        };
+        self.0.entry(launch.key).or_default().push(kernel);
+        Ok(())
+    }
+
     pub(super) fn take_those_of(&mut self, module: &Module) -> Vec<Kernel> {
         let is_its = |kernel: &Kernel| kernel.program.function.module.id == module.id;
         self.0.extract_if(|_, kernels| kernels.iter().any(is_its)).flat_map(|(_, kernels)| kernels).collect()
@@ -138,20 +154,24 @@ impl<'a> Launch<'a> {
         if self.append(session, lane)? {
             return Ok(());
         }
-        let (function, layout) = (&program.function, program.function.kernel().clone());
         program.ready.iter().try_for_each(|ready| lane.wait(ready))?;
-        let kernel = Kernel {
-            rows: layout.linear.then(|| Rows::of_block(self.block)),
-            object: ze::Kernel::new(&program.built)?,
-            block: vec![0; layout.block_bytes as usize].into(),
-            is_set: false,
-            checked: [0; 3],
-            max_dynamic_shared: function.max_dynamic_shared(session.device) as usize,
-            layout: manifest::Kernel { name: String::new(), ..layout },
-            program: program.clone(),
-        };
-        lane.scratch().kernels.0.entry(self.key).or_default().push(kernel);
+        lane.scratch().kernels.add(self, session, program)?;
         self.append(session, lane).map(drop)
+    }
+
+    /// Appends the launch to a list that is no queue's, with that list's kernel objects. Gives `false` if the launch
+    /// needs a queue's memory.
+    pub fn record(
+        &self,
+        session: &Session,
+        list: &mut ze::List,
+        kernels: &mut Kernels,
+        program: &Arc<Program>,
+    ) -> Result<bool> {
+        if kernels.find(self).is_none() {
+            kernels.add(self, session, program)?;
+        }
+        kernels.find(self).map_or(Ok(false), |kernel| kernel.append_if_plain(self, session, list))
     }
 
     /// Gives `false` if the queue has no kernel object for this launch yet.
@@ -159,15 +179,10 @@ impl<'a> Launch<'a> {
     fn append(&self, session: &Session, lane: &mut Lane) -> Result<bool> {
         let (list, scratch) = lane.parts();
         let Some(kernel) = scratch.kernels.find(self) else { return Ok(false) };
-        kernel.set_shape(self, session)?;
-        if kernel.layout.spilled || self.is_cooperative {
-            return self.append_with_memory(session, lane).map(|()| true);
+        if !kernel.append_if_plain(self, session, list)? {
+            self.append_with_memory(session, lane)?;
         }
-        if kernel.update_block(self, 0)? {
-            kernel.object.set_block(&kernel.block)?;
-            kernel.is_set = true;
-        }
-        list.launch(&mut kernel.object, self.grid, false).map(|()| true)
+        Ok(true)
     }
 
     /// A queue runs one launch at a time, so all of its launches can use the same device memory.
@@ -247,6 +262,20 @@ fn update(place: &mut [u8], value: &[u8]) -> bool {
 }
 
 impl Kernel {
+    /// Gives `false`, with the shape set, if the launch needs device memory.
+    #[inline]
+    fn append_if_plain(&mut self, launch: &Launch, session: &Session, list: &mut ze::List) -> Result<bool> {
+        self.set_shape(launch, session)?;
+        if self.layout.spilled || launch.is_cooperative {
+            return Ok(false);
+        }
+        if self.update_block(launch, 0)? {
+            self.object.set_block(&self.block)?;
+            self.is_set = true;
+        }
+        list.launch(&mut self.object, launch.grid, false).map(|()| true)
+    }
+
     #[inline]
     fn set_shape(&mut self, launch: &Launch, session: &Session) -> Result {
         if self.checked != launch.block {

@@ -122,6 +122,36 @@ impl List {
         Ok(Self::wrap(events, handle, true, is_in_order))
     }
 
+    /// A list that only records, until it is closed, for [`Self::replay`]. `None` if the driver cannot replay.
+    pub fn recorder(events: &Arc<Events>) -> Result<Option<Self>> {
+        let (context, device) = (&events.context, events.device);
+        if !context.driver.is_at_least(9) || !context.driver.has_extension(ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME) {
+            return Ok(None);
+        }
+        let (commandQueueGroupOrdinal, flags) = (device.queue_group, ZE_COMMAND_LIST_FLAG_IN_ORDER);
+        let description = ze_command_list_desc_t { commandQueueGroupOrdinal, flags, ..Default::default() };
+        let mut handle = null_mut();
+        // SAFETY: the handles are valid.
+        unsafe { call!(context, zeCommandListCreate(context.handle.0, device.handle.0, &description, &mut handle)) }?;
+        Ok(Some(Self::wrap(events, handle, true, true)))
+    }
+
+    pub fn close(&mut self) -> Result {
+        // SAFETY: the list is valid, and ours alone.
+        unsafe { call!(self.shared.context, zeCommandListClose(self.handle())) }
+    }
+
+    /// Appends all of a closed recorder's commands. It must live until they have ended.
+    pub fn replay(&mut self, recorded: &Self) -> Result {
+        // SAFETY: both lists are valid, and the recorded one is closed and not in flight.
+        unsafe {
+            append!(
+                self,
+                zeCommandListImmediateAppendCommandListsExp(1, &mut recorded.handle(), null_mut(), 0, null_mut())
+            )
+        }
+    }
+
     /// Uses an immediate list that the program made and keeps alive.
     pub fn adopt(events: &Arc<Events>, handle: usize, is_in_order: bool) -> Self {
         Self::wrap(events, handle as _, false, is_in_order && events.context.driver.is_at_least(7))

@@ -1,0 +1,45 @@
+//! A chain of plain commands in a closed list, which a launch then appends with one call.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::module::Kernels;
+use crate::queue::Point;
+use crate::sync::Mutex;
+use crate::ze::List;
+
+/// Drivers may patch a list when it is submitted, so one in flight is not submitted again. With this many in flight
+/// the device is far enough behind for a launch to append its commands singly.
+const MAX_RECORDINGS: usize = 8;
+
+/// The list goes first: its kernels may be destroyed only after it.
+pub struct Recording {
+    pub list: List,
+    pub kernels: Kernels,
+}
+
+/// Those of one plan.
+pub struct Recordings {
+    /// With the end of the last launch of each. One that a launch is using is not here.
+    stock: Mutex<Vec<(Arc<Recording>, Point)>>,
+    made: AtomicUsize,
+}
+
+impl Recordings {
+    pub fn new() -> Self {
+        Self { stock: Mutex::leaf(Vec::new()), made: AtomicUsize::new(0) }
+    }
+
+    /// An idle recording, or a new one if there is room. A launch does without if `record` fails.
+    pub fn take(&self, record: impl FnOnce() -> Option<Recording>) -> Option<Arc<Recording>> {
+        let mut stock = self.stock.lock();
+        let idle = stock.first().is_some_and(|(_, end)| end.has_passed()).then(|| stock.remove(0));
+        drop(stock);
+        let has_room = || self.made.fetch_add(1, Ordering::Relaxed) < MAX_RECORDINGS;
+        idle.map(|(recording, _)| recording).or_else(|| has_room().then(record)?.map(Arc::new))
+    }
+
+    pub fn put_back(&self, recording: Arc<Recording>, end: Point) {
+        self.stock.lock().push((recording, end));
+    }
+}
