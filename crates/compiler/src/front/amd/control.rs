@@ -221,6 +221,12 @@ impl Wave<'_> {
 
     fn plain(&mut self, function: &Function, instruction: &Instruction) -> Result<()> {
         let (builder, name) = (&self.builder, instruction.name.as_str());
+        let matters = |other: &&str| !IGNORED.contains(other) && *other != "s_waitcnt_vscnt";
+        let following = || {
+            function.instructions.range(instruction.next_address()..).map(|(_, next)| next.name.as_str()).find(matters)
+        };
+        let preceding =
+            || function.instructions.range(..instruction.address).map(|(_, last)| last.name.as_str()).rfind(matters);
         match name {
             _ if IGNORED.contains(&name) => {}
             // These free registers early, and ring a doorbell that nobody listens to.
@@ -228,16 +234,12 @@ impl Wave<'_> {
                 if ["MSG_DEALLOC_VGPRS", "MSG_INTERRUPT"].iter().any(|message| instruction.text.contains(message)) => {}
             "s_barrier" => _ = Primitive::Barrier.call(builder, &[]),
             "s_sleep" => _ = Placeholder::Sleep.call(builder, &[]),
-            // The wait for stores is what releases them. The code does not say to whom, unless a barrier follows.
-            "s_waitcnt_vscnt" => {
-                let mut following =
-                    function.instructions.range(instruction.next_address()..).map(|(_, next)| next.name.as_str());
-                if following.find(|name| !IGNORED.contains(name)) != Some("s_barrier") {
-                    builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease);
-                }
-            }
-            "buffer_gl0_inv" => _ = builder.fence(Ordering::LLVMAtomicOrderingAcquire).set_scope("workgroup"),
-            "buffer_gl1_inv" => _ = builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease),
+            // The wait for stores is what releases them. It does not say to whom, but a barrier or an acquire after it does.
+            "s_waitcnt_vscnt" if matches!(following(), Some("s_barrier" | "buffer_gl0_inv" | "buffer_gl1_inv")) => {}
+            "s_waitcnt_vscnt" => _ = builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease),
+            "buffer_gl0_inv" if preceding() == Some("s_barrier") => {}
+            "buffer_gl0_inv" => _ = builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease).set_scope("workgroup"),
+            "buffer_gl1_inv" => _ = builder.fence(Ordering::LLVMAtomicOrderingSequentiallyConsistent),
             _ if name.starts_with("s_load_") => self.scalar_load(instruction)?,
             _ if name.starts_with("s_") => self.scalar(instruction)?,
             _ if name.starts_with("v_") => self.vector(instruction)?,

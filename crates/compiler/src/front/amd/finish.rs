@@ -152,9 +152,10 @@ impl Wave<'_> {
     }
 
     fn start_hostcall(&self, kernel: Value) -> Result<Value> {
-        let builder = Builder::before(kernel.entry().terminator().expect("it is complete"));
-        let memory = builder.alloca(Type::i64().array(HOSTCALL_BYTES / 8));
-        builder.move_before(memory.next().expect("the block goes on"));
+        let memory = Builder::at_start(kernel.entry()).alloca(Type::i64().array(HOSTCALL_BYTES / 8));
+        // Inlining the call splits its block, and all variables must stay in the first.
+        let last = kernel.entry().instructions().into_iter().rfind(|instruction| instruction.is(Opcode::LLVMAlloca));
+        let builder = Builder::after(last.unwrap_or(memory));
         builder.call(
             self.semantics("hostcall_start")?,
             &[generic(&builder, memory), Value::i64((Aperture::Hostcall as u64) << 32)],

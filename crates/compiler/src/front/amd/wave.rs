@@ -201,6 +201,15 @@ impl<'a> Wave<'a> {
     }
 
     pub fn pack(&self, low: Value, high: Value) -> Value {
+        // LLVM would narrow the two halves before it saw that they belong together.
+        let source = |half: Value, opcode| half.is(opcode).then(|| half.operand(0));
+        let shifted = source(high, Opcode::LLVMTrunc)
+            .filter(|shift| shift.is(Opcode::LLVMLShr) && shift.operand(1) == Value::i64(32));
+        if let Some(whole) =
+            source(low, Opcode::LLVMTrunc).filter(|&whole| shifted.is_some_and(|shift| shift.operand(0) == whole))
+        {
+            return whole;
+        }
         let builder = &self.builder;
         builder.or(builder.shl(builder.zext(high, Type::i64()), Value::i64(32)), builder.zext(low, Type::i64()))
     }
