@@ -29,7 +29,9 @@ pub fn run(module: &Module, root: Value) -> Result<()> {
     let mut summaries = HashMap::new();
     summarize(root, &mut summaries)?;
     for (function, summary) in summaries.into_iter().filter(|(function, _)| *function != root) {
-        function.remove_attribute(AttributeSite::Function, "alwaysinline");
+        function
+            .remove_attribute(AttributeSite::Function, "alwaysinline")
+            .remove_attribute(AttributeSite::Function, "noinline");
         function.with_attributes(&[if summary.is_some_and(|summary| summary.is_inlined) {
             "alwaysinline"
         } else {

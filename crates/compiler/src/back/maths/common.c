@@ -119,7 +119,7 @@ INLINE float turned_sin(float r, unsigned turns) {
 
 typedef float Pair __attribute__((ext_vector_type(2)));
 
-__attribute__((cold)) static Pair far_pair(float x) {
+__attribute__((cold, const, noinline)) static Pair far_pair(float x) {
   float cosine, sine = far_sincos(x, &cosine);
   return (Pair){sine, cosine};
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use crate::ir::{AttributeSite, Builder, Linkage, Machine, Module, Value};
+use crate::ir::{Builder, Linkage, Machine, Module, Value};
 
 static LIBCLC: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libclc.bc"));
 static COMMON: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/common.bc"));
@@ -41,7 +41,7 @@ pub fn link(module: &Module, machine: &Machine, device: Option<&'static [u8]>) -
         Builder::at_end(function.append_block("")).ret(Some(Value::bool(true)));
     }
     for function in module.definitions() {
-        function.make_internal().remove_attribute(AttributeSite::Function, "noinline");
+        function.make_internal();
         // These would keep it from being inlined.
         for attribute in ["target-features", "target-cpu", "no-builtins", "frame-pointer"] {
             function.remove_string_attribute(attribute);

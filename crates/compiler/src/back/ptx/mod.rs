@@ -30,7 +30,7 @@ pub fn compile(spirv: &[u8], sm: u32) -> Result<Vec<u8>> {
         _ => (90, 78),
     };
     // As NVIDIA's compiler does: a tile's loop is unrolled whole, and a loop of unknown length four times.
-    set_options(&["-unroll-threshold=2500", "-unroll-max-count=4"]);
+    set_options(&["-unroll-threshold=1500", "-unroll-max-count=4"]);
     let machine = Machine::new(Target::Ptx { sm, isa })?;
     let spirv::Program { module, kernels } = spirv::read(&spirv::parse(spirv)?, &machine)?;
     dump::after("read", &module)?;
