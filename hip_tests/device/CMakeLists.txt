@@ -1,5 +1,5 @@
 # The device language. Unoptimised code takes other paths through the compiler, so most of it is built both ways.
-foreach(name atomics clocks faults language maths small_types warps)
+foreach(name atomics clocks faults lanes language maths small_types warps)
   add_hip_test(device.${name} ${name}.hip -UNDEBUG)
 endforeach()
 foreach(name language warps)

@@ -47,6 +47,7 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes) -> Result<Vec<u8>> {
     let kernel = kernels.iter().find(|kernel| kernel.name == name).context("the module has no such kernel")?;
     dump::after("read", &module)?;
 
+    module.definitions().into_iter().for_each(scalar_forms::saturate_conversions);
     maths::link(&module, &machine, None)?;
     let root = work_item::wrap(&module, kernel.function)?;
     inline::run(&module, root)?;

@@ -64,6 +64,20 @@ fn safe_division(division: Value, signed: bool) {
     division.set_operand(1, builder.select(traps, ty.const_int(1), divisor));
 }
 
+/// GPUs saturate a number that does not fit 32 or 64 bits, and make NaN zero. Programs count on that.
+pub fn saturate_conversions(function: Value) {
+    for conversion in function.instructions() {
+        let name = match conversion.opcode() {
+            Some(Opcode::LLVMFPToSI) => "llvm.fptosi.sat",
+            Some(Opcode::LLVMFPToUI) => "llvm.fptoui.sat",
+            _ => continue,
+        };
+        let (builder, to, value) = (Builder::before(conversion), conversion.ty(), conversion.operand(0));
+        let whole = to.with_scalar(Type::int(to.scalar().bits().max(32)));
+        conversion.replace(builder.trunc(builder.intrinsic(name, &[whole, value.ty()], &[value]), to));
+    }
+}
+
 /// LLVM would convert each lane on its own.
 fn saturating_conversion(call: Value, signed: bool) {
     let (builder, to, value) = (Builder::before(call), call.ty(), call.operand(0));

@@ -157,3 +157,25 @@ OPENCL double erfc(double x) {
   const double square = a * a, tail = scaled_exp(-square, fused(a, -a, square), scaled);
   return x < 0 ? 2 - tail : tail;
 }
+
+// libclc's forms of these for `float` flush subnormal numbers, so those go through `double`.
+float flushing_erfc(float) __asm__("libclc._Z4erfcf");
+float flushing_fmod(float, float) __asm__("libclc._Z4fmodff");
+float flushing_remquo(float, float, int*) __asm__("libclc._Z6remquoffPi");
+OPENCL double fmod(double, double);
+OPENCL double remquo(double, double, int*);
+
+// Whether a remainder can be subnormal.
+INLINE _Bool are_small(float x, float y) { return __builtin_fminf(__builtin_fabsf(x), __builtin_fabsf(y)) < 0x1p-100f; }
+
+OPENCL float erfc(float x) { return x > 9 ? erfc((double)x) : flushing_erfc(x); }
+OPENCL float fmod(float x, float y) { return are_small(x, y) ? fmod((double)x, (double)y) : flushing_fmod(x, y); }
+
+OPENCL float remquo(float x, float y, int* quotient) {
+  return are_small(x, y) ? remquo((double)x, (double)y, quotient) : flushing_remquo(x, y, quotient);
+}
+
+OPENCL float remainder(float x, float y) {
+  int quotient;
+  return remquo(x, y, &quotient);
+}

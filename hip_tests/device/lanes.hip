@@ -1,0 +1,158 @@
+// What a device must get right when it runs a warp as one: addresses, masks, and waiting for other warps.
+#include <sys/mman.h>
+
+#include <cmath>
+
+#include "harness.h"
+
+// Each shape takes another form of the CPU's code.
+const dim3 shapes[] = {{64}, {45}, {16, 4}, {8, 4, 2}, {32, 2, 2}, {7, 5, 3}, {2, 16}};
+
+template <class T> __global__ void patterns(T* out, const T* in, int stride, unsigned gate) {
+  const int x = threadIdx.x, row = threadIdx.z * blockDim.y + threadIdx.y, id = row * blockDim.x + x;
+  if (!(gate >> id % 32 & 1)) return;
+  out[id] = in[id];
+  out[256 + 127 - id] = in[3 * id + 1];
+  out[512 + 2 * id] = in[row * stride + x];
+  out[768 + (id ^ 5)] = in[row * 40 + 7];
+}
+
+template <class T, class Make> void check_patterns(Make make) {
+  std::vector<T> values(1024);
+  for (int i = 0; i < 1024; i++) values[i] = make(i + 1);
+  T *in = device_zeros<T>(1024), *out = device_zeros<T>(1024);
+  OK(hipMemcpy(in, values.data(), 1024 * sizeof(T), hipMemcpyHostToDevice));
+  for (dim3 shape : shapes)
+    for (unsigned gate : {~0u, 0xfffffffeu, 0x00ff0f01u}) {
+      OK(hipMemset(out, 0, 1024 * sizeof(T)));
+      patterns<<<1, shape>>>(out, in, 50, gate);
+      std::vector<T> wanted(1024, make(0));
+      for (int id = 0; id < int(shape.x * shape.y * shape.z); id++) {
+        const int x = id % shape.x, row = id / shape.x;
+        if (!(gate >> id % 32 & 1)) continue;
+        wanted[id] = values[id], wanted[256 + 127 - id] = values[3 * id + 1];
+        wanted[512 + 2 * id] = values[row * 50 + x], wanted[768 + (id ^ 5)] = values[row * 40 + 7];
+      }
+      EXPECT(!std::memcmp(download(out, 1024).data(), wanted.data(), 1024 * sizeof(T)));
+    }
+}
+
+CASE(address_patterns) {
+  check_patterns<char>([](int i) { return char(i); });
+  check_patterns<float2>([](int i) { return float2(i, -i); });
+}
+
+// The index wraps in the middle of a warp, and only lanes on one side of the wrap, or on both, use it.
+CASE(wrapping_indices) {
+  int* numbers = device_zeros<int>(512);
+  on_device(1, 512, [=] __device__(int id) { return numbers[id] = id; });
+  expect_each(on_device(1, 64, [=, start = 0u - 3] __device__(int) {
+    const unsigned index = start + threadIdx.x;
+    return index < 100 ? numbers[index] : -1;
+  }), [](int id) { return id < 3 ? -1 : id - 3; });
+  expect_each(on_device(1, 64, [=, start = 250] __device__(int) {
+    return numbers[(unsigned char)(start + threadIdx.x)] + 1000 * numbers[128 + (signed char)(start / 2 + threadIdx.x)];
+  }), [](int id) { return (250 + id) % 256 + 1000 * (128 + (signed char)(125 + id)); });
+}
+
+CASE(inactive_lanes_touch_nothing) {
+  char* pages = (char*)mmap(nullptr, 3 * 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  EXPECT(mprotect(pages + 4096, 4096, PROT_READ | PROT_WRITE) == 0);
+  OK(hipHostRegister(pages + 4096, 4096, hipHostRegisterMapped));
+  int* cells;
+  OK(hipHostGetDevicePointer((void**)&cells, pages + 4096, 0));
+  on_device(5, 256, [=, first = 5] __device__(int id) {
+    if (id >= first && id < first + 1024) cells[id - first] += id, ((volatile char*)cells)[4 * (id - first) + 3] = 0;
+    return 0;
+  });
+  for (int i = 0; i < 1024; i++) EXPECT(((int*)(pages + 4096))[i] == i + 5);
+  OK(hipHostUnregister(pages + 4096));
+}
+
+// Lanes meet again at the first place that they all come to, also where others have gone past it.
+CASE(reconvergence) {
+  auto lanes = [](auto holds) {
+    unsigned mask = 0;
+    for (int lane = 0; lane < 32; lane++) mask |= unsigned(holds(lane)) << lane;
+    return long(mask);
+  };
+  expect_each(on_device(1, 32, [] __device__(int id) {
+    long seen = 0;
+    if (opaque(id) % 3 == 0 || opaque(id) % 5 == 0) seen = __activemask();
+    return seen ^ __activemask() << 32;
+  }), [&](int id) {
+    auto enters = [](int lane) { return lane % 3 == 0 || lane % 5 == 0; };
+    return (enters(id) ? lanes(enters) : 0) ^ -1l << 32;
+  });
+  expect_each(on_device(1, 32, [] __device__(int id) {
+    long sum = 0;
+    for (int round = 0; round < id % 7; round++) {
+      if (opaque(round + id) % 4 == 0) continue;
+      sum = 3 * sum + __activemask();
+    }
+    return sum + __activemask();
+  }), [&](int id) {
+    long sum = 0;
+    for (int round = 0; round < id % 7; round++)
+      if ((round + id) % 4) sum = 3 * sum + lanes([=](int lane) { return round < lane % 7 && (round + lane) % 4; });
+    return sum + 0xffffffff;
+  });
+}
+
+// Each warp waits for the one after it, the last of a block for the block before, with a barrier in between.
+CASE(warps_wait_for_each_other) {
+  int* turn = device_zeros<int>(1);
+  expect_each(on_device(6, 128, [=] __device__(int id) {
+    __shared__ int order[4];
+    const int warp = threadIdx.x / 32, mine = blockIdx.x * 4 + 3 - warp;
+    if (id % 32 == 0) {
+      while (__hip_atomic_load(turn, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT) != mine) continue;
+      order[warp] = atomicAdd(turn, 1);
+    }
+    __syncthreads();
+    return order[3 - warp] + 0 * __shfl(id, 0);
+  }), [](int id) { return id / 32; });
+}
+
+CASE(no_traps_and_saturation) {
+  on_device(1, 32, [] __device__(int id) { return opaque(INT_MIN) / opaque(id - 9) + opaque(7l) % opaque(id - 3l); });
+  expect_each(on_device(1, 4, [] __device__(int id) { return int(opaque(id == 3 ? NAN : (id - 1) * 1e20f)); }),
+              [](int id) { return id == 0 ? INT_MIN : id == 2 ? INT_MAX : 0; });
+}
+
+template <class Real> BOTH Real tiny_case(int id) {
+  using Limits = std::numeric_limits<Real>;
+  const Real x = Limits::denorm_min() * (1000 + id), exponent = Limits::min_exponent - 3 - id % 7 * Real(0.7);
+  switch (id / 8) {
+    case 0: return std::exp(exponent * Real(M_LN2));
+    case 1: return std::exp2(exponent);
+    case 2: return std::pow(Real(2), exponent);
+    case 3: return std::pow(x, Real(0.5));
+    case 4: return std::hypot(x, 2 * x);
+    case 5: return std::fmod(7 * x, Limits::denorm_min() * 333);
+    case 6: return std::remainder(7 * x, Limits::denorm_min() * 333);
+    case 7: return std::log(x) + std::log2(x) + std::log10(x);
+    case 8: return std::cbrt(x);
+    case 9: return std::sin(x) + std::tan(x) + std::asin(x) + std::atan(x);
+    case 10: return std::sinh(x) + std::tanh(x) + std::asinh(x) + std::atanh(x);
+    case 11: return std::expm1(x) + std::log1p(x) + std::erf(x);
+    case 12: return std::atan2(x, 3 * x) + std::atan2(x, Real(1)) / x;
+    case 13: return std::erfc(std::sqrt(-exponent * Real(M_LN2)));
+    case 14: return std::lgamma(x);
+    default: return std::fdim(3 * x, x) + std::fmax(x, Real(0));
+  }
+}
+
+template <class Real> void check_tiny() {
+  const auto got = on_device<Real>(1, 128, [] __device__(int id) { return tiny_case<Real>(id); });
+  int wrong = 0;
+  for (int id = 0; id < 128; id++) {
+    const Real wanted = tiny_case<Real>(id);
+    const Real slack = 16 * std::max(std::numeric_limits<Real>::denorm_min(), std::abs(wanted) * std::numeric_limits<Real>::epsilon());
+    if (!(std::abs(got[id] - wanted) <= slack)) wrong++, std::cerr << "case " << id / 8 << ": " << got[id] << ", not " << wanted << "\n";
+  }
+  EXPECT(wrong == 0);
+}
+
+CASE(subnormal_floats) { check_tiny<float>(); }
+CASE(subnormal_doubles) { check_tiny<double>(); }
