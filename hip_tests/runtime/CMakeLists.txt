@@ -4,6 +4,11 @@ foreach(stem copies devices errors graphs interop lifetimes memory modules rando
 endforeach()
 add_hip_test(runtime.per_thread per_thread.hip -fgpu-default-stream=per-thread)
 
+# Two more kinds of driver: one whose lists share an engine, and one with counter-based events only in pools.
+set(bundled env -u ZE_ENABLE_ALT_DRIVERS HIPZE_DEVICE=cpu HIPZE_DRIVER_STRICT=1)
+add_test(NAME runtime.random_order.one_engine COMMAND ${bundled} HIPZE_DRIVER_FIFO=1 ./runtime.random_order 50)
+add_test(NAME runtime.random_order.api_1_12 COMMAND ${bundled} HIPZE_DRIVER_API=1.12 ./runtime.random_order 50)
+
 set(kernels "${CMAKE_CURRENT_BINARY_DIR}/kernels.co")
 add_custom_command(OUTPUT "${kernels}" DEPENDS parts/kernels.hip "${HIPZE_PREFIX}/lib/hipze/hipze-compile"
   COMMAND "${CMAKE_CXX_COMPILER}" --genco -O2 "${CMAKE_CURRENT_SOURCE_DIR}/parts/kernels.hip" -o "${kernels}")

@@ -187,6 +187,7 @@ CASE(functions_are_found_by_name) {
 CHILD(refused) {
   for (int attempt = 0; attempt < 2; attempt++) FAILS(hipProfilerStart(), hipErrorNotSupported);
   FAILS(hipGetLastError(), hipErrorNotSupported);
+  EXPECT(hipApiName(1) == std::string("unknown"));
 }
 
 CASE(a_function_that_is_not_offered_says_so_once) { EXPECT(child("refused").count("hipProfilerStart is not supported") == 1); }

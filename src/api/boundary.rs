@@ -83,16 +83,22 @@ fn report(name: &str, result: Result) -> i32 {
 /// # Safety
 /// `name` is a terminated string that lives for good.
 #[unsafe(export_name = "hipze_refuse")]
-pub unsafe extern "C" fn refuse(name: *const c_char) -> i32 {
+pub unsafe extern "C" fn refuse(name: *const c_char) -> usize {
     static TOLD: Mutex<BTreeSet<&CStr>> = Mutex::leaf(BTreeSet::new());
     // SAFETY: the caller's contract.
     let name = unsafe { CStr::from_ptr(name) };
-    call("a refused function", || {
+    let code = call("a refused function", || {
         if TOLD.lock().insert(name) {
             tell(format_args!("{} is not supported", name.to_string_lossy()));
         }
         Err(Error::NotSupported)
-    })
+    });
+    // A few of the profiler's functions return something else than an error.
+    match name.to_bytes() {
+        b"hipApiName" | b"hipGetCmdName" => c"unknown".as_ptr() as usize,
+        b"hipEnableActivityCallback" => 0,
+        _ => code as usize,
+    }
 }
 
 /// Where a result goes.

@@ -125,6 +125,8 @@ impl Device {
         // First the queues. From then on nothing runs, so the rest can go.
         stream::forget_all(session);
         session.family.close();
+        // Another thread may have been making one meanwhile.
+        stream::forget_all(session);
         let _ = session.collect_records();
         // Then modules with their variables, events and memory.
         session.modules.clear();

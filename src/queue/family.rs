@@ -67,6 +67,10 @@ impl Family {
         queue
     }
 
+    pub fn is_closed(&self) -> bool {
+        self.sets.lock().is_closed
+    }
+
     pub fn open_queues(&self) -> Vec<Arc<Queue>> {
         self.sets.lock().open.values().cloned().collect()
     }

@@ -74,8 +74,14 @@ pub fn create(device: &'static Device, mut options: Options, native: Option<(usi
         Some((list, in_order)) => Queue::new(&session.family, role, ze::List::adopt(&session.events, list, in_order)),
         None => session.new_queue(role, options.level()),
     }?;
-    let stream = Stream::new(session, queue.clone(), options, native.is_some());
-    STREAMS.insert(stream).inspect_err(|_| queue.retire())
+    let stream = Stream::new(session.clone(), queue.clone(), options, native.is_some());
+    let handle = STREAMS.insert(stream).inspect_err(|_| queue.retire())?;
+    if session.family.is_closed() {
+        // A reset may have swept the table already, and a dead stream must not stay in it.
+        STREAMS.remove(handle);
+        return Err(Error::ContextIsDestroyed);
+    }
+    Ok(handle)
 }
 
 /// The stream's work goes on.
