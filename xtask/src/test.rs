@@ -17,7 +17,7 @@ pub enum Part {
     Rust,
     /// CTest, on the bundled driver as users get it
     Plain,
-    /// CTest, with the driver's strict mode on, and a runtime that checks its lock ranks
+    /// CTest, with the driver's strict mode on; then the runtime's tests on a build that checks its lock ranks
     Strict,
     /// CTest, strict, with the driver acting as one of API 1.3, through the system's loader and validation layer
     Old,
@@ -56,9 +56,13 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
         Part::Intel => crate::intel::check(project),
         Part::Ptx => crate::gpu_ptx::check(project),
         Part::Plain => ctest(project, &[]),
-        Part::Strict => libraries::with_debug_runtime(project, |runtime| {
-            ctest(project, &[on("HIPZE_DRIVER_STRICT"), ("LD_PRELOAD", runtime.into())])
-        }),
+        Part::Strict => {
+            ctest(project, &[on("HIPZE_DRIVER_STRICT")])?;
+            // Unoptimised, the runtime is too slow for the tests that read large binaries.
+            libraries::with_debug_runtime(project, |runtime| {
+                ctest_some(project, "hip_tests", "^runtime[.]", &[("LD_PRELOAD", runtime.into())])
+            })
+        }
         Part::Old => {
             ctest(project, &[loader(), vec![on("HIPZE_DRIVER_STRICT"), ("HIPZE_DRIVER_API", "1.3".into())]].concat())
         }
@@ -75,18 +79,19 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
 }
 
 fn ctest(project: &Project, environment: &[(&str, OsString)]) -> Result<()> {
-    for name in ["hip_tests", "samples"] {
-        let (folder, jobs) = (cmake::build(project, name)?, jobs());
-        let flags = ["--output-on-failure", "--no-tests=error", "--timeout", "180"];
-        cmd!(project.sh, "ctest --test-dir {folder} --parallel {jobs} {flags...}")
-            .envs(environment.iter().cloned())
-            .run()?;
-        check_layer_reports(&folder.join("Testing/Temporary/LastTest.log"))?;
-    }
-    Ok(())
+    ["hip_tests", "samples"].into_iter().try_for_each(|name| ctest_some(project, name, ".", environment))
 }
 
-/// The validation layer's checkers and the runtime's own threads only print, so their findings are in the tests' output.
+fn ctest_some(project: &Project, name: &str, pattern: &str, environment: &[(&str, OsString)]) -> Result<()> {
+    let (folder, jobs) = (cmake::build(project, name)?, jobs());
+    let flags = ["--output-on-failure", "--no-tests=error", "--timeout", "180", "--tests-regex", pattern];
+    cmd!(project.sh, "ctest --test-dir {folder} --parallel {jobs} {flags...}")
+        .envs(environment.iter().cloned())
+        .run()?;
+    check_layer_reports(&folder.join("Testing/Temporary/LastTest.log"))
+}
+
+/// The validation layer's checkers and the runtime's threads only print, so their findings are in the tests' output.
 fn check_layer_reports(log: &Path) -> Result<()> {
     let text = String::from_utf8_lossy(&std::fs::read(log)?).into_owned();
     match text
