@@ -23,6 +23,15 @@ pub fn build(project: &Project) -> Result<()> {
         .quiet()
         .run()?;
     copy(&redirect, &private.join("libhipze_redirect.so"))?;
+    let description = format!(
+        "prefix=${{pcfiledir}}/../..\n\nName: hipze\nDescription: HIP runtime on Level Zero\nVersion: {}\n\
+         Cflags: -I${{prefix}}/include -D__HIP_PLATFORM_AMD__\nLibs: -L${{prefix}}/lib -Wl,-rpath,${{prefix}}/lib -lamdhip64\n",
+        env!("CARGO_PKG_VERSION")
+    );
+    write(&project.dist.join("lib/pkgconfig/hipze.pc"), description.as_bytes(), 0o644)?;
+    for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
+        copy(&project.root.join(licence), &project.dist.join("share/doc/hipze").join(licence))?;
+    }
     libraries::install(project)?;
     toolchain::install(project)
 }

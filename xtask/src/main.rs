@@ -12,6 +12,7 @@ mod kernels;
 mod libraries;
 mod packages;
 mod project;
+mod release;
 mod test;
 mod toolchain;
 
@@ -27,6 +28,13 @@ enum Task {
     Setup,
     /// Build the relocatable prefix target/dist
     Dist,
+    /// Build hipze and copy it to a prefix
+    Install {
+        #[arg(long, value_name = "DIR")]
+        prefix: std::path::PathBuf,
+    },
+    /// Build a relocatable tarball and a Debian package in target/package
+    Package,
     /// Rewrite docs/api.md from the built runtime
     ApiTable,
     /// Build hipze, then compile and run a few samples
@@ -58,6 +66,10 @@ fn main() -> Result<()> {
     match task {
         Task::Setup => packages::ensure(&project, &[packages::BUILD, packages::TEST].concat()),
         Task::Dist => dist::build(&project),
+        Task::Install { prefix } => {
+            dist::build(&project).and_then(|()| release::install(&project, &std::path::absolute(prefix)?))
+        }
+        Task::Package => dist::build(&project).and_then(|()| release::package(&project).map(drop)),
         Task::Bench { rounds, kernels } => bench::run(&project, rounds.into(), &kernels),
         Task::GpuBundle => gpu::bundle(&project),
         Task::IntelInstructions => intel::compare(&project),

@@ -27,6 +27,8 @@ pub enum Part {
     Intel,
     /// NVIDIA's assembler, on every kernel's PTX
     Ptx,
+    /// The tarball and the Debian package, unpacked outside the checkout
+    Packages,
 }
 
 pub fn run(project: &Project, parts: &[Part]) -> Result<()> {
@@ -55,6 +57,7 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
         }
         Part::Intel => crate::intel::check(project),
         Part::Ptx => crate::gpu_ptx::check(project),
+        Part::Packages => crate::release::check(project),
         Part::Plain => ctest(project, &[]),
         Part::Strict => {
             ctest(project, &[on("HIPZE_DRIVER_STRICT")])?;
