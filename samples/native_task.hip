@@ -40,7 +40,9 @@ hipError_t submit_copy(hipzeNativeTask* task, void* data) {
   return hipSuccess;
 }
 
-__global__ void number(int* values) { values[blockIdx.x * blockDim.x + threadIdx.x] = blockIdx.x * blockDim.x + threadIdx.x; }
+__global__ void number(int* values) {
+  values[blockIdx.x * blockDim.x + threadIdx.x] = blockIdx.x * blockDim.x + threadIdx.x;
+}
 __global__ void twice(int* values) { values[blockIdx.x * blockDim.x + threadIdx.x] *= 2; }
 
 int main() {

@@ -23,7 +23,7 @@ pub enum Kind {
     UserObject,
 }
 
-// From the lowest bit: 4 zeros, because programs take handles for aligned pointers; the index; the generation; the kind.
+// From the lowest bit: 4 zeros (programs take handles for aligned pointers), the index, the generation, the kind.
 const INDEX_SHIFT: u32 = 4;
 const GENERATION_SHIFT: u32 = 28;
 const KIND_SHIFT: u32 = 56;

@@ -47,8 +47,8 @@ pub struct Owned {
 
 thread_local! {
     static THREAD: Thread = const {
-        let owned =
-            Owned { streams: Vec::new(), outer_configurations: Vec::new(), arguments: Vec::new(), contexts: Vec::new() };
+        let streams = Vec::new();
+        let owned = Owned { streams, outer_configurations: Vec::new(), arguments: Vec::new(), contexts: Vec::new() };
         Thread {
             last_result: Cell::new(0),
             last_failure: Cell::new(0),

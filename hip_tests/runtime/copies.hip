@@ -61,7 +61,8 @@ CASE(regions_are_copied_between_all_kinds_of_memory) {
     hipExtent extent{1 + random() % 300, 1 + random() % 12, is_flat ? 1 : 1 + random() % 4};
     if (form == 9) extent = {1 + random() % 2000, 1, 1};
     Region from(sources[round % 5], extent, random), to(targets[round / 5 % 5], extent, random);
-    Bytes source = scribble(from.memory.ptr, buffer_bytes, random), expected = scribble(to.memory.ptr, buffer_bytes, random);
+    Bytes source = scribble(from.memory.ptr, buffer_bytes, random),
+          expected = scribble(to.memory.ptr, buffer_bytes, random);
     for_each_byte(extent, [&](size_t x, size_t y, size_t z) { expected[to.at(x, y, z)] = source[from.at(x, y, z)]; });
 
     hipMemcpy3DParms volume{nullptr, from.origin, from.memory, nullptr, to.origin, to.memory, extent, hipMemcpyDefault};
@@ -69,8 +70,22 @@ CASE(regions_are_copied_between_all_kinds_of_memory) {
                         nullptr, from.memory.pitch, from.memory.ysize, to.origin.x, to.origin.y, to.origin.z, 0,
                         hipMemoryTypeUnified, nullptr, to.memory.ptr, nullptr, to.memory.pitch, to.memory.ysize,
                         extent.width, extent.height, extent.depth};
-    hip_Memcpy2D area{0, 0, hipMemoryTypeUnified, nullptr, from.start(), nullptr, from.memory.pitch,
-                      0, 0, hipMemoryTypeUnified, nullptr, to.start(), nullptr, to.memory.pitch, extent.width, extent.height};
+    hip_Memcpy2D area{0,
+                      0,
+                      hipMemoryTypeUnified,
+                      nullptr,
+                      from.start(),
+                      nullptr,
+                      from.memory.pitch,
+                      0,
+                      0,
+                      hipMemoryTypeUnified,
+                      nullptr,
+                      to.start(),
+                      nullptr,
+                      to.memory.pitch,
+                      extent.width,
+                      extent.height};
     auto [width, height, depth] = extent;
     size_t to_pitch = to.memory.pitch, from_pitch = from.memory.pitch;
     switch (form) {
@@ -79,7 +94,9 @@ CASE(regions_are_copied_between_all_kinds_of_memory) {
       case 2: OK(hipDrvMemcpy3D(&driver)); break;
       case 3: OK(hipDrvMemcpy3DAsync(&driver, stream)); break;
       case 4: OK(hipMemcpy2D(to.start(), to_pitch, from.start(), from_pitch, width, height, hipMemcpyDefault)); break;
-      case 5: OK(hipMemcpy2DAsync(to.start(), to_pitch, from.start(), from_pitch, width, height, hipMemcpyDefault, stream)); break;
+      case 5:
+        OK(hipMemcpy2DAsync(to.start(), to_pitch, from.start(), from_pitch, width, height, hipMemcpyDefault, stream));
+        break;
       case 6: OK(hipMemcpyParam2D(&area)); break;
       case 7: OK(hipMemcpyParam2DAsync(&area, stream)); break;
       case 8: OK(hipDrvMemcpy2DUnaligned(&area)); break;
@@ -211,7 +228,8 @@ CASE(arrays_hold_what_each_kind_of_copy_puts_there) {
 
   HIP_ARRAY_DESCRIPTOR reported;
   OK(hipArrayGetDescriptor(&reported, a));
-  EXPECT(reported.Width == 4 && reported.Height == 3 && reported.Format == description.Format && reported.NumChannels == 1);
+  EXPECT(reported.Width == 4 && reported.Height == 3 && reported.Format == description.Format &&
+         reported.NumChannels == 1);
   FAILS(hipMemcpy2DToArray(a, 4, 0, counting.data(), 16, 16, 1, hipMemcpyHostToDevice), hipErrorInvalidValue);
   FAILS(hipMemcpyToArray(a, 0, 2, counting.data(), 20, hipMemcpyHostToDevice), hipErrorInvalidValue);
   OK(hipFreeArray(a));
@@ -230,7 +248,8 @@ CASE(arrays_of_three_dimensions_count_in_elements) {
   OK(hipArrayGetInfo(nullptr, &extent, nullptr, a));
   OK(hipMalloc3DArray(&b, &format, extent, 0));
   OK(hipArray3DGetDescriptor(&reported, b));
-  EXPECT(reported.Width == 3 && reported.Depth == 2 && reported.Format == description.Format && reported.NumChannels == 2);
+  EXPECT(reported.Width == 3 && reported.Depth == 2 && reported.Format == description.Format &&
+         reported.NumChannels == 2);
   uint16_t values[12], corner = 0;
   std::iota(values, values + 12, 100);
   hipMemcpy3DParms in{nullptr, {}, {values, 6, 3, 2}, a, {}, {}, extent, hipMemcpyHostToDevice};

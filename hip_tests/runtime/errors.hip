@@ -12,7 +12,8 @@ __global__ void halve(double* value) { *value /= 3; }
 __global__ void count_on_host(int* cell) { atomicAdd_system(cell, 1); }
 
 extern "C" void** __hipRegisterFatBinary(const void*);
-extern "C" void __hipRegisterFunction(void**, const void*, char*, const char*, unsigned, void*, void*, void*, void*, int*);
+extern "C" void __hipRegisterFunction(void**, const void*, char*, const char*, unsigned, void*, void*, void*, void*,
+                                      int*);
 
 CASE(null_and_stale_handles_are_refused) {
   hipStream_t stream = new_stream();
@@ -89,7 +90,9 @@ static std::string bundle(const std::string& id, uint64_t size) {
 }
 
 CHILD(bad_wrapper) { launch_from(bundle("", 0), hipErrorInvalidImage, 7); }
-CHILD(bad_size) { launch_from(bundle("hip-spirv64-unknown-unknown-unknown-generic", 1ull << 62), hipErrorInvalidImage); }
+CHILD(bad_size) {
+  launch_from(bundle("hip-spirv64-unknown-unknown-unknown-generic", 1ull << 62), hipErrorInvalidImage);
+}
 CHILD(bad_module) { launch_from(bundle("hip-spirv64-unknown-unknown-unknown-generic", 64), hipErrorInvalidImage); }
 CHILD(wrong_target) { launch_from(bundle("hipv4-amdgcn-amd-amdhsa--gfx803", 64), hipErrorNoBinaryForGpu); }
 
@@ -143,7 +146,9 @@ static void expect_fault(hipError_t error, void (*launch)(hipStream_t)) {
 }
 
 CHILD(failed_assertion) { expect_fault(hipErrorAssert, [](hipStream_t stream) { fail<<<1, 1, 0, stream>>>(1); }); }
-CHILD(bad_address) { expect_fault(hipErrorIllegalAddress, [](hipStream_t stream) { store<<<1, 1, 0, stream>>>(nullptr); }); }
+CHILD(bad_address) {
+  expect_fault(hipErrorIllegalAddress, [](hipStream_t stream) { store<<<1, 1, 0, stream>>>(nullptr); });
+}
 
 CASE(a_fault_reaches_callbacks_and_stays_until_a_reset) {
   EXPECT(child("failed_assertion").count("value == 0") == 1);
@@ -190,4 +195,12 @@ CHILD(refused) {
   EXPECT(hipApiName(1) == std::string("unknown"));
 }
 
-CASE(a_function_that_is_not_offered_says_so_once) { EXPECT(child("refused").count("hipProfilerStart is not supported") == 1); }
+CASE(a_function_that_is_not_offered_says_so_once) {
+  EXPECT(child("refused").count("hipProfilerStart is not supported") == 1);
+}
+
+CASE(the_library_passes_hiprtc_calls_on) {
+  int (*version)(int*, int*), major = 0, minor;
+  OK(hipGetProcAddress("hiprtcVersion", (void**)&version, 502, 0, nullptr));
+  EXPECT(version(&major, &minor) == 0 && major > 0);
+}

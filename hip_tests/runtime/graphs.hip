@@ -346,8 +346,11 @@ CASE(illegal_calls_spoil_a_capture) {
   spoils(hipErrorStreamCaptureUnsupported, [&] { return hipMalloc(&memory, 4); });
   spoils(hipErrorStreamCaptureImplicit, [&] { return hipMemsetAsync(log, 0, 4, nullptr); });
   spoils(hipErrorCapturedEvent, [&] { return hipEventQuery(event); });
-  spoils(hipErrorStreamCaptureUnmatched, [&] { return hipStreamWaitEvent(side, event), hipStreamEndCapture(side, &graph); });
-  spoils(hipSuccess, [&] { return hipStreamWaitEvent(side, event), hipMemsetAsync(log, 0, 4, side); }, hipErrorStreamCaptureUnjoined);
+  spoils(hipErrorStreamCaptureUnmatched,
+         [&] { return hipStreamWaitEvent(side, event), hipStreamEndCapture(side, &graph); });
+  spoils(
+      hipSuccess, [&] { return hipStreamWaitEvent(side, event), hipMemsetAsync(log, 0, 4, side); },
+      hipErrorStreamCaptureUnjoined);
   FAILS(hipStreamBeginCapture(nullptr, hipStreamCaptureModeGlobal), hipErrorStreamCaptureUnsupported);
   FAILS(hipStreamEndCapture(stream, &graph), hipErrorIllegalState);
 
@@ -371,7 +374,8 @@ CASE(allocation_nodes_must_be_freed_between_launches) {
     OK(hipDeviceGetGraphMemAttribute(0, attribute, &value));
     return value;
   };
-  hipMemAllocNodeParams allocation{{hipMemAllocationTypePinned, {}, {hipMemLocationTypeDevice, 0}}, nullptr, 0, 4096}, found;
+  hipMemAllocNodeParams allocation{{hipMemAllocationTypePinned, {}, {hipMemLocationTypeDevice, 0}}, nullptr, 0, 4096},
+      found;
   {
     Graph allocating, freeing, driver_freeing;
     hipGraphNode_t node = allocating.add(hipGraphAddMemAllocNode, {}, &allocation);
@@ -388,7 +392,8 @@ CASE(allocation_nodes_must_be_freed_between_launches) {
       releasing->run();
     }
     hipGraphExec_t automatic;
-    hipGraphInstantiateParams parameters{nullptr, hipGraphInstantiateFlagAutoFreeOnLaunch | hipGraphInstantiateFlagUpload};
+    hipGraphInstantiateParams parameters{nullptr,
+                                         hipGraphInstantiateFlagAutoFreeOnLaunch | hipGraphInstantiateFlagUpload};
     OK(hipGraphInstantiateWithParams(&automatic, allocating, &parameters));
     for (int launch = 0; launch < 2; launch++) OK(hipGraphLaunch(automatic, nullptr));
     OK(hipGraphExecDestroy(automatic));

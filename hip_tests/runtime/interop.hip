@@ -38,8 +38,10 @@ struct NativeEvent {
   ze_event_pool_handle_t pool;
   ze_event_handle_t handle;
   explicit NativeEvent(ze_context_handle_t context) {
-    ze_event_pool_desc_t pool_description{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr, ZE_EVENT_POOL_FLAG_HOST_VISIBLE, 1};
-    ze_event_desc_t description{ZE_STRUCTURE_TYPE_EVENT_DESC, nullptr, 0, ZE_EVENT_SCOPE_FLAG_HOST, ZE_EVENT_SCOPE_FLAG_HOST};
+    ze_event_pool_desc_t pool_description{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr, ZE_EVENT_POOL_FLAG_HOST_VISIBLE,
+                                          1};
+    ze_event_desc_t description{ZE_STRUCTURE_TYPE_EVENT_DESC, nullptr, 0, ZE_EVENT_SCOPE_FLAG_HOST,
+                                ZE_EVENT_SCOPE_FLAG_HOST};
     ZE(zeEventPoolCreate, context, &pool_description, 0, nullptr, &pool);
     ZE(zeEventCreate, pool, &description, &handle);
   }
@@ -91,7 +93,9 @@ CASE(native_tasks_take_their_turn_across_dependent_streams) {
 }
 
 CASE(a_tasks_error_comes_back_and_the_stream_goes_on) {
-  FAILS(hipzeStreamEnqueueNative(nullptr, [](hipzeNativeTask*, void*) { return hipErrorOutOfMemory; }, nullptr), hipErrorOutOfMemory);
+  FAILS(hipzeStreamEnqueueNative(
+            nullptr, [](hipzeNativeTask*, void*) { return hipErrorOutOfMemory; }, nullptr),
+        hipErrorOutOfMemory);
   FAILS(hipzeStreamEnqueueNative(nullptr, nullptr, nullptr), hipErrorInvalidValue);
   OK(hipStreamSynchronize(nullptr));
 }

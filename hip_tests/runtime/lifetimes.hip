@@ -223,7 +223,8 @@ CASE(the_validation_layer_finds_no_misused_event_and_no_leak) {
   SKIP_UNLESS(std::getenv("ZE_ENABLE_VALIDATION_LAYER"), "the loader's validation layer is off");
   // Its checkers know only regular events, which versions up to 1.7 use.
   for (std::string version : {"1.3", "1.7"}) {
-    Outcome run = child("tidy_program", "ZEL_ENABLE_EVENTS_CHECKER=1 ZEL_ENABLE_BASIC_LEAK_CHECKER=1 HIPZE_DRIVER_API=" + version);
+    Outcome run = child("tidy_program",
+                        "ZEL_ENABLE_EVENTS_CHECKER=1 ZEL_ENABLE_BASIC_LEAK_CHECKER=1 HIPZE_DRIVER_API=" + version);
     SKIP_UNLESS(run.count("zeContextDestroy"), "this validation layer has no checkers");
     if (run.count("Warning") || run.count("LEAK")) std::fputs(run.output.c_str(), stderr);
     EXPECT(!run.count("Warning") && !run.count("LEAK"));

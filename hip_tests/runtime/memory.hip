@@ -48,7 +48,8 @@ CASE(each_kind_of_memory_is_known_by_any_address_in_it) {
   for (char* memory : {device, fine, managed}) OK(hipFree(memory));
   OK(hipHostFree(hosts[0]));
   OK(hipFreeHost(hosts[1]));
-  EXPECT(attributes(device).type == hipMemoryTypeUnregistered && attributes(hosts[1]).type == hipMemoryTypeUnregistered);
+  EXPECT(attributes(device).type == hipMemoryTypeUnregistered &&
+         attributes(hosts[1]).type == hipMemoryTypeUnregistered);
 }
 
 CASE(sizes_at_the_edges_get_the_right_answers) {
@@ -166,7 +167,8 @@ CASE(a_pool_reuses_a_block_only_in_order) {
   gate.open();
   OK(hipFree(elsewhere));
   OK(hipDeviceSynchronize());
-  EXPECT(pool_bytes(pool, hipMemPoolAttrReservedMemCurrent) == 0 && pool_bytes(pool, hipMemPoolAttrUsedMemHigh) == 2 * MiB);
+  EXPECT(pool_bytes(pool, hipMemPoolAttrReservedMemCurrent) == 0 &&
+         pool_bytes(pool, hipMemPoolAttrUsedMemHigh) == 2 * MiB);
   FAILS(hipMemPoolDestroy(pool), hipErrorInvalidValue);
 }
 

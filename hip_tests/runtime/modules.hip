@@ -129,7 +129,8 @@ CASE(attributes_and_occupancy_follow_the_kernels_needs) {
   int value, blocks[4], grid[3], block[3];
   OK(hipGetFuncBySymbol(&handle, kernel));
   OK(hipFuncGetAttributes(&found, kernel));
-  EXPECT(found.maxThreadsPerBlock == 128 && found.sharedSizeBytes == 1024 && found.maxDynamicSharedSizeBytes == shared - 1024);
+  EXPECT(found.maxThreadsPerBlock == 128 && found.sharedSizeBytes == 1024 &&
+         found.maxDynamicSharedSizeBytes == shared - 1024);
   OK(hipFuncSetAttribute(kernel, hipFuncAttributeMaxDynamicSharedMemorySize, 2048));
   OK(hipFuncGetAttribute(&value, HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, handle));
   EXPECT(value == 2048);
@@ -147,7 +148,8 @@ CASE(attributes_and_occupancy_follow_the_kernels_needs) {
   OK(hipModuleOccupancyMaxPotentialBlockSize(&grid[1], &block[1], handle, 256, 64));
   OK(hipModuleOccupancyMaxPotentialBlockSizeWithFlags(&grid[2], &block[2], handle, 0, 0, 0));
   EXPECT(block[0] == 128 && block[1] == 64 && grid[1] == blocks[0] * processors && grid[2] == grid[0]);
-  OK(hipOccupancyMaxPotentialBlockSizeVariableSMem(&grid[2], &block[2], with_shared, [&](int size) { return size > 32 ? shared : 0; }));
+  OK(hipOccupancyMaxPotentialBlockSizeVariableSMem(&grid[2], &block[2], with_shared,
+                                                   [&](int size) { return size > 32 ? shared : 0; }));
   EXPECT(block[2] == 32);
   FAILS(hipOccupancyMaxActiveBlocksPerMultiprocessor(&value, with_shared, 0, 0), hipErrorInvalidValue);
 
@@ -158,5 +160,6 @@ CASE(attributes_and_occupancy_follow_the_kernels_needs) {
   EXPECT(download(out, 1)[0] == 63);
   OK(hipModuleLaunchCooperativeKernel(handle, 1, 1, 1, 32, 1, 1, 128, nullptr, arguments));
   EXPECT(download(out, 1)[0] == 31);
-  FAILS(hipLaunchCooperativeKernel(with_shared, 1 << 20, 64, arguments, 256, nullptr), hipErrorCooperativeLaunchTooLarge);
+  FAILS(hipLaunchCooperativeKernel(with_shared, 1 << 20, 64, arguments, 256, nullptr),
+        hipErrorCooperativeLaunchTooLarge);
 }

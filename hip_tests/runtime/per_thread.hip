@@ -71,7 +71,8 @@ CASE(every_call_with_a_null_stream_has_a_per_thread_form) {
   OK(hipMemset3DAsync(volume, 2, {4, 2, 2}));
   OK(hipMemset2DAsync(device, 16, 0, 4, 2));
   OK(hipMemcpy3DAsync(&copy));
-  if (attribute(hipDeviceAttributeCooperativeLaunch)) OK(hipLaunchCooperativeKernel(append, 1, 1, arguments, 0, nullptr));
+  if (attribute(hipDeviceAttributeCooperativeLaunch))
+    OK(hipLaunchCooperativeKernel(append, 1, 1, arguments, 0, nullptr));
   else OK(hipLaunchKernel((void*)append, 1, 1, arguments));
   OK(hipMemcpyToSymbolAsync(HIP_SYMBOL(variable), device, 4, 0, hipMemcpyDefault));
   OK(hipMemcpyFromSymbol(device + 1, HIP_SYMBOL(variable), 4, 0, hipMemcpyDefault));

@@ -137,7 +137,8 @@ class Program {
       Steps covered = index == 0 ? steps : streams[index].steps;
       hipError_t answer = call([&] { return hipStreamQuery(stream); });
       EXPECT(answer == hipSuccess || answer == hipErrorNotReady);
-      for (int step = 0; step < step_count; step++) require(answer || !(covered >> step & 1) || board->is_done[step], step);
+      for (int step = 0; step < step_count; step++)
+        require(answer || !(covered >> step & 1) || board->is_done[step], step);
       return;
     } else {
       if (!takes_turns || index <= threads) return;
@@ -194,7 +195,8 @@ int main(int count, char** words) {
   // Some runtimes wait for the whole device when they load a kernel.
   device_step<<<1, 1>>>(board, 0, 0);
   OK(hipDeviceSynchronize());
-  for (unsigned seed = first_seed; seed < first_seed + programs; seed++) Program(board, seed, has_independent_queues).run();
+  for (unsigned seed = first_seed; seed < first_seed + programs; seed++)
+    Program(board, seed, has_independent_queues).run();
   OK(hipHostFree(board));
   std::printf("%u programs kept their order\n", programs);
 }

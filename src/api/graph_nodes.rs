@@ -43,7 +43,9 @@ macro_rules! node_calls {
         }
     };
     (@set $name:ident ($($argument:ident: $type:ty),*) $work:expr) => {
-        entry! { fn $name(node: usize $(, $argument: $type)*) -> Result { $crate::graph::Graph::replace(node, &$work?) } }
+        entry! {
+            fn $name(node: usize $(, $argument: $type)*) -> Result { $crate::graph::Graph::replace(node, &$work?) }
+        }
     };
     (@exec $name:ident ($($argument:ident: $type:ty),*) $work:expr) => {
         entry! {

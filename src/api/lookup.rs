@@ -61,8 +61,8 @@ macro_rules! forward_to_hiprtc {
 
 forward_to_hiprtc! {
     hiprtcAddNameExpression hiprtcCompileProgram hiprtcCreateProgram hiprtcDestroyProgram hiprtcGetBitcode
-    hiprtcGetBitcodeSize hiprtcGetCode hiprtcGetCodeSize hiprtcGetLoweredName hiprtcGetProgramLog hiprtcGetProgramLogSize
-    hiprtcLinkAddData hiprtcLinkAddFile hiprtcLinkComplete hiprtcLinkCreate hiprtcLinkDestroy hiprtcVersion
-        => HIPRTC_ERROR_INTERNAL_ERROR;
+    hiprtcGetBitcodeSize hiprtcGetCode hiprtcGetCodeSize hiprtcGetLoweredName hiprtcGetProgramLog
+    hiprtcGetProgramLogSize hiprtcLinkAddData hiprtcLinkAddFile hiprtcLinkComplete hiprtcLinkCreate hiprtcLinkDestroy
+    hiprtcVersion => HIPRTC_ERROR_INTERNAL_ERROR;
     hiprtcGetErrorString => c"libhiprtc is missing".as_ptr() as usize;
 }

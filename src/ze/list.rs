@@ -290,7 +290,7 @@ impl List {
 
     pub fn fill(&mut self, address: usize, pattern: &[u8], size: usize) -> Result {
         let (bytes, length) = (pattern.as_ptr().cast(), pattern.len());
-        // SAFETY: the list is valid, the driver takes the pattern during the call, and the caller keeps the range alive.
+        // SAFETY: the list is valid, the driver copies the pattern, and the caller keeps the range alive.
         unsafe {
             append!(self, zeCommandListAppendMemoryFill(address as _, bytes, length, size, null_mut(), 0, null_mut()))
         }

@@ -12,7 +12,9 @@
 #define EXPECT(condition) ((condition) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), exit(1)))
 #define OK(call) EXPECT((call) == hipSuccess)
 
-static void note(hipStream_t stream, hipError_t status, void* result) { *(int*)result = stream && status == hipSuccess; }
+static void note(hipStream_t stream, hipError_t status, void* result) {
+  *(int*)result = stream && status == hipSuccess;
+}
 
 int main(void) {
   struct { hipDeviceProp_t properties; int after; } padded = {.after = 7};
@@ -50,8 +52,15 @@ int main(void) {
   EXPECT(attributes.memoryType == hipMemoryTypeHost);
   EXPECT(hipPointerGetAttributes(&attributes, pageable) == hipErrorInvalidValue);
 
-  HIP_MEMCPY3D column = {.srcMemoryType = hipMemoryTypeDevice, .srcDevice = device, .srcXInBytes = 4, .srcPitch = 8,
-                         .dstMemoryType = hipMemoryTypeHost, .dstHost = pageable, .WidthInBytes = 4, .Height = 4, .Depth = 1};
+  HIP_MEMCPY3D column = {.srcMemoryType = hipMemoryTypeDevice,
+                         .srcDevice = device,
+                         .srcXInBytes = 4,
+                         .srcPitch = 8,
+                         .dstMemoryType = hipMemoryTypeHost,
+                         .dstHost = pageable,
+                         .WidthInBytes = 4,
+                         .Height = 4,
+                         .Depth = 1};
   OK(hipDrvMemcpy3D(&column));
   EXPECT(pageable[0] == 2 && pageable[3] == 8 && pageable[4] == 5);
 
