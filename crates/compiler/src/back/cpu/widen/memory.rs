@@ -88,8 +88,7 @@ impl<'a> Widener<'a> {
                 .collect()
         };
         let Some(pieces) = self.pieces(address, run) else { return gather(self) };
-        let is_masked = pieces.iter().all(|piece| piece.is_broadcast() || self.takes_mask(piece, run));
-        let direct = |this: &mut Self| {
+        let direct = |this: &mut Self, is_masked| {
             let loaded: Vec<_> = pieces.iter().map(|piece| this.load_piece(address, piece, run, is_masked)).collect();
             let leaf = |index: u32| {
                 let parts = pieces
@@ -100,7 +99,19 @@ impl<'a> Widener<'a> {
             };
             (0..run.count).map(leaf).collect()
         };
-        self.either([self.guard(address), (!is_masked).then(|| self.is_full())], &direct, &gather)
+        let takes_mask = pieces.iter().all(|piece| piece.is_broadcast() || self.takes_mask(piece, run));
+        self.best_way(address, takes_mask, &direct, &gather)
+    }
+
+    /// Picks among a plain vector access, a masked one, and one for each lane. `direct` is told whether to mask. A
+    /// masked access is slow on some processors even when all its lanes are on.
+    fn best_way(&mut self, address: Value, takes_mask: bool, direct: &dyn Fn(&mut Self, bool) -> Vec<Value>, by_lane: Way<'_, 'a>) -> Vec<Value> {
+        let (guard, is_full) = (self.guard(address), Some(self.is_full()));
+        if !takes_mask {
+            return self.either([guard, is_full], &|this| direct(this, false), by_lane);
+        }
+        let by_mask = |this: &mut Self| this.either([is_full, None], &|this| direct(this, false), &|this| direct(this, true));
+        self.either([guard, None], &by_mask, by_lane)
     }
 
     fn load_piece(&mut self, address: Value, piece: &Piece, run: Run, is_masked: bool) -> Value {
@@ -155,15 +166,7 @@ impl<'a> Widener<'a> {
             }
             Vec::new()
         };
-        // A masked store is slow on some processors even when all its lanes are on.
-        let (guard, is_full) = (self.guard(address), Some(self.is_full()));
-        if pieces.iter().all(|piece| self.takes_mask(piece, run)) {
-            let by_mask =
-                |this: &mut Self| this.either([is_full, None], &|this| direct(this, false), &|this| direct(this, true));
-            self.either([guard, None], &by_mask, &scatter);
-        } else {
-            self.either([guard, is_full], &|this| direct(this, false), &scatter);
-        }
+        self.best_way(address, pieces.iter().all(|piece| self.takes_mask(piece, run)), &direct, &scatter);
     }
 
     fn store_last_lane(&self, address: Value, run: Run, leaves: &[Value]) {
