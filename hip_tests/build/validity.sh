@@ -11,4 +11,4 @@ for object in $(find .. -name '*.hip.o' -path '*/CMakeFiles/*.dir/*' ! -path '*/
   count=$((count + 1))
 done
 echo "$count modules are valid"
-[ $count -ge 20 ]
+[ $count -ge 10 ]

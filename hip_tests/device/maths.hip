@@ -174,7 +174,8 @@ CASE(integer_intrinsics) {
   EXPECT_ON_DEVICE(__clz(zero) == 32 && __clzll(zero + 1) == 63 && __ffs(zero) == 0 && __ffsll(zero + (1ll << 40)) == 41 &&
                    __brev(zero + 6) == 0x60000000 && __popcll(zero - 1ll) == 64 && __fns(zero + 0x5a, 2, 2) == 4 &&
                    __byte_perm(zero + 0x33221100, 0x77665544, 0x7150) == 0x77115500 &&
-                   __funnelshift_l(zero + 0x80000000, 1, 33) == 3 && __funnelshift_rc(zero, 9, 40) == 9);
+                   __funnelshift_l(zero + 0x80000000, 1, 33) == 3 && __funnelshift_rc(zero, 9, 40) == 9 &&
+                   __bitextract_u32(zero + 0xabcd, 4, 8) == 0xbc && __bitextract_u64(zero + 5, 60, 8) == 0x50);
   EXPECT_ON_DEVICE(__mulhi(zero - 2, 1 << 30) == -1 && __umul64hi(zero - 1ull, ~0ull) == ~1ull &&
                    __mul64hi(zero - 4ll, 1ll << 62) == -1 && __mul24(zero + 0x1ffffff, 5) == -5 &&
                    __hadd(zero + INT_MAX, INT_MAX - 1) == INT_MAX - 1 && __rhadd(zero - 3, 0) == -1 &&

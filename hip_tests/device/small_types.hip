@@ -25,11 +25,13 @@ CASE(every_half_agrees_with_the_host) {
   });
 }
 
+static_assert(std::is_assignable_v<__half, volatile __half_raw&&> && std::is_assignable_v<volatile __half&, __half>);
+
 CASE(half_values) {
   const auto got = on_device<float>(1, 8, [] __device__(int id) -> float {
     const __half results[] = {__half(2049), __int2half_ru(2049), __float2half_rz(1e9f), __float2half_rd(-1e9f),
                               __float2half_ru(1e-20f), __half(2049.0000001), hexp2(__half(3.f)),
-                              __shfl_xor(__half2(id, -id), 1).y};
+                              __shfl_xor(__half2(id, -id), 1).data.y};
     return results[id];
   });
   const float expected[] = {2048, 2050, 65504, -HIP_INF_F, 0x1p-24f, 2050, 8, -6};

@@ -135,6 +135,8 @@ CASE(tiles) {
     return sum_of(block, cells, id) * 1000 + sum_of(cg::tiled_partition(block, 8), cells + id / 8 * 8, id);
   });
   expect_each(sums, [](int id) { return (id ? 0 : 2016000) + (id % 8 ? 0 : id * 8 + 28); });
+  expect_each(on_device(1, 11, [] __device__(int) { return cg::tiled_partition(cg::this_thread_block(), 8).size(); }),
+              [](int id) { return id < 8 ? 8 : 3; });
   const auto got = on_device(1, 64, [] __device__(int id) {
     const cg::thread_block_tile<16> outer = cg::tiled_partition<16>(cg::this_thread_block());
     const auto inner = cg::tiled_partition<4>(outer);

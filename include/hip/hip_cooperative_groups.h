@@ -63,12 +63,11 @@ class thread_group {
     thread_group part(is_coalesced ? type : internal::cg_tiled_group, tile_size, rank & (tile_size - 1));
     part.meta_rank = rank / tile_size;
     part.meta_size = (count + tile_size - 1) / tile_size;
-    if (is_coalesced) {
-      const unsigned first = rank - part.rank;
-      part.count = count - first < tile_size ? count - first : tile_size;
+    const unsigned first = rank - part.rank;
+    if (count - first < tile_size) part.count = count - first;
+    if (is_coalesced)
       part.members = members & ~0u << internal::lane_of(members, first) &
                      ~0u >> (31 - internal::lane_of(members, first + part.count - 1));
-    }
     return part;
   }
 

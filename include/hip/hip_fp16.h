@@ -72,7 +72,16 @@ struct __half {
 };
 
 struct alignas(4) __half2 {
+#ifdef __HIP__
+  union {
+    struct {
+      __half x, y;
+    };
+    _Float16_2 data;
+  };
+#else
   __half x, y;
+#endif
 
   __half2() = default;
   HIPZE_INLINE constexpr __half2(const __half& low, const __half& high) : x(low), y(high) {}

@@ -89,7 +89,9 @@ HIPZE_INLINE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
   Scalar() = default;                                                                          \
   HIPZE_INLINE constexpr Scalar(const Raw& raw) : __x(raw.x) {}                                \
   HIPZE_INLINE Scalar& operator=(const Raw& raw) { return __x = raw.x, *this; }                \
+  HIPZE_INLINE Scalar& operator=(Raw&& raw) { return __x = raw.x, *this; }                     \
   HIPZE_INLINE volatile Scalar& operator=(const volatile Raw& raw) volatile { __x = raw.x; return *this; } \
+  HIPZE_INLINE volatile Scalar& operator=(const volatile Raw&& raw) volatile { __x = raw.x; return *this; } \
   HIPZE_INLINE operator Raw() const { Raw raw; raw.x = __x; return raw; }                      \
   HIPZE_INLINE operator Raw() const volatile { Raw raw; raw.x = __x; return raw; }             \
   HIPZE_INLINE float __value() const { return __widen(__x); }                                  \

@@ -27,11 +27,12 @@ HIPZE_DEVICE int __fns64(unsigned long mask, unsigned base, int offset) {
 HIPZE_DEVICE int __fns32(unsigned long mask, unsigned base, int offset) { return __fns64(unsigned(mask), base, offset); }
 HIPZE_DEVICE int __fns(unsigned mask, unsigned base, int offset) { return __fns64(mask, base, offset); }
 
+// A field that reaches past the top is taken as AMD takes it.
 HIPZE_DEVICE unsigned __bitextract_u32(unsigned x, unsigned offset, unsigned width) {
-  return x >> (offset & 31) & ((1u << (width & 31)) - 1);
+  return width % 32 ? x << (0 - offset - width) % 32 >> (0 - width) % 32 : 0;
 }
 HIPZE_DEVICE unsigned long __bitextract_u64(unsigned long x, unsigned offset, unsigned width) {
-  return x >> (offset & 63) & ((1ul << (width & 63)) - 1);
+  return width % 64 ? x << (0 - offset - width) % 64 >> (0 - width) % 64 : 0;
 }
 HIPZE_DEVICE unsigned __bitinsert_u32(unsigned x, unsigned field, unsigned offset, unsigned width) {
   const unsigned mask = ((1u << (width & 31)) - 1) << (offset & 31);
