@@ -105,12 +105,19 @@ impl<'a> Widener<'a> {
 
     /// Picks among a plain vector access, a masked one, and one for each lane. `direct` is told whether to mask. A
     /// masked access is slow on some processors even when all its lanes are on.
-    fn best_way(&mut self, address: Value, takes_mask: bool, direct: &dyn Fn(&mut Self, bool) -> Vec<Value>, by_lane: Way<'_, 'a>) -> Vec<Value> {
+    fn best_way(
+        &mut self,
+        address: Value,
+        takes_mask: bool,
+        direct: &dyn Fn(&mut Self, bool) -> Vec<Value>,
+        by_lane: Way<'_, 'a>,
+    ) -> Vec<Value> {
         let (guard, is_full) = (self.guard(address), Some(self.is_full()));
         if !takes_mask {
             return self.either([guard, is_full], &|this| direct(this, false), by_lane);
         }
-        let by_mask = |this: &mut Self| this.either([is_full, None], &|this| direct(this, false), &|this| direct(this, true));
+        let by_mask =
+            |this: &mut Self| this.either([is_full, None], &|this| direct(this, false), &|this| direct(this, true));
         self.either([guard, None], &by_mask, by_lane)
     }
 
