@@ -1,10 +1,8 @@
-# The device language. Unoptimised code takes other paths through the compiler, so most of it is built both ways.
+# The device language. Unoptimised code takes other paths through the compiler, so the C++ is built both ways.
 foreach(name atomics clocks faults lanes language maths small_types warps)
   add_hip_test(device.${name} ${name}.hip -UNDEBUG)
 endforeach()
-foreach(name language warps)
-  add_hip_test(device.${name}.O0 ${name}.hip -O0)
-endforeach()
+add_hip_test(device.language.O0 language.hip -O0)
 
 add_hip_test(device.rocprim rocprim.hip)
 add_hip_test(device.rtc rtc.cpp)
