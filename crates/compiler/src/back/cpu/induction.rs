@@ -7,7 +7,8 @@ use crate::{
     ir::{Builder, Opcode, Value},
 };
 
-pub fn split(function: Value, width: u32, model: Model) {
+/// Gives the analysis of the result.
+pub fn split(function: Value, width: u32, model: Model) -> Divergence {
     // Each round can show the next level of a loop nest.
     loop {
         let divergence = Divergence::new(function, width, model);
@@ -29,7 +30,7 @@ pub fn split(function: Value, width: u32, model: Model) {
             })
             .collect();
         if counters.is_empty() {
-            return;
+            return divergence;
         }
         for (phi, entry, latch, step) in counters {
             let (start, next) = (phi.incoming_from(entry), phi.incoming_from(latch));

@@ -5,6 +5,7 @@ mod induction;
 mod inline;
 mod link;
 mod private;
+mod records;
 mod scalar_forms;
 mod schedule;
 mod suspend;
@@ -62,7 +63,7 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes) -> Result<Vec<u8>> {
     divergence::normalize(&module)?;
     suspend::mark(root);
     for function in module.definitions() {
-        induction::split(function, lanes.width, Model::vector(function == root));
+        records::join(&induction::split(function, lanes.width, Model::vector(function == root)), module.layout());
     }
     dump::after("normal-form", &module)?;
 
