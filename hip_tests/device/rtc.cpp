@@ -57,7 +57,6 @@ int run(hipModule_t module, const char* kernel) {
 
 CASE(headers_options_and_names) {
   hiprtcProgram program = create(R"(
-    #include <hip/hip_fp16.h>
     #include "../lib/scale.h"
     namespace space { __device__ int offset = 0; }
     template <class T> __global__ void kernel(int* out, char add) {

@@ -68,3 +68,13 @@ typedef int hipLaunchParm;
 #define __noinline__
 #endif
 #endif
+
+// Source that hipRTC compiles has all of the device language without an #include, as on AMD.
+#ifdef __HIPCC_RTC__
+#include <hip/hip_bf16.h>
+#include <hip/hip_bfloat16.h>
+#include <hip/hip_complex.h>
+#include <hip/hip_cooperative_groups.h>
+#include <hip/hip_fp16.h>
+#include <hip/hip_math_constants.h>
+#endif
