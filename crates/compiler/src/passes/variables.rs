@@ -76,6 +76,11 @@ fn keep_in_module(unit: &Unit, variable: Value) -> bool {
     if !is_fixed || layout.size(ty) > MAX_MODULE_CONSTANT_BYTES || !walk::is_only_loaded(variable) {
         return false;
     }
+    // Intel's compiler repacks a short table of integers as bytes if its values allow, and then may end the process.
+    let element = std::iter::successors(Some(ty), |ty| ty.is_array().then(|| ty.element())).last().unwrap_or(ty);
+    if ty.is_array() && element.is_int() && element.bits() > 8 && layout.size(ty) <= 32 * layout.size(element) {
+        return false;
+    }
     let contents = variable.initializer().expect("the variable is defined");
     if !Image::of(contents, layout).is_ok_and(|image| image.addresses.is_empty()) {
         return false;
