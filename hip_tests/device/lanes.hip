@@ -82,7 +82,7 @@ CASE(reconvergence) {
     return seen ^ __activemask() << 32;
   }), [&](int id) {
     auto enters = [](int lane) { return lane % 3 == 0 || lane % 5 == 0; };
-    return (enters(id) ? lanes(enters) : 0) ^ -1l << 32;
+    return (enters(id) ? lanes(enters) : 0) ^ long(~0ul << 32);
   });
   expect_each(on_device(1, 32, [] __device__(int id) {
     long sum = 0;
