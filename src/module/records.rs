@@ -33,6 +33,7 @@ impl KernelFault {
             (Fault::Trap, "a kernel trapped or called abort"),
             (Fault::StackOverflow, "a kernel's recursion overflowed its stack; rebuild with -DHIPZE_STACK_BYTES=N"),
             (Fault::BadFunctionPointer, "a kernel called through a pointer that is no function of that type"),
+            (Fault::UnknownHostcall, "device malloc in AMD machine code is not supported; rebuild with hipze's hipcc"),
             (Fault::GridSyncWithoutCooperativeLaunch, "a kernel synchronised its grid without a cooperative launch"),
         ];
         if self.0 == Fault::Assert as u64 {

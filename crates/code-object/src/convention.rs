@@ -116,6 +116,8 @@ pub enum Fault {
     BadFunctionPointer = 4,
     /// A grid-wide barrier in a launch that is not cooperative.
     GridSyncWithoutCooperativeLaunch = 5,
+    /// Translated machine code asked its host for something other than printing.
+    UnknownHostcall = 6,
 }
 
 /// The low half of a record's header word. The high half is the record's length in words, header included.

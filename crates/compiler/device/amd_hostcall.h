@@ -71,12 +71,7 @@ EXPORT void __hipze_amd_hostcall_serve(void* memory) {
   const u32 pending = __hipze_ballot(it.is_pending & 1);
   if (!pending) return;
   const u32 first = __builtin_ctz(pending), lanes = __hipze_shuffle(it.lanes, first);
-  if (__hipze_shuffle(it.service, first) != Hostcall::PRINTF_SERVICE) {
-    if (__hipze_lane() == first)
-      write_record(__hipze_record_table(), RecordKind::Stderr,
-                   "hipze: device malloc in AMD machine code is not supported; rebuild with hipze's hipcc\n", nullptr, 0);
-    __hipze_fault(Fault::Trap);
-  }
+  if (__hipze_shuffle(it.service, first) != Hostcall::PRINTF_SERVICE) __hipze_fault(Fault::UnknownHostcall);
   it.is_pending = it.ready_stack = 0;
   if (lanes >> __hipze_lane() & 1) it.take(it.payload[__hipze_lane()]);
 }

@@ -59,7 +59,8 @@ template <class T> HIPZE_DEVICE bool has_class(T a, u32 classes) {
 
 // 53 bits of 2 / pi, from a place that the argument's exponent and `part` choose.
 HIPZE_DEVICE double part_of_two_over_pi(double a, u32 part) {
-  static constexpr u64 BITS[] = {
+  // The zeros at the end keep it in the module, which a short table would leave for the segment.
+  static constexpr u64 BITS[33] = {
       0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0,
       0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4,
       0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d,

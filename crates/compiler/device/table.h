@@ -19,7 +19,7 @@ struct Table {
   u64 clock_khz;
 };
 
-enum class Fault : u32 { Trap = 1, Assert = 2, GridSyncWithoutCooperativeLaunch = 5 };
+enum class Fault : u32 { Trap = 1, Assert = 2, GridSyncWithoutCooperativeLaunch = 5, UnknownHostcall = 6 };
 enum class RecordKind : u32 { Stdout = 1, Stderr = 2 };
 enum class ItemKind : u32 { Value = 1, Text = 2 };
 

@@ -3,7 +3,7 @@
 
 use anyhow::{Result, bail};
 
-use super::{active, wave::Wave};
+use super::{active, waiting, wave::Wave};
 use crate::{
     ir::{AtomicOp, AttributeSite, Builder, Module, Opcode, Type, Value},
     passes::{self, primitives::Primitive, space},
@@ -137,6 +137,7 @@ impl Wave<'_> {
             placeholder.calls(module).into_iter().for_each(|call| call.replace(Value::i32(aperture as u32)));
         }
         module.run_passes(SIMPLIFY, None)?;
+        waiting::mark(kernel);
         if let Some(unknown) = Placeholder::Unknown.calls(module).first() {
             bail!("{}", self.refusals[unknown.operand(0).as_u64().unwrap_or(0) as usize]);
         }

@@ -18,10 +18,15 @@ mod scalar;
 mod spelling;
 mod syntax;
 mod vector;
+mod waiting;
 mod wave;
 
-use anyhow::{Context, Result};
-use hipze_code_object::{amd::Image, convention::Rows, module};
+use anyhow::{Context, Result, ensure};
+use hipze_code_object::{
+    amd::Image,
+    convention::{Rows, TABLE_BYTES},
+    module,
+};
 
 use self::wave::Wave;
 use crate::{back, dump, front::spirv, ir::Module, passes, split};
@@ -39,6 +44,8 @@ pub fn translate(code_object: &[u8], name: &str, rows: Rows) -> Result<Vec<u8>> 
     wave.finish()?;
     dump::after("finish", &module)?;
     let unit = passes::reduce_translated(module, kernel.layout())?;
+    // The segment is the code object's, so the library can have nothing there.
+    ensure!(unit.manifest.segment.size <= TABLE_BYTES, "its translation needs a variable of its own");
     let words = back::spirv::write(&unit.module, &unit.manifest)?;
     let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
     Ok(module::seal(&split::kernel(spirv::parse(&bytes)?, name, rows)?, &unit.manifest))
