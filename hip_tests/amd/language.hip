@@ -83,4 +83,16 @@ int main() {
     __syncthreads();
     return counts[id % 3];
   }, [](int id) { return id % 3 == 2 ? 16 : 17; });
+
+  // The first warp spins on shared memory until the second has run.
+  compare(0, [] __device__(int id) {
+    __shared__ volatile int flag;
+    if (id % 50 == 0) flag = 0;
+    __syncthreads();
+    if (id % 50 == 40) flag = id;
+    if (id % 50 < 32)
+      while (flag == 0) continue;
+    __syncthreads();
+    return flag;
+  }, [](int id) { return id / 50 * 50 + 40; });
 }

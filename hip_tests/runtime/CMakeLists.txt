@@ -23,3 +23,5 @@ add_dependencies(runtime.teardown plugin)
 
 add_test(NAME runtime.amd_host COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/amd_host.sh" "${HIPZE_PREFIX}")
 set_tests_properties(runtime.amd_host PROPERTIES SKIP_RETURN_CODE 77 LABELS needs-toolchain)
+# Its bounds allow for one time slice of lag, and a busy neighbour would add more.
+set_tests_properties(runtime.lifetimes PROPERTIES RUN_SERIAL TRUE)

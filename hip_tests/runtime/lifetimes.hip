@@ -168,8 +168,10 @@ CHILD(long_run) {
     std::printf("after %ld operations: %ld bytes of heap, %ld events, %ld allocations, %ld lists\n",
                 part == 0 ? operations / 10 : operations, heap[part], events[part], allocations[part], lists[part]);
   }
-  // Stocks grow to the deepest backlog that the run happens to meet. A leak of one for each round is far beyond these.
-  EXPECT(heap[1] < heap[0] + (512 << 10) && events[1] < events[0] + 1000);
+  // Stocks grow to the deepest backlog that the run happens to meet: about 2,000 regular events, each with its memory, if
+  // the pool's thread loses the processor for one time slice. A leak of one for each round would be 9,000 or more.
+  const long more_events = events[1] - events[0];
+  EXPECT(more_events < 4500 && heap[1] < heap[0] + (512 << 10) + 512 * more_events);
   EXPECT(allocations[1] < allocations[0] + 50 && lists[1] <= lists[0]);
 }
 
