@@ -25,3 +25,9 @@ add_test(NAME runtime.amd_host COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/amd_host.
 set_tests_properties(runtime.amd_host PROPERTIES SKIP_RETURN_CODE 77 LABELS needs-toolchain)
 # Its bounds allow for one time slice of lag, and a busy neighbour would add more.
 set_tests_properties(runtime.lifetimes PROPERTIES RUN_SERIAL TRUE)
+
+# Debian 12's loader is older than the bundled driver, as it is older than a current driver of Intel's.
+add_test(NAME runtime.old_loader
+         COMMAND env -u LD_LIBRARY_PATH -u HIPZE_DRIVER_API -u ZE_ENABLE_VALIDATION_LAYER
+                 "ZE_ENABLE_ALT_DRIVERS=${HIPZE_PREFIX}/lib/hipze/libze_hipze.so" ./runtime.streams)
+set_tests_properties(runtime.old_loader PROPERTIES LABELS needs-toolchain)

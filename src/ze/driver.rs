@@ -69,6 +69,13 @@ impl Driver {
                 call!(driver, zeDriverGetExtensionProperties(handle, count, extensions))
             })?;
             driver.extensions = extensions.iter().map(|extension| name_text(&extension.name)).collect();
+            // A loader that is older than the driver does not pass on its newer functions.
+            let firsts = [
+                (6, api.zeCommandListHostSynchronize.is_some()),
+                (9, api.zeCommandListImmediateAppendCommandListsExp.is_some()),
+            ];
+            let lacking = firsts.into_iter().find(|(_, is_there)| !is_there);
+            let version = lacking.map_or(version, |(minor, _)| version.min(ZE_MAKE_VERSION(1, minor - 1)));
             (driver.version, driver.uuid) = (version, properties.uuid.id);
             Ok(driver)
         }

@@ -48,8 +48,8 @@ fn makes_counters_singly(context: &Context) -> bool {
 
 impl Events {
     pub fn new(context: Arc<Context>, device: &'static Device) -> Arc<Self> {
-        let has_counters =
-            makes_counters_singly(&context) || context.driver.has_extension(ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME);
+        let has_counters = makes_counters_singly(&context)
+            || context.driver.is_at_least(7) && context.driver.has_extension(ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME);
         Arc::new(Self { context, device, has_counters, stock: Mutex::leaf(Stock::default()) })
     }
 
