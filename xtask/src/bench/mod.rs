@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use crate::{dist, packages, project::Project};
 
-const PACKAGES: &[packages::Package] = &[("opencl-c-headers", "/usr/include/CL/cl.h")];
+const PACKAGES: &[packages::Package] = &[("opencl-c-headers", "/usr/include/CL/cl.h"), ("time", "/usr/bin/time")];
 
 struct Bench<'a> {
     project: &'a Project,

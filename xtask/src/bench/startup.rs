@@ -34,12 +34,7 @@ pub fn run(bench: &Bench) -> Result<()> {
 }
 
 fn compare(bench: &Bench, ours: &Path, peer: &Path, title: &str, is_cold: bool) -> Result<()> {
-    let round = || {
-        if is_cold {
-            bench.clear_caches()?;
-        }
-        anyhow::Ok((measure(bench, ours)?, measure(bench, peer)?))
-    };
+    let round = || anyhow::Ok((measure(bench, ours, is_cold)?, measure(bench, peer, is_cold)?));
     round()?;
     let rounds = (0..if is_cold { 5 } else { 21 }).map(|_| round()).collect::<Result<Vec<_>>>()?;
     Ratio::heading(if is_cold { "First result, cold cache" } else { "First result, warm cache" }, title);
@@ -49,17 +44,14 @@ fn compare(bench: &Bench, ours: &Path, peer: &Path, title: &str, is_cold: bool) 
 }
 
 /// Seconds, and the peak resident bytes of the largest process, children included.
-fn measure(bench: &Bench, program: &Path) -> Result<(f64, f64)> {
-    let mut command = Command::from(bench.project.sh.cmd(program));
-    let start = Instant::now();
-    let id = command.stderr(Stdio::null()).spawn()?.id() as i32;
-    let mut status = -1;
-    // SAFETY: `rusage` is plain data that the call fills, and nothing else waits for this child.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::wait4(id, &mut status, 0, &mut usage);
-        usage
-    };
-    ensure!(status == 0, "{} failed", program.display());
-    Ok((start.elapsed().as_secs_f64(), usage.ru_maxrss as f64 * 1024.0))
+fn measure(bench: &Bench, program: &Path, is_cold: bool) -> Result<(f64, f64)> {
+    let (sh, prepare) = (&bench.project.sh, || if is_cold { bench.clear_caches() } else { Ok(()) });
+    prepare()?;
+    let (mut command, start) = (Command::from(sh.cmd(program)), Instant::now());
+    ensure!(command.stderr(Stdio::null()).status()?.success(), "{} failed", program.display());
+    let seconds = start.elapsed().as_secs_f64();
+    // A child's peak starts at its parent's size, so a small parent measures it.
+    prepare()?;
+    let report = cmd!(sh, "/usr/bin/time --format %M {program}").read_stderr()?;
+    Ok((seconds, report.lines().last().unwrap_or_default().parse::<f64>()? * 1024.0))
 }
