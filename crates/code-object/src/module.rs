@@ -101,11 +101,6 @@ pub fn open(bytes: &[u8]) -> Result<Sealed<'_>> {
     Ok(Sealed { spirv, convention, manifest, digest })
 }
 
-/// Whether an `OpString` is one of those that [`seal`] adds.
-pub fn is_seal_string(string: &str) -> bool {
-    string.starts_with(SEAL) || string.starts_with(PIECE)
-}
-
 fn parse_seal(seal: &[u8]) -> Option<(u32, u64, blake3::Hash)> {
     let fields: Vec<_> = str::from_utf8(seal).ok()?.split(' ').collect();
     let [_, convention, length, hex] = fields[..] else { return None };

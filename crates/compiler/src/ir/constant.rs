@@ -2,7 +2,7 @@
 
 use llvm_sys::core::*;
 
-use super::{Opcode, Type, Value, ValueKind, bytes, context};
+use super::{Opcode, Type, Value, ValueKind, bytes};
 
 impl Type {
     /// An integer constant, cut to the type's width, in each lane of a vector type.
@@ -65,11 +65,6 @@ impl Value {
 
     pub fn i64(value: u64) -> Self {
         Type::i64().const_int(value)
-    }
-
-    /// An array of `i8`, with no terminator added.
-    pub fn const_bytes(bytes: &[u8]) -> Self {
-        Self(llvm!(LLVMConstStringInContext2(context(), bytes, bytes.len(), true)))
     }
 
     fn is_small_int(self) -> bool {

@@ -173,20 +173,6 @@ impl Value {
         self.attribute(site, name).map(|attribute| Type(llvm!(LLVMGetTypeAttributeValue(attribute))))
     }
 
-    /// The value of a function's string attribute.
-    pub fn string_attribute(self, key: &str) -> Option<String> {
-        let attribute =
-            llvm!(LLVMGetStringAttributeAtIndex(self, LLVMAttributeFunctionIndex, key.as_bytes(), key.len()));
-        (!attribute.is_null()).then(|| {
-            text(|length| {
-                let mut short = 0u32;
-                let start = llvm!(LLVMGetStringAttributeValue(attribute, &mut short));
-                *length = short as usize;
-                start
-            })
-        })
-    }
-
     pub fn remove_attribute(self, site: AttributeSite, name: &str) -> Self {
         if self.is_function() {
             llvm!(LLVMRemoveEnumAttributeAtIndex(self, site.index(), attribute_kind(name)));

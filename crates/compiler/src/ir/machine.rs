@@ -73,12 +73,6 @@ impl Machine {
         ))))
     }
 
-    /// Whether the processor has a feature, such as `avx512f`.
-    pub fn has_feature(&self, name: &str) -> bool {
-        let features = message(llvm!(LLVMGetTargetMachineFeatureString(self.0)));
-        features.split(',').any(|feature| feature.strip_prefix('+') == Some(name))
-    }
-
     /// Gives the module this machine's triple and data layout.
     pub fn adopt(&self, module: &Module) {
         let layout = llvm!(LLVMCreateTargetDataLayout(self.0));

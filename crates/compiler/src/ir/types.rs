@@ -45,6 +45,11 @@ impl Type {
         Self(llvm!(LLVMDoubleTypeInContext(context())))
     }
 
+    /// The floating-point type of 16, 32 or 64 bits.
+    pub fn float(bits: u32) -> Self {
+        [Self::f16, Self::f32, Self::f64][bits as usize / 32]()
+    }
+
     pub fn pointer(address_space: u32) -> Self {
         Self(llvm!(LLVMPointerTypeInContext(context(), address_space)))
     }

@@ -28,7 +28,7 @@ impl Wave<'_> {
         Ok(match operand.place {
             Place::Inline(value) => int.const_int(value as u64),
             Place::Real(value) => {
-                let real = [Type::f16(), Type::f32(), Type::f64()][ty.bits() as usize / 32];
+                let real = Type::float(ty.bits());
                 int.const_int(real.const_float(value).as_bits().expect("this is a constant"))
             }
             Place::Literal(bits) => int.const_int(u64::from(bits) << if ty == Type::f64() { 32 } else { 0 }),

@@ -158,7 +158,7 @@ impl Wave<'_> {
     fn typed(&mut self, bits: Value, ty: Type, is_high: bool, operand: &Operand) -> Value {
         let builder = &self.builder;
         let bits = builder.trunc(if is_high { builder.lshr(bits, Value::i32(16)) } else { bits }, Type::int(ty.bits()));
-        let mut value = builder.bitcast(bits, [Type::f16(), Type::f32(), Type::f64()][ty.bits() as usize / 32]);
+        let mut value = builder.bitcast(bits, Type::float(ty.bits()));
         if operand.absolute {
             value = builder.apply("llvm.fabs", &[value]);
         }
@@ -232,11 +232,7 @@ impl Wave<'_> {
             bail!("it is not supported")
         };
         let (bits, exec) = (suffix[1..].parse::<u32>()?, Operand::plain(Place::Scalar(EXEC, 1)));
-        let ty = if suffix.starts_with('f') {
-            [Type::f16(), Type::f32(), Type::f64()][bits as usize / 32]
-        } else {
-            Type::int(bits)
-        };
+        let ty = if suffix.starts_with('f') { Type::float(bits) } else { Type::int(bits) };
         let (to, first) = if kind == "cmpx" { (&exec, 0) } else { (instruction.operand(0)?, 1) };
         ensure!(instruction.operands.len() == first + 2, "it does not have two sources");
         let condition = if test == "class" {
