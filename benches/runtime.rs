@@ -12,7 +12,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use criterion::Criterion;
-use hipze_code_object::convention::Rows;
+use hipze_code_object::variant::Variant;
 use hipze_code_object::{CodeObject, compiler, install};
 use hipze_runtime as _;
 use level_zero_sys::*;
@@ -89,6 +89,7 @@ fn hold(stream: usize) -> Sender<()> {
 }
 
 /// The time of a batch of launches whose argument changes each time.
+#[inline(never)]
 fn timed(mut launch: impl FnMut(u32)) -> Duration {
     // The gate's own threads settle first.
     std::thread::sleep(Duration::from_micros(300));
@@ -169,7 +170,7 @@ impl LevelZero {
         ok!(api.zeDeviceGet(cpu, &mut 1, &mut device));
         ok!(api.zeContextCreate(cpu, &Default::default(), &mut context));
 
-        let spirv = compiler::lower(&CodeObject::open(image).unwrap(), "store", Rows::Any).unwrap();
+        let spirv = compiler::lower(&CodeObject::open(image).unwrap(), "store", Variant::GENERAL).unwrap();
         let input = ze_module_desc_t {
             inputSize: spirv.len(),
             pInputModule: spirv.as_ptr(),
@@ -222,6 +223,11 @@ fn main() {
     let image = compile();
     let (hip, level_zero) = (Hip::new(&image), LevelZero::new(&image));
     let (stream, awaited) = (new_stream(0), new_stream(0));
+    // `cargo xtask bench` counts the instructions inside `timed`.
+    if let Ok(side) = std::env::var("ONE_BATCH") {
+        _ = if side == "hip" { hip.batch(stream) } else { level_zero.batch() };
+        return println!("{BATCH}");
+    }
     type Case<'a> = (&'a str, &'a dyn Fn() -> Duration);
     let pairs: [[Case; 2]; 3] = [
         [("hipLaunchKernel", &|| hip.batch(stream)), ("Level Zero by hand", &|| level_zero.batch())],

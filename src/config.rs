@@ -1,5 +1,6 @@
 //! The environment variables, read once.
 
+use std::io::Write;
 use std::sync::LazyLock;
 
 use crate::error::tell;
@@ -24,10 +25,14 @@ pub static CONFIG: LazyLock<Config> = LazyLock::new(|| Config {
 
 /// Starts the log, as `HIPZE_LOG` or else `AMD_LOG_LEVEL` asks.
 pub fn start_log() {
-    let levels = ["off", "error", "warn", "debug", "trace"];
-    let from_amd = || number("AMD_LOG_LEVEL").map(|level| levels[level.min(4)].to_owned());
+    // AMD's runtime shows each call from 3 on.
+    let levels = ["off", "warn", "warn", "trace"];
+    let from_amd = || number("AMD_LOG_LEVEL").map(|level| levels[level.min(3)].to_owned());
     if let Some(filter) = variable("HIPZE_LOG").or_else(from_amd) {
-        let _ = env_logger::Builder::new().parse_filters(&filter).try_init();
+        let line = |out: &mut env_logger::fmt::Formatter, record: &log::Record| {
+            writeln!(out, "hipze [{} {}] {}", crate::trace::thread_id(), record.level(), record.args())
+        };
+        let _ = env_logger::Builder::new().parse_filters(&filter).format(line).try_init();
     }
 }
 

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::abi::hipEventDisableTiming;
+use crate::abi::{hipEventDisableTiming, hipEventInterprocess};
 use crate::device::Session;
 use crate::error::{Error, Result, ensure};
 use crate::graph::capture;
 use crate::handle::{Kind, Table};
+use crate::ipc::event::{Name, SharedEvent, Ticket};
 use crate::queue::{Lane, Point};
 use crate::stream::Stream;
 use crate::sync::Mutex;
@@ -18,6 +19,8 @@ pub static EVENTS: Table<Event> = Table::new(Kind::Event);
 pub struct Event {
     pub session: Arc<Session>,
     pub flags: u32,
+    /// For an event that other processes can open. Its records are there, unless a capture made the last.
+    pub shared: Option<Arc<SharedEvent>>,
     record: Mutex<Record>,
 }
 
@@ -30,11 +33,17 @@ pub enum Record {
     Native(Marker),
     /// The ID of a capture, and the nodes that the recording stream had got to.
     Captured(u64, Arc<[usize]>),
+    Shared(Ticket),
 }
 
 impl Record {
-    pub fn append_wait(&self, lane: &mut Lane) -> Result {
+    pub fn append_wait(&self, session: &Arc<Session>, lane: &mut Lane) -> Result {
         match self {
+            Self::Shared(ticket) if ticket.is_reached()? => Ok(()),
+            Self::Shared(ticket) => {
+                let (ticket, session) = (ticket.clone(), session.clone());
+                lane.call(move |_| ticket.wait(|| ()).unwrap_or_else(|error| session.fail(error)))
+            }
             Self::At(point, _) => lane.wait(point),
             Self::Native(marker) => lane.wait_for_marker(marker),
             Self::Never | Self::Captured(..) => Ok(()),
@@ -48,7 +57,14 @@ pub fn forget_all(session: &Arc<Session>) {
 
 impl Event {
     pub fn create(session: Arc<Session>, flags: u32, record: Record) -> Result<usize> {
-        EVENTS.insert(Arc::new(Self { session, flags, record: Mutex::leaf(record) }))
+        let shared = (flags & hipEventInterprocess != 0).then(SharedEvent::create).transpose()?;
+        EVENTS.insert(Arc::new(Self { session, flags, shared, record: Mutex::leaf(record) }))
+    }
+
+    /// Opens another process's event.
+    pub fn open(session: Arc<Session>, name: Name) -> Result<usize> {
+        let (flags, shared) = (hipEventInterprocess | hipEventDisableTiming, Some(SharedEvent::open(name)?));
+        EVENTS.insert(Arc::new(Self { session, flags, shared, record: Mutex::leaf(Record::Never) }))
     }
 
     pub fn get(handle: usize) -> Result<Arc<Self>> {
@@ -56,7 +72,10 @@ impl Event {
     }
 
     pub fn last_record(&self) -> Record {
-        self.record.lock().clone()
+        match (&*self.record.lock(), &self.shared) {
+            (Record::Never, Some(shared)) => Record::Shared(shared.last_record()),
+            (record, _) => record.clone(),
+        }
     }
 
     fn set_record(&self, record: Record) {
@@ -69,13 +88,19 @@ impl Event {
         if capture::is_on(stream) {
             return capture::record(stream).map(|record| self.set_record(record));
         }
-        stream.submit(|lane| self.append_record(lane))
+        stream.submit(|lane| self.append_record(&stream.session, lane))
     }
 
-    pub fn append_record(&self, lane: &mut Lane) -> Result {
-        let is_timed = self.flags & hipEventDisableTiming == 0;
+    /// A graph may record another device's event. That record has no time, since the clocks differ.
+    pub fn append_record(&self, session: &Session, lane: &mut Lane) -> Result {
+        if let Some(shared) = &self.shared {
+            self.set_record(Record::Never);
+            let pending = shared.record();
+            return lane.call(move |_| drop(pending));
+        }
+        let is_timed = self.flags & hipEventDisableTiming == 0 && session.device == self.session.device;
         if !is_timed
-            && let Record::At(point, _) = &mut *self.record.lock()
+            && let Record::At(point, None) = &mut *self.record.lock()
             && lane.mark_again(point)?
         {
             return Ok(());
@@ -97,17 +122,23 @@ impl Event {
             let has_ended = match record {
                 Record::At(point, _) => point.has_passed(),
                 Record::Native(marker) => marker.wait(0)?,
+                Record::Shared(ticket) => ticket.is_reached()?,
                 Record::Never | Record::Captured(..) => true,
             };
             return if has_ended { Ok(()) } else { capture::add(stream, Err(Error::StreamCaptureIsolation)) };
         }
-        stream.submit(|lane| record.append_wait(lane))
+        stream.submit(|lane| record.append_wait(&stream.session, lane))?;
+        if let Record::At(point, _) = &record {
+            stream.note_wait(point);
+        }
+        Ok(())
     }
 
     pub fn synchronize(&self) -> Result {
         let waited = match self.last_record() {
             Record::At(point, _) => self.session.wait_for_point(&point),
             Record::Native(marker) => marker.wait(FOREVER).map(drop),
+            Record::Shared(ticket) => ticket.wait(|| _ = self.session.collect_records()),
             Record::Captured(id, _) => capture::refuse_captured_event(id),
             Record::Never => Ok(()),
         };
@@ -119,6 +150,7 @@ impl Event {
         let is_reached = match self.last_record() {
             Record::At(point, _) => point.wait(0),
             Record::Native(marker) => marker.wait(0),
+            Record::Shared(ticket) => ticket.is_reached(),
             Record::Captured(id, _) => capture::refuse_captured_event(id).map(|()| true),
             Record::Never => Ok(true),
         };

@@ -21,6 +21,7 @@ pub enum Kind {
     Node,
     Executable,
     UserObject,
+    Link,
 }
 
 // From the lowest bit: 4 zeros (programs take handles for aligned pointers), the index, the generation, the kind.
@@ -76,6 +77,11 @@ impl<T> Table<T> {
             Some((current, value)) if *current == handle => Some(value.clone()),
             _ => None,
         }
+    }
+
+    /// True of stale handles too.
+    pub fn is_of_its_kind(&self, handle: usize) -> bool {
+        handle >> KIND_SHIFT == self.kind as usize
     }
 
     pub fn remove(&self, handle: usize) -> Option<Arc<T>> {

@@ -63,3 +63,20 @@ extern "C" fn on_exit() {
         host_pool::drain();
     });
 }
+
+#[used]
+#[unsafe(link_section = ".init_array")]
+static ON_LOAD: extern "C" fn() = ask_for_fp64_emulation;
+
+/// Intel's driver emulates fp64 on GPUs without it only if the environment says so when it starts.
+extern "C" fn ask_for_fp64_emulation() {
+    unsafe extern "C" {
+        static __libc_single_threaded: u8;
+    }
+    // SAFETY: the C library keeps that flag. With no other thread, nothing reads the environment meanwhile.
+    unsafe {
+        if __libc_single_threaded != 0 {
+            libc::setenv(c"NEO_FP64_EMULATION".as_ptr(), c"1".as_ptr(), 0);
+        }
+    }
+}

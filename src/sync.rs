@@ -30,6 +30,8 @@ pub enum Rank {
     Mappings,
     /// What a queue keeps alive for work in flight.
     Held,
+    /// The traced commands whose times are yet to be read.
+    Trace,
     /// Tables, caches and settings. Nothing is locked under these.
     Leaf,
 }

@@ -89,7 +89,11 @@ impl Thread {
 
     #[inline]
     pub fn pop_configuration(&self) -> Option<Configuration> {
-        self.configuration.replace(self.owned.borrow_mut().outer_configurations.pop())
+        let configuration = self.configuration.take();
+        if let Some(outer) = self.owned.borrow_mut().outer_configurations.pop() {
+            self.configuration.set(Some(outer));
+        }
+        configuration
     }
 }
 

@@ -132,6 +132,10 @@ mod ze {
             Ok(())
         }
 
+        pub fn is_exposed(&self) -> bool {
+            false
+        }
+
         pub fn waiter(&self) -> Option<ListWaiter> {
             self.is_current.then(|| self.end.clone())
         }

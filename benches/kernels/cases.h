@@ -201,7 +201,7 @@ template <bool WAITS> void overhead(const Run& run) {
   int n = 1;
   std::string kernel = "triad";
   std::vector<Argument> arguments{argument(a), argument(b), argument(b), argument(scale), argument(n)};
-  std::printf("%s %.9g\n", run.name.c_str(), seconds_per_call([&] {
+  std::printf("%s\t%.9g\ts\n", run.name.c_str(), seconds_per_call([&] {
     device::launch(kernel, {1}, {1}, arguments);
     if (WAITS) device::finish();
   }));

@@ -72,7 +72,7 @@ struct Run {
     std::vector<Argument> arguments{argument(result), argument(rest)...};
     double seconds = seconds_per_call([&] { device::launch(name, grid, block, arguments); });
     device::download(result.data(), result.buffer, result.size() * sizeof(T));
-    std::printf("%s %.9g\n", name.c_str(), seconds);
+    std::printf("%s\t%.9g\ts\n", name.c_str(), seconds);
   }
 
   // Compares the ends of the result and 2,000 random places with the host's values.

@@ -27,6 +27,16 @@ set_target_properties(hip::amdhip64 PROPERTIES
   IMPORTED_SONAME "libamdhip64.so.${HIP_VERSION_MAJOR}"
   INTERFACE_INCLUDE_DIRECTORIES "${HIP_INCLUDE_DIR}")
 
+# AMD's package brings Threads and two parts of its runtime, so projects link them without asking. Ours needs neither part.
+foreach(_hip_name amd_comgr hsa-runtime64::hsa-runtime64)
+  if(NOT TARGET ${_hip_name})
+    add_library(${_hip_name} INTERFACE IMPORTED)
+  endif()
+endforeach()
+if(CMAKE_C_COMPILER_LOADED OR CMAKE_CXX_COMPILER_LOADED)
+  find_package(Threads QUIET)
+endif()
+
 add_library(hip::host INTERFACE IMPORTED)
 set_target_properties(hip::host PROPERTIES
   INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__=1

@@ -1,5 +1,6 @@
 // Machine code for the features of the device language, against the same source run on the host.
 #include <cmath>
+#include <string>
 
 #include "check.h"
 
@@ -39,11 +40,25 @@ CALLED int twice(int x) { return 2 * x; }
 CALLED int square(int x) { return x * x; }
 
 __device__ int table[4] = {3, 5, 7, 11};
-__device__ int* second = table + 1;
+#ifndef FIRST
+#define FIRST 1
+#endif
+__device__ int* start = table + FIRST;
 __constant__ float scale;
 __device__ unsigned long long total;
 
+#ifndef ARCHITECTURE
+#define ARCHITECTURE gfx1030
+#endif
+#define SPELL(name) #name
+#define TEXT(name) std::string(SPELL(name))
+
 int main() {
+  hipDeviceProp_t device;
+  OK(hipGetDeviceProperties(&device, 0));
+  EXPECT(device.gcnArchName == TEXT(ARCHITECTURE) && device.warpSize == 32);
+  EXPECT("gfx" + std::to_string(device.major * 100 + device.minor * 10) == TEXT(ARCHITECTURE));
+
   as_on_host(0, [](int id) {
     const unsigned long a = scramble(id), b = scramble(a) >> id % 60 | 1;
     const int c = a, d = int(b) >> id % 20 | 1;
@@ -52,7 +67,12 @@ int main() {
   as_on_host(0, [](int id) { return float(id) / 7 + double(id) / (id - 0.3); });
   as_on_host(1e-6, [](int id) { return expf(id / 9.f) + logf(id + 2.f) + sqrtf(id) + powf(id, 0.3f) + 2 + sinf(id * 1e3f); });
   as_on_host(1e-14, [](int id) { return 2 + sin(id * 1e18) + exp(id / -9.0) + log(id + 2.0) + sqrt(id + 0.5) + atan(id + 0.5); });
-  as_on_host(0, [](int id) { return fibonacci(id % 12) + (id % 3 ? twice : square)(id); });
+  as_on_host(0, [](int id) {
+    // Not `?:`, for which LLVM 22 writes SPIR-V that names an undefined type.
+    int (*operation)(int) = square;
+    if (id % 3) operation = twice;
+    return fibonacci(id % 12) + operation(id);
+  });
   as_on_host(0, [](int id) {
     int few[8], many[300];
     for (int i = 0; i < 8; i++) few[i] = id * i;
@@ -63,8 +83,8 @@ int main() {
 
   const float half = 0.5f;
   OK(hipMemcpyToSymbol(HIP_SYMBOL(scale), &half, sizeof half));
-  compare(0, [] __device__(int id) { return atomicAdd(&total, 1ull << 32 | id), second[id % 3] * scale; },
-          [](int id) { return std::vector{2.5, 3.5, 5.5}[id % 3]; });
+  compare(0, [] __device__(int id) { return atomicAdd(&total, 1ull << 32 | id), start[id % 3] * scale; },
+          [](int id) { return std::vector{1.5, 2.5, 3.5, 5.5}[FIRST + id % 3]; });
   unsigned long long sum;
   OK(hipMemcpyFromSymbol(&sum, HIP_SYMBOL(total), sizeof sum));
   EXPECT(sum == (200ull << 32 | 19900));

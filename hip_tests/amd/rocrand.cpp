@@ -3,6 +3,7 @@
 #include <hip/hip_runtime.h>
 #include <rocrand/rocrand.h>
 #include <rocrand/rocrand_kernel.h>
+#include <rocrand/rocrand_mtgp32_11213.h>
 
 #include <cmath>
 
@@ -54,10 +55,40 @@ void philox() {
 // The first dimension of a Sobol sequence is the reversed bits of the index's Gray code.
 void sobol() {
   const auto got = generated<unsigned>(ROCRAND_RNG_QUASI_SOBOL32, 1 << 16, rocrand_generate);
-  for (unsigned i = 0; i < got.size(); i++) EXPECT(got[i] == __builtin_bitreverse32(i ^ i >> 1));
+  const auto wide = generated<double>(ROCRAND_RNG_QUASI_SOBOL64, got.size(), rocrand_generate_uniform_double);
+  unsigned directions[32];
+  unsigned long long wide_directions[64];
+  for (int bit = 0; bit < 64; bit++) wide_directions[bit] = 1ull << (63 - bit), directions[bit % 32] = 1u << (31 - bit % 32);
+  rocrand_state_sobol32 state;
+  rocrand_state_sobol64 wide_state;
+  rocrand_init(directions, 0, &state);
+  rocrand_init(wide_directions, 0, &wide_state);
+  for (unsigned i = 0; i < got.size(); i++) {
+    EXPECT(got[i] == __builtin_bitreverse32(i ^ i >> 1) && got[i] == rocrand(&state));
+    EXPECT(wide[i] == rocrand_uniform_double(&wide_state));
+  }
+}
+
+// Each block of 256 threads has an engine. The header's `next` is for devices only, so this takes its steps one by one.
+void mersenne_twister() {
+  constexpr size_t blocks = 512, threads = 256, rounds = 6;
+  const auto got = generated<unsigned>(ROCRAND_RNG_PSEUDO_MTGP32, rounds * blocks * threads, rocrand_generate);
+  auto* states = device_zeros<rocrand_state_mtgp32>(blocks);
+  EXPECT(rocrand_make_state_mtgp32(states, mtgp32dc_params_fast_11213, blocks, seed) == ROCRAND_STATUS_SUCCESS);
+  auto engines = download(states, blocks);
+  for (size_t block = 0; block < blocks; block++) {
+    auto& engine = engines[block];
+    std::vector<unsigned> words(engine.m_state.status, engine.m_state.status + MTGP_N);
+    for (size_t i = 0; i < rounds * threads; i++) {
+      words.push_back(engine.para_rec(words[i], words[i + 1], words[i + engine.pos_tbl]));
+      const unsigned wanted = engine.temper(words.back(), words[i + engine.pos_tbl - 1]);
+      EXPECT(got[(i / threads * blocks + block) * threads + i % threads] == wanted);
+    }
+  }
 }
 
 int main() {
+  mersenne_twister();
   philox();
   sobol();
   interleaved<rocrand_state_xorwow>(ROCRAND_RNG_PSEUDO_XORWOW, 512 * 256);

@@ -1,5 +1,22 @@
-# The hipze program, as users call it. Each script takes the program's path.
+# The hipze program, as users call it. Each script takes the program's path, and that of a program to run with it.
+function(add_script name)
+  add_test(NAME cli.${name} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh" "${HIPZE_PREFIX}/bin/hipze" ${ARGN})
+  set_tests_properties(cli.${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+function(add_subject name)
+  set_source_files_properties(${name}.hip PROPERTIES LANGUAGE CXX)
+  add_executable(cli.${name} ${name}.hip)
+  target_include_directories(cli.${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_compile_options(cli.${name} PRIVATE -x hip -O2 ${ARGN})
+endfunction()
+
 foreach(name cache info run selftest)
-  add_test(NAME cli.${name} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh" "${HIPZE_PREFIX}/bin/hipze")
+  add_script(${name})
 endforeach()
-set_tests_properties(cli.cache cli.info cli.selftest PROPERTIES LABELS needs-toolchain)
+add_subject(traced)
+target_link_libraries(cli.traced PRIVATE roctx64 Threads::Threads)
+add_script(trace $<TARGET_FILE:cli.traced>)
+add_subject(checked -g)
+add_script(check $<TARGET_FILE:cli.checked>)
+set_tests_properties(cli.cache cli.check cli.info cli.selftest cli.trace PROPERTIES LABELS needs-toolchain)

@@ -1,6 +1,23 @@
 // Atomics and fences.
 #include "harness.h"
 
+__device__ __noinline__ int peek(int* cell) { return __hip_atomic_load(cell, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); }
+__device__ __noinline__ void await(int* cell, int value) {
+  while (peek(cell) != value) {
+  }
+}
+
+// The last warp goes first, so the others must give way to it.
+CASE(warps_wait_for_each_other_in_callees) {
+  int* turn = device_zeros<int>(1);
+  const auto got = on_device(1, 128, [=] __device__(int id) {
+    if (__lane_id()) return 0;
+    await(turn, 3 - id / 32);
+    return atomicAdd(turn, 1);
+  });
+  expect_each(got, [](int id) { return id % 32 ? 0 : 3 - id / 32; });
+}
+
 // Applies `update(cell, id)` from 256 threads, to a global and to a shared cell, and gives what both end as.
 template <class Value, class Update> Value after_updates(Value start, Update update) {
   Value* global = device_zeros<Value>(4) + 1;

@@ -193,6 +193,52 @@ CASE(integer_builtins) {
   });
 }
 
+// NVIDIA's assembler forgets that the least short is its own negative.
+CASE(narrow_negations_wrap) {
+  expect_as_on_host(256, [](int id) {
+    const short x = opaque(short(id << 8)), y = opaque(x);
+    return opaque(short(short(-x) >> 8)) + 1000 * opaque(short(short(y < 0 ? -y : y) >> 8));
+  });
+}
+
+__global__ void store_low_bits(unsigned* words, unsigned short* halves, unsigned char* bytes, double x, float y) {
+  words[0] = __double_as_longlong(x + 1);
+  halves[0] = __double_as_longlong(x + 2), halves[2] = __float_as_uint(y + 1);
+  bytes[0] = __double_as_longlong(x + 3), bytes[2] = __float_as_uint(y + 2);
+}
+
+// NVIDIA's assembler converts a float to an integer where it is to store the low bits.
+CASE(the_low_bits_of_floats_are_stored) {
+  const auto words = device_zeros<unsigned>(1);
+  const auto halves = device_zeros<unsigned short>(3);
+  const auto bytes = device_zeros<unsigned char>(3);
+  store_low_bits<<<1, 1>>>(words, halves, bytes, 4 + 0x1p-50 * 0x23456789, 4 + 0x1p-21 * 0x1234);
+  EXPECT(download(words, 1)[0] == 0x23456789);
+  EXPECT((download(halves, 3) == std::vector<unsigned short>{0x6789, 0, 0x1234}));
+  EXPECT((download(bytes, 3) == std::vector<unsigned char>{0x89, 0, 0x34}));
+}
+
+// Loops with two entries each, one inside the other, and a branch that goes to both of the inner one's.
+CASE(tangled_loops_keep_their_values) {
+  expect_as_on_host(256, [](int id) {
+    unsigned steps = 0, hash = id;
+    const auto choice = [&](unsigned place) { return (hash = opaque(hash * 2654435761u + place)) >> 20 & 1; };
+    if (choice(1)) goto d;
+  a:
+    if (choice(2)) goto c;
+  b:
+    hash += opaque(7);
+  c:
+    if (opaque(steps++) > 20) return hash;
+    if (choice(3)) goto a;
+  d:
+    steps += 2;
+    if (choice(4)) goto a;
+    if (choice(5)) goto b;
+    goto c;
+  });
+}
+
 using Float3 = float __attribute__((ext_vector_type(3)));
 using Bytes32 = unsigned char __attribute__((vector_size(32)));
 using Int4 = int __attribute__((ext_vector_type(4)));

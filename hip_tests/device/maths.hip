@@ -181,3 +181,13 @@ CASE(integer_intrinsics) {
                    __hadd(zero + INT_MAX, INT_MAX - 1) == INT_MAX - 1 && __rhadd(zero - 3, 0) == -1 &&
                    __sad(zero - 5, 7, 1) == 13 && amd_mixed_dot(char4(zero - 1, 2, 3, 4), char4(5), 2, false) == 42);
 }
+
+// Programs compare such values with the host's, whose error is as small.
+CASE(double_sine_and_cosine_are_within_one_unit) {
+  const auto argument = [](int id) { return id < 64 ? id : id % 2 ? id * 1e5 * M_PI_2 : long(scramble(id)) * 0x1p-40; };
+  const auto got = on_device<double2>(64, 64, [=] __device__(int id) { return double2(sin(argument(id)), cos(argument(id))); });
+  const auto is_near = [](double x, Exact exact) { return std::abs(x - exact) <= std::ldexp(0.8L, std::ilogb(exact) - 52); };
+  for (int id = 1; id < 4096; id++)
+    EXPECT(is_near(got[id].x, std::sin(Exact(argument(id)))) && is_near(got[id].y, std::cos(Exact(argument(id)))));
+  EXPECT(got[1] == double2(0x1.aed548f090ceep-1, 0x1.14a280fb5068cp-1));
+}

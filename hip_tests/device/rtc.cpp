@@ -109,6 +109,37 @@ CASE(the_cache_sees_included_files_change) {
   EXPECT(result() == 201);
 }
 
+CASE(what_the_source_has_without_includes) {
+  hiprtcProgram program = create(R"(
+    static_assert(__hip_internal::is_same<ptrdiff_t, long long>::value && __hip_internal::is_signed<float>::value);
+    static_assert(__hip_internal::is_same<decltype(hexp2(1.0f)), __half>::value && sizeof(__hip_uint16_t) == 2);
+    extern "C" __global__ void kernel(int* out, char add) {
+      *out = float(hexp2(3.0f)) + float(hexp2(__hip_bfloat16(4))) + operator<(hip_bfloat16(0), hip_bfloat16(add));
+    })");
+  compile(program, {"-D__HIPRTC_PTRDIFF_T_IS_LONG_LONG__=1"});
+  EXPECT(run(load(fetch(program, hiprtcGetCodeSize, hiprtcGetCode).data()), "kernel") == 25);
+}
+
+CASE(default_launch_bounds) {
+  hiprtcProgram program = create("extern \"C\" { __global__ void plain() {} __global__ void __launch_bounds__(256) own() {} }");
+  compile(program, {"--gpu-max-threads-per-block=100"});
+  const hipModule_t module = load(fetch(program, hiprtcGetCodeSize, hiprtcGetCode).data());
+  for (const auto& [name, expected] : {std::pair("plain", 100), {"own", 256}}) {
+    hipFunction_t kernel;
+    int threads;
+    OK(hipModuleGetFunction(&kernel, module, name));
+    OK(hipFuncGetAttribute(&threads, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel));
+    EXPECT(threads == expected);
+  }
+}
+
+CASE(precompiled_header) {
+  const char* header;
+  unsigned size;
+  __hipGetPCH(&header, &size);
+  EXPECT(size > 4 && std::string(header, 4) == "CPCH");
+}
+
 CASE(linking) {
   hiprtcLinkState link;
   RTC(hiprtcLinkCreate(0, nullptr, nullptr, &link));
@@ -125,6 +156,9 @@ CASE(linking) {
   char junk[] = "no bitcode";
   EXPECT(hiprtcLinkAddData(link, HIPRTC_JIT_INPUT_LLVM_BITCODE, junk, sizeof junk, "", 0, nullptr, nullptr) ==
          HIPRTC_ERROR_INVALID_INPUT);
+  EXPECT(hiprtcLinkAddFile(link, HIPRTC_JIT_INPUT_LLVM_BITCODE, "/no/such/file", 0, nullptr, nullptr) ==
+         HIPRTC_ERROR_PROGRAM_CREATION_FAILURE);
+  EXPECT(hiprtcGetBitcodeSize(nullptr, nullptr) == HIPRTC_ERROR_INVALID_INPUT);
   RTC(hiprtcLinkComplete(link, &code, &size));
   EXPECT(run(load(code), "kernel") == 42);
   RTC(hiprtcLinkDestroy(link));

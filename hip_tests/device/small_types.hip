@@ -1,8 +1,9 @@
-// Half precision, bfloat16, complex numbers and the vector types.
+// Half precision, bfloat16, 8-bit floats, complex numbers and the vector types.
 #include <hip/hip_bf16.h>
 #include <hip/hip_bfloat16.h>
 #include <hip/hip_complex.h>
 #include <hip/hip_fp16.h>
+#include <hip/hip_fp8.h>
 #include <hip/hip_math_constants.h>
 
 #include "harness.h"
@@ -30,7 +31,7 @@ static_assert(std::is_assignable_v<__half, volatile __half_raw&&> && std::is_ass
 CASE(half_values) {
   const auto got = on_device<float>(1, 8, [] __device__(int id) -> float {
     const __half results[] = {__half(2049), __int2half_ru(2049), __float2half_rz(1e9f), __float2half_rd(-1e9f),
-                              __float2half_ru(1e-20f), __half(2049.0000001), hexp2(__half(3.f)),
+                              __float2half_ru(1e-20f), __half(2049.0000001), hexp2(__clamp_01(3) * __half(3)),
                               __shfl_xor(__half2(id, -id), 1).data.y};
     return results[id];
   });
@@ -59,6 +60,35 @@ CASE(small_float_atomics) {
   on_device(1, 128, [=] __device__(int id) { return atomicAdd(pair, __half2(1, -2)), unsafeAtomicAdd(cells + id % 2, 1), 0; });
   EXPECT(download(pair, 1)[0] == __half2(128, -256));
   for (float cell : download(cells, 2)) EXPECT(cell == 64);
+}
+
+// Each number comes back as itself, and what lies halfway to the next goes to the even one.
+template <class Fp8> void check_fp8(float least, float most, int not_finite) {
+  const auto is_right = [=](int bits) -> int {
+    Fp8 own, next;
+    own.__x = bits, next.__x = bits + 1;
+    if (!(fabsf(own) <= most)) return -1;
+    if (Fp8(float(own)).__x != bits || Fp8(__half(own)).__x != bits || Fp8(__hip_bfloat16(own)).__x != bits) return 0;
+    if (fabsf(own) == most) return Fp8(float(own) * 100).__x == bits;
+    const double halfway = (double(own) + double(next)) / 2;
+    return Fp8(halfway).__x == bits + bits % 2 && Fp8(halfway * (1 + 1e-12)).__x == bits + 1 &&
+           Fp8(halfway * (1 - 1e-12)).__x == bits;
+  };
+  const auto got = on_device(1, 256, is_right);
+  expect_each(got, is_right);
+  EXPECT(std::count(got.begin(), got.end(), 1) == 256 - not_finite);
+  EXPECT(Fp8(least).__x == 1 && float(Fp8(HIP_INF_F)) == most && std::isnan(float(Fp8(HIP_NAN_F))));
+}
+
+CASE(floats_of_eight_bits) {
+  check_fp8<__hip_fp8_e4m3>(0x1p-9f, 448, 2);
+  check_fp8<__hip_fp8_e5m2>(0x1p-16f, 57344, 8);
+  check_fp8<__hip_fp8_e4m3_fnuz>(0x1p-10f, 240, 1);
+  check_fp8<__hip_fp8_e5m2_fnuz>(0x1p-17f, 57344, 1);
+  EXPECT(__hip_cvt_float_to_fp8(-1e6f, __HIP_NOSAT, __HIP_E5M2) == 0xfc && __hip_fp8_e4m3_fnuz(-0.f).__x == 0);
+  EXPECT(__hip_cvt_float2_to_fp8x2({1e6f, 1}, __HIP_NOSAT, __HIP_E4M3_FNUZ) == 0x4080);
+  EXPECT(float4(__hip_fp8x4_e4m3(double4(1, -2, 17, 1000))) == float4(1, -2, 16, 448));
+  EXPECT((signed char)__hip_fp8_e4m3(-300) == -128 && unsigned(__hip_fp8_e5m2(3.5f)) == 3);
 }
 
 CASE(complex_numbers) {

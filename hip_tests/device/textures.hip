@@ -93,3 +93,48 @@ CASE(surfaces) {
     return surf2Dread(&value, surface, 4 * (id % 5), 1 + id / 5), value;
   });
 }
+
+CASE(cube_maps) {
+  // Towards each face, a little to one side and up or down, so that each finds another of its four texels.
+  const float3 towards[] = {{2, 1, 1}, {-2, 1, 1}, {1, 2, 1}, {1, -2, 1}, {-1, -1, 2}, {-1, -1, -2}};
+  const hipTextureDesc nearest{{hipAddressModeClamp, hipAddressModeClamp}};
+  const auto one = texture_of(resource_of(ramp<float>(2, 2, 6, hipArrayCubemap)), nearest);
+  expect_values({0, 101, 211, 301, 410, 511},
+                [=] __device__(int id) { return texCubemap<float>(one, towards[id].x, towards[id].y, towards[id].z); });
+
+  const hipResourceDesc two = resource_of(ramp<float>(2, 2, 12, hipArrayCubemap | hipArrayLayered));
+  const auto layers = texture_of(two, nearest);
+  hipSurfaceObject_t surface;
+  OK(hipCreateSurfaceObject(&surface, &two));
+  on_device(1, 1, [=] __device__(int) { return surfCubemapLayeredwrite(-5.f, surface, 4, 1, 2, 1), 0; });
+  expect_values({211, -5, -5}, [=] __device__(int id) { return texCubemapLayered<float>(layers, 1, 2, 1, id); });
+}
+
+// Level n of the result holds n everywhere.
+hipTextureObject_t numbered_levels(size_t side, size_t depth, unsigned flags) {
+  const hipChannelFormatDesc format = hipCreateChannelDesc<float>();
+  hipResourceDesc resource{hipResourceTypeMipmappedArray};
+  OK(hipMallocMipmappedArray(&resource.res.mipmap.mipmap, &format, {side, side, depth}, 4, flags));
+  for (size_t level = 0; level < 4; level++, side /= 2) {
+    std::vector<float> texels(side * side * 6, level);
+    hipMemcpy3DParms copy{};
+    OK(hipGetMipmappedArrayLevel(&copy.dstArray, resource.res.mipmap.mipmap, level));
+    copy.srcPtr = {texels.data(), side * 4, side, side};
+    copy.extent = {side, side, std::max(depth, 1ul)}, copy.kind = hipMemcpyHostToDevice;
+    OK(hipMemcpy3D(&copy));
+  }
+  hipTextureDesc sampling{};
+  sampling.normalizedCoords = 1, sampling.maxMipmapLevelClamp = 3;
+  return texture_of(resource, sampling);
+}
+
+CASE(gradients_choose_the_level) {
+  const auto flat = numbered_levels(8, 0, 0), cube = numbered_levels(8, 6, hipArrayCubemap);
+  expect_values({0, 0, 1, 2, 2, 2, 3}, [=] __device__(int id) {
+    return tex2DGrad<float>(flat, 0.5f, 0.5f, float2(0.01f, 0), float2(0.6f, 0.8f) * (id / 8.f));
+  });
+  // A face that is 4 away is 8 wide.
+  expect_values({0, 0, 1, 2, 2, 2, 3}, [=] __device__(int id) {
+    return texCubemapGrad<float>(cube, 0, -4, 0, float4(id, 0, 0, 0), float4(0, 0, 0, 0));
+  });
+}

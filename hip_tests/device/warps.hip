@@ -76,12 +76,16 @@ CASE(lock_step_through_volatile_memory) {
   expect_each(sums, [](int id) { return id / 64 * 64 * 64 + 2016; });
 }
 
+__device__ __noinline__ int exchange(int* cells, int id) {
+  cells[id] = id;
+  __threadfence_block();
+  return cells[id ^ 31];
+}
+
 CASE(lock_step_through_fences) {
   const auto got = on_device(1, 64, [] __device__(int id) {
     __shared__ int cells[64];
-    cells[id] = id;
-    __threadfence_block();
-    return cells[id ^ 31];
+    return exchange(cells, id);
   });
   expect_each(got, [](int id) { return id ^ 31; });
 }
@@ -153,7 +157,7 @@ CASE(coalesced_groups) {
   const auto got = on_device(1, 32, [] __device__(int id) -> long {
     if (id % 3) return -1;
     const cg::coalesced_group active = cg::coalesced_threads(), four = cg::tiled_partition(active, 4);
-    const cg::coalesced_group parity = cg::binary_partition(active, id % 2);
+    const cg::coalesced_group parity = cg::binary_partition(cg::tiled_partition(active, 64), id % 2);
     return active.shfl_up(id, 1) + 100 * four.size() + 1000 * four.shfl(id, 0) + 100000 * parity.thread_rank() +
            1000000 * active.ballot(id >= 27);
   });
@@ -180,4 +184,10 @@ CASE(grid_sync) {
   void* arguments[] = {&cells};
   OK(hipLaunchCooperativeKernel(pass_round, dim3(2), dim3(64), arguments, 0, nullptr));
   expect_each(download(cells, 128), [](int id) { return (id + 150) % 128 + 1; });
+}
+
+CASE(blocks_name_every_processor) {
+  int count;
+  OK(hipDeviceGetAttribute(&count, hipDeviceAttributeMultiprocessorCount, 0));
+  expect_each(on_device(2 * count, 3, [] __device__(int) { return __smid(); }), [=](int id) { return id / 3 % count; });
 }

@@ -15,7 +15,7 @@ class Generator {
   explicit Generator(uint64_t seed) : random(seed), seed(seed) {}
 
   void write() {
-    std::cout << "namespace seed" << seed << " {\n";
+    std::cout << "namespace random" << seed << " {\n";
     structure();
     std::cout << "constexpr " << type() << " table[5] = {" << below(100) << ", 1, " << below(128) << ", 0, 77};\n";
     for (helpers = 0; helpers < 2; helpers++) helper();
@@ -182,6 +182,6 @@ int main(int count, char** words) {
   std::cout << "#include \"random/support.h\"\n";
   for (uint64_t seed = first; seed < end; seed++) Generator(seed).write();
   std::cout << "int main() {\nint wrong = 0;\n";
-  for (uint64_t seed = first; seed < end; seed++) std::cout << "wrong += differs<seed" << seed << "::run>(" << seed << ");\n";
+  for (uint64_t seed = first; seed < end; seed++) std::cout << "wrong += differs<random" << seed << "::run>(" << seed << ");\n";
   std::cout << "return wrong != 0;\n}\n";
 }

@@ -18,7 +18,7 @@ using u32 = unsigned;
 using i64 = long;
 using u64 = unsigned long;
 
-constexpr u32 threads = 80, inputs = 97;
+constexpr u32 max_threads = 96, inputs = 97;
 
 template <class T> constexpr u32 width = 8 * sizeof(T);
 template <class T> BOTH u64 bits(T a) { return std::make_unsigned_t<T>(a); }
@@ -51,7 +51,9 @@ template <u64 (*run)(u32, const u64*)> __global__ void kernel(u64* results, cons
 }
 
 template <u64 (*run)(u32, const u64*)> bool differs(u64 seed) {
-  static u64 *const results = device_zeros<u64>(threads), *const input = device_zeros<u64>(inputs);
+  static u64 *const results = device_zeros<u64>(max_threads), *const input = device_zeros<u64>(inputs);
+  // With whole warps, and with half of one.
+  const u32 threads = max_threads - seed % 2 * 16;
   std::mt19937_64 random(seed);
   u64 values[inputs];
   for (u64& value : values) {

@@ -1,22 +1,28 @@
 #!/bin/sh
-# Checks random kernels against the host, in batches that take turns at -O0 and -O3: sweep.sh HIPCC FIRST COUNT.
+# Checks random kernels against the host, in batches that take turns at -O0 and -O3: sweep.sh HIPCC FIRST COUNT [LIBRARY].
+#
+# With a LIBRARY, HIPCC is AMD's. The batches are then built for gfx1030 at -O1 and -O3, and run with that library
+# preloaded, in both modes of translation.
 set -eu
-[ $# = 3 ] || { echo "usage: $0 HIPCC FIRST COUNT" >&2; exit 2; }
-hipcc=$1 seed=$2 end=$(($2 + $3)) batch=100 level=0 failed=0
+[ $# = 3 ] || [ $# = 4 ] || { echo "usage: $0 HIPCC FIRST COUNT [LIBRARY]" >&2; exit 2; }
+hipcc=$1 seed=$2 end=$(($2 + $3)) library=${4:-} batch=100 low=0 failed=0
 here=$(dirname "$0") work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-"$hipcc" -x c++ "$here/generate.cpp" -o "$work/generate"
+[ -z "$library" ] || low=1
+level=$low
+c++ -std=c++17 "$here/generate.cpp" -o "$work/generate"
+run() { HIPZE_CACHE_DIR="$work/cache" LD_PRELOAD=$library HIPZE_TRANSLATE=$1 "$work/kernels"; }
 while [ "$seed" -lt "$end" ]; do
   count=$((end - seed < batch ? end - seed : batch))
   "$work/generate" "$seed" "$count" > "$work/kernels.hip"
-  if "$hipcc" -O$level -w -I "$here/.." "$work/kernels.hip" -o "$work/kernels" &&
-    HIPZE_CACHE_DIR="$work/cache" "$work/kernels"; then
+  if "$hipcc" -O$level -std=c++17 --offload-arch=gfx1030 -w -I "$here/.." "$work/kernels.hip" -o "$work/kernels" &&
+    run optimised && { [ -z "$library" ] || run exact; }; then
     echo "seeds $seed to $((seed + count - 1)) agree at -O$level"
   else
     echo "seeds $seed to $((seed + count - 1)) FAIL at -O$level"
     failed=1
   fi
   rm -rf "$work/cache"
-  seed=$((seed + count)) level=$((3 - level))
+  seed=$((seed + count)) level=$((3 + low - level))
 done
 exit $failed

@@ -1,7 +1,11 @@
 # The host API. Each program runs all of its cases, or those named on its command line.
-foreach(stem copies devices errors graphs interop lifetimes memory modules random_order streams teardown textures)
+foreach(stem batches copies devices errors graphs interop lifetimes memory modules random_order several_devices sharing
+             streams teardown textures)
   add_hip_test(runtime.${stem} ${stem}.hip)
 endforeach()
+add_hip_test(runtime.refusals refusals.cpp -O0)
+add_hip_test(runtime.link link.cpp)
+set_tests_properties(runtime.link runtime.several_devices PROPERTIES LABELS needs-toolchain)
 add_hip_test(runtime.per_thread per_thread.hip -fgpu-default-stream=per-thread)
 
 # Two more kinds of driver: one whose lists share an engine, and one with counter-based events only in pools.
@@ -27,7 +31,9 @@ set_tests_properties(runtime.amd_host PROPERTIES SKIP_RETURN_CODE 77 LABELS need
 set_tests_properties(runtime.lifetimes PROPERTIES RUN_SERIAL TRUE)
 
 # Debian 12's loader is older than the bundled driver, as it is older than a current driver of Intel's.
-add_test(NAME runtime.old_loader
-         COMMAND env -u LD_LIBRARY_PATH -u HIPZE_DRIVER_API -u ZE_ENABLE_VALIDATION_LAYER
-                 "ZE_ENABLE_ALT_DRIVERS=${HIPZE_PREFIX}/lib/hipze/libze_hipze.so" ./runtime.streams)
-set_tests_properties(runtime.old_loader PROPERTIES LABELS needs-toolchain)
+foreach(stem graphs sharing streams)
+  add_test(NAME runtime.old_loader.${stem}
+           COMMAND env -u LD_LIBRARY_PATH -u HIPZE_DRIVER_API -u ZE_ENABLE_VALIDATION_LAYER
+                   "ZE_ENABLE_ALT_DRIVERS=${HIPZE_PREFIX}/lib/hipze/libze_hipze.so" ./runtime.${stem})
+  set_tests_properties(runtime.old_loader.${stem} PROPERTIES LABELS needs-toolchain)
+endforeach()

@@ -24,10 +24,12 @@ static Bytes scribble(void* memory, size_t size, std::mt19937& random) {
 
 // One buffer of each kind. The pageable one is last.
 static std::vector<char*> buffers() {
-  char *managed, *registered = (char*)std::malloc(buffer_bytes + 100) + 100;
+  static std::vector<std::vector<char>> kept;
+  auto pageable = [](size_t bytes) { return kept.emplace_back(bytes).data(); };
+  char *managed, *registered = pageable(buffer_bytes + 100) + 100;
   OK(hipMallocManaged(&managed, buffer_bytes));
   OK(hipHostRegister(registered, buffer_bytes, 0));
-  return {device_zeros<char>(buffer_bytes), pinned<char>(buffer_bytes), managed, registered, new char[buffer_bytes]};
+  return {device_zeros<char>(buffer_bytes), pinned<char>(buffer_bytes), managed, registered, pageable(buffer_bytes)};
 }
 
 // A random region of a buffer.

@@ -5,6 +5,9 @@ __device__ int variable = 1;
 __global__ void append(int* log, int digit) { *log = *log * 10 + digit; }
 __global__ void add_variable(int* sum) { *sum += variable++; }
 
+// With the properties of HIP 5, which the headers lack.
+extern "C" hipError_t hipGetDevicePropertiesR0000(void*, int), hipChooseDeviceR0000(int*, const void*);
+
 static const std::string three_cpus = "-u HIP_VISIBLE_DEVICES HIPZE_DEVICE=cpu HIPZE_CPU_DEVICES=3 ";
 
 CHILD(list_devices) {
@@ -64,6 +67,13 @@ CASE(properties_agree_with_attributes_and_with_the_driver_style_calls) {
   EXPECT(device == 0);
   OK(hipChooseDevice(&(device = -1), &properties));
   EXPECT(device == 0);
+  OK(hipChooseDeviceR0600(&(device = -1), &properties));
+  OK(hipDeviceGet(&major, device));
+  EXPECT(major == 0);
+  struct { char name[256]; size_t totalGlobalMem; char rest[528]; } old;
+  OK(hipGetDevicePropertiesR0000(&old, 0));
+  OK(hipChooseDeviceR0000(&(device = -1), &old));
+  EXPECT(old.totalGlobalMem == bytes && device == 0);
   OK(hipRuntimeGetVersion(&version));
   EXPECT(version == HIP_VERSION);
   OK(hipDriverGetVersion(&(version = 0)));
@@ -209,3 +219,11 @@ CHILD(contexts) {
 
 CASE(several_devices_work_in_one_process) { child("work_on_several", three_cpus); }
 CASE(contexts_stand_for_devices) { child("contexts", three_cpus); }
+
+CHILD(emulation_on) { EXPECT(std::string("1") == (getenv("NEO_FP64_EMULATION") ?: "")); }
+CHILD(emulation_off) { EXPECT(std::string("0") == (getenv("NEO_FP64_EMULATION") ?: "")); }
+
+CASE(intel_is_asked_to_emulate_fp64_unless_the_user_says_no) {
+  child("emulation_on", "-u NEO_FP64_EMULATION ");
+  child("emulation_off", "NEO_FP64_EMULATION=0 ");
+}

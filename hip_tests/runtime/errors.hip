@@ -33,7 +33,7 @@ CASE(null_and_stale_handles_are_refused) {
   FAILS(hipStreamDestroy(nullptr), hipErrorInvalidHandle);
   FAILS(hipEventRecord(event, live_stream), hipErrorInvalidHandle);
   FAILS(hipStreamWaitEvent(live_stream, nullptr), hipErrorInvalidHandle);
-  FAILS(hipEventDestroy(event), hipErrorInvalidHandle);
+  FAILS(hipEventDestroy(event), hipErrorContextIsDestroyed);
   FAILS(hipFree(memory), hipErrorInvalidValue);
   FAILS(hipMemcpy(&value, memory, 4, hipMemcpyDeviceToHost), hipErrorInvalidValue);
   FAILS(hipMemset(memory, 0, 4), hipErrorInvalidValue);
@@ -187,16 +187,34 @@ CASE(functions_are_found_by_name) {
   EXPECT(function == dlsym(RTLD_DEFAULT, "hipGetDevicePropertiesR0600") && status == HIP_GET_PROC_ADDRESS_SUCCESS);
   FAILS(hipGetProcAddress("hipMakeCoffee", &function, 603, 0, &status), hipErrorInvalidValue);
   EXPECT(!function && status == HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
+  OK(hipGetProcAddress_spt("hipMemcpy", &function, 603, hipEnableDefault, &status));
+  EXPECT(function == (void*)hipMemcpy_spt);
+
+  hipDriverEntryPointQueryResult result;
+  OK(hipGetDriverEntryPoint("hipMemcpy", &function, hipEnablePerThreadDefaultStream, &result));
+  EXPECT(function == (void*)hipMemcpy_spt && result == hipDriverEntryPointSuccess);
+  OK(hipGetDriverEntryPoint_spt("hipMemcpy", &function, hipEnableLegacyStream, &result));
+  EXPECT(function == (void*)hipMemcpy);
+  OK(hipGetDriverEntryPoint("hipMakeCoffee", &function, hipEnableDefault, &result));
+  EXPECT(!function && result == hipDriverEntryPointSymbolNotFound);
+  EXPECT(hipApiName(1) == std::string("__hipPopCallConfiguration"));
 }
 
 CHILD(refused) {
   for (int attempt = 0; attempt < 2; attempt++) FAILS(hipProfilerStart(), hipErrorNotSupported);
   FAILS(hipGetLastError(), hipErrorNotSupported);
-  EXPECT(hipApiName(1) == std::string("unknown"));
+  for (int attempt = 0; attempt < 2; attempt++) {
+    hipExternalSemaphore_t semaphore = nullptr;
+    hipExternalSemaphoreWaitParams parameters{};
+    FAILS(hipWaitExternalSemaphoresAsync(&semaphore, &parameters, 1, nullptr), hipErrorNotSupported);
+  }
+  FAILS(hipWaitExternalSemaphoresAsync(nullptr, nullptr, 1, nullptr), hipErrorInvalidValue);
 }
 
 CASE(a_function_that_is_not_offered_says_so_once) {
-  EXPECT(child("refused").count("hipProfilerStart is not supported") == 1);
+  const Outcome outcome = child("refused");
+  EXPECT(outcome.count("hipProfilerStart is not supported") == 1);
+  EXPECT(outcome.count("hipWaitExternalSemaphoresAsync is not supported") == 1);
 }
 
 CASE(the_library_passes_hiprtc_calls_on) {

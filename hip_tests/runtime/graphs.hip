@@ -1,70 +1,13 @@
 // Graphs: built by hand, captured, changed and launched.
 #include <fstream>
 #include <iterator>
+#include <utility>
 
-#include "cases.h"
+#include "graph.h"
 
 __device__ int variable[2];
-__global__ void append(int* log, int digit) { *log = *log * 10 + digit; }
 static void append_nine(void* log) { *(int*)log = *(int*)log * 10 + 9; }
 static void append_eight(void* log) { *(int*)log = *(int*)log * 10 + 8; }
-
-using Nodes = std::vector<hipGraphNode_t>;
-
-struct Append {
-  int* log;
-  int digit;
-  void* arguments[2] = {&log, &digit};
-  hipKernelNodeParams parameters{1, nullptr, (void*)append, 1, arguments, 0};
-};
-
-struct Graph {
-  hipGraph_t handle = nullptr;
-  hipGraphExec_t executable = nullptr;
-  Graph() { OK(hipGraphCreate(&handle, 0)); }
-  explicit Graph(hipStream_t captured) { OK(hipStreamEndCapture(captured, &handle)); }
-  ~Graph() {
-    if (executable) OK(hipGraphExecDestroy(executable));
-    OK(hipGraphDestroy(handle));
-  }
-  operator hipGraph_t() const { return handle; }
-
-  // Calls one of the functions that add a node.
-  template <class Add, class... Rest> hipGraphNode_t add(Add function, const Nodes& after, Rest... rest) {
-    hipGraphNode_t node;
-    OK(function(&node, handle, after.data(), after.size(), rest...));
-    return node;
-  }
-  hipGraphNode_t append(const Nodes& after, int* log, int digit) {
-    Append call{log, digit};
-    return add(hipGraphAddKernelNode, after, &call.parameters);
-  }
-  void instantiate() {
-    if (executable) OK(hipGraphExecDestroy(executable));
-    OK(hipGraphInstantiate(&executable, handle, nullptr, nullptr, 0));
-  }
-  void run() {
-    if (!executable) instantiate();
-    OK(hipGraphLaunch(executable, nullptr));
-    OK(hipStreamSynchronize(nullptr));
-  }
-  // Runs it from a log of 0.
-  int run(int* log) { return *log = 0, run(), *log; }
-};
-
-template <class Query, class Subject> static Nodes list(Query query, const Subject& subject) {
-  size_t count;
-  OK(query(subject, nullptr, &count));
-  Nodes nodes(count);
-  if (count) OK(query(subject, nodes.data(), &count));
-  return nodes;
-}
-
-static hipGraphNodeType type_of(hipGraphNode_t node) {
-  hipGraphNodeType type;
-  OK(hipGraphNodeGetType(node, &type));
-  return type;
-}
 
 CASE(edges_decide_the_order) {
   int* log = pinned<int>();
@@ -141,6 +84,12 @@ CASE(kernel_and_host_nodes_can_be_read_changed_and_switched_off) {
   any.kernel = two.parameters;
   OK(hipGraphExecNodeSetParams(graph.executable, kernel, &any));
   EXPECT(graph.run(log) == 28);
+  any.kernel = three.parameters;
+  OK(hipGraphNodeSetParams(kernel, &any));
+  OK(hipGraphKernelNodeGetParams(kernel, &found));
+  EXPECT(*(int*)found.kernelParams[1] == 3);
+  any.kernel = two.parameters;
+  OK(hipGraphNodeSetParams(kernel, &any));
   unsigned is_enabled;
   OK(hipGraphNodeSetEnabled(graph.executable, kernel, 0));
   OK(hipGraphNodeGetEnabled(graph.executable, kernel, &is_enabled));
@@ -194,7 +143,9 @@ CASE(copy_and_fill_nodes_read_their_memory_at_each_launch) {
   OK(hipGraphMemcpyNodeGetParams(volume, &back_found));
   graph.instantiate();
   EXPECT(result() == 6437 && fill_found.value == 6 && fill_found.width == 4 && back_found.extent.width == 8);
-  EXPECT(type_of(to) == hipGraphNodeTypeMemcpyToSymbol && type_of(filled) == hipGraphNodeTypeMemset);
+  EXPECT(type_of(to) == hipGraphNodeTypeMemcpy && type_of(filled) == hipGraphNodeTypeMemset);
+  FAILS(hipGraphMemcpyNodeSetParamsToSymbol(to, variable, variable + 1, 4, 0, hipMemcpyDeviceToDevice),
+        hipErrorInvalidValue);
   FAILS(hipGraphMemcpyNodeSetParams1D(line, device, in, 20, any), hipErrorInvalidValue);
   OK(hipFree(device));
   FAILS(hipGraphLaunch(graph.executable, nullptr), hipErrorInvalidValue);
@@ -309,6 +260,24 @@ CASE(a_capture_forks_and_joins_through_events) {
   EXPECT(graph.run(logs) == 52 && graph.run(logs) == 52 && logs[1] == 88);
 }
 
+CASE(a_captured_record_can_be_left_to_each_launch) {
+  int* log = pinned<int>();
+  hipStream_t stream = new_stream();
+  hipEvent_t event = new_event();
+  OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  append<<<1, 1, 0, stream>>>(log, 1);
+  OK(hipEventRecordWithFlags(event, stream, hipEventRecordExternal));
+  Graph graph(stream);
+  graph.instantiate();
+  Gate gate;
+  gate.hold(stream);
+  OK(hipGraphLaunch(graph.executable, stream));
+  FAILS(hipEventQuery(event), hipErrorNotReady);
+  gate.open();
+  OK(hipEventSynchronize(event));
+  EXPECT(*log == 1);
+}
+
 CASE(nodes_can_be_added_in_the_middle_of_a_capture) {
   int* log = pinned<int>();
   hipStream_t stream = new_stream();
@@ -342,6 +311,7 @@ CASE(illegal_calls_spoil_a_capture) {
     OK(hipStreamSynchronize(stream));
   };
   spoils(hipErrorStreamCaptureUnsupported, [&] { return hipStreamSynchronize(stream); });
+  spoils(hipErrorStreamCaptureUnsupported, [&] { return hipStreamSynchronize(side); });
   spoils(hipErrorStreamCaptureUnsupported, [&] { return hipDeviceSynchronize(); });
   spoils(hipErrorStreamCaptureUnsupported, [&] { return hipMalloc(&memory, 4); });
   spoils(hipErrorStreamCaptureImplicit, [&] { return hipMemsetAsync(log, 0, 4, nullptr); });
@@ -366,6 +336,12 @@ CASE(illegal_calls_spoil_a_capture) {
   OK(hipMalloc(&memory, 4));
   OK(hipThreadExchangeStreamCaptureMode(&mode));
   Graph sound(stream);
+
+  // No mode lets a wait for the device cover a capturing stream.
+  OK(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
+  OK(hipStreamSynchronize(side));
+  FAILS(hipDeviceSynchronize(), hipErrorStreamCaptureUnsupported);
+  FAILS(hipStreamEndCapture(stream, &graph), hipErrorStreamCaptureInvalidated);
 }
 
 CASE(allocation_nodes_must_be_freed_between_launches) {
@@ -374,8 +350,8 @@ CASE(allocation_nodes_must_be_freed_between_launches) {
     OK(hipDeviceGetGraphMemAttribute(0, attribute, &value));
     return value;
   };
-  hipMemAllocNodeParams allocation{{hipMemAllocationTypePinned, {}, {hipMemLocationTypeDevice, 0}}, nullptr, 0, 4096},
-      found;
+  const hipMemAccessDesc access{{hipMemLocationTypeDevice, 0}, hipMemAccessFlagsProtReadWrite};
+  hipMemAllocNodeParams allocation{{hipMemAllocationTypePinned, {}, access.location}, &access, 1, 4096}, found;
   {
     Graph allocating, freeing, driver_freeing;
     hipGraphNode_t node = allocating.add(hipGraphAddMemAllocNode, {}, &allocation);
@@ -383,6 +359,7 @@ CASE(allocation_nodes_must_be_freed_between_launches) {
     allocating.add(hipGraphAddMemsetNode, {node}, &fill);
     void* freed;
     OK(hipGraphMemAllocNodeGetParams(node, &found));
+    EXPECT(found.accessDescCount == 1 && found.accessDescs->flags == access.flags);
     OK(hipGraphMemFreeNodeGetParams(freeing.add(hipGraphAddMemFreeNode, {}, found.dptr), &freed));
     driver_freeing.add(hipDrvGraphAddMemFreeNode, {}, freed);
     for (Graph* releasing : {&freeing, &driver_freeing}) {
@@ -394,7 +371,12 @@ CASE(allocation_nodes_must_be_freed_between_launches) {
     hipGraphExec_t automatic;
     hipGraphInstantiateParams parameters{nullptr,
                                          hipGraphInstantiateFlagAutoFreeOnLaunch | hipGraphInstantiateFlagUpload};
+    FAILS(hipGraphInstantiateWithParams(&automatic, allocating, &parameters), hipErrorNotSupported);
+    OK(hipGraphExecDestroy(std::exchange(allocating.executable, nullptr)));
     OK(hipGraphInstantiateWithParams(&automatic, allocating, &parameters));
+    unsigned long long flags;
+    OK(hipGraphExecGetFlags(automatic, &flags));
+    EXPECT(flags == hipGraphInstantiateFlagAutoFreeOnLaunch);
     for (int launch = 0; launch < 2; launch++) OK(hipGraphLaunch(automatic, nullptr));
     OK(hipGraphExecDestroy(automatic));
     hipGraph_t clone;
@@ -421,8 +403,14 @@ CASE(a_user_object_lives_until_the_last_launch_has_ended) {
     Graph graph;
     OK(hipGraphRetainUserObject(graph, object, 2, hipGraphUserObjectMove));
     OK(hipGraphReleaseUserObject(graph, object));
-    FAILS(hipUserObjectRelease(object, 2), hipErrorInvalidValue);
     OK(hipUserObjectRelease(object));
+    // The program has no reference left, so it cannot take away the graph's. It can still name the object.
+    OK(hipUserObjectRelease(object, 2));
+    Graph second;
+    OK(hipGraphRetainUserObject(second, object, 1, 0));
+    OK(hipGraphReleaseUserObject(graph, object));
+    EXPECT(destroyed == 0);
+    OK(hipGraphRetainUserObject(graph, object, 1, 0));
     graph.instantiate();
     gate.hold(stream);
     OK(hipGraphLaunch(graph.executable, stream));
@@ -430,6 +418,7 @@ CASE(a_user_object_lives_until_the_last_launch_has_ended) {
   EXPECT(destroyed == 0);
   gate.open();
   OK(hipzeDrainHostWork());
+  OK(hipUserObjectRelease(object));
   EXPECT(destroyed == 1);
 }
 
@@ -451,9 +440,12 @@ CHILD(replayed_chain) {
     launch();
     EXPECT(download(state, 1)[0] == expected);
   }
-  // A driver that can replay a list has been given the kernels twice: for the first launch, and to record them.
-  if (driver_counter("zeCommandListCreate") > 0) EXPECT(driver_counter("zeCommandListAppendLaunchKernel") == 210);
-  else EXPECT(std::getenv("HIPZE_DRIVER_API") || driver_counter("calls") < 0);
+  // A driver that can replay a list has been given the kernels twice: for the first launch, and to record them. An old
+  // loader hides that ability.
+  void* replay;
+  const bool can_replay = hipzeGetNativeFunction(&replay, 0, "zeCommandListImmediateAppendCommandListsExp") == hipSuccess;
+  const long launches = driver_counter("zeCommandListAppendLaunchKernel");
+  EXPECT(launches < 0 || launches == (can_replay ? 210 : 1010));
 
   // More launches are in flight than there are recordings, and they outlive their executable.
   Gate gate;

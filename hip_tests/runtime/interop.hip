@@ -202,3 +202,10 @@ CHILD(one_store) {
 CASE(handles_and_filters_always_lead_to_the_same_device) {
   child("one_store", "HIPZE_DEVICE=cpu HIPZE_CPU_SUB_DEVICES=2");
 }
+
+CASE(null_arguments_are_refused) {
+  FAILS(hipzeGetNativeFunction(nullptr, 0, nullptr), hipErrorInvalidValue);
+  FAILS(hipzeStreamGetNative(nullptr, nullptr), hipErrorInvalidValue);
+  FAILS(hipzeStreamFromNative(nullptr, nullptr, 0), hipErrorInvalidValue);
+  FAILS(hipzeEventFromNative(nullptr, nullptr, 0), hipErrorInvalidValue);
+}

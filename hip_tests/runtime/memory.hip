@@ -111,6 +111,14 @@ CASE(registered_ranges_may_share_a_page) {
   FAILS(hipHostRegister((void*)4096, 4096, 0), hipErrorInvalidValue);
 }
 
+CASE(plain_host_memory_takes_advice_where_kernels_can_use_it) {
+  std::vector<int> plain(4096);
+  const hipError_t expected = attribute(hipDeviceAttributePageableMemoryAccess) ? hipSuccess : hipErrorInvalidValue;
+  EXPECT(hipMemAdvise(plain.data(), 4096, hipMemAdviseSetReadMostly, 0) == expected);
+  EXPECT(hipStreamAttachMemAsync(new_stream(), plain.data(), 4096, hipMemAttachSingle) == expected);
+  FAILS(hipMemAdvise((void*)4096, 4096, hipMemAdviseSetReadMostly, 0), hipErrorInvalidValue);
+}
+
 CASE(advice_is_kept_by_range) {
   char* memory;
   OK(hipMallocManaged(&memory, 4 * 4096));
@@ -170,6 +178,39 @@ CASE(a_pool_reuses_a_block_only_in_order) {
   EXPECT(pool_bytes(pool, hipMemPoolAttrReservedMemCurrent) == 0 &&
          pool_bytes(pool, hipMemPoolAttrUsedMemHigh) == 2 * MiB);
   FAILS(hipMemPoolDestroy(pool), hipErrorInvalidValue);
+}
+
+CASE(a_block_follows_an_event_to_another_stream) {
+  hipStream_t first = new_stream(), second = new_stream();
+  hipEvent_t before = new_event(), after = new_event();
+  hipMemLocation place{hipMemLocationTypeDevice, 0};
+  const hipMemPoolProps properties{hipMemAllocationTypePinned, hipMemHandleTypeNone, place};
+  hipMemPool_t pool, current;
+  OK(hipMemPoolCreate(&pool, &properties));
+  OK(hipMemSetMemPool(&place, hipMemAllocationTypePinned, pool));
+  OK(hipMemGetMemPool(&current, &place, hipMemAllocationTypePinned));
+  void* block;
+  auto is_reused = [&] {
+    void* next;
+    OK(hipMallocAsync(&next, MiB, second));
+    return next == block;
+  };
+  Gate gate;
+  gate.hold(first);
+  OK(hipMallocAsync(&block, MiB, first));
+  OK(hipEventRecord(before, first));
+  OK(hipFreeAsync(block, first));
+  OK(hipEventRecord(after, first));
+  OK(hipStreamWaitEvent(second, before));
+  EXPECT(current == pool && !is_reused());
+  OK(hipStreamWaitEvent(second, after));
+  for (int is_allowed : {0, 1}) {
+    OK(hipMemPoolSetAttribute(pool, hipMemPoolReuseFollowEventDependencies, &is_allowed));
+    EXPECT(is_reused() == is_allowed);
+  }
+  gate.open();
+  OK(hipDeviceSynchronize());
+  OK(hipMemPoolDestroy(pool));
 }
 
 CASE(a_pool_keeps_its_threshold_and_its_limit) {
@@ -241,26 +282,4 @@ CASE(physical_memory_keeps_its_contents_across_mappings) {
   OK(hipMemRelease(retained));
   OK(hipMemAddressFree(range, 3 * page));
   FAILS(hipMemCreate(&retained, page + 1, &properties, 0), hipErrorInvalidValue);
-}
-
-CHILD(open_shared) {
-  hipIpcMemHandle_t handle;
-  const char* digits = std::getenv("HANDLE");
-  for (int i = 0; i < HIP_IPC_HANDLE_SIZE; i++) std::sscanf(digits + 2 * i, "%2hhx", &handle.reserved[i]);
-  int* cells;
-  OK(hipIpcOpenMemHandle((void**)&cells, handle, hipIpcMemLazyEnablePeerAccess));
-  increment<<<1, 1>>>(cells + 3);
-  OK(hipIpcCloseMemHandle(cells));
-  FAILS(hipIpcCloseMemHandle(cells), hipErrorInvalidValue);
-}
-
-CASE(another_process_can_open_device_memory) {
-  int* cells = device_zeros<int>(MiB);
-  hipIpcMemHandle_t handle;
-  FAILS(hipIpcGetMemHandle(&handle, pinned<int>()), hipErrorInvalidValue);
-  OK(hipIpcGetMemHandle(&handle, cells));
-  char digits[2 * HIP_IPC_HANDLE_SIZE + 1];
-  for (int i = 0; i < HIP_IPC_HANDLE_SIZE; i++) std::sprintf(digits + 2 * i, "%02hhx", handle.reserved[i]);
-  child("open_shared", std::string("HANDLE=") + digits);
-  EXPECT(download(cells + 3, 1)[0] == 1);
 }

@@ -54,6 +54,7 @@ CASE(arguments_come_as_pointers_or_packed) {
 
   FAILS(hipModuleLaunchKernel(scale, 1, 1, 1, 8, 1, 1, 0, nullptr, pointers, extra), hipErrorInvalidValue);
   FAILS(hipExtModuleLaunchKernel(scale, 7, 1, 1, 2, 1, 1, 0, nullptr, pointers, nullptr), hipErrorInvalidValue);
+  FAILS(hipExtModuleLaunchKernel(scale, 8, 1, 1, 8, 64, 64, 0, nullptr, pointers, nullptr), hipErrorInvalidValue);
   size = 16;
   FAILS(hipModuleLaunchKernel(scale, 1, 1, 1, 8, 1, 1, 0, nullptr, nullptr, extra), hipErrorInvalidValue);
   EXPECT(function(module, "scale") == scale && hipKernelNameRef(scale) == std::string("scale"));
@@ -162,4 +163,98 @@ CASE(attributes_and_occupancy_follow_the_kernels_needs) {
   EXPECT(download(out, 1)[0] == 31);
   FAILS(hipLaunchCooperativeKernel(with_shared, 1 << 20, 64, arguments, 256, nullptr),
         hipErrorCooperativeLaunchTooLarge);
+}
+
+static std::string contents_of(const char* name) {
+  std::ifstream file(beside_program(name));
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+// What the module's `scale` gives for the second element, with a factor of 3 and a bias of 20.
+static int scaled_by(hipFunction_t scale) {
+  int* values = device_zeros<int>(2);
+  char factor = 3;
+  double bias = 20;
+  void* arguments[] = {&values, &factor, &bias};
+  const HIP_LAUNCH_CONFIG configuration{1, 1, 1, 2, 1, 1};
+  OK(hipDrvLaunchKernelEx(&configuration, scale, arguments, nullptr));
+  return download(values, 2)[1];
+}
+
+CASE(a_library_tells_of_its_kernels_and_variables) {
+  hipLibrary_t library, other;
+  hipKernel_t kernel, all[4] = {};
+  hipFunction_t scale;
+  hipModule_t module;
+  unsigned counts[2];
+  OK(hipLibraryLoadFromFile(&other, beside_program("kernels.co").c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+  OK(hipLibraryGetKernelCount(&counts[0], other));
+  OK(hipLibraryUnload(other));
+  FAILS(hipLibraryGetKernel(&kernel, other, "scale"), hipErrorInvalidHandle);
+  OK(hipLibraryLoadData(&library, contents_of("kernels.co").data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+  OK(hipLibraryGetModule(&module, library));
+  OK(hipModuleGetFunctionCount(&counts[1], module));
+  OK(hipLibraryGetKernel(&kernel, library, "scale"));
+  OK(hipLibraryEnumerateKernels(all, 4, library));
+  EXPECT(counts[0] == 3 && counts[1] == 3 && std::count(all, all + 3, kernel) == 1 && !all[3]);
+
+  const char* name;
+  size_t offset, size;
+  int bytes, *variable, *total;
+  OK(hipKernelGetName(&name, kernel));
+  OK(hipKernelGetLibrary(&other, kernel));
+  OK(hipKernelGetParamInfo(kernel, 2, &offset, &size));
+  OK(hipKernelSetAttribute(HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 512, kernel, 0));
+  OK(hipKernelGetAttribute(&bytes, HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel, 0));
+  EXPECT(name == std::string("scale") && other == library && offset == 16 && size == 8 && bytes == 512);
+  FAILS(hipKernelGetParamInfo(kernel, 3, &offset, &size), hipErrorInvalidValue);
+  FAILS(hipLibraryGetManaged((void**)&total, &size, library, "offset"), hipErrorNotFound);
+  OK(hipLibraryGetManaged((void**)&total, &size, library, "total"));
+  OK(hipLibraryGetGlobal((void**)&variable, &size, library, "offset"));
+  OK(hipMemsetD32(variable, 500, 1));
+  OK(hipKernelGetFunction(&scale, kernel));
+  EXPECT(scaled_by(scale) == 523 && *total == 7);
+}
+
+CASE(a_finished_module_passes_through_a_link) {
+  const std::string path = beside_program("kernels.co");
+  hipLinkState_t link;
+  hipModule_t module;
+  void* image;
+  size_t size;
+  OK(hipLinkCreate(0, nullptr, nullptr, &link));
+  FAILS(hipLinkComplete(link, &image, &size), hipErrorInvalidValue);
+  FAILS(hipLinkAddFile(link, hipJitInputPtx, path.c_str(), 0, nullptr, nullptr), hipErrorInvalidValue);
+  OK(hipLinkAddFile(link, hipJitInputSpirv, path.c_str(), 0, nullptr, nullptr));
+  OK(hipLinkComplete(link, &image, &size));
+  OK(hipModuleLoadFatBinary(&module, image));
+  OK(hipLinkDestroy(link));
+  EXPECT(scaled_by(function(module, "scale")) == 123);
+}
+
+CASE(a_launch_takes_attributes) {
+  unsigned* out = device_zeros<unsigned>(1);
+  hipLaunchAttribute attributes[2] = {{hipLaunchAttributePriority}, {hipLaunchAttributeCooperative}};
+  hipLaunchConfig_t configuration{1 << 20, {4, 2}, 0, nullptr, attributes, 2};
+  if (attribute(hipDeviceAttributeCooperativeLaunch)) {
+    attributes[1].val.cooperative = 1;
+    FAILS(hipLaunchKernelEx(&configuration, store_shape, out, 5), hipErrorCooperativeLaunchTooLarge);
+  }
+  configuration.gridDim = 1;
+  OK(hipLaunchKernelEx(&configuration, store_shape, out, 5.5));
+  EXPECT(download(out, 1)[0] == 50108);
+  int tag = 6;
+  void* arguments[] = {&out, &tag};
+  OK(hipLaunchKernelExC(&configuration, (void*)store_shape, arguments));
+  EXPECT(download(out, 1)[0] == 60108);
+  attributes[0].id = hipLaunchAttributeClusterDimension, attributes[0].val.clusterDim = {2, 1, 1};
+  FAILS(hipLaunchKernelExC(&configuration, (void*)store_shape, arguments), hipErrorInvalidConfiguration);
+}
+
+CASE(the_shared_memory_that_is_left_agrees_with_the_occupancy) {
+  size_t bytes;
+  int blocks[2];
+  OK(hipOccupancyAvailableDynamicSMemPerBlock(&bytes, with_shared, 2, 64));
+  for (int more : {0, 1}) OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks[more], with_shared, 64, bytes + more));
+  EXPECT(bytes > 0 && blocks[0] == 2 && blocks[1] == 1);
 }

@@ -27,6 +27,9 @@ CASE(each_thread_has_its_own_null_stream) {
     OK(hipMemcpyToSymbol(HIP_SYMBOL(variable), &value, 4));
     OK(hipMemcpyFromSymbolAsync(rows, HIP_SYMBOL(variable), 4, 0, hipMemcpyDeviceToHost));
     OK(hipLaunchHostFunc(nullptr, [](void*) {}, nullptr));
+    OK(hipStreamAddCallback(nullptr, [](hipStream_t, hipError_t, void* value) { *(int*)value = 6; }, &value, 0));
+    OK(hipMemcpy(rows + 1, log, 4, hipMemcpyDeviceToHost));
+    EXPECT(value == 6 && rows[1] == 2);
     OK(hipEventRecord(event));
     OK(hipStreamWaitEvent(nullptr, event));
     OK(hipStreamSynchronize(nullptr));

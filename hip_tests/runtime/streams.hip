@@ -265,3 +265,21 @@ CHILD(launch_blocking) {
 }
 
 CASE(launches_can_be_made_to_block) { child("launch_blocking", "HIP_LAUNCH_BLOCKING=1"); }
+
+CASE(streams_keep_their_attributes_and_ids) {
+  hipStream_t first, second = new_stream();
+  OK(hipStreamCreateWithPriority(&first, 0, -1));
+  hipStreamAttrValue value{}, priority{};
+  value.syncPolicy = hipSyncPolicyYield;
+  OK(hipStreamSetAttribute(first, hipStreamAttributeSynchronizationPolicy, &value));
+  OK(hipStreamCopyAttributes(second, first));
+  OK(hipStreamGetAttribute(second, hipStreamAttributeSynchronizationPolicy, &(value = {})));
+  OK(hipStreamGetAttribute(first, hipStreamAttributePriority, &priority));
+  EXPECT(value.syncPolicy == hipSyncPolicyYield && priority.priority == -1);
+  unsigned long long ids[3];
+  OK(hipStreamGetId(first, &ids[0]));
+  OK(hipStreamGetId(first, &ids[1]));
+  OK(hipStreamDestroy(first));
+  OK(hipStreamGetId(new_stream(), &ids[2]));
+  EXPECT(ids[0] == ids[1] && ids[0] != ids[2]);
+}

@@ -181,3 +181,36 @@ CASE(a_loaded_module_has_references_too) {
   EXPECT(width() == 3);
   OK(hipModuleUnload(module));
 }
+
+CASE(arrays_end_at_the_devices_limits) {
+  hipDeviceProp_t limits;
+  OK(hipGetDeviceProperties(&limits, 0));
+  auto make = [](size_t width, size_t height, size_t depth, unsigned flags = 0) {
+    hipArray_t array;
+    const hipError_t error = hipMalloc3DArray(&array, &one_float, {width, height, depth}, flags);
+    return error ? error : hipFreeArray(array);
+  };
+  for (int more : {0, 1}) {
+    const hipError_t expected = more ? hipErrorInvalidValue : hipSuccess;
+    EXPECT(make(limits.maxTexture1D + more, 0, 0) == expected && make(1, limits.maxTexture2D[1] + more, 0) == expected);
+    EXPECT(make(1, 1, limits.maxTexture3D[2] + more) == expected);
+    EXPECT(make(1, 0, limits.maxTexture1DLayered[1] + more, hipArrayLayered) == expected);
+  }
+  size_t width;
+  OK(hipDeviceGetTexture1DLinearMaxWidth(&width, &one_float, 0));
+  EXPECT(width == size_t(limits.maxTexture1DLinear) && limits.maxTexture2D[1] == attribute(hipDeviceAttributeMaxTexture2DHeight));
+}
+
+CASE(a_mipmapped_array_tells_its_size_and_its_levels_their_type) {
+  hipMipmappedArray_t mipmaps;
+  hipArrayMemoryRequirements needs;
+  hipArray_t level;
+  hipMemoryType type;
+  OK(hipMallocMipmappedArray(&mipmaps, &one_float, {256, 4, 0}, 2, 0));
+  OK(hipMipmappedArrayGetMemoryRequirements(&needs, mipmaps, 0));
+  OK(hipGetMipmappedArrayLevel(&level, mipmaps, 1));
+  OK(hipPointerGetAttribute(&type, HIP_POINTER_ATTRIBUTE_MEMORY_TYPE, level));
+  EXPECT(needs.size == (256 * 4 + 128 * 2) * sizeof(float) && type == hipMemoryTypeArray);
+  OK(hipFreeMipmappedArray(mipmaps));
+  FAILS(hipFreeMipmappedArray(mipmaps), hipErrorContextIsDestroyed);
+}

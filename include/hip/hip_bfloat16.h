@@ -36,6 +36,12 @@ struct hip_bfloat16 {
 HIPZE_BFLOAT_OPERATOR(+) HIPZE_BFLOAT_OPERATOR(-) HIPZE_BFLOAT_OPERATOR(*) HIPZE_BFLOAT_OPERATOR(/)
 #undef HIPZE_BFLOAT_OPERATOR
 
+#define HIPZE_BFLOAT_RELATION(op) \
+  HIPZE_INLINE bool operator op(hip_bfloat16 a, hip_bfloat16 b) { return float(a) op float(b); }
+HIPZE_BFLOAT_RELATION(==) HIPZE_BFLOAT_RELATION(!=) HIPZE_BFLOAT_RELATION(<)
+HIPZE_BFLOAT_RELATION(<=) HIPZE_BFLOAT_RELATION(>) HIPZE_BFLOAT_RELATION(>=)
+#undef HIPZE_BFLOAT_RELATION
+
 HIPZE_INLINE hip_bfloat16 operator+(hip_bfloat16 a) { return a; }
 HIPZE_INLINE hip_bfloat16 operator-(hip_bfloat16 a) { return a.data ^= 0x8000, a; }
 HIPZE_INLINE hip_bfloat16& operator++(hip_bfloat16& a) { return a += hip_bfloat16(1); }

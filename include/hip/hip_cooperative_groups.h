@@ -1,4 +1,4 @@
-// Cooperative groups: the grid, the block, tiles of a warp, and the lanes that are active together.
+// Cooperative groups: the grids of several devices, the grid, the block, tiles of a warp, and the lanes that are active together.
 #pragma once
 
 #include <hip/hip_runtime.h>
@@ -39,10 +39,15 @@ class thread_group {
   HIPZE_DEVICE unsigned size() const { return count; }
   HIPZE_DEVICE unsigned num_threads() const { return count; }
   HIPZE_DEVICE unsigned thread_rank() const { return rank; }
-  HIPZE_DEVICE bool is_valid() const { return type != internal::cg_grid || __ockl_grid_is_valid(); }
+  HIPZE_DEVICE bool is_valid() const {
+    if (type == internal::cg_multi_grid) return __ockl_multi_grid_is_valid();
+    return type != internal::cg_grid || __ockl_grid_is_valid();
+  }
 
   HIPZE_DEVICE void sync() const {
-    if (type == internal::cg_grid) {
+    if (type == internal::cg_multi_grid) {
+      __ockl_multi_grid_sync();
+    } else if (type == internal::cg_grid) {
       __ockl_grid_sync();
     } else if (type == internal::cg_workgroup) {
       __syncthreads();
@@ -58,7 +63,8 @@ class thread_group {
   // The caller's part, when the group is cut into parts of `tile_size` consecutive ranks.
   HIPZE_DEVICE thread_group tile(unsigned tile_size) const {
     const bool is_coalesced = type == internal::cg_coalesced_group;
-    if (tile_size - 1 >= 32 || (tile_size & (tile_size - 1)) || type == internal::cg_grid)
+    // Code for warps of 64 may ask a coalesced group for that many, which is all of it.
+    if (tile_size - 1 >= (is_coalesced ? 64 : 32) || (tile_size & (tile_size - 1)) || type < internal::cg_workgroup)
       __assert_fail("a tile has 1, 2, 4, 8, 16 or 32 threads of a block", __FILE__, __LINE__, "tiled_partition");
     thread_group part(is_coalesced ? type : internal::cg_tiled_group, tile_size, rank & (tile_size - 1));
     part.meta_rank = rank / tile_size;
@@ -104,8 +110,18 @@ class grid_group : public thread_group {
 };
 HIPZE_DEVICE grid_group this_grid() { return grid_group(); }
 
-class multi_grid_group;
-__device__ multi_grid_group this_multi_grid() __attribute__((unavailable("hipze has no groups that span devices")));
+class multi_grid_group : public thread_group {
+ public:
+  static HIPZE_DEVICE unsigned num_grids() { return __ockl_multi_grid_num_grids(); }
+  static HIPZE_DEVICE unsigned grid_rank() { return __ockl_multi_grid_grid_rank(); }
+  static HIPZE_DEVICE void sync() { __ockl_multi_grid_sync(); }
+
+ private:
+  HIPZE_DEVICE multi_grid_group()
+      : thread_group(internal::cg_multi_grid, __ockl_multi_grid_size(), __ockl_multi_grid_thread_rank()) {}
+  friend HIPZE_DEVICE multi_grid_group this_multi_grid();
+};
+HIPZE_DEVICE multi_grid_group this_multi_grid() { return multi_grid_group(); }
 
 class thread_block : public thread_group {
  public:

@@ -34,6 +34,13 @@ typedef __half2_raw __half2;
 #else
 #include <hip/detail/small_float.h>
 
+// hipRTC's source has hip_bf16.h without asking for it. This lets `hexp(1.0f)` and the like still mean __half.
+#pragma push_macro("HIPZE_INLINE")
+#ifdef __HIPCC_RTC__
+#undef HIPZE_INLINE
+#define HIPZE_INLINE __host__ __device__ inline __attribute__((always_inline, enable_if(true, "")))
+#endif
+
 extern "C++" {
 HIPZE_OPERATOR_FUNCTIONS(__half, , __hdiv, __h)
 HIPZE_OPERATOR_FUNCTIONS(__half2, 2, __h2div, __hb)
@@ -109,6 +116,7 @@ HIPZE_INLINE __half __hfma(__half a, __half b, __half c) {
 }
 
 HIPZE_FUNCTIONS(__half, __half2, half, bool)
+HIPZE_INLINE __half __clamp_01(__half a) { return __half::__round(__hipze::saturate(a.__value())); }
 
 #ifdef __HIP__
 HIPZE_DEVICE float amd_mixed_dot(__half2 a, __half2 b, float sum, bool saturate) {
@@ -116,6 +124,7 @@ HIPZE_DEVICE float amd_mixed_dot(__half2 a, __half2 b, float sum, bool saturate)
 }
 #endif
 }
+#pragma pop_macro("HIPZE_INLINE")
 
 #ifndef __HIP_NO_HALF_DATATYPE__
 typedef __half half;

@@ -45,6 +45,7 @@
 #include <hip/detail/device/integer.h>
 #include <hip/detail/device/sync.h>
 #include <hip/detail/device/textures.h>
+#include <hip/detail/device/traits.h>
 #include <hip/detail/device/warp.h>
 
 typedef unsigned char uchar;

@@ -4,6 +4,10 @@
 #include <hip/channel_descriptor.h>
 #include <hip/hip_runtime_api.h>
 
+// The sizes of AMD's descriptors, in words of 32 bits. Ours are laid out otherwise.
+#define HIP_IMAGE_OBJECT_SIZE_DWORD 12
+#define HIP_SAMPLER_OBJECT_SIZE_DWORD 8
+
 #ifdef __cplusplus
 extern "C++" {
 

@@ -91,6 +91,15 @@ structures! {
         function: usize, gridDimX: u32, gridDimY: u32, gridDimZ: u32, blockDimX: u32, blockDimY: u32, blockDimZ: u32,
         sharedMemBytes: u32, hStream: usize, kernelParams: usize,
     }
+    hipLaunchAttribute { id: u32, pad: [u8; 4], val: [u32; 16] }
+    hipLaunchConfig_t {
+        gridDim: dim3, blockDim: dim3, dynamicSmemBytes: usize, stream: usize, attrs: usize, numAttrs: u32,
+    }
+    HIP_LAUNCH_CONFIG {
+        gridDimX: u32, gridDimY: u32, gridDimZ: u32, blockDimX: u32, blockDimY: u32, blockDimZ: u32,
+        sharedMemBytes: u32, hStream: usize, attrs: usize, numAttrs: u32,
+    }
+    hipBatchMemOpNodeParams { ctx: usize, count: u32, paramArray: usize, flags: u32 }
     hipPitchedPtr { ptr: usize, pitch: usize, xsize: usize, ysize: usize }
     hipExtent { width: usize, height: usize, depth: usize }
     hipPos { x: usize, y: usize, z: usize }
@@ -98,6 +107,11 @@ structures! {
         srcArray: usize, srcPos: hipPos, srcPtr: hipPitchedPtr, dstArray: usize, dstPos: hipPos, dstPtr: hipPitchedPtr,
         extent: hipExtent, kind: u32,
     }
+    hipMemcpy3DPeerParms {
+        srcArray: usize, srcPos: hipPos, srcPtr: hipPitchedPtr, srcDevice: i32, dstArray: usize, dstPos: hipPos,
+        dstPtr: hipPitchedPtr, dstDevice: i32, extent: hipExtent,
+    }
+    hipMemcpyAttributes { srcAccessOrder: u32, srcLocHint: hipMemLocation, dstLocHint: hipMemLocation, flags: u32 }
     hip_Memcpy2D {
         srcXInBytes: usize, srcY: usize, srcMemoryType: u32, srcHost: usize, srcDevice: usize, srcArray: usize,
         srcPitch: usize, dstXInBytes: usize, dstY: usize, dstMemoryType: u32, dstHost: usize, dstDevice: usize,

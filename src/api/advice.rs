@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use hipze_code_object::system::is_mapped;
+
 use super::prelude::*;
 use crate::memory::hints::Hint;
 use crate::memory::{self, Allocation};
@@ -10,6 +12,12 @@ use crate::ze::Advice;
 fn managed_range(address: usize, size: usize) -> Result<Arc<Allocation>> {
     let allocation = memory::find_range(address, size)?;
     valid(size != 0 && allocation.kind.is_host_visible()).map(|()| allocation)
+}
+
+/// Whether the range is plain host memory that the current device's kernels can use as it is.
+fn is_reachable_pageable(address: usize, size: usize) -> Result<bool> {
+    let is_pageable = size != 0 && memory::find(address).is_none() && is_mapped(address, size);
+    Ok(is_pageable && Device::current()?.hardware.has_pageable_access)
 }
 
 /// `None` for the host.
@@ -31,12 +39,15 @@ fn hipMemPrefetchAsync(address: usize, size: usize, ordinal: i32, stream: usize)
     Ok(())
 }
 
+fn names_device(advice: u32) -> bool {
+    (hipMemAdviseSetPreferredLocation..=hipMemAdviseUnsetAccessedBy).contains(&advice)
+}
+
 #[apply(entry)]
 fn hipMemAdvise(address: usize, size: usize, advice: u32, ordinal: i32) -> Result {
-    let allocation = managed_range(address, size)?;
-    let names_device = (hipMemAdviseSetPreferredLocation..=hipMemAdviseUnsetAccessedBy).contains(&advice);
-    let device = if names_device { location(ordinal)? } else { None };
-    let change = |change: &dyn Fn(&mut Hint)| allocation.hint(address, size, change);
+    let allocation = (!is_reachable_pageable(address, size)?).then(|| managed_range(address, size)).transpose()?;
+    let device = if names_device(advice) { location(ordinal)? } else { None };
+    let change = |change: &dyn Fn(&mut Hint)| allocation.iter().for_each(|it| it.hint(address, size, change));
     let for_driver = match advice {
         hipMemAdviseSetReadMostly | hipMemAdviseUnsetReadMostly => {
             change(&|hint| hint.is_read_mostly = advice == hipMemAdviseSetReadMostly);
@@ -45,7 +56,7 @@ fn hipMemAdvise(address: usize, size: usize, advice: u32, ordinal: i32) -> Resul
         hipMemAdviseSetPreferredLocation | hipMemAdviseUnsetPreferredLocation => {
             let is_set = advice == hipMemAdviseSetPreferredLocation;
             change(&|hint| hint.preferred = is_set.then_some(ordinal));
-            Advice::PreferDevice(is_set && device == Some(allocation.session.device))
+            Advice::PreferDevice(is_set && device == allocation.as_ref().map(|it| it.session.device))
         }
         hipMemAdviseSetAccessedBy | hipMemAdviseUnsetAccessedBy => {
             change(&|hint| {
@@ -61,11 +72,9 @@ fn hipMemAdvise(address: usize, size: usize, advice: u32, ordinal: i32) -> Resul
         _ => return Err(Error::InvalidValue),
     };
     // A variable's session may have been reset, and its queues with it.
-    match allocation.kind {
-        memory::Kind::Managed => {
-            allocation.session.utility()?.submit(|lane| lane.list().advise(address, size, for_driver))
-        }
-        _ => Ok(()),
+    match allocation.filter(|it| it.kind == memory::Kind::Managed) {
+        Some(managed) => managed.session.utility()?.submit(|lane| lane.list().advise(address, size, for_driver)),
+        None => Ok(()),
     }
 }
 
@@ -117,9 +126,65 @@ fn hipMemRangeGetAttributes(
 /// Managed memory stays reachable from everywhere, which every attachment allows.
 #[apply(entry)]
 fn hipStreamAttachMemAsync(handle: usize, address: usize, size: usize, flags: u32) -> Result {
-    let (stream, allocation) = (Stream::get(handle)?, memory::find_range(address, 1)?);
+    let stream = Stream::get(handle)?;
     valid([hipMemAttachGlobal, hipMemAttachHost, hipMemAttachSingle].contains(&flags))?;
-    valid(allocation.kind.is_managed() && [0, allocation.size].contains(&size))?;
+    let is_managed = memory::find(address).is_some_and(|it| it.kind.is_managed() && [0, it.size].contains(&size));
+    valid(is_managed || is_reachable_pageable(address, size)?)?;
     valid(flags != hipMemAttachSingle || !stream.queue.is_legacy())?;
     stream.submit(|_| Ok(()))
+}
+
+/// The ordinal that the older calls take for a location.
+fn ordinal_of(location: hipMemLocation) -> Result<i32> {
+    match location.r#type {
+        hipMemLocationTypeDevice => store::by_ordinal(location.id).map(Device::ordinal),
+        hipMemLocationTypeHost..=hipMemLocationTypeHostNumaCurrent => Ok(hipCpuDeviceId),
+        _ => Err(Error::InvalidValue),
+    }
+}
+
+#[apply(entry)]
+fn hipMemAdvise_v2(address: usize, size: usize, advice: u32, location: hipMemLocation) -> Result {
+    hipMemAdvise(address, size, advice, if names_device(advice) { ordinal_of(location)? } else { hipCpuDeviceId })
+}
+
+#[apply(entry)]
+fn hipMemPrefetchAsync_v2(address: usize, size: usize, location: hipMemLocation, flags: u32, stream: usize) -> Result {
+    valid(flags == 0)?;
+    hipMemPrefetchAsync(address, size, ordinal_of(location)?, stream)
+}
+
+fn managed_ranges(starts: In<usize>, sizes: In<usize>, count: usize, flags: u64) -> Result<Vec<(usize, usize)>> {
+    valid(count != 0 && flags == 0)?;
+    let ranges = starts.slice(count)?.iter().copied().zip(sizes.slice(count)?.iter().copied());
+    ranges.map(|(address, size)| managed_range(address, size).map(|_| (address, size))).collect()
+}
+
+/// Discarded memory may hold anything, its old contents too. So a discard only checks its arguments.
+macro_rules! batches {
+    (discard: $($discard:ident)*; prefetch: $($prefetch:ident)*) => {
+        $(entry! {
+            fn $discard(starts: In<usize>, sizes: In<usize>, count: usize, flags: u64, stream: usize) -> Result {
+                managed_ranges(starts, sizes, count, flags)?;
+                Stream::get(stream)?.submit(|_| Ok(()))
+            }
+        })*
+        $(entry! {
+            fn $prefetch(
+                starts: In<usize>, sizes: In<usize>, count: usize, locations: In<hipMemLocation>, firsts: In<usize>,
+                location_count: usize, flags: u64, stream: usize,
+            ) -> Result {
+                let ranges = managed_ranges(starts, sizes, count, flags)?;
+                let ordinals: Result<Vec<_>> = locations.slice(location_count)?.iter().map(|&it| ordinal_of(it)).collect();
+                let ordinals = super::copy_batches::spread(&ordinals?, firsts.slice(location_count)?, count)?;
+                let prefetch = |((address, size), ordinal)| hipMemPrefetchAsync(address, size, ordinal, stream);
+                ranges.into_iter().zip(ordinals).try_for_each(prefetch)
+            }
+        })*
+    };
+}
+
+batches! {
+    discard: hipMemDiscardBatchAsync hipDrvMemDiscardBatchAsync;
+    prefetch: hipMemPrefetchBatchAsync hipMemDiscardAndPrefetchBatchAsync hipDrvMemDiscardAndPrefetchBatchAsync
 }

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::watch::Watch;
 use crate::error::{Error, Result, code, tell, valid};
 use crate::sync::Mutex;
 use crate::{lifecycle, thread};
@@ -29,39 +30,46 @@ const MOOT_AFTER_EXIT: &[&str] = &[
     "hipGraphExecDestroy",
     "hipHostFree",
     "hipHostUnregister",
+    "hipIpcCloseMemHandle",
+    "hipLibraryUnload",
+    "hipMemAddressFree",
     "hipMemPoolDestroy",
+    "hipMemRelease",
+    "hipMemUnmap",
+    "hipMipmappedArrayDestroy",
     "hipModuleUnload",
     "hipStreamDestroy",
     "hipStreamSynchronize",
+    "hipTexObjectDestroy",
 ];
 /// These need no driver. Destructors use them to pick the device of what they release.
 const SAFE_AFTER_EXIT: &[&str] = &["hipGetDevice", "hipGetDeviceCount", "hipSetDevice"];
 
 #[inline]
-pub fn call(name: &'static str, body: impl FnOnce() -> Result) -> i32 {
+pub fn call(name: &'static str, watch: Option<Box<Watch>>, body: impl FnOnce() -> Result) -> i32 {
     // The panic hook has told the cause.
     let result = match lifecycle::check() {
         Err(Error::Deinitialized) if MOOT_AFTER_EXIT.contains(&name.trim_end_matches("_spt")) => Ok(()),
         Err(error) if error != Error::Deinitialized || !SAFE_AFTER_EXIT.contains(&name) => Err(error),
         _ => catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::Unknown)),
     };
-    if result.is_err() || log::log_enabled!(log::Level::Trace) {
-        return report(name, result);
+    if result.is_err() || watch.is_some() {
+        return report(watch, result);
     }
     thread::with(|thread| thread.last_result.set(0));
     0
 }
 
 #[inline]
-pub fn call_per_thread(name: &'static str, body: impl FnOnce() -> Result) -> i32 {
+pub fn call_per_thread(name: &'static str, watch: Option<Box<Watch>>, body: impl FnOnce() -> Result) -> i32 {
     let outer = thread::with(|thread| thread.null_is_per_thread.replace(true));
-    let code = call(name, body);
+    let code = call(name, watch, body);
     thread::with(|thread| thread.null_is_per_thread.set(outer));
     code
 }
 
 #[cold]
-fn report(name: &str, result: Result) -> i32 {
+fn report(watch: Option<Box<Watch>>, result: Result) -> i32 {
     let code = code(result);
     thread::with(|thread| match result {
         // "Not ready" is an answer, not a failure.
@@ -71,9 +79,8 @@ fn report(name: &str, result: Result) -> i32 {
             thread.last_failure.set(code);
         }
     });
-    match result {
-        Ok(()) => log::trace!("{name}"),
-        Err(error) => log::debug!("{name} gave hipError{error:?}"),
+    if let Some(watch) = watch {
+        watch.end(result);
     }
     code
 }
@@ -84,19 +91,19 @@ fn report(name: &str, result: Result) -> i32 {
 /// `name` is a terminated string that lives for good.
 #[unsafe(export_name = "hipze_refuse")]
 pub unsafe extern "C" fn refuse(name: *const c_char) -> usize {
-    static TOLD: Mutex<BTreeSet<&CStr>> = Mutex::leaf(BTreeSet::new());
+    static TOLD: Mutex<BTreeSet<&str>> = Mutex::leaf(BTreeSet::new());
     // SAFETY: the caller's contract.
-    let name = unsafe { CStr::from_ptr(name) };
-    let code = call("a refused function", || {
+    let name = unsafe { CStr::from_ptr(name) }.to_str().unwrap_or_default();
+    let code = call(name, watch!(name,), || {
         if TOLD.lock().insert(name) {
-            tell(format_args!("{} is not supported", name.to_string_lossy()));
+            tell(format_args!("{name} is not supported"));
         }
         Err(Error::NotSupported)
     });
     // A few of the profiler's functions return something else than an error.
-    match name.to_bytes() {
-        b"hipApiName" | b"hipGetCmdName" => c"unknown".as_ptr() as usize,
-        b"hipEnableActivityCallback" => 0,
+    match name {
+        "hipGetCmdName" => c"unknown".as_ptr() as usize,
+        "hipEnableActivityCallback" => 0,
         _ => code as usize,
     }
 }

@@ -49,18 +49,25 @@ directed_copies! {
     hipMemcpyDtoD, hipMemcpyDtoDAsync: hipMemcpyDeviceToDevice;
 }
 
-/// The copy follows what both devices' default streams have been given, and has ended when this returns.
+/// Without a stream, the copy follows what both devices' default streams have been given, and ends before the call.
+pub fn run_between(copy: Copy, [first, second]: [i32; 2], stream: Option<usize>) -> Result {
+    let devices = [store::by_ordinal(first)?, store::by_ordinal(second)?];
+    if let Some(stream) = stream {
+        return run(copy, hipMemcpyDeviceToDevice, stream, Asynchronous);
+    }
+    devices.iter().try_for_each(|device| device.legacy_stream()?.synchronize())?;
+    run(copy, hipMemcpyDeviceToDevice, 0, Synchronous)?;
+    Stream::get(0)?.finish()
+}
+
 #[apply(entry)]
 fn hipMemcpyPeer(to: usize, to_device: i32, from: usize, from_device: i32, size: usize) -> Result {
-    let devices = [store::by_ordinal(to_device)?, store::by_ordinal(from_device)?];
-    devices.iter().try_for_each(|device| device.legacy_stream()?.synchronize())?;
-    hipMemcpyWithStream(to, from, size, hipMemcpyDeviceToDevice, 0)
+    run_between(Copy::linear(to, from, size), [to_device, from_device], None)
 }
 
 #[apply(entry)]
 fn hipMemcpyPeerAsync(to: usize, to_device: i32, from: usize, from_device: i32, size: usize, stream: usize) -> Result {
-    store::by_ordinal(to_device).and(store::by_ordinal(from_device))?;
-    hipMemcpyAsync(to, from, size, hipMemcpyDeviceToDevice, stream)
+    run_between(Copy::linear(to, from, size), [to_device, from_device], Some(stream))
 }
 
 /// A copy between a part of a device variable and other memory.

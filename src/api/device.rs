@@ -1,7 +1,7 @@
 //! Versions, devices and their settings.
 
 use super::prelude::*;
-use crate::device::properties::{self, CAPABILITY};
+use crate::device::properties::{self, capability};
 
 /// `HIP_VERSION` of the release whose ABI each soname follows.
 const VERSION_5: i32 = 50_731_921;
@@ -66,8 +66,9 @@ fn hipDeviceGet(device: Out<i32>, ordinal: i32) -> Result {
 
 #[apply(entry)]
 pub fn hipDeviceSynchronize() -> Result {
-    crate::graph::capture::refuse_unsafe_call()?;
-    Device::current()?.session_if_started().map_or(Ok(()), |session| session.synchronize())
+    let device = Device::current()?;
+    crate::graph::capture::refuse_device_wait(device)?;
+    device.session_if_started().map_or(Ok(()), |session| session.synchronize())
 }
 
 pub fn reset(device: &Device) -> Result {
@@ -142,7 +143,7 @@ choose_device! {
 fn hipDeviceComputeCapability(major: Out<i32>, minor: Out<i32>, ordinal: i32) -> Result {
     store::by_ordinal(ordinal)?;
     minor.require()?;
-    major.set(CAPABILITY.0).and_then(|()| minor.set(CAPABILITY.1))
+    major.set(capability().0).and_then(|()| minor.set(capability().1))
 }
 
 #[apply(entry)]
@@ -223,13 +224,24 @@ pub fn hipDeviceGetSharedMemConfig(config: Out<u32>) -> Result {
 }
 
 #[apply(entry)]
+fn hipDeviceGetTexture1DLinearMaxWidth(width: Out<usize>, format: In<hipChannelFormatDesc>, ordinal: i32) -> Result {
+    let most = properties::properties(store::by_ordinal(ordinal)?).maxTexture1DLinear;
+    crate::memory::array::element_bytes(format.get()?).and_then(|_| width.set(most as usize))
+}
+
+/// AMD's runtime compares the number as a signed one.
+fn unknown_limit(limit: u32) -> Error {
+    if (limit as i32) < 0 { Error::UnsupportedLimit } else { Error::InvalidValue }
+}
+
+#[apply(entry)]
 fn hipDeviceGetLimit(value: Out<usize>, limit: u32) -> Result {
     let settings = Device::current()?.settings.lock().clone();
     value.set(match limit {
         hipLimitStackSize => settings.stack_bytes,
         hipLimitPrintfFifoSize => settings.printf_bytes,
         hipLimitMallocHeapSize => settings.heap_bytes,
-        _ => return Err(Error::InvalidValue),
+        _ => return Err(unknown_limit(limit)),
     })
 }
 
@@ -243,7 +255,7 @@ fn hipDeviceSetLimit(limit: u32, value: usize) -> Result {
         hipLimitStackSize => (&mut settings.stack_bytes, MAX_STACK_BYTES, false),
         hipLimitPrintfFifoSize => (&mut settings.printf_bytes, most, session.records.get().is_some()),
         hipLimitMallocHeapSize => (&mut settings.heap_bytes, most, session.heap.get().is_some()),
-        _ => return Err(Error::InvalidValue),
+        _ => return Err(unknown_limit(limit)),
     };
     valid(value <= most && (!is_fixed || value == *setting))?;
     *setting = value;

@@ -20,7 +20,8 @@ fn hipEventCreateWithFlags(event: Out<usize>, flags: u32) -> Result {
 
 #[apply(entry)]
 fn hipEventDestroy(event: usize) -> Result {
-    EVENTS.remove(event).map(drop).ok_or(Error::InvalidHandle)
+    let is_stale = EVENTS.is_of_its_kind(event);
+    EVENTS.remove(event).map(drop).ok_or(if is_stale { Error::ContextIsDestroyed } else { Error::InvalidHandle })
 }
 
 #[apply(entry_with_spt)]
@@ -28,13 +29,22 @@ pub fn hipEventRecord(event: usize, stream: usize) -> Result {
     Event::get(event)?.record(&*Stream::get(stream)?)
 }
 
+#[apply(entry)]
+fn hipEventRecordWithFlags(handle: usize, stream: usize, flags: u32) -> Result {
+    let (event, stream) = (Event::get(handle)?, Stream::get(stream)?);
+    valid(flags <= hipEventRecordExternal)?;
+    if flags == hipEventRecordExternal && capture::is_on(&stream) {
+        return capture::record_at_launch(&stream, event, handle);
+    }
+    event.record(&stream)
+}
+
+/// With `hipEventWaitExternal`, each launch of the captured graph waits for the record that the event has then.
 #[apply(entry_with_spt)]
 fn hipStreamWaitEvent(stream: usize, handle: usize, flags: u32) -> Result {
-    /// `hipEventWaitExternal`: in a capture, each launch is to wait for the record that the event has then.
-    const EXTERNAL: u32 = 1;
     let event = Event::get(handle)?;
     let stream = Stream::get(stream).remap(Error::ContextIsDestroyed, Error::InvalidHandle)?;
-    if flags == EXTERNAL && capture::is_on(&stream) {
+    if flags == hipEventWaitExternal && capture::is_on(&stream) {
         return capture::add(&stream, Ok(Work::Wait(event, handle)));
     }
     valid(flags == 0)?;

@@ -67,3 +67,33 @@ fn hipMemset3D(to: hipPitchedPtr, value: i32, extent: hipExtent) -> Result {
 fn hipMemset3DAsync(to: hipPitchedPtr, value: i32, extent: hipExtent, stream: usize) -> Result {
     run(volume(to, value, extent)?, stream, Asynchronous)
 }
+
+/// The width counts elements.
+fn element_rows(address: usize, pitch: usize, value: u32, bytes: usize, width: usize, height: usize) -> Result<Fill> {
+    let fill = area(address, pitch, 0, width.saturating_mul(bytes), height)?;
+    valid((address | pitch).is_multiple_of(bytes)).map(|()| Fill { value: value.into(), element_bytes: bytes, ..fill })
+}
+
+macro_rules! pitched_fills {
+    ($($name:ident, $async_name:ident: $value:ty;)*) => {$(
+        entry! {
+            fn $name(address: usize, pitch: usize, value: $value, width: usize, height: usize) -> Result {
+                run(element_rows(address, pitch, value.into(), size_of::<$value>(), width, height)?, 0, Synchronous)
+            }
+        }
+        entry! {
+            fn $async_name(
+                address: usize, pitch: usize, value: $value, width: usize, height: usize, stream: usize,
+            ) -> Result {
+                let fill = element_rows(address, pitch, value.into(), size_of::<$value>(), width, height)?;
+                run(fill, stream, Asynchronous)
+            }
+        }
+    )*};
+}
+
+pitched_fills! {
+    hipMemsetD2D8, hipMemsetD2D8Async: u8;
+    hipMemsetD2D16, hipMemsetD2D16Async: u16;
+    hipMemsetD2D32, hipMemsetD2D32Async: u32;
+}

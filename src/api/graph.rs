@@ -97,7 +97,11 @@ fn hipGraphNodeGetDependentNodes(node: usize, nodes: Out<usize>, count: Out<usiz
 
 #[apply(entry)]
 fn hipGraphNodeGetType(node: usize, node_type: Out<u32>) -> Result {
-    node_type.set(Graph::read_node(node, |node| node.work.node_type())?)
+    node_type.set(match Graph::read_node(node, |node| node.work.node_type())? {
+        // These still have numbers, but since HIP 6 no node reports them.
+        hipGraphNodeTypeMemcpyFromSymbol | hipGraphNodeTypeMemcpyToSymbol => hipGraphNodeTypeMemcpy,
+        other => other,
+    })
 }
 
 #[apply(entry)]
@@ -130,9 +134,9 @@ fn hipDeviceGetGraphMemAttribute(ordinal: i32, attribute: u32, value: Out<usize>
 #[apply(entry)]
 fn hipDeviceSetGraphMemAttribute(ordinal: i32, attribute: u32, value: In<usize>) -> Result {
     let usage = &store::by_ordinal(ordinal)?.session()?.graph_usage;
-    match (attribute, value.get()?) {
-        (hipGraphMemAttrUsedMemHigh, 0) => usage.used.reset_peak(),
-        (hipGraphMemAttrReservedMemHigh, 0) => usage.reserved.reset_peak(),
+    match attribute {
+        hipGraphMemAttrUsedMemHigh if value.get()? == 0 => usage.used.reset_peak(),
+        hipGraphMemAttrReservedMemHigh if value.get()? == 0 => usage.reserved.reset_peak(),
         _ => return Err(Error::InvalidValue),
     }
     Ok(())

@@ -7,7 +7,7 @@ use super::graph_nodes::{getters, node_calls};
 use super::prelude::*;
 use super::{context, pitched};
 use crate::graph::{CopyWork, Work};
-use crate::memory::{self, Copy, Fill, Side};
+use crate::memory::{self, Copy, Fill, Place, Side};
 
 node_calls! {
     (parameters: In<hipMemcpy3DParms>) => volume_work(parameters),
@@ -33,6 +33,8 @@ node_calls! {
         { add hipGraphAddMemsetNode, set hipGraphMemsetNodeSetParams, exec hipGraphExecMemsetNodeSetParams };
     (parameters: In<HIP_MEMSET_NODE_PARAMS>, context: usize) => in_context(context, || driver_fill_work(parameters)),
         { add hipDrvGraphAddMemsetNode, exec hipDrvGraphExecMemsetNodeSetParams };
+    (parameters: In<hipMemsetParams>, context: usize) => in_context(context, || fill_work(parameters.get()?)),
+        { add v7_hipDrvGraphAddMemsetNode, exec v7_hipDrvGraphExecMemsetNodeSetParams };
 }
 
 getters! {
@@ -72,7 +74,13 @@ fn driver_work(copy: In<HIP_MEMCPY3D>) -> Result<Work> {
 
 fn symbol_work(copy: SymbolCopy) -> Result<Work> {
     let node_type = if copy.is_to_symbol { hipGraphNodeTypeMemcpyToSymbol } else { hipGraphNodeTypeMemcpyFromSymbol };
-    checked(CopyWork { node_type, ..CopyWork::new(copy.resolve(&Device::current()?.session()?)?, copy.kind) })
+    let session = Device::current()?.session()?;
+    let work = CopyWork { node_type, ..CopyWork::new(copy.resolve(&session)?, copy.kind) };
+    // A second symbol would be taken for its stand-in on the host.
+    let has_pageable_side =
+        || work.copy.locate(&session, false).is_ok_and(|places| places.iter().any(Place::is_pageable));
+    valid(copy.kind != hipMemcpyDeviceToDevice || work.copy.is_empty() || !has_pageable_side())?;
+    checked(work)
 }
 
 /// The same copy, with its origins folded into its addresses.

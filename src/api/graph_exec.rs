@@ -40,6 +40,11 @@ fn hipGraphInstantiateWithParams(
     result.and(in_out.set(hipGraphInstantiateParams { errNode_out: 0, result_out, ..parameters }))
 }
 
+#[apply(entry)]
+fn hipGraphExecGetFlags(executable: usize, flags: Out<u64>) -> Result {
+    flags.set(Executable::get(executable)?.flags)
+}
+
 /// Its launches go on.
 #[apply(entry)]
 fn hipGraphExecDestroy(executable: usize) -> Result {

@@ -20,7 +20,7 @@ pub fn add(
     work: impl FnOnce() -> Result<Work>,
 ) -> Result {
     node.require()?;
-    node.set(Graph::get(graph)?.add(&work()?, after.slice(count)?)?)
+    node.set(Graph::get(graph)?.add(&work()?, None, after.slice(count)?)?)
 }
 
 pub fn work_of(node: usize) -> Result<Work> {
@@ -106,10 +106,9 @@ fn allocation_work(in_out: Out<hipMemAllocNodeParams>) -> Result<Work> {
     let parameters = in_out.get()?;
     valid(parameters.bytesize != 0 && parameters.poolProps.allocType == hipMemAllocationTypePinned)?;
     let device = pool::location(parameters.poolProps.location)?;
-    for access in In::from_field(parameters.accessDescs).slice(parameters.accessDescCount)? {
-        pool::grant(access, device)?;
-    }
-    let memory = GraphMemory::new(&device.session()?, parameters)?;
+    let access = In::from_field(parameters.accessDescs).slice(parameters.accessDescCount)?.to_vec();
+    access.iter().try_for_each(|access| pool::grant(access, device).map(drop))?;
+    let memory = GraphMemory::new(&device.session()?, parameters, access)?;
     in_out.set(hipMemAllocNodeParams { dptr: memory.allocation.address, ..parameters }).map(|()| Work::Allocate(memory))
 }
 
@@ -136,17 +135,27 @@ fn any_work(parameters: Out<NodeParameters>, old: &Work) -> Result<Work> {
         hipGraphNodeTypeEventRecord => event_work(word()?, Work::Record),
         hipGraphNodeTypeMemAlloc => allocation_work(body.cast()),
         hipGraphNodeTypeMemFree => GraphMemory::at(word()?).map(Work::Free),
+        hipGraphNodeTypeBatchMemOp => super::values::batch_work(body.cast().input()),
         hipGraphNodeTypeExtSemaphoreSignal | hipGraphNodeTypeExtSemaphoreWait => Err(Error::NotSupported),
         _ => Err(Error::InvalidValue),
     }
 }
 
+/// Memory nodes cannot be changed.
+fn changed_work(parameters: Out<NodeParameters>, old: &Work) -> Result<Work> {
+    valid(![hipGraphNodeTypeMemAlloc, hipGraphNodeTypeMemFree].contains(&parameters.get()?.node_type))?;
+    any_work(parameters, old)
+}
+
+#[apply(entry)]
+fn hipGraphNodeSetParams(node: usize, parameters: Out<NodeParameters>) -> Result {
+    Graph::replace(node, &changed_work(parameters, &work_of(node)?)?)
+}
+
 #[apply(entry)]
 fn hipGraphExecNodeSetParams(executable: usize, node: usize, parameters: Out<NodeParameters>) -> Result {
     let executable = Executable::get(executable)?;
-    let (old, _) = executable.node(node)?;
-    valid(!matches!(old, Work::Allocate(_) | Work::Free(_)))?;
-    executable.replace(node, any_work(parameters, &old)?)
+    executable.replace(node, changed_work(parameters, &executable.node(node)?.0)?)
 }
 
 #[apply(entry)]
@@ -206,7 +215,7 @@ fn hipGraphKernelNodeGetAttribute(node: usize, attribute: u32, value: Out<i32>) 
     let attributes = kernel_of(node)?.attributes;
     match attribute {
         hipLaunchAttributeAccessPolicyWindow => value.cast().set(attributes.window),
-        hipLaunchAttributeCooperative => value.set(attributes.is_cooperative.into()),
+        hipLaunchAttributeCooperative => value.set(attributes.cooperative),
         hipLaunchAttributePriority => value.set(attributes.priority),
         _ => Err(Error::InvalidValue),
     }
@@ -217,11 +226,9 @@ fn hipGraphKernelNodeSetAttribute(node: usize, attribute: u32, value: In<i32>) -
     change_kernel(node, |kernel| {
         match attribute {
             hipLaunchAttributeAccessPolicyWindow => {
-                let window: hipAccessPolicyWindow = value.cast().get()?;
-                valid((0.0..=1.0).contains(&window.hitRatio) && window.missProp != hipAccessPropertyPersisting)?;
-                kernel.attributes.window = window;
+                kernel.attributes.window = super::stream::access_window(value.cast())?
             }
-            hipLaunchAttributeCooperative => kernel.attributes.is_cooperative = value.get()? != 0,
+            hipLaunchAttributeCooperative => kernel.attributes.cooperative = value.get()?,
             hipLaunchAttributePriority if (PRIORITIES.1..=PRIORITIES.0).contains(&value.get()?) => {
                 kernel.attributes.priority = value.get()?;
             }

@@ -48,25 +48,26 @@ pub fn arguments<'a>(pointers: Pointers, extra: In<usize>) -> Result<Arguments<'
 }
 
 /// The driver-style calls have their own codes for a bad function and a bad shape.
-fn driver_style(result: Result) -> Result {
+pub fn driver_style(result: Result) -> Result {
     result
         .remap(Error::InvalidDeviceFunction, Error::InvalidHandle)
         .remap(Error::InvalidConfiguration, Error::InvalidValue)
 }
 
-#[apply(entry)]
-fn __hipPushCallConfiguration(grid: dim3, block: dim3, shared_bytes: usize, stream: usize) -> Result {
+/// These two come before each `<<<>>>` launch, which sets the last error itself.
+#[apply(plain_entry)]
+fn __hipPushCallConfiguration(grid: dim3, block: dim3, shared_bytes: usize, stream: usize) -> i32 {
     thread::with(|thread| thread.push_configuration(Configuration { grid, block, shared_bytes, stream }));
-    Ok(())
+    0
 }
 
-#[apply(entry)]
-fn __hipPopCallConfiguration(
-    grid: Out<dim3>,
-    block: Out<dim3>,
-    shared_bytes: Out<usize>,
-    stream: Out<usize>,
-) -> Result {
+#[apply(plain_entry)]
+fn __hipPopCallConfiguration(grid: Out<dim3>, block: Out<dim3>, shared_bytes: Out<usize>, stream: Out<usize>) -> i32 {
+    crate::error::code(pop_configuration(grid, block, shared_bytes, stream))
+}
+
+#[inline]
+fn pop_configuration(grid: Out<dim3>, block: Out<dim3>, shared_bytes: Out<usize>, stream: Out<usize>) -> Result {
     // A kernel that was called like a function gets an empty grid, so that its launch fails.
     let popped = thread::with(|thread| thread.pop_configuration());
     let configuration = popped.unwrap_or_default();
@@ -168,6 +169,11 @@ fn hipExtModuleLaunchKernel(
     valid(!threads.contains(&0))?;
     ensure(!asked.contains(&0), Error::InvalidConfiguration)?;
     let block: [u32; 3] = std::array::from_fn(|axis| asked[axis].min(threads[axis]));
+    if block != asked {
+        // A block that is cut down to the grid must still have been a possible one.
+        let stream = Stream::get(stream).remap(Error::ContextIsDestroyed, Error::InvalidValue)?;
+        valid(Launch::is_possible_block(asked, stream.session.device.hardware))?;
+    }
     if (0..3).any(|axis| !threads[axis].is_multiple_of(block[axis])) {
         return Err(
             Error::InvalidValue.because("a grid must be a whole number of blocks: Level Zero has no partial ones")
@@ -182,35 +188,50 @@ fn hipExtModuleLaunchKernel(
     ))
 }
 
-#[apply(entry)]
-fn hipExtLaunchMultiKernelMultiDevice(launches: In<hipLaunchParams>, count: i32, flags: u32) -> Result {
-    let known = hipCooperativeLaunchMultiDeviceNoPreSync | hipCooperativeLaunchMultiDeviceNoPostSync;
-    valid(count > 0 && count as usize <= store::visible()?.len() && flags & !known == 0)?;
-    let launches = launches.slice(count as usize)?;
-    let stream = |launch: &hipLaunchParams| Stream::get(launch.stream).ok().filter(|_| launch.stream != 0);
-    let streams = launches.iter().map(stream).collect::<Option<Vec<_>>>().ok_or(Error::InvalidHandle)?;
-    let is_repeated =
-        |index: usize| streams[..index].iter().any(|other| other.session.device == streams[index].session.device);
-    ensure(!(0..streams.len()).any(is_repeated), Error::InvalidDevice)?;
-    let meet_unless = |flag| if flags & flag == 0 { Stream::meet(&streams) } else { Ok(()) };
-    meet_unless(hipCooperativeLaunchMultiDeviceNoPreSync)?;
-    for launch in launches {
-        hipLaunchKernel(
-            launch.func,
-            launch.gridDim,
-            launch.blockDim,
-            In::from_field(launch.args),
-            launch.sharedMem,
-            launch.stream,
-        )?;
+/// Tells whether the attributes ask for a cooperative launch. The others are hints that no device takes.
+fn is_cooperative(attributes: In<hipLaunchAttribute>, count: u32) -> Result<bool> {
+    let mut is_cooperative = false;
+    for &hipLaunchAttribute { id, val, .. } in attributes.slice(count as usize)? {
+        match id {
+            hipLaunchAttributeCooperative => is_cooperative = val[0] != 0,
+            hipLaunchAttributeClusterDimension if val[..3].iter().any(|&blocks| blocks > 1) => {
+                return Err(Error::InvalidConfiguration.because("no device has clusters of blocks"));
+            }
+            hipLaunchAttributeIgnore..=hipLaunchAttributeClusterSchedulingPolicyPreference
+            | hipLaunchAttributePriority..=hipLaunchAttributeMemSyncDomain => {}
+            _ => return Err(Error::InvalidValue),
+        }
     }
-    meet_unless(hipCooperativeLaunchMultiDeviceNoPostSync)
+    Ok(is_cooperative)
+}
+
+#[apply(entry)]
+fn hipLaunchKernelExC(configuration: In<hipLaunchConfig_t>, kernel: usize, pointers: Pointers) -> Result {
+    let hipLaunchConfig_t { gridDim, blockDim, dynamicSmemBytes, stream, attrs, numAttrs } = configuration.get()?;
+    let arguments = Arguments::Pointers(pointers.pointer());
+    let launch = Launch::new(kernel, gridDim.into(), blockDim.into(), dynamicSmemBytes, arguments);
+    run(&Launch { is_cooperative: is_cooperative(In::from_field(attrs), numAttrs)?, ..launch }, stream)
+}
+
+#[apply(entry)]
+fn hipDrvLaunchKernelEx(
+    configuration: In<HIP_LAUNCH_CONFIG>,
+    function: usize,
+    pointers: Pointers,
+    extra: In<usize>,
+) -> Result {
+    let it = configuration.get()?;
+    let (grid, block) = ([it.gridDimX, it.gridDimY, it.gridDimZ], [it.blockDimX, it.blockDimY, it.blockDimZ]);
+    let launch = Launch::new(function, grid, block, it.sharedMemBytes as usize, arguments(pointers, extra)?);
+    let is_cooperative = is_cooperative(In::from_field(it.attrs), it.numAttrs)?;
+    driver_style(run(&Launch { is_cooperative, ..launch }, it.hStream))
 }
 
 #[apply(entry)]
 fn hipConfigureCall(grid: dim3, block: dim3, shared_bytes: usize, stream: usize) -> Result {
     thread::with_owned(|owned| owned.arguments.clear());
-    __hipPushCallConfiguration(grid, block, shared_bytes, stream)
+    __hipPushCallConfiguration(grid, block, shared_bytes, stream);
+    Ok(())
 }
 
 #[apply(entry)]

@@ -31,8 +31,12 @@ fn hipExtMallocWithFlags(pointer: Out<usize>, size: usize, flags: u32) -> Result
 #[apply(entry)]
 fn hipHostMalloc(pointer: Out<usize>, size: usize, flags: u32) -> Result {
     let coherence = hipHostMallocCoherent | hipHostMallocNonCoherent;
-    let known =
-        coherence | hipHostMallocPortable | hipHostMallocMapped | hipHostMallocWriteCombined | hipHostMallocNumaUser;
+    let known = coherence
+        | hipHostMallocPortable
+        | hipHostMallocMapped
+        | hipHostMallocWriteCombined
+        | hipHostMallocNumaUser
+        | hipHostMallocUncached;
     valid(flags & !known == 0 && flags & coherence != coherence)?;
     allocate(pointer, Kind::Pinned, size, flags)
 }
@@ -95,7 +99,7 @@ pub fn hipFree(address: usize) -> Result {
         memory.allocation.quiesce()?;
         return valid(memory.set_allocated(false));
     }
-    memory::free(address, &[Kind::Device, Kind::Managed, Kind::Pinned, Kind::Pooled])
+    memory::free(address, &[Kind::Device, Kind::Managed, Kind::Pinned, Kind::Pooled, Kind::ImportedFromPool])
 }
 
 #[apply(entry)]
@@ -111,7 +115,11 @@ fn hipFreeHost(address: usize) -> Result {
 
 #[apply(entry)]
 fn hipHostRegister(address: usize, size: usize, flags: u32) -> Result {
-    let known = hipHostRegisterPortable | hipHostRegisterMapped | hipHostRegisterIoMemory | hipHostRegisterReadOnly;
+    let known = hipHostRegisterPortable
+        | hipHostRegisterMapped
+        | hipHostRegisterIoMemory
+        | hipHostRegisterReadOnly
+        | hipExtHostRegisterUncached;
     valid(address != 0 && size != 0 && flags & !known == 0)?;
     memory::register::register(&Device::current()?.session()?, address, size, flags)
 }
@@ -141,28 +149,4 @@ fn hipMemGetInfo(free: Out<usize>, total: Out<usize>) -> Result {
     free.offer(usage.0);
     total.offer(usage.1);
     Ok(())
-}
-
-#[apply(entry)]
-fn hipIpcGetMemHandle(name: Out<[u8; 64]>, address: usize) -> Result {
-    name.require()?;
-    let allocation = memory::find_range(address, 1)?;
-    // A handle has no room for an offset beside the driver's name.
-    valid(allocation.kind == Kind::Device && allocation.address == address)?;
-    name.set(allocation.driver_memory().ok_or(Error::InvalidValue)?.export()?)
-}
-
-/// `hipIpcMemHandle_t`, which C passes by value.
-#[repr(C)]
-struct Name([u8; 64]);
-
-#[apply(entry)]
-fn hipIpcOpenMemHandle(pointer: Out<usize>, name: Name, flags: u32) -> Result {
-    valid(!pointer.is_null() && flags <= hipIpcMemLazyEnablePeerAccess)?;
-    pointer.set(memory::import(&Device::current()?.session()?, name.0)?.address)
-}
-
-#[apply(entry)]
-fn hipIpcCloseMemHandle(address: usize) -> Result {
-    memory::free(address, &[Kind::Imported])
 }

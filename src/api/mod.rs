@@ -2,7 +2,8 @@
 //!
 //! Each is declared once, as a safe function that returns a `Result`, and exported as `hipze_<name>`. The library of
 //! each soname jumps there from HIP's name, or to `hipze_v5_<name>` or `hipze_v7_<name>` where its ABI differs.
-//! `exports.txt` lists every name with its symbol version; those that are not declared here lead to [`refuse`].
+//! `exports.txt` lists every name with its symbol version; those that are not declared here lead to [`refuse`], or
+//! to `hipze_refused_<name>` where that checks the arguments first.
 
 #![allow(clippy::too_many_arguments)]
 
@@ -16,7 +17,8 @@ macro_rules! entry {
         const _: () = {
             #[unsafe(export_name = concat!("hipze_", stringify!($name)))]
             unsafe extern "C" fn export($($argument: $type),*) -> i32 {
-                $crate::api::boundary::call(stringify!($name), || $name($($argument),*))
+                const NAME: &str = stringify!($name);
+                $crate::api::boundary::call(NAME, watch!(NAME, $($argument),*), || $name($($argument),*))
             }
         };
     };
@@ -30,7 +32,8 @@ macro_rules! entry_with_spt {
         const _: () = {
             #[unsafe(export_name = concat!("hipze_", stringify!($name), "_spt"))]
             unsafe extern "C" fn export($($argument: $type),*) -> i32 {
-                $crate::api::boundary::call_per_thread(concat!(stringify!($name), "_spt"), || $name($($argument),*))
+                const NAME: &str = concat!(stringify!($name), "_spt");
+                $crate::api::boundary::call_per_thread(NAME, watch!(NAME, $($argument),*), || $name($($argument),*))
             }
         };
     };
@@ -52,36 +55,53 @@ macro_rules! plain_entry {
     };
 }
 
+/// Starts to watch a call, if the log or a trace wants it. The copies keep the arguments in registers otherwise.
+macro_rules! watch {
+    ($name:expr, $($argument:ident),*) => {
+        $crate::api::watch::is_wanted()
+            .then(|| $crate::api::watch::Watch::new($name, &[$((stringify!($argument), &{ $argument })),*]))
+    };
+}
+
 mod advice;
 mod array;
 mod boundary;
 mod capture;
 mod context;
 mod copy;
+mod copy_batches;
 mod device;
 mod error;
 mod event;
+mod external;
 mod fill;
 mod graph;
 mod graph_copies;
 mod graph_exec;
 mod graph_nodes;
 mod interop;
+mod ipc;
 mod launch;
+mod library;
+mod link;
 mod lookup;
 mod memory;
 mod module;
+mod multi_device;
 mod occupancy;
 mod peer;
 mod pitched;
 mod pointer;
 mod pool;
+mod ranges;
 mod registration;
 mod stream;
 mod texture;
 mod texture_reference;
 mod user_object;
+mod values;
 mod virtual_memory;
+mod watch;
 
 pub use boundary::refuse;
 

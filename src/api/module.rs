@@ -7,7 +7,6 @@ use std::sync::Arc;
 use hipze_code_object::CodeObject;
 
 use super::prelude::*;
-use crate::device::properties::CAPABILITY;
 use crate::module::{Function, MODULES, Module, Occupancy, registry};
 
 pub fn get(module: usize) -> Result<Arc<Module>> {
@@ -20,7 +19,7 @@ pub fn function(handle: usize) -> Result<Function> {
 }
 
 #[apply(entry)]
-fn hipModuleLoad(module: Out<usize>, path: Text) -> Result {
+pub fn hipModuleLoad(module: Out<usize>, path: Text) -> Result {
     valid(!module.is_null() && !path.get()?.is_empty())?;
     Device::current()?;
     let image = std::fs::read(OsStr::from_bytes(path.get()?.to_bytes())).map_err(|_| Error::FileNotFound)?;
@@ -28,7 +27,7 @@ fn hipModuleLoad(module: Out<usize>, path: Text) -> Result {
 }
 
 #[apply(entry)]
-fn hipModuleLoadData(module: Out<usize>, image: In<u8>) -> Result {
+pub fn hipModuleLoadData(module: Out<usize>, image: In<u8>) -> Result {
     valid(!module.is_null() && !image.is_null())?;
     Device::current()?;
     // SAFETY: the program leaves the image alone during the call.
@@ -42,7 +41,12 @@ fn hipModuleLoadDataEx(module: Out<usize>, image: In<u8>, _count: u32, _options:
 }
 
 #[apply(entry)]
-fn hipModuleUnload(module: usize) -> Result {
+fn hipModuleLoadFatBinary(module: Out<usize>, image: In<u8>) -> Result {
+    hipModuleLoadData(module, image)
+}
+
+#[apply(entry)]
+pub fn hipModuleUnload(module: usize) -> Result {
     get(module)
         .remap(Error::InvalidHandle, if module == 0 { Error::InvalidHandle } else { Error::NotFound })?
         .unload()?;
@@ -50,14 +54,19 @@ fn hipModuleUnload(module: usize) -> Result {
 }
 
 #[apply(entry)]
-fn hipModuleGetFunction(result: Out<usize>, module: usize, name: Text) -> Result {
+pub fn hipModuleGetFunctionCount(count: Out<u32>, module: usize) -> Result {
+    count.set(get(module)?.functions()?.len() as u32)
+}
+
+#[apply(entry)]
+pub fn hipModuleGetFunction(result: Out<usize>, module: usize, name: Text) -> Result {
     let name = name.string()?;
     valid(!result.is_null() && !name.is_empty())?;
     result.set(get(module)?.function(&name)?.ok_or(Error::NotFound)?.handle()?)
 }
 
 #[apply(entry)]
-fn hipModuleGetGlobal(address: Out<usize>, size: Out<usize>, module: usize, name: Text) -> Result {
+pub fn hipModuleGetGlobal(address: Out<usize>, size: Out<usize>, module: usize, name: Text) -> Result {
     let name = name.string()?;
     valid((!address.is_null() || !size.is_null()) && !name.is_empty())?;
     let found = get(module)?.variable(&Device::current()?.session()?, &name)?.ok_or(Error::NotFound)?;
@@ -84,12 +93,12 @@ fn hipGetFuncBySymbol(result: Out<usize>, kernel: usize) -> Result {
     result.set(Function::find(kernel)?.handle()?)
 }
 
-fn attributes(function: &Function) -> Result<hipFuncAttributes> {
-    let (device, kernel) = (Device::current()?, function.kernel());
+fn attributes(function: &Function, device: &'static Device) -> Result<hipFuncAttributes> {
+    let kernel = function.kernel();
     let preferences = function.preferences(|preferences| *preferences);
     Ok(hipFuncAttributes {
-        binaryVersion: CAPABILITY.0 * 10 + CAPABILITY.1,
-        ptxVersion: CAPABILITY.0 * 10 + CAPABILITY.1,
+        binaryVersion: registry::architecture() / 10,
+        ptxVersion: registry::architecture() / 10,
         localSizeBytes: kernel.private_bytes as usize,
         sharedSizeBytes: kernel.static_shared_bytes as usize,
         maxDynamicSharedSizeBytes: preferences.max_dynamic_shared.unwrap_or(function.max_dynamic_shared(device) as i32),
@@ -104,13 +113,17 @@ fn attributes(function: &Function) -> Result<hipFuncAttributes> {
 #[apply(entry)]
 fn hipFuncGetAttributes(result: Out<hipFuncAttributes>, kernel: usize) -> Result {
     result.require()?;
-    result.set(attributes(&Function::find(kernel)?)?)
+    result.set(attributes(&Function::find(kernel)?, Device::current()?)?)
 }
 
 #[apply(entry)]
-fn hipFuncGetAttribute(value: Out<i32>, attribute: u32, handle: usize) -> Result {
+fn hipFuncGetAttribute(value: Out<i32>, which: u32, handle: usize) -> Result {
+    attribute(value, which, handle, Device::current()?)
+}
+
+pub fn attribute(value: Out<i32>, attribute: u32, handle: usize, device: &'static Device) -> Result {
     value.require()?;
-    let all = attributes(&function(handle)?)?;
+    let all = attributes(&function(handle)?, device)?;
     value.set(match attribute {
         HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK => all.maxThreadsPerBlock,
         HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES => all.sharedSizeBytes as i32,
@@ -128,8 +141,11 @@ fn hipFuncGetAttribute(value: Out<i32>, attribute: u32, handle: usize) -> Result
 
 #[apply(entry)]
 fn hipFuncSetAttribute(kernel: usize, attribute: u32, value: i32) -> Result {
-    let function = Function::find(kernel)?;
-    let most_shared = function.max_dynamic_shared(Device::current()?) as i32;
+    set_attribute(&Function::find(kernel)?, attribute, value, Device::current()?)
+}
+
+pub fn set_attribute(function: &Function, attribute: u32, value: i32, device: &Device) -> Result {
+    let most_shared = function.max_dynamic_shared(device) as i32;
     function.preferences(|preferences| {
         match (attribute, value) {
             (hipFuncAttributeMaxDynamicSharedMemorySize, 0..) if value <= most_shared => {

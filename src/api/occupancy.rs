@@ -91,3 +91,9 @@ fn hipModuleOccupancyMaxPotentialBlockSize(
 ) -> Result {
     hipModuleOccupancyMaxPotentialBlockSizeWithFlags(grid, block, function, shared, limit, 0)
 }
+
+#[apply(entry)]
+fn hipOccupancyAvailableDynamicSMemPerBlock(bytes: Out<usize>, kernel: usize, blocks: i32, threads: i32) -> Result {
+    valid(!bytes.is_null() && blocks > 0 && threads > 0)?;
+    bytes.set(of(kernel, 0)?.dynamic_shared_for(blocks as u32, threads as u32)?)
+}

@@ -89,6 +89,24 @@ fn hipMemcpy3DAsync(parameters: In<hipMemcpy3DParms>, stream: usize) -> Result {
     run(volume(&parameters)?, parameters.kind, stream, Asynchronous)
 }
 
+fn run_peer_volume(parameters: In<hipMemcpy3DPeerParms>, stream: Option<usize>) -> Result {
+    let hipMemcpy3DPeerParms { srcArray, srcPos, srcPtr, srcDevice, dstArray, dstPos, dstPtr, dstDevice, extent } =
+        parameters.get()?;
+    let kind = hipMemcpyDeviceToDevice;
+    let copy = volume(&hipMemcpy3DParms { srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, kind })?;
+    super::copy::run_between(copy, [dstDevice, srcDevice], stream)
+}
+
+#[apply(entry)]
+fn hipMemcpy3DPeer(parameters: In<hipMemcpy3DPeerParms>) -> Result {
+    run_peer_volume(parameters, None)
+}
+
+#[apply(entry)]
+fn hipMemcpy3DPeerAsync(parameters: In<hipMemcpy3DPeerParms>, stream: usize) -> Result {
+    run_peer_volume(parameters, Some(stream))
+}
+
 /// The driver-style description, in which all widths are in bytes, and a pitch or a height of 0 means no gaps.
 pub fn driver_volume(copy: &HIP_MEMCPY3D) -> Result<Copy> {
     let extent = [copy.WidthInBytes, copy.Height, copy.Depth];

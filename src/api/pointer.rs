@@ -55,6 +55,9 @@ fn v5_hipPointerGetAttributes(result: Out<hipPointerAttribute_t>, address: usize
 
 fn attribute(result: Out<u32>, attribute: u32, address: usize, spell_type: fn(u32) -> u32) -> Result {
     result.require()?;
+    if attribute == HIP_POINTER_ATTRIBUTE_MEMORY_TYPE && memory::array::Array::get(address).is_ok() {
+        return result.set(spell_type(hipMemoryTypeArray));
+    }
     let allocation = memory::find_range(address, 1)?;
     let (kind, wide) = (allocation.kind, result.cast::<usize>());
     match attribute {
@@ -82,7 +85,13 @@ fn attribute(result: Out<u32>, attribute: u32, address: usize, spell_type: fn(u3
 
 fn several(count: u32, names: In<u32>, results: In<Out<u32>>, address: usize, spell_type: fn(u32) -> u32) -> Result {
     valid(count != 0)?;
-    (0..count as usize).try_for_each(|index| attribute(results.at(index)?, names.at(index)?, address, spell_type))
+    (0..count as usize).try_for_each(|index| match (results.at(index)?, names.at(index)?) {
+        // Unlike the single query, this one answers that there is none.
+        (result, HIP_POINTER_ATTRIBUTE_HOST_POINTER) if !memory::find_range(address, 1)?.kind.is_host_visible() => {
+            result.cast().set(0usize)
+        }
+        (result, name) => attribute(result, name, address, spell_type),
+    })
 }
 
 #[apply(entry)]

@@ -6,7 +6,8 @@ use std::sync::atomic::Ordering;
 use super::prelude::*;
 use crate::graph::memory::GraphMemory;
 use crate::graph::{Work, capture};
-use crate::memory::{self, pool::Pool};
+use crate::memory;
+use crate::memory::pool::{Pool, Sharing};
 
 /// The device that a `hipMemLocation` names.
 pub fn location(location: hipMemLocation) -> Result<&'static Device> {
@@ -33,14 +34,15 @@ fn stream_of(handle: usize) -> Result<Arc<Stream>> {
 
 fn allocate(pointer: Out<usize>, size: usize, pool: &Arc<Pool>, stream: &Stream) -> Result {
     pointer.set(0)?;
+    valid(pool.sharing != Sharing::Imported)?;
     if size == 0 {
         return Ok(());
     }
     if capture::is_on(stream) {
         let location = hipMemLocation { r#type: hipMemLocationTypeDevice, id: pool.session.device.ordinal() };
         let poolProps = hipMemPoolProps { allocType: hipMemAllocationTypePinned, location, ..Default::default() };
-        let memory =
-            GraphMemory::new(&pool.session, hipMemAllocNodeParams { poolProps, bytesize: size, ..Default::default() });
+        let parameters = hipMemAllocNodeParams { poolProps, bytesize: size, ..Default::default() };
+        let memory = GraphMemory::new(&pool.session, parameters, Vec::new());
         capture::add(stream, memory.clone().map(Work::Allocate))?;
         return pointer.set(memory?.allocation.address);
     }
@@ -81,10 +83,9 @@ fn hipMemPoolCreate(pool: Out<usize>, properties: In<hipMemPoolProps>) -> Result
     let properties = properties.get()?;
     valid(!pool.is_null() && properties.allocType == hipMemAllocationTypePinned)?;
     let device = location(properties.location)?;
-    if properties.handleTypes != hipMemHandleTypeNone {
-        return Err(Error::NotSupported.because("memory pools cannot be shared between processes"));
-    }
-    pool.set(Pool::create(&device.session()?, properties.maxSize)?.handle)
+    let is_shared = properties.handleTypes & hipMemHandleTypePosixFileDescriptor != 0;
+    let sharing = if is_shared { Sharing::Exportable } else { Sharing::Private };
+    pool.set(Pool::create(&device.session()?, properties.maxSize, sharing)?.handle)
 }
 
 #[apply(entry)]
@@ -115,7 +116,24 @@ fn hipDeviceSetMemPool(ordinal: i32, pool: usize) -> Result {
     let (device, pool) =
         (store::by_ordinal(ordinal).remap(Error::InvalidDevice, Error::InvalidValue)?, Pool::get(pool)?);
     ensure(pool.session.device == device, Error::InvalidDevice)?;
+    valid(pool.sharing != Sharing::Imported)?;
     pool.session.choose_pool(pool.clone())
+}
+
+/// Only devices have pools.
+fn owner(place: In<hipMemLocation>, allocation_type: u32) -> Result<i32> {
+    valid(allocation_type == hipMemAllocationTypePinned)?;
+    location(place.get()?).map(Device::ordinal)
+}
+
+#[apply(entry)]
+fn hipMemGetMemPool(pool: Out<usize>, place: In<hipMemLocation>, allocation_type: u32) -> Result {
+    hipDeviceGetMemPool(pool, owner(place, allocation_type)?)
+}
+
+#[apply(entry)]
+fn hipMemSetMemPool(place: In<hipMemLocation>, allocation_type: u32, pool: usize) -> Result {
+    hipDeviceSetMemPool(owner(place, allocation_type)?, pool)
 }
 
 #[apply(entry)]
@@ -160,7 +178,11 @@ fn hipMemPoolSetAttribute(pool: usize, attribute: u32, value: In<u64>) -> Result
 fn hipMemPoolSetAccess(pool: usize, list: In<hipMemAccessDesc>, count: usize) -> Result {
     let pool = Pool::get(pool)?;
     valid(!list.is_null())?;
+    ensure(count <= store::exposed().len(), Error::InvalidDevice)?;
     for access in list.slice(count)? {
+        if access.location.r#type == hipMemLocationTypeDevice {
+            store::by_ordinal(access.location.id)?;
+        }
         let ordinal = grant(access, pool.session.device)?;
         let is_owner = ordinal == pool.session.device.ordinal();
         ensure(!is_owner || access.flags == hipMemAccessFlagsProtReadWrite, Error::InvalidDevice)?;

@@ -7,6 +7,8 @@ use crate::module::{MODULES, registry};
 
 /// These calls cannot fail as far as the program knows. Its first use of what is missing gives the error.
 fn register<T>(action: impl FnOnce() -> Result<T>) -> Option<T> {
+    // A `__managed__` variable starts the drivers before the program's first call, and the log is to show that.
+    super::watch::is_wanted();
     lifecycle::check().and_then(|()| action()).ok()
 }
 

@@ -1,9 +1,8 @@
-//! Streams, host functions and stream memory operations.
+//! Streams and host functions.
 
 use super::prelude::*;
-use crate::memory::{Blocking, Fill};
+use crate::graph::capture;
 use crate::stream::{self, HostFunction, Options, PRIORITIES};
-use crate::ze::Condition;
 
 fn create(result: Out<usize>, options: Options) -> Result {
     valid(!result.is_null() && options.flags <= hipStreamNonBlocking)?;
@@ -59,7 +58,12 @@ fn hipStreamDestroy(stream: usize) -> Result {
 
 #[apply(entry_with_spt)]
 fn hipStreamSynchronize(stream: usize) -> Result {
-    Stream::get(stream)?.synchronize()
+    let stream = Stream::get(stream)?;
+    capture::refuse_on(&stream)?;
+    if !stream.queue.is_legacy() {
+        capture::refuse_unsafe_call()?;
+    }
+    stream.synchronize()
 }
 
 #[apply(entry_with_spt)]
@@ -82,6 +86,50 @@ fn hipStreamGetDevice(stream: usize, ordinal: Out<i32>) -> Result {
     ordinal.set(Stream::get(stream)?.session.device.ordinal())
 }
 
+#[apply(entry)]
+fn hipStreamGetId(stream: usize, id: Out<u64>) -> Result {
+    id.set(Stream::get(stream).remap(Error::ContextIsDestroyed, Error::InvalidHandle)?.id)
+}
+
+pub fn access_window(value: In<hipAccessPolicyWindow>) -> Result<hipAccessPolicyWindow> {
+    let window = value.get()?;
+    valid((0.0..=1.0).contains(&window.hitRatio) && window.missProp != hipAccessPropertyPersisting).map(|()| window)
+}
+
+#[apply(entry)]
+fn hipStreamGetAttribute(stream: usize, attribute: u32, value: Out<u32>) -> Result {
+    let stream = Stream::get(stream)?;
+    let hints = *stream.hints.lock();
+    match attribute {
+        hipLaunchAttributeAccessPolicyWindow => value.cast().set(hints.window),
+        hipLaunchAttributeSynchronizationPolicy => value.set(hints.wait_policy.unwrap_or(hipSyncPolicyAuto)),
+        hipLaunchAttributePriority => value.cast().set(stream.options.priority),
+        _ => Err(Error::InvalidValue),
+    }
+}
+
+#[apply(entry)]
+fn hipStreamSetAttribute(stream: usize, attribute: u32, value: In<u32>) -> Result {
+    let stream = Stream::get(stream)?;
+    let mut hints = stream.hints.lock();
+    match (attribute, value.get()?) {
+        (hipLaunchAttributeAccessPolicyWindow, _) => hints.window = access_window(value.cast())?,
+        (hipLaunchAttributeSynchronizationPolicy, policy @ hipSyncPolicyAuto..=hipSyncPolicyBlockingSync) => {
+            hints.wait_policy = Some(policy);
+        }
+        _ => return Err(Error::InvalidValue),
+    }
+    Ok(())
+}
+
+#[apply(entry)]
+fn hipStreamCopyAttributes(to: usize, from: usize) -> Result {
+    let (to, from) = (Stream::get(to)?, Stream::get(from)?);
+    let hints = *from.hints.lock();
+    *to.hints.lock() = hints;
+    Ok(())
+}
+
 #[apply(plain_entry)]
 fn hipGetStreamDeviceId(stream: usize) -> i32 {
     crate::lifecycle::check().and_then(|()| Stream::get(stream)).map_or(-1, |stream| stream.session.device.ordinal())
@@ -98,34 +146,4 @@ fn hipStreamAddCallback(handle: usize, function: Option<hipStreamCallback_t>, da
     let function = function.filter(|_| flags == 0).ok_or(Error::InvalidValue)?;
     let stream = Stream::get(handle)?;
     HostFunction::Callback { function, data, stream: handle }.run(&stream)
-}
-
-fn wait_for_value(stream: usize, condition: Condition) -> Result {
-    valid(condition.test <= hipStreamWaitValueNor)?;
-    Stream::get(stream)?.wait_for_value(condition)
-}
-
-#[apply(entry)]
-fn hipStreamWaitValue32(stream: usize, address: usize, value: u32, test: u32, mask: u32) -> Result {
-    wait_for_value(stream, Condition { address, size: 4, test, value: value.into(), mask: mask.into() })
-}
-
-#[apply(entry)]
-fn hipStreamWaitValue64(stream: usize, address: usize, value: u64, test: u32, mask: u64) -> Result {
-    wait_for_value(stream, Condition { address, size: 8, test, value, mask })
-}
-
-fn write_value(stream: usize, address: usize, value: u64, size: usize) -> Result {
-    valid(address.is_multiple_of(size))?;
-    Fill::linear(address, value, size, 1)?.run(&*Stream::get(stream)?, Blocking::Asynchronous)
-}
-
-#[apply(entry)]
-fn hipStreamWriteValue32(stream: usize, address: usize, value: u32, _flags: u32) -> Result {
-    write_value(stream, address, value.into(), 4)
-}
-
-#[apply(entry)]
-fn hipStreamWriteValue64(stream: usize, address: usize, value: u64, _flags: u32) -> Result {
-    write_value(stream, address, value, 8)
 }

@@ -2,7 +2,8 @@
 
 use super::array::{channel_format, driver_format};
 use super::prelude::*;
-use crate::memory::array::Mipmaps;
+use crate::device::properties::PITCH_ALIGNMENT;
+use crate::memory::array::{Array, Mipmaps};
 use crate::texture::{Resource, Texture};
 
 /// `HIP_RESOURCE_DESC`, with its union as its widest member.
@@ -165,12 +166,28 @@ fn hipMipmappedArrayCreate(result: Out<usize>, description: In<HIP_ARRAY3D_DESCR
 
 #[apply(entry)]
 fn hipGetMipmappedArrayLevel(array: Out<usize>, mipmaps: usize, level: u32) -> Result {
-    array.set(*Mipmaps::get(mipmaps)?.levels.get(level as usize).ok_or(Error::InvalidValue)?)
+    array.require()?;
+    array.set(
+        *Mipmaps::get(mipmaps)
+            .remap(Error::InvalidValue, Error::InvalidHandle)?
+            .levels
+            .get(level as usize)
+            .ok_or(Error::InvalidValue)?,
+    )
 }
 
 #[apply(entry)]
 fn hipMipmappedArrayGetLevel(array: Out<usize>, mipmaps: usize, level: u32) -> Result {
     hipGetMipmappedArrayLevel(array, mipmaps, level)
+}
+
+/// The result is an alignment and a size.
+#[apply(entry)]
+fn hipMipmappedArrayGetMemoryRequirements(result: Out<[usize; 2]>, mipmaps: usize, ordinal: i32) -> Result {
+    store::by_ordinal(ordinal)?;
+    let mipmaps = Mipmaps::get(mipmaps)?;
+    let sizes = mipmaps.levels.iter().map(|&level| Ok(Array::get(level)?.allocation.size));
+    result.set([PITCH_ALIGNMENT, sizes.sum::<Result<usize>>()?])
 }
 
 #[apply(entry)]

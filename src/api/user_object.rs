@@ -1,11 +1,18 @@
 //! User objects.
 
+use std::sync::Arc;
+
 use super::prelude::*;
 use crate::graph::Graph;
 use crate::graph::user_object::UserObject;
 
-fn references(count: u32) -> Result<i32> {
-    i32::try_from(count).ok().filter(|&count| count > 0).ok_or(Error::InvalidValue)
+fn references(count: u32) -> Result {
+    valid(count as i32 > 0)
+}
+
+fn change(handle: usize, count: u32, change: impl FnOnce(&Arc<UserObject>)) -> Result {
+    references(count)?;
+    UserObject::get(handle).map(|object| object.as_ref().map_or((), change))
 }
 
 #[apply(entry)]
@@ -22,28 +29,29 @@ fn hipUserObjectCreate(
 }
 
 #[apply(entry)]
-fn hipUserObjectRetain(object: usize, count: u32) -> Result {
-    UserObject::count(object, references(count)?)
+fn hipUserObjectRetain(handle: usize, count: u32) -> Result {
+    change(handle, count, |object| object.retain(count))
 }
 
 #[apply(entry)]
-fn hipUserObjectRelease(object: usize, count: u32) -> Result {
-    UserObject::count(object, -references(count)?)
+fn hipUserObjectRelease(handle: usize, count: u32) -> Result {
+    change(handle, count, |object| object.release(count, false))
 }
 
 #[apply(entry)]
 fn hipGraphRetainUserObject(graph: usize, handle: usize, count: u32, flags: u32) -> Result {
-    let (graph, object, moved) = (Graph::get(graph)?, UserObject::get(handle)?, references(count)?);
+    let graph = Graph::get(graph)?;
     valid(flags <= hipGraphUserObjectMove)?;
-    if flags == hipGraphUserObjectMove {
-        UserObject::count(handle, -moved)?;
-    }
-    graph.retain(handle, &object, count);
-    Ok(())
+    change(handle, count, |object| {
+        graph.retain(handle, object, count);
+        if flags == hipGraphUserObjectMove {
+            object.release(count, true);
+        }
+    })
 }
 
 #[apply(entry)]
-fn hipGraphReleaseUserObject(graph: usize, object: usize, count: u32) -> Result {
-    references(count)?;
-    Graph::get(graph)?.release(object, count)
+fn hipGraphReleaseUserObject(graph: usize, handle: usize, count: u32) -> Result {
+    let graph = Graph::get(graph)?;
+    change(handle, count, |_| graph.release(handle, count))
 }

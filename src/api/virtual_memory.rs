@@ -1,19 +1,13 @@
 //! Virtual memory management.
 
-use std::sync::Arc;
-
 use super::pool::{grant, location};
 use super::prelude::*;
-use crate::memory::reserved::{self, PHYSICAL, Physical};
+use crate::memory::reserved::{self, Physical};
 use crate::memory::{self, Kind};
 
 fn device_for(properties: &hipMemAllocationProp) -> Result<&'static Device> {
     valid(properties.r#type == hipMemAllocationTypePinned)?;
     location(properties.location)
-}
-
-fn physical(handle: usize) -> Result<Arc<Physical>> {
-    PHYSICAL.get(handle).ok_or(Error::InvalidValue)
 }
 
 #[apply(entry)]
@@ -27,15 +21,13 @@ fn hipMemCreate(handle: Out<usize>, size: usize, properties: In<hipMemAllocation
     let properties = properties.get()?;
     valid(!handle.is_null() && flags == 0)?;
     let device = device_for(&properties)?;
-    if properties.requestedHandleType != hipMemHandleTypeNone {
-        return Err(Error::NotSupported.because("physical memory cannot be shared between processes"));
-    }
+    super::ipc::is_shared(properties.requestedHandleType)?;
     handle.set(Physical::create(&device.session()?, size, properties)?)
 }
 
 #[apply(entry)]
 fn hipMemRelease(handle: usize) -> Result {
-    physical(handle).map(|memory| memory.release())
+    Physical::get(handle).map(|memory| memory.release())
 }
 
 #[apply(entry)]
@@ -46,7 +38,7 @@ fn hipMemRetainAllocationHandle(handle: Out<usize>, address: usize) -> Result {
 
 #[apply(entry)]
 fn hipMemGetAllocationPropertiesFromHandle(properties: Out<hipMemAllocationProp>, handle: usize) -> Result {
-    properties.set(physical(handle)?.properties)
+    properties.set(Physical::get(handle)?.properties)
 }
 
 #[apply(entry)]
@@ -65,7 +57,7 @@ fn hipMemAddressFree(address: usize, size: usize) -> Result {
 #[apply(entry)]
 fn hipMemMap(address: usize, size: usize, offset: usize, handle: usize, flags: u64) -> Result {
     valid(offset == 0 && flags == 0)?;
-    memory::find_range(address, size)?.reserved()?.map(address, size, &physical(handle)?)
+    memory::find_range(address, size)?.reserved()?.map(address, size, &Physical::get(handle)?)
 }
 
 #[apply(entry)]

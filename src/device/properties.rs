@@ -7,19 +7,24 @@ use hipze_code_object::convention::WARP_SIZE;
 use super::Device;
 use crate::abi::*;
 use crate::error::{Error, Result};
+use crate::module::registry::architecture;
 
-/// Libraries pick kernels and warp sizes by the architecture's name. This one has warps of 32, as all our devices do.
-pub const ARCHITECTURE: &str = "gfx1030";
-pub const CAPABILITY: (i32, i32) = (10, 3);
+/// The major and the minor version.
+pub fn capability() -> (i32, i32) {
+    (architecture() / 100, architecture() / 10 % 10)
+}
+
 /// Of the rows of pitched memory.
 pub const PITCH_ALIGNMENT: usize = 256;
 pub const MAX_BLOCKS_PER_PROCESSOR: u32 = 32;
 /// Level Zero does not tell of registers. Programs divide by this, so it is what a full block could use on AMD.
 const REGISTERS: i32 = 65536;
 
-/// Textures are sampled in software, so larger ones work too. These are AMD's limits.
-const SIDE: i32 = 16384;
-const LAYERS: i32 = 8192;
+/// The sides of the largest arrays. Textures are sampled in software, so these are the most that any GPU allows.
+pub const MAX_PLANE: [i32; 2] = [1 << 17, 1 << 16];
+pub const MAX_VOLUME: [i32; 3] = [1 << 14; 3];
+/// Cube maps count their faces as layers.
+pub const MAX_LAYERED: [i32; 3] = [1 << 15, 1 << 15, 1 << 13];
 
 fn c_text(text: &str) -> [c_char; 256] {
     let mut bytes = text.bytes().take(255);
@@ -39,6 +44,7 @@ fn features(has_int64_atomics: bool, has_fp64: bool) -> u32 {
 pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
     let hardware = device.hardware;
     let shared = hardware.shared_bytes as usize;
+    let [side, _, layers] = MAX_LAYERED;
     let can_register = hardware.driver.can_register_memory().into();
     hipDeviceProp_tR0600 {
         name: c_text(&hardware.name),
@@ -53,31 +59,31 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
         maxGridSize: hardware.max_grid.map(int),
         clockRate: int(hardware.clock_khz),
         totalConstMem: int(hardware.max_allocation) as usize,
-        major: CAPABILITY.0,
-        minor: CAPABILITY.1,
+        major: capability().0,
+        minor: capability().1,
         textureAlignment: PITCH_ALIGNMENT,
         texturePitchAlignment: PITCH_ALIGNMENT,
         surfaceAlignment: PITCH_ALIGNMENT,
-        maxTexture1D: SIDE,
-        maxTexture1DMipmap: SIDE,
+        maxTexture1D: MAX_PLANE[0],
+        maxTexture1DMipmap: MAX_PLANE[0],
         maxTexture1DLinear: 1 << 27,
-        maxTexture2D: [SIDE; 2],
-        maxTexture2DMipmap: [SIDE; 2],
-        maxTexture2DLinear: [SIDE, SIDE, 16 * SIDE],
-        maxTexture2DGather: [SIDE; 2],
-        maxTexture3D: [SIDE, SIDE, LAYERS],
-        maxTexture3DAlt: [SIDE, SIDE, LAYERS],
-        maxTextureCubemap: SIDE,
-        maxTexture1DLayered: [SIDE, LAYERS],
-        maxTexture2DLayered: [SIDE, SIDE, LAYERS],
-        maxTextureCubemapLayered: [SIDE, LAYERS],
-        maxSurface1D: SIDE,
-        maxSurface2D: [SIDE; 2],
-        maxSurface3D: [SIDE, SIDE, LAYERS],
-        maxSurface1DLayered: [SIDE, LAYERS],
-        maxSurface2DLayered: [SIDE, SIDE, LAYERS],
-        maxSurfaceCubemap: SIDE,
-        maxSurfaceCubemapLayered: [SIDE, LAYERS],
+        maxTexture2D: MAX_PLANE,
+        maxTexture2DMipmap: MAX_PLANE,
+        maxTexture2DLinear: [MAX_PLANE[0], MAX_PLANE[1], 16 * MAX_PLANE[0]],
+        maxTexture2DGather: MAX_PLANE,
+        maxTexture3D: MAX_VOLUME,
+        maxTexture3DAlt: MAX_VOLUME,
+        maxTextureCubemap: side,
+        maxTexture1DLayered: [side, layers],
+        maxTexture2DLayered: MAX_LAYERED,
+        maxTextureCubemapLayered: [side, layers],
+        maxSurface1D: MAX_PLANE[0],
+        maxSurface2D: MAX_PLANE,
+        maxSurface3D: MAX_VOLUME,
+        maxSurface1DLayered: [side, layers],
+        maxSurface2DLayered: MAX_LAYERED,
+        maxSurfaceCubemap: side,
+        maxSurfaceCubemapLayered: [side, layers],
         deviceOverlap: (hardware.queues > 1).into(),
         multiProcessorCount: int(hardware.processors),
         integrated: hardware.is_integrated.into(),
@@ -104,13 +110,22 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
         concurrentManagedAccess: hardware.has_concurrent_managed_access.into(),
         canUseHostPointerForRegisteredMem: can_register,
         cooperativeLaunch: hardware.has_cooperative_launch.into(),
+        cooperativeMultiDeviceLaunch: hardware.has_cooperative_launch.into(),
+        cooperativeMultiDeviceUnmatchedFunc: hardware.has_cooperative_launch.into(),
+        cooperativeMultiDeviceUnmatchedGridDim: hardware.has_cooperative_launch.into(),
+        cooperativeMultiDeviceUnmatchedBlockDim: hardware.has_cooperative_launch.into(),
+        cooperativeMultiDeviceUnmatchedSharedMem: hardware.has_cooperative_launch.into(),
+        // The host can use a CPU's device memory as it is.
+        isLargeBar: (!hardware.is_gpu).into(),
         sharedMemPerBlockOptin: shared,
         pageableMemoryAccessUsesHostPageTables: (hardware.has_pageable_access && !hardware.is_gpu).into(),
         directManagedMemAccessFromHost: (!hardware.is_gpu).into(),
         maxBlocksPerMultiProcessor: int(MAX_BLOCKS_PER_PROCESSOR),
         hostRegisterSupported: can_register,
         memoryPoolsSupported: 1,
-        gcnArchName: c_text(ARCHITECTURE),
+        memoryPoolSupportedHandleTypes: hipMemHandleTypePosixFileDescriptor,
+        ipcEventSupported: 1,
+        gcnArchName: c_text(&format!("gfx{}", architecture())),
         maxSharedMemoryPerMultiProcessor: shared,
         clockInstructionRate: hardware.kernel_clocks_hz.map_or(0, |_| int(hardware.clock_khz)),
         arch: features(hardware.has_int64_atomics, hardware.has_fp64),
@@ -122,7 +137,7 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
 pub fn old_properties(device: &Device) -> hipDeviceProp_tR0000 {
     let new = properties(device);
     macro_rules! same {
-        ($($field:ident)*) => { hipDeviceProp_tR0000 { gcnArch: 1030, $($field: new.$field,)* ..Default::default() } };
+        ($($field:ident)*) => { hipDeviceProp_tR0000 { gcnArch: architecture(), $($field: new.$field,)* ..Default::default() } };
     }
     same!(
         name totalGlobalMem sharedMemPerBlock regsPerBlock warpSize maxThreadsPerBlock maxThreadsDim maxGridSize
@@ -132,7 +147,9 @@ pub fn old_properties(device: &Device) -> hipDeviceProp_tR0000 {
         cooperativeLaunch cooperativeMultiDeviceLaunch maxTexture1DLinear maxTexture1D maxTexture2D maxTexture3D
         memPitch textureAlignment texturePitchAlignment ECCEnabled isLargeBar managedMemory
         directManagedMemAccessFromHost concurrentManagedAccess pageableMemoryAccess
-        pageableMemoryAccessUsesHostPageTables
+        pageableMemoryAccessUsesHostPageTables cooperativeMultiDeviceUnmatchedFunc
+        cooperativeMultiDeviceUnmatchedGridDim cooperativeMultiDeviceUnmatchedBlockDim
+        cooperativeMultiDeviceUnmatchedSharedMem
     )
 }
 
@@ -146,7 +163,15 @@ pub fn attribute(device: &Device, attribute: u32) -> Result<i32> {
         hipDeviceAttributeClockRate => all.clockRate,
         hipDeviceAttributeConcurrentKernels => all.concurrentKernels,
         hipDeviceAttributeConcurrentManagedAccess => all.concurrentManagedAccess,
-        hipDeviceAttributeCooperativeLaunch => all.cooperativeLaunch,
+        hipDeviceAttributeCooperativeLaunch
+        | hipDeviceAttributeCooperativeMultiDeviceLaunch
+        | hipDeviceAttributeCooperativeMultiDeviceUnmatchedFunc
+            ..=hipDeviceAttributeCooperativeMultiDeviceUnmatchedSharedMem => all.cooperativeLaunch,
+        hipDeviceAttributeIsLargeBar => all.isLargeBar,
+        hipDeviceAttributeHostNumaId => -1,
+        hipDeviceAttributeNumberOfXccs => 1,
+        hipDeviceAttributeMaxAvailableVgprsPerThread => 256,
+        hipDeviceAttributePciChipId => int(device.hardware.product),
         hipDeviceAttributeDeviceOverlap => all.deviceOverlap,
         hipDeviceAttributeDirectManagedMemAccessFromHost => all.directManagedMemAccessFromHost,
         hipDeviceAttributeGlobalL1CacheSupported => all.globalL1CacheSupported,
@@ -167,10 +192,28 @@ pub fn attribute(device: &Device, attribute: u32) -> Result<i32> {
         hipDeviceAttributeMaxThreadsPerBlock => all.maxThreadsPerBlock,
         hipDeviceAttributeMaxThreadsPerMultiProcessor => all.maxThreadsPerMultiProcessor,
         hipDeviceAttributeMaxTexture1DLinear => all.maxTexture1DLinear,
-        hipDeviceAttributeMaxTexture3DDepth => LAYERS,
-        hipDeviceAttributeMaxSurface1D..=hipDeviceAttributeMaxTexture1DLayered
-        | hipDeviceAttributeMaxTexture1DMipmap..=hipDeviceAttributeMaxTexture3DHeight
-        | hipDeviceAttributeMaxTexture3DAlt..=hipDeviceAttributeMaxTextureCubemapLayered => SIDE,
+        hipDeviceAttributeMaxSurface1D
+        | hipDeviceAttributeMaxSurface2D
+        | hipDeviceAttributeMaxTexture1DWidth
+        | hipDeviceAttributeMaxTexture1DMipmap
+        | hipDeviceAttributeMaxTexture2DWidth
+        | hipDeviceAttributeMaxTexture2DGather
+        | hipDeviceAttributeMaxTexture2DLinear
+        | hipDeviceAttributeMaxTexture2DMipmap => MAX_PLANE[0],
+        hipDeviceAttributeMaxTexture2DHeight => MAX_PLANE[1],
+        hipDeviceAttributeMaxSurface3D | hipDeviceAttributeMaxTexture3DWidth | hipDeviceAttributeMaxTexture3DAlt => {
+            MAX_VOLUME[0]
+        }
+        hipDeviceAttributeMaxTexture3DHeight => MAX_VOLUME[1],
+        hipDeviceAttributeMaxTexture3DDepth => MAX_VOLUME[2],
+        hipDeviceAttributeMaxSurface1DLayered
+        | hipDeviceAttributeMaxSurface2DLayered
+        | hipDeviceAttributeMaxSurfaceCubemap
+        | hipDeviceAttributeMaxSurfaceCubemapLayered
+        | hipDeviceAttributeMaxTexture1DLayered
+        | hipDeviceAttributeMaxTexture2DLayered
+        | hipDeviceAttributeMaxTextureCubemap
+        | hipDeviceAttributeMaxTextureCubemapLayered => MAX_LAYERED[0],
         hipDeviceAttributeMaxPitch => int(all.memPitch),
         hipDeviceAttributeMemoryBusWidth => all.memoryBusWidth,
         hipDeviceAttributeMemoryClockRate => all.memoryClockRate,
@@ -196,6 +239,7 @@ pub fn attribute(device: &Device, attribute: u32) -> Result<i32> {
         hipDeviceAttributeUnifiedAddressing => all.unifiedAddressing,
         hipDeviceAttributeWarpSize => all.warpSize,
         hipDeviceAttributeMemoryPoolsSupported => all.memoryPoolsSupported,
+        hipDeviceAttributeMemoryPoolSupportedHandleTypes => int(all.memoryPoolSupportedHandleTypes),
         hipDeviceAttributeHostRegisterSupported => all.hostRegisterSupported,
         hipDeviceAttributeClockInstructionRate => all.clockInstructionRate,
         hipDeviceAttributeCanUseStreamWaitValue

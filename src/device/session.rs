@@ -48,6 +48,7 @@ pub struct Session {
 impl Session {
     pub(super) fn new(device: &'static Device) -> Result<Arc<Self>> {
         let context = device.context()?;
+        let block_cache_bytes = if context.driver.checks_accesses() { 0 } else { BLOCK_CACHE_BYTES };
         Ok(Arc::new(Self {
             device,
             events: ze::Events::new(context.clone(), device.hardware),
@@ -55,7 +56,7 @@ impl Session {
             family: Family::new(DEFERRED.clone()),
             modules: Instances::default(),
             staging: Cache::new(STAGING_CACHE_BYTES),
-            blocks: Cache::new(BLOCK_CACHE_BYTES.min(device.hardware.memory_bytes / 32)),
+            blocks: Cache::new(block_cache_bytes.min(device.hardware.memory_bytes / 32)),
             pools: Pools::default(),
             graph_usage: Default::default(),
             is_exposed: AtomicBool::new(matches!(device.context, ContextSource::Adopted(_))),
@@ -121,10 +122,7 @@ impl Session {
 
     pub fn wait_for_point(&self, point: &Point) -> Result {
         let Some(records) = self.records.get() else { return point.wait(FOREVER).map(drop) };
-        while !point.wait(RECORD_INTERVAL)? {
-            records.collect();
-        }
-        Ok(())
+        records.collect_until(|| point.wait(RECORD_INTERVAL))
     }
 
     /// Waits for the queues that `is_covered` picks.
@@ -160,6 +158,7 @@ impl Session {
 
     /// As [`Self::allocate`], and empties the pools too. No lock may be held.
     pub fn allocate_for_program<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
+        self.status()?;
         match allocate() {
             Err(Error::OutOfMemory) => {
                 self.empty_pools();

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock, Weak};
 
 use super::filter::{self, Candidate, Choice};
 use super::{ContextSource, Device, Session};
-use crate::config::{self, CONFIG};
+use crate::config::CONFIG;
 use crate::error::{Error, Result, ensure, tell};
 use crate::sync::{Mutex, Rank};
 use crate::{lifecycle, ze};
@@ -22,13 +22,16 @@ static STORE: LazyLock<Store> = LazyLock::new(Store::open);
 
 impl Store {
     fn open() -> Self {
-        config::start_log();
         let (drivers, obstacles) = ze::Driver::discover();
         let mut roots = Vec::new();
         for driver in drivers {
             let context = &*Box::leak(Box::new(Mutex::leaf(Weak::new())));
             let device = |hardware| Device::new(Box::leak(Box::new(hardware)), ContextSource::Shared(context));
-            for root in driver.devices() {
+            for mut root in driver.devices() {
+                // Programs tell devices apart by their addresses, so those on no bus get made-up ones.
+                if root.pci == [0; 3] {
+                    root.pci[2] = roots.len() as u32;
+                }
                 let subs = root.sub_devices().into_iter().map(device).collect();
                 roots.push((device(root), subs));
             }

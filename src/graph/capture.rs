@@ -7,8 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Graph, Work};
 use crate::abi::*;
+use crate::device::Device;
 use crate::error::{Error, Result, ensure, valid};
-use crate::event::Record;
+use crate::event::{Event, Record};
 use crate::stream::Stream;
 use crate::sync::{Mutex, Rank};
 use crate::thread;
@@ -111,8 +112,9 @@ pub fn is_on(stream: &Stream) -> bool {
 /// Adds a node after the stream's last. If the work could not be made, that spoils the capture.
 pub fn add(stream: &Stream, work: Result<Work>) -> Result {
     with_member(stream, |capture, member| {
+        let device = Some(stream.session.device).filter(|&own| own != capture.members[0].stream.session.device);
         let dependencies = &mut capture.members[member].dependencies;
-        let node = work.as_ref().map_err(|&error| error).and_then(|work| capture.graph.add(work, dependencies));
+        let node = work.as_ref().map_err(|&error| error).and_then(|work| capture.graph.add(work, device, dependencies));
         node.map(|node| *dependencies = vec![node]).map_err(|error| capture.spoil(error))
     })
 }
@@ -131,8 +133,16 @@ fn refuse_on_slowly(stream: &Stream) -> Result {
         ensure(!capture.is_spoiled, Error::StreamCaptureInvalidated)?;
         return Err(capture.spoil(Error::StreamCaptureUnsupported));
     }
-    let peers = captures.iter_mut().filter(|capture| is_peer(capture, stream));
-    peers.map(|capture| capture.spoil(Error::StreamCaptureImplicit)).reduce(|first, _| first).map_or(Ok(()), Err)
+    spoil_all(captures.iter_mut().filter(|capture| is_peer(capture, stream)), Error::StreamCaptureImplicit)
+}
+
+/// Fails if there are any.
+fn spoil_all<'a>(captures: impl Iterator<Item = &'a mut Capture>, error: Error) -> Result {
+    let mut result = Ok(());
+    for capture in captures {
+        result = Err(capture.spoil(error));
+    }
+    result
 }
 
 fn is_peer(capture: &Capture, stream: &Stream) -> bool {
@@ -153,9 +163,17 @@ pub fn refuse_unsafe_call() -> Result {
         _ if capture.thread == me => capture.mode != hipStreamCaptureModeRelaxed,
         _ => mode == hipStreamCaptureModeGlobal && capture.mode == hipStreamCaptureModeGlobal,
     };
-    let mut captures = CAPTURES.lock();
-    let errors = captures.iter_mut().filter(forbids).map(|capture| capture.spoil(Error::StreamCaptureUnsupported));
-    errors.reduce(|first, _| first).map_or(Ok(()), Err)
+    spoil_all(CAPTURES.lock().iter_mut().filter(forbids), Error::StreamCaptureUnsupported)
+}
+
+/// A wait for a device would cover its capturing streams, whatever their mode.
+pub fn refuse_device_wait(device: &Device) -> Result {
+    refuse_unsafe_call()?;
+    if !is_any() {
+        return Ok(());
+    }
+    let is_here = |capture: &&mut Capture| capture.members.iter().any(|member| member.stream.session.device == device);
+    spoil_all(CAPTURES.lock().iter_mut().filter(is_here), Error::StreamCaptureUnsupported)
 }
 
 /// Begins to capture into a new graph, or into the one given, after these nodes of it.
@@ -242,6 +260,15 @@ pub fn record(stream: &Stream) -> Result<Record> {
     })
 }
 
+/// Adds a node that records the event at each launch.
+pub fn record_at_launch(stream: &Stream, event: Arc<Event>, handle: usize) -> Result {
+    add(
+        stream,
+        ensure(event.session.device == stream.session.device, Error::InvalidHandle)
+            .map(|()| Work::Record(event, handle)),
+    )
+}
+
 /// Makes the stream wait for a captured record, and so join its capture. Gives `false` if that has ended.
 pub fn wait(stream: &Arc<Stream>, id: u64, nodes: &[usize]) -> Result<bool> {
     let mut captures = CAPTURES.lock();
@@ -256,11 +283,6 @@ pub fn wait(stream: &Arc<Stream>, id: u64, nodes: &[usize]) -> Result<bool> {
     match membership {
         Some((_, member)) => merge(&mut capture.members[member].dependencies, nodes),
         None if stream.queue.is_legacy() => return Err(capture.spoil(Error::StreamCaptureImplicit)),
-        None if stream.session.device != capture.members[0].stream.session.device => {
-            let error =
-                Error::StreamCaptureUnsupported.because("a graph runs on one device, so a capture cannot span two");
-            return Err(capture.spoil(error));
-        }
         None => capture.members.push(Member { stream: stream.clone(), dependencies: nodes.to_vec() }),
     }
     Ok(true)

@@ -45,6 +45,7 @@ fn describe(work: &Work) -> (String, String) {
             ("MEM_ALLOC", format!("{:#x}, {} bytes", memory.allocation.address, memory.allocation.size))
         }
         Work::Free(memory) => ("MEM_FREE", format!("{:#x}", memory.allocation.address)),
+        Work::Values(batch) => ("BATCH_MEM_OP", format!("{} operations", batch.operations.len())),
         Work::Host(_) => ("HOST", String::new()),
         Work::Empty => ("EMPTY", String::new()),
     };

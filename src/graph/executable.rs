@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::user_object::UserObject;
 use super::{Contents, Graph, Work, capture};
 use crate::abi::*;
-use crate::device::Session;
+use crate::device::{Device, Session};
 use crate::error::{Error, Result, valid};
 use crate::handle::{Kind, Table};
 use crate::queue::Point;
@@ -24,6 +24,8 @@ pub struct Executable {
     /// The step of each node of the graph that it was made from.
     places: FxHashMap<usize, usize>,
     state: Mutex<State>,
+    /// Its claim to the memory of its allocation nodes.
+    _claim: Arc<()>,
 }
 
 /// What is taken out of this must be dropped after the lock, since it may run the program's destructors.
@@ -46,6 +48,7 @@ pub(super) struct Script {
 pub(super) struct Step {
     pub node: usize,
     pub work: Work,
+    pub device: Option<&'static Device>,
     pub dependencies: Vec<usize>,
     pub is_enabled: bool,
     /// For a child graph: how many steps before this one are its nodes. This one only waits for them.
@@ -84,8 +87,8 @@ impl Script {
             }
             dependencies.sort_unstable();
             steps[at] = self.steps.len();
-            let (work, inner_steps) = (node.work.clone(), steps[at] - first);
-            self.steps.push(Step { node: handle, work, dependencies, is_enabled: true, inner_steps });
+            let (work, device, inner_steps) = (node.work.clone(), node.device, steps[at] - first);
+            self.steps.push(Step { node: handle, work, device, dependencies, is_enabled: true, inner_steps });
             leaves.extend(node.dependents.is_empty().then_some(steps[at]));
             for dependent in node.dependents.iter().map(index) {
                 missing[dependent] -= 1;
@@ -106,6 +109,7 @@ impl Script {
             let why = match (&old.work, &new.work) {
                 _ if !inner.eq(new.dependencies.iter().copied()) => hipGraphExecUpdateErrorTopologyChanged,
                 (old, new) if !old.is_like(new) => hipGraphExecUpdateErrorNodeTypeChanged,
+                _ if old.device != new.device => hipGraphExecUpdateErrorUnsupportedFunctionChange,
                 _ if old.inner_steps != new.inner_steps => hipGraphExecUpdateErrorTopologyChanged,
                 _ => return None,
             };
@@ -117,9 +121,15 @@ impl Script {
 impl Executable {
     pub fn create(graph: &Graph, flags: u64) -> Result<usize> {
         let script = Arc::new(Script::of(graph)?);
+        let claim = Arc::new(());
+        for step in &script.steps {
+            if let Work::Allocate(memory) = &step.work {
+                memory.claim(&claim)?;
+            }
+        }
         let places = script.steps.iter().map(|step| step.node).zip(0..).collect();
         let state = Mutex::new(Rank::Executable, State { script, plan: None, last_launch: None });
-        EXECUTABLES.insert(Arc::new(Self { flags, places, state }))
+        EXECUTABLES.insert(Arc::new(Self { flags, places, state, _claim: claim }))
     }
 
     pub fn get(handle: usize) -> Result<Arc<Self>> {

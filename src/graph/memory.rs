@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
-use crate::abi::hipMemAllocNodeParams;
+use crate::abi::{hipMemAccessDesc, hipMemAllocNodeParams};
 use crate::device::Session;
 use crate::error::{Error, Result};
 use crate::memory::pool::Gauge;
@@ -22,6 +22,10 @@ struct Block {
 pub struct GraphMemory {
     pub allocation: Arc<Allocation>,
     pub parameters: hipMemAllocNodeParams,
+    /// What `parameters` points to.
+    _access: Vec<hipMemAccessDesc>,
+    /// Alive while an executable allocates it.
+    user: Mutex<Weak<()>>,
 }
 
 /// A device's graph memory, in bytes.
@@ -32,18 +36,33 @@ pub struct Usage {
 }
 
 impl GraphMemory {
-    pub fn new(session: &Arc<Session>, parameters: hipMemAllocNodeParams) -> Result<Arc<Self>> {
+    pub fn new(
+        session: &Arc<Session>,
+        parameters: hipMemAllocNodeParams,
+        access: Vec<hipMemAccessDesc>,
+    ) -> Result<Arc<Self>> {
         let allocation = memory::allocate(session, memory::Kind::Graph, parameters.bytesize, 0)?;
         session.graph_usage.reserved.add(allocation.size);
         let dptr = allocation.address;
-        let parameters = hipMemAllocNodeParams { dptr, accessDescs: 0, accessDescCount: 0, ..parameters };
-        let memory = Arc::new(Self { allocation, parameters });
+        let accessDescs = if access.is_empty() { 0 } else { access.as_ptr() as usize };
+        let parameters = hipMemAllocNodeParams { dptr, accessDescs, ..parameters };
+        let memory = Arc::new(Self { allocation, parameters, _access: access, user: Mutex::leaf(Weak::new()) });
         BLOCKS.lock().insert(dptr, Block { memory: Arc::downgrade(&memory), allocated: None });
         Ok(memory)
     }
 
     pub fn at(address: usize) -> Result<Arc<Self>> {
         BLOCKS.lock().get(&address).and_then(|block| block.memory.upgrade()).ok_or(Error::InvalidValue)
+    }
+
+    /// Two executables would write over each other, so only one at a time may have the node.
+    pub(super) fn claim(&self, executable: &Arc<()>) -> Result {
+        let mut user = self.user.lock();
+        if user.strong_count() != 0 {
+            return Err(Error::NotSupported.because("a graph that allocates can have only one executable at a time"));
+        }
+        *user = Arc::downgrade(executable);
+        Ok(())
     }
 
     pub fn is_allocated(&self) -> bool {

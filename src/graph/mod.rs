@@ -16,6 +16,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use user_object::UserObject;
 pub use work::{CopyWork, KernelWork, Work};
 
+use crate::device::Device;
 use crate::error::{Error, Result, valid};
 use crate::handle::{Kind, Table};
 use crate::sync::{Mutex, Rank};
@@ -45,6 +46,8 @@ pub struct Contents {
 #[derive(Clone)]
 pub struct Node {
     pub work: Work,
+    /// For a node that was captured on another device than its capture began on. The rest run where they are launched.
+    pub device: Option<&'static Device>,
     pub dependencies: Vec<usize>,
     pub dependents: Vec<usize>,
 }
@@ -92,15 +95,19 @@ impl Graph {
         Self::of_node(node)?.read(|contents| contents.nodes.get(&node).map(look)).ok_or(Error::InvalidValue)
     }
 
-    pub fn add(self: &Arc<Self>, work: &Work, dependencies: &[usize]) -> Result<usize> {
+    pub fn add(
+        self: &Arc<Self>,
+        work: &Work,
+        device: Option<&'static Device>,
+        dependencies: &[usize],
+    ) -> Result<usize> {
         let mut contents = self.contents.lock();
         let mut seen = FxHashSet::default();
         valid(dependencies.iter().all(|node| contents.nodes.contains_key(node) && seen.insert(node)))?;
         let handle = NODES.insert(Arc::new(Arc::downgrade(self)))?;
         dependencies.iter().for_each(|node| contents.nodes[node].dependents.push(handle));
-        contents
-            .nodes
-            .insert(handle, Node { work: work.clone(), dependencies: dependencies.to_vec(), dependents: Vec::new() });
+        let node = Node { work: work.clone(), device, dependencies: dependencies.to_vec(), dependents: Vec::new() };
+        contents.nodes.insert(handle, node);
         Ok(handle)
     }
 
@@ -158,7 +165,7 @@ impl Graph {
                     Work::Child(child) => Work::child(&child.0)?,
                     work => work.clone(),
                 };
-                clones.insert(handle, copy.add(&work, &[])?);
+                clones.insert(handle, copy.add(&work, node.device, &[])?);
             }
             let mut contents = copy.contents.lock();
             for (new, old) in contents.nodes.values_mut().zip(original.nodes.values()) {
@@ -177,13 +184,12 @@ impl Graph {
         *held = held.saturating_add(count);
     }
 
-    pub fn release(&self, handle: usize, count: u32) -> Result {
+    pub fn release(&self, handle: usize, count: u32) {
         let mut contents = self.contents.lock();
-        let held = &mut contents.user_objects.get_mut(&handle).ok_or(Error::InvalidValue)?.1;
+        let Some((_, held)) = contents.user_objects.get_mut(&handle) else { return };
         *held = held.saturating_sub(count);
         let object = if *held == 0 { contents.user_objects.remove(&handle) } else { None };
         drop((contents, object));
-        Ok(())
     }
 }
 

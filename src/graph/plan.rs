@@ -1,4 +1,5 @@
-//! An executable graph, made ready for one device: its kernels built, and its steps dealt out to a few queues.
+//! An executable graph, made ready for launches on one device: its kernels built, and its steps dealt out to a few
+//! queues.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
@@ -6,23 +7,23 @@ use std::sync::{Arc, Weak};
 use super::Work;
 use super::executable::Script;
 use super::recording::{Recording, Recordings};
-use crate::device::Session;
+use crate::device::{Device, Session};
 use crate::error::{Error, Result, ensure};
 use crate::memory::Place;
 use crate::module::Program;
-use crate::queue::{Lane, Point, Queue};
-use crate::stream::Stream;
+use crate::queue::{Lane, Point};
+use crate::stream::{Branch, Stream};
 use crate::ze::List;
 
-/// The launching stream's own queue, and its branches.
+/// On each device. The first of all is the launching stream's own queue, and the others are its branches.
 const MAX_TRACKS: usize = 4;
 /// Fewer are appended as fast one by one.
 const MIN_RECORDED_KERNELS: usize = 4;
 
 pub(super) struct Plan {
-    session: Weak<Session>,
     actions: Vec<Action>,
-    tracks: usize,
+    /// The session of each track.
+    tracks: Vec<Weak<Session>>,
     /// What a launch keeps alive until it has ended.
     resources: Option<Arc<dyn Send + Sync>>,
     /// For a chain of kernels.
@@ -45,28 +46,40 @@ struct Action {
 pub(super) struct Run<'a> {
     plan: &'a Plan,
     session: &'a Arc<Session>,
-    branches: Vec<Arc<Queue>>,
+    branches: Vec<Branch>,
     /// Of each copy and fill, in order.
     places: Vec<[Place; 2]>,
     recording: Option<Arc<Recording>>,
 }
 
+struct Track {
+    session: Arc<Session>,
+    last_action: Option<usize>,
+}
+
+/// Of the session's tracks: one that ends in a dependency, or else a new one, or else the one that has rested longest.
+fn choose_track(tracks: &mut Vec<Track>, session: &Arc<Session>, dependencies: &[usize]) -> usize {
+    let own = || (0..tracks.len()).filter(|&track| Arc::ptr_eq(&tracks[track].session, session));
+    let fits = |&track: &usize| tracks[track].last_action.is_none_or(|last| dependencies.binary_search(&last).is_ok());
+    let oldest = || own().min_by_key(|&track| tracks[track].last_action).filter(|_| own().count() == MAX_TRACKS);
+    let found = own().find(fits).or_else(oldest);
+    found.unwrap_or_else(|| {
+        tracks.push(Track { session: session.clone(), last_action: None });
+        tracks.len() - 1
+    })
+}
+
 impl Plan {
     pub fn new(session: &Arc<Session>, script: &Script) -> Result<Self> {
         let mut actions: Vec<Action> = Vec::with_capacity(script.steps.len());
-        // The last action of each track.
-        let mut tails: Vec<usize> = Vec::new();
+        let mut tracks = vec![Track { session: session.clone(), last_action: None }];
         for (index, step) in script.steps.iter().enumerate() {
-            let continued = tails.iter().position(|tail| step.dependencies.binary_search(tail).is_ok());
-            let track = continued.unwrap_or_else(|| match tails.len() {
-                MAX_TRACKS => (0..MAX_TRACKS).min_by_key(|&track| tails[track]).unwrap_or(0),
-                unused => unused,
-            });
-            tails.resize(tails.len().max(track + 1), 0);
-            tails[track] = index;
+            let session = &step.device.map_or_else(|| Ok(session.clone()), Device::session)?;
+            let track = choose_track(&mut tracks, session, &step.dependencies);
+            tracks[track].last_action = Some(index);
             // Tracks are in order, so the last dependency on each is enough.
             let last_on = |other| step.dependencies.iter().rfind(|&&earlier| actions[earlier].track == other).copied();
-            let waits: Vec<_> = (0..tails.len()).filter(|&other| other != track).filter_map(last_on).collect();
+            let waits: Vec<_> = (0..tracks.len()).filter(|&other| other != track).filter_map(last_on).collect();
             waits.iter().for_each(|&earlier| actions[earlier].is_awaited = true);
             let work = match &step.work {
                 Work::Child(_) => Work::Empty,
@@ -86,9 +99,9 @@ impl Plan {
         let resources = has_resources.then(|| Arc::new((memory, script.user_objects.clone())) as _);
         let kernels = actions.iter().filter(|action| action.program.is_some()).count();
         let others = actions.iter().filter(|action| !matches!(action.work, Work::Kernel(_) | Work::Empty)).count();
-        let recordings = (tails.len() == 1 && kernels >= MIN_RECORDED_KERNELS && others == 0).then(Recordings::new);
-        let (session, has_run) = (Arc::downgrade(session), AtomicBool::new(false));
-        Ok(Self { session, actions, tracks: tails.len().max(1), resources, recordings, has_run })
+        let recordings = (tracks.len() == 1 && kernels >= MIN_RECORDED_KERNELS && others == 0).then(Recordings::new);
+        let tracks = tracks.iter().map(|track| Arc::downgrade(&track.session)).collect();
+        Ok(Self { actions, tracks, resources, recordings, has_run: AtomicBool::new(false) })
     }
 
     fn record(&self, session: &Session) -> Result<Option<Recording>> {
@@ -104,19 +117,23 @@ impl Plan {
         recording.list.close().map(|()| Some(recording))
     }
 
+    /// A reset of any of its devices ends it.
     pub fn is_for(&self, session: &Arc<Session>) -> bool {
-        self.session.as_ptr() == Arc::as_ptr(session)
+        let is_open = |track: &Weak<Session>| track.upgrade().is_some_and(|session| !session.family.is_closed());
+        self.tracks[0].as_ptr() == Arc::as_ptr(session) && self.tracks[1..].iter().all(is_open)
     }
 
     /// With `frees_first`, what the last launch allocated need not have been freed.
     pub fn prepare<'a>(&'a self, stream: &'a Stream, frees_first: bool) -> Result<Run<'a>> {
-        let (session, mut places) = (&stream.session, Vec::new());
+        let (session, branches) = (&stream.session, stream.branches(&self.tracks[1..])?);
+        let mut places = Vec::new();
         for action in &self.actions {
+            let session = if action.track == 0 { session } else { &branches[action.track - 1].session };
             match &action.work {
                 Work::Kernel(kernel) => ensure(!kernel.function.module.is_unloaded(), Error::InvalidDeviceFunction)?,
                 Work::Copy(work) => places.push(work.copy.locate(session, false)?),
                 Work::Fill(fill) => places.push([fill.locate(session)?, Place::Pageable]),
-                Work::Record(event, _) => ensure(event.session.device == session.device, Error::InvalidHandle)?,
+                Work::Values(batch) => batch.check(session)?,
                 Work::Allocate(memory) if !frees_first && memory.is_allocated() => {
                     return Err(Error::InvalidValue.because("the graph's last launch left memory allocated"));
                 }
@@ -125,7 +142,7 @@ impl Plan {
         }
         let recordings = self.recordings.as_ref().filter(|_| self.has_run.load(Ordering::Acquire));
         let recording = recordings.and_then(|recordings| recordings.take(|| self.record(session).ok()?));
-        Ok(Run { plan: self, session, branches: stream.branches(self.tracks - 1)?, places, recording })
+        Ok(Run { plan: self, session, branches, places, recording })
     }
 }
 
@@ -134,7 +151,7 @@ impl Run<'_> {
     pub fn append(&self, lane: &mut Lane) -> Result<Point> {
         if !self.branches.is_empty() {
             let start = lane.mark(false)?;
-            self.branches.iter().try_for_each(|branch| branch.submit(|branch| branch.wait(&start)))?;
+            self.branches.iter().try_for_each(|branch| branch.queue.submit(|branch| branch.wait(&start)))?;
         }
         let appended = match &self.recording {
             Some(recording) => lane.list().replay(&recording.list).and_then(|()| lane.keep(recording.clone())),
@@ -142,7 +159,7 @@ impl Run<'_> {
         };
         // The branches rejoin after a failure too.
         for branch in &self.branches {
-            branch.marker()?.iter().try_for_each(|end| lane.wait(end))?;
+            branch.queue.marker()?.iter().try_for_each(|end| lane.wait(end))?;
         }
         let end = match &self.plan.resources {
             Some(resources) => lane.defer_to_point(resources.clone()),
@@ -161,32 +178,38 @@ impl Run<'_> {
             vec![None; if self.branches.is_empty() { 0 } else { self.plan.actions.len() }];
         let mut places = self.places.iter();
         for (index, action) in self.plan.actions.iter().enumerate() {
-            let mut append = |lane: &mut Lane| {
+            let mut append = |session, lane: &mut Lane| {
                 action.waits.iter().flat_map(|&earlier| &points[earlier]).try_for_each(|point| lane.wait(point))?;
-                self.append_work(action, &mut places, lane)?;
+                action.append(session, &mut places, lane)?;
                 if action.is_awaited {
                     points[index] = Some(lane.mark(false)?);
                 }
                 Ok(())
             };
-            if action.track == 0 { append(lane) } else { self.branches[action.track - 1].submit(append) }?;
+            match action.track.checked_sub(1).map(|branch| &self.branches[branch]) {
+                Some(branch) => branch.queue.submit(|lane| append(&branch.session, lane)),
+                None => append(self.session, lane),
+            }?;
         }
         Ok(())
     }
+}
 
-    fn append_work(&self, action: &Action, places: &mut std::slice::Iter<[Place; 2]>, lane: &mut Lane) -> Result {
-        let (session, mut next_places) = (self.session, || places.next().expect("each copy and fill was located"));
-        match &action.work {
+impl Action {
+    fn append(&self, session: &Arc<Session>, places: &mut std::slice::Iter<[Place; 2]>, lane: &mut Lane) -> Result {
+        let mut next_places = || places.next().expect("each copy and fill was located");
+        match &self.work {
             Work::Kernel(kernel) => {
-                kernel.launch().append_first(session, lane, action.program.as_ref().expect("each kernel was built"))
+                kernel.launch().append_first(session, lane, self.program.as_ref().expect("each kernel was built"))
             }
             Work::Copy(work) => work.copy.append_without_waiting(session, lane, next_places()),
             Work::Fill(fill) => fill.append(session, lane, &next_places()[0]),
             Work::Host(function) => function.append(session, lane),
-            Work::Wait(event, _) => event.last_record().append_wait(lane),
-            Work::Record(event, _) => event.append_record(lane),
+            Work::Wait(event, _) => event.last_record().append_wait(session, lane),
+            Work::Record(event, _) => event.append_record(session, lane),
+            Work::Values(batch) => batch.append(session, lane),
             Work::Allocate(memory) | Work::Free(memory) => {
-                memory.set_allocated(matches!(action.work, Work::Allocate(_)));
+                memory.set_allocated(matches!(self.work, Work::Allocate(_)));
                 Ok(())
             }
             Work::Empty | Work::Child(_) => Ok(()),

@@ -8,8 +8,8 @@ use crate::queue::Point;
 use crate::sync::Mutex;
 use crate::ze::List;
 
-/// Drivers may patch a list when it is submitted, so one in flight is not submitted again. With this many in flight
-/// the device is far enough behind for a launch to append its commands singly.
+/// Most drivers may patch a list when it is submitted, so one in flight is not submitted again. With this many in
+/// flight the device is far enough behind for a launch to append its commands singly.
 const MAX_RECORDINGS: usize = 8;
 
 /// The list goes first: its kernels may be destroyed only after it.
@@ -33,7 +33,9 @@ impl Recordings {
     /// An idle recording, or a new one if there is room. A launch does without if `record` fails.
     pub fn take(&self, record: impl FnOnce() -> Option<Recording>) -> Option<Arc<Recording>> {
         let mut stock = self.stock.lock();
-        let idle = stock.first().is_some_and(|(_, end)| end.has_passed()).then(|| stock.remove(0));
+        let is_ready =
+            |(recording, end): &(Arc<Recording>, Point)| recording.list.can_replay_in_flight() || end.has_passed();
+        let idle = stock.first().is_some_and(is_ready).then(|| stock.remove(0));
         drop(stock);
         let has_room = || self.made.fetch_add(1, Ordering::Relaxed) < MAX_RECORDINGS;
         idle.map(|(recording, _)| recording).or_else(|| has_room().then(record)?.map(Arc::new))

@@ -1,20 +1,25 @@
 //! The program's objects, which graphs keep alive.
+//!
+//! Programs written on AMD release more references than they hold, and use objects that are gone. Neither does
+//! anything there, or here.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
 
 use crate::abi::hipHostFn_t;
-use crate::error::{Error, Result};
+use crate::error::{Result, valid};
 use crate::handle::{Kind, Table};
+use crate::sync::Mutex;
 
-/// Those to which the program still has references. Graphs and launches hold the objects themselves.
-static OBJECTS: Table<UserObject> = Table::new(Kind::UserObject);
+static OBJECTS: Table<Weak<UserObject>> = Table::new(Kind::UserObject);
 static IS_DISARMED: AtomicBool = AtomicBool::new(false);
 
 pub struct UserObject {
+    handle: usize,
     destructor: hipHostFn_t,
     data: usize,
-    references: AtomicU32,
+    /// The program's references, which keep the object alive while there are any. Graphs and launches have their own.
+    held: Mutex<Option<(u64, Arc<Self>)>>,
 }
 
 pub(super) fn disarm_all() {
@@ -23,26 +28,38 @@ pub(super) fn disarm_all() {
 
 impl UserObject {
     pub fn create(destructor: hipHostFn_t, data: usize, references: u32) -> Result<usize> {
-        OBJECTS.insert(Arc::new(Self { destructor, data, references: AtomicU32::new(references) }))
+        let make = |handle| {
+            let object = Arc::new(Self { handle, destructor, data, held: Mutex::leaf(None) });
+            object.retain(references);
+            Arc::new(Arc::downgrade(&object))
+        };
+        OBJECTS.insert_with(make).map(|(handle, _)| handle)
     }
 
-    pub fn get(handle: usize) -> Result<Arc<Self>> {
-        OBJECTS.get(handle).ok_or(Error::InvalidValue)
+    /// `None` for an object that is gone.
+    pub fn get(handle: usize) -> Result<Option<Arc<Self>>> {
+        valid(OBJECTS.is_of_its_kind(handle)).map(|()| OBJECTS.get(handle)?.upgrade())
     }
 
-    /// Changes the number of the program's references.
-    pub fn count(handle: usize, change: i32) -> Result {
-        let changed = |count: u32| count.checked_add_signed(change).filter(|_| count != 0);
-        let before = Self::get(handle)?.references.try_update(Ordering::AcqRel, Ordering::Acquire, changed);
-        if changed(before.map_err(|_| Error::InvalidValue)?) == Some(0) {
-            OBJECTS.remove(handle);
+    pub fn retain(self: &Arc<Self>, count: u32) {
+        self.held.lock().get_or_insert_with(|| (0, self.clone())).0 += u64::from(count);
+    }
+
+    /// With `takes_fewer`, a count beyond the program's references takes all of those, and not none.
+    pub fn release(&self, count: u32, takes_fewer: bool) {
+        let mut held = self.held.lock();
+        if let Some((references, _)) = &mut *held
+            && (takes_fewer || *references >= count.into())
+        {
+            *references = references.saturating_sub(count.into());
         }
-        Ok(())
+        held.take_if(|(references, _)| *references == 0);
     }
 }
 
 impl Drop for UserObject {
     fn drop(&mut self) {
+        OBJECTS.remove(self.handle);
         if !IS_DISARMED.load(Ordering::Acquire) {
             crate::sync::assert_unlocked();
             // SAFETY: the program gave us the function to call once with this data.

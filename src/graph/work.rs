@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::event::Event;
 use crate::memory::{Copy, Fill};
 use crate::module::{Arguments, Function, Launch};
-use crate::stream::HostFunction;
+use crate::stream::{Batch, HostFunction};
 
 #[derive(Clone)]
 pub enum Work {
@@ -25,6 +25,7 @@ pub enum Work {
     Record(Arc<Event>, usize),
     Allocate(Arc<GraphMemory>),
     Free(Arc<GraphMemory>),
+    Values(Arc<Batch>),
 }
 
 pub struct KernelWork {
@@ -42,7 +43,7 @@ pub struct KernelWork {
 /// All but the first are stored and reported, and have no effect.
 #[derive(Clone, Copy, Default)]
 pub struct KernelAttributes {
-    pub is_cooperative: bool,
+    pub cooperative: i32,
     pub priority: i32,
     pub window: hipAccessPolicyWindow,
 }
@@ -64,7 +65,7 @@ impl KernelWork {
         launch.arguments.write(layout, &mut arguments)?;
         let pointers =
             layout.arguments.iter().map(|place| arguments.as_ptr() as usize + place.offset as usize).collect();
-        let attributes = KernelAttributes { is_cooperative: launch.is_cooperative, ..Default::default() };
+        let attributes = KernelAttributes { cooperative: launch.is_cooperative.into(), ..Default::default() };
         let Launch { key, grid, block, shared_bytes, .. } = *launch;
         Ok(Self { function, key, grid, block, shared_bytes, attributes, arguments, pointers })
     }
@@ -72,7 +73,7 @@ impl KernelWork {
     pub fn launch(&self) -> Launch<'_> {
         let launch =
             Launch::new(self.key, self.grid, self.block, self.shared_bytes, Arguments::Packed(&self.arguments));
-        Launch { is_cooperative: self.attributes.is_cooperative, ..launch }
+        Launch { is_cooperative: self.attributes.cooperative != 0, ..launch }
     }
 }
 
@@ -115,6 +116,7 @@ impl Work {
             Self::Record(..) => hipGraphNodeTypeEventRecord,
             Self::Allocate(_) => hipGraphNodeTypeMemAlloc,
             Self::Free(_) => hipGraphNodeTypeMemFree,
+            Self::Values(_) => hipGraphNodeTypeBatchMemOp,
         }
     }
 }

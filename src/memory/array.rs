@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Allocation, Kind, Side};
 use crate::abi::*;
 use crate::device::Session;
-use crate::device::properties::PITCH_ALIGNMENT;
+use crate::device::properties::{MAX_LAYERED, MAX_PLANE, MAX_VOLUME, PITCH_ALIGNMENT};
 use crate::error::{Error, Result, valid};
 use crate::handle::{self, Table};
 
@@ -69,7 +69,12 @@ impl Array {
                 || (width == height && (depth == 6 || (is_layered && depth.is_multiple_of(6)))),
         )?;
         valid(flags & hipArrayTextureGather == 0 || (height != 0 && depth == 0))?;
-        valid([width, height, depth].iter().all(|&size| size <= i32::MAX as usize))?;
+        let most: &[i32] = match depth {
+            0 => &MAX_PLANE,
+            _ if flags & (hipArrayLayered | hipArrayCubemap) != 0 => &MAX_LAYERED,
+            _ => &MAX_VOLUME,
+        };
+        valid([width, height, depth].iter().zip(most).all(|(&size, &most)| size <= most as usize))?;
         let pitch = (width * element_bytes(format)?).next_multiple_of(PITCH_ALIGNMENT);
         let size = pitch.saturating_mul(height.max(1)).saturating_mul(depth.max(1));
         let allocation = super::allocate(session, Kind::Array, size, 0)?;
@@ -135,8 +140,9 @@ impl Mipmaps {
     }
 
     pub fn destroy(handle: usize) -> Result {
+        valid(MIPMAPS.is_of_its_kind(handle))?;
+        let mipmaps = MIPMAPS.remove(handle).ok_or(Error::ContextIsDestroyed)?;
         // The program may have freed a level by itself.
-        let mipmaps = MIPMAPS.remove(handle).ok_or(Error::InvalidValue)?;
         mipmaps.levels.iter().copied().filter(|&level| Array::get(level).is_ok()).try_for_each(Array::destroy)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Allocation, find, staging};
 use crate::abi::hipMemcpyDefault;
-use crate::device::Session;
+use crate::device::{Device, Session};
 use crate::error::{Error, Result, ensure, valid};
 use crate::graph::{CopyWork, Work, capture};
 use crate::queue::Lane;
@@ -108,6 +108,10 @@ impl Side {
 }
 
 impl Place {
+    pub fn is_pageable(&self) -> bool {
+        matches!(self, Self::Pageable)
+    }
+
     pub(super) fn seam_within(&self, address: usize, size: usize) -> Option<usize> {
         let Self::Reachable(allocation) = self else { return None };
         allocation.seam_within(address, size)
@@ -148,6 +152,10 @@ impl Copy {
             return capture::add(stream, places.map(|_| Work::Copy(Arc::new(CopyWork::new(*self, hipMemcpyDefault)))));
         }
         let places = places?;
+        let other = if blocking == Blocking::Synchronous { other_device(&places, session) } else { None };
+        if let Some(device) = other {
+            device.legacy_stream()?.synchronize()?;
+        }
         let size: usize = self.extent.iter().product();
         let must_wait = match &places {
             places if is_for_host(places) => {
@@ -164,7 +172,7 @@ impl Copy {
                 return stream.submit(|lane| self.append_staged(session, lane, &places));
             }
             [Place::Pageable, _] | [_, Place::Pageable] => true,
-            _ => blocking == Blocking::Synchronous && !places.iter().all(Place::is_unobservable),
+            _ => other.is_some() || blocking == Blocking::Synchronous && !places.iter().all(Place::is_unobservable),
         };
         let appended = stream.submit(|lane| self.append(lane.list(), &places));
         if must_wait { appended.and(stream.finish()) } else { appended }
@@ -242,6 +250,16 @@ impl Copy {
         }
         append_rows(list, places, [to, from], width, height * depth)
     }
+}
+
+/// The device that has all of a copy's device memory, if it is not the session's. AMD runs such a copy on that
+/// device's default stream, so programs read a device's results without making it current.
+fn other_device(places: &[Place; 2], session: &Session) -> Option<&'static Device> {
+    let mut owners = places.iter().filter_map(|place| match place {
+        Place::Reachable(found) | Place::Remote(found) if !found.kind.is_host_visible() => Some(found.session.device),
+        _ => None,
+    });
+    owners.next().filter(|&first| first != session.device && owners.all(|second| second == first))
 }
 
 /// Whether no single device can do the copy.

@@ -40,6 +40,8 @@ pub enum Kind {
     ManagedVariable,
     /// Another process's device memory.
     Imported,
+    /// A block of another process's pool.
+    ImportedFromPool,
     Pooled,
     Array,
     /// An allocation node's.
@@ -160,6 +162,7 @@ impl Allocation {
         match &self.backing {
             Backing::Own(memory) => Some(memory),
             Backing::Cached(block) => Some(block),
+            Backing::Pooled(_, block) => Some(block),
             _ => None,
         }
     }
@@ -181,9 +184,9 @@ pub fn allocate(session: &Arc<Session>, kind: Kind, size: usize, flags: u32) -> 
     Ok(Allocation::publish(session, kind, (memory.address, size), flags, Backing::Own(memory)))
 }
 
-pub fn import(session: &Arc<Session>, name: [u8; 64]) -> Result<Arc<Allocation>> {
+pub fn import(session: &Arc<Session>, kind: Kind, name: [u8; 64]) -> Result<Arc<Allocation>> {
     let memory = ze::Memory::open(&session.context, session.device.hardware, name)?;
-    Ok(Allocation::publish(session, Kind::Imported, (memory.address, memory.size), 0, Backing::Own(memory)))
+    Ok(Allocation::publish(session, kind, (memory.address, memory.size), 0, Backing::Own(memory)))
 }
 
 /// Waits for the devices that may use the allocation at `address`, and releases it if it is of one of these kinds.

@@ -63,9 +63,18 @@ pub struct Pool {
     pub handle: usize,
     pub session: Arc<Session>,
     max_bytes: usize,
+    pub sharing: Sharing,
     pub used: Gauge,
     pub reserved: Gauge,
     state: Mutex<State>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sharing {
+    Private,
+    Exportable,
+    /// It stands for another process's pool, and allocates nothing.
+    Imported,
 }
 
 #[derive(Default)]
@@ -80,8 +89,8 @@ struct State {
 pub struct Settings {
     /// A wait releases what is reserved beyond this.
     pub release_threshold: u64,
-    /// HIP's three reuse policies. With the second, a block is reused on any stream once it is idle. The others
-    /// permit more than we do.
+    /// HIP's three reuse policies: a block goes to a stream that has waited for an event after its release, and to
+    /// any stream once it is idle. The third permits added dependencies, which we never make.
     pub reuse: [bool; 3],
     /// `hipMemAccessFlags` by device ordinal.
     pub access: BTreeMap<i32, u32>,
@@ -105,7 +114,7 @@ impl Session {
         let mut chosen = self.pools.chosen.lock();
         match &*chosen {
             Some(pools) => Ok(pools.clone()),
-            None => Pool::create(self, 0).map(|pool| chosen.insert([pool.clone(), pool]).clone()),
+            None => Pool::create(self, 0, Sharing::Private).map(|pool| chosen.insert([pool.clone(), pool]).clone()),
         }
     }
 
@@ -147,11 +156,11 @@ impl Session {
 
 impl Pool {
     /// A `max_bytes` of 0 sets no limit.
-    pub fn create(session: &Arc<Session>, max_bytes: usize) -> Result<Arc<Self>> {
+    pub fn create(session: &Arc<Session>, max_bytes: usize, sharing: Sharing) -> Result<Arc<Self>> {
         let (session, state) = (session.clone(), Mutex::new(Rank::Pool, State::default()));
         let (used, reserved) = Default::default();
         POOLS
-            .insert_with(|handle| Arc::new(Self { handle, session, max_bytes, used, reserved, state }))
+            .insert_with(|handle| Arc::new(Self { handle, session, max_bytes, sharing, used, reserved, state }))
             .map(|(_, pool)| pool)
     }
 
@@ -180,7 +189,8 @@ impl Pool {
 
     /// `size` is not 0.
     pub fn allocate(self: &Arc<Self>, size: usize, stream: &Stream) -> Result<usize> {
-        let rounded = size.checked_next_multiple_of(GRANULE).ok_or(Error::OutOfMemory)?;
+        let granule = if self.session.context.driver.checks_accesses() { 1 } else { GRANULE };
+        let rounded = size.checked_next_multiple_of(granule).ok_or(Error::OutOfMemory)?;
         let block = self.reuse(rounded, stream).map_or_else(|| self.grow(rounded), Ok)?;
         self.used.add(size);
         let range = (block.address, size);
@@ -190,7 +200,9 @@ impl Pool {
     fn reuse(&self, size: usize, stream: &Stream) -> Option<Arc<Block>> {
         let mut state = self.state.lock();
         let candidates = || state.freed.range((size, 0)..=(size.saturating_mul(2), usize::MAX)).take(MAX_CANDIDATES);
-        let is_in_order = |point: &Point| point.is_on(&stream.queue) || point.is_known_passed();
+        let is_in_order = |point: &Point| {
+            point.is_on(&stream.queue) || point.is_known_passed() || (state.settings.reuse[0] && stream.follows(point))
+        };
         let found = candidates().find(|(_, (_, point))| point.as_ref().is_none_or(is_in_order));
         let idle = || candidates().find(|(_, (_, point))| point.as_ref().is_some_and(Point::has_passed));
         let key = *found.or_else(|| state.settings.reuse[1].then(idle).flatten())?.0;
@@ -211,6 +223,10 @@ impl Pool {
     /// Takes back a block that is idle after `point`, and of which `size` bytes were in use.
     pub(super) fn take_back(&self, block: Arc<Block>, size: usize, point: Option<Point>) {
         self.used.subtract(size);
+        if self.session.context.driver.checks_accesses() {
+            self.reserved.subtract(block.size);
+            return release_after(block, point);
+        }
         let mut state = self.state.lock();
         if state.is_destroyed {
             drop(state);
@@ -249,9 +265,14 @@ fn release_after(block: Arc<Block>, point: Option<Point>) {
 
 /// Frees pooled or plain device memory once the stream has got this far.
 pub fn free_in_order(allocation: &Arc<Allocation>, stream: &Stream) -> Result {
-    valid(matches!(allocation.kind, Kind::Pooled | Kind::Device))?;
+    valid(matches!(allocation.kind, Kind::Pooled | Kind::Device | Kind::ImportedFromPool))?;
+    if stream.session.context.driver.checks_accesses() {
+        // Later work is to find the memory gone.
+        let kept = allocation.clone();
+        return stream.submit(|lane| lane.call(move |_| drop(kept))).and_then(|()| valid(allocation.withdraw()));
+    }
     let point = stream.submit(|lane| match allocation.kind {
-        Kind::Pooled => lane.mark(false),
+        Kind::Pooled => lane.mark_briefly(),
         _ => lane.defer_to_point(allocation.clone()),
     })?;
     valid(allocation.withdraw_after(Some(point)))

@@ -5,6 +5,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
+use hipze_code_object::system::{is_mapped, page_size};
+
 use super::{Allocation, Backing, Kind};
 use crate::device::Session;
 use crate::error::{Error, Result, ensure, valid};
@@ -27,17 +29,11 @@ impl Drop for Pages {
     }
 }
 
-fn page_size() -> usize {
-    // SAFETY: the call has no preconditions.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
-}
-
 pub fn register(session: &Arc<Session>, address: usize, size: usize, flags: u32) -> Result {
     let (context, page) = (&session.context, page_size());
-    let end = address.checked_add(size).filter(|end| *end <= isize::MAX as usize).ok_or(Error::InvalidValue)?;
+    valid(is_mapped(address, size))?;
+    let end = address + size;
     let (first, last) = (address / page * page, end.next_multiple_of(page));
-    // SAFETY: with this flag the call only checks that the pages are mapped.
-    valid(unsafe { libc::msync(first as _, last - first, libc::MS_ASYNC) } == 0)?;
     if !context.driver.can_register_memory() {
         return Err(Error::NotSupported.because("this Level Zero driver cannot register host memory"));
     }

@@ -1,22 +1,22 @@
 //! Virtual memory management: reserved addresses, and the physical memory that the program maps there.
 
 use std::collections::BTreeMap;
+use std::os::fd::{AsFd, OwnedFd};
 use std::sync::Arc;
 
 use super::{Allocation, Backing, Kind};
-use crate::abi::{hipMemAccessFlagsProtNone, hipMemAccessFlagsProtReadWrite, hipMemAllocationProp};
+use crate::abi::*;
 use crate::device::Session;
-use crate::error::{Error, Result, valid};
+use crate::error::{Error, Result, ensure, valid};
 use crate::handle::{self, Table};
 use crate::sync::{Mutex, Rank};
-use crate::ze;
+use crate::{ipc, ze};
 
 /// Each handle is one reference. Mappings hold the memory too.
-pub static PHYSICAL: Table<Physical> = Table::new(handle::Kind::Physical);
+static PHYSICAL: Table<Physical> = Table::new(handle::Kind::Physical);
 
 pub struct Physical {
     memory: ze::Physical,
-    size: usize,
     pub properties: hipMemAllocationProp,
     session: Arc<Session>,
     /// Its handle and the number of the program's references, while there are any.
@@ -48,10 +48,33 @@ pub(super) fn forget_all(session: &Arc<Session>) {
 impl Physical {
     pub fn create(session: &Arc<Session>, size: usize, properties: hipMemAllocationProp) -> Result<usize> {
         valid(size != 0 && size.is_multiple_of(granularity(session)?))?;
-        let memory =
-            session.allocate_for_program(|| ze::Physical::new(&session.context, session.device.hardware, size))?;
-        Arc::new(Self { memory, size, properties, session: session.clone(), references: Mutex::new(Rank::Pool, None) })
+        let is_shared = properties.requestedHandleType != hipMemHandleTypeNone;
+        let allocate = || ze::Physical::new(&session.context, session.device.hardware, size, is_shared);
+        Self::publish(session, session.allocate_for_program(allocate)?, properties)
+    }
+
+    pub fn import(session: &Arc<Session>, descriptor: OwnedFd) -> Result<usize> {
+        let properties = hipMemAllocationProp {
+            r#type: hipMemAllocationTypePinned,
+            requestedHandleType: hipMemHandleTypePosixFileDescriptor,
+            location: hipMemLocation { r#type: hipMemLocationTypeDevice, id: session.device.ordinal() },
+            ..Default::default()
+        };
+        let memory = ze::Physical::import(&session.context, session.device.hardware, descriptor.as_fd())?;
+        Self::publish(session, memory, properties)
+    }
+
+    fn publish(session: &Arc<Session>, memory: ze::Physical, properties: hipMemAllocationProp) -> Result<usize> {
+        Arc::new(Self { memory, properties, session: session.clone(), references: Mutex::new(Rank::Pool, None) })
             .retain()
+    }
+
+    pub fn get(handle: usize) -> Result<Arc<Self>> {
+        PHYSICAL.get(handle).ok_or(Error::InvalidValue)
+    }
+
+    pub fn export(&self) -> Result<OwnedFd> {
+        ipc::duplicate(self.memory.descriptor()?)
     }
 
     pub fn retain(self: &Arc<Self>) -> Result<usize> {
@@ -72,7 +95,8 @@ impl Physical {
 
 pub fn reserve(session: &Arc<Session>, size: usize, alignment: usize, hint: usize) -> Result<usize> {
     let page = granularity(session)?;
-    valid(size != 0 && size.is_multiple_of(page) && (alignment == 0 || alignment.is_power_of_two()))?;
+    valid(alignment == 0 || alignment.is_power_of_two())?;
+    ensure(size != 0 && size.is_multiple_of(page), Error::OutOfMemory)?;
     let alignment = alignment.max(page);
     let padded = size.checked_add(alignment - page).ok_or(Error::OutOfMemory)?;
     let reservation = ze::Reservation::new(&session.context, hint, padded)?;
@@ -103,7 +127,7 @@ fn tiling(mappings: &BTreeMap<usize, Mapping>, address: usize, size: usize) -> R
 impl Reserved {
     pub fn map(&self, address: usize, size: usize, memory: &Arc<Physical>) -> Result {
         let page = granularity(&memory.session)?;
-        valid(size != 0 && size <= memory.size && size.is_multiple_of(page) && address.is_multiple_of(page))?;
+        valid(size != 0 && size <= memory.memory.size && size.is_multiple_of(page) && address.is_multiple_of(page))?;
         valid(Arc::ptr_eq(&memory.memory.context, &self.reservation.context))?;
         let mut mappings = self.mappings.lock();
         valid(mappings.range(..address + size).next_back().is_none_or(|(start, last)| start + last.size <= address))?;

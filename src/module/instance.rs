@@ -7,8 +7,9 @@ use std::mem::offset_of;
 use std::sync::{Arc, OnceLock};
 
 use hipze_code_object::compiler;
-use hipze_code_object::convention::{Rows, Table, WARP_SIZE};
+use hipze_code_object::convention::{Table, WARP_SIZE};
 use hipze_code_object::manifest::{self, Segment};
+use hipze_code_object::variant::Variant;
 
 use super::once_map::OnceMap;
 use super::{Arguments, Function, Launch, Module, Records};
@@ -29,12 +30,13 @@ pub struct Instance {
     address: usize,
     /// After the last write to the segment.
     filled: Mutex<Option<Point>>,
-    programs: OnceMap<(usize, Rows), Arc<Program>>,
+    programs: OnceMap<(usize, Variant), Arc<Program>>,
 }
 
-/// A kernel built for a device and a shape of block.
+/// A kernel built for a device and a kind of launch.
 pub struct Program {
     pub function: Function,
+    pub variant: Variant,
     pub built: Arc<ze::Program>,
     pub segment: usize,
     /// A queue must wait for this before its first launch.
@@ -49,8 +51,13 @@ impl Instances {
         self.0.get_or_make(module.id, || Instance::new(session, module).map(Arc::new))
     }
 
-    pub(super) fn program(&self, session: &Arc<Session>, function: &Function, rows: Rows) -> Result<Arc<Program>> {
-        self.get(session, &function.module)?.program(session, function, rows)
+    pub(super) fn program(
+        &self,
+        session: &Arc<Session>,
+        function: &Function,
+        variant: Variant,
+    ) -> Result<Arc<Program>> {
+        self.get(session, &function.module)?.program(session, function, variant)
     }
 
     pub(super) fn has(&self, module: &Module) -> bool {
@@ -75,7 +82,7 @@ impl Instance {
             return Ok(instance);
         }
         let align = layout.align.max(1) as usize;
-        let size = (layout.size as usize).saturating_add(align - 1);
+        let size = (layout.size as usize).saturating_add(align.saturating_sub(ze::ALIGNMENT));
         let segment = memory::allocate(session, memory::Kind::Variables, size, 0)?;
         instance.address = segment.address.next_multiple_of(align);
         instance.segment = Some(segment);
@@ -86,10 +93,11 @@ impl Instance {
         for (name, managed) in &module.state.lock().managed {
             pointers.extend(code.variable(name).map(|pointer| (pointer.offset, managed.address as u64)));
         }
+        pointers.push((offset_of!(Table, processors) as u64, session.device.hardware.processors.into()));
         let filled = instance.write(session, |lane| instance.append_contents(session, lane, layout, &pointers));
         let initialize = |name: &String| {
             let function = module.function(name)?.ok_or(Error::InvalidImage)?;
-            let program = instance.program(session, &function, Rows::of_block([1; 3]))?;
+            let program = instance.program(session, &function, Variant::of(function.kernel(), [1; 3], 0))?;
             let launch = Launch::new(function.handle()?, [1; 3], [1; 3], 0, Arguments::Packed(&[]));
             instance.write(session, |lane| launch.append_first(session, lane, &program))
         };
@@ -145,12 +153,11 @@ impl Instance {
         filled.map_or(Ok(()), |point| session.wait_for_point(&point)).map(|()| self.address)
     }
 
-    fn program(&self, session: &Arc<Session>, function: &Function, rows: Rows) -> Result<Arc<Program>> {
+    fn program(&self, session: &Arc<Session>, function: &Function, variant: Variant) -> Result<Arc<Program>> {
         let (kernel, hardware) = (function.kernel(), session.device.hardware);
-        let rows = if kernel.linear { rows } else { Rows::Any };
-        self.programs.get_or_make((function.index, rows), || {
+        self.programs.get_or_make((function.index, variant), || {
             let object = &function.module.code()?.object;
-            let spirv = compiler::lower(object, &kernel.name, rows)?;
+            let spirv = compiler::lower(object, &kernel.name, variant)?;
             let kernel = &manifest::Kernel { uses: object.uses(kernel, &spirv)?, ..kernel.clone() };
             check_features(kernel, hardware)?;
             let built = ze::Program::build(&session.context, hardware, &spirv, &kernel.name)?;
@@ -166,6 +173,7 @@ impl Instance {
             let ready = self.filled.lock().clone();
             Ok(Arc::new(Program {
                 function: function.clone(),
+                variant,
                 built,
                 segment: self.address,
                 ready,

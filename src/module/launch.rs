@@ -3,8 +3,9 @@
 
 use std::sync::Arc;
 
-use hipze_code_object::convention::{GRID_SYNC_BYTES, Rows};
+use hipze_code_object::convention::{GRID_SYNC_BYTES, GridState};
 use hipze_code_object::manifest::{self, Hidden};
+use hipze_code_object::variant::Variant;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -28,6 +29,8 @@ pub struct Launch<'a> {
     pub shared_bytes: usize,
     pub arguments: Arguments<'a>,
     pub is_cooperative: bool,
+    /// Its place in a cooperative launch that spans devices.
+    pub among_grids: Option<&'a GridState>,
 }
 
 #[derive(Clone, Copy)]
@@ -43,8 +46,6 @@ pub enum Arguments<'a> {
 pub struct Kernels(FxHashMap<usize, SmallVec<[Kernel; 1]>>);
 
 pub struct Kernel {
-    /// The only shape that this one can run, or `None` for all.
-    rows: Option<Rows>,
     object: ze::Kernel,
     /// The argument block as the driver has it, if `is_set`.
     block: Box<[u8]>,
@@ -59,14 +60,14 @@ pub struct Kernel {
 impl Kernels {
     #[inline]
     fn find(&mut self, launch: &Launch) -> Option<&mut Kernel> {
-        let fits = |kernel: &&mut Kernel| kernel.rows.is_none_or(|rows| rows == Rows::of_block(launch.block));
+        let fits =
+            |kernel: &&mut Kernel| !kernel.layout.linear || kernel.program.variant == launch.variant(&kernel.layout);
         self.0.get_mut(&launch.key)?.iter_mut().find(fits)
     }
 
     fn add(&mut self, launch: &Launch, session: &Session, program: &Arc<Program>) -> Result {
         let (function, layout) = (&program.function, program.function.kernel().clone());
         let kernel = Kernel {
-            rows: layout.linear.then(|| Rows::of_block(launch.block)),
             object: ze::Kernel::new(&program.built)?,
             block: vec![0; layout.block_bytes as usize].into(),
             is_set: false,
@@ -88,7 +89,11 @@ impl Kernels {
 impl<'a> Launch<'a> {
     #[inline]
     pub fn new(key: usize, grid: [u32; 3], block: [u32; 3], shared_bytes: usize, arguments: Arguments<'a>) -> Self {
-        Self { key, grid, block, shared_bytes, arguments, is_cooperative: false }
+        Self { key, grid, block, shared_bytes, arguments, is_cooperative: false, among_grids: None }
+    }
+
+    pub fn blocks(&self) -> u128 {
+        self.grid.iter().map(|&count| u128::from(count)).product()
     }
 
     #[inline]
@@ -97,11 +102,15 @@ impl<'a> Launch<'a> {
         if capture::is_on(stream) {
             return capture::add(stream, KernelWork::new(session, self).map(|work| Work::Kernel(Arc::new(work))));
         }
-        self.check_grid(session.device.hardware)?;
-        if !stream.submit(|lane| self.append(session, lane))? {
-            self.run_first(stream)?;
-        }
+        self.submit(stream)?;
         if CONFIG.launch_blocking { stream.finish() } else { Ok(()) }
+    }
+
+    /// Neither captures nor waits.
+    #[inline]
+    pub fn submit(&self, stream: &Stream) -> Result {
+        self.check_grid(stream.session.device.hardware)?;
+        if stream.submit(|lane| self.append(&stream.session, lane))? { Ok(()) } else { self.run_first(stream) }
     }
 
     #[cold]
@@ -113,7 +122,12 @@ impl<'a> Launch<'a> {
     /// Checks the launch, and builds its kernel. That can take long, so no lock may be held.
     pub fn prepare(&self, session: &Arc<Session>, function: &Function) -> Result<Arc<Program>> {
         self.check(session, function)?;
-        session.modules.program(session, function, Rows::of_block(self.block))
+        session.modules.program(session, function, self.variant(function.kernel()))
+    }
+
+    fn variant(&self, layout: &manifest::Kernel) -> Variant {
+        let values = layout.pointers.iter().filter_map(|&index| self.arguments.get(index, layout.arguments[index]));
+        Variant::of(layout, self.block, values.fold(0, |bits, value| bits | value[0]))
     }
 
     /// The checks that need no built kernel.
@@ -135,11 +149,15 @@ impl<'a> Launch<'a> {
         valid(!self.grid.contains(&0) && !self.block.contains(&0)).and(Err(Error::InvalidConfiguration))
     }
 
+    pub fn is_possible_block(block: [u32; 3], hardware: &ze::Device) -> bool {
+        (0..3).all(|axis| block[axis] <= hardware.max_block[axis])
+            && block.iter().product::<u32>() <= hardware.max_block_threads
+    }
+
     #[cold]
     fn check_block(&self, hardware: &ze::Device, kernel: &manifest::Kernel, limit: u32) -> Result {
-        ensure((0..3).all(|axis| self.block[axis] <= hardware.max_block[axis]), Error::InvalidConfiguration)?;
+        ensure(Self::is_possible_block(self.block, hardware), Error::InvalidConfiguration)?;
         let threads: u32 = self.block.iter().product();
-        ensure(threads <= hardware.max_block_threads, Error::InvalidConfiguration)?;
         if threads > limit {
             let is_bound = kernel.max_block_threads == Some(limit);
             let error = if is_bound { Error::LaunchFailure } else { Error::LaunchOutOfResources };
@@ -194,8 +212,7 @@ impl<'a> Launch<'a> {
         let found = kernel(self, &mut lane.scratch().kernels);
         if self.is_cooperative {
             ensure(session.device.hardware.has_cooperative_launch, Error::NotSupported)?;
-            let groups: u128 = self.grid.iter().map(|&count| u128::from(count)).product();
-            ensure(groups <= found.object.max_cooperative_groups()?.into(), Error::CooperativeLaunchTooLarge)?;
+            ensure(self.blocks() <= found.object.max_cooperative_groups()?.into(), Error::CooperativeLaunchTooLarge)?;
         }
         let (is_spilled, size) = (found.layout.spilled, GRID_SYNC_BYTES + found.block.len());
         if let Some(small) = lane.scratch().launch_memory.take_if(|memory| memory.size < size) {
@@ -220,27 +237,36 @@ impl<'a> Launch<'a> {
         if self.is_cooperative {
             lane.list().fill(grid_sync, &[0], GRID_SYNC_BYTES)?;
         }
+        if let Some(state) = self.among_grids {
+            // SAFETY: the structure consists of numbers, without padding.
+            let bytes = unsafe { std::slice::from_raw_parts((&raw const *state).cast(), size_of_val(state)) };
+            memory::upload(session, lane, grid_sync, bytes)?;
+        }
         let (list, scratch) = lane.parts();
         list.launch(&mut kernel(self, &mut scratch.kernels).object, self.grid, self.is_cooperative)
     }
 }
 
 impl Arguments<'_> {
+    #[inline]
+    fn get(&self, index: usize, place: manifest::Argument) -> Option<&[u8]> {
+        match *self {
+            Self::Packed(bytes) => bytes.get(place.offset as usize..)?.get(..place.size as usize),
+            // SAFETY: the program passes one pointer for each of the kernel's parameters, to a value of its size.
+            Self::Pointers(pointers) => unsafe {
+                let pointer = if pointers.is_null() { std::ptr::null() } else { *pointers.add(index) };
+                (!pointer.is_null()).then(|| std::slice::from_raw_parts(pointer, place.size as usize))
+            },
+        }
+    }
+
     /// Writes the source's arguments to their places in `block`, and tells whether that changed it.
     #[inline]
     pub fn write(&self, layout: &manifest::Kernel, block: &mut [u8]) -> Result<bool> {
         let mut is_changed = false;
-        for (index, argument) in layout.arguments.iter().enumerate() {
-            let range = argument.offset as usize..argument.offset as usize + argument.size as usize;
-            let value = match *self {
-                Self::Packed(bytes) => bytes.get(range.clone()),
-                // SAFETY: the program passes one pointer for each of the kernel's parameters, to a value of its size.
-                Self::Pointers(pointers) => unsafe {
-                    let pointer = if pointers.is_null() { std::ptr::null() } else { *pointers.add(index) };
-                    (!pointer.is_null()).then(|| std::slice::from_raw_parts(pointer, range.len()))
-                },
-            };
-            is_changed |= update(&mut block[range], value.ok_or(Error::InvalidValue)?);
+        for (index, &place) in layout.arguments.iter().enumerate() {
+            let value = self.get(index, place).ok_or(Error::InvalidValue)?;
+            is_changed |= update(&mut block[place.offset as usize..][..value.len()], value);
         }
         Ok(is_changed)
     }

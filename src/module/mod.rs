@@ -166,6 +166,16 @@ impl Module {
         Ok(self.code()?.kernels.get(name).map(|&index| Function { module: self.clone(), index }))
     }
 
+    pub fn functions(self: &Arc<Self>) -> Result<Vec<Function>> {
+        Ok((0..self.code()?.kernels.len()).map(|index| Function { module: self.clone(), index }).collect())
+    }
+
+    /// The `hipModule_t` of one that the program has loaded.
+    pub fn handle(&self) -> Option<usize> {
+        let is_it = |(_, module): &(usize, Arc<Self>)| module.id == self.id && !self.is_registered();
+        MODULES.entries().into_iter().find(is_it).map(|(handle, _)| handle)
+    }
+
     /// A variable's address on the session's device, and its size.
     pub fn variable(self: &Arc<Self>, session: &Arc<Session>, name: &str) -> Result<Option<(usize, usize)>> {
         if let Some((_, managed)) = self.state.lock().managed.iter().find(|(known, _)| known == name) {

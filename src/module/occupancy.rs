@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use hipze_code_object::convention::{Rows, WARP_SIZE};
+use hipze_code_object::convention::WARP_SIZE;
+use hipze_code_object::variant::Variant;
 
 use super::Function;
 use super::instance::Program;
@@ -19,7 +20,10 @@ pub struct Occupancy {
 impl Occupancy {
     /// Builds the kernel, since only the driver knows its needs.
     pub fn of(session: &Arc<Session>, function: &Function) -> Result<Self> {
-        Ok(Self { hardware: session.device.hardware, program: session.modules.program(session, function, Rows::One)? })
+        Ok(Self {
+            hardware: session.device.hardware,
+            program: session.modules.program(session, function, Variant::usual(function.kernel()))?,
+        })
     }
 
     pub fn max_block_threads(&self) -> u32 {
@@ -45,6 +49,16 @@ impl Occupancy {
             blocks = blocks.min(specimen.max_cooperative_groups()? / hardware.processors).max(1);
         }
         Ok(blocks)
+    }
+
+    /// The most dynamic shared memory with which a processor still holds so many blocks, or 0 if it never does.
+    pub fn dynamic_shared_for(&self, blocks: u32, threads: u32) -> Result<usize> {
+        let (mut fits, mut too_much) = (0, self.hardware.shared_bytes as usize + 1);
+        while too_much - fits > 1 {
+            let bytes = fits.midpoint(too_much);
+            *if self.blocks_per_processor(threads, bytes)? >= blocks { &mut fits } else { &mut too_much } = bytes;
+        }
+        Ok(fits)
     }
 
     /// The grid that fills the device, and the largest block size with the most resident threads.

@@ -92,7 +92,8 @@ fn convert<'a>(text: &mut &[u8], arguments: &mut impl Iterator<Item = Item<'a>>,
         's' => {
             let text = match arguments.next()? {
                 Item::Text(text) => text.to_vec(),
-                Item::Value(0) => b"(null)".to_vec(),
+                // As on AMD.
+                Item::Value(0) => Vec::new(),
                 Item::Value(address) => format!("(text at {address:#x})").into_bytes(),
             };
             let text = CString::new(text).ok()?;
@@ -136,7 +137,7 @@ mod tests {
 
     #[test]
     fn strings_and_oddities_come_out_safely() {
-        assert_eq!(printed("%5.2s %s 100%%", &[Text(b"abc"), Value(0)]), "   ab (null) 100%");
+        assert_eq!(printed("%5.2s %s 100%%", &[Text(b"abc"), Value(0)]), "   ab  100%");
         assert_eq!(printed("%n%y %d %", &[Value(8)]), "%y %d %");
     }
 }

@@ -72,6 +72,20 @@ impl Records {
         self.word(RING_OFFSET + (place & (self.capacity - 1)) as usize * 8)
     }
 
+    /// Prints records until `is_over`, which must not take long, says to stop. Meanwhile kernels wait for room.
+    pub fn collect_until(&self, mut is_over: impl FnMut() -> Result<bool>) -> Result {
+        let readers = self.word(offset_of!(RecordStatus, readers));
+        readers.fetch_add(1, Ordering::Relaxed);
+        let outcome = loop {
+            match is_over() {
+                Ok(false) => drop(self.collect()),
+                outcome => break outcome,
+            }
+        };
+        readers.fetch_sub(1, Ordering::Relaxed);
+        outcome.map(drop)
+    }
+
     /// Prints the records that are complete, and gives the fault if there is one.
     pub fn collect(&self) -> Option<KernelFault> {
         // Read first, so that the message of a failed assertion is out before its fault is known.

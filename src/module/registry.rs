@@ -6,6 +6,7 @@
 use std::cell::UnsafeCell;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use hipze_code_object::CodeObject;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -15,7 +16,7 @@ use super::{Function, MODULES, Module};
 use crate::abi::textureReference;
 use crate::device::Session;
 use crate::error::{Error, Result, ensure};
-use crate::sync::RwLock;
+use crate::sync::{Mutex, RwLock};
 
 /// Each library that instantiates a template registers the same address, and may be closed before the others.
 static SYMBOLS: RwLock<FxHashMap<usize, SmallVec<[Symbol; 1]>>> = RwLock::leaf(FxHashMap::with_hasher(FxBuildHasher));
@@ -37,17 +38,37 @@ struct Wrapper {
 
 const WRAPPER_MAGIC: u32 = u32::from_be_bytes(*b"HIPF");
 
+static REGISTERED: AtomicUsize = AtomicUsize::new(0);
+
 pub fn add_fat_binary(wrapper: usize) -> Result<usize> {
-    MODULES.insert(Module::new(Some(wrapper), Default::default()))
+    MODULES.insert(Module::new(Some(wrapper), Default::default())).inspect(|_| _ = REGISTERED.fetch_add(1, Relaxed))
+}
+
+fn image_of(wrapper: usize) -> Option<*const c_void> {
+    // SAFETY: a wrapper that is not null is in the program's data, and its module is still registered.
+    let wrapper = unsafe { (wrapper as *const Wrapper).as_ref() }?;
+    (wrapper.magic == WRAPPER_MAGIC && wrapper.version == 1).then_some(wrapper.image)
 }
 
 pub(super) fn read_fat_binary(wrapper: usize) -> Result<CodeObject> {
-    // SAFETY: a wrapper that is not null is in the program's data, and its module is still registered.
-    match unsafe { (wrapper as *const Wrapper).as_ref() } {
-        // SAFETY: the image is constant data of the same library.
-        Some(&Wrapper { magic: WRAPPER_MAGIC, version: 1, image }) => Ok(unsafe { CodeObject::open_at(image) }?),
-        _ => Err(Error::InvalidImage.because("the program's fat binary is damaged: its wrapper is not HIP's")),
+    let damaged = || Error::InvalidImage.because("the program's fat binary is damaged: its wrapper is not HIP's");
+    // SAFETY: the image is constant data of the same library.
+    Ok(unsafe { CodeObject::open_at(image_of(wrapper).ok_or_else(damaged)?) }?)
+}
+
+/// The number of the architecture that devices report, such as 1030. Libraries pick kernels by it, so it is that of the
+/// first machine code that the program has registered. All have warps of 32, as our devices do.
+pub fn architecture() -> i32 {
+    /// With how many fat binaries had been registered, while none of them had machine code.
+    static KNOWN: Mutex<(Option<u32>, usize)> = Mutex::leaf((None, 0));
+    let ((mut found, seen), registered) = (*KNOWN.lock(), REGISTERED.load(Relaxed));
+    if found.is_none() && seen != registered {
+        let images = MODULES.entries().into_iter().filter_map(|(_, module)| image_of(module.wrapper?));
+        // SAFETY: each image is constant data of a library that is still registered.
+        found = images.into_iter().find_map(|image| unsafe { CodeObject::processor_at(image) });
+        *KNOWN.lock() = (found, registered);
     }
+    found.unwrap_or(1030) as i32
 }
 
 pub fn add_symbol(module: usize, address: usize, name: usize, is_kernel: bool) -> Result {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Acquire;
 
 use super::{Lane, Queue};
 use crate::error::Result;
@@ -16,7 +17,8 @@ pub(super) struct Calls {
 }
 
 struct Call {
-    ready: Marker,
+    /// `None` if the commands before it had ended already.
+    ready: Option<Marker>,
     function: Box<dyn FnOnce(Result) + Send>,
     done: HostSignal,
 }
@@ -26,7 +28,8 @@ impl Lane<'_> {
     /// whether those commands ended well. If this fails, it never runs.
     pub fn call(&mut self, function: impl FnOnce(Result) + Send + 'static) -> Result {
         let done = self.state.list.host_signal()?;
-        let ready = self.mark(false)?.marker;
+        let is_idle = self.has_nothing_after(self.queue.completed.load(Acquire));
+        let ready = if is_idle { None } else { Some(self.mark(false)?.marker) };
         self.list().wait(done.marker())?;
         let keepsake = done.marker().keepsake();
 
@@ -46,7 +49,7 @@ impl Lane<'_> {
 impl Queue {
     fn run_calls(self: &Arc<Self>) {
         while let Some(Call { ready, function, done }) = self.next_call() {
-            let status = ready.wait(FOREVER).map(drop);
+            let status = ready.map_or(Ok(()), |ready| ready.wait(FOREVER).map(drop));
             assert_unlocked();
             host_pool::serve(self.id, || function(status));
             // If this fails the device is lost, which every wait will report.

@@ -16,6 +16,10 @@ pub(super) struct State {
     pub list: List,
     pub scratch: Scratch,
     pub position: u64,
+    /// The position after the last command. Operations that need none move only `position`.
+    appended: u64,
+    /// What [`Lane::mark_briefly`] gave last, with its position.
+    spare: Option<(u64, Marker)>,
     /// The legacy queue's `work` when this one last waited for it.
     pub legacy_seen: u64,
     /// Whether the family has this queue among those that the legacy queue must wait for.
@@ -34,6 +38,8 @@ impl State {
             list,
             scratch,
             position: 0,
+            appended: 0,
+            spare: None,
             legacy_seen: 0,
             is_fresh: false,
             is_active: false,
@@ -65,7 +71,7 @@ impl<'a> Lane<'a> {
     /// Appends a marker for a peer. It is not new work.
     pub(super) fn inject(queue: &'a Arc<Queue>, state: &'a mut Option<State>) -> Result<Option<Point>> {
         match state {
-            Some(state) if !queue.is_known_idle() => Self { queue, state }.mark(false).map(Some),
+            Some(state) if !queue.is_known_idle() => Self { queue, state }.mark_briefly().map(Some),
             _ => Ok(None),
         }
     }
@@ -98,6 +104,7 @@ impl<'a> Lane<'a> {
     #[inline]
     pub fn parts(&mut self) -> (&mut List, &mut Scratch) {
         self.state.position += 1;
+        self.state.appended = self.state.position;
         (&mut self.state.list, &mut self.state.scratch)
     }
 
@@ -119,13 +126,34 @@ impl<'a> Lane<'a> {
         Ok(point)
     }
 
-    /// Moves a point of this queue here, if that is cheaper than a new one. Takes no lock.
+    /// Moves a point here, if that is cheaper than a new one. Takes no lock.
     pub fn mark_again(&mut self, point: &mut Point) -> Result<bool> {
-        let is_moved = point.is_on(self.queue) && self.list().mark_again(&mut point.marker)?;
+        let is_here = point.is_on(self.queue);
+        let is_moved =
+            is_here && self.has_nothing_after(point.position) || self.list().mark_again(&mut point.marker)?;
         if is_moved {
             point.position = self.state.position;
+            if !is_here {
+                point.queue = self.queue.clone();
+            }
         }
         Ok(is_moved)
+    }
+
+    /// As [`Self::mark`] without a time, for a point that is soon dropped, so that its marker can serve again.
+    pub fn mark_briefly(&mut self) -> Result<Point> {
+        let spare = self.state.spare.take();
+        let mut point = spare.map(|(position, marker)| Point { queue: self.queue.clone(), position, marker });
+        if !point.as_mut().map_or(Ok(false), |point| self.mark_again(point))? {
+            point = None;
+        }
+        let point = point.map_or_else(|| self.mark(false), Ok)?;
+        self.state.spare = Some((point.position, point.marker.clone()));
+        Ok(point)
+    }
+
+    pub(super) fn has_nothing_after(&self, position: u64) -> bool {
+        self.state.appended <= position && !self.state.list.is_exposed()
     }
 
     /// Makes later commands wait for a point of any queue.

@@ -10,6 +10,7 @@ mod lane;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
+use std::time::Duration;
 
 pub use family::Family;
 pub use held::Deferred;
@@ -81,6 +82,11 @@ impl Point {
     /// Asks the device, and releases nothing, so a lock may be held.
     pub fn has_passed(&self) -> bool {
         self.is_known_passed() || self.marker.wait(0) == Ok(true)
+    }
+
+    /// Its queue's ID, and a number that grows along that queue.
+    pub fn place(&self) -> (u64, u64) {
+        (self.queue.id, self.position)
     }
 
     pub fn is_on(&self, queue: &Queue) -> bool {
@@ -233,10 +239,14 @@ impl Queue {
     /// Waits until the queue has drained, and releases all that it has.
     pub fn close(self: &Arc<Self>) {
         self.seal();
+        // A driver that cannot wait for a list needs memory for a marker.
+        let mut pauses = (0..10).map(|round| Duration::from_millis(1 << round));
         while let Err(position) = self.close_if_drained() {
-            if self.reach(position, FOREVER).is_err() {
+            match self.reach(position, FOREVER) {
+                Ok(_) => {}
+                Err(Error::OutOfMemory) if pauses.next().map(std::thread::sleep).is_some() => {}
                 // The device has given up, so nothing more will run.
-                self.completed.fetch_max(u64::MAX, AcqRel);
+                Err(_) => _ = self.completed.fetch_max(u64::MAX, AcqRel),
             }
         }
     }

@@ -31,6 +31,7 @@ impl HostFunction {
             // What earlier kernels printed comes out before what the function prints.
             let status = session.collect_records().and(waited);
             session.device.make_current();
+            let _span = crate::trace::Span::begin("host function", "");
             // SAFETY: the program gave us the function to call with this data.
             unsafe {
                 match self {

@@ -3,21 +3,23 @@
 mod host;
 mod values;
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
+use hipze_code_object::trace::Record;
 pub use host::HostFunction;
+pub use values::{Batch, Operation};
 
-use crate::abi::{hipStreamLegacy, hipStreamNonBlocking, hipStreamPerThread};
+use crate::abi::{hipAccessPolicyWindow, hipStreamLegacy, hipStreamNonBlocking, hipStreamPerThread};
 use crate::device::{Device, Session};
 use crate::error::{Error, Result};
 use crate::graph::capture;
 use crate::handle::{Kind, Table};
 use crate::memory::Chunk;
 use crate::module::Kernels;
-use crate::queue::{Lane, Queue, Role};
+use crate::queue::{Lane, Point, Queue, Role};
 use crate::sync::{Mutex, Rank};
-use crate::{thread, ze};
+use crate::{thread, trace, ze};
 
 /// The least and the greatest priority.
 pub const PRIORITIES: (i32, i32) = (1, -1);
@@ -27,11 +29,22 @@ static STREAMS: Table<Stream> = Table::new(Kind::Stream);
 pub struct Stream {
     pub session: Arc<Session>,
     pub queue: Arc<Queue>,
+    /// Unique for the life of the process.
+    pub id: u64,
     pub options: Options,
+    pub hints: Mutex<Hints>,
     /// The program has the list's handle, so the queue may have work that we have not counted.
     is_exposed: AtomicBool,
-    /// The queues on which its graphs run their side branches.
-    branches: Mutex<Vec<Arc<Queue>>>,
+    branches: Mutex<Vec<Branch>>,
+    /// The [`Point::place`] of the events that it has last waited for, one for each of a few queues.
+    followed: Mutex<[(u64, u64); 8]>,
+}
+
+/// A queue on which a stream's graphs run a side branch, on any device.
+#[derive(Clone)]
+pub struct Branch {
+    pub session: Arc<Session>,
+    pub queue: Arc<Queue>,
 }
 
 #[derive(Default)]
@@ -40,6 +53,13 @@ pub struct Options {
     pub priority: i32,
     /// Stored and reported, not enforced. Empty for all processors.
     pub processor_mask: Vec<u32>,
+}
+
+/// Stored and reported. They have no effect.
+#[derive(Clone, Copy, Default)]
+pub struct Hints {
+    pub window: hipAccessPolicyWindow,
+    pub wait_policy: Option<u32>,
 }
 
 impl Options {
@@ -90,23 +110,37 @@ pub fn destroy(handle: usize) -> Result {
     capture::forget_where(|other| std::ptr::eq(other, &*stream));
     stream.count_native_work();
     let branches = std::mem::take(&mut *stream.branches.lock());
-    branches.iter().chain([&stream.queue]).for_each(Queue::retire);
+    branches.iter().map(|branch| &branch.queue).chain([&stream.queue]).for_each(Queue::retire);
     Ok(())
 }
 
 pub fn forget_all(session: &Arc<Session>) {
     capture::forget_where(|stream| Arc::ptr_eq(&stream.session, session));
-    STREAMS.remove_where(|stream| Arc::ptr_eq(&stream.session, session));
+    for stream in STREAMS.remove_where(|stream| Arc::ptr_eq(&stream.session, session)) {
+        // Closing the session ends its own queues, but not those on other devices.
+        let branches = std::mem::take(&mut *stream.branches.lock());
+        branches
+            .iter()
+            .filter(|branch| !Arc::ptr_eq(&branch.session, session))
+            .for_each(|branch| branch.queue.retire());
+    }
 }
 
 impl Stream {
     fn new(session: Arc<Session>, queue: Arc<Queue>, options: Options, is_exposed: bool) -> Arc<Self> {
+        if let Some(Some(track)) = queue.inspect(|list, _| list.track()) {
+            trace::write(&Record::Stream { track, device: session.device.ordinal(), is_default: queue.is_legacy() });
+        }
+        static MADE: AtomicU64 = AtomicU64::new(1);
         Arc::new(Self {
             session,
             queue,
+            id: MADE.fetch_add(1, Ordering::Relaxed),
             options,
+            hints: Mutex::leaf(Hints::default()),
             is_exposed: AtomicBool::new(is_exposed),
             branches: Mutex::new(Rank::Branches, Vec::new()),
+            followed: Mutex::leaf(Default::default()),
         })
     }
 
@@ -155,12 +189,40 @@ impl Stream {
         self.queue.submit(operation)
     }
 
-    pub fn branches(&self, count: usize) -> Result<Vec<Arc<Queue>>> {
-        let mut branches = self.branches.lock();
-        while branches.len() < count {
-            branches.push(self.session.new_queue(Role::Branch, self.options.level())?);
+    /// Called once the wait for `point` is appended.
+    pub fn note_wait(&self, point: &Point) {
+        let (place, followed) = (point.place(), &mut *self.followed.lock());
+        followed[place.0 as usize % followed.len()] = place;
+    }
+
+    /// Whether it is known to have waited for an event at or after `point`.
+    pub fn follows(&self, point: &Point) -> bool {
+        let (queue, position) = point.place();
+        self.followed.lock().iter().any(|&(other, reached)| other == queue && reached >= position)
+    }
+
+    /// A different branch for each of these sessions, in their order.
+    pub fn branches(&self, sessions: &[Weak<Session>]) -> Result<Vec<Branch>> {
+        if sessions.is_empty() {
+            return Ok(Vec::new());
         }
-        Ok(branches[..count].to_vec())
+        let mut chosen = Vec::with_capacity(sessions.len());
+        let mut branches = self.branches.lock();
+        let closed: Vec<_> = branches.extract_if(.., |branch| branch.session.family.is_closed()).collect();
+        for (index, wanted) in sessions.iter().enumerate() {
+            let taken = sessions[..index].iter().filter(|earlier| earlier.ptr_eq(wanted)).count();
+            let known = branches.iter().filter(|branch| Arc::as_ptr(&branch.session) == wanted.as_ptr()).nth(taken);
+            chosen.push(match known {
+                Some(branch) => branch.clone(),
+                None => {
+                    let session = wanted.upgrade().ok_or(Error::ContextIsDestroyed)?;
+                    let queue = session.new_queue(Role::Branch, self.options.level())?;
+                    branches.push_mut(Branch { session, queue }).clone()
+                }
+            });
+        }
+        drop((branches, closed));
+        Ok(chosen)
     }
 
     /// Waits for the stream's work. The legacy stream's includes its peers'.

@@ -1,41 +1,105 @@
-//! Waiting for a value in memory.
+//! Waiting for values in memory, and writing them, in a stream's order.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::Stream;
+use crate::abi::*;
 use crate::device::Session;
-use crate::error::{Result, valid};
-use crate::memory::{self, Allocation};
+use crate::error::{Error, Result, valid};
+use crate::graph::{Work, capture};
+use crate::memory::{self, Allocation, Fill};
+use crate::queue::Lane;
 use crate::ze::Condition;
 
 const FIRST_PAUSE: Duration = Duration::from_micros(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(1);
 
-impl Stream {
-    /// Holds later work until the condition is true.
-    pub fn wait_for_value(&self, condition: Condition) -> Result {
-        valid(condition.address.is_multiple_of(condition.size))?;
-        let allocation = memory::find_range(condition.address, condition.size)?;
-        self.submit(|lane| {
-            if Arc::ptr_eq(&allocation.session.context, &self.session.context)
-                && lane.list().wait_for_value(&condition)?
-            {
-                return Ok(());
-            }
-            // The driver cannot, so a host function watches the value.
-            let (session, allocation) = (self.session.clone(), allocation.clone());
-            lane.call(move |status| {
-                let mut pause = FIRST_PAUSE;
-                let is_unmet =
-                    || read(&session, &allocation, &condition).is_ok_and(|value| !condition.holds_for(value));
-                while status.is_ok() && is_unmet() {
-                    std::thread::sleep(pause);
-                    pause = (pause * 2).min(LONGEST_PAUSE);
-                }
-            })
+/// `hipStreamBatchMemOpParams`, as its members for waits and writes.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct Operation {
+    pub kind: u32,
+    pub address: usize,
+    pub value: u64,
+    pub flags: u32,
+    pub reserved: [usize; 2],
+}
+
+/// Operations that follow each other.
+pub struct Batch {
+    /// As the program gave them.
+    pub operations: Box<[Operation]>,
+    steps: Vec<Step>,
+}
+
+enum Step {
+    Wait(Condition),
+    Write(Fill),
+}
+
+impl Batch {
+    /// Each wait looks at the bits of `mask` only.
+    pub fn new(session: &Session, operations: &[Operation], mask: u64) -> Result<Self> {
+        let mut steps = Vec::new();
+        for &Operation { kind, address, value, flags: test, .. } in operations {
+            let (size, bits) = match kind {
+                hipStreamMemOpWaitValue32 | hipStreamMemOpWriteValue32 => (4, u32::MAX.into()),
+                hipStreamMemOpWaitValue64 | hipStreamMemOpWriteValue64 => (8, u64::MAX),
+                // Each step sees all that came before it anyway.
+                hipStreamMemOpBarrier | hipStreamMemOpFlushRemoteWrites => continue,
+                _ => return Err(Error::InvalidValue),
+            };
+            valid(address.is_multiple_of(size))?;
+            steps.push(if matches!(kind, hipStreamMemOpWaitValue32 | hipStreamMemOpWaitValue64) {
+                valid(test <= hipStreamWaitValueNor)?;
+                Step::Wait(Condition { address, size, test, value: value & bits, mask: mask & bits })
+            } else {
+                Step::Write(Fill::linear(address, value & bits, size, 1)?)
+            });
+        }
+        let batch = Self { operations: operations.into(), steps };
+        batch.check(session).map(|()| batch)
+    }
+
+    /// Whether all of its memory is there.
+    pub fn check(&self, session: &Session) -> Result {
+        self.steps.iter().try_for_each(|step| match step {
+            Step::Wait(condition) => memory::find_range(condition.address, condition.size).map(drop),
+            Step::Write(fill) => fill.locate(session).map(drop),
         })
     }
+
+    pub fn run(self, stream: &Stream) -> Result {
+        if capture::is_on(stream) {
+            return capture::add(stream, Ok(Work::Values(Arc::new(self))));
+        }
+        stream.submit(|lane| self.append(&stream.session, lane))
+    }
+
+    pub fn append(&self, session: &Arc<Session>, lane: &mut Lane) -> Result {
+        self.steps.iter().try_for_each(|step| match step {
+            Step::Wait(condition) => append_wait(session, lane, *condition),
+            Step::Write(fill) => fill.append(session, lane, &fill.locate(session)?),
+        })
+    }
+}
+
+fn append_wait(session: &Arc<Session>, lane: &mut Lane, condition: Condition) -> Result {
+    let allocation = memory::find_range(condition.address, condition.size)?;
+    if Arc::ptr_eq(&allocation.session.context, &session.context) && lane.list().wait_for_value(&condition)? {
+        return Ok(());
+    }
+    // The driver cannot, so a host function watches the value.
+    let session = session.clone();
+    lane.call(move |status| {
+        let mut pause = FIRST_PAUSE;
+        let is_unmet = || read(&session, &allocation, &condition).is_ok_and(|value| !condition.holds_for(value));
+        while status.is_ok() && is_unmet() {
+            std::thread::sleep(pause);
+            pause = (pause * 2).min(LONGEST_PAUSE);
+        }
+    })
 }
 
 fn read(session: &Arc<Session>, allocation: &Allocation, &Condition { address, size, .. }: &Condition) -> Result<u64> {

@@ -2,6 +2,7 @@
 
 use std::ptr::null_mut;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use level_zero_sys::*;
 
@@ -51,6 +52,19 @@ impl Context {
 
     pub(super) fn check(&self, function: &str, result: ze_result_t) -> Result {
         if result == ZE_RESULT_SUCCESS { Ok(()) } else { Err(self.error(function, result)) }
+    }
+
+    /// For a wait or a signal. If one just failed, work in flight would be taken for ended, or would never end. So it
+    /// is tried again for a second while memory is short, and then the context is given up.
+    #[inline]
+    pub(super) fn insist(&self, call: impl Fn() -> Result) -> Result {
+        for milliseconds in (0..10).map(|round| 1 << round) {
+            match call() {
+                Err(Error::OutOfMemory) => std::thread::sleep(Duration::from_millis(milliseconds)),
+                result => return result,
+            }
+        }
+        Err(*self.fault.get_or_init(|| Error::LaunchFailure.because("the driver has too little memory to go on")))
     }
 
     fn diagnose(&self) -> Error {

@@ -14,6 +14,7 @@ pub struct Device {
     pub name: String,
     pub uuid: [u8; 16],
     pub vendor: u32,
+    pub product: u32,
     pub is_gpu: bool,
     pub is_integrated: bool,
     pub has_ecc: bool,
@@ -49,6 +50,8 @@ pub struct Device {
 
     pub timestamp_hz: u64,
     pub timestamp_bits: u32,
+    /// Of the times of commands.
+    pub(super) command_timestamp_bits: u32,
     /// The rates of `wall_clock64` and `clock64`, where kernels can read clocks.
     pub kernel_clocks_hz: Option<[u64; 2]>,
 }
@@ -107,6 +110,7 @@ impl Device {
             name: name_text(&core.name),
             uuid: core.uuid.id,
             vendor: core.vendorId,
+            product: core.deviceId,
             is_gpu: core.r#type == ZE_DEVICE_TYPE_GPU,
             is_integrated: core.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED != 0,
             has_ecc: core.flags & ZE_DEVICE_PROPERTY_FLAG_ECC != 0,
@@ -138,6 +142,7 @@ impl Device {
             has_cooperative_launch: group.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS != 0,
             timestamp_hz: core.timerResolution.max(1),
             timestamp_bits: core.timestampValidBits.clamp(1, 64),
+            command_timestamp_bits: core.kernelTimestampValidBits.min(core.timestampValidBits).clamp(1, 64),
             kernel_clocks_hz: has_clocks.then_some([clocks.deviceClockRate, clocks.subgroupClockRate]),
         })
     }

@@ -17,6 +17,7 @@ pub struct Driver {
     extensions: Vec<String>,
     version: ze_api_version_t,
     uuid: [u8; 16],
+    checks_accesses: bool,
 }
 
 impl Driver {
@@ -60,8 +61,15 @@ impl Driver {
         // SAFETY: `api` gave the handle, and each query writes only to the places given.
         unsafe {
             let functions = Extensions::load(&api, handle);
-            let mut driver =
-                Self { api, handle: Handle(handle), functions, extensions: Vec::new(), version: 0, uuid: [0; 16] };
+            let mut driver = Self {
+                api,
+                handle: Handle(handle),
+                functions,
+                extensions: Vec::new(),
+                version: 0,
+                uuid: [0; 16],
+                checks_accesses: false,
+            };
             let (mut version, mut properties) = (0, ze_driver_properties_t::default());
             call!(driver, zeDriverGetApiVersion(handle, &mut version))?;
             call!(driver, zeDriverGetProperties(handle, &mut properties))?;
@@ -69,6 +77,7 @@ impl Driver {
                 call!(driver, zeDriverGetExtensionProperties(handle, count, extensions))
             })?;
             driver.extensions = extensions.iter().map(|extension| name_text(&extension.name)).collect();
+            driver.checks_accesses = driver.has_extension(ZE_HIPZE_ACCESS_CHECKS_NAME);
             // A loader that is older than the driver does not pass on its newer functions.
             let firsts = [
                 (6, api.zeCommandListHostSynchronize.is_some()),
@@ -98,9 +107,15 @@ impl Driver {
         self.extensions.iter().any(|extension| extension.as_bytes() == name.to_bytes())
     }
 
+    /// Whether the driver must see each allocation as the program does, and each source line.
+    pub fn checks_accesses(&self) -> bool {
+        self.checks_accesses
+    }
+
     pub fn can_register_memory(&self) -> bool {
-        self.has_extension(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME)
-            || self.functions.zexDriverImportExternalPointer.is_some()
+        let Extensions { zexDriverImportExternalPointer: import, zexDriverReleaseImportedPointer: release, .. } =
+            &self.functions;
+        self.has_extension(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME) || import.is_some() && release.is_some()
     }
 
     /// The address of a core or extension function that takes this driver's handles.

@@ -23,6 +23,8 @@ pub(super) enum Kind {
     Regular,
     /// Regular events that no list ever signals: an in-order list might turn one into a counter-based event.
     Host,
+    /// Regular events that tell when their command began and ended.
+    Span,
 }
 
 /// The events of one device in one context.
@@ -36,7 +38,7 @@ pub struct Events {
 #[derive(Default)]
 struct Stock {
     /// By [`Kind`].
-    free: [Vec<Handle<_ze_event_handle_t>>; 3],
+    free: [Vec<Handle<_ze_event_handle_t>>; 4],
     pools: Vec<Handle<_ze_event_pool_handle_t>>,
     free_stamps: Vec<usize>,
     stamp_pages: Vec<Memory>,
@@ -87,7 +89,8 @@ impl Events {
         let flags = ZE_EVENT_POOL_COUNTER_BASED_EXP_FLAG_IMMEDIATE;
         let counters = ze_event_pool_counter_based_exp_desc_t { flags, ..Default::default() };
         let pNext = if kind == Kind::Counter { (&raw const counters).cast() } else { std::ptr::null() };
-        let flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE;
+        let flags =
+            ZE_EVENT_POOL_FLAG_HOST_VISIBLE | if kind == Kind::Span { ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP } else { 0 };
         let (description, mut pool) =
             (ze_event_pool_desc_t { pNext, flags, count: BATCH, ..Default::default() }, null_mut());
         // SAFETY: the context is valid. With no device named, all of the context's can use the events.
@@ -160,11 +163,11 @@ impl Marker {
         let (context, event) = (self.context(), self.handle());
         if timeout == 0 {
             // SAFETY: the event is valid.
-            return is_ready(unsafe { call!(context, zeEventQueryStatus(event)) });
+            return is_ready(context.insist(|| unsafe { call!(context, zeEventQueryStatus(event)) }));
         }
         assert_unlocked();
         // SAFETY: the event is valid.
-        is_ready(unsafe { call!(context, zeEventHostSynchronize(event, timeout)) })
+        is_ready(context.insist(|| unsafe { call!(context, zeEventHostSynchronize(event, timeout)) }))
     }
 
     /// What a list that uses this marker must keep alive until it has passed it.
@@ -186,9 +189,12 @@ impl Marker {
         &self.0.events.context
     }
 
-    pub(super) fn is_reusable(&mut self) -> bool {
+    pub(super) fn is_reusable_in(&mut self, events: &Arc<Events>) -> bool {
         // There are no weak references, so nobody else can come to hold it.
-        self.0.kind == Some(Kind::Counter) && self.0.stamp.is_none() && Arc::strong_count(&self.0) == 1
+        Arc::ptr_eq(&self.0.events, events)
+            && self.0.kind == Some(Kind::Counter)
+            && self.0.stamp.is_none()
+            && Arc::strong_count(&self.0) == 1
     }
 
     pub(super) fn stamp(&self) -> Option<usize> {
@@ -206,6 +212,6 @@ impl HostSignal {
 
     pub fn signal(self) -> Result {
         // SAFETY: the event is valid, and regular.
-        unsafe { call!(self.0.context(), zeEventHostSignal(self.0.handle())) }
+        self.0.context().insist(|| unsafe { call!(self.0.context(), zeEventHostSignal(self.0.handle())) })
     }
 }

@@ -3,9 +3,11 @@
 use std::ptr::null_mut;
 use std::sync::Arc;
 
+use hipze_code_object::trace::Command;
 use level_zero_sys::*;
 
 use super::event::Kind;
+use super::track::{self, Track};
 use super::{Context, Events, Handle, HostSignal, Kernel, Marker, call, is_ready};
 use crate::error::Result;
 
@@ -65,7 +67,10 @@ impl Shared {
     /// Waits for at most `timeout` nanoseconds, and tells whether all that was appended before the call has ended.
     pub fn wait(&self, timeout: u64) -> Result<bool> {
         // SAFETY: the list is valid, and this call may overlap others.
-        is_ready(unsafe { call!(self.context, zeCommandListHostSynchronize(self.handle.0, timeout)) })
+        is_ready(
+            self.context
+                .insist(|| unsafe { call!(self.context, zeCommandListHostSynchronize(self.handle.0, timeout)) }),
+        )
     }
 }
 
@@ -79,6 +84,8 @@ impl Drop for Shared {
 }
 
 pub struct List {
+    /// There while a trace is written.
+    track: Option<Track>,
     shared: Arc<Shared>,
     /// The driver keeps the order. Otherwise we do, with barriers.
     is_in_order: bool,
@@ -93,6 +100,19 @@ macro_rules! append {
     ($list:expr, $function:ident($($argument:expr),*)) => {{
         $list.fence()?;
         call!($list.shared.context, $function($list.handle() $(, $argument)*))
+    }};
+}
+
+/// As `append`, for a command that a trace shows. The arguments end before its signal and its waits.
+macro_rules! append_work {
+    ($list:expr, $command:expr, $function:ident($($argument:expr),*)) => {{
+        $list.fence()?;
+        let (context, list) = (&$list.shared.context, $list.handle());
+        let append = |signal| call!(context, $function(list, $($argument,)* signal, 0, null_mut()));
+        match &$list.track {
+            None => append(null_mut()),
+            Some(track) => track.time($command, &append),
+        }
     }};
 }
 
@@ -122,10 +142,14 @@ impl List {
         Ok(Self::wrap(events, handle, true, is_in_order))
     }
 
-    /// A list that only records, until it is closed, for [`Self::replay`]. `None` if the driver cannot replay.
+    /// A list that only records, until it is closed, for [`Self::replay`]. `None` if the driver cannot replay, or a
+    /// trace must see each command.
     pub fn recorder(events: &Arc<Events>) -> Result<Option<Self>> {
         let (context, device) = (&events.context, events.device);
-        if !context.driver.is_at_least(9) || !context.driver.has_extension(ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME) {
+        if !context.driver.is_at_least(9)
+            || !context.driver.has_extension(ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME)
+            || crate::trace::is_on()
+        {
             return Ok(None);
         }
         let (commandQueueGroupOrdinal, flags) = (device.queue_group, ZE_COMMAND_LIST_FLAG_IN_ORDER);
@@ -136,6 +160,10 @@ impl List {
         Ok(Some(Self::wrap(events, handle, true, true)))
     }
 
+    pub fn can_replay_in_flight(&self) -> bool {
+        self.shared.context.driver.has_extension(ZE_HIPZE_LIST_REUSE_NAME)
+    }
+
     pub fn close(&mut self) -> Result {
         // SAFETY: the list is valid, and ours alone.
         unsafe { call!(self.shared.context, zeCommandListClose(self.handle())) }
@@ -143,7 +171,7 @@ impl List {
 
     /// Appends all of a closed recorder's commands. It must live until they have ended.
     pub fn replay(&mut self, recorded: &Self) -> Result {
-        // SAFETY: both lists are valid, and the recorded one is closed and not in flight.
+        // SAFETY: both lists are valid, and the recorded one is closed, and in flight only if the driver allows that.
         unsafe {
             append!(
                 self,
@@ -160,13 +188,29 @@ impl List {
     fn wrap(events: &Arc<Events>, handle: ze_command_list_handle_t, is_ours: bool, is_in_order: bool) -> Self {
         let shared =
             Shared { context: events.context.clone(), handle: Handle(handle), is_ours, events: events.clone() };
-        Self { shared: Arc::new(shared), is_in_order, is_fenced: is_ours, is_exposed: !is_ours }
+        Self {
+            track: Track::new(events),
+            shared: Arc::new(shared),
+            is_in_order,
+            is_fenced: is_ours,
+            is_exposed: !is_ours,
+        }
+    }
+
+    /// Its number in the trace, if one is written.
+    pub fn track(&self) -> Option<u32> {
+        self.track.as_ref().map(|track| track.id)
     }
 
     /// Gives the handle to the program, and tells whether the list is in order by itself.
     pub fn expose(&mut self) -> (usize, bool) {
         self.is_exposed = true;
         (self.handle() as usize, self.is_in_order)
+    }
+
+    /// Whether it may have commands that we have not appended.
+    pub fn is_exposed(&self) -> bool {
+        self.is_exposed
     }
 
     /// A way to wait for the list without appending to it, where the driver has one.
@@ -218,12 +262,13 @@ impl List {
                 None => self.barrier(event),
             }
         }?;
+        self.track.iter().for_each(|track| track.note_signal(&marker));
         Ok(marker)
     }
 
-    /// As [`Self::mark`], with a marker that this list has signalled before. Gives `false` if that cannot be reused.
+    /// As [`Self::mark`], with a marker that has been signalled before. Gives `false` if that cannot be reused.
     pub fn mark_again(&mut self, marker: &mut Marker) -> Result<bool> {
-        if !marker.is_reusable() {
+        if !marker.is_reusable_in(&self.shared.events) || !self.is_in_order || self.track.is_some() {
             return Ok(false);
         }
         // SAFETY: the list and the event are valid. Earlier waits took the event's state when they were appended.
@@ -236,19 +281,24 @@ impl List {
 
     /// Holds later commands until the marker is signalled.
     pub fn wait(&mut self, marker: &Marker) -> Result {
+        self.track.iter().for_each(|track| track.note_wait(marker));
         // SAFETY: the list and the event are valid.
         unsafe { call!(self.shared.context, zeCommandListAppendWaitOnEvents(self.handle(), 1, &mut marker.handle())) }
     }
 
     #[inline]
     pub fn launch(&mut self, kernel: &mut Kernel, [x, y, z]: [u32; 3], cooperative: bool) -> Result {
-        let (kernel, grid) = (kernel.handle(), ze_group_count_t { groupCountX: x, groupCountY: y, groupCountZ: z });
+        let (handle, grid) = (kernel.handle(), ze_group_count_t { groupCountX: x, groupCountY: y, groupCountZ: z });
         // SAFETY: the list and the kernel are valid, and both are ours alone during the call.
         unsafe {
             if cooperative {
-                append!(self, zeCommandListAppendLaunchCooperativeKernel(kernel, &grid, null_mut(), 0, null_mut()))
+                append_work!(
+                    self,
+                    kernel.describe([x, y, z]),
+                    zeCommandListAppendLaunchCooperativeKernel(handle, &grid)
+                )
             } else {
-                append!(self, zeCommandListAppendLaunchKernel(kernel, &grid, null_mut(), 0, null_mut()))
+                append_work!(self, kernel.describe([x, y, z]), zeCommandListAppendLaunchKernel(handle, &grid))
             }
         }
     }
@@ -256,29 +306,24 @@ impl List {
     /// Pageable memory may be read or written at any time until the copy has ended.
     pub fn copy(&mut self, to: usize, from: usize, size: usize) -> Result {
         // SAFETY: the list is valid, and the caller keeps both ranges alive.
-        unsafe { append!(self, zeCommandListAppendMemoryCopy(to as _, from as _, size, null_mut(), 0, null_mut())) }
+        unsafe {
+            append_work!(
+                self,
+                track::copy(&self.shared.context, to, from, size),
+                zeCommandListAppendMemoryCopy(to as _, from as _, size)
+            )
+        }
     }
 
     pub fn copy_rows(&mut self, to: Rows, from: Rows, width: u32, height: u32) -> Result {
         let region = ze_copy_region_t { width, height, ..Default::default() };
-        let (target, source, none) = (to.address as _, from.address as _, null_mut());
+        let (target, source) = (to.address as _, from.address as _);
         // SAFETY: the list is valid, and the caller keeps both ranges alive.
         unsafe {
-            append!(
+            append_work!(
                 self,
-                zeCommandListAppendMemoryCopyRegion(
-                    target,
-                    &region,
-                    to.pitch,
-                    0,
-                    source,
-                    &region,
-                    from.pitch,
-                    0,
-                    none,
-                    0,
-                    null_mut()
-                )
+                track::copy(&self.shared.context, to.address, from.address, width as usize * height as usize),
+                zeCommandListAppendMemoryCopyRegion(target, &region, to.pitch, 0, source, &region, from.pitch, 0)
             )
         }
     }
@@ -292,7 +337,11 @@ impl List {
         let (bytes, length) = (pattern.as_ptr().cast(), pattern.len());
         // SAFETY: the list is valid, the driver copies the pattern, and the caller keeps the range alive.
         unsafe {
-            append!(self, zeCommandListAppendMemoryFill(address as _, bytes, length, size, null_mut(), 0, null_mut()))
+            append_work!(
+                self,
+                Command::Fill { bytes: size },
+                zeCommandListAppendMemoryFill(address as _, bytes, length, size)
+            )
         }
     }
 

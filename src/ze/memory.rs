@@ -1,6 +1,7 @@
 //! Allocations, registered pages and virtual memory. Whoever drops one has waited for the work that uses it.
 
 use std::ffi::c_void;
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use super::{Context, Device, Handle, call};
 use crate::error::{Error, Result, ensure};
 
 /// What HIP promises of every allocation.
-const ALIGNMENT: usize = 256;
+pub const ALIGNMENT: usize = 256;
 
 pub struct Memory {
     pub context: Arc<Context>,
@@ -153,10 +154,14 @@ impl Drop for Memory {
 impl Context {
     /// Whether `address` lies in memory that the program allocated in this context by itself.
     pub fn knows(&self, address: usize) -> bool {
+        self.memory_type(address) != ZE_MEMORY_TYPE_UNKNOWN
+    }
+
+    pub(super) fn memory_type(&self, address: usize) -> ze_memory_type_t {
         let mut properties = ze_memory_allocation_properties_t::default();
         // SAFETY: the context is valid, and any address may be asked about. After a failure the type stays unknown.
         unsafe { self.api().zeMemGetAllocProperties(self.handle.0, address as _, &mut properties, null_mut()) };
-        properties.r#type != ZE_MEMORY_TYPE_UNKNOWN
+        properties.r#type
     }
 
     /// The unit of sizes and offsets in virtual memory.
@@ -171,17 +176,67 @@ impl Context {
 /// Device memory without an address.
 pub struct Physical {
     pub context: Arc<Context>,
+    pub size: usize,
     handle: Handle<_ze_physical_mem_handle_t>,
 }
 
+const DESCRIPTOR: ze_external_memory_type_flags_t = ZE_EXTERNAL_MEMORY_TYPE_FLAG_OPAQUE_FD;
+
+impl Context {
+    fn can_share_physical(&self) -> bool {
+        self.driver.is_at_least(15) && self.api().zePhysicalMemGetProperties.is_some()
+    }
+
+    fn require_physical_sharing(&self) -> Result {
+        match self.can_share_physical() {
+            true => Ok(()),
+            false => Err(Error::NotSupported.because("sharing physical memory needs Level Zero 1.15")),
+        }
+    }
+}
+
 impl Physical {
-    pub fn new(context: &Arc<Context>, device: &Device, size: usize) -> Result<Self> {
-        let (mut description, mut handle) = (ze_physical_mem_desc_t { size, ..Default::default() }, null_mut());
-        // SAFETY: the handles are valid.
+    /// Programs ask for sharing just in case, so a driver without it fails only at [`Self::descriptor`].
+    pub fn new(context: &Arc<Context>, device: &Device, size: usize, is_shared: bool) -> Result<Self> {
+        let export = ze_external_memory_export_desc_t { flags: DESCRIPTOR, ..Default::default() };
+        Self::make(context, device, size, (is_shared && context.can_share_physical()).then_some(export))
+    }
+
+    pub fn import(context: &Arc<Context>, device: &Device, descriptor: BorrowedFd) -> Result<Self> {
+        context.require_physical_sharing()?;
+        let fd = descriptor.as_raw_fd();
+        // SAFETY: the descriptor is open. One that cannot tell its size leaves that to the driver.
+        let size = unsafe { libc::lseek(fd, 0, libc::SEEK_END) }.max(0) as usize;
+        let import = ze_external_memory_import_fd_t { flags: DESCRIPTOR, fd, ..Default::default() };
+        let made = Self::make(context, device, size, Some(import));
+        // The validation layer refuses a size of 0 before the driver has seen the descriptor.
+        let mut memory = made.map_err(|error| if size == 0 { Error::InvalidValue } else { error })?;
+        memory.size = memory.properties(null_mut())?.size as usize;
+        Ok(memory)
+    }
+
+    fn make<T>(context: &Arc<Context>, device: &Device, size: usize, extension: Option<T>) -> Result<Self> {
+        let mut description = ze_physical_mem_desc_t { pNext: chain(&extension), size, ..Default::default() };
+        let mut handle = null_mut();
+        // SAFETY: the handles are valid, and the descriptors outlive the call.
         unsafe {
             call!(context, zePhysicalMemCreate(context.handle.0, device.handle.0, &mut description, &mut handle))
         }?;
-        Ok(Self { context: context.clone(), handle: Handle(handle) })
+        Ok(Self { context: context.clone(), size, handle: Handle(handle) })
+    }
+
+    fn properties(&self, pNext: *mut c_void) -> Result<ze_physical_mem_properties_t> {
+        let (context, mut properties) = (&self.context, ze_physical_mem_properties_t { pNext, ..Default::default() });
+        // SAFETY: the handles are valid, and the callers here chain only what outlives the call.
+        unsafe { call!(context, zePhysicalMemGetProperties(context.handle.0, self.handle.0, &mut properties)) }?;
+        Ok(properties)
+    }
+
+    /// A file descriptor for [`Self::import`]. It stays the driver's.
+    pub fn descriptor(&self) -> Result<i32> {
+        self.context.require_physical_sharing()?;
+        let mut export = ze_external_memory_export_fd_t { flags: DESCRIPTOR, fd: -1, ..Default::default() };
+        self.properties((&raw mut export).cast()).map(|_| export.fd)
     }
 }
 

@@ -10,6 +10,7 @@ mod event;
 mod list;
 mod memory;
 mod module;
+mod track;
 
 pub use context::Context;
 pub use device::Device;
@@ -17,8 +18,9 @@ pub use driver::Driver;
 pub use event::{Events, HostSignal, Marker};
 use level_zero_sys::*;
 pub use list::{Advice, Condition, List, ListWaiter, Priority, Rows};
-pub use memory::{Memory, Physical, Reservation};
+pub use memory::{ALIGNMENT, Memory, Physical, Reservation};
 pub use module::{Kernel, Program};
+pub use track::collect_times;
 
 use crate::error::{Error, Result};
 

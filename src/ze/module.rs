@@ -4,6 +4,7 @@ use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
+use hipze_code_object::trace::Command;
 use level_zero_sys::*;
 
 use super::{Context, Device, Handle, call};
@@ -18,6 +19,9 @@ pub struct Program {
 
 impl Program {
     pub fn build(context: &Arc<Context>, device: &Device, spirv: &[u8], name: &str) -> Result<Arc<Self>> {
+        // So `-g` cannot change what a GPU's compiler does.
+        let spirv =
+            if context.driver.checks_accesses() { spirv } else { &hipze_code_object::module::without_lines(spirv) };
         // HIP promises exact division and square roots.
         let flags = if device.memory_bytes > 4 << 30 {
             c"-cl-fp32-correctly-rounded-divide-sqrt -ze-opt-greater-than-4GB-buffer-required"
@@ -145,6 +149,10 @@ impl Kernel {
         // SAFETY: the kernel is valid.
         unsafe { call!(self.program.context, zeKernelSuggestMaxCooperativeGroupCount(self.handle.0, &mut count)) }?;
         Ok(count)
+    }
+
+    pub(super) fn describe(&self, grid: [u32; 3]) -> Command {
+        Command::Kernel { name: self.program.name.to_string_lossy().into_owned(), grid, group: self.group }
     }
 
     pub(super) fn handle(&self) -> ze_kernel_handle_t {

@@ -4,22 +4,21 @@ use std::{collections::BTreeMap, fmt::Write, fs};
 
 use anyhow::{Context, Result, ensure};
 
-use xshell::cmd;
-
-use crate::{libraries, project::Project};
+use crate::{api_tests, dist, libraries, project::Project};
 
 const PAGE: &str = "docs/api.md";
 const MARK: &str = "<!-- `cargo xtask api-table` writes what follows. -->\n";
 
 pub fn write(project: &Project) -> Result<()> {
-    cmd!(project.sh, "cargo build --release --package hipze").run()?;
-    Ok(fs::write(project.root.join(PAGE), page(project)?)?)
+    dist::build(project)?;
+    fs::write(project.root.join(PAGE), page(project)?)?;
+    api_tests::check(project)
 }
 
 pub fn check(project: &Project) -> Result<()> {
     let is_current = fs::read_to_string(project.root.join(PAGE))? == page(project)?;
     ensure!(is_current, "{PAGE} is out of date; run `cargo xtask api-table`");
-    Ok(())
+    api_tests::check(project)
 }
 
 fn page(project: &Project) -> Result<String> {

@@ -5,7 +5,15 @@ use std::path::PathBuf;
 use anyhow::Result;
 use xshell::cmd;
 
-use crate::project::{Project, jobs};
+use crate::{
+    packages,
+    project::{Project, jobs},
+};
+
+/// Whether to add the programs that take too long for every run: all samples and cases as AMD's compiler builds them.
+fn is_thorough() -> bool {
+    std::env::var_os("HIPZE_TEST_ALL").is_some()
+}
 
 /// Builds the project in the folder `name`, and gives the build folder.
 pub fn build(project: &Project, name: &str) -> Result<PathBuf> {
@@ -19,7 +27,12 @@ pub fn build(project: &Project, name: &str) -> Result<PathBuf> {
         sh.remove_path(&folder)?;
         sh.write_file(&stamp, &times)?;
     }
-    cmd!(sh, "cmake -S {name} -B {folder} -G Ninja -DCMAKE_CXX_COMPILER={hipcc}").ignore_stdout().run()?;
+    let libraries = packages::conda(project, "rocm-device-libs=6")?.map(|prefix| prefix.join("lib/amdgcn/bitcode"));
+    let (libraries, all) = (libraries.unwrap_or_default(), if is_thorough() { "ON" } else { "OFF" });
+    cmd!(sh, "cmake -S {name} -B {folder} -G Ninja -DCMAKE_CXX_COMPILER={hipcc} --no-warn-unused-cli")
+        .args([format!("-DAMD_DEVICE_LIBRARIES={}", libraries.display()), format!("-DHIPZE_TEST_ALL={all}")])
+        .ignore_stdout()
+        .run()?;
     cmd!(sh, "cmake --build {folder} --parallel {jobs}").run()?;
     Ok(folder)
 }

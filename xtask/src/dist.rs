@@ -11,13 +11,24 @@ use xshell::cmd;
 
 use crate::{libraries, packages, project::Project, toolchain};
 
+/// Each shell, and where it looks below a prefix.
+pub const COMPLETIONS: [(&str, &str); 3] = [
+    ("bash", "share/bash-completion/completions/hipze"),
+    ("fish", "share/fish/vendor_completions.d/hipze.fish"),
+    ("zsh", "share/zsh/vendor-completions/_hipze"),
+];
+
 pub fn build(project: &Project) -> Result<()> {
     packages::ensure(project, packages::BUILD)?;
-    cmd!(project.sh, "cargo build --release --workspace --exclude xtask").run()?;
+    cmd!(project.sh, "cargo build --release --workspace --exclude xtask --exclude hipze-fuzz").run()?;
     let private = project.dist.join("lib/hipze");
     copy(&project.built("hipze-compile"), &private.join("hipze-compile"))?;
     copy(&project.built("libze_hipze.so"), &private.join("libze_hipze.so"))?;
     copy(&project.built("hipze"), &project.dist.join("bin/hipze"))?;
+    for (shell, path) in COMPLETIONS {
+        let script = cmd!(project.sh, "{private}/../../bin/hipze completions {shell}").quiet().output()?.stdout;
+        write(&project.dist.join(path), &script, 0o644)?;
+    }
     let (source, redirect) = ("crates/cli/src/bin/hipze/redirect.c", project.built("libhipze_redirect.so"));
     cmd!(project.sh, "cc -O2 -Wall -shared -fPIC -nostdlib -ffreestanding -fno-stack-protector {source} -o {redirect}")
         .quiet()
@@ -29,9 +40,11 @@ pub fn build(project: &Project) -> Result<()> {
         env!("CARGO_PKG_VERSION")
     );
     write(&project.dist.join("lib/pkgconfig/hipze.pc"), description.as_bytes(), 0o644)?;
-    for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
-        copy(&project.root.join(licence), &project.dist.join("share/doc/hipze").join(licence))?;
+    let manual = project.dist.join("share/doc/hipze");
+    for page in ["LICENSE-APACHE", "LICENSE-MIT", "README.md"] {
+        copy(&project.root.join(page), &manual.join(page))?;
     }
+    mirror(&project.root.join("docs"), &manual.join("docs"))?;
     libraries::install(project)?;
     toolchain::install(project)
 }

@@ -1,11 +1,14 @@
 //! Packs the tests and benchmarks for a machine with an NVIDIA GPU, which needs neither Rust nor clang.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use xshell::cmd;
 
-use crate::{cmake, dist, packages, project::Project};
+use crate::{
+    cmake, dist, packages,
+    project::{Project, built_program},
+};
 
 /// What the compiler needs beyond a usual Linux system.
 const LLVM_PACKAGES: [&str; 2] = ["libllvm22", "libz3-4"];
@@ -29,18 +32,18 @@ pub fn bundle(project: &Project) -> Result<()> {
     cmd!(sh, "find {tests} -name CMakeFiles -prune -exec rm -r '{}' +").run()?;
 
     // The driver's tests look for it beside themselves. A run here assembles their kernels.
-    let (program, private) = (driver_tests(project)?, target.join("dist/lib/hipze"));
+    let build = cmd!(sh, "cargo test --release --workspace --exclude xtask --test driver --no-run");
+    let (program, private) = (built_program(build, "driver")?, target.join("dist/lib/hipze"));
     cmd!(sh, "{program} --quiet kernels::").run()?;
     dist::copy(&program, &private.join("driver-tests"))?;
     dist::mirror(&program.with_file_name("spirv"), &private.join("spirv"))?;
 
-    for folder in ["gpu", "kernels"] {
-        let sources = sh.read_dir(stage.join("benches").join(folder)).unwrap_or_default();
-        for source in sources.iter().filter(|path| path.extension().is_some_and(|extension| extension == "hip")) {
-            let program = source.with_extension("hipze");
-            cmd!(sh, "{hipcc} -O3 -pthread {source} -o {program}").run()?;
-        }
+    let [calls, kernels] = ["calls/overhead", "kernels/hip"].map(|name| stage.join("benches").join(name));
+    for program in [&calls, &kernels] {
+        cmd!(sh, "{hipcc} -O3 -pthread {program}.hip -o {program}.hipze").run()?;
     }
+    cmd!(sh, "/usr/bin/hipcc -O3 -std=c++17 -w --offload-arch=gfx1030 {kernels}.hip -o {kernels}.amd").run()?;
+    dist::copy(&std::env::current_exe()?, &stage.join("xtask"))?;
 
     let programs = cmd!(sh, "find {stage} -type f -executable").read()?;
     let is_elf = |path: &&str| std::fs::read(path).is_ok_and(|bytes| bytes.starts_with(b"\x7fELF"));
@@ -48,20 +51,10 @@ pub fn bundle(project: &Project) -> Result<()> {
     cmd!(sh, "strip {programs...}").quiet().run()?;
     let archive = bundle.join("hipze.tar.xz");
     cmd!(sh, "tar --create --xz --file {archive} --directory {stage} .").env("XZ_OPT", "-1 -T0").run()?;
-    dist::copy(&project.root.join("benches/gpu/run.sh"), &bundle.join("run.sh"))?;
+    dist::copy(&project.root.join("xtask/gpu-run.sh"), &bundle.join("run.sh"))?;
     download_llvm(project, &bundle)?;
     eprintln!("\nCopy {} to the GPU's machine, and run its run.sh there.", bundle.display());
     Ok(())
-}
-
-fn driver_tests(project: &Project) -> Result<PathBuf> {
-    let build = cmd!(project.sh, "cargo test --release --workspace --exclude xtask --test driver --no-run");
-    let messages = build.args(["--message-format", "json-render-diagnostics"]).read()?;
-    let executable = |line: &str| {
-        let message: serde_json::Value = serde_json::from_str(line).ok()?;
-        (message["target"]["name"] == "driver").then(|| message["executable"].as_str().map(PathBuf::from))?
-    };
-    messages.lines().find_map(executable).context("Cargo did not build the driver's tests")
 }
 
 fn download_llvm(project: &Project, bundle: &Path) -> Result<()> {

@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, ensure};
 use hipze_code_object::compiler::Job;
-use hipze_code_object::convention::Rows;
-use hipze_code_object::manifest::Uses;
+use hipze_code_object::manifest::{self, Uses};
+use hipze_code_object::variant::Variant;
 use hipze_code_object::{CodeObject, cache};
 use object::{Object, ObjectSection};
 use xshell::cmd;
@@ -36,19 +36,27 @@ pub fn of_suite(project: &Project) -> Result<Vec<Kernel>> {
     let found = cmd!(project.sh, "find {folders...} -name CMakeFiles -prune -o -type f -executable -print").read()?;
     let mut programs: Vec<PathBuf> = found.lines().map(PathBuf::from).collect();
     // These exist to be refused, or are left over from tests of build systems.
-    let left_out = ["amd/amd.wave64", "amd/amd.untranslatable", "build"].map(|name| folders[1].join(name));
+    let left_out = ["amd/amd.wave64", "amd/amd.untranslatable", "amd/amd.portable.invalid", "build"]
+        .map(|name| folders[1].join(name));
     programs.retain(|program| !left_out.iter().any(|path| program.starts_with(path)));
     // A kernel that several programs share counts as the first one's.
     programs.sort_by_key(|program| (!program.starts_with(&folders[0]), program.clone()));
-    of_programs(project, &programs, Rows::Any)
+    of_programs(project, &programs, |_| Variant::GENERAL)
 }
 
-pub fn of_programs(project: &Project, programs: &[PathBuf], rows: Rows) -> Result<Vec<Kernel>> {
+pub fn of_programs(
+    project: &Project,
+    programs: &[PathBuf],
+    variant: fn(&manifest::Kernel) -> Variant,
+) -> Result<Vec<Kernel>> {
     let (compiler, folder) = (compiler(project), project.target.join("kernels").join(stamp(project)?));
     if !folder.exists() {
         project.sh.remove_path(project.target.join("kernels"))?;
     }
     let folder = project.sh.create_dir(folder)?;
+    // Opening `amdgcnspirv` runs the compiler, which is looked for in the folders above this program.
+    let beside = project.target.join(hipze_code_object::install::COMPILER);
+    cmd!(project.sh, "ln -sf {compiler} {beside}").quiet().run()?;
     let mut wanted = Vec::new();
     for program in programs {
         for code in code_objects(program)? {
@@ -59,7 +67,7 @@ pub fn of_programs(project: &Project, programs: &[PathBuf], rows: Rows) -> Resul
     }
     let mut kernels = in_parallel(&wanted, |(program, module, kernel)| {
         // The link saves a second part of the suite from lowering the kernel again.
-        let job = Job::Lower { kernel: kernel.name.clone(), rows };
+        let job = Job::Lower { kernel: kernel.name.clone(), variant: variant(kernel) };
         let link = folder.join(name_of(format!("{module:?} {job:?}").as_bytes()));
         if !link.exists() {
             let bytes = compile(&compiler, &job, module).with_context(|| format!("in {}", program.display()))?;

@@ -50,17 +50,18 @@ pub fn install(project: &Project) -> Result<()> {
     dist::copy(&project.built(RUNTIME), &runtime)?;
 
     let (exports, implemented) = (exports(project)?, implemented(project)?);
-    let is_listed = |function: &str| exports.iter().any(|export| function.ends_with(&export.function));
+    let range = |name: &String| Export { name: name.clone(), function: name.clone(), version: "ROCTX_4.1".into() };
+    let ranges: Vec<_> = implemented.iter().filter(|name| name.starts_with("roctx")).map(range).collect();
+    let is_listed = |function: &str| exports.iter().chain(&ranges).any(|export| function.ends_with(&export.function));
     if let Some(stray) = implemented.iter().find(|function| *function != "refuse" && !is_listed(function)) {
         bail!("{stray} is missing from src/api/exports.txt");
     }
 
-    let versions = work.join("versions.map");
-    dist::write(&versions, version_script(&exports)?.as_bytes(), 0o644)?;
-    for major in SONAMES {
-        let soname = format!("libamdhip64.so.{major}");
-        let (source, library) = (work.join(format!("{major}.s")), work.join(&soname));
-        dist::write(&source, jumps(&exports, &implemented, major)?.as_bytes(), 0o644)?;
+    let link = |name: &str, major: u32, exports: &[Export]| {
+        let soname = format!("{name}.so.{major}");
+        let [library, source, versions] = ["", ".s", ".map"].map(|ending| work.join(format!("{soname}{ending}")));
+        dist::write(&versions, version_script(exports)?.as_bytes(), 0o644)?;
+        dist::write(&source, jumps(exports, &implemented, major)?.as_bytes(), 0o644)?;
         // An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, so the runtime is always this prefix's.
         let flags = ["-shared", "-nostdlib", "-Wl,-z,noexecstack,-z,defs,--disable-new-dtags,-rpath,$ORIGIN/hipze"];
         cmd!(
@@ -69,8 +70,11 @@ pub fn install(project: &Project) -> Result<()> {
         )
         .quiet()
         .run()?;
-        dist::copy(&library, &lib.join(soname))?;
-    }
+        dist::copy(&library, &lib.join(soname))
+    };
+    link("libroctx64", 4, &ranges)?;
+    dist::link("libroctx64.so.4", &lib.join("libroctx64.so"))?;
+    SONAMES.into_iter().try_for_each(|major| link("libamdhip64", major, &exports))?;
     dist::link(&format!("libamdhip64.so.{LINKED_SONAME}"), &lib.join("libamdhip64.so"))
 }
 
@@ -96,7 +100,8 @@ fn jumps(exports: &[Export], implemented: &BTreeSet<String>, major: u32) -> Resu
     let mut source = String::new();
     for Export { name, function, .. } in exports {
         writeln!(source, ".text\n.globl {name}\n.type {name}, @function\n.p2align 3\n{name}:")?;
-        match [format!("v{major}_{function}"), function.clone()].into_iter().find(|name| implemented.contains(name)) {
+        let candidates = [format!("v{major}_{function}"), function.clone(), format!("refused_{function}")];
+        match candidates.into_iter().find(|name| implemented.contains(name)) {
             Some(target) => writeln!(source, "  jmp *hipze_{target}@GOTPCREL(%rip)\n.size {name}, .-{name}")?,
             None => {
                 writeln!(source, "  lea 1f(%rip), %rdi\n  jmp *hipze_refuse@GOTPCREL(%rip)\n.size {name}, .-{name}")?;

@@ -1,13 +1,16 @@
 //! `cargo xtask`: builds, tests and measures hipze.
 
 mod api_table;
+mod api_tests;
 mod bench;
 mod cmake;
 mod demo;
 mod dist;
+mod fuzz;
 mod gpu;
 mod gpu_ptx;
 mod intel;
+mod interface;
 mod kernels;
 mod libraries;
 mod packages;
@@ -37,15 +40,21 @@ enum Task {
     Package,
     /// Rewrite docs/api.md from the built runtime
     ApiTable,
+    /// Add new symbols, layouts, flags and files to those that may never disappear
+    Interface,
     /// Build hipze, then compile and run a few samples
     Demo,
-    /// Time kernels, launches and start-up on the CPU, beside C with OpenMP and PoCL
-    Bench {
-        /// How often each program runs
-        #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
-        rounds: u16,
-        /// Time only these kernels
-        kernels: Vec<String>,
+    /// Measure hipze beside its peers on the CPU, and draw the chart
+    Bench(bench::Options),
+    #[command(hide = true)]
+    BenchGpu(bench::gpu::Options),
+    /// Feed damaged input to the readers of device code, guided by coverage
+    Fuzz {
+        /// How long each reader runs
+        #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..1_000_000))]
+        minutes: u32,
+        /// Run only these readers
+        readers: Vec<fuzz::Reader>,
     },
     /// Pack the tests and benchmarks in target/gpu-bundle, for a machine with an NVIDIA GPU
     GpuBundle,
@@ -70,11 +79,14 @@ fn main() -> Result<()> {
             dist::build(&project).and_then(|()| release::install(&project, &std::path::absolute(prefix)?))
         }
         Task::Package => dist::build(&project).and_then(|()| release::package(&project).map(drop)),
-        Task::Bench { rounds, kernels } => bench::run(&project, rounds.into(), &kernels),
+        Task::Bench(options) => bench::run(&project, &options),
+        Task::BenchGpu(options) => bench::gpu::run(&options),
+        Task::Fuzz { minutes, readers } => fuzz::run(&project, &readers, minutes),
         Task::GpuBundle => gpu::bundle(&project),
         Task::IntelInstructions => intel::compare(&project),
         Task::IntelBuild { files } => intel::build_here(&files),
         Task::ApiTable => api_table::write(&project),
+        Task::Interface => dist::build(&project).and_then(|()| interface::record(&project)),
         Task::Demo => demo::run(&project),
         Task::Test { parts } => test::run(&project, &parts),
     }

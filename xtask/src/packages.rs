@@ -23,6 +23,9 @@ pub const TEST: &[Package] = &[
     ("cmake", "cmake"),
     ("ninja-build", "ninja"),
     ("make", "make"),
+    ("jq", "jq"),
+    ("pkgconf", "pkg-config"),
+    ("valgrind", "valgrind"),
     ("spirv-tools", "spirv-val"),
     ("librocprim-dev", "/usr/include/rocprim/rocprim.hpp"),
     ("hipcc", "/usr/bin/hipcc"),
@@ -31,6 +34,8 @@ pub const TEST: &[Package] = &[
     ("intel-opencl-icd", "ocloc"),
     ("libze-dev", "/usr/include/level_zero/ze_api.h"),
     ("libamdhip64-dev", "/usr/include/hip/hip_runtime_api.h"),
+    ("openmpi-bin", "mpirun.openmpi"),
+    ("libopenmpi-dev", "/usr/lib/x86_64-linux-gnu/openmpi/include/mpi.h"),
 ];
 
 /// Installs the missing packages on Debian. Elsewhere, names them and fails.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use xshell::Shell;
+use xshell::{Cmd, Shell};
 
 pub struct Project {
     pub sh: Shell,
@@ -32,6 +32,16 @@ impl Project {
     pub fn hipcc(&self) -> PathBuf {
         self.dist.join("bin/hipcc")
     }
+}
+
+/// Runs Cargo, and gives the program that it built for the target of this name.
+pub fn built_program(cargo: Cmd, name: &str) -> Result<PathBuf> {
+    let messages = cargo.args(["--message-format", "json-render-diagnostics"]).read()?;
+    let executable = |line: &str| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        (message["target"]["name"] == name).then(|| message["executable"].as_str().map(PathBuf::from))?
+    };
+    messages.lines().find_map(executable).with_context(|| format!("Cargo did not build {name}"))
 }
 
 /// The number of jobs to run at once, for a command line.

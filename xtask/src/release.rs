@@ -28,37 +28,62 @@ pub fn package(project: &Project) -> Result<[PathBuf; 2]> {
         [format!("{name}-x86_64.tar.gz"), format!("hipze_{VERSION}_amd64.deb")].map(|file| folder.join(file));
     sh.remove_path(&folder)?;
     install(project, &root.join(DEBIAN_PREFIX))?;
+    for path in dist::COMPLETIONS.map(|(_, path)| path).into_iter().chain(["bin/hipze", "share/doc/hipze"]) {
+        dist::link(&format!("/{DEBIAN_PREFIX}/{path}"), &root.join("usr").join(path))?;
+    }
+    // The builder's umask is not to decide who can use the package.
+    cmd!(sh, "chmod --recursive u=rwX,go=rX {root}").run()?;
+    let size = cmd!(sh, "du --summarize --block-size=1K {root}").quiet().read()?;
+    let size = size.split_whitespace().next().unwrap_or_default();
     let rename = format!("--transform=s,^hipze,{name},S");
     cmd!(sh, "tar --create --gzip --owner=0 --group=0 {rename} --file {tarball} --directory {root}/opt hipze").run()?;
-    dist::link(&format!("/{DEBIAN_PREFIX}/bin/hipze"), &root.join("usr/bin/hipze"))?;
     let control = format!(
         "Package: hipze\nVersion: {VERSION}\nArchitecture: amd64\nSection: devel\nPriority: optional\n\
-         Maintainer: The hipze authors\nDepends: libc6 (>= 2.36), libgcc-s1, libllvm22, lld-22 | binutils\n\
+         Maintainer: The hipze authors\nInstalled-Size: {size}\n\
+         Depends: libc6 (>= 2.36), libgcc-s1, libllvm22, lld-22 | binutils\n\
          Recommends: clang-22, clang-tools-22, llvm-22, g++, libze1\n\
-         Description: HIP runtime and compiler on Level Zero\n"
+         Description: HIP runtime and compiler on Level Zero\n \
+         Runs HIP programs, from source or built for AMD GPUs, on Intel and NVIDIA GPUs and on the CPU.\n \
+         Its hipcc is in /{DEBIAN_PREFIX}/bin, so that it can stand beside AMD's.\n"
     );
     sh.write_file(root.join("DEBIAN/control"), control)?;
+    cmd!(sh, "chmod --recursive u=rwX,go=rX {root}/DEBIAN").run()?;
     cmd!(sh, "dpkg-deb --root-owner-group -Zgzip --build {root} {deb}").run()?;
     Ok([tarball, deb])
 }
 
-/// Unpacks each package outside the checkout, and builds and runs a sample there with nothing else to go on.
+/// Installs hipze in each way outside the checkout, and runs `installed.sh` on each with the checkout hidden.
 pub fn check(project: &Project) -> Result<()> {
     let (sh, [tarball, deb]) = (&project.sh, package(project)?);
     let temporary = sh.create_temp_dir()?;
     let folder = temporary.path();
+    let [unpacked, installed] = ["root", "installed"].map(|name| folder.join(name));
     cmd!(sh, "tar --extract --file {tarball} --directory {folder}").run()?;
-    cmd!(sh, "dpkg-deb --extract {deb} {folder}").run()?;
-    let (program, cache) = (folder.join("saxpy"), folder.join("cache"));
-    for prefix in [folder.join(format!("hipze-{VERSION}")), folder.join(DEBIAN_PREFIX)] {
-        cmd!(sh, "{prefix}/bin/hipcc -O2 samples/saxpy.hip -o {program}").run()?;
-        let libraries = cmd!(sh, "ldd {program}").env_clear().read()?;
-        ensure!(
-            libraries.contains(&*prefix.join("lib/libamdhip64").to_string_lossy()),
-            "it links to another runtime:\n{libraries}"
-        );
-        // Without even PATH, as under cron or a batch system.
-        cmd!(sh, "{program}").env_clear().env("HIPZE_CACHE_DIR", &cache).run()?;
+    cmd!(sh, "dpkg-deb --extract {deb} {unpacked}").run()?;
+    install(project, &installed)?;
+    for file in cmd!(sh, "find {unpacked} -not -type d -printf '%P\n'").quiet().read()?.lines() {
+        ensure!(file.contains("hipze"), "AMD's packages could have the file /{file} too");
+    }
+    cmd!(sh, "cp xtask/installed.sh samples/saxpy.hip samples/common.h {folder}").run()?;
+    cmd!(
+        sh,
+        "/usr/bin/hipcc -std=c++17 -w --offload-arch=gfx1030 -Ihip_tests hip_tests/cases/divergence.hip -o {folder}/amd"
+    )
+    .run()?;
+
+    let (root, target) = (&project.root, &project.target);
+    let hide = r#"mount -t tmpfs none "$2" && mount -t tmpfs none "$1" && exec bash installed.sh "$3""#;
+    let _inside = sh.push_dir(folder);
+    let can_hide = cmd!(sh, "unshare --map-root-user --mount true").quiet().run().is_ok();
+    if !can_hide {
+        eprintln!("Skipped: hiding the checkout, since this system allows no mount namespace.");
+    }
+    for prefix in [folder.join(format!("hipze-{VERSION}")), unpacked.join(DEBIAN_PREFIX), installed] {
+        let script = match can_hide {
+            true => cmd!(sh, "unshare --map-root-user --mount sh -c {hide} sh {root} {target} {prefix}"),
+            false => cmd!(sh, "bash installed.sh {prefix}"),
+        };
+        script.env_clear().env("PATH", "/usr/bin:/bin").run()?;
     }
     Ok(())
 }

@@ -27,9 +27,27 @@ pub enum Part {
     Intel,
     /// NVIDIA's assembler, on every kernel's PTX
     Ptx,
-    /// The tarball and the Debian package, unpacked outside the checkout
+    /// The runtime's tests under Valgrind
+    Memory,
+    /// No released symbol, layout, flag or file is gone
+    Interface,
+    /// The tarball, the Debian package and an installed prefix, with the checkout hidden
     Packages,
 }
+
+/// Programs of `hip_tests/runtime`, a line each with its arguments.
+const UNDER_VALGRIND: &str = "\
+./runtime.copies
+./runtime.devices
+./runtime.errors
+./runtime.graphs
+./runtime.interop
+./runtime.memory
+./runtime.modules
+./runtime.random_order 3
+./runtime.streams
+./runtime.textures
+";
 
 pub fn run(project: &Project, parts: &[Part]) -> Result<()> {
     packages::ensure(project, &[packages::BUILD, packages::TEST].concat())?;
@@ -57,6 +75,8 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
         }
         Part::Intel => crate::intel::check(project),
         Part::Ptx => crate::gpu_ptx::check(project),
+        Part::Memory => valgrind(project),
+        Part::Interface => crate::interface::check(project),
         Part::Packages => crate::release::check(project),
         Part::Plain => ctest(project, &[]),
         Part::Strict => {
@@ -87,11 +107,27 @@ fn ctest(project: &Project, environment: &[(&str, OsString)]) -> Result<()> {
 
 fn ctest_some(project: &Project, name: &str, pattern: &str, environment: &[(&str, OsString)]) -> Result<()> {
     let (folder, jobs) = (cmake::build(project, name)?, jobs());
-    let flags = ["--output-on-failure", "--no-tests=error", "--timeout", "180", "--tests-regex", pattern];
+    let mut flags = vec!["--output-on-failure", "--no-tests=error", "--timeout", "180", "--tests-regex", pattern];
+    // Only strict mode sees what those tests are after.
+    if environment.iter().all(|(name, _)| *name != "HIPZE_DRIVER_STRICT") {
+        flags.extend(["--label-exclude", "exhaustive"]);
+    }
     cmd!(project.sh, "ctest --test-dir {folder} --parallel {jobs} {flags...}")
         .envs(environment.iter().cloned())
         .run()?;
     check_layer_reports(&folder.join("Testing/Temporary/LastTest.log"))
+}
+
+/// Only the programs' own processes are watched, and not the children that they start.
+fn valgrind(project: &Project) -> Result<()> {
+    let (folder, jobs) = (cmake::build(project, "hip_tests")?.join("runtime"), jobs());
+    // What is "possibly" lost is held through pointers into it, as Rust's tables and counted references are.
+    let flags = "--quiet --fair-sched=yes --error-exitcode=1 --leak-check=full --show-leak-kinds=definite,indirect \
+                 --errors-for-leak-kinds=definite,indirect";
+    let _inside = project.sh.push_dir(folder);
+    let known = format!("--suppressions={}", project.root.join("xtask/valgrind.supp").display());
+    let flags = flags.split_whitespace().chain([&*known]);
+    Ok(cmd!(project.sh, "xargs -L1 -P{jobs} timeout 600 valgrind {flags...}").stdin(UNDER_VALGRIND).run()?)
 }
 
 /// The validation layer's checkers and the runtime's threads only print, so their findings are in the tests' output.

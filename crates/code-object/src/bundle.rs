@@ -5,16 +5,12 @@ use std::io::Read;
 use crate::{
     Result,
     error::damaged,
+    limits,
     reader::{Reader, slice},
 };
 
 pub const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 pub const COMPRESSED_MAGIC: &[u8] = b"CCOB";
-
-/// No real bundle comes near these limits. They make damage a quick refusal.
-pub const MAX_ENTRIES: u64 = 4096;
-pub const MAX_DECOMPRESSED_BYTES: u64 = 8 << 30;
-const MAX_ID_BYTES: u64 = 4096;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Entry<'a> {
@@ -45,14 +41,11 @@ pub fn entries(bundle: &[u8]) -> Result<Vec<Entry<'_>>> {
     if reader.take(MAGIC.len() as u64)? != MAGIC {
         return Err(damaged("it is not an offload bundle"));
     }
-    let count = reader.uint(8)?;
-    if count > MAX_ENTRIES {
-        return Err(damaged(format!("its bundle claims {count} entries")));
-    }
+    let count = limits::BUNDLE_ENTRIES.check(reader.uint(8)?)?;
     let mut entry = || {
         let (offset, size, id_length) = (reader.uint(8)?, reader.uint(8)?, reader.uint(8)?);
-        let id = str::from_utf8(reader.take(id_length)?).ok();
-        let id = id.filter(|id| id_length <= MAX_ID_BYTES && id.bytes().all(|byte| byte.is_ascii_graphic()));
+        let id = str::from_utf8(reader.take(limits::ENTRY_NAME_BYTES.check(id_length)?)?).ok();
+        let id = id.filter(|id| id.bytes().all(|byte| byte.is_ascii_graphic()));
         Ok(Entry {
             id: id.ok_or_else(|| damaged("a bundle entry's name is not text"))?,
             bytes: slice(bundle, offset, size)?,
@@ -82,9 +75,7 @@ pub fn decompress(compressed: &[u8]) -> Result<Vec<u8>> {
         _ => return Err(damaged(format!("its compressed bundle has the unknown version {version}"))),
     };
     let _hash = reader.uint(8)?;
-    if size > MAX_DECOMPRESSED_BYTES {
-        return Err(damaged(format!("its bundle claims {size} bytes, and the limit is {MAX_DECOMPRESSED_BYTES}")));
-    }
+    limits::DECOMPRESSED_BYTES.check(size)?;
     let start = reader.position() as u64;
     let stream = slice(compressed, start, total.saturating_sub(start))?;
     let plain = match method {

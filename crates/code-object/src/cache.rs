@@ -123,8 +123,9 @@ pub fn unframe(mut framed: Vec<u8>) -> Option<Vec<u8>> {
     (blake3::hash(&framed) == *digest).then_some(framed)
 }
 
+/// The draft's name starts with the entry's, so that one left by a killed writer is evicted as an entry would be.
 fn store(folder: &Path, path: &Path, contents: &[u8]) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    let mut file = tempfile::NamedTempFile::with_prefix_in(path.file_name().unwrap_or_default(), folder)?;
     frame(contents, &mut file)?;
     file.persist(path)?;
     Ok(())

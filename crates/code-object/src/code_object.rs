@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use crate::{
-    Error, Result, amd, bundle,
+    Error, Result, amd, bundle, compiler,
     error::damaged,
     manifest::{Kernel, Manifest, Uses},
     mappings,
@@ -16,6 +16,20 @@ pub struct CodeObject {
     bytes: Vec<u8>,
     manifest: Manifest,
     digest: blake3::Hash,
+}
+
+/// The memory from `image` on, of which only what the image claims may be touched.
+unsafe fn readable<'a>(image: *const c_void) -> Result<&'a [u8]> {
+    match mappings::readable_bytes(image as usize) {
+        0 => Err(damaged("its address is not readable")),
+        // SAFETY: the range is mapped for reading, and the caller keeps the image so.
+        length => Ok(unsafe { std::slice::from_raw_parts(image.cast(), length) }),
+    }
+}
+
+fn machine_code<'a>(entries: &[bundle::Entry<'a>]) -> Option<bundle::Entry<'a>> {
+    let usable = entries.iter().filter_map(|&entry| Some((amd::preference(entry.target())?, entry)));
+    usable.min_by_key(|(preference, _)| *preference).map(|(_, entry)| entry)
 }
 
 impl CodeObject {
@@ -40,12 +54,26 @@ impl CodeObject {
     /// # Safety
     /// The memory that the image claims must not be unmapped or written during the call.
     pub unsafe fn open_at(image: *const c_void) -> Result<Self> {
-        let length = mappings::readable_bytes(image as usize);
-        if length == 0 {
-            return Err(damaged("its address is not readable"));
+        // SAFETY: the caller's contract.
+        Self::open(unsafe { readable(image) }?)
+    }
+
+    /// The number in the name of the processor whose machine code a bundle would be run by, such as 1030. It reads
+    /// only the bundle's table.
+    ///
+    /// # Safety
+    /// As for [`Self::open_at`].
+    pub unsafe fn processor_at(image: *const c_void) -> Option<u32> {
+        // SAFETY: the caller's contract.
+        let image = unsafe { readable(image) }.ok()?;
+        let plain = image.starts_with(bundle::COMPRESSED_MAGIC).then(|| bundle::decompress(image)).transpose().ok()?;
+        let entries = bundle::entries(plain.as_deref().unwrap_or(image)).ok()?;
+        match machine_code(&entries)?.target().strip_prefix("gfx")? {
+            _ if entries.iter().any(|entry| entry.target().contains("spirv")) => None,
+            generic if generic.starts_with("10-3") => Some(1030),
+            generic if generic.starts_with("11-") => Some(1100),
+            name => name.get(..4)?.parse().ok(),
         }
-        // SAFETY: the range is mapped for reading, and only the part that the image claims is touched.
-        Self::open(unsafe { std::slice::from_raw_parts(image.cast(), length) })
     }
 
     pub fn manifest(&self) -> &Manifest {
@@ -79,10 +107,13 @@ impl CodeObject {
         if let Some(ours) = entries.iter().find(|entry| entry.target() == "spirv64") {
             return Self::from_module(ours.bytes);
         }
-        let machine_code = entries.iter().filter_map(|entry| Some((amd::preference(entry.target())?, entry.bytes)));
-        match machine_code.min_by_key(|(preference, _)| *preference) {
-            Some((_, bytes)) => Self::from_machine_code(bytes),
-            None => Err(amd::unusable(&entries.iter().map(bundle::Entry::target).collect::<Vec<_>>())),
+        let portable =
+            entries.iter().find(|entry| entry.target() == "amdgcnspirv" && entry.bytes.starts_with(&SPIRV_MAGIC));
+        match (portable.map(|entry| Self::from_module(&compiler::import(entry.bytes)?)), machine_code(&entries)) {
+            (Some(Ok(code)), _) => Ok(code),
+            (_, Some(entry)) => Self::from_machine_code(entry.bytes),
+            (Some(Err(error)), None) => Err(error),
+            (None, None) => Err(amd::unusable(&entries.iter().map(bundle::Entry::target).collect::<Vec<_>>())),
         }
     }
 

@@ -8,10 +8,7 @@ use std::{
     ffi::CString,
     fs::File,
     io::{self, Read, Seek, Write},
-    os::{
-        fd::{FromRawFd, IntoRawFd},
-        unix::ffi::OsStrExt,
-    },
+    os::{fd::IntoRawFd, unix::ffi::OsStrExt},
     path::{Path, PathBuf},
     process::Command,
     sync::LazyLock,
@@ -22,35 +19,41 @@ use serde::{Deserialize, Serialize};
 use crate::{
     CodeObject, Error, Result,
     cache::{self, Cache, Entry, Key},
-    convention::Rows,
-    cpu_abi::GroupShape,
+    cpu_abi::{GroupShape, Processor},
     install,
+    variant::Variant,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Job {
+    /// From `amdgcnspirv` to a module as our `hipcc` makes them.
+    Import,
     /// From a code object to the SPIR-V of one kernel.
-    Lower { kernel: String, rows: Rows },
+    Lower { kernel: String, variant: Variant },
     /// From SPIR-V to a shared object that follows [`crate::cpu_abi`].
-    Cpu { kernel: String, sub_group_size: u32, shape: GroupShape },
+    Cpu { kernel: String, sub_group_size: u32, shape: GroupShape, is_checked: bool, processor: Processor },
     /// From SPIR-V to PTX for a compute capability, such as 90.
     Ptx { sm: u32 },
 }
 
+pub(crate) fn import(spirv: &[u8]) -> Result<Vec<u8>> {
+    Ok(cached(&Job::Import, spirv, &[spirv], "spv")?.contents)
+}
+
 /// The SPIR-V of one kernel, for `zeModuleCreate`. The kernel's name is its entry point.
-pub fn lower(code: &CodeObject, kernel: &str, rows: Rows) -> Result<Vec<u8>> {
-    let job = Job::Lower { kernel: kernel.into(), rows };
+pub fn lower(code: &CodeObject, kernel: &str, variant: Variant) -> Result<Vec<u8>> {
+    let job = Job::Lower { kernel: kernel.into(), variant };
     Ok(cached(&job, code.bytes(), &[code.digest()], "spv")?.contents)
 }
 
 /// The path of a shared object that runs one kernel of a SPIR-V module on this processor.
-pub fn cpu(spirv: &[u8], kernel: &str, sub_group_size: u32, shape: GroupShape) -> Result<PathBuf> {
-    let job = Job::Cpu { kernel: kernel.into(), sub_group_size, shape };
-    let Entry { contents, path } = cached(&job, spirv, &[spirv, processor()], "so")?;
+pub fn cpu(spirv: &[u8], kernel: &str, sub_group_size: u32, shape: GroupShape, is_checked: bool) -> Result<PathBuf> {
+    let job = Job::Cpu { kernel: kernel.into(), sub_group_size, shape, is_checked, processor: Processor::here() };
+    let Entry { contents, path } = cached(&job, spirv, &[spirv], "so")?;
     match path.filter(|path| allows_code(path)) {
         Some(path) => Ok(path),
         // The descriptor stays open, because the loader would take a reused path for the same library.
-        None => Ok(format!("/proc/self/fd/{}", memory_file(&contents).map_err(cannot_run)?.into_raw_fd()).into()),
+        None => Ok(format!("/proc/self/fd/{}", file_with(&contents).map_err(cannot_run)?.into_raw_fd()).into()),
     }
 }
 
@@ -67,6 +70,7 @@ fn cached(job: &Job, input: &[u8], identity: &[&[u8]], extension: &'static str) 
         run(&json, input).map_err(cannot_run)?.map_err(|cause| {
             let what = match job {
                 Job::Lower { kernel, .. } | Job::Cpu { kernel, .. } => format!("kernel {kernel}"),
+                Job::Import => "its amdgcnspirv code".into(),
                 Job::Ptx { sm } => format!("a module for sm_{sm}"),
             };
             Error::Compile { what, cause }
@@ -88,25 +92,12 @@ pub fn version() -> Result<&'static [u8]> {
     VERSION.as_deref().map_err(Clone::clone)
 }
 
-/// The model and features of the processor, since machines of a cluster share a home.
-fn processor() -> &'static [u8] {
-    static PROCESSOR: LazyLock<Vec<u8>> = LazyLock::new(|| {
-        use std::arch::x86_64::__cpuid_count as cpuid;
-        let (basic, extended) = (cpuid(1, 0), cpuid(7, 0));
-        let enabled = [is_x86_feature_detected!("avx"), is_x86_feature_detected!("avx512f")].map(u32::from);
-        let words = [basic.eax, basic.ecx, basic.edx, extended.ebx, extended.ecx, extended.edx, enabled[0], enabled[1]];
-        words.iter().flat_map(|word| word.to_le_bytes()).collect()
-    });
-    &PROCESSOR
-}
-
 /// The result, or the compiler's complaint on one line.
 fn run(job: &str, input: &[u8]) -> io::Result<Result<Vec<u8>, String>> {
-    let (mut output, mut log) = (memory_file(&[])?, memory_file(&[])?);
+    let (mut output, mut log) = (file_with(&[])?, file_with(&[])?);
     let mut command = Command::new(program().map_err(io::Error::other)?);
     command.args(["job", job]).env_remove("LD_PRELOAD").env_remove("LD_AUDIT");
-    let status =
-        command.stdin(memory_file(input)?).stdout(output.try_clone()?).stderr(log.try_clone()?).spawn()?.wait();
+    let status = command.stdin(file_with(input)?).stdout(output.try_clone()?).stderr(log.try_clone()?).spawn()?.wait();
     if let Some(result) = cache::unframe(read_back(&mut output)?) {
         return Ok(Ok(result));
     }
@@ -124,14 +115,8 @@ fn cannot_run(error: io::Error) -> Error {
     Error::System(format!("cannot run {}: {error}", install::COMPILER))
 }
 
-fn memory_file(contents: &[u8]) -> io::Result<File> {
-    // SAFETY: the name is a terminated string.
-    let descriptor = unsafe { libc::memfd_create(c"hipze".as_ptr(), libc::MFD_CLOEXEC) };
-    if descriptor < 0 {
-        return Err(io::Error::last_os_error());
-    }
-    // SAFETY: the descriptor is new, so nothing else owns it.
-    let mut file = unsafe { File::from_raw_fd(descriptor) };
+fn file_with(contents: &[u8]) -> io::Result<File> {
+    let mut file = crate::system::memory_file(c"hipze")?;
     file.write_all(contents)?;
     file.rewind()?;
     Ok(file)

@@ -21,8 +21,24 @@ pub const MAX_BLOCK_THREADS: u32 = 1024;
 /// The largest block passed by value: Intel's limit of 2,048 bytes, less the shared memory pointer.
 pub const MAX_DIRECT_BLOCK_BYTES: u32 = 2040;
 
-/// The size of the zeroed memory behind [`crate::manifest::Hidden::GridSync`].
+/// The size of the memory behind [`crate::manifest::Hidden::GridSync`]: a [`GridState`], and zeros.
 pub const GRID_SYNC_BYTES: usize = 64;
+
+/// What the blocks of a cooperative launch share. It starts as zeros, unless the launch spans devices.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GridState {
+    /// How many blocks have come to a grid-wide barrier since the launch.
+    pub arrivals: u64,
+    /// The address of `grid_count` zeroed words in host memory. Each grid counts in its own how many barriers of all
+    /// grids it has come to, because not every device has atomics on host memory.
+    pub multi_arrivals: u64,
+    /// The threads of the grids with a lower rank.
+    pub threads_before: u64,
+    pub all_threads: u64,
+    pub grid_rank: u32,
+    pub grid_count: u32,
+}
 
 /// The `SpecId` of the 32-bit specialisation constant that holds [`Rows::constant`].
 pub const ROWS_SPEC_ID: u32 = 0;
@@ -76,14 +92,16 @@ pub struct Table {
     pub heap_bytes: u64,
     /// The rate at which `clock64` counts, which is the device's `clockRate`. With 0 it counts nanoseconds.
     pub clock_khz: u64,
+    /// The device's `multiProcessorCount`.
+    pub processors: u64,
 }
 
 /// Both count words since the ring was made, and never wrap.
 ///
 /// To write a record of `n` words, a thread adds `n` to `claimed`. If the sum is more than the capacity ahead of
-/// [`RecordStatus::consumed`], it takes `n` off again and sets [`RecordStatus::lost`]. Otherwise it adds `n` to
-/// `cursor`, which gives its place. It writes each word at its place modulo the capacity: the items first, then a
-/// fence of system scope, then the header.
+/// [`RecordStatus::consumed`], it takes `n` off again, and tries again or sets [`RecordStatus::lost`]. Otherwise it
+/// adds `n` to `cursor`, which gives its place. It writes each word at its place modulo the capacity: the items first,
+/// then a fence of system scope, then the header.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RecordCounters {
@@ -101,6 +119,8 @@ pub struct RecordStatus {
     pub lost: u64,
     /// A [`Fault`], or 0. The thread that sets it leaves the kernel.
     pub fault: u64,
+    /// How many host threads keep emptying the ring. While there is one, a kernel may wait for room.
+    pub readers: u64,
 }
 
 #[repr(u64)]

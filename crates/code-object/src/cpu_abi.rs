@@ -2,7 +2,10 @@
 //!
 //! This is private to one release: the cache keys on the compiler, so no stored file depends on it.
 
-use std::ffi::CStr;
+use std::{
+    ffi::{CStr, c_char},
+    sync::LazyLock,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +30,46 @@ pub struct Launch {
     pub group_size: [u32; 3],
     /// Nanoseconds of the device's clock, for `OpReadClockKHR`.
     pub clock: extern "C" fn() -> u64,
+    /// Only kernels that were compiled with checks call this.
+    pub check: Check,
+    /// The size of a group's state, and of the work-group buffers at its end.
+    pub state_bytes: usize,
+    pub local_bytes: usize,
+}
+
+/// Tells whether an access may be made. The arguments are those of [`Run`] up to the state; the site; the work-item,
+/// with 10 bits for each coordinate; where the access starts; and its bytes.
+pub type Check = extern "C" fn(&Launch, &[u32; 3], usize, &Site, u32, usize, usize) -> bool;
+
+/// An access in a kernel's code.
+#[repr(C)]
+pub struct Site {
+    pub kernel: *const c_char,
+    /// `file:line`, or empty.
+    pub line: *const c_char,
+    /// The size of the variable, for a region that is one.
+    pub extent: usize,
+    pub deed: Deed,
+    pub region: Region,
+}
+
+#[repr(u32)]
+#[derive(Clone, Copy, PartialEq)]
+pub enum Deed {
+    Read,
+    Write,
+    Atomic,
+}
+
+/// What an access is meant for. It starts at an address in the first two, and at an offset in the variables.
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum Region {
+    Unknown,
+    DynamicShared,
+    Private,
+    Shared,
+    Constant,
 }
 
 /// Runs one group until it ends, and then returns `true`; or until its sub-groups all wait in loops or at barriers,
@@ -41,6 +84,33 @@ pub type Run =
 
 /// The bytes that a group of so many work-items needs, a multiple of [`STATE_ALIGN`].
 pub type StateBytes = unsafe extern "C" fn(work_items: u32) -> u64;
+
+/// The processor as a process sees it. Machines of a cluster share a cache, and Valgrind shows its own processor.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Processor {
+    model_and_features: [u32; 6],
+    /// The level of x86-64 that it has, with what the system allows.
+    pub level: u8,
+}
+
+impl Processor {
+    pub fn here() -> Self {
+        static HERE: LazyLock<Processor> = LazyLock::new(|| {
+            use std::arch::x86_64::__cpuid_count as cpuid;
+            let (basic, extended) = (cpuid(1, 0), cpuid(7, 0));
+            let levels = [
+                is_x86_feature_detected!("sse4.2"),
+                is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"),
+                is_x86_feature_detected!("avx512bw"),
+            ];
+            Processor {
+                model_and_features: [basic.eax, basic.ecx, basic.edx, extended.ebx, extended.ecx, extended.edx],
+                level: 1 + levels.into_iter().take_while(|&has| has).count() as u8,
+            }
+        });
+        *HERE
+    }
+}
 
 /// How a sub-group's lanes lie in the group. A kernel is compiled for each shape that it is launched with, because
 /// knowing this turns gathers into vector loads.

@@ -12,10 +12,14 @@ pub mod cpu_abi;
 mod error;
 pub mod hip_version;
 pub mod install;
+pub mod limits;
 pub mod manifest;
 mod mappings;
 pub mod module;
 mod reader;
+pub mod system;
+pub mod trace;
+pub mod variant;
 
 pub use code_object::CodeObject;
 pub use error::{Error, Result};

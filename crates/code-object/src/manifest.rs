@@ -35,6 +35,9 @@ pub struct Kernel {
     /// [`Kernel::shared_argument_bytes`] tell how else it differs.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub translated: bool,
+    /// Which of machine code's `arguments` are pointers. It is built for their alignment.
+    #[serde(skip)]
+    pub pointers: Vec<usize>,
     pub static_shared_bytes: u32,
     /// Private memory per thread, as far as the front end can tell.
     pub private_bytes: u32,
@@ -157,6 +160,7 @@ impl Manifest {
             let hidden = kernel.hidden.iter().map(|hidden| (hidden.offset, hidden.kind.size()));
             let limit = u64::from(kernel.block_bytes);
             let inside = explicit.chain(hidden).all(|(offset, size)| fits(offset.into(), size.into(), limit));
+            crate::limits::ARGUMENT_BYTES.check(limit).map_err(|error| error.to_string())?;
             if !inside || limit == 0 || limit % 8 != 0 {
                 return Err(format!("the arguments of kernel {} do not fit their block", kernel.name));
             }

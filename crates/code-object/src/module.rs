@@ -9,6 +9,7 @@ use std::ops::Range;
 use crate::{
     Error, Result, convention,
     error::damaged,
+    limits,
     manifest::Manifest,
     reader::{Reader, slice},
 };
@@ -18,6 +19,8 @@ pub const SPIRV_MAGIC: [u8; 4] = 0x0723_0203u32.to_le_bytes();
 const HEADER_WORDS: usize = 5;
 const BOUND_WORD: usize = 3;
 const OP_STRING: u32 = 7;
+const OP_LINE: u32 = 8;
+const OP_NO_LINE: u32 = 317;
 /// Capabilities, extensions, imports, the memory model, entry points and execution modes.
 const BEFORE_STRINGS: [u32; 7] = [17, 10, 11, 14, 15, 16, 331];
 const SEAL: &str = "hipze ";
@@ -82,7 +85,7 @@ pub fn open(bytes: &[u8]) -> Result<Sealed<'_>> {
     };
     let (convention, length, digest) =
         parse_seal(&bytes[seal.clone()]).ok_or_else(|| damaged("its seal is unreadable"))?;
-    let spirv = slice(bytes, 0, length)?;
+    let spirv = slice(bytes, 0, limits::CODE_BYTES.check(length)?)?;
     let mut hasher = blake3::Hasher::new();
     hasher.update(&bytes[..seal.end - DIGEST_DIGITS]).update(&[b'0'; DIGEST_DIGITS]);
     if hasher.update(spirv.get(seal.end..).unwrap_or_default()).finalize() != digest {
@@ -99,6 +102,20 @@ pub fn open(bytes: &[u8]) -> Result<Sealed<'_>> {
         .map_err(|error| damaged(format!("its manifest is unreadable: {error}")))?;
     manifest.validate().map_err(damaged)?;
     Ok(Sealed { spirv, convention, manifest, digest })
+}
+
+/// A kernel's SPIR-V without the source lines that `-g` leaves in it.
+pub fn without_lines(spirv: &[u8]) -> Vec<u8> {
+    let (header, mut rest) = spirv.split_at(spirv.len().min(HEADER_WORDS * 4));
+    let mut kept = header.to_vec();
+    while let Some(first) = rest.first_chunk().map(|&word| u32::from_le_bytes(word)) {
+        let (instruction, after) = rest.split_at(((first >> 16) as usize * 4).clamp(4, rest.len()));
+        if ![OP_STRING, OP_LINE, OP_NO_LINE].contains(&(first & 0xffff)) {
+            kept.extend(instruction);
+        }
+        rest = after;
+    }
+    kept
 }
 
 fn parse_seal(seal: &[u8]) -> Option<(u32, u64, blake3::Hash)> {

@@ -52,6 +52,17 @@ fn a_compressed_bundle_must_have_the_size_that_it_claims() {
 }
 
 #[test]
+fn a_claim_past_a_limit_is_refused_by_name() {
+    let refusal = |image: &[u8]| CodeObject::open(image).unwrap_err().to_string();
+    let with = |at: usize, value: u64| [&image()[..at], &value.to_le_bytes(), &image()[at + 8..]].concat();
+    assert!(refusal(&with(24, 4097)).contains("4097 entries in a bundle, and the limit is 4096"));
+    assert!(refusal(&with(48, 4097)).contains("the name of a bundle's entry"));
+    assert!(refusal(&compressed(&image(), (8 << 30) + 1)).contains("bytes in a decompressed bundle"));
+    let kernels = vec![Kernel { block_bytes: 1 << 31, ..Kernel::default() }];
+    assert!(refusal(&module::seal(&WORDS, &Manifest { kernels, ..manifest(0) })).contains("bytes of arguments"));
+}
+
+#[test]
 fn no_cut_and_no_changed_bit_of_a_module_goes_unnoticed() {
     let sealed = module::seal(&WORDS, &manifest(10));
     for at in 0..sealed.len() {

@@ -37,7 +37,8 @@ struct Hostcall {
       arguments[count] = is_text ? u64(&message[at]) : message[at];
       at = is_text ? after_text(at) : at + 1;
     }
-    return write_record(table, message[0] & 1 ? RecordKind::Stderr : RecordKind::Stdout, format, arguments, count) ? count : -1ul;
+    const RecordKind kind = message[0] & 1 ? RecordKind::Stderr : RecordKind::Stdout;
+    return write_record(kind, format, arguments, count) ? printed_length(format, arguments, count) : -1;
   }
 
   // The first word of a call tells whether the message begins or ends, and how many words follow.

@@ -17,6 +17,7 @@ using f16 = _Float16;
 
 extern "C" {
 HIPZE_PURE float __hipze_cl_exp2_f32(float), __hipze_cl_log2_f32(float), __hipze_cl_rsqrt_f32(float);
+HIPZE_PURE double __hipze_cl_rsqrt_f64(double);
 HIPZE_PURE float __hipze_cl_sinpi_f32(float), __hipze_cl_cospi_f32(float);
 }
 
@@ -233,7 +234,7 @@ AMD_FLOAT(double, f64, int, i32, double, __builtin_frexp, 1 - 0x1p-53)
   AMD1(T, v_cos_##type, __hipze_cl_cospi_f32(2.0f * a))
 AMD_TRANSCENDENTAL(f16, f16)
 AMD_TRANSCENDENTAL(float, f32)
-AMD1(double, v_rsq_f64, 1 / __builtin_sqrt(a))
+AMD1(double, v_rsq_f64, __hipze_cl_rsqrt_f64(a))
 AMD1(float, v_rcp_iflag_f32, 1 / a)
 AMD(double, v_trig_preop_f64, (double a, u32 b), part_of_two_over_pi(a, b))
 AMD2(float, v_mul_dx9_zero_f32, a == 0 || b == 0 ? 0 : a * b)

@@ -17,10 +17,12 @@ using u64 = unsigned long;
 #include "groups.h"
 #include "heap.h"
 #include "maths.h"
+#include "printed.h"
 #include "records.h"
 #include "rounded.h"
 #include "special.h"
 #include "strings.h"
 
 #include "amd_hostcall.h"
+#include "amd_imports.h"
 #include "amd_instructions.h"

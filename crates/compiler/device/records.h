@@ -57,47 +57,89 @@ template <class Item> HIPZE_DEVICE void for_each_item(const char* format, const 
   }
 }
 
-__device__ __attribute__((noinline)) bool write_record(const GLOBAL Table* table, RecordKind kind, const char* format,
-                                                       const u64* arguments, u32 count) {
-  u64 words = 1;
-  for_each_item(format, arguments, count, [&](const char*, u32 length, u64) { words += 1 + (length + 7) / 8; });
+struct Record {
+  const GLOBAL Table* table;
+  RecordKind kind;
+  const char* format;
+  const u64* arguments;
+  u32 count;
 
-  GLOBAL RecordCounters* counters = table->record_counters;
-  const u64 end = __hip_atomic_fetch_add(&counters->claimed, words, DEVICE_RELAXED) + words;
-  if (long(end - table->record_status->consumed) > long(table->record_capacity)) {
-    __hip_atomic_fetch_sub(&counters->claimed, words, DEVICE_RELAXED);
-    table->record_status->lost = 1;
+  HIPZE_DEVICE u64 words() const {
+    u64 total = 1;
+    for_each_item(format, arguments, count, [&](const char*, u32 length, u64) { total += 1 + (length + 7) / 8; });
+    return total;
+  }
+
+  HIPZE_DEVICE bool claim(u64 words) const {
+    GLOBAL u64* claimed = &table->record_counters->claimed;
+    const auto fits = [&](u64 before) {
+      return long(before + words - table->record_status->consumed) <= long(table->record_capacity);
+    };
+    // Looking first keeps those that wait from crowding each other out.
+    if (!fits(__hip_atomic_load(claimed, DEVICE_RELAXED))) return false;
+    if (fits(__hip_atomic_fetch_add(claimed, words, DEVICE_RELAXED))) return true;
+    __hip_atomic_fetch_sub(claimed, words, DEVICE_RELAXED);
     return false;
   }
-  const u64 start = __hip_atomic_fetch_add(&counters->cursor, words, DEVICE_RELAXED);
-  const u64 mask = table->record_capacity - 1;
-  volatile GLOBAL u64* ring = table->record_ring;
-  u64 place = start;
-  for_each_item(format, arguments, count, [&](const char* text, u32 length, u64 value) {
-    ring[++place & mask] = tagged(u32(text ? ItemKind::Text : ItemKind::Value), length);
-    for (u32 done = 0; done < length; done += 8) {
-      u64 word = text ? 0 : value;
+
+  HIPZE_DEVICE void write(u64 words) const {
+    const u64 start = __hip_atomic_fetch_add(&table->record_counters->cursor, words, DEVICE_RELAXED);
+    const u64 mask = table->record_capacity - 1;
+    volatile GLOBAL u64* ring = table->record_ring;
+    u64 place = start;
+    for_each_item(format, arguments, count, [&](const char* text, u32 length, u64 value) {
+      ring[++place & mask] = tagged(u32(text ? ItemKind::Text : ItemKind::Value), length);
+      for (u32 done = 0; done < length; done += 8) {
+        u64 word = text ? 0 : value;
 #pragma nounroll
-      for (u32 i = done; text && i < length && i < done + 8; i++) word |= u64(u8(text[i])) << i % 8 * 8;
-      ring[++place & mask] = word;
-    }
-  });
-  __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_SYSTEM);
-  ring[start & mask] = tagged(u32(kind), words);
-  return true;
+        for (u32 i = done; text && i < length && i < done + 8; i++) word |= u64(u8(text[i])) << i % 8 * 8;
+        ring[++place & mask] = word;
+      }
+    });
+    __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_SYSTEM);
+    ring[start & mask] = tagged(u32(kind), words);
+  }
+};
+
+// Where the ring is full, it may wait while the host is reading, and for a moment in case the host is about to.
+// The CPU back end knows by this name that it need not let other warps run meanwhile.
+__device__ __attribute__((noinline)) bool write_for_host(const GLOBAL Table* table, RecordKind kind, const char* format,
+                                                         const u64* arguments, u32 count, bool may_wait) {
+  const Record record{table, kind, format, arguments, count};
+  const u64 words = record.words();
+  volatile GLOBAL RecordStatus* status = table->record_status;
+  bool is_written;
+  u32 patience = 1 << 16;
+  // Being volatile keeps the writing inside the loop: a lane that held its claim until the others had theirs could wait
+  // for ever.
+  for (volatile bool goes_on = true; goes_on;) {
+    if ((is_written = record.claim(words))) record.write(words);
+    goes_on = !is_written && may_wait && words <= table->record_capacity && (status->readers || (!status->lost && --patience));
+  }
+  if (!is_written) status->lost = 1;
+  return is_written;
+}
+
+HIPZE_DEVICE bool write_record(RecordKind kind, const char* format, const u64* arguments, u32 count, bool may_wait = true) {
+  return write_for_host(__hipze_record_table(), kind, format, arguments, count, may_wait);
 }
 
 }  // namespace
 
-// What the compiler turns `printf` into. Like CUDA's, it gives the number of arguments, or -1.
+// What the compiler turns `printf` into, where its result is not used, where it is, and with -mprintf-kind=buffered.
 EXPORT int __hipze_printf(const char* format, const u64* arguments, u32 count) {
-  return format && write_record(__hipze_record_table(), RecordKind::Stdout, format, arguments, count) ? int(count) : -1;
+  return format && write_record(RecordKind::Stdout, format, arguments, count) ? 0 : -1;
+}
+EXPORT int __hipze_printf_counted(const char* format, const u64* arguments, u32 count) {
+  return __hipze_printf(format, arguments, count) ?: printed_length(format, arguments, count);
+}
+EXPORT int __hipze_printf_buffered(const char* format, const u64* arguments, u32 count) {
+  return format && write_record(RecordKind::Stdout, format, arguments, count, false) ? 0 : -1;
 }
 
 EXPORT void __assert_fail(const char* assertion, const char* file, u32 line, const char* function) {
   const u64 arguments[] = {u64(file), line, u64(function), u64(assertion)};
-  write_record(__hipze_record_table(), RecordKind::Stderr, "%s:%u: %s: Device-side assertion `%s' failed.\n", arguments,
-               4);
+  write_record(RecordKind::Stderr, "%s:%u: %s: Device-side assertion `%s' failed.\n", arguments, 4, false);
   __hipze_fault(Fault::Assert);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 struct RecordStatus {
-  u64 consumed, lost, fault;
+  u64 consumed, lost, fault, readers;
 };
 
 struct RecordCounters {
@@ -17,6 +17,14 @@ struct Table {
   GLOBAL u32* heap;
   u64 heap_bytes;
   u64 clock_khz;
+  u64 processors;
+};
+
+struct GridState {
+  u64 arrivals;
+  volatile GLOBAL u64* multi_arrivals;
+  u64 threads_before, all_threads;
+  u32 grid_rank, grid_count;
 };
 
 enum class Fault : u32 { Trap = 1, Assert = 2, GridSyncWithoutCooperativeLaunch = 5, UnknownHostcall = 6 };
@@ -30,7 +38,7 @@ HIPZE_PURE const GLOBAL Table* __hipze_segment();
 HIPZE_PURE const GLOBAL Table* __hipze_record_table();
 HIPZE_PURE const GLOBAL Table* __hipze_heap_table();
 // Null unless the launch is cooperative.
-HIPZE_PURE GLOBAL u64* __hipze_grid_state();
+HIPZE_PURE GLOBAL GridState* __hipze_grid_state();
 // Reports the fault and ends the thread.
 __device__ __attribute__((noreturn)) void __hipze_fault(Fault);
 }

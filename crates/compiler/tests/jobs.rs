@@ -24,7 +24,7 @@ fn module(body: impl FnOnce(&mut Builder, Word, Word)) -> Vec<u8> {
 }
 
 fn refusal(spirv: &[u8], kernel: &str) -> String {
-    match compiler::cpu(spirv, kernel, 32, GroupShape::Any) {
+    match compiler::cpu(spirv, kernel, 32, GroupShape::Any, false) {
         Err(error @ Error::Compile { .. }) => error.to_string(),
         other => panic!("{other:?}"),
     }
@@ -33,7 +33,9 @@ fn refusal(spirv: &[u8], kernel: &str) -> String {
 #[test]
 fn both_devices_take_a_plain_kernel() {
     let spirv = module(|_, _, _| {});
-    assert!(std::fs::read(compiler::cpu(&spirv, "k", 32, GroupShape::Any).unwrap()).unwrap().starts_with(b"\x7fELF"));
+    assert!(
+        std::fs::read(compiler::cpu(&spirv, "k", 32, GroupShape::Any, false).unwrap()).unwrap().starts_with(b"\x7fELF")
+    );
     assert!(String::from_utf8(compiler::ptx(&spirv, 90).unwrap()).unwrap().contains(".entry k("));
 }
 
@@ -42,6 +44,17 @@ fn a_refusal_names_its_cause() {
     assert!(refusal(&module(|_, _, _| {}), "other").contains("kernel other: the module has no such kernel"));
     assert!(refusal(b"no SPIR-V at all", "k").contains("invalid SPIR-V"));
     assert!(refusal(&module(|builder, _, _| builder.emit_vertex().unwrap()), "k").contains("OpEmitVertex"));
+    let nested = module(|builder, _, _| {
+        let word = builder.type_int(32, 0);
+        (0..256).fold(word, |inner, _| builder.type_struct([inner]));
+    });
+    assert!(refusal(&nested, "k").contains("256 levels in a type"));
+    let ill_typed = module(|builder, _, _| {
+        let (word, float) = (builder.type_int(32, 0), builder.type_float(32, None));
+        let operands = [word, float].map(|ty| builder.constant_bit32(ty, 1));
+        builder.f_add(float, None, operands[0], operands[1]).unwrap();
+    });
+    assert!(refusal(&ill_typed, "k").contains("cannot make a float of [i32, float]"));
     let recursive = module(|builder, kernel, void| _ = builder.function_call(void, None, kernel, []).unwrap());
     assert!(refusal(&recursive, "k").contains("recursion"));
 }

@@ -5,8 +5,10 @@
 //! | Host registration | [`ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME`]: chain a [`ze_external_memmap_sysmem_ext_desc_t`] to `zeMemAllocHost`, and undo it with `zeMemFree`. Older drivers have `zexDriverImportExternalPointer`. Both take whole pages, which may not overlap another mapping. |
 //! | Wait for a value | `zexCommandListAppendWaitOnMemory` and `…64`; with a mask or a test of bits, `zexHipzeCommandListAppendWaitOnBits` |
 //! | Write a value | `zexCommandListAppendWriteToMemory` for 64 bits; a fill of 4 bytes for 32 |
+//! | Checked accesses | [`ZE_HIPZE_ACCESS_CHECKS_NAME`] |
 //! | Fault causes | `zexHipzeContextGetFault` |
 //! | Device clocks | [`ZE_HIPZE_DEVICE_CLOCK_NAME`] |
+//! | Replaying a list in flight | [`ZE_HIPZE_LIST_REUSE_NAME`] |
 //!
 //! A function is there if [`Extensions::load`] finds it.
 
@@ -66,9 +68,16 @@ impl Extensions {
     }
 }
 
+/// A closed list may be submitted again before its earlier submissions have ended.
+pub const ZE_HIPZE_LIST_REUSE_NAME: &CStr = c"ZE_hipze_list_reuse";
+
 /// Kernels may use `OpReadClockKHR`. Chain a [`zex_hipze_clock_properties_t`] to `zeDeviceGetProperties` for the rates.
 pub const ZE_HIPZE_DEVICE_CLOCK_NAME: &CStr = c"ZE_hipze_device_clock";
 pub const ZEX_HIPZE_STRUCTURE_TYPE_CLOCK_PROPERTIES: ze_structure_type_t = 0x4850_0001;
+
+/// Kernels may be checking their accesses against the driver's allocations. Its reports are best if each block that a
+/// program sees is one allocation, freed when the program frees it, and if modules keep their `OpLine`s.
+pub const ZE_HIPZE_ACCESS_CHECKS_NAME: &CStr = c"ZE_hipze_access_checks";
 
 enumerations! {
     EXTENSION_CONSTANTS;

@@ -263,6 +263,9 @@ macro_rules! for_each_function {
                 phPhysicalMemory: *mut ze_physical_mem_handle_t);
             [PhysicalMem 1 since 0] zePhysicalMemDestroy(
                 hContext: ze_context_handle_t, hPhysicalMemory: ze_physical_mem_handle_t);
+            [PhysicalMem 2 since 15] zePhysicalMemGetProperties(
+                hContext: ze_context_handle_t, hPhysicalMem: ze_physical_mem_handle_t,
+                pMemProperties: *mut ze_physical_mem_properties_t);
         }
     };
 }

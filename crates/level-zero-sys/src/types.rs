@@ -246,6 +246,12 @@ structures! {
         flags: ze_physical_mem_flags_t,
         size: usize,
     }
+    ze_physical_mem_properties_t = ZE_STRUCTURE_TYPE_PHYSICAL_MEM_PROPERTIES {
+        stype: ze_structure_type_t,
+        pNext: *mut c_void,
+        id: u64,
+        size: u64,
+    }
     ze_base_desc_t { stype: ze_structure_type_t, pNext: *const c_void }
     ze_base_properties_t { stype: ze_structure_type_t, pNext: *mut c_void }
     ze_float_atomic_ext_properties_t = ZE_STRUCTURE_TYPE_FLOAT_ATOMIC_EXT_PROPERTIES {

@@ -6,7 +6,7 @@ use std::{
     os::unix::ffi::OsStrExt,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc, LazyLock, Mutex, PoisonError,
         atomic::{AtomicUsize, Ordering},
     },
 };
@@ -108,7 +108,8 @@ fn with_program(handle: usize, action: impl FnOnce(&mut Program) -> Result) -> R
 }
 
 /// A program has a module or bitcode, never both.
-fn with_code(handle: usize, relocatable: bool, action: impl FnOnce(&[u8]) -> Result) -> Result {
+fn with_code(handle: usize, relocatable: bool, has_output: bool, action: impl FnOnce(&[u8]) -> Result) -> Result {
+    has_output.then_some(()).ok_or(InvalidInput)?;
     with_program(handle, |program| {
         action(
             &program
@@ -121,10 +122,10 @@ fn with_code(handle: usize, relocatable: bool, action: impl FnOnce(&[u8]) -> Res
     })
 }
 
-fn add_input(handle: usize, kind: c_int, input: &[u8]) -> Result {
-    let bitcode = link::bitcode_in(input).filter(|_| BITCODE_INPUTS.contains(&kind)).ok_or(InvalidInput)?;
+fn add_input(handle: usize, kind: c_int, read: impl FnOnce() -> Result<Vec<u8>>) -> Result {
+    BITCODE_INPUTS.contains(&kind).then_some(()).ok_or(InvalidInput)?;
     LINKS.with(handle, InvalidInput, |link| {
-        link.inputs.extend(bitcode);
+        link.inputs.extend(link::bitcode_in(&read()?).ok_or(InvalidInput)?);
         Ok(())
     })
 }
@@ -202,19 +203,19 @@ entry_points! {
     }
 
     fn hiprtcGetCodeSize(handle: usize, size: Option<&mut usize>) {
-        with_code(handle, false, |code| put(size, code.len()))
+        with_code(handle, false, size.is_some(), |code| put(size, code.len()))
     }
 
     fn hiprtcGetCode(handle: usize, buffer: *mut u8) {
-        with_code(handle, false, |code| copy_out(buffer, code))
+        with_code(handle, false, !buffer.is_null(), |code| copy_out(buffer, code))
     }
 
     fn hiprtcGetBitcodeSize(handle: usize, size: Option<&mut usize>) {
-        with_code(handle, true, |code| put(size, code.len()))
+        with_code(handle, true, size.is_some(), |code| put(size, code.len()))
     }
 
     fn hiprtcGetBitcode(handle: usize, buffer: *mut u8) {
-        with_code(handle, true, |code| copy_out(buffer, code))
+        with_code(handle, true, !buffer.is_null(), |code| copy_out(buffer, code))
     }
 
     // The options tune AMD's or NVIDIA's code generator, so they are only checked.
@@ -228,14 +229,15 @@ entry_points! {
         handle: usize, kind: c_int, path: *const c_char, _count: c_uint, _options: *const c_int,
         _values: *const *mut c_void,
     ) {
-        add_input(handle, kind, &std::fs::read(OsStr::from_bytes(text(path)?)).map_err(|_| InvalidInput)?)
+        let path = OsStr::from_bytes(text(path)?);
+        add_input(handle, kind, || std::fs::read(path).map_err(|_| ProgramCreationFailure))
     }
 
     fn hiprtcLinkAddData(
         handle: usize, kind: c_int, data: *const u8, size: usize, _name: *const c_char, _count: c_uint,
         _options: *const c_int, _values: *const *mut c_void,
     ) {
-        add_input(handle, kind, array(data, size)?)
+        add_input(handle, kind, || array(data, size).map(<[u8]>::to_vec))
     }
 
     fn hiprtcLinkComplete(handle: usize, code: Option<&mut *const u8>, size: Option<&mut usize>) {
@@ -250,6 +252,14 @@ entry_points! {
     fn hiprtcLinkDestroy(handle: usize) {
         LINKS.remove(handle).ok_or(InvalidInput)
     }
+}
+
+#[unsafe(export_name = "__hipGetPCH")]
+extern "C" fn precompiled_header(header: Option<&mut *const u8>, size: Option<&mut c_uint>) {
+    static HEADER: LazyLock<Vec<u8>> = LazyLock::new(|| {
+        compile::precompile_header().inspect_err(|error| eprintln!("hipze: __hipGetPCH: {error}")).unwrap_or_default()
+    });
+    let _ = put(header, HEADER.as_ptr()).and(put(size, HEADER.len() as c_uint));
 }
 
 #[unsafe(export_name = "hiprtcGetErrorString")]

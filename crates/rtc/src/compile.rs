@@ -2,9 +2,11 @@
 
 use std::{
     fmt::Write,
-    fs, io,
+    fs::{self, Metadata},
+    io,
     os::unix::fs::MetadataExt,
     path::{Component, Path},
+    process::Command,
 };
 
 use hipze_code_object::{
@@ -14,6 +16,9 @@ use hipze_code_object::{
 use serde::{Deserialize, Serialize};
 
 use crate::tools;
+
+/// The variables that tell clang where to look for headers.
+const SEARCH_PATHS: [&str; 2] = ["CPATH", "CPLUS_INCLUDE_PATH"];
 
 #[derive(Default, Serialize)]
 pub struct Source {
@@ -42,6 +47,7 @@ pub fn compile(source: &Source, options: &[String]) -> io::Result<Compiled> {
     let request = serde_json::to_vec(&(
         source,
         options,
+        SEARCH_PATHS.map(std::env::var_os),
         std::env::current_dir().ok().map(|folder| folder.display().to_string()),
     ))?;
     let (version, mut stamps) = (compiler::version().map_err(io::Error::other)?, String::new());
@@ -55,7 +61,7 @@ pub fn compile(source: &Source, options: &[String]) -> io::Result<Compiled> {
         })?;
         let mut parts = entry.contents.splitn(2, |&byte| byte == 0);
         let mut compiled: Compiled = serde_json::from_slice(parts.next().unwrap_or_default())?;
-        let now = stamp(&compiled.includes);
+        let now = stamp(&compiled.includes, None);
         if is_new || now == compiled.stamp {
             compiled.code = parts.next().unwrap_or_default().to_vec();
             return Ok(compiled);
@@ -64,9 +70,29 @@ pub fn compile(source: &Source, options: &[String]) -> io::Result<Compiled> {
     }
 }
 
-fn stamp(files: &[String]) -> String {
-    let state = |file| fs::metadata(file).ok().map(|file| (file.len(), file.ino(), file.ctime(), file.ctime_nsec()));
+/// A file that has changed since `start` counts as missing, because it is not known which contents were read.
+fn stamp(files: &[String], start: Option<&Metadata>) -> String {
+    let changed = |file: &Metadata| (file.ctime(), file.ctime_nsec());
+    let state = |file| {
+        let file = fs::metadata(file).ok().filter(|file| start.is_none_or(|start| changed(file) <= changed(start)))?;
+        Some((file.len(), file.ino(), changed(&file)))
+    };
     format!("{:?}", files.iter().map(state).collect::<Vec<_>>())
+}
+
+/// Makes the bitcode of a source that has the device language without an `#include`.
+fn front_end() -> io::Result<Command> {
+    let mut clang = tools::hipcc()?;
+    clang.args("--cuda-device-only --no-gpu-bundle-output -emit-llvm -c -D__HIPCC_RTC__".split(' '));
+    clang.args(["-include", "hip/hip_runtime.h"]);
+    Ok(clang)
+}
+
+/// All that precedes a program's source, as clang's `-include-pch` takes it.
+pub fn precompile_header() -> io::Result<Vec<u8>> {
+    let (work, mut clang) = (tempfile::tempdir()?, front_end()?);
+    clang.args("-Xclang -emit-pch -x hip /dev/null".split(' '));
+    tools::make(clang, &work.path().join("header"), &mut String::new())
 }
 
 fn run_compilers(source: &Source, options: &[String]) -> io::Result<Compiled> {
@@ -87,9 +113,8 @@ fn run_compilers(source: &Source, options: &[String]) -> io::Result<Compiled> {
     let [bitcode_file, module_file, names_file, includes_file] =
         ["bitcode", "module", "names", "includes"].map(|name| work.path().join(name));
     let relocatable = options.iter().any(|option| option == "-fgpu-rdc");
-    let mut clang = tools::hipcc()?;
-    clang.args("--cuda-device-only --no-gpu-bundle-output -emit-llvm -c -D__HIPCC_RTC__".split(' '));
-    clang.args(["-include", "hip/hip_runtime.h", "-I"]).arg(&folder).args(for_hipcc(options));
+    let mut clang = front_end()?;
+    clang.arg("-I").arg(&folder).args(for_hipcc(options));
     clang.args(["-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang"]).arg(&includes_file);
     clang.args(["-x", "hip"]).arg(&main);
 
@@ -108,7 +133,14 @@ fn run_compilers(source: &Source, options: &[String]) -> io::Result<Compiled> {
     let includes: Vec<_> =
         listed.lines().filter(|file| !Path::new(file).starts_with(work.path())).map(Into::into).collect();
     let names = String::from_utf8_lossy(&names).lines().map(Into::into).collect();
-    Ok(Compiled { code, relocatable, names, log: tidy(&log), stamp: stamp(&includes), includes })
+    Ok(Compiled {
+        code,
+        relocatable,
+        names,
+        log: tidy(&log),
+        stamp: stamp(&includes, Some(&main.metadata()?)),
+        includes,
+    })
 }
 
 /// The source under its own name, followed by a variable for each name expression that holds its address.

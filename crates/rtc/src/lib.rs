@@ -8,6 +8,7 @@ mod tools;
 /// The values of `hiprtcResult` that mean failure.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Error {
+    ProgramCreationFailure = 2,
     InvalidInput = 3,
     InvalidProgram = 4,
     InvalidOption = 5,

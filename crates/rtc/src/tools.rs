@@ -30,9 +30,16 @@ pub fn make(mut command: Command, output: &Path, log: &mut String) -> io::Result
     drop(command);
     let mut printed = Vec::new();
     reader.read_to_end(&mut printed)?;
-    // A program that ignores SIGCHLD gets no status, so the file tells success.
-    let _ = child.wait();
     log.push_str(&String::from_utf8_lossy(&printed));
+    // A tool that was killed, or met a full disk, may leave half a file. But a program that ignores SIGCHLD gets no
+    // status, and then the file has to tell.
+    if let Some(status) = child.wait().ok().filter(|status| !status.success()) {
+        return Err(io::Error::other(if printed.is_empty() {
+            format!("the compiler ended with {status}")
+        } else {
+            log.clone()
+        }));
+    }
     std::fs::read(output)
         .map_err(|_| io::Error::other(if printed.is_empty() { "the compiler made nothing" } else { log.as_str() }))
 }

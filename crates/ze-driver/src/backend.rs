@@ -1,6 +1,7 @@
 //! What a kind of device must provide. The front has checked all arguments, and does all ordering between lists.
 
 use std::any::Any;
+use std::os::fd::{OwnedFd, RawFd};
 use std::sync::Arc;
 
 use level_zero_sys::*;
@@ -34,7 +35,10 @@ pub trait Backend: Send + Sync {
 
     /// Addresses, sizes and offsets of virtual memory are multiples of [`DeviceInfo::page_size`].
     fn reserve(&'static self, hint: usize, size: usize) -> Result<Box<dyn Memory>>;
-    fn create_physical(&'static self, device: usize, size: usize) -> Result<Box<dyn Physical>>;
+    fn create_physical(&'static self, device: usize, size: usize, is_shared: bool) -> Result<Box<dyn Physical>>;
+    /// Opens what [`Physical::export`] gave in any process, and tells its size if that can be known.
+    fn import_physical(&'static self, device: usize, descriptor: OwnedFd)
+    -> Result<(Box<dyn Physical>, Option<usize>)>;
 
     fn create_stream(
         &'static self,
@@ -69,6 +73,8 @@ pub trait Physical: Send + Sync {
     fn set_access(&self, address: usize, size: usize, access: ze_memory_access_attribute_t) -> Result;
     /// Takes a whole mapping.
     fn unmap(&self, address: usize, size: usize) -> Result;
+    /// Called for shared memory only. The descriptor stays open as long as `self`.
+    fn export(&self) -> Result<RawFd>;
 }
 
 pub struct KernelSource {

@@ -1,10 +1,12 @@
 //! The environment variables, read once.
 
+use std::fs::File;
 use std::sync::OnceLock;
 
 use level_zero_sys::*;
 
 use crate::error::{Error, Result};
+use crate::inject::Failure;
 
 pub struct Config {
     pub strict: bool,
@@ -16,6 +18,9 @@ pub struct Config {
     pub cpu_devices: usize,
     pub cpu_sub_devices: usize,
     pub cpu_threads: Option<usize>,
+    /// Kernels on the CPU check their accesses. Reports go to stderr, and to this file too.
+    pub cpu_check: Option<Option<File>>,
+    pub failure: Option<Failure>,
     pub without_fp64: bool,
     pub without_host_atomics: bool,
     /// What is wrong with the variables, if anything. The driver then refuses to start.
@@ -49,7 +54,20 @@ impl Config {
 
         let strict = read("HIPZE_DRIVER_STRICT", "0 or 1", &within(0, 1)) == Some(1);
         let without = read("HIPZE_DRIVER_WITHOUT", "a list of fp64 and host-atomics", &features).unwrap_or(0);
+        let failure = |text: &str| {
+            let (call, kind) = text.split_once(':')?;
+            Some(2 * within(1, 1 << 40)(call)? + ["memory", "lost"].iter().position(|known| *known == kind)?)
+        };
+        let failure = read("HIPZE_DRIVER_FAIL", "a call's number and :memory or :lost", &failure);
+        let log = OnceLock::new();
+        let check = |text: &str| match text {
+            "0" | "1" => text.parse().ok(),
+            _ => File::options().append(true).create(true).open(text).ok().map(|file| _ = log.set(file)).map(|()| 1),
+        };
+        let is_checked = read("HIPZE_CPU_CHECK", "0, 1 or a file that can be written", &check) == Some(1);
         Self {
+            cpu_check: is_checked.then(|| log.into_inner()),
+            failure: failure.map(|both| Failure { call: both as u64 / 2, is_loss: both % 2 == 1 }),
             strict,
             count_calls: read("HIPZE_DRIVER_COUNT", "0 or 1", &within(0, 1)) == Some(1) || strict,
             api_minor: read("HIPZE_DRIVER_API", &format!("from 1.3 to 1.{newest}"), &version).unwrap_or(newest) as u32,

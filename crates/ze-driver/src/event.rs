@@ -83,6 +83,12 @@ impl Event {
         }
     }
 
+    pub fn set_from_host(&self) {
+        let State::Regular(signal, mark) = &self.state else { return self.set(None) };
+        *lock(mark) = None;
+        signal.set_and(1, Lane::resume);
+    }
+
     /// Sets an event that is not counter-based, as of `mark` if there is one.
     pub fn set(&self, mark: Option<Arc<dyn Mark>>) {
         match (&self.state, mark) {

@@ -41,7 +41,9 @@ fn enter(name: &str, body: impl FnOnce() -> Result) -> ze_result_t {
     }
     let checked = || {
         rule(|| !IS_IN_HOST_FUNCTION.get(), ZE_RESULT_ERROR_NOT_AVAILABLE, "a host function called Level Zero")?;
-        body()
+        let failure = config().failure.and_then(|failure| failure.of_next(name));
+        let result = if failure.as_ref().is_none_or(|&(_, is_made)| is_made) { body() } else { Ok(()) };
+        failure.map_or(result, |(error, _)| Err(error))
     };
     match catch_unwind(AssertUnwindSafe(checked)) {
         Ok(Ok(())) => ZE_RESULT_SUCCESS,

@@ -10,7 +10,7 @@ use std::time::Duration;
 use level_zero_sys::*;
 
 use crate::backend::{Edge, Stream};
-use crate::command::{After, Entry, Gate};
+use crate::command::{After, Entry, Gate, Op};
 use crate::config::config;
 use crate::error::{Error, Fault, Health, Result, lock};
 use crate::signal::{Deadline, Signal, poll};
@@ -57,6 +57,14 @@ impl Lane {
 
     pub fn schedule(self: Arc<Self>) {
         self.stream.schedule(self.clone());
+    }
+
+    /// As [`Self::schedule`], for a thread that holds no lock. It ends a bare wait itself, which saves waking another.
+    pub fn resume(self: Arc<Self>) {
+        let is_bare = |head: &mut Entry| matches!(head.op, Op::Barrier) && head.gates.is_empty() && head.sets.is_none();
+        let Some(wait) = lock(&self.state).entries.pop_front_if(is_bare) else { return self.schedule() };
+        self.note(self.begin(&wait));
+        self.finish(wait);
     }
 
     /// Waits until the commands up to `number` have ended.

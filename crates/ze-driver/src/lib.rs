@@ -15,6 +15,7 @@ mod error;
 mod event;
 mod exports;
 mod handle;
+mod inject;
 mod lane;
 mod nvidia;
 mod pages;

@@ -1,20 +1,16 @@
 //! Memory mappings, and files in memory that other processes can map.
 
 use std::fs::File;
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::AtomicU64;
 
+pub use hipze_code_object::system::page_size;
 use level_zero_sys::*;
 
 use crate::error::{Error, Result, ensure};
 
 pub const READ_WRITE: i32 = libc::PROT_READ | libc::PROT_WRITE;
-
-pub fn page_size() -> usize {
-    // SAFETY: this only reads a constant of the system.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
-}
 
 /// Maps `file` from an offset, or else zeros.
 ///
@@ -76,14 +72,15 @@ impl Drop for Mapping {
 
 pub fn memory_file(size: usize) -> Result<File> {
     let failure = || Error::from_os(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, "cannot make a file in memory");
-    // SAFETY: the name is a C string, and a descriptor that is not negative is new and ours.
-    let file = match unsafe { libc::memfd_create(c"hipze".as_ptr(), libc::MFD_CLOEXEC) } {
-        ..0 => return Err(failure()),
-        // SAFETY: as above.
-        descriptor => unsafe { File::from_raw_fd(descriptor) },
-    };
+    let file = hipze_code_object::system::memory_file(c"hipze").map_err(|_| failure())?;
     file.set_len(size as u64).map_err(|_| failure())?;
     Ok(file)
+}
+
+/// `None` unless [`memory_file`] made it, in whichever process.
+pub fn size_of_memory_file(file: &File) -> Option<usize> {
+    let name = std::fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd())).ok()?;
+    (name.to_str()?.trim_end_matches(" (deleted)") == "/memfd:hipze").then_some(file.metadata().ok()?.len() as usize)
 }
 
 const HANDLE_MAGIC: u64 = u64::from_le_bytes(*b"hipzeipc");

@@ -96,13 +96,19 @@ impl Signal {
 
     #[inline]
     pub fn set(&self, value: u64) {
+        self.set_and(value, Lane::schedule);
+    }
+
+    /// Gives each lane that was waiting for this value to `resume`.
+    #[inline]
+    pub fn set_and(&self, value: u64, resume: fn(Arc<Lane>)) {
         self.value.store(value, SeqCst);
         if self.is_watched.load(SeqCst) {
-            self.wake(value);
+            self.wake(value, resume);
         }
     }
 
-    fn wake(&self, value: u64) {
+    fn wake(&self, value: u64, resume: fn(Arc<Lane>)) {
         let mut waiters = lock(&self.waiters);
         let ready: Vec<_> = waiters.lanes.extract_if(.., |(target, _)| *target <= value).collect();
         let wakes_threads = waiters.sleepers.take_if(|least| *least <= value).is_some();
@@ -112,7 +118,7 @@ impl Signal {
             self.changed.notify_all();
         }
         for (_, lane) in ready {
-            lane.schedule();
+            resume(lane);
         }
     }
 

@@ -40,7 +40,7 @@ impl Submitter {
 
     /// The short way, for a command that finds the lane empty and its events set: it goes straight to the stream.
     /// Returns `false` if the command must be submitted instead. Calls of either kind must not overlap.
-    #[inline]
+    #[inline(always)]
     pub fn run_now<E: Deref<Target = Arc<Event>>>(
         &self,
         op: &Op,
@@ -58,7 +58,8 @@ impl Submitter {
         }
         match signal {
             Some(event) => self.run_signalling(op, event)?,
-            None => lane.stream.run_now(op)?,
+            None if op.takes_time() => lane.stream.run_now(op)?,
+            None => {}
         }
         Ok(true)
     }
@@ -68,10 +69,10 @@ impl Submitter {
         let run = |used| {
             let mark = self.new_mark(event, used)?;
             let record = |edge| mark.as_ref().map_or(Ok(()), |mark| stream.record(&**mark, edge));
-            if event.is_timed && op.takes_time() {
-                record(Edge::Start)?;
+            if op.takes_time() {
+                event.is_timed.then(|| record(Edge::Start)).transpose()?;
+                stream.run_now(op)?;
             }
-            stream.run_now(op)?;
             record(Edge::End).map(|()| mark)
         };
         let State::Counter(point) = &event.state else { return run(None).map(|mark| event.set(mark)) };

@@ -5,6 +5,7 @@
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hip_ext.h>
 #include <hip/hip_fp16.h>
+#include <hip/hip_fp8.h>
 #include <hip/hip_math_constants.h>
 #include <hip/hip_runtime.h>
 #include <hip/hiprtc.h>

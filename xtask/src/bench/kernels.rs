@@ -2,15 +2,19 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use xshell::cmd;
 
 use super::{
     Bench,
-    ratio::{Ratio, duration},
+    table::{Figure, Table, figures},
 };
 
-pub fn run(bench: &Bench, rounds: usize, names: &[String]) -> Result<()> {
+pub fn is_launch(figure: &Figure) -> bool {
+    figure.name.starts_with("launch")
+}
+
+pub fn run(bench: &mut Bench, names: &[String]) -> Result<()> {
     let (sh, hipcc) = (&bench.project.sh, bench.project.hipcc());
     let source = bench.project.root.join("benches/kernels");
     let [ours, object, openmp, opencl] = ["hip", "openmp.o", "openmp", "opencl"].map(|name| bench.folder.join(name));
@@ -18,43 +22,27 @@ pub fn run(bench: &Bench, rounds: usize, names: &[String]) -> Result<()> {
     // Without the last flag, `sqrtf` must set errno and no loop that calls it is vectorised.
     cmd!(sh, "gcc -O3 -march=native -fopenmp -fno-math-errno -c {source}/openmp.c -o {object}").run()?;
     cmd!(sh, "g++ -O2 -fopenmp {source}/openmp.cpp {object} -o {openmp}").run()?;
-    compare(bench, &ours, &openmp, "C with OpenMP", rounds, names)?;
     if let Some(flags) = bench.opencl_flags() {
         let folder = format!("-DKERNEL_FOLDER=\"{}\"", source.display());
         cmd!(sh, "g++ -O2 {folder} {source}/opencl.cpp {flags...} -o {opencl}").run()?;
-        compare(bench, &ours, &opencl, "PoCL 7.1", rounds, names)?;
+        compare(bench, &ours, &opencl, "PoCL 7.1", names)?;
     }
-    Ok(())
+    compare(bench, &ours, &openmp, "C with OpenMP", names)
 }
 
-fn compare(bench: &Bench, ours: &Path, peer: &Path, title: &str, rounds: usize, names: &[String]) -> Result<()> {
-    let times = |program: &Path, names: &[String]| -> Result<Vec<(String, f64)>> {
-        let output = cmd!(bench.project.sh, "{program} 1 {names...}").read()?;
-        let row = |line: &str| {
-            line.split_once(' ').and_then(|(name, seconds)| Some((name.to_owned(), seconds.parse().ok()?)))
-        };
-        output
-            .lines()
-            .map(|line| row(line).with_context(|| format!("{} printed `{line}`", program.display())))
-            .collect()
-    };
+fn compare(bench: &mut Bench, ours: &Path, peer: &Path, title: &str, names: &[String]) -> Result<()> {
+    let sh = &bench.project.sh;
     // This first run also tells which kernels the peer has.
-    let kernels = times(peer, names)?;
-    Ratio::heading("Time", title);
-    let mut logarithms = Vec::new();
-    for (name, _) in kernels {
-        let time = |program| {
-            anyhow::Ok(times(program, std::slice::from_ref(&name))?.first().context("a kernel is missing")?.1)
-        };
-        let ratio = Ratio::of(&(0..rounds).map(|_| Ok((time(ours)?, time(peer)?))).collect::<Result<Vec<_>>>()?);
-        ratio.row(&name, duration);
-        logarithms.extend((!name.starts_with("launch")).then(|| ratio.median.ln()));
-    }
-    if !logarithms.is_empty() {
-        println!(
-            "| Geometric mean of the kernels | | | {:.2} |",
-            (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp()
-        );
+    let (launches, kernels) = figures(cmd!(sh, "{peer} 1 {names...}"))?.into_iter().partition::<Vec<_>, _>(is_launch);
+    let tables =
+        [Table::new("Kernels on the CPU", "hipze", title).with_mean(), Table::new("On the CPU", "hipze", title)];
+    for (rows, mut table) in [kernels, launches].into_iter().zip(tables).filter(|(rows, _)| !rows.is_empty()) {
+        for Figure { name, .. } in &rows {
+            for _ in 0..bench.rounds {
+                table.add(&figures(cmd!(sh, "{ours} 1 {name}"))?, &figures(cmd!(sh, "{peer} 1 {name}"))?)?;
+            }
+        }
+        bench.publish(&table);
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use hipze_code_object::convention::Rows;
+use hipze_code_object::variant::Variant;
 use xshell::cmd;
 
 use super::driver::BUILD_FLAGS;
@@ -34,7 +34,7 @@ pub fn compare(project: &Project) -> Result<()> {
             .run()
     };
     // The benchmark launches all kernels that use warps with blocks of one row.
-    for kernel in kernels::of_programs(project, &[program], Rows::One)? {
+    for kernel in kernels::of_programs(project, &[program], Variant::usual)? {
         build("hip", &kernel.spirv, &["-spirv_input", "-options", flags])?;
     }
     // This release of the compiler cannot read its own header for pvc at any later version of the language.

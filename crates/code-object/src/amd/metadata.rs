@@ -6,11 +6,9 @@ use crate::{
     Result,
     convention::MAX_DIRECT_BLOCK_BYTES,
     error::damaged,
+    limits,
     manifest::{Argument, Hidden, HiddenArgument, Kernel},
 };
-
-const MAX_NESTING: usize = 32;
-const MAX_ARGUMENT_BYTES: u32 = 1 << 30;
 
 #[derive(Deserialize)]
 struct Note {
@@ -56,15 +54,22 @@ pub struct ArgumentInfo {
     pub kind: String,
 }
 
+impl ArgumentInfo {
+    pub fn is_pointer(&self) -> bool {
+        self.kind == "global_buffer" && self.size == 8
+    }
+}
+
 /// The processor and the kernels.
 pub(super) fn parse(note: &[u8]) -> Result<(String, Vec<KernelInfo>)> {
     let mut reader = rmp_serde::Deserializer::from_read_ref(note);
-    reader.set_max_depth(MAX_NESTING);
+    reader.set_max_depth(limits::METADATA_NESTING.most as usize);
     let note =
         Note::deserialize(&mut reader).map_err(|error| damaged(format!("its metadata is unreadable: {error}")))?;
     for kernel in &note.kernels {
         let fits = |argument: &ArgumentInfo| argument.offset.saturating_add(argument.size) <= kernel.argument_bytes;
-        if kernel.argument_bytes > MAX_ARGUMENT_BYTES || !kernel.arguments.iter().all(fits) {
+        limits::ARGUMENT_BYTES.check(kernel.argument_bytes.into())?;
+        if !kernel.arguments.iter().all(fits) {
             return Err(damaged(format!("the arguments of kernel {} do not fit their segment", kernel.name)));
         }
     }
@@ -78,9 +83,8 @@ impl KernelInfo {
         self.explicit().map(|argument| argument.offset + argument.size).max().unwrap_or(0)
     }
 
-    fn explicit(&self) -> impl Iterator<Item = Argument> {
-        let explicit = self.arguments.iter().filter(|argument| !argument.kind.starts_with("hidden_"));
-        explicit.map(|argument| Argument { offset: argument.offset, size: argument.size })
+    fn explicit(&self) -> impl Iterator<Item = &ArgumentInfo> {
+        self.arguments.iter().filter(|argument| !argument.kind.starts_with("hidden_"))
     }
 
     /// How the translated kernel is launched. It computes AMD's hidden arguments from ours.
@@ -92,7 +96,8 @@ impl KernelInfo {
         });
         Kernel {
             name: self.name.clone(),
-            arguments: self.explicit().collect(),
+            arguments: self.explicit().map(|&ArgumentInfo { offset, size, .. }| Argument { offset, size }).collect(),
+            pointers: (0..).zip(self.explicit()).filter_map(|(index, it)| it.is_pointer().then_some(index)).collect(),
             hidden: hidden.into(),
             block_bytes: end,
             spilled: end > MAX_DIRECT_BLOCK_BYTES,

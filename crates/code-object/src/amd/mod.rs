@@ -14,6 +14,7 @@ use crate::{
     Error, Result,
     convention::TABLE_BYTES,
     error::damaged,
+    limits,
     manifest::{Data, Manifest, Relocation, Segment, Variable},
     reader::{Reader, slice},
 };
@@ -22,7 +23,6 @@ pub const ELF_MAGIC: &[u8] = b"\x7fELF";
 
 /// Where address 0 of the code object lies in the module's segment. Code has its place there too, but no bytes.
 pub const IMAGE_OFFSET: u64 = TABLE_BYTES.next_multiple_of(4096);
-const MAX_IMAGE_BYTES: u64 = 1 << 36;
 
 const R_AMDGPU_ABS64: u32 = 3;
 const R_AMDGPU_RELATIVE64: u32 = 13;
@@ -79,6 +79,19 @@ impl From<object::Error> for Error {
     }
 }
 
+/// Where an object with this section table ends. Sections that shared their bytes would multiply the work on them.
+fn extent(table_offset: u64, sections: &[elf::SectionHeader64<Le>]) -> Result<u64> {
+    limits::SECTIONS.check(sections.len() as u64)?;
+    let (mut end, mut total) = (table_offset.saturating_add(size_of_val(sections) as u64), 0u64);
+    for (offset, size) in sections.iter().filter_map(|section| section.file_range(Le)).filter(|range| range.1 != 0) {
+        (end, total) = (end.max(offset.saturating_add(size)), total.saturating_add(size));
+    }
+    if total > end {
+        return Err(damaged("the sections of its code object overlap"));
+    }
+    limits::CODE_BYTES.check(end)
+}
+
 impl<'a> Image<'a> {
     /// Other bytes may follow the object.
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
@@ -93,11 +106,10 @@ impl<'a> Image<'a> {
             )));
         }
         let table = header.sections(Le, bytes)?;
-        let mut end = header.e_shoff(Le) + (table.len() * size_of::<elf::SectionHeader64<Le>>()) as u64;
+        let bytes = slice(bytes, 0, extent(header.e_shoff(Le), table.iter().as_slice())?)?;
         let (mut sections, mut note, mut pointers) = (Vec::new(), None, BTreeMap::new());
         for section in table.iter() {
             let (contents, flags) = (section.data(Le, bytes)?, section.sh_flags(Le));
-            end = end.max(if contents.is_empty() { 0 } else { section.sh_offset(Le) + contents.len() as u64 });
             if flags.contains(elf::SHF_ALLOC) && [elf::SHT_PROGBITS, elf::SHT_NOBITS].contains(&section.sh_type(Le)) {
                 let is_code = flags.contains(elf::SHF_EXECINSTR);
                 sections.push(Section { address: section.sh_addr(Le), size: section.sh_size(Le), contents, is_code });
@@ -122,7 +134,7 @@ impl<'a> Image<'a> {
                 pointers.insert(relocation.r_offset(Le), base.wrapping_add_signed(relocation.r_addend(Le)));
             }
         }
-        let (mut functions, mut objects) = (BTreeMap::new(), Vec::new());
+        let (mut functions, mut objects, mut name_bytes) = (BTreeMap::new(), Vec::new(), 0);
         for kind in [elf::SHT_DYNSYM, elf::SHT_SYMTAB] {
             let symbols = table.symbols(Le, bytes, kind)?;
             for symbol in symbols.iter().filter(|symbol| !symbol.is_undefined(Le)) {
@@ -130,7 +142,9 @@ impl<'a> Image<'a> {
                 if symbol.st_type() == elf::STT_FUNC {
                     functions.insert(address, size);
                 } else if symbol.st_type() == elf::STT_OBJECT && kind == elf::SHT_DYNSYM {
-                    objects.extend(str::from_utf8(symbols.symbol_name(Le, symbol)?).map(|name| (name, address, size)));
+                    let name = symbols.symbol_name(Le, symbol)?;
+                    name_bytes = limits::SYMBOL_NAME_BYTES.check(name_bytes + name.len() as u64)?;
+                    objects.extend(str::from_utf8(name).map(|name| (name, address, size)));
                 }
             }
         }
@@ -139,16 +153,7 @@ impl<'a> Image<'a> {
             section.sh_addr(Le)..section.sh_addr(Le).saturating_add(section.sh_size(Le))
         };
         let offset_table = table.section_by_name(Le, b".got").map_or(0..0, |(_, section)| range(section));
-        Ok(Self {
-            bytes: slice(bytes, 0, end)?,
-            processor,
-            kernels,
-            functions,
-            pointers,
-            offset_table,
-            objects,
-            sections,
-        })
+        Ok(Self { bytes, processor, kernels, functions, pointers, offset_table, objects, sections })
     }
 
     /// Whether the lifter can take it.
@@ -157,7 +162,8 @@ impl<'a> Image<'a> {
     }
 
     pub fn read(&self, address: u64, length: u64) -> Result<&'a [u8]> {
-        let section = self.sections.iter().find(|section| address.wrapping_sub(section.address) < section.size);
+        let holds = |section: &&Section| address.checked_sub(section.address).is_some_and(|at| at < section.size);
+        let section = self.sections.iter().find(holds);
         let section = section.ok_or_else(|| damaged(format!("nothing lies at its address {address:#x}")))?;
         slice(section.contents, address - section.address, length)
     }
@@ -185,9 +191,7 @@ impl<'a> Image<'a> {
     pub fn manifest(&self) -> Result<Manifest> {
         let data = || self.sections.iter().filter(|section| !section.is_code);
         let end = data().map(|section| section.address.saturating_add(section.size)).max().unwrap_or(0);
-        if end > MAX_IMAGE_BYTES {
-            return Err(damaged(format!("its variables claim {end} bytes")));
-        }
+        limits::VARIABLE_BYTES.check(end)?;
         let place = |address: u64| address.saturating_add(IMAGE_OFFSET);
         let variables = self.objects.iter().filter(|(name, ..)| !name.ends_with(".kd"));
         let segment = Segment {

@@ -1,16 +1,54 @@
 //! Brings control flow into the form that the analysis needs.
 
+use std::collections::{HashMap, HashSet};
+
 use anyhow::Result;
 
 use crate::ir::{Block, Builder, Cfg, Module, Opcode, Value};
 
 pub fn normalize(module: &Module) -> Result<()> {
-    module.run_passes("function(lower-switch,unreachableblockelim,fix-irreducible,loop-simplify)", None)?;
+    module.run_passes("function(lower-switch,unreachableblockelim)", None)?;
+    if module.definitions().into_iter().any(is_irreducible) {
+        // Without the first pass, LLVM 22's second loses values where a branch goes to two entries of a loop.
+        module.run_passes("function(break-crit-edges,fix-irreducible)", None)?;
+    }
+    module.run_passes("function(loop-simplify)", None)?;
     for function in module.definitions() {
         let exit = unify_exits(function);
         leave_endless_loops(function, exit);
     }
     module.run_passes("function(loop-simplify,lcssa)", None)
+}
+
+/// Whether a loop has several entries: then more than one block is left when each with one predecessor has joined that.
+fn is_irreducible(function: Value) -> bool {
+    let mut successors: HashMap<Block, HashSet<Block>> = HashMap::new();
+    let mut predecessors: HashMap<Block, HashSet<Block>> = HashMap::new();
+    for from in function.blocks() {
+        for to in from.successors().into_iter().filter(|&to| to != from) {
+            successors.entry(from).or_default().insert(to);
+            predecessors.entry(to).or_default().insert(from);
+        }
+    }
+    let mut work = function.blocks();
+    while let Some(block) = work.pop() {
+        let Some(&only) = predecessors.get(&block).filter(|all| all.len() == 1).and_then(|all| all.iter().next())
+        else {
+            continue;
+        };
+        predecessors.remove(&block);
+        successors.entry(only).or_default().remove(&block);
+        for next in successors.remove(&block).unwrap_or_default() {
+            let before = predecessors.entry(next).or_default();
+            before.remove(&block);
+            if next != only {
+                before.insert(only);
+                successors.entry(only).or_default().insert(next);
+            }
+            work.push(next);
+        }
+    }
+    !predecessors.is_empty()
 }
 
 fn unify_exits(function: Value) -> Block {

@@ -2,4 +2,5 @@
 
 pub mod amd;
 pub mod bitcode;
+pub mod portable;
 pub mod spirv;

@@ -48,8 +48,13 @@ impl Builder {
         slt: LLVMIntSLT, sle: LLVMIntSLE, sgt: LLVMIntSGT, sge: LLVMIntSGE,
     }
 
+    /// For operations on constants, which need no place.
+    pub fn nowhere() -> Self {
+        Self(llvm!(LLVMCreateBuilderInContext(context())))
+    }
+
     pub fn at_end(block: Block) -> Self {
-        let builder = Self(llvm!(LLVMCreateBuilderInContext(context())));
+        let builder = Self::nowhere();
         builder.move_to_end(block);
         builder
     }

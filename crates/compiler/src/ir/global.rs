@@ -163,6 +163,10 @@ impl Value {
         self.attribute(site, name).is_some()
     }
 
+    pub fn has_string_attribute(self, key: &str) -> bool {
+        !llvm!(LLVMGetStringAttributeAtIndex(self, LLVMAttributeFunctionIndex, key.as_bytes(), key.len())).is_null()
+    }
+
     /// The number of an attribute such as `align`.
     pub fn attribute_number(self, site: AttributeSite, name: &str) -> Option<u64> {
         self.attribute(site, name).map(|attribute| llvm!(LLVMGetEnumAttributeValue(attribute)))

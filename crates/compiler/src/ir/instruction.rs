@@ -1,8 +1,8 @@
 //! Reading and changing instructions.
 
-use llvm_sys::{core::*, debuginfo::*, prelude::LLVMMetadataRef};
+use llvm_sys::{core::*, prelude::LLVMMetadataRef};
 
-use super::{AtomicOp, Block, IntPredicate, Opcode, Ordering, RealPredicate, Type, Value, context, text};
+use super::{AtomicOp, Block, IntPredicate, Opcode, Ordering, RealPredicate, Type, Value, context};
 
 /// Declares the getter and the setter of one of an instruction's switches.
 macro_rules! switches {
@@ -238,24 +238,10 @@ impl Value {
         self.set_node("prof", operands)
     }
 
-    fn set_node(self, kind: &str, mut operands: Vec<LLVMMetadataRef>) -> Self {
+    pub(super) fn set_node(self, kind: &str, mut operands: Vec<LLVMMetadataRef>) -> Self {
         let node = llvm!(LLVMMDNodeInContext2(context(), operands.as_mut_ptr(), operands.len()));
         llvm!(LLVMSetMetadata(self, metadata_kind(kind), LLVMMetadataAsValue(context(), node)));
         self
-    }
-
-    /// The source file and line of an instruction that has debug information.
-    pub fn location(self) -> Option<(String, u32)> {
-        if llvm!(LLVMInstructionGetDebugLoc(self)).is_null() {
-            return None;
-        }
-        let file = text(|length| {
-            let mut short = 0u32;
-            let start = llvm!(LLVMGetDebugLocFilename(self, &mut short));
-            *length = short as usize;
-            start
-        });
-        Some((file, llvm!(LLVMGetDebugLocLine(self))))
     }
 }
 

@@ -55,12 +55,7 @@ impl Value {
         let Some(node) = Self::new(llvm!(LLVMGetMetadata(self, metadata_kind("llvm.loop")))) else { return Vec::new() };
         let name = |hint: Value| {
             let first = Self::new(llvm!(LLVMGetOperand(hint, 0u32)))?;
-            Some(text(|length| {
-                let mut short = 0u32;
-                let start = llvm!(LLVMGetMDString(first, &mut short));
-                *length = short as usize;
-                start
-            }))
+            Some(super::short_text(|length| llvm!(LLVMGetMDString(first, length))))
         };
         node.operands().into_iter().skip(1).filter(|hint| hint.operand_count() > 0).filter_map(name).collect()
     }

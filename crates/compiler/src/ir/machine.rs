@@ -17,6 +17,8 @@ unsafe extern "C" {
 pub enum Target {
     /// The x86-64 processor that this process runs on.
     Host,
+    /// Any processor of this level of x86-64, from 1 to 4.
+    X86(u8),
     /// An NVIDIA GPU of this compute capability, such as 90, and this PTX version, such as 78.
     Ptx { sm: u32, isa: u32 },
     /// Only to guide the optimiser: we write SPIR-V ourselves.
@@ -34,17 +36,18 @@ pub struct Machine(pub(super) LLVMTargetMachineRef);
 impl Machine {
     pub fn new(target: Target) -> Result<Self> {
         let (triple, cpu, features) = match target {
-            Target::Host => {
+            Target::Host | Target::X86(_) => {
                 llvm!(LLVMInitializeX86TargetInfo());
                 llvm!(LLVMInitializeX86Target());
                 llvm!(LLVMInitializeX86TargetMC());
                 llvm!(LLVMInitializeX86AsmPrinter());
                 llvm!(LLVMInitializeX86AsmParser());
-                (
-                    c"x86_64-unknown-linux-gnu",
-                    message(llvm!(LLVMGetHostCPUName())),
-                    message(llvm!(LLVMGetHostCPUFeatures())),
-                )
+                let (cpu, features) = match target {
+                    Target::X86(1) => ("x86-64".into(), String::new()),
+                    Target::X86(level) => (format!("x86-64-v{level}"), String::new()),
+                    _ => (message(llvm!(LLVMGetHostCPUName())), message(llvm!(LLVMGetHostCPUFeatures()))),
+                };
+                (c"x86_64-unknown-linux-gnu", cpu, features)
             }
             Target::Ptx { sm, isa } => {
                 llvm!(LLVMInitializeNVPTXTargetInfo());

@@ -19,6 +19,7 @@ mod constant;
 mod disassembler;
 mod global;
 mod instruction;
+mod lines;
 mod linking;
 mod machine;
 mod module;
@@ -32,6 +33,7 @@ pub use builder::Builder;
 pub use cfg::{Cfg, Loop};
 pub use disassembler::Disassembler;
 pub use global::AttributeSite;
+pub use lines::Line;
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as AtomicOp, LLVMIntPredicate as IntPredicate,
     LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMRealPredicate as RealPredicate, LLVMTypeKind as TypeKind,
@@ -142,6 +144,16 @@ fn bytes(read: impl FnOnce(&mut usize) -> *const c_char) -> Vec<u8> {
 
 fn text(read: impl FnOnce(&mut usize) -> *const c_char) -> String {
     String::from_utf8_lossy(&bytes(read)).into_owned()
+}
+
+/// As [`text`], for the calls that give a length of 32 bits.
+fn short_text(read: impl FnOnce(&mut u32) -> *const c_char) -> String {
+    text(|length| {
+        let mut short = 0;
+        let start = read(&mut short);
+        *length = short as usize;
+        start
+    })
 }
 
 /// Copies a string that LLVM allocated for us, and frees it.

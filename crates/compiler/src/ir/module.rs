@@ -80,10 +80,6 @@ impl Module {
         Ok(())
     }
 
-    pub fn strip_debug_info(&self) {
-        llvm!(llvm_sys::debuginfo::LLVMStripModuleDebugInfo(self.0));
-    }
-
     pub fn set_target(&self, triple: &str, layout: &str) {
         llvm!(LLVMSetTarget(self.0, &c_string(triple)));
         llvm!(LLVMSetDataLayout(self.0, &c_string(layout)));

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::{Unit, is_kernel, primitives::Primitive, space, types, walk};
-use crate::ir::{AttributeSite::Function, Value};
+use crate::ir::{AttributeSite::Function, Opcode, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     let helpers = unit.module.definitions().into_iter().filter(|&function| !is_kernel(function));
@@ -27,9 +27,15 @@ pub fn run(unit: &mut Unit) -> Result<()> {
 fn needs_kernel(function: Value) -> bool {
     let is_volatile_shared = |instruction: Value| {
         let address = walk::address(instruction).filter(|_| instruction.is_volatile());
-        address.is_some_and(|address| address.ty().address_space() != space::GLOBAL)
+        address.is_some_and(|address| {
+            address.ty().address_space() != space::GLOBAL && !walk::base(address).is(Opcode::LLVMAlloca)
+        })
     };
-    let needs = |instruction| Primitive::of(instruction).is_some() || is_volatile_shared(instruction);
+    // `lock_step` looks for these two in kernels.
+    let is_narrow_fence = |instruction: Value| {
+        instruction.is(Opcode::LLVMFence) && (instruction.has_scope("workgroup") || instruction.has_scope("subgroup"))
+    };
+    let needs = |at| Primitive::of(at).is_some() || is_volatile_shared(at) || is_narrow_fence(at);
     function.instructions().into_iter().any(needs) || !walk::variables_of(function).is_empty()
 }
 

@@ -14,6 +14,7 @@ mod function_pointers;
 mod inline;
 mod intrinsics;
 pub mod library;
+mod lines;
 mod lock_step;
 mod memory_intrinsics;
 mod offsets;
@@ -102,6 +103,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("barriers", barriers::run),
     ("stack-slots", stack_slots::run),
     ("edges", edges::run),
+    ("lines", lines::run),
     ("verify", verify::run),
 ];
 
@@ -153,7 +155,10 @@ pub fn is_kernel(function: Value) -> bool {
 
 /// A symbol's name as the source spells it.
 pub fn source_name(symbol: Value) -> String {
-    let name = symbol.name();
-    let demangled = cpp_demangle::Symbol::new(name.as_str()).ok().filter(|_| name.starts_with("_Z"));
-    demangled.and_then(|symbol| symbol.demangle(&Default::default()).ok()).unwrap_or_else(|| name.clone())
+    demangle(&symbol.name())
+}
+
+pub fn demangle(name: &str) -> String {
+    let demangled = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
+    demangled.and_then(|symbol| symbol.demangle(&Default::default()).ok()).unwrap_or_else(|| name.into())
 }

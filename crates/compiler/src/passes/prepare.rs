@@ -49,7 +49,8 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         if is_kernel(function) {
             function.set_linkage(Linkage::LLVMExternalLinkage);
             let mut kernel = describe(function, layout)?;
-            kernel.max_block_threads = annotations.iter().find_map(|&note| launch_bound(note, function));
+            let bound = |kind: &[u8]| annotations.iter().find_map(|&note| launch_bound(note, kind, function));
+            kernel.max_block_threads = bound(b"hipze.launch_bounds\0").or_else(|| bound(b"hipze.default_bounds\0"));
             unit.manifest.kernels.push(kernel);
             cast_pointer_parameters(function);
         } else {
@@ -96,9 +97,9 @@ fn add_initializer(unit: &mut Unit) {
 }
 
 /// An annotation holds what it is on, its text, a file, a line and its arguments.
-fn launch_bound(annotation: Value, kernel: Value) -> Option<u32> {
+fn launch_bound(annotation: Value, kind: &[u8], kernel: Value) -> Option<u32> {
     let contents = |index| walk::base(annotation.operand(index)).initializer();
-    if walk::base(annotation.operand(0)) != kernel || contents(1)?.as_bytes()? != b"hipze.launch_bounds\0" {
+    if walk::base(annotation.operand(0)) != kernel || contents(1)?.as_bytes()? != kind {
         return None;
     }
     contents(4)?.const_member(0)?.as_u64()?.try_into().ok().filter(|&threads| threads > 0)
@@ -129,7 +130,7 @@ fn cast_pointer_parameters(kernel: Value) {
         for store in parameter.users().into_iter().filter(|user| user.is(Opcode::LLVMStore)) {
             let slot = walk::base(store.operand(1));
             let generic = Type::pointer(space::GENERIC);
-            if store.operand(0) == parameter && slot.is(Opcode::LLVMAlloca) && slot.allocated_type() == generic {
+            if store.operand(0) == parameter && slot.is(Opcode::LLVMAlloca) && slot.allocated_type().is_pointer() {
                 store.set_operand(0, Builder::before(store).address_space_cast(parameter, generic));
             }
         }

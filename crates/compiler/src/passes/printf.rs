@@ -6,25 +6,30 @@ use super::{FUNCTION_CONVENTION, Unit, space};
 use crate::ir::{Builder, Type, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
-    let generic = Type::pointer(space::GENERIC);
-    let Some(printf) = unit.module.function("printf").filter(|printf| printf.is_declaration()) else { return Ok(()) };
-    for call in printf.calls() {
-        let builder = Builder::before(call);
-        let arguments = call.arguments();
-        let (format, values) = (arguments[0], &arguments[1..]);
-        let words = builder.alloca(Type::i64().array(values.len().max(1) as u64));
-        builder.apply("llvm.lifetime.start", &[words]);
-        for (index, &value) in (0..).zip(values) {
-            builder.store(to_word(&builder, value), builder.gep(Type::i64(), words, &[Value::i64(index)]));
-        }
-        let [format, array] = [format, words].map(|pointer| builder.address_space_cast(pointer, generic));
-        let result =
-            builder.call_named("__hipze_printf", Type::i32(), &[format, array, Value::i32(values.len() as u32)]);
-        result.set_convention(FUNCTION_CONVENTION).callee().set_convention(FUNCTION_CONVENTION);
-        builder.apply("llvm.lifetime.end", &[words]);
-        call.replace(result);
+    let calls = |name| unit.module.calls_of(name).into_iter().filter(|call| call.callee().is_declaration());
+    for call in calls("printf") {
+        // Counting the characters takes much code.
+        replace(call, if call.is_used() { "__hipze_printf_counted" } else { "__hipze_printf" });
     }
+    // `prelude.h` gives `printf` this name under -mprintf-kind=buffered.
+    calls("__hipze_buffered").for_each(|call| replace(call, "__hipze_printf_buffered"));
     Ok(())
+}
+
+fn replace(call: Value, function: &str) {
+    let (builder, generic) = (Builder::before(call), Type::pointer(space::GENERIC));
+    let arguments = call.arguments();
+    let (format, values) = (arguments[0], &arguments[1..]);
+    let words = builder.alloca(Type::i64().array(values.len().max(1) as u64));
+    builder.apply("llvm.lifetime.start", &[words]);
+    for (index, &value) in (0..).zip(values) {
+        builder.store(to_word(&builder, value), builder.gep(Type::i64(), words, &[Value::i64(index)]));
+    }
+    let [format, array] = [format, words].map(|pointer| builder.address_space_cast(pointer, generic));
+    let result = builder.call_named(function, Type::i32(), &[format, array, Value::i32(values.len() as u32)]);
+    result.set_convention(FUNCTION_CONVENTION).callee().set_convention(FUNCTION_CONVENTION);
+    builder.apply("llvm.lifetime.end", &[words]);
+    call.replace(result);
 }
 
 fn to_word(builder: &Builder, value: Value) -> Value {

@@ -14,7 +14,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
             if is_empty_assembly(instruction) {
                 remove_assembly(instruction);
             } else if let Some(problem) = problem(instruction) {
-                let place = instruction.location().map_or_else(String::new, |(file, line)| format!("{file}:{line}: "));
+                let place = instruction.own_line().map_or_else(String::new, |(file, line)| format!("{file}:{line}: "));
                 errors.push(format!("{place}error: {problem} (in {})", source_name(function)));
             }
         }
@@ -28,7 +28,9 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     if !errors.is_empty() {
         bail!("{}", errors.join("\n"));
     }
-    unit.module.strip_debug_info();
+    if !unit.module.wants_lines() {
+        unit.module.strip_debug_info();
+    }
     Ok(())
 }
 

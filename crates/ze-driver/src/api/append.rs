@@ -53,7 +53,7 @@ pub fn zeCommandListAppendWaitOnEvents(list: Ref<List>, count: u32, waits: Waits
 pub fn zeCommandListAppendEventReset(list: Ref<List>, event: Ref<Event>) -> Result {
     ensure_resettable(&event)?;
     list.context.admit(&event.context)?;
-    list.append_with(Op::Barrier, Some(Extra::Reset(event.clone())), Vec::new(), Events::default())
+    list.append_with(&Op::Barrier, Some(Extra::Reset(event.clone())), Vec::new(), Events::default())
 }
 
 pub fn zeCommandListAppendMemoryCopy(
@@ -66,7 +66,7 @@ pub fn zeCommandListAppendMemoryCopy(
     waits: Waits,
 ) -> Result {
     let op = if size == 0 { Op::Barrier } else { Op::Copy { to, from, size } };
-    list.append_with(op, None, touching(&list, &[(to, size), (from, size)])?, Events::new(signal, count, waits)?)
+    list.append_with(&op, None, touching(&list, &[(to, size), (from, size)])?, Events::new(signal, count, waits)?)
 }
 
 pub fn zeCommandListAppendMemoryCopyFromContext(
@@ -103,7 +103,7 @@ pub fn zeCommandListAppendMemoryFill(
     )?;
     ensure_reachable(&list, to, pattern_size)?;
     let op = if size == 0 { Op::Barrier } else { Op::Fill { to, size, pattern: pattern.read(pattern_size)?.into() } };
-    list.append_with(op, None, touching(&list, &[(to, size)])?, Events::new(signal, count, waits)?)
+    list.append_with(&op, None, touching(&list, &[(to, size)])?, Events::new(signal, count, waits)?)
 }
 
 /// A region's first address, its pitches, and the bytes from its first to its last.
@@ -149,7 +149,7 @@ pub fn zeCommandListAppendMemoryCopyRegion(
         return list.append(Op::Barrier, events);
     }
     let op = Op::CopyRegion(Region { to, to_pitches, from, from_pitches, extent });
-    list.append_with(op, None, touching(&list, &[(to, to_span), (from, from_span)])?, events)
+    list.append_with(&op, None, touching(&list, &[(to, to_span), (from, from_span)])?, events)
 }
 
 /// Hints mean nothing for other memory than shared.
@@ -185,7 +185,7 @@ pub fn zeCommandListAppendWriteGlobalTimestamp(
     waits: Waits,
 ) -> Result {
     ensure_reachable(&list, to, 8)?;
-    list.append_with(Op::WriteTimer { to }, None, touching(&list, &[(to, 8)])?, Events::new(signal, count, waits)?)
+    list.append_with(&Op::WriteTimer { to }, None, touching(&list, &[(to, 8)])?, Events::new(signal, count, waits)?)
 }
 
 pub fn zeCommandListAppendHostFunction(
@@ -207,7 +207,7 @@ pub fn zexCommandListAppendWriteToMemory(
     value: u64,
 ) -> Result {
     ensure_reachable(&list, to, 8)?;
-    list.append_with(Op::WriteValue { to, value }, None, touching(&list, &[(to, 8)])?, Events::default())
+    list.append_with(&Op::WriteValue { to, value }, None, touching(&list, &[(to, 8)])?, Events::default())
 }
 
 fn append_wait(list: &List, mut test: ValueTest, signal: Signal) -> Result {
@@ -215,7 +215,7 @@ fn append_wait(list: &List, mut test: ValueTest, signal: Signal) -> Result {
     ensure_reachable(list, test.address, test.size as usize)?;
     test.mask &= u64::MAX >> (64 - 8 * test.size);
     let needs = touching(list, &[(test.address, test.size as usize)])?;
-    list.append_with(Op::Barrier, Some(Extra::Await(test)), needs, Events { signal, ..Events::default() })
+    list.append_with(&Op::Barrier, Some(Extra::Await(test)), needs, Events { signal, ..Events::default() })
 }
 
 fn append_comparison(list: &List, action: u32, address: usize, size: u32, data: u64, signal: Signal) -> Result {

@@ -67,7 +67,7 @@ pub fn zeContextCreate(
     *out = publish::<Context>(Context {
         id: NEXT_ID.fetch_add(1, Relaxed),
         driver: driver.devices[0].driver(),
-        health: driver.backend.create_health(),
+        health: crate::inject::note_context(driver.backend.create_health()),
         children: Uses::default(),
         fifos: Mutex::default(),
     });

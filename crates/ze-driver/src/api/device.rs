@@ -24,9 +24,10 @@ impl Device {
     pub fn publish(driver: usize, backend: &'static dyn Backend, index: usize) -> &'static Self {
         let info = &backend.devices()[index];
         let for_good = |device: Self| {
-            let device: &'static Arc<Self> = Box::leak(Box::new(Arc::new(device)));
+            let device = Arc::new(device);
             publish::<Self>(device.clone());
-            &**device
+            // SAFETY: this reference is never given back, so the device stays.
+            unsafe { &*Arc::into_raw(device) }
         };
         let count = if info.kind == ZE_DEVICE_TYPE_CPU { config().cpu_sub_devices as u32 } else { 0 };
         let parts = (0..count).map(|part| for_good(Self { driver, index, info, part: Some(part), parts: Vec::new() }));

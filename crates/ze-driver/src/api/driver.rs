@@ -78,7 +78,7 @@ pub fn zeDriverGetIpcProperties(_driver: Ref<Driver>, mut properties: Chained<ze
 }
 
 /// Each with the minor API version from which the driver offers it.
-const EXTENSIONS: [(&CStr, u32); 9] = [
+const EXTENSIONS: [(&CStr, u32); 10] = [
     (ZE_FLOAT_ATOMICS_EXT_NAME, 3),
     (ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, 3),
     (ZE_PCI_PROPERTIES_EXT_NAME, 3),
@@ -86,12 +86,15 @@ const EXTENSIONS: [(&CStr, u32); 9] = [
     (ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME, 5),
     (ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME, 8),
     (ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME, 9),
+    (ZE_HIPZE_LIST_REUSE_NAME, 9),
     (ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME, 14),
     (ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME, 14),
 ];
 
 pub fn offers(extension: &CStr) -> bool {
-    EXTENSIONS.iter().any(|&(name, since)| name == extension && since <= config().api_minor)
+    // Strict mode stands for drivers that lack this one.
+    !(config().strict && extension == ZE_HIPZE_LIST_REUSE_NAME)
+        && EXTENSIONS.iter().any(|&(name, since)| name == extension && since <= config().api_minor)
 }
 
 pub fn zeDriverGetExtensionProperties(
@@ -99,7 +102,8 @@ pub fn zeDriverGetExtensionProperties(
     count: &mut u32,
     extensions: Array<ze_driver_extension_properties_t>,
 ) -> Result {
-    let names: Vec<&CStr> = EXTENSIONS.iter().map(|extension| extension.0).filter(|name| offers(name)).collect();
+    let mut names: Vec<&CStr> = EXTENSIONS.iter().map(|extension| extension.0).filter(|name| offers(name)).collect();
+    names.extend(config().cpu_check.as_ref().map(|_| ZE_HIPZE_ACCESS_CHECKS_NAME));
     extensions.enumerate(count, &names, |extension, name| {
         *extension = ze_driver_extension_properties_t { name: c_name(name.to_bytes()), version: ZE_MAKE_VERSION(1, 0) };
     });

@@ -147,7 +147,7 @@ pub fn zeEventHostSignal(event: Ref<Event>) -> Result {
     // Whoever the signal releases may destroy the event at once.
     let event = event.clone();
     event.is_spent.store(true, Relaxed);
-    event.set(None);
+    event.set_from_host();
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use hipze_code_object::cpu_abi::STATE_ALIGN;
 
 use super::prelude::*;
 use super::{Events, List, Module, offers};
-use crate::backend::{Code, KernelSource, MemoryKind, Prepared};
+use crate::backend::{Code, KernelSource, MemoryKind};
 use crate::command::{Arguments, Launch, Op, argument_bytes, argument_bytes_mut};
 use crate::event::Event;
 use crate::spirv::{self, ParameterKind};
@@ -25,13 +25,22 @@ pub struct Kernel {
 object!(Kernel, _ze_kernel_handle_t, Kernel);
 
 struct State {
-    /// Until the launch, a work-group pointer's place holds the size of its buffer.
-    arguments: Arguments,
+    /// The next launch, which is changed in place, so that a stream can take it without a copy.
+    op: Op,
+    /// Whether that has the code and the offsets for its group size and these sizes.
+    is_prepared: bool,
+    /// By parameter: the size of a work-group pointer's buffer.
+    local_sizes: Vec<u64>,
     unset: Vec<usize>,
-    group_size: [u32; 3],
     indirect_access: ze_kernel_indirect_access_flags_t,
-    /// The last launch's group size and dynamic work-group memory, and the code for those.
-    prepared: Option<(([u32; 3], u32), Prepared)>,
+}
+
+impl State {
+    #[inline]
+    fn launch(&mut self) -> &mut Launch {
+        let Op::Launch(launch) = &mut self.op else { unreachable!("it is made as one") };
+        launch
+    }
 }
 
 impl Kernel {
@@ -47,7 +56,7 @@ impl Kernel {
 
     #[inline]
     fn set_group_size(&self, state: &mut State, size: [u32; 3]) -> Result {
-        if size == state.group_size {
+        if size == state.launch().group_size {
             return Ok(());
         }
         let code = ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION;
@@ -59,7 +68,7 @@ impl Kernel {
         )?;
         let is_allowed = self.spirv().required_group_size.is_none_or(|required| required == size);
         ensure(is_allowed, code, "the kernel requires another group size")?;
-        state.group_size = size;
+        (state.launch().group_size, state.is_prepared) = (size, false);
         Ok(())
     }
 
@@ -68,13 +77,13 @@ impl Kernel {
         let Some(parameter) = self.spirv().parameters.get(index) else {
             return Err(Error::new(ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX, "the kernel has no such parameter"));
         };
-        let place = &mut argument_bytes_mut(&mut state.arguments)[parameter.offset..][..parameter.size];
+        let place = &mut argument_bytes_mut(&mut state.launch().arguments)[parameter.offset..][..parameter.size];
         let code = ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE;
         match parameter.kind {
             ParameterKind::LocalPointer => {
                 ensure(value.is_null(), ZE_RESULT_ERROR_INVALID_ARGUMENT, "a work-group argument has only a size")?;
                 ensure(size != 0 && size <= u32::MAX as usize, code, "a work-group buffer's size is impossible")?;
-                place.copy_from_slice(&(size as u64).to_ne_bytes());
+                state.is_prepared &= std::mem::replace(&mut state.local_sizes[index], size as u64) == size as u64;
             }
             ParameterKind::Pointer if value.is_null() => place.fill(0),
             kind => {
@@ -93,14 +102,14 @@ impl Kernel {
         Ok(())
     }
 
-    /// Replaces the size of each work-group buffer with its offset, and returns their total.
-    #[inline]
-    fn place_local_buffers(&self, arguments: &mut Arguments) -> Result<u32> {
+    /// Gives each work-group buffer its offset, and returns their total.
+    fn place_local_buffers(&self, state: &mut State) -> Result<u32> {
         let mut end = 0u64;
-        for parameter in self.spirv().parameters.iter().filter(|p| p.kind == ParameterKind::LocalPointer) {
-            let place = &mut argument_bytes_mut(arguments)[parameter.offset..][..8];
+        let parameters = self.spirv().parameters.iter().enumerate();
+        for (index, parameter) in parameters.filter(|(_, parameter)| parameter.kind == ParameterKind::LocalPointer) {
             let offset = end.next_multiple_of(STATE_ALIGN as u64);
-            end = offset + word(place, 0);
+            end = offset + state.local_sizes[index];
+            let place = &mut argument_bytes_mut(&mut state.launch().arguments)[parameter.offset..][..8];
             place.copy_from_slice(&offset.to_ne_bytes());
         }
         let fits = end + u64::from(self.spirv().local_bytes) <= self.module.device.info.local_bytes.into();
@@ -108,7 +117,19 @@ impl Kernel {
         Ok(end as u32)
     }
 
-    #[inline]
+    #[cold]
+    fn prepare(&self, state: &mut State) -> Result {
+        let (bytes, launch) = (self.place_local_buffers(state)?, state.launch());
+        (launch.code, launch.dynamic_local_bytes) = (self.code.prepare(launch.group_size, bytes)?, bytes);
+        state.is_prepared = true;
+        Ok(())
+    }
+
+    fn resident_groups(&self, state: &mut State) -> Result<u32> {
+        self.code.resident_groups(state.launch().group_size.iter().product(), self.place_local_buffers(state)?)
+    }
+
+    #[inline(always)]
     fn launch(
         &self,
         state: &mut State,
@@ -124,31 +145,31 @@ impl Kernel {
         let group_count = [count.groupCountX, count.groupCountY, count.groupCountZ];
         let fits = group_count.iter().zip(list.device.info.max_group_count).all(|(&count, max)| count <= max);
         ensure(fits, ZE_RESULT_ERROR_INVALID_ARGUMENT, "there are too many groups")?;
-        if group_count.contains(&0) {
+        if matches!(group_count, [0, _, _] | [_, 0, _] | [_, _, 0]) {
             return list.append(Op::Barrier, events);
         }
 
-        let mut arguments = Arguments::from_slice(&state.arguments);
-        let shape @ (group_size, dynamic_local_bytes) = (state.group_size, self.place_local_buffers(&mut arguments)?);
-        let code = match &state.prepared {
-            Some((prepared, code)) if *prepared == shape => code.clone(),
-            _ => state.prepared.insert((shape, self.code.prepare(group_size, dynamic_local_bytes)?)).1.clone(),
-        };
+        if !state.is_prepared {
+            self.prepare(state)?;
+        }
         if is_cooperative {
-            let resident = self.code.resident_groups(group_size.iter().product(), dynamic_local_bytes)?;
+            let resident = self.resident_groups(state)?;
             let fits = group_count.iter().map(|&count| u64::from(count)).product::<u64>() <= resident.into();
             ensure(fits, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the groups of a cooperative launch cannot all be live")?;
         }
         let needs = if config().strict { self.check_reach(state)? } else { Vec::new() };
-        let launch = Launch { code, arguments, group_count, group_size, dynamic_local_bytes, is_cooperative };
-        list.append_with(Op::Launch(launch), None, needs, events)
+        let launch = state.launch();
+        (launch.group_count, launch.is_cooperative) = (group_count, is_cooperative);
+        list.append_with(&state.op, None, needs, events)
     }
 
     /// Applies Intel's rules to each allocation that an argument points to, and returns what the launch needs.
-    fn check_reach(&self, state: &State) -> Result<Vec<Arc<Uses>>> {
+    #[cold]
+    fn check_reach(&self, state: &mut State) -> Result<Vec<Arc<Uses>>> {
+        let indirect_access = state.indirect_access;
         let mut needs = vec![self.launches.clone()];
         for parameter in self.spirv().parameters.iter().filter(|p| p.kind != ParameterKind::LocalPointer) {
-            let value = &argument_bytes(&state.arguments)[parameter.offset..][..parameter.size];
+            let value = &argument_bytes(&state.launch().arguments)[parameter.offset..][..parameter.size];
             let allocations = &self.module.context.driver.allocations;
             for allocation in (0..value.len() / 8).filter_map(|index| allocations.find(word(value, index) as usize)) {
                 let code = ZE_RESULT_ERROR_INVALID_ARGUMENT;
@@ -164,7 +185,7 @@ impl Kernel {
                     MemoryKind::Shared => ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED,
                 };
                 let message = "a value holds a pointer, but the kernel has no indirect access to that memory";
-                rule(|| state.indirect_access & flag != 0 || allocation.is_resident.load(Relaxed), code, message)?;
+                rule(|| indirect_access & flag != 0 || allocation.is_resident.load(Relaxed), code, message)?;
             }
         }
         Ok(needs)
@@ -188,12 +209,20 @@ pub fn zeKernelCreate(module: Ref<Module>, desc: Chained<ze_kernel_desc_t>, out:
     let unrequired = if config().strict { sizes[0] } else { sizes[sizes.len() - 1] };
     let sub_group_size = kernel.required_sub_group_size.unwrap_or(unrequired);
     let source = KernelSource { module: module.spirv.clone(), index, sub_group_size };
-    let state = State {
+    let launch = Launch {
+        code: Arc::new(()),
         arguments: Arguments::from_elem(0, kernel.argument_bytes().div_ceil(16)),
-        unset: (0..kernel.parameters.len()).collect(),
+        group_count: [1; 3],
         group_size: [1; 3],
+        dynamic_local_bytes: 0,
+        is_cooperative: false,
+    };
+    let state = State {
+        op: Op::Launch(launch),
+        is_prepared: false,
+        local_sizes: vec![0; kernel.parameters.len()],
+        unset: (0..kernel.parameters.len()).collect(),
         indirect_access: 0,
-        prepared: None,
     };
     let created = Kernel {
         module: module.clone(),
@@ -249,9 +278,7 @@ pub fn zeKernelSuggestGroupSize(
 }
 
 pub fn zeKernelSuggestMaxCooperativeGroupCount(kernel: Ref<Kernel>, count: &mut u32) -> Result {
-    let state = kernel.state()?;
-    let dynamic_local_bytes = kernel.place_local_buffers(&mut state.arguments.clone())?;
-    *count = kernel.code.resident_groups(state.group_size.iter().product(), dynamic_local_bytes)?;
+    *count = kernel.resident_groups(&mut *kernel.state()?)?;
     Ok(())
 }
 

@@ -65,23 +65,32 @@ impl List {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn append(&self, op: Op, events: Events) -> Result {
-        self.append_with(op, None, Vec::new(), events)
+        self.append_with(&op, None, Vec::new(), events)
     }
 
-    /// Inlined, so that an op that runs at once is never moved.
+    /// Inlined, so that each kind of append keeps only its own part of the short way. The op is copied if it must wait.
     #[inline(always)]
-    pub fn append_with(&self, op: Op, extra: Option<Extra>, needs: Vec<Arc<Uses>>, events: Events) -> Result {
-        self.check(&op, &events)?;
-        let Some(submitter) = &self.submitter else {
-            return self.record(Command { op, extra, needs, ..events.barrier() });
-        };
-        let _alone = self.watch_for_race()?;
+    pub fn append_with(&self, op: &Op, extra: Option<Extra>, needs: Vec<Arc<Uses>>, events: Events) -> Result {
+        self.check(op, &events)?;
         let signal = events.signal.as_deref().map(|event| &**event);
-        if extra.is_some() || !submitter.run_now(&op, events.waits.iter(), signal)? {
-            submitter.submit(Command { op, extra, needs, ..events.barrier() }, self.is_in_order)?;
+        match &self.submitter {
+            Some(submitter)
+                if extra.is_none() && !self.is_synchronous && submitter.run_now(op, events.waits.iter(), signal)? =>
+            {
+                Ok(())
+            }
+            _ => self.append_slowly(op, extra, needs, events),
         }
+    }
+
+    #[inline(never)]
+    fn append_slowly(&self, op: &Op, extra: Option<Extra>, needs: Vec<Arc<Uses>>, events: Events) -> Result {
+        let command = Command { op: op.clone(), extra, needs, ..events.barrier() };
+        let Some(submitter) = &self.submitter else { return self.record(command) };
+        let _alone = self.watch_for_race()?;
+        submitter.submit(command, self.is_in_order)?;
         if self.is_synchronous { submitter.wait(Deadline::Never) } else { Ok(()) }
     }
 
@@ -98,7 +107,7 @@ impl List {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn check(&self, op: &Op, events: &Events) -> Result {
         events.waits.iter().try_for_each(|event| self.context.admit(&event.context))?;
         if let Some(event) = &events.signal {
@@ -207,6 +216,10 @@ fn ensure_idle(list: &List) -> Result {
 }
 
 pub fn zeCommandListDestroy(list: Ref<List>) -> Result {
+    // A lost device takes no marker, so its caller may have had no way to wait.
+    if let Some(submitter) = list.submitter.as_ref().filter(|_| list.context.health.fault().is_some()) {
+        let _ = submitter.wait(Deadline::Never);
+    }
     ensure_idle(&list)?;
     list.destroy();
     Ok(())

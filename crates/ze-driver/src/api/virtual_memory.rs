@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
+use std::os::fd::BorrowedFd;
 
 use super::prelude::*;
 use super::{Allocation, Context, Device, Origin};
@@ -11,6 +12,7 @@ pub struct Physical {
     memory: Box<dyn backend::Physical>,
     device: &'static Device,
     size: usize,
+    is_shared: bool,
 }
 object!(Physical, _ze_physical_mem_handle_t, Physical);
 
@@ -186,11 +188,45 @@ pub fn zePhysicalMemCreate(
     out: &mut ze_physical_mem_handle_t,
 ) -> Result {
     let device = context.member(&device)?;
-    whole_pages(&context, 0, desc.size)?;
     let on_host = desc.flags & ZE_PHYSICAL_MEM_FLAG_ALLOCATE_ON_HOST != 0;
     ensure(!on_host, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "physical memory lies on a device")?;
-    let memory = context.driver.backend.create_physical(device.index, desc.size)?;
-    *out = publish::<Physical>(Physical { memory, device, size: desc.size });
+    let backend = context.driver.backend;
+    *out = publish::<Physical>(match desc.find::<ze_external_memory_import_fd_t>() {
+        Some(import) => {
+            is_descriptor(import.flags)?;
+            // SAFETY: the caller keeps its descriptor open during the call.
+            let copy = (import.fd >= 0).then(|| unsafe { BorrowedFd::borrow_raw(import.fd) }.try_clone_to_owned().ok());
+            let copy = copy.flatten().ok_or_else(|| Error::invalid("the file descriptor is not open"))?;
+            let (memory, size) = backend.import_physical(device.index, copy)?;
+            // A backend that does not tell the size checks each mapping by itself.
+            Physical { memory, device, size: size.unwrap_or(device.info.memory_bytes as usize), is_shared: true }
+        }
+        None => {
+            whole_pages(&context, 0, desc.size)?;
+            let export = desc.find::<ze_external_memory_export_desc_t>().map(|export| is_descriptor(export.flags));
+            let (size, is_shared) = (desc.size, export.transpose()?.is_some());
+            Physical { memory: backend.create_physical(device.index, size, is_shared)?, device, size, is_shared }
+        }
+    });
+    Ok(())
+}
+
+fn is_descriptor(flags: ze_external_memory_type_flags_t) -> Result {
+    let is_it = flags == ZE_EXTERNAL_MEMORY_TYPE_FLAG_OPAQUE_FD;
+    ensure(is_it, ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION, "memory is shared through opaque file descriptors only")
+}
+
+pub fn zePhysicalMemGetProperties(
+    _context: Ref<Context>,
+    physical: Ref<Physical>,
+    mut properties: Chained<ze_physical_mem_properties_t>,
+) -> Result {
+    (properties.id, properties.size) = (Arc::as_ptr(&physical) as u64, physical.size as u64);
+    if let Some(mut export) = properties.find::<ze_external_memory_export_fd_t>() {
+        is_descriptor(export.flags)?;
+        ensure(physical.is_shared, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the memory was not made for export")?;
+        export.fd = physical.memory.export()?;
+    }
     Ok(())
 }
 

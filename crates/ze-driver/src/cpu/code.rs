@@ -10,6 +10,7 @@ use libloading::Library;
 
 use super::{RESIDENT_ITEMS, pool};
 use crate::backend::{Code, KernelSource, MAX_GROUP_ITEMS, Prepared};
+use crate::config::config;
 use crate::error::{Error, Result, lock};
 
 pub struct CpuKernel {
@@ -37,11 +38,15 @@ impl CpuKernel {
         let KernelSource { module, index, sub_group_size } = &self.source;
         let kernel = &module.kernels[*index];
         let name = kernel.name.to_string_lossy().into_owned();
-        let path = compiler::cpu(&module.bytes, &name, *sub_group_size, shape)?;
+        let path = || compiler::cpu(&module.bytes, &name, *sub_group_size, shape, config().cpu_check.is_some());
         let locals = kernel.parameters.iter().filter(|p| p.kind == crate::spirv::ParameterKind::LocalPointer);
         // SAFETY: the compiler made this library, which exports both functions with these types.
         unsafe {
-            let library = Library::new(path)?;
+            let library = match Library::new(path()?) {
+                Ok(library) => library,
+                // Another process may just have cleared the cache.
+                Err(_) => Library::new(path()?)?,
+            };
             Ok(Variant {
                 name,
                 run: *library.get(RUN_SYMBOL.to_bytes_with_nul())?,

@@ -57,6 +57,7 @@ struct Groups {
     count: [u32; 3],
     size: [u32; 3],
     state_bytes: usize,
+    local_bytes: usize,
     max_parked: usize,
 }
 
@@ -152,10 +153,11 @@ impl Groups {
             let place = &mut argument_bytes_mut(&mut arguments)[offset..].as_chunks_mut().0[0];
             *place = (u64::from_ne_bytes(*place) + own_bytes).to_ne_bytes();
         }
-        let state_bytes = (own_bytes as usize + dynamic_local_bytes as usize).max(1);
+        let local_bytes = dynamic_local_bytes as usize;
+        let state_bytes = (own_bytes as usize + local_bytes).max(1);
         let max_parked =
             (MAX_PARKED_BYTES / state_bytes).min(MAX_PARKED).max(resident_groups_per_thread(items) as usize);
-        Self { code, arguments, count: group_count, size: group_size, state_bytes, max_parked }
+        Self { code, arguments, count: group_count, size: group_size, state_bytes, local_bytes, max_parked }
     }
 
     fn id(&self, index: u64) -> [u32; 3] {
@@ -169,6 +171,9 @@ impl Groups {
             group_count: self.count,
             group_size: self.size,
             clock: super::nanoseconds,
+            check: super::check::access,
+            state_bytes: self.state_bytes,
+            local_bytes: self.local_bytes,
         };
         let spare = SPARE.take().map(ManuallyDrop::into_inner).filter(|spare| spare.state.size >= self.state_bytes);
         if let Some(mut group) = spare {

@@ -38,6 +38,7 @@ pub struct Trap {
 impl Trap {
     pub fn fault(self, culprit: &str) -> Fault {
         let (cause, address, deed) = match self.signal {
+            _ if super::check::take_refusal() => (ZEX_HIPZE_FAULT_ILLEGAL_ADDRESS, 0, "failed a check".into()),
             libc::SIGILL => (ZEX_HIPZE_FAULT_ILLEGAL_INSTRUCTION, 0, "ran an illegal instruction".into()),
             libc::SIGFPE => (ZEX_HIPZE_FAULT_OTHER, 0, "raised an arithmetic exception".into()),
             _ => (

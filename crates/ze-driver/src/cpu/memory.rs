@@ -1,6 +1,7 @@
 //! The CPU device's memory. Small allocations share a chunk of pages; large ones have their own.
 
 use std::fs::File;
+use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::FileExt;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -171,8 +172,7 @@ impl Memory for Range {
 }
 
 pub fn register(address: usize, size: usize) -> Result<Box<dyn Memory>> {
-    // SAFETY: an asynchronous `msync` does nothing but check that the range is mapped.
-    if unsafe { libc::msync(address as _, size, libc::MS_ASYNC) } != 0 {
+    if !hipze_code_object::system::is_mapped(address, size) {
         return Err(Error::invalid("the pages to register are not mapped"));
     }
     Ok(Box::new(Range { address, _mapping: None }))
@@ -190,14 +190,24 @@ pub fn reserve(hint: usize, size: usize) -> Result<Box<dyn Memory>> {
 
 struct Pages {
     file: File,
-    _charge: Charge,
+    _charge: Option<Charge>,
 }
 
 pub fn create_physical(size: usize, charge: Charge) -> Result<Box<dyn Physical>> {
-    Ok(Box::new(Pages { file: pages::memory_file(size)?, _charge: charge }))
+    Ok(Box::new(Pages { file: pages::memory_file(size)?, _charge: Some(charge) }))
+}
+
+pub fn import_physical(file: File) -> Result<(Box<dyn Physical>, usize)> {
+    let size =
+        pages::size_of_memory_file(&file).ok_or_else(|| Error::invalid("the file is not this device's memory"))?;
+    Ok((Box::new(Pages { file, _charge: None }), size))
 }
 
 impl Physical for Pages {
+    fn export(&self) -> Result<RawFd> {
+        Ok(self.file.as_raw_fd())
+    }
+
     fn map(&self, address: usize, size: usize, offset: usize) -> Result {
         // SAFETY: the range lies in a reservation, and is not mapped.
         unsafe { pages::map(address, size, libc::PROT_NONE, libc::MAP_FIXED, Some((&self.file, offset))) }.map(drop)

@@ -1,5 +1,6 @@
 //! The CPU device: kernels are shared objects, and groups run on a pool of threads.
 
+mod check;
 mod code;
 mod grid;
 mod guard;
@@ -8,6 +9,7 @@ mod pool;
 mod stream;
 
 use std::io::Read;
+use std::os::fd::OwnedFd;
 use std::sync::atomic::Ordering::Acquire;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::sync::{Arc, LazyLock};
@@ -95,7 +97,7 @@ fn describe() -> DeviceInfo {
         page_size: pages::page_size(),
         max_fill_pattern: 128,
         queues: 1024,
-        reaches_system_memory: !strict,
+        reaches_system_memory: !strict && config().cpu_check.is_none(),
         tick_nanoseconds: if strict { STRICT_TICK_NANOSECONDS } else { 1 },
         timer_bits: if strict { [STRICT_TIMER_BITS, 32] } else { [64, 64] },
         sub_group_clock_rate: 1_000_000_000,
@@ -122,15 +124,15 @@ impl Backend for Cpu {
 
     fn allocate(&'static self, kind: MemoryKind, device: usize, size: usize, align: usize) -> Result<Box<dyn Memory>> {
         let charge = (kind != MemoryKind::Host).then(|| self.budgets[device].charge(size)).transpose()?;
-        memory::allocate(kind, size, align, charge)
+        (if config().cpu_check.is_some() { check::allocate } else { memory::allocate })(kind, size, align, charge)
     }
 
     fn register(&'static self, address: usize, size: usize) -> Result<Box<dyn Memory>> {
-        memory::register(address, size)
+        Ok(check::admit(memory::register(address, size)?, size, "range of registered pages"))
     }
 
     fn import(&'static self, _device: usize, handle: &[u8; 64]) -> Result<(Box<dyn Memory>, usize)> {
-        memory::import(handle)
+        memory::import(handle).map(|(memory, size)| (check::admit(memory, size, "shared allocation"), size))
     }
 
     fn peek(&self, _device: usize, address: usize, size: u32) -> Result<u64> {
@@ -144,11 +146,15 @@ impl Backend for Cpu {
     }
 
     fn reserve(&'static self, hint: usize, size: usize) -> Result<Box<dyn Memory>> {
-        memory::reserve(hint, size)
+        Ok(check::admit(memory::reserve(hint, size)?, size, "reserved range"))
     }
 
-    fn create_physical(&'static self, device: usize, size: usize) -> Result<Box<dyn Physical>> {
+    fn create_physical(&'static self, device: usize, size: usize, _is_shared: bool) -> Result<Box<dyn Physical>> {
         memory::create_physical(size, self.budgets[device].charge(size)?)
+    }
+
+    fn import_physical(&'static self, _: usize, descriptor: OwnedFd) -> Result<(Box<dyn Physical>, Option<usize>)> {
+        memory::import_physical(descriptor.into()).map(|(memory, size)| (memory, Some(size)))
     }
 
     fn create_stream(

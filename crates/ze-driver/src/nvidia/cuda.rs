@@ -25,6 +25,7 @@ pub const HOST_PORTABLE_MAPPED: u32 = 1 | 2;
 pub const ATTACH_GLOBAL: u32 = 1;
 pub const IPC_LAZY_PEER_ACCESS: u32 = 1;
 pub const CAPTURE_RELAXED: u32 = 2;
+pub const MEMORY_TYPE_DEVICE: u32 = 2;
 pub const MEMORY_TYPE_UNIFIED: u32 = 4;
 pub const LOCATION_DEVICE: u32 = 1;
 pub const ALLOCATION_PINNED: u32 = 1;
@@ -54,6 +55,7 @@ pub mod attribute {
     pub const FUNCTION_SHARED_SIZE_BYTES: u32 = 1;
     pub const FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES: u32 = 8;
 
+    pub const POINTER_MEMORY_TYPE: u32 = 2;
     pub const JIT_MAX_REGISTERS: u32 = 0;
     pub const JIT_ERROR_LOG_BUFFER: u32 = 5;
     pub const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: u32 = 6;
@@ -143,12 +145,15 @@ functions! {
     cuMemHostRegister_v2(usize, usize, u32);
     cuMemHostUnregister(usize);
     cuMemGetAddressRange_v2(*mut usize, *mut usize, usize);
+    cuPointerGetAttribute(*mut c_void, u32, usize);
     cuIpcGetMemHandle(*mut IpcHandle, usize);
     cuIpcOpenMemHandle_v2(*mut usize, IpcHandle, u32);
     cuIpcCloseMemHandle(usize);
     cuMemAddressReserve(*mut usize, usize, usize, usize, u64);
     cuMemAddressFree(usize, usize);
     cuMemCreate(*mut Handle, usize, *const AllocationProperties, u64);
+    cuMemExportToShareableHandle(*mut i32, Handle, u32, u64);
+    cuMemImportFromShareableHandle(*mut Handle, usize, u32);
     cuMemRelease(Handle);
     cuMemMap(usize, usize, usize, Handle, u64);
     cuMemUnmap(usize, usize);

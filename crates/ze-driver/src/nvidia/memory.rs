@@ -1,6 +1,7 @@
 //! Memory of all kinds. CUDA's addresses are the same on the host and on every GPU.
 
 use std::collections::BTreeMap;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
 use std::sync::Mutex;
 
 use level_zero_sys::*;
@@ -109,16 +110,39 @@ pub fn reserve(gpu: &'static Gpu, hint: usize, size: usize) -> Result<Box<dyn Me
 struct Pages {
     gpu: &'static Gpu,
     handle: Handle,
+    descriptor: Mutex<Option<OwnedFd>>,
 }
 
-pub fn create_physical(gpu: &'static Gpu, size: usize) -> Result<Box<dyn Physical>> {
+/// `CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR`.
+const DESCRIPTOR: u32 = 1;
+
+pub fn create_physical(gpu: &'static Gpu, size: usize, is_shared: bool) -> Result<Box<dyn Physical>> {
     let _entered = gpu.enter()?;
     let (kind, location_kind) = (cuda::ALLOCATION_PINNED, cuda::LOCATION_DEVICE);
-    let properties = AllocationProperties { kind, location_kind, device: gpu.device, ..Default::default() };
-    Ok(Box::new(Pages { gpu, handle: get!(cuMemCreate(size, &properties, 0))? }))
+    let handle_types = if is_shared { DESCRIPTOR } else { 0 };
+    let properties = AllocationProperties { kind, handle_types, location_kind, device: gpu.device, reserved: [0; 2] };
+    Ok(Box::new(Pages { gpu, handle: get!(cuMemCreate(size, &properties, 0))?, descriptor: Mutex::default() }))
+}
+
+pub fn import_physical(gpu: &'static Gpu, descriptor: OwnedFd) -> Result<Box<dyn Physical>> {
+    let _entered = gpu.enter()?;
+    let handle = get!(cuMemImportFromShareableHandle(descriptor.as_raw_fd() as usize, DESCRIPTOR))
+        .map_err(|error| Error::invalid(error.message))?;
+    Ok(Box::new(Pages { gpu, handle, descriptor: Mutex::new(Some(descriptor)) }))
 }
 
 impl Physical for Pages {
+    fn export(&self) -> Result<RawFd> {
+        let (_entered, mut kept) = (self.gpu.enter()?, lock(&self.descriptor));
+        if let Some(descriptor) = &*kept {
+            return Ok(descriptor.as_raw_fd());
+        }
+        let descriptor = get!(cuMemExportToShareableHandle(self.handle, DESCRIPTOR, 0))?;
+        // SAFETY: CUDA has opened it for us.
+        *kept = Some(unsafe { OwnedFd::from_raw_fd(descriptor) });
+        Ok(descriptor)
+    }
+
     fn map(&self, address: usize, size: usize, offset: usize) -> Result {
         let _entered = self.gpu.enter()?;
         call!(cuMemMap(address, size, offset, self.handle, 0))

@@ -5,8 +5,10 @@ mod cuda;
 mod code;
 mod mark;
 mod memory;
+mod staging;
 mod stream;
 
+use std::os::fd::OwnedFd;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use level_zero_sys::*;
@@ -33,6 +35,7 @@ pub struct Gpu {
     side_stream: Mutex<Option<Handle>>,
     events: mark::Events,
     timer: code::Timer,
+    channels: staging::Channels,
 }
 
 static NVIDIA: OnceLock<Nvidia> = OnceLock::new();
@@ -62,8 +65,8 @@ fn find() -> Result<Option<Nvidia>> {
         let ask = |attribute| get!(cuDeviceGetAttribute(attribute, device));
         let sm: u32 = ask(attribute::COMPUTE_CAPABILITY_MAJOR)? * 10 + ask(attribute::COMPUTE_CAPABILITY_MINOR)?;
         if sm >= OLDEST_CAPABILITY {
-            let (context, side_stream, events, timer) = Default::default();
-            found.gpus.push(Gpu { device, sm, context, side_stream, events, timer });
+            let (context, side_stream, events, timer, channels) = Default::default();
+            found.gpus.push(Gpu { device, sm, context, side_stream, events, timer, channels });
             found.devices.push(describe(device)?);
         }
     }
@@ -125,6 +128,7 @@ impl Drop for Entered {
     }
 }
 
+#[inline]
 fn enter(context: Handle) -> Result<Entered> {
     let current: Handle = get!(cuCtxGetCurrent())?;
     if current == context {
@@ -231,8 +235,16 @@ impl Backend for Nvidia {
         memory::reserve(self.any_gpu(), hint, size)
     }
 
-    fn create_physical(&'static self, device: usize, size: usize) -> Result<Box<dyn Physical>> {
-        memory::create_physical(&self.gpus[device], size)
+    fn create_physical(&'static self, device: usize, size: usize, is_shared: bool) -> Result<Box<dyn Physical>> {
+        memory::create_physical(&self.gpus[device], size, is_shared)
+    }
+
+    fn import_physical(
+        &'static self,
+        device: usize,
+        descriptor: OwnedFd,
+    ) -> Result<(Box<dyn Physical>, Option<usize>)> {
+        Ok((memory::import_physical(&self.gpus[device], descriptor)?, None))
     }
 
     fn create_stream(

@@ -7,7 +7,7 @@ use level_zero_sys::*;
 
 use super::cuda::{self, Copy3d, CopySide, Handle, unless_gone};
 use super::mark::{self, GpuMark};
-use super::{Gpu, all_gpus, code, memory};
+use super::{Gpu, all_gpus, code, memory, staging};
 use crate::backend::{Edge, Mark, Stream};
 use crate::command::{Entry, Op, Region, Sequence};
 use crate::error::Result;
@@ -57,7 +57,11 @@ impl Stream for GpuStream {
             return Ok(());
         }
         let _entered = self.gpu.enter()?;
-        issue(self.gpu, op, self.handle)
+        match *op {
+            Op::Launch(ref launch) => code::launch(launch, self.handle),
+            Op::Copy { to, from, size } if staging::copy(self.gpu, to, from, size, self.handle)? => Ok(()),
+            _ => issue(self.gpu, op, self.handle),
+        }
     }
 
     fn schedule(&self, lane: Arc<Lane>) {
@@ -95,7 +99,7 @@ impl Stream for GpuStream {
 }
 
 /// The GPU's context must be current.
-#[inline]
+#[inline(never)]
 fn issue(gpu: &'static Gpu, op: &Op, stream: Handle) -> Result {
     match *op {
         Op::Barrier | Op::HostFunction(_) => Ok(()),

@@ -53,4 +53,8 @@ hipError_t hipMipmappedArrayCreate(hipMipmappedArray_t* handle, HIP_ARRAY3D_DESC
 hipError_t hipMipmappedArrayDestroy(hipMipmappedArray_t mipmapped_array);
 hipError_t hipMipmappedArrayGetLevel(hipArray_t* level_array, hipMipmappedArray_t mip_mapped_array, unsigned int level);
 
+// Since HIP 6.4 or 7.
+hipError_t hipMipmappedArrayGetMemoryRequirements(hipArrayMemoryRequirements* requirements, hipMipmappedArray_t mipmaps,
+                                                  hipDevice_t device);
+
 HIPZE_END_API

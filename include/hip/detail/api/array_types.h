@@ -51,3 +51,7 @@ typedef struct hipMipmappedArray {
 typedef struct hipMipmappedArray* hipMipmappedArray_t;
 typedef hipMipmappedArray_t hipmipmappedArray;
 typedef const struct hipMipmappedArray* hipMipmappedArray_const_t;
+
+typedef struct hipArrayMemoryRequirements {
+  size_t alignment, size;
+} hipArrayMemoryRequirements;

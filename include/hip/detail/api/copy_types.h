@@ -46,6 +46,61 @@ typedef struct hipMemcpy3DParms {
   enum hipMemcpyKind kind;
 } hipMemcpy3DParms;
 
+typedef struct hipMemcpy3DPeerParms {
+  hipArray_t srcArray;
+  hipPos srcPos;
+  hipPitchedPtr srcPtr;
+  int srcDevice;
+  hipArray_t dstArray;
+  hipPos dstPos;
+  hipPitchedPtr dstPtr;
+  int dstDevice;
+  hipExtent extent;
+} hipMemcpy3DPeerParms;
+
+typedef enum hipMemcpyFlags { hipMemcpyFlagDefault = 0, hipMemcpyFlagPreferOverlapWithCompute = 1 } hipMemcpyFlags;
+
+typedef enum hipMemcpySrcAccessOrder {
+  hipMemcpySrcAccessOrderInvalid = 0, hipMemcpySrcAccessOrderStream = 1, hipMemcpySrcAccessOrderDuringApiCall = 2,
+  hipMemcpySrcAccessOrderAny = 3, hipMemcpySrcAccessOrderMax = 2147483647
+} hipMemcpySrcAccessOrder;
+
+typedef struct hipMemcpyAttributes {
+  hipMemcpySrcAccessOrder srcAccessOrder;
+  hipMemLocation srcLocHint, dstLocHint;
+  unsigned int flags;
+} hipMemcpyAttributes;
+
+typedef enum hipMemcpy3DOperandType {
+  hipMemcpyOperandTypePointer = 1, hipMemcpyOperandTypeArray = 2, hipMemcpyOperandTypeMax = 2147483647
+} hipMemcpy3DOperandType;
+
+typedef struct hipOffset3D {
+  size_t x, y, z;
+} hipOffset3D;
+
+typedef struct hipMemcpy3DOperand {
+  hipMemcpy3DOperandType type;
+  union {
+    struct {
+      void* ptr;
+      size_t rowLength, layerHeight;
+      hipMemLocation locHint;
+    } ptr;
+    struct {
+      hipArray_t array;
+      hipOffset3D offset;
+    } array;
+  } op;
+} hipMemcpy3DOperand;
+
+typedef struct hipMemcpy3DBatchOp {
+  hipMemcpy3DOperand src, dst;
+  hipExtent extent;
+  hipMemcpySrcAccessOrder srcAccessOrder;
+  unsigned int flags;
+} hipMemcpy3DBatchOp;
+
 typedef struct HIP_MEMCPY3D {
   size_t srcXInBytes, srcY, srcZ, srcLOD;
   hipMemoryType srcMemoryType;

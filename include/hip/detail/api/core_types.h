@@ -22,12 +22,25 @@ typedef enum hipMemoryType {
   hipMemoryTypeArray = 10, hipMemoryTypeUnified = 11
 } hipMemoryType;
 
+typedef enum hipMemLocationType {
+  hipMemLocationTypeInvalid = 0, hipMemLocationTypeNone = 0, hipMemLocationTypeDevice = 1, hipMemLocationTypeHost = 2,
+  hipMemLocationTypeHostNuma = 3, hipMemLocationTypeHostNumaCurrent = 4
+} hipMemLocationType;
+
+typedef struct hipMemLocation {
+  hipMemLocationType type;
+  int id;
+} hipMemLocation;
+
 typedef void* hipDeviceptr_t;
 typedef struct ihipCtx_t* hipCtx_t;
 typedef int hipDevice_t;
 typedef struct ihipStream_t* hipStream_t;
 typedef struct ihipModule_t* hipModule_t;
 typedef struct ihipModuleSymbol_t* hipFunction_t;
+typedef struct ihipLibrary_t* hipLibrary_t;
+typedef struct ihipKernel_t* hipKernel_t;
+typedef struct ihipLinkState_t* hipLinkState_t;
 typedef struct ihipMemPoolHandle_t* hipMemPool_t;
 typedef struct ihipEvent_t* hipEvent_t;
 typedef void (*hipHostFn_t)(void* userData);

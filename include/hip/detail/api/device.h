@@ -45,4 +45,9 @@ hipError_t hipSetDevice(int device_id);
 hipError_t hipSetDeviceFlags(unsigned flags);
 hipError_t hipSetValidDevices(int* device_arr, int len);
 
+// Since HIP 6.4 or 7.
+hipError_t hipDeviceGetTexture1DLinearMaxWidth(size_t* max_width, const hipChannelFormatDesc* format, int device);
+hipError_t hipGetDriverEntryPoint(const char* name, void** function, unsigned long long flags,
+                                  hipDriverEntryPointQueryResult* status HIPZE_OR(NULL));
+
 HIPZE_END_API

@@ -16,4 +16,7 @@ hipError_t hipEventSynchronize(hipEvent_t event);
 hipError_t hipIpcGetEventHandle(hipIpcEventHandle_t* handle, hipEvent_t event);
 hipError_t hipIpcOpenEventHandle(hipEvent_t* event, hipIpcEventHandle_t handle);
 
+// Since HIP 6.4 or 7.
+hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream HIPZE_OR(NULL), unsigned int flags HIPZE_OR(0));
+
 HIPZE_END_API

@@ -149,4 +149,14 @@ hipError_t hipUserObjectCreate(hipUserObject_t* object, void* ptr, hipHostFn_t d
 hipError_t hipUserObjectRelease(hipUserObject_t object, unsigned int count HIPZE_OR(1));
 hipError_t hipUserObjectRetain(hipUserObject_t object, unsigned int count HIPZE_OR(1));
 
+// Since HIP 6.4 or 7.
+hipError_t hipGraphAddBatchMemOpNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* dependencies,
+                                     size_t count, const hipBatchMemOpNodeParams* parameters);
+hipError_t hipGraphBatchMemOpNodeGetParams(hipGraphNode_t node, hipBatchMemOpNodeParams* parameters);
+hipError_t hipGraphBatchMemOpNodeSetParams(hipGraphNode_t node, hipBatchMemOpNodeParams* parameters);
+hipError_t hipGraphExecBatchMemOpNodeSetParams(hipGraphExec_t executable, hipGraphNode_t node,
+                                               const hipBatchMemOpNodeParams* parameters);
+hipError_t hipGraphExecGetFlags(hipGraphExec_t executable, unsigned long long* flags);
+hipError_t hipGraphNodeSetParams(hipGraphNode_t node, hipGraphNodeParams* parameters);
+
 HIPZE_END_API

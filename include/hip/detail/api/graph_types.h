@@ -33,7 +33,7 @@ typedef enum hipGraphNodeType {
   hipGraphNodeTypeGraph = 4, hipGraphNodeTypeEmpty = 5, hipGraphNodeTypeWaitEvent = 6, hipGraphNodeTypeEventRecord = 7,
   hipGraphNodeTypeExtSemaphoreSignal = 8, hipGraphNodeTypeExtSemaphoreWait = 9, hipGraphNodeTypeMemAlloc = 10,
   hipGraphNodeTypeMemFree = 11, hipGraphNodeTypeMemcpyFromSymbol = 12, hipGraphNodeTypeMemcpyToSymbol = 13,
-  hipGraphNodeTypeCount = 14
+  hipGraphNodeTypeBatchMemOp = 14, hipGraphNodeTypeCount = 15
 } hipGraphNodeType;
 
 typedef struct hipHostNodeParams {

@@ -61,4 +61,10 @@ hipError_t hipOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size, co
                                              size_t dyn_shared_mem_per_blk, int block_size_limit);
 hipError_t hipSetupArgument(const void* arg, size_t size, size_t offset);
 
+// Since HIP 6.4 or 7.
+hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG* config, hipFunction_t function, void** arguments,
+                                void** extra);
+hipError_t hipLaunchKernelExC(const hipLaunchConfig_t* config, const void* kernel, void** arguments);
+hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* kernel, int blocks, int block_size);
+
 HIPZE_END_API

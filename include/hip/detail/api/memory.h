@@ -45,4 +45,22 @@ hipError_t hipPointerSetAttribute(const void* value, hipPointer_attribute attrib
 hipError_t hipStreamAttachMemAsync(hipStream_t stream, void* dev_ptr, size_t length HIPZE_OR(0),
                                    unsigned int flags HIPZE_OR(0x04));
 
+// Since HIP 6.4 or 7.
+hipError_t hipDrvMemDiscardAndPrefetchBatchAsync(hipDeviceptr_t* starts, size_t* sizes, size_t count,
+                                                 hipMemLocation* locations, size_t* first_ranges, size_t location_count,
+                                                 unsigned long long flags, hipStream_t stream);
+hipError_t hipDrvMemDiscardBatchAsync(hipDeviceptr_t* starts, size_t* sizes, size_t count, unsigned long long flags,
+                                      hipStream_t stream);
+hipError_t hipMemAdvise_v2(const void* start, size_t size, hipMemoryAdvise advice, hipMemLocation location);
+hipError_t hipMemDiscardAndPrefetchBatchAsync(void** starts, size_t* sizes, size_t count, hipMemLocation* locations,
+                                              size_t* first_ranges, size_t location_count, unsigned long long flags,
+                                              hipStream_t stream);
+hipError_t hipMemDiscardBatchAsync(void** starts, size_t* sizes, size_t count, unsigned long long flags,
+                                   hipStream_t stream);
+hipError_t hipMemPrefetchAsync_v2(const void* start, size_t size, hipMemLocation location, unsigned int flags,
+                                  hipStream_t stream HIPZE_OR(NULL));
+hipError_t hipMemPrefetchBatchAsync(void** starts, size_t* sizes, size_t count, hipMemLocation* locations,
+                                    size_t* first_ranges, size_t location_count, unsigned long long flags,
+                                    hipStream_t stream);
+
 HIPZE_END_API

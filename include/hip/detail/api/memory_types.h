@@ -12,6 +12,8 @@
 #define hipHostAllocMapped 0x2
 #define hipHostMallocWriteCombined 0x4
 #define hipHostAllocWriteCombined 0x4
+#define hipHostMallocUncached 0x10000000
+#define hipHostAllocUncached 0x10000000
 #define hipHostMallocNumaUser 0x20000000
 #define hipExtHostAllocNumaUser 0x20000000
 #define hipHostMallocCoherent 0x40000000
@@ -32,6 +34,7 @@
 #define hipHostRegisterIoMemory 0x4
 #define hipHostRegisterReadOnly 0x08
 #define hipExtHostRegisterCoarseGrained 0x8
+#define hipExtHostRegisterUncached 0x80000000
 #define hipCpuDeviceId ((int)-1)
 #define hipInvalidDeviceId ((int)-2)
 
@@ -80,15 +83,6 @@ typedef enum hipMemPoolAttr {
   hipMemPoolAttrReservedMemCurrent = 5, hipMemPoolAttrReservedMemHigh = 6, hipMemPoolAttrUsedMemCurrent = 7,
   hipMemPoolAttrUsedMemHigh = 8
 } hipMemPoolAttr;
-
-typedef enum hipMemLocationType {
-  hipMemLocationTypeInvalid = 0, hipMemLocationTypeDevice = 1
-} hipMemLocationType;
-
-typedef struct hipMemLocation {
-  hipMemLocationType type;
-  int id;
-} hipMemLocation;
 
 typedef enum hipMemAccessFlags {
   hipMemAccessFlagsProtNone = 0, hipMemAccessFlagsProtRead = 1, hipMemAccessFlagsProtReadWrite = 3

@@ -24,4 +24,34 @@ hipError_t hipModuleLoadDataEx(hipModule_t* module, const void* image, unsigned 
                                void** option_values);
 hipError_t hipModuleUnload(hipModule_t module);
 
+// Gives hip_runtime.h as clang precompiles it for hipRTC's device code, or a size of 0.
+void __hipGetPCH(const char** header, unsigned int* size);
+// Since HIP 6.4 or 7.
+hipError_t hipKernelGetAttribute(int* value, hipFunction_attribute attribute, hipKernel_t kernel, hipDevice_t device);
+hipError_t hipKernelGetFunction(hipFunction_t* function, hipKernel_t kernel);
+hipError_t hipKernelGetLibrary(hipLibrary_t* library, hipKernel_t kernel);
+hipError_t hipKernelGetName(const char** name, hipKernel_t kernel);
+hipError_t hipKernelGetParamInfo(hipKernel_t kernel, size_t index, size_t* offset, size_t* size);
+hipError_t hipKernelSetAttribute(hipFunction_attribute attribute, int value, hipKernel_t kernel, hipDevice_t device);
+hipError_t hipLibraryEnumerateKernels(hipKernel_t* kernels, unsigned int capacity, hipLibrary_t library);
+hipError_t hipLibraryGetGlobal(void** address, size_t* size, hipLibrary_t library, const char* name);
+hipError_t hipLibraryGetKernel(hipKernel_t* kernel, hipLibrary_t library, const char* name);
+hipError_t hipLibraryGetKernelCount(unsigned int* count, hipLibrary_t library);
+hipError_t hipLibraryGetManaged(void** address, size_t* size, hipLibrary_t library, const char* name);
+hipError_t hipLibraryGetModule(hipModule_t* module, hipLibrary_t library);
+hipError_t hipLibraryLoadData(hipLibrary_t* library, const void* image, hipJitOption* jit_options, void** jit_values,
+                              unsigned int jit_count, hipLibraryOption* options, void** values, unsigned int count);
+hipError_t hipLibraryLoadFromFile(hipLibrary_t* library, const char* path, hipJitOption* jit_options, void** jit_values,
+                                  unsigned int jit_count, hipLibraryOption* options, void** values, unsigned int count);
+hipError_t hipLibraryUnload(hipLibrary_t library);
+hipError_t hipLinkAddData(hipLinkState_t link, hipJitInputType type, void* data, size_t size, const char* name,
+                          unsigned int option_count, hipJitOption* options, void** values);
+hipError_t hipLinkAddFile(hipLinkState_t link, hipJitInputType type, const char* path, unsigned int option_count,
+                          hipJitOption* options, void** values);
+hipError_t hipLinkComplete(hipLinkState_t link, void** image, size_t* size);
+hipError_t hipLinkCreate(unsigned int option_count, hipJitOption* options, void** values, hipLinkState_t* link);
+hipError_t hipLinkDestroy(hipLinkState_t link);
+hipError_t hipModuleGetFunctionCount(unsigned int* count, hipModule_t module);
+hipError_t hipModuleLoadFatBinary(hipModule_t* module, const void* image);
+
 HIPZE_END_API

@@ -82,6 +82,21 @@ inline hipError_t hipLaunchCooperativeKernel(Kernel kernel, dim3 grid, dim3 bloc
   return ::hipLaunchCooperativeKernel((const void*)kernel, grid, block, arguments, shared_bytes, stream);
 }
 
+// The arguments are converted to the kernel's parameters, as in a call.
+template <class... Parameters, class... Arguments>
+inline hipError_t hipLaunchKernelEx(const hipLaunchConfig_t* config, void (*kernel)(Parameters...),
+                                    Arguments&&... arguments) {
+  return [=](Parameters... converted) {
+    void* addresses[] = {(void*)__builtin_addressof(converted)..., nullptr};
+    return ::hipLaunchKernelExC(config, (const void*)kernel, addresses);
+  }(static_cast<Arguments&&>(arguments)...);
+}
+
+template <class Kernel>
+inline hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, Kernel kernel, int blocks, int block_size) {
+  return ::hipOccupancyAvailableDynamicSMemPerBlock(bytes, (const void*)kernel, blocks, block_size);
+}
+
 template <class Kernel>
 inline hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel kernel, int block_size,
                                                                size_t shared_bytes) {

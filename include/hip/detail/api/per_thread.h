@@ -1,6 +1,7 @@
 // Variants for which the null stream is the calling thread's own stream.
 #pragma once
 
+#include <hip/detail/api/device_types.h>
 #include <hip/detail/api/graph_types.h>
 #include <hip/hip_common.h>
 
@@ -67,10 +68,17 @@ hipError_t hipStreamQuery_spt(hipStream_t stream);
 hipError_t hipStreamSynchronize_spt(hipStream_t stream);
 hipError_t hipStreamWaitEvent_spt(hipStream_t stream, hipEvent_t event, unsigned int flags HIPZE_OR(0));
 
+// Since HIP 6.4 or 7.
+hipError_t hipGetDriverEntryPoint_spt(const char* name, void** function, unsigned long long flags,
+                                      hipDriverEntryPointQueryResult* status HIPZE_OR(NULL));
+hipError_t hipGetProcAddress_spt(const char* name, void** function, int version, uint64_t flags,
+                                 hipDriverProcAddressQueryResult* status HIPZE_OR(NULL));
+
 HIPZE_END_API
 
 #if defined(HIP_API_PER_THREAD_DEFAULT_STREAM)
 #define hipEventRecord hipEventRecord_spt
+#define hipGetDriverEntryPoint hipGetDriverEntryPoint_spt
 #define hipGraphLaunch hipGraphLaunch_spt
 #define hipLaunchCooperativeKernel hipLaunchCooperativeKernel_spt
 #define hipLaunchHostFunc hipLaunchHostFunc_spt

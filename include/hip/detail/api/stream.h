@@ -1,6 +1,7 @@
 // Streams.
 #pragma once
 
+#include <hip/detail/api/launch_types.h>
 #include <hip/detail/api/stream_types.h>
 #include <hip/hip_common.h>
 
@@ -27,5 +28,13 @@ hipError_t hipStreamWaitValue64(hipStream_t stream, void* ptr, uint64_t value, u
                                 uint64_t mask HIPZE_OR(0xFFFFFFFFFFFFFFFF));
 hipError_t hipStreamWriteValue32(hipStream_t stream, void* ptr, uint32_t value, unsigned int flags);
 hipError_t hipStreamWriteValue64(hipStream_t stream, void* ptr, uint64_t value, unsigned int flags);
+
+// Since HIP 6.4 or 7.
+hipError_t hipStreamBatchMemOp(hipStream_t stream, unsigned int count, hipStreamBatchMemOpParams* operations,
+                               unsigned int flags);
+hipError_t hipStreamCopyAttributes(hipStream_t to, hipStream_t from);
+hipError_t hipStreamGetAttribute(hipStream_t stream, hipStreamAttrID attribute, hipStreamAttrValue* value);
+hipError_t hipStreamGetId(hipStream_t stream, unsigned long long* id);
+hipError_t hipStreamSetAttribute(hipStream_t stream, hipStreamAttrID attribute, const hipStreamAttrValue* value);
 
 HIPZE_END_API

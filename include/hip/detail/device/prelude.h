@@ -18,9 +18,18 @@
 #define ROCPRIM_THREAD_STORE_USE_CACHE_MODIFIERS 0
 #endif
 
+#if defined(__HIPCC_RTC__) && __HIPRTC_PTRDIFF_T_IS_LONG_LONG__
+#undef __PTRDIFF_TYPE__
+#define __PTRDIFF_TYPE__ long long
+#endif
+
 // The C library on the device. These precede the standard headers so that `std::printf` and the like find them.
 extern "C" {
+#ifdef HIPZE_BUFFERED_PRINTF
+__device__ int printf(const char* format, ...) __asm__("__hipze_buffered");
+#else
 __device__ int printf(const char* format, ...);
+#endif
 __device__ __attribute__((noreturn)) void abort();
 __device__ __attribute__((noreturn)) void __assert_fail(const char* assertion, const char* file, unsigned line,
                                                         const char* function);
@@ -47,6 +56,10 @@ extern "C" __device__ __attribute__((weak)) const unsigned __hipze_stack_bytes =
 // not hold it. hipcc makes `cdecl` the convention of all other functions.
 #ifdef __HIP_DEVICE_COMPILE__
 #undef __global__
+#ifdef HIPZE_MAX_THREADS
+#define __global__ __attribute__((global, cdecl, annotate("hipze.default_bounds", HIPZE_MAX_THREADS)))
+#else
 #define __global__ __attribute__((global, cdecl))
+#endif
 #endif
 #endif

@@ -3,6 +3,7 @@
 
 #include <hip/detail/device/primitives.h>
 #include <hip/detail/texture_descriptor.h>
+#include <hip/hip_vector_types.h>
 #include <hip/texture_types.h>
 
 namespace __hipze {
@@ -43,8 +44,10 @@ template <class T> HIPZE_DEVICE T from_texel(Texel texel) {
 // A texture of `rank` dimensions. It is a template so that a source without textures pays nothing for it.
 template <int rank> struct Sampler {
   const __hip_image& image;
+  bool is_normalized;
 
-  HIPZE_DEVICE explicit Sampler(const void* object) : image(*static_cast<const __hip_image*>(object)) {}
+  HIPZE_DEVICE explicit Sampler(const void* object)
+      : image(*static_cast<const __hip_image*>(object)), is_normalized(image.flags & __hip_image_normalized_coordinates) {}
   HIPZE_DEVICE const __hip_image_level& level(int index) const { return reinterpret_cast<const __hip_image_level*>(&image + 1)[index]; }
   HIPZE_DEVICE bool gives_floats() const {
     return image.kind == hipChannelFormatKindFloat || image.flags & __hip_image_read_normalized_float;
@@ -96,7 +99,7 @@ template <int rank> struct Sampler {
     const int sizes[] = {int(from.width), int(from.height), int(from.depth)};
     Footprint found = {{{0, 0}, {0, 0}, {within(layer, sizes[2]), 0}}, {}};
     for (int axis = 0; axis < rank; axis++) {
-      const float scaled = at[axis] * (image.flags & __hip_image_normalized_coordinates ? sizes[axis] : 1) - (is_linear ? 0.5f : 0);
+      const float scaled = at[axis] * (is_normalized ? sizes[axis] : 1) - (is_linear ? 0.5f : 0);
       const float low = __builtin_floorf(scaled);
       const int index = int(__builtin_fminf(__builtin_fmaxf(low, -0x1p30f), 0x1p30f));
       for (int side = 0; side < 2; side++) found.places[axis][side] = address(axis, index + side, sizes[axis]);
@@ -137,6 +140,58 @@ template <int rank> struct Sampler {
       sum += (step ? share : 1 - share) * __builtin_bit_cast(Colour, part);
     }
     return __builtin_bit_cast(Texel, sum);
+  }
+
+  // The level at which the longer of two steps is one texel long.
+  HIPZE_DEVICE float detail_of(float4 across, float4 down) const {
+    const float sizes[] = {float(level(0).width), float(level(0).height), float(level(0).depth)};
+    const float steps[2][3] = {{across.x, across.y, across.z}, {down.x, down.y, down.z}};
+    float squares[2] = {};
+    for (int axis = 0; axis < rank; axis++)
+      for (int which = 0; which < 2; which++) {
+        const float texels = steps[which][axis] * (is_normalized ? sizes[axis] : 1);
+        squares[which] += texels * texels;
+      }
+    return __builtin_log2f(__builtin_fmaxf(squares[0], squares[1])) / 2;
+  }
+  HIPZE_DEVICE float detail_of(float2 across, float2 down) const {
+    return detail_of(float4(across.x, across.y, 0, 0), float4(down.x, down.y, 0, 0));
+  }
+  HIPZE_DEVICE float detail_of(float across, float down) const { return detail_of(float2(across, 0), float2(down, 0)); }
+
+  // The faces of a cube lie towards +x, -x, +y, -y, +z and -z.
+  static HIPZE_DEVICE int face_towards(float x, float y, float z) {
+    const float width = __builtin_fabsf(x), height = __builtin_fabsf(y), depth = __builtin_fabsf(z);
+    return depth >= width && depth >= height ? 4 + (z < 0) : height >= width ? 2 + (y < 0) : x < 0;
+  }
+
+  // A vector along a face's rows, down its columns, and out through it.
+  static HIPZE_DEVICE float3 seen_from(int face, float x, float y, float z) {
+    const float sign = face & 1 ? -1 : 1;
+    return face < 2 ? float3(-sign * z, -y, sign * x) : face < 4 ? float3(x, sign * z, sign * y) : float3(sign * x, -y, sign * z);
+  }
+
+  // Filtering stays within the face.
+  HIPZE_DEVICE Texel cube(float x, float y, float z, int layer, float detail) {
+    const int face = face_towards(x, y, z);
+    const float3 at = seen_from(face, x, y, z);
+    is_normalized = true;
+    return sample((at.x / at.z + 1) / 2, (at.y / at.z + 1) / 2, 0, within(layer, level(0).depth / 6) * 6 + face, detail);
+  }
+
+  HIPZE_DEVICE Texel cube(float x, float y, float z, int layer, float4 across, float4 down) {
+    const int face = face_towards(x, y, z);
+    const float3 at = seen_from(face, x, y, z);
+    const auto on_face = [&](float4 given) {
+      const float3 step = seen_from(face, given.x, given.y, given.z);
+      return float2(step.x * at.z - at.x * step.z, step.y * at.z - at.y * step.z) / (2 * at.z * at.z);
+    };
+    is_normalized = true;
+    return cube(x, y, z, layer, detail_of(on_face(across), on_face(down)));
+  }
+
+  template <class Step> HIPZE_DEVICE Texel sample(float x, float y, float z, int layer, Step across, Step down) const {
+    return sample(x, y, z, layer, detail_of(across, down));
   }
 
   HIPZE_DEVICE Texel fetch(int x) const { return unsigned(x) < level(0).width ? texel(level(0), x, 0, 0) : Texel(0); }
@@ -188,9 +243,29 @@ HIPZE_TEXTURE(tex2DLod, 2, (float x, float y, float level), sample(x, y, 0, 0, l
 HIPZE_TEXTURE(tex3DLod, 3, (float x, float y, float z, float level), sample(x, y, z, 0, level))
 HIPZE_TEXTURE(tex1DLayeredLod, 1, (float x, int layer, float level), sample(x, 0, 0, layer, level))
 HIPZE_TEXTURE(tex2DLayeredLod, 2, (float x, float y, int layer, float level), sample(x, y, 0, layer, level))
+HIPZE_TEXTURE(tex1DGrad, 1, (float x, float across, float down), sample(x, 0, 0, 0, across, down))
+HIPZE_TEXTURE(tex2DGrad, 2, (float x, float y, float2 across, float2 down), sample(x, y, 0, 0, across, down))
+HIPZE_TEXTURE(tex3DGrad, 3, (float x, float y, float z, float4 across, float4 down), sample(x, y, z, 0, across, down))
+HIPZE_TEXTURE(tex1DLayeredGrad, 1, (float x, int layer, float across, float down), sample(x, 0, 0, layer, across, down))
+HIPZE_TEXTURE(tex2DLayeredGrad, 2, (float x, float y, int layer, float2 across, float2 down), sample(x, y, 0, layer, across, down))
+HIPZE_TEXTURE(texCubemap, 2, (float x, float y, float z), cube(x, y, z, 0, 0))
+HIPZE_TEXTURE(texCubemapLod, 2, (float x, float y, float z, float level), cube(x, y, z, 0, level))
+HIPZE_TEXTURE(texCubemapGrad, 2, (float x, float y, float z, float4 across, float4 down), cube(x, y, z, 0, across, down))
+HIPZE_TEXTURE(texCubemapLayered, 2, (float x, float y, float z, int layer), cube(x, y, z, layer, 0))
+HIPZE_TEXTURE(texCubemapLayeredLod, 2, (float x, float y, float z, int layer, float level), cube(x, y, z, layer, level))
+HIPZE_TEXTURE(texCubemapLayeredGrad, 2, (float x, float y, float z, int layer, float4 across, float4 down),
+              cube(x, y, z, layer, across, down))
 
 template <class T> HIPZE_DEVICE T tex2Dgather(hipTextureObject_t object, float x, float y, int channel = 0) {
   return __hipze::from_texel<T>(__hipze::SamplerFor<T, 2>(object).gather(x, y, channel));
+}
+template <class T> HIPZE_DEVICE void tex2Dgather(T* result, hipTextureObject_t object, float x, float y, int channel = 0) {
+  *result = tex2Dgather<T>(object, x, y, channel);
+}
+template <class T, int type, hipTextureReadMode mode,
+          class Result = HIP_vector_type<typename __hipze::Channels<typename __hipze::Fetched<T, mode>::type>::Element, 4>>
+HIPZE_DEVICE Result tex2Dgather(const texture<T, type, mode>& reference, float x, float y, int channel = 0) {
+  return tex2Dgather<Result>(reference.textureObject, x, y, channel);
 }
 
 // As on AMD, a read outside the surface gives zeros and a write there is dropped, whatever the boundary mode.
@@ -208,6 +283,8 @@ HIPZE_SURFACE(surf2D, (int x, int y), (x, y, 0))
 HIPZE_SURFACE(surf3D, (int x, int y, int z), (x, y, z))
 HIPZE_SURFACE(surf1DLayered, (int x, int layer), (x, 0, layer))
 HIPZE_SURFACE(surf2DLayered, (int x, int y, int layer), (x, y, layer))
+HIPZE_SURFACE(surfCubemap, (int x, int y, int face), (x, y, face))
+HIPZE_SURFACE(surfCubemapLayered, (int x, int y, int face, int layer), (x, y, layer * 6 + face))
 
 #undef HIPZE_SURFACE
 #undef HIPZE_TEXTURE

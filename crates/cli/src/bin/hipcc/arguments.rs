@@ -20,7 +20,7 @@ const WITH_VALUE: &str = "-o -I -L -l -D -U -B -F -T -e -u -z -MF -MT -MQ -MJ -i
 const AMD_ONLY: &str = "--offload-arch=* --no-offload-arch=* --amdgpu-target=* --cuda-gpu-arch=* --rocm-path=* \
     --hip-path=* --hip-version=* --hip-device-lib* --rocm-device-lib-path=* --hipcc-* --hip-link -mcumode \
     -mno-cumode -mno-wavefrontsize64 -munsafe-fp-atomics -mno-unsafe-fp-atomics -mamdgpu-* -mno-amdgpu-* -mxnack \
-    -mno-xnack -msram-ecc -mno-sram-ecc -mtgsplit -mno-tgsplit -mcode-object-version=* -mprintf-kind=* \
+    -mno-xnack -msram-ecc -mno-sram-ecc -mtgsplit -mno-tgsplit -mcode-object-version=* -mprintf-kind=hostcall \
     -parallel-jobs=* --offload-new-driver -foffload-lto* -fgpu-sanitize -fno-gpu-sanitize -use-sharedlib -nogpulib \
     -nogpuinc -fgpu-flush-denormals-to-zero -fno-gpu-flush-denormals-to-zero -fcuda-flush-denormals-to-zero";
 
@@ -48,7 +48,7 @@ impl Personality {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Hash)]
 pub enum Item {
     Flag(OsString),
     Pair(&'static str, OsString),
@@ -86,8 +86,12 @@ impl Request {
                 "--offload-arch" | "--amdgpu-target" | "--rocm-path" | "--hip-path" => drop(value()?),
                 "--genco" => self.flags(&["--cuda-device-only", "-c"]),
                 "-use_fast_math" | "--use_fast_math" => self.flags(&["-fgpu-approx-transcendentals"]),
+                "-mprintf-kind=buffered" => self.flags(&["-DHIPZE_BUFFERED_PRINTF"]),
                 "-mwavefrontsize64" => self.warnings.push("-mwavefrontsize64 is ignored: warpSize is 32".into()),
                 "-use-staticlib" => bail!("-use-staticlib: libamdhip64 is only a shared library"),
+                _ if let Some(threads) = text.strip_prefix("--gpu-max-threads-per-block=") => {
+                    self.flags(&["-UHIPZE_MAX_THREADS", &format!("-DHIPZE_MAX_THREADS={threads}")]);
+                }
                 _ if matches(AMD_ONLY, &text) => {}
                 _ if let Some(option) = WITH_VALUE.split(' ').find(|option| *option == text) => {
                     self.pair(option, value()?);
@@ -168,7 +172,11 @@ impl Request {
     }
 
     pub fn compiles_hip(&self) -> bool {
-        self.languages().any(|language| language.starts_with("hip"))
+        self.hip_sources() != 0
+    }
+
+    pub fn hip_sources(&self) -> usize {
+        self.languages().filter(|language| language.starts_with("hip")).count()
     }
 
     pub fn links(&self) -> bool {

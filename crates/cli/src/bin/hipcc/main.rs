@@ -4,6 +4,7 @@
 
 mod arguments;
 mod command;
+mod overlap;
 
 use std::{
     env,
@@ -59,13 +60,17 @@ fn run() -> Result<ExitCode> {
     }
 
     let clang = find_clang()?;
-    let line = command::build(&request, install::prefix()?, &resource_dir(&clang)?);
+    let mut line = command::build(&request, install::prefix()?, &resource_dir(&clang)?);
+    line.extend(overlap::identity(&request));
     if env::var_os("HIPCC_VERBOSE").is_some_and(|level| level != "0") {
         eprintln!("hipcc-cmd: {} {}", clang.display(), String::from_utf8_lossy(&quote(&line)));
     }
     let cannot_run = || format!("cannot run {}", clang.display());
     if line.iter().map(|word| word.len() + 1).sum::<usize>() <= MAX_COMMAND_BYTES {
-        return Err(Command::new(&clang).args(line).exec()).with_context(cannot_run);
+        return match overlap::Plan::new(&request, &clang, &line) {
+            Some(plan) => Ok(if plan.run()? { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
+            None => Err(Command::new(&clang).args(line).exec()).with_context(cannot_run),
+        };
     }
     let mut file = tempfile::NamedTempFile::new().context("cannot make a response file")?;
     file.write_all(&quote(&line))?;

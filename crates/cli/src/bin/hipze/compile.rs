@@ -8,12 +8,12 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use hipze_code_object::{CodeObject, compiler, convention::Rows};
+use hipze_code_object::{CodeObject, compiler, variant::Variant};
 use indicatif::ProgressBar;
 
 use crate::binary::Binary;
 
-/// Makes each kernel's SPIR-V for one-dimensional blocks, on all cores.
+/// Makes each kernel's SPIR-V for the usual kind of launch, on all cores.
 pub fn run(path: &Path) -> Result<ExitCode> {
     let binary = Binary::open(path)?;
     let objects = binary.images().into_iter().map(CodeObject::open).collect::<Result<Vec<_>, _>>()?;
@@ -23,7 +23,7 @@ pub fn run(path: &Path) -> Result<ExitCode> {
     let (progress, next, failures) = (ProgressBar::new(kernels.len() as u64), AtomicUsize::new(0), AtomicUsize::new(0));
     let work = || {
         while let Some((code, kernel)) = kernels.get(next.fetch_add(1, Relaxed)) {
-            if let Err(error) = compiler::lower(code, &kernel.name, if kernel.linear { Rows::One } else { Rows::Any }) {
+            if let Err(error) = compiler::lower(code, &kernel.name, Variant::usual(kernel)) {
                 progress.suspend(|| eprintln!("hipze: {error}"));
                 failures.fetch_add(1, Relaxed);
             }

@@ -8,18 +8,19 @@ mod info;
 mod inspect;
 mod run;
 mod selftest;
+mod trace;
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
   hipze info                       Which devices are there, and what is missing?
   hipze run ./app --size 100       Run a program that was linked against AMD's library
-  hipze run --device cpu ./app     The same, on the CPU
+  hipze run --summary ./app        The same, and where did its time go?
+  hipze run --check ./app          Which kernel overruns its memory?
   hipze inspect ./app              Will it run, and if not, why?
   hipze compile librocrand.so.1    Translate all its kernels now, and not at their first launch
   hipze cache limit 500M           Keep the kernel cache small";
@@ -37,15 +38,17 @@ enum Command {
     /// Show the drivers and devices, and what is missing
     Info,
     /// Run a program with hipze's libraries in place of AMD's
-    Run {
-        /// Choose devices, as HIPZE_DEVICE does: gpu, cpu, intel, nvidia, gpu:1, ...
-        #[arg(long, value_name = "FILTER")]
-        device: Option<String>,
-        /// The program and its arguments
-        #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
-        command: Vec<OsString>,
-    },
+    #[command(after_help = "Examples:
+  hipze run ./app --size 100                     Run a program that was linked against AMD's library
+  hipze run --device cpu ./app                   The same, on the CPU
+  hipze run --trace out.json ./app               Write a timeline for ui.perfetto.dev
+  hipze run --summary mpirun -n 2 ./app          Add up the time of all processes
+  hipcc -g app.hip && hipze run --check ./a.out  Find the line that overruns an array")]
+    Run(run::Options),
     /// Show a binary's targets, kernels and HIP imports, and whether it will run
+    #[command(after_help = "Examples:
+  hipze inspect ./app
+  hipze inspect --all librocrand.so.1")]
     Inspect {
         /// List every kernel
         #[arg(long)]
@@ -54,20 +57,37 @@ enum Command {
         file: PathBuf,
     },
     /// Translate a binary's kernels into the cache ahead of their first launch
+    #[command(after_help = "Examples:
+  hipze compile librocrand.so.1")]
     Compile {
         /// A program, a library or a code object
         file: PathBuf,
     },
     /// Check results, ordering and overhead on a device, and print a report to paste into a bug
+    #[command(after_help = "Examples:
+  hipze selftest
+  hipze selftest --device gpu:1")]
     Selftest {
         /// Choose the device, as HIPZE_DEVICE does
         #[arg(long, value_name = "FILTER")]
         device: Option<String>,
     },
     /// Show, limit or clear the cache of compiled kernels
+    #[command(after_help = "Examples:
+  hipze cache
+  hipze cache limit 500M
+  hipze cache clear")]
     Cache {
         #[command(subcommand)]
         action: Option<cache::Action>,
+    },
+    /// Print the script that completes hipze's command line in a shell
+    #[command(after_help = "Examples:
+  source <(hipze completions bash)
+  hipze completions fish > ~/.config/fish/completions/hipze.fish")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
     },
 }
 
@@ -76,11 +96,15 @@ fn main() -> ExitCode {
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
     let outcome = match Arguments::parse().command {
         Command::Info => info::show(),
-        Command::Run { device, command } => run::replace_process(device.as_deref(), &command),
+        Command::Run(options) => run::run(&options),
         Command::Inspect { all, file } => inspect::run(&file, all),
         Command::Compile { file } => compile::run(&file),
         Command::Selftest { device } => selftest::run(device.as_deref()),
         Command::Cache { action } => cache::run(action.unwrap_or(cache::Action::Show)),
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Arguments::command(), "hipze", &mut std::io::stdout());
+            Ok(ExitCode::SUCCESS)
+        }
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("hipze: {error:#}");

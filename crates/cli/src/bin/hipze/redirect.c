@@ -3,10 +3,15 @@
 #define _GNU_SOURCE
 #include <link.h>
 
-static int starts_with(const char* text, const char* start) {
-  while (*start)
-    if (*text++ != *start++) return 0;
-  return 1;
+// Gives what follows the name of one of hipze's libraries, or null for another file.
+static const char* after_name(const char* file) {
+  static const char names[][32] = {"libamdhip64.so", "libhiprtc.so", "libroctx64.so"};
+  for (unsigned index = 0; index < sizeof names / sizeof *names; index++) {
+    const char *name = names[index], *at = file;
+    while (*name && *name == *at) name++, at++;
+    if (!*name) return at;
+  }
+  return 0;
 }
 
 unsigned la_version(unsigned newest) { return newest < LAV_CURRENT ? newest : LAV_CURRENT; }
@@ -17,7 +22,7 @@ char* la_objsearch(const char* path, uintptr_t* requester, unsigned source) {
   const char* file = path;
   for (const char* at = path; *at; at++)
     if (*at == '/') file = at + 1;
-  const char* version = starts_with(file, "libamdhip64.so") ? file + 14 : starts_with(file, "libhiprtc.so") ? file + 12 : 0;
+  const char* version = after_name(file);
   if (!version || (source != LA_SER_ORIG && source != LA_SER_RUNPATH)) return (char*)path;
   if (source == LA_SER_RUNPATH) return 0;
 

@@ -26,13 +26,13 @@ pub fn run(device: Option<&str>) -> Result<ExitCode> {
 
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
     let program = build(folder.path())?;
-    let names = run::command(&program, None)?.output().context("cannot run the test program")?;
+    let names = run::command(&program)?.output().context("cannot run the test program")?;
     ensure!(names.status.success(), "the test program does not start: {}", String::from_utf8_lossy(&names.stderr));
 
     println!("\nChecks, on device 0:");
     let mut failures = 0;
     for name in String::from_utf8_lossy(&names.stdout).lines() {
-        let (verdict, output) = check(run::command(&program, None)?.arg(name), &folder.path().join("log"))?;
+        let (verdict, output) = check(run::command(&program)?.arg(name), &folder.path().join("log"))?;
         failures += usize::from(verdict.starts_with("FAILED"));
         println!("  {name:<22} {verdict}");
         // The runtime's notice of a CPU device would stand under every check.

@@ -50,9 +50,8 @@ fn summarize(function: Value, summaries: &mut HashMap<Value, Option<Summary>>) -
     let mut summary = Summary::default();
     for instruction in function.instructions() {
         summary.size += 1;
-        summary.needs_root |= suspend::may_wait(instruction)
-            || Builtin::called_by(instruction)
-                .is_some_and(|builtin| !builtin.is_sub_group_operation() && builtin != Builtin::Lane)
+        summary.needs_root |= Builtin::called_by(instruction)
+            .is_some_and(|builtin| !builtin.is_sub_group_operation() && builtin != Builtin::Lane)
             || instruction.operands().into_iter().any(names_shared_variable);
         if let Some(callee) = instruction.called_function().filter(|callee| !callee.is_declaration()) {
             let callee = summarize(callee, summaries)?;
@@ -60,11 +59,14 @@ fn summarize(function: Value, summaries: &mut HashMap<Value, Option<Summary>>) -
             summary.needs_root |= callee.needs_root;
         }
     }
+    summary.needs_root |= suspend::examine(function);
     let parameters = function.parameters();
     let copies_arguments =
         (0..parameters.len()).any(|index| function.has_attribute(AttributeSite::Parameter(index), "byval"));
-    let budget =
-        if parameters.iter().any(|parameter| parameter.ty().is_pointer()) { BUDGET_WITH_POINTERS } else { BUDGET };
+    let has_pointers = parameters.iter().any(|parameter| parameter.ty().is_pointer());
+    // Atomics run lane by lane, whatever is known of their addresses.
+    let gains_most = has_pointers && !function.has_string_attribute(suspend::POLLS);
+    let budget = if gains_most { BUDGET_WITH_POINTERS } else { BUDGET };
     let growth = summary.size.saturating_mul(function.calls().len().saturating_sub(1));
     summary.is_inlined = summary.needs_root || copies_arguments || summary.size <= ALWAYS_SMALL || growth <= budget;
     summaries.insert(function, Some(summary));

@@ -1,14 +1,19 @@
 //! Links a kernel's object file into a shared object.
 
-use std::{io::ErrorKind, process::Command};
+use std::{io::ErrorKind, path::Path, process::Command};
 
 use anyhow::{Result, bail, ensure};
 
 /// Code generation may call into these, for `fma` on an old processor or to convert a `half`.
 const LIBRARIES: [&str; 3] = ["libm.so.6", "libgcc_s.so.1", "libc.so.6"];
 
+/// Linkers want files. If the disk is full, or `TMPDIR` is gone, those in memory do.
 pub fn shared_object(object: &[u8]) -> Result<Vec<u8>> {
-    let folder = tempfile::tempdir()?;
+    link_in(&std::env::temp_dir(), object).or_else(|error| link_in(Path::new("/dev/shm"), object).or(Err(error)))
+}
+
+fn link_in(parent: &Path, object: &[u8]) -> Result<Vec<u8>> {
+    let folder = tempfile::tempdir_in(parent)?;
     let (input, output) = (folder.path().join("kernel.o"), folder.path().join("kernel.so"));
     std::fs::write(&input, object)?;
     // This process has them loaded, which tells where they are without any development files.
@@ -16,7 +21,8 @@ pub fn shared_object(object: &[u8]) -> Result<Vec<u8>> {
     let loaded =
         |name| maps.lines().filter_map(|line| line.split_whitespace().last()).find(|path| path.ends_with(name));
     let libraries: Vec<_> = LIBRARIES.into_iter().filter_map(loaded).collect();
-    for linker in ["ld.lld-22", "ld.lld", "ld"] {
+    // GNU's is done before LLVM's has started.
+    for linker in ["ld.bfd", "ld.lld-22", "ld.lld", "ld"] {
         let mut command = Command::new(linker);
         command.args(["-shared", "--eh-frame-hdr", "-z", "defs", "-z", "noexecstack", "--as-needed", "-o"]);
         match command.args([&output, &input]).args(&libraries).output() {

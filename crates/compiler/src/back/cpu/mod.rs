@@ -1,6 +1,7 @@
 //! The CPU back end. A sub-group runs as vector lanes under a mask, and a group as a loop over its sub-groups.
 
 mod access;
+mod check;
 mod induction;
 mod inline;
 mod link;
@@ -10,6 +11,7 @@ mod scalar_forms;
 mod schedule;
 mod suspend;
 mod variables;
+mod walks;
 mod widen;
 mod work_item;
 
@@ -22,6 +24,7 @@ use crate::{
     dump,
     front::spirv,
     ir::{Machine, Output, Target, set_options},
+    passes::demangle,
 };
 
 /// Cleans up after inlining, and folds what the group's shape makes constant. The front end has done the rest.
@@ -41,17 +44,19 @@ pub struct Lanes {
 }
 
 /// A shared object that follows [`hipze_code_object::cpu_abi`].
-pub fn compile(spirv: &[u8], name: &str, lanes: Lanes) -> Result<Vec<u8>> {
+pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, is_checked: bool) -> Result<Vec<u8>> {
     ensure!([8, 16, 32].contains(&lanes.width), "sub-groups of {} are not supported", lanes.width);
-    let machine = Machine::new(Target::Host)?;
+    let machine = Machine::new(target)?;
     let spirv::Program { module, kernels } = spirv::read(&spirv::parse(spirv)?, &machine)?;
     let kernel = kernels.iter().find(|kernel| kernel.name == name).context("the module has no such kernel")?;
     dump::after("read", &module)?;
 
     module.definitions().into_iter().for_each(scalar_forms::saturate_conversions);
+    let marks = is_checked.then(|| check::mark(&module));
     maths::link(&module, &machine, None)?;
     let root = work_item::wrap(&module, kernel.function)?;
     inline::run(&module, root)?;
+    marks.inspect(|marks| check::classify(&module, root, marks, &demangle(name)));
     let shared_bytes = work_item::lower(&module, root, lanes)?;
     module.run_passes(SCALAR_PASSES, None)?;
     dump::after("work-item", &module)?;
@@ -61,6 +66,9 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes) -> Result<Vec<u8>> {
         private::run(&module, function, lanes.width)?;
     }
     divergence::normalize(&module)?;
+    for function in module.definitions() {
+        walks::outline(&module, function, lanes.width, Model::vector(function == root));
+    }
     suspend::mark(root);
     for function in module.definitions() {
         records::join(&induction::split(function, lanes.width, Model::vector(function == root)), module.layout());
@@ -68,6 +76,7 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes) -> Result<Vec<u8>> {
     dump::after("normal-form", &module)?;
 
     let sub_group = widen::run(&module, root, lanes)?;
+    check::define(&module);
     schedule::export(&module, &sub_group, name, lanes, shared_bytes);
     dump::after("widen", &module)?;
     module.verify()?;

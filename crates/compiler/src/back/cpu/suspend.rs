@@ -12,6 +12,11 @@ pub const START: u32 = 0;
 pub const DONE: u32 = u32::MAX - 1;
 
 const YIELD: &str = "cpu.yield";
+/// Marks a function in which an instruction [`may_wait`].
+pub const POLLS: &str = "cpu.polls";
+/// The device library's function behind `printf`. No sub-group can end its wait, and a suspension at each call would
+/// cost seconds of compiling.
+const WAITS_FOR_HOST: &str = "_GLOBAL__N_114write_for_host";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Suspension {
@@ -34,14 +39,27 @@ impl Suspension {
 }
 
 /// Whether an instruction reads something that another sub-group, the host or time may change.
-pub fn may_wait(instruction: Value) -> bool {
+fn may_wait(instruction: Value) -> bool {
     match instruction.opcode() {
         Some(Opcode::LLVMLoad) => instruction.is_volatile() || instruction.is_atomic(),
         Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => instruction.is_used(),
         // The one call through a pointer is the clock's.
-        Some(Opcode::LLVMCall) => !instruction.callee().is_function(),
+        Some(Opcode::LLVMCall) => instruction.called_function().is_none_or(|callee| callee.has_string_attribute(POLLS)),
         _ => false,
     }
+}
+
+/// Tells whether a function may wait for other sub-groups in a loop of its own. If not, a loop around its call may.
+/// Its callees must have been examined.
+pub fn examine(function: Value) -> bool {
+    let cfg = Cfg::new(function);
+    let mut polling = (0..cfg.blocks.len()).filter(|&block| cfg.blocks[block].instructions().into_iter().any(may_wait));
+    // This sees irreducible loops too.
+    let is_in_cycle = |block| cfg.successors[block..].iter().flatten().any(|&target| target <= block);
+    polling.any(|block| {
+        function.add_string_attribute(POLLS, "");
+        is_in_cycle(block) && !function.name().contains(WAITS_FOR_HOST)
+    })
 }
 
 /// Adds the yields, and gives each suspension a block of its own.

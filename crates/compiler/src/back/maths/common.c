@@ -85,6 +85,13 @@ OPENCL float log(float x) {
   return LOG_EDGES(x, fused(exponent, LN2_F, fused(slope, f, f)));
 }
 
+OPENCL float log2(float x) {
+  float exponent, f;
+  const float high = 0x1.715476p0f, tail = fused(log_parts_f(x, &exponent, &f), high, 0x1.4ae0c0p-26f) * f;
+  const float head = fused(f, high, exponent);
+  return LOG_EDGES(x, head + (fused(f, high, exponent - head) + tail));
+}
+
 OPENCL double log(double x) {
   const _Bool is_tiny = x < 0x1p-1022;
   const unsigned long bits = as(unsigned long, is_tiny ? x * 0x1p52 : x);
@@ -136,6 +143,41 @@ OPENCL float cos(float x) { return sine_and_cosine(x).y; }
 
 OPENCL float sincos(float x, float* cosine) {
   const Pair both = sine_and_cosine(x);
+  return *cosine = both.y, both.x;
+}
+
+double far_sincos_d(double, double*) __asm__("libclc._Z6sincosdPd");
+
+typedef double PairD __attribute__((ext_vector_type(2)));
+
+__attribute__((cold, const, noinline)) static PairD far_pair_d(double x) {
+  double cosine, sine = far_sincos_d(x, &cosine);
+  return (PairD){sine, cosine};
+}
+
+// x - k pi / 2 is kept as r + rest, which holds the error below one unit. The polynomials are Taylor's.
+INLINE PairD sine_and_cosine_d(double x) {
+  if (__builtin_fabs(x) > 0x1p30) return far_pair_d(x);
+  const double rounded = fused(x, 0x1.45f306dc9c883p-1, ROUNDER), k = rounded - ROUNDER, second = -0x1.1a62633145c07p-54;
+  const double a = fused(k, -0x1.921fb54442d18p0, x), b = k * second, r = a + b, b_in_r = r - a;
+  const double rest = (a - (r - b_in_r)) + (b - b_in_r) + fused(k, 0x1.f1976b7ed8fbcp-110, fused(k, second, -b));
+  const double z = r * r, head = 1 - z / 2;
+  const double odd = POLYNOMIAL(z, 1 / 355687428096000.0, -1 / 1307674368000.0, 1 / 6227020800.0, -1 / 39916800.0,
+                                1 / 362880.0, -1 / 5040.0, 1 / 120.0, -1 / 6.0);
+  const double even = POLYNOMIAL(z, 1 / 20922789888000.0, -1 / 87178291200.0, 1 / 479001600.0, -1 / 3628800.0,
+                                 1 / 40320.0, -1 / 720.0, 1 / 24.0);
+  const double sine = r + fused(odd, r * z, rest * head);
+  const double cosine = head + fused(even, z * z, fused(-r, rest, fused(r, -r / 2, 1 - head)));
+  const unsigned long turns = as(unsigned long, rounded);
+  const double sin_x = as(double, as(unsigned long, turns & 1 ? cosine : sine) ^ (turns & 2) << 62);
+  return (PairD){x == 0 ? x : sin_x, as(double, as(unsigned long, turns & 1 ? sine : cosine) ^ ((turns + 1) & 2) << 62)};
+}
+
+OPENCL double sin(double x) { return sine_and_cosine_d(x).x; }
+OPENCL double cos(double x) { return sine_and_cosine_d(x).y; }
+
+OPENCL double sincos(double x, double* cosine) {
+  const PairD both = sine_and_cosine_d(x);
   return *cosine = both.y, both.x;
 }
 

@@ -3,6 +3,7 @@
 
 #define INSTRUCTION(type, name) type name(type) __asm__
 INSTRUCTION(float, fast_exp2)("llvm.nvvm.ex2.approx.f32");
+INSTRUCTION(float, flushing_exp2)("llvm.nvvm.ex2.approx.ftz.f32");
 INSTRUCTION(float, fast_log2)("llvm.nvvm.lg2.approx.f");
 INSTRUCTION(float, fast_sin)("llvm.nvvm.sin.approx.f");
 INSTRUCTION(float, fast_cos)("llvm.nvvm.cos.approx.f");
@@ -32,3 +33,12 @@ OPENCL float native_powr(float x, float y) { return fast_exp2(y * fast_log2(x));
 OPENCL float rsqrt(float x) { return fast_rsqrt(x); }
 OPENCL double rsqrt(double x) { return fast_rsqrt_d(x); }
 OPENCL float exp2(float x) { return fast_exp2(x); }
+
+// 2^k goes on in two steps, so that a subnormal result is rounded once. Adding the rounder leaves k in the low bits.
+OPENCL float exp(float x) {
+  const float rounder = 0x1.8p23f, clamped = __builtin_elementwise_maximum(__builtin_elementwise_minimum(x, 89.0f), -105.0f);
+  const float rounded = __builtin_fmaf(clamped, LOG2_E, rounder);
+  const float rest = __builtin_fmaf(clamped, 0x1.4ae0c0p-26f, __builtin_fmaf(clamped, LOG2_E, rounder - rounded));
+  const unsigned k = __builtin_bit_cast(unsigned, rounded), half = k >> 1;
+  return flushing_exp2(rest) * __builtin_bit_cast(float, (half + 127) << 23) * __builtin_bit_cast(float, (k - half + 127) << 23);
+}

@@ -1,11 +1,8 @@
-//! Speeds up accesses that promise less alignment than their size, as all those of translated machine code do.
+//! Speeds up accesses that promise less alignment than their size, as some of translated machine code do.
 //!
 //! The hardware faults on a misaligned address, so LLVM would move such a value byte by byte. Nearly all are aligned.
 
-use crate::{
-    builtin::space,
-    ir::{Builder, Module, Opcode, Type, Value},
-};
+use crate::ir::{Builder, Module, Opcode, Type, Value};
 
 const WIDEST: u64 = 16;
 
@@ -16,7 +13,7 @@ pub fn test_at_run_time(module: &Module) {
             Some(Opcode::LLVMStore) => (access.operand(1), access.operand(0).ty()),
             _ => continue,
         };
-        if access.align() == 1 && pointer.ty().address_space() == space::GLOBAL {
+        if access.align() == 1 {
             let natural = (1 << module.layout().store_size(ty).trailing_zeros()).min(WIDEST) as u32;
             for align in
                 [Some(natural).filter(|&natural| natural > 1), (natural > 4).then_some(4)].into_iter().flatten()

@@ -40,6 +40,15 @@ pub fn lower_indices(module: &Module) {
     }
 }
 
+/// The hardware saturates a `float` to 32 bits and makes NaN 0 by itself, but LLVM adds six instructions for that.
+pub fn lower_conversions(module: &Module) {
+    for (name, instruction) in [("llvm.fptosi.sat.i32.f32", "f2i.rz"), ("llvm.fptoui.sat.i32.f32", "f2ui.rz")] {
+        for call in module.calls_of(name) {
+            call.replace(nvvm(&Builder::before(call), instruction, &call.arguments()));
+        }
+    }
+}
+
 pub fn lower_sub_group_operations(module: &Module) -> Result<()> {
     for (call, mask) in masks::find(module)? {
         let builder = Builder::before(call);

@@ -6,6 +6,8 @@
 mod alignment;
 mod builtins;
 mod masks;
+mod narrow_accesses;
+mod negation;
 
 use anyhow::{Result, ensure};
 
@@ -43,11 +45,13 @@ pub fn compile(spirv: &[u8], sm: u32) -> Result<Vec<u8>> {
     masks::inline_users(&module);
     module.run_passes("default<O3>", Some(&machine))?;
     dump::after("optimise", &module)?;
+    builtins::lower_conversions(&module);
     builtins::lower_sub_group_operations(&module)?;
     alignment::test_at_run_time(&module);
     dump::after("masks", &module)?;
     module.verify()?;
-    machine.emit(&module, Output::Assembly)
+    let ptx = String::from_utf8(machine.emit(&module, Output::Assembly)?)?;
+    Ok(narrow_accesses::separate(&negation::widen(&ptx)).into_bytes())
 }
 
 fn wrap(module: &Module, kernel: &Kernel, dynamic_shared: Value) -> Result<()> {
@@ -62,8 +66,12 @@ fn wrap(module: &Module, kernel: &Kernel, dynamic_shared: Value) -> Result<()> {
         entry.add_string_attribute("nvvm.maxntid", &limit.min(1024).to_string());
     }
     let builder = Builder::at_end(entry.with_attributes(&["nounwind", "convergent"]).append_block(""));
+    let first_shared = inner.parameters().iter().position(|parameter| parameter.ty() == shared);
     let pass = |(index, parameter): (usize, Value)| {
-        if inner.parameter(index).ty() == shared {
+        if Some(index) == first_shared {
+            // Its offset is 0, and a known address lets neighbouring accesses be joined.
+            return dynamic_shared;
+        } else if inner.parameter(index).ty() == shared {
             return builder.offset(dynamic_shared, builder.zext(parameter, Type::i64()));
         }
         entry.copy_attributes(AttributeSite::Parameter(index), inner, AttributeSite::Parameter(index));

@@ -43,7 +43,7 @@ pub fn write(writer: &mut Writer, function: Value) -> Result<Vec<Word>> {
     }
     for &block in &blocks {
         for instruction in block.instructions() {
-            body.instruction(instruction).with_context(|| format!("in `{instruction}`"))?;
+            body.instruction_with_line(instruction).with_context(|| format!("in `{instruction}`"))?;
         }
         let label = Instruction::new(Op::Label, None, Some(body.labels[&block]), Vec::new());
         result.blocks.push(dr::Block { label: Some(label), instructions: std::mem::take(&mut body.code) });
@@ -161,6 +161,13 @@ impl Body<'_> {
             LLVMFreeze => self.as_made(value.operand(0)),
             opcode => Ok((self.compute(value, opcode)?, Pointee::One(Type::i8()))),
         }
+    }
+
+    fn instruction_with_line(&mut self, instruction: Value) -> Result<()> {
+        let Some((file, line)) = instruction.kept_line() else { return self.instruction(instruction) };
+        let file = self.writer.file(file);
+        self.effect(Op::Line, vec![Operand::IdRef(file), Operand::LiteralBit32(line), Operand::LiteralBit32(0)]);
+        self.instruction(instruction).map(|()| self.effect(Op::NoLine, Vec::new()))
     }
 
     fn instruction(&mut self, instruction: Value) -> Result<()> {

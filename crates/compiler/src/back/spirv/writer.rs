@@ -48,6 +48,7 @@ pub struct Writer {
     functions: HashMap<Value, Word>,
     variables: HashMap<Value, (Word, Pointee)>,
     built_ins: HashMap<BuiltIn, Word>,
+    files: HashMap<String, Word>,
     rows: Option<Word>,
 }
 
@@ -68,6 +69,7 @@ impl Writer {
             functions: HashMap::new(),
             variables: HashMap::new(),
             built_ins: HashMap::new(),
+            files: HashMap::new(),
             rows: None,
         }
     }
@@ -182,6 +184,13 @@ impl Writer {
 
     pub fn decorate(&mut self, id: Word, decoration: Decoration, operands: impl IntoIterator<Item = Operand>) {
         self.spirv.decorate(id, decoration, operands);
+    }
+
+    /// The string that names a source file.
+    pub fn file(&mut self, name: String) -> Word {
+        // A string that began like a piece of the manifest would be taken for one.
+        let text = |name: &String| if name.starts_with("hipze:") { format!("./{name}") } else { name.clone() };
+        *self.files.entry(name).or_insert_with_key(|name| self.spirv.string(text(name)))
     }
 
     pub fn function_id(&mut self, function: Value) -> Word {

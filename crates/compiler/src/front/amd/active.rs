@@ -23,11 +23,9 @@ struct Simplifier {
 
 pub fn simplify(module: &Module, kernel: Value) {
     let mut simplifier = Simplifier { cfg: Cfg::new(kernel), narrowed: HashMap::new(), implications: HashMap::new() };
-    let reads = Placeholder::WhereActive.calls(module);
-    for &read in &reads {
+    for read in Placeholder::WhereActive.calls(module) {
         read.set_operand(1, simplifier.narrow(read.operand(1), read.operand(0), 0));
     }
-    reads.into_iter().for_each(|read| read.replace(read.operand(1)));
 }
 
 /// A scalar that was written to one lane of a vector register, and is read back from it, need not go through it.

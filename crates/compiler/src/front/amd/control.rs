@@ -37,6 +37,9 @@ const IGNORED: [&str; 13] = [
     "s_gl1_inv",
 ];
 
+const NOT_ARITHMETIC: [&str; 9] =
+    ["s_barrier", "s_load_", "s_branch", "s_cbranch_", "s_setpc_", "s_swappc_", "s_endpgm", "s_trap", "s_sleep"];
+
 /// The registers of the return address and the stack pointer.
 const RETURN: Register = Register::Scalar(30);
 const STACK: Register = Register::Scalar(32);
@@ -158,12 +161,17 @@ impl Wave<'_> {
                 let (register, when_zero) = match test {
                     "scc0" | "scc1" => (Register::Scc, test == "scc0"),
                     "vccz" | "vccnz" => (Register::Scalar(VCC), test == "vccz"),
-                    "execz" | "execnz" => (Register::Scalar(EXEC), test == "execz"),
+                    "execz" | "execnz" => (Register::Bit(EXEC), test == "execz"),
                     _ => bail!("it is not supported"),
                 };
                 let value = self.get(register);
-                let taken = if when_zero { self.builder.is_zero(value) } else { self.builder.is_not_zero(value) };
-                self.builder.branch_if(taken, block(instruction.branch_target())?, block(instruction.next_address())?);
+                let is_set = match register {
+                    Register::Bit(_) => Placeholder::Any.call(&self.builder, &[value]),
+                    _ => self.builder.is_not_zero(value),
+                };
+                let mut targets = [block(instruction.branch_target())?, block(instruction.next_address())?];
+                targets.rotate_left(when_zero.into());
+                self.builder.branch_if(is_set, targets[0], targets[1]);
             }
         }
         Ok(true)
@@ -221,7 +229,11 @@ impl Wave<'_> {
 
     fn plain(&mut self, function: &Function, instruction: &Instruction) -> Result<()> {
         let (builder, name) = (&self.builder, instruction.name.as_str());
-        let matters = |other: &&str| !IGNORED.contains(other) && *other != "s_waitcnt_vscnt";
+        // The scheduler puts arithmetic between a barrier and its fences.
+        let matters = |other: &&str| {
+            let is_of_alu = ["v_", "s_"].iter().any(|unit| other.starts_with(unit));
+            !is_of_alu || NOT_ARITHMETIC.iter().any(|family| other.starts_with(family))
+        };
         let following = || {
             function.instructions.range(instruction.next_address()..).map(|(_, next)| next.name.as_str()).find(matters)
         };
@@ -242,6 +254,9 @@ impl Wave<'_> {
             "buffer_gl1_inv" => _ = builder.fence(Ordering::LLVMAtomicOrderingSequentiallyConsistent),
             _ if name.starts_with("s_load_") => self.scalar_load(instruction)?,
             _ if name.starts_with("s_") => self.scalar(instruction)?,
+            _ if name.starts_with("v_div_scale_") || name.starts_with("v_div_fmas_") => {
+                self.division_step(instruction, function.reads_division_steps)?
+            }
             _ if name.starts_with("v_") => self.vector(instruction)?,
             _ => self.memory(instruction, function.scratch_accesses.contains(&instruction.address))?,
         }

@@ -3,8 +3,9 @@
 
 use anyhow::{Result, bail};
 
-use super::{active, waiting, wave::Wave};
+use super::{active, alignment, branches, in_step, waiting, wave::Wave};
 use crate::{
+    dump,
     ir::{AtomicOp, AttributeSite, Builder, Module, Opcode, Type, Value},
     passes::{self, primitives::Primitive, space},
 };
@@ -35,6 +36,8 @@ pub enum Placeholder {
     /// As the primitives, for calls that all lanes make.
     Ballot,
     Shuffle,
+    /// Whether any lane has this bit of EXEC.
+    Any,
     /// Takes EXEC's bit and a value, which only matters where that is set.
     WhereActive,
     /// Take the halves of an address, and an offset. A flat address may be in any memory.
@@ -57,10 +60,11 @@ impl Placeholder {
         let result = match self {
             Self::Global | Self::Flat => Type::pointer(space::GENERIC),
             Self::Sleep => Type::void(),
+            Self::Any => Type::bool(),
             _ => Type::i32(),
         };
         let call = builder.call_named(&self.name(), result, arguments);
-        let is_collective = matches!(self, Self::Ballot | Self::Shuffle | Self::Sleep);
+        let is_collective = matches!(self, Self::Ballot | Self::Shuffle | Self::Any | Self::Sleep);
         let function = call.callee().with_attributes(&[
             "nounwind",
             "willreturn",
@@ -82,7 +86,7 @@ impl Placeholder {
 }
 
 impl Wave<'_> {
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(self, is_exact: bool) -> Result<()> {
         let (module, kernel) = (self.module, self.builder.block().function());
         // Keeps these through the simplifications, which may replace or drop what seems unused.
         let anchor = |memory| {
@@ -94,13 +98,22 @@ impl Wave<'_> {
         };
         let anchors = [self.memories.scratch, self.memories.arguments].map(anchor);
         module.verify()?;
+        if !is_exact {
+            in_step::prune(kernel, &self.barriers);
+        }
         passes::library::link(module)?;
         passes::primitives::describe_all(module);
         for function in module.definitions().into_iter().filter(|&function| function != kernel) {
             function.with_attributes(&["alwaysinline"]);
         }
         module.run_passes("function(mem2reg,adce),always-inline,function(sroa,early-cse,adce)", None)?;
-        active::simplify(module, kernel);
+        if !is_exact {
+            fold_votes(module)?;
+            dump::after("votes", module)?;
+            branches::take_per_lane(kernel);
+            active::simplify(module, kernel);
+        }
+        Placeholder::WhereActive.calls(module).into_iter().for_each(|read| read.replace(read.operand(1)));
         module.run_passes(SIMPLIFY, None)?;
         active::forward_spilled_lanes(module);
         module.run_passes(SIMPLIFY, None)?;
@@ -141,6 +154,10 @@ impl Wave<'_> {
         if let Some(unknown) = Placeholder::Unknown.calls(module).first() {
             bail!("{}", self.refusals[unknown.operand(0).as_u64().unwrap_or(0) as usize]);
         }
+        for any in Placeholder::Any.calls(module) {
+            let builder = Builder::before(any);
+            any.replace(builder.is_not_zero(Placeholder::Ballot.call(&builder, &any.arguments())));
+        }
         for (placeholder, primitive) in
             [(Placeholder::Ballot, Primitive::Ballot), (Placeholder::Shuffle, Primitive::Shuffle)]
         {
@@ -149,6 +166,11 @@ impl Wave<'_> {
                 .into_iter()
                 .for_each(|call| call.replace(primitive.call(&Builder::before(call), &call.arguments())));
         }
+        if !is_exact {
+            // Behind a branch on its own bit, a lane knows that bit.
+            module.run_passes(&format!("function(correlated-propagation,gvn),{SIMPLIFY}"), None)?;
+        }
+        alignment::infer(kernel, module.layout());
         module.run_passes("globaldce", None)
     }
 
@@ -163,6 +185,17 @@ impl Wave<'_> {
         );
         Ok(memory)
     }
+}
+
+/// While all lanes run together, a vote on a constant is one.
+fn fold_votes(module: &Module) -> Result<()> {
+    module.run_passes("function(sccp,instsimplify)", None)?;
+    for vote in [Placeholder::Ballot, Placeholder::Any].iter().flat_map(|kind| kind.calls(module)) {
+        if let Some(all) = vote.operand(0).as_i64() {
+            vote.replace(vote.ty().const_int(all as u64));
+        }
+    }
+    module.run_passes("function(early-cse,adce)", None)
 }
 
 fn generic(builder: &Builder, pointer: Value) -> Value {

@@ -1,7 +1,11 @@
 //! What a wave finds when it starts: its registers, the dispatch packet and the argument segment.
 
 use anyhow::{Result, ensure};
-use hipze_code_object::amd::{Image, KernelInfo};
+use hipze_code_object::{
+    amd::{Image, KernelInfo},
+    convention::Rows,
+    variant::Variant,
+};
 
 use super::{
     finish::{Aperture, Memories, Placeholder},
@@ -24,7 +28,7 @@ pub fn stack_bytes(kernel: &KernelInfo) -> u32 {
 }
 
 impl<'a> Wave<'a> {
-    pub fn start(module: &'a Module, image: &'a Image, kernel: &'a KernelInfo) -> Result<Self> {
+    pub fn start(module: &'a Module, image: &'a Image, kernel: &'a KernelInfo, variant: Variant) -> Result<Self> {
         ensure!(kernel.private_bytes <= MAX_PRIVATE_BYTES, "it needs {} bytes of private memory", kernel.private_bytes);
         let function =
             module.add_function(&kernel.name, Type::function(Type::void(), &[Type::pointer(space::PRIVATE)], false));
@@ -53,7 +57,8 @@ impl<'a> Wave<'a> {
         let lane = Primitive::Lane.call(&builder, &[]);
         let mut wave = Self::new(module, image, kernel, builder, lane, memories)?;
         wave.fill_arguments();
-        wave.fill_registers()?;
+        wave.align_pointers(variant.pointer_align);
+        wave.fill_registers(variant.rows != Rows::Any)?;
         Ok(wave)
     }
 
@@ -98,7 +103,17 @@ impl<'a> Wave<'a> {
         }
     }
 
-    fn fill_registers(&mut self) -> Result<()> {
+    /// Clears the bits that the launch's pointers have clear anyway, which makes that known.
+    fn align_pointers(&self, align: u32) {
+        let builder = &self.builder;
+        for pointer in self.kernel.arguments.iter().filter(|argument| argument.is_pointer()) {
+            let place = builder.offset(self.memories.arguments, Value::i64((PACKET_BYTES + pointer.offset).into()));
+            let address = builder.load(Type::i64(), place).set_align(1);
+            builder.store(builder.and(address, Value::i64(u64::from(align).wrapping_neg())), place).set_align(1);
+        }
+    }
+
+    fn fill_registers(&mut self, has_whole_warps: bool) -> Result<()> {
         let descriptor = self.image.descriptor(self.kernel)?;
         let field = |word: u32, first: u32, bits: u32| word >> first & ((1 << bits) - 1);
         let modes = field(descriptor.resources1, 12, 8);
@@ -146,7 +161,7 @@ impl<'a> Wave<'a> {
         let threads = (0..3)
             .fold(Value::i32(1), |product, axis| self.builder.mul(product, self.along(Primitive::BlockDim, axis)));
         let is_thread = self.builder.ult(self.along(Primitive::LocalId, 0), threads);
-        self.set_mask(EXEC, Placeholder::Ballot.call(&self.builder, &[is_thread]), is_thread);
+        self.put(Register::Bit(EXEC), if has_whole_warps { Value::bool(true) } else { is_thread });
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{
     finish::Placeholder,
+    in_step::Access,
     syntax::{Instruction, Operand, Place},
     wave::Wave,
 };
@@ -16,11 +17,11 @@ const RELAXED: Ordering = Ordering::LLVMAtomicOrderingMonotonic;
 const CACHE_MODIFIERS: [&str; 3] = ["glc", "slc", "dlc"];
 
 /// What a load or a store moves, as the words of its name tell.
-struct Format {
+pub struct Format {
     bits: u32,
-    signed: bool,
+    pub signed: bool,
     /// For an access to half a register, where that half starts.
-    half: Option<u32>,
+    pub half: Option<u32>,
 }
 
 impl Format {
@@ -33,7 +34,7 @@ impl Format {
         Ok(Self { bits: ty[1..].parse()?, signed: ty.starts_with('i'), half })
     }
 
-    fn ty(&self) -> Type {
+    pub fn ty(&self) -> Type {
         if self.bits <= 32 { Type::int(self.bits) } else { Type::i32().vector(self.bits / 32) }
     }
 }
@@ -121,8 +122,8 @@ impl Wave<'_> {
                     )?
                 }
             },
+            "buffer" if !is_atomic && !is_scratch => return self.buffer(instruction, &format, returns),
             "scratch" | "buffer" if !is_atomic => {
-                ensure!(unit == "scratch" || is_scratch, "a buffer other than private memory is not supported");
                 let (own, common) =
                     (self.integer(operand(address)?, 32)?, self.integer(operand(instruction.operands.len() - 1)?, 32)?);
                 // A buffer's scalar offset counts the bytes of all lanes.
@@ -133,16 +134,16 @@ impl Wave<'_> {
         };
         let to = returns.then(|| operand(0)).transpose()?;
         if unit == "flat" {
-            self.keep_in_step(words[0] != "load");
+            self.keep_in_step(if words[0] == "load" { Access::Read } else { Access::Write });
         }
         if is_atomic {
             let data = self.words(operand(data)?)?;
             return self.atomic(words, pointer, &data, to);
         }
-        // The hardware takes any address. An access that bypasses the caches is an aligned, atomic or volatile one.
+        // The hardware takes any address, in each memory. An access that bypasses the caches is an aligned, atomic or
+        // volatile one.
         let is_volatile = instruction.has("glc") && !instruction.has("slc") && matches!(unit, "global" | "flat");
-        let align =
-            if is_volatile || pointer.ty().address_space() == space::PRIVATE { (format.bits / 8).min(4) } else { 1 };
+        let align = if is_volatile { (format.bits / 8).min(4) } else { 1 };
         match to {
             Some(to) => self.load(&format, &[pointer], to, align, is_volatile),
             None => self.store(&format, pointer, operand(data)?, align),
@@ -155,11 +156,10 @@ impl Wave<'_> {
         builder.offset(memory, builder.zext(builder.add(address, Value::i32(offset as u32)), Type::i64()))
     }
 
-    /// Lets all lanes finish their accesses to shared memory before ones of another kind start.
-    fn keep_in_step(&mut self, writes: bool) {
-        if self.shared_was_written.replace(writes) != Some(false) || writes {
-            Primitive::WarpBarrier.call(&self.builder, &[]);
-        }
+    /// Lets all lanes finish their accesses to shared memory before the next one starts.
+    fn keep_in_step(&mut self, access: Access) {
+        let barrier = Primitive::WarpBarrier.call(&self.builder, &[]);
+        self.barriers.insert(barrier, access);
     }
 
     fn shared(&mut self, instruction: &Instruction, words: &[&str]) -> Result<()> {
@@ -175,14 +175,17 @@ impl Wave<'_> {
         };
         let pointers: Vec<_> =
             offsets.into_iter().map(|offset| self.within(self.memories.shared, address, offset)).collect();
-        let align = (format.bits / 8).min(4);
-        self.keep_in_step(words[0] != "load");
+        self.keep_in_step(match words {
+            ["load", ..] => Access::Read,
+            ["add" | "sub", "u32" | "u64"] => Access::Add,
+            _ => Access::Write,
+        });
         match (words[0], to) {
-            ("load", Some(to)) => self.load(&format, &pointers, to, align, false),
+            ("load", Some(to)) => self.load(&format, &pointers, to, 1, false),
             ("store", None) => pointers
                 .into_iter()
                 .zip(1..)
-                .try_for_each(|(pointer, data)| self.store(&format, pointer, operand(data)?, align)),
+                .try_for_each(|(pointer, data)| self.store(&format, pointer, operand(data)?, 1)),
             (name, _) => {
                 ensure!(pointers.len() == 1, "it is not supported");
                 let mut data = instruction.operands[first + 1..]

@@ -94,16 +94,20 @@ impl Wave<'_> {
                     self.bit(instruction.operands.get(3).unwrap_or(&Operand::plain(Place::Scalar(VCC, 1))))?;
                 self.result(instruction, 3, self.builder.select(condition, then, otherwise))
             }
-            // The division that they belong to does without them.
-            _ if name.starts_with("v_div_scale_") || name.starts_with("v_div_fmas_") => {
-                if name.contains("scale") {
-                    let unknown = self.unknown(instruction);
-                    self.write(instruction.operand(1)?, unknown)?;
-                }
-                self.write(instruction.operand(0)?, Type::int(name[name.len() - 2..].parse()?).zero())
-            }
             _ => self.by_table(instruction),
         }
+    }
+
+    /// The last step of a division computes it from the operands alone, so the early ones need no value. If one may be
+    /// read elsewhere, the kernel is refused unless that proves not to matter.
+    pub fn division_step(&mut self, instruction: &Instruction, may_be_read: bool) -> Result<()> {
+        let unknown = self.unknown_because(instruction, "an early step of a division is used, which is not supported");
+        if instruction.name.contains("scale") {
+            self.write(instruction.operand(1)?, unknown)?;
+        }
+        let word = if may_be_read { unknown } else { Value::i32(0) };
+        let value = if instruction.name.ends_with("64") { self.pack(word, word) } else { word };
+        self.write(instruction.operand(0)?, value)
     }
 
     /// The library's function for an instruction that may saturate.

@@ -7,6 +7,7 @@ use hipze_code_object::amd::{Image, KernelInfo};
 
 use super::{
     finish::{Memories, Placeholder},
+    in_step::Access,
     syntax::{EXEC, Instruction},
 };
 use crate::ir::{Builder, Module, Opcode, Type, Value};
@@ -46,8 +47,8 @@ pub struct Wave<'a> {
     current: HashMap<Register, Value>,
     /// What each carry bit of this block came from.
     pub carries: HashMap<Value, LowHalf>,
-    /// Whether the last access to shared memory in this block wrote.
-    pub shared_was_written: Option<bool>,
+    /// The warp barrier in front of each access to shared memory.
+    pub barriers: HashMap<Value, Access>,
     /// Vector writes that wait until the other half of a pair has read its operands.
     pub delayed: Option<Vec<(u32, Value)>>,
     /// The message for each value that cannot be computed.
@@ -75,7 +76,7 @@ impl<'a> Wave<'a> {
             variables: HashMap::new(),
             current: HashMap::new(),
             carries: HashMap::new(),
-            shared_was_written: None,
+            barriers: HashMap::new(),
             delayed: None,
             refusals: Vec::new(),
         })
@@ -85,7 +86,6 @@ impl<'a> Wave<'a> {
     pub fn start_block(&mut self) {
         self.current.clear();
         self.carries.clear();
-        self.shared_was_written = None;
     }
 
     fn variable(&mut self, register: Register) -> Value {
@@ -112,11 +112,18 @@ impl<'a> Wave<'a> {
         if let Some(&value) = self.current.get(&register) {
             return value;
         }
-        let mut value = self.stored(register);
-        if matches!(register, Register::Vector(_)) {
-            let active = self.active();
-            value = Placeholder::WhereActive.call(&self.builder, &[active, value]);
-        }
+        let value = match register {
+            // Only its bits are kept, so the masks that it was made from are needed only for their bits too.
+            Register::Scalar(EXEC) => {
+                let active = self.active();
+                Placeholder::Ballot.call(&self.builder, &[active])
+            }
+            Register::Vector(_) => {
+                let arguments = [self.active(), self.stored(register)];
+                Placeholder::WhereActive.call(&self.builder, &arguments)
+            }
+            _ => self.stored(register),
+        };
         *self.current.entry(register).insert_entry(value).get()
     }
 
@@ -125,7 +132,7 @@ impl<'a> Wave<'a> {
         let variable = self.variable(register);
         self.builder.store(value, variable);
         if register == Register::Bit(EXEC) {
-            self.current.retain(|known, _| !matches!(known, Register::Vector(_)));
+            self.current.retain(|known, _| !matches!(known, Register::Vector(_) | Register::Scalar(EXEC)));
             self.carries.retain(|_, low| !matches!(low.register, Some(Register::Vector(_))));
         }
         self.current.insert(register, value);
@@ -167,9 +174,15 @@ impl<'a> Wave<'a> {
 
     /// Emits something that only the active lanes may do, and gives its result.
     pub fn if_active(&mut self, emit: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
-        let (active, before) = (self.active(), self.builder.block());
+        let active = self.active();
+        self.only_if(active, emit)
+    }
+
+    /// The result is undefined in the other lanes.
+    pub fn only_if(&mut self, condition: Value, emit: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+        let before = self.builder.block();
         let [after, inside] = [(); 2].map(|()| before.append_after(""));
-        self.builder.branch_if(active, inside, after);
+        self.builder.branch_if(condition, inside, after);
         self.builder.move_to_end(inside);
         let value = emit(self)?;
         self.builder.branch(after);
@@ -193,10 +206,11 @@ impl<'a> Wave<'a> {
 
     /// A result that we cannot compute. The kernel fails only if something needs it.
     pub fn unknown(&mut self, instruction: &Instruction) -> Value {
-        self.refusals.push(format!(
-            "`{}` at {:#x}: its result is used in a way that is not supported",
-            instruction.text, instruction.address
-        ));
+        self.unknown_because(instruction, "its result is used in a way that is not supported")
+    }
+
+    pub fn unknown_because(&mut self, instruction: &Instruction, cause: &str) -> Value {
+        self.refusals.push(format!("`{}` at {:#x}: {cause}", instruction.text, instruction.address));
         Placeholder::Unknown.call(&self.builder, &[Value::i32(self.refusals.len() as u32 - 1)])
     }
 

@@ -10,17 +10,17 @@ use rspirv::{
     spirv::{Decoration, FPFastMathMode, Op},
 };
 
-use super::{Body, operands::Operands};
+use super::{Body, operands::Operands, typing};
 use crate::ir::{Builder, IntPredicate, Opcode, RealPredicate, Type, Value};
 
-enum Binary {
+pub(super) enum Binary {
     Plain(Opcode),
     Shift(Opcode),
     Int(IntPredicate),
     Real(RealPredicate),
 }
 
-fn binary(opcode: Op) -> Option<Binary> {
+pub(super) fn binary(opcode: Op) -> Option<Binary> {
     use {Binary::*, IntPredicate::*, Opcode::*, RealPredicate::*};
     Some(match opcode {
         Op::IAdd => Plain(LLVMAdd),
@@ -182,20 +182,13 @@ impl Body<'_, '_> {
                         .flat_map(|part| if part.ty().is_vector() { lanes_of(part).collect() } else { vec![part] })
                         .collect();
                 }
-                ensure!(
-                    (ty.is_vector() || ty.is_aggregate()) && members.len() as u64 == ty.member_count(),
-                    "its members do not make a {ty}"
-                );
+                ensure!(typing::make(&members, ty), "its members do not make a {ty}");
                 builder.compose(ty, &members)
             }
             Op::VectorExtractDynamic => builder.extract_element(get(0)?, get(1)?),
             Op::VectorInsertDynamic => builder.insert_element(get(0)?, get(1)?, get(2)?),
             Op::VectorShuffle => {
                 let ty = self.scope.result_type(instruction)?;
-                ensure!(
-                    ty.is_vector() && get(0)?.ty().is_vector() && get(1)?.ty().is_vector(),
-                    "it shuffles something that is no vector"
-                );
                 let all: Vec<_> = lanes_of(get(0)?).chain(lanes_of(get(1)?)).collect();
                 let pick = |&lane: &u32| all.get(lane as usize).copied().unwrap_or(ty.element().undef());
                 builder.compose(ty, &literals(2)?.iter().map(pick).collect::<Vec<_>>())
@@ -214,7 +207,10 @@ impl Body<'_, '_> {
     }
 
     fn with_nested(&self, composite: Value, path: &[u32], value: Value) -> Result<Value> {
-        let Some((&index, deeper)) = path.split_first() else { return Ok(value) };
+        let Some((&index, deeper)) = path.split_first() else {
+            ensure!(value.ty() == composite.ty(), "a {} cannot replace a {}", value.ty(), composite.ty());
+            return Ok(value);
+        };
         Ok(self.builder.with_member(composite, index, self.with_nested(self.member(composite, index)?, deeper, value)?))
     }
 }

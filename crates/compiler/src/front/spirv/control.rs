@@ -30,6 +30,8 @@ impl Body<'_, '_> {
             Op::FunctionCall => {
                 let (function, arguments) = (self.get(instruction, 0)?, self.rest(instruction, 1)?);
                 ensure!(function.is_function(), "it calls something that is no function");
+                let fits = arguments.iter().map(|value| value.ty()).eq(function.value_type().parameters());
+                ensure!(fits, "its arguments are not those that the function takes");
                 let call = builder.call(function, &arguments);
                 for site in (0..arguments.len()).map(AttributeSite::Parameter) {
                     call.copy_attributes(site, function, site);

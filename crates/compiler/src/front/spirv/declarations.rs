@@ -6,7 +6,7 @@ use rspirv::{
     spirv::{Decoration, FunctionParameterAttribute, Op, StorageClass},
 };
 
-use super::{Body, Scope, operands::Operands};
+use super::{Body, Scope, operands::Operands, typing};
 use crate::{
     builtin::space,
     ir::{AttributeSite, Builder, Type, Value},
@@ -14,18 +14,27 @@ use crate::{
 
 impl Scope<'_> {
     pub(super) fn declare_all(&mut self, source: &dr::Module) -> Result<()> {
-        // Pointers come first, since a struct may hold one that is declared after it.
-        for pointer in source.types_global_values.iter().filter(|ty| ty.class.opcode == Op::TypePointer) {
-            self.types.insert(pointer.result()?, Type::pointer(address_space(storage_class(pointer)?)?));
-            self.pointees.insert(pointer.result()?, pointer.id(1)?);
-        }
+        self.declare_pointers(source, address_space)?;
         for declaration in &source.types_global_values {
             self.declare(declaration).with_context(|| format!("SPIR-V Op{}", declaration.class.opname))?;
         }
         source.functions.iter().try_for_each(|function| self.declare_function(function))
     }
 
-    fn declare(&mut self, instruction: &Instruction) -> Result<()> {
+    /// These come first, since a struct may hold one that is declared after it.
+    pub(super) fn declare_pointers(
+        &mut self,
+        source: &dr::Module,
+        space: fn(StorageClass) -> Result<u32>,
+    ) -> Result<()> {
+        for pointer in source.types_global_values.iter().filter(|ty| ty.class.opcode == Op::TypePointer) {
+            self.types.insert(pointer.result()?, Type::pointer(space(storage_class(pointer)?)?));
+            self.pointees.insert(pointer.result()?, pointer.id(1)?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn declare(&mut self, instruction: &Instruction) -> Result<()> {
         match instruction.class.opcode {
             Op::TypePointer | Op::TypeForwardPointer | Op::Line | Op::NoLine | Op::ExtInst => {}
             Op::Variable => self.variable(instruction)?,
@@ -35,6 +44,7 @@ impl Scope<'_> {
             }
             _ => {
                 let ty = self.new_type(instruction)?;
+                self.extents.admit(ty, self.module.layout())?;
                 self.types.insert(instruction.result()?, ty);
             }
         }
@@ -42,11 +52,7 @@ impl Scope<'_> {
     }
 
     fn new_type(&self, instruction: &Instruction) -> Result<Type> {
-        let data = |index| {
-            let ty = self.ty(instruction.id(index)?)?;
-            ensure!(ty.bits() != 0 || ty.is_pointer() || ty.is_aggregate(), "{ty} cannot be held in memory");
-            Ok(ty)
-        };
+        let data = |index| typing::data(self.ty(instruction.id(index)?)?);
         let data_from = |first| (first..instruction.operands.len()).map(data).collect::<Result<Vec<_>>>();
         Ok(match instruction.class.opcode {
             Op::TypeVoid => Type::void(),
@@ -75,27 +81,27 @@ impl Scope<'_> {
             Op::TypeStruct => {
                 Type::structure(&data_from(0)?, self.is_decorated(instruction.result_id, Decoration::CPacked))
             }
-            Op::TypeFunction => Type::function(self.ty(instruction.id(0)?)?, &data_from(1)?, false),
+            Op::TypeFunction => {
+                let result = self.ty(instruction.id(0)?)?;
+                Type::function(if result.is_void() { result } else { data(0)? }, &data_from(1)?, false)
+            }
             _ => bail!("this device does not support it"),
         })
     }
 
     /// A specialisation constant has its default value: the driver sets them in the module's words.
     fn constant(&mut self, instruction: &Instruction) -> Result<Value> {
-        let ty = self.result_type(instruction)?;
+        let ty = typing::data(self.result_type(instruction)?)?;
         Ok(match instruction.class.opcode {
             Op::ConstantTrue | Op::SpecConstantTrue => Value::bool(true),
             Op::ConstantFalse | Op::SpecConstantFalse => Value::bool(false),
             Op::Constant | Op::SpecConstant if ty.is_int() || ty.is_float() => ty.const_bits(instruction.bits(0)?),
-            Op::ConstantNull if !ty.is_void() => ty.zero(),
-            Op::Undef if !ty.is_void() => ty.undef(),
+            Op::ConstantNull => ty.zero(),
+            Op::Undef => ty.undef(),
             Op::ConstantComposite | Op::SpecConstantComposite => {
                 let members = (0..instruction.operands.len()).map(|index| self.value(instruction.id(index)?));
                 let members = members.collect::<Result<Vec<_>>>()?;
-                let fits = (ty.is_aggregate() || ty.is_vector())
-                    && ty.member_count() == members.len() as u64
-                    && (0..).zip(&members).all(|(index, member)| member.ty() == ty.member(index));
-                ensure!(fits, "its members do not make a {ty}");
+                ensure!(typing::make(&members, ty), "its members do not make a {ty}");
                 ty.const_composite(&members)
             }
             Op::SpecConstantOp => self.constant_expression(instruction)?,
@@ -108,10 +114,14 @@ impl Scope<'_> {
         let Some((Operand::LiteralSpecConstantOpInteger(opcode), operands)) = instruction.operands.split_first() else {
             bail!("it names no operation")
         };
-        let operation = Instruction::new(*opcode, instruction.result_type, instruction.result_id, operands.to_vec());
+        self.fold(&Instruction::new(*opcode, instruction.result_type, instruction.result_id, operands.to_vec()))
+    }
+
+    pub(super) fn fold(&mut self, operation: &Instruction) -> Result<Value> {
+        let opcode = operation.class.opcode;
         let scratch = self.module.add_function("", Type::function(Type::void(), &[], false));
         let builder = Builder::at_end(scratch.append_block(""));
-        let value = Body { scope: self, builder, blocks: Default::default() }.instruction(&operation)?;
+        let value = Body { scope: self, builder, blocks: Default::default() }.instruction(operation)?;
         let constant =
             value.filter(|value| value.is_constant()).with_context(|| format!("Op{opcode:?} gives no constant"));
         scratch.erase();
@@ -138,6 +148,7 @@ impl Scope<'_> {
             StorageClass::CrossWorkgroup | StorageClass::UniformConstant => self.value(instruction.id(1)?)?,
             _ => bail!("a variable of class {class:?} cannot stand outside a function"),
         };
+        ensure!(initializer.ty() == ty, "its initial value is no {ty}");
         let is_constant = class == StorageClass::UniformConstant || self.is_decorated(Some(id), Decoration::Constant);
         let global = self.module.add_global(&format!("v{id}"), ty, address_space(class)?).make_internal();
         global.set_initializer(initializer).set_read_only(is_constant);
@@ -146,7 +157,7 @@ impl Scope<'_> {
         Ok(())
     }
 
-    fn declare_function(&mut self, source: &dr::Function) -> Result<()> {
+    pub(super) fn declare_function(&mut self, source: &dr::Function) -> Result<()> {
         let definition = source.def.as_ref().context("a function has no definition")?;
         let id = definition.result()?;
         let linked = self.decoration(Some(id), Decoration::LinkageAttributes).map(|name| name.to_string());
@@ -187,7 +198,7 @@ impl Scope<'_> {
     }
 }
 
-fn storage_class(instruction: &Instruction) -> Result<StorageClass> {
+pub(super) fn storage_class(instruction: &Instruction) -> Result<StorageClass> {
     match instruction.operands.first() {
         Some(Operand::StorageClass(class)) => Ok(*class),
         _ => bail!("it has no storage class"),

@@ -116,6 +116,9 @@ impl Body<'_, '_> {
             }
             ty = ty.member(member);
         }
+        // LLVM 22 writes a constant's offset in bytes as an index into what the base points to.
+        let says_bytes = self.scope.is_source && self.scope.pointee(instruction.result()?)? == Type::i8();
+        ensure!(!says_bytes || ty == Type::i8(), "invalid SPIR-V: it reaches a {ty}, and says that this is a byte");
         let address = self.builder.gep(source, self.get(instruction, 0)?, &indices);
         Ok(address.set_in_bounds(matches!(opcode, Op::InBoundsAccessChain | Op::InBoundsPtrAccessChain)))
     }

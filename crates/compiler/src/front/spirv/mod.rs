@@ -11,17 +11,24 @@ mod groups;
 mod memory;
 mod opencl;
 mod operands;
+mod parser;
+mod source;
+mod typing;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rspirv::{
     dr::{self, Instruction, Operand},
     spirv::{AddressingModel, BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, Word},
 };
 
 use self::operands::Operands;
-use crate::ir::{Block, Builder, Machine, Module, Type, Value};
+pub use self::{
+    parser::parse,
+    source::{AMD_INTRINSIC, read_source},
+};
+use crate::ir::{Block, Builder, Machine, Module, Opcode, Type, Value};
 
 pub struct Program {
     pub module: Module,
@@ -36,35 +43,26 @@ pub struct Kernel {
     pub max_work_items: Option<u32>,
 }
 
-pub fn parse(spirv: &[u8]) -> Result<dr::Module> {
-    dr::load_bytes(spirv).map_err(|error| anyhow!("invalid SPIR-V: {error}"))
-}
-
 pub fn read(source: &dr::Module, machine: &Machine) -> Result<Program> {
-    let addressing = source.memory_model.as_ref().and_then(|model| model.operands.first());
-    ensure!(
-        addressing == Some(&Operand::AddressingModel(AddressingModel::Physical64)),
-        "the SPIR-V is not for 64-bit OpenCL"
-    );
     let module = Module::new("kernels");
     machine.adopt(&module);
     let mut scope = Scope::new(source, &module)?;
     scope.declare_all(source)?;
-    for function in source.functions.iter().filter(|function| !function.blocks.is_empty()) {
-        Body::read(&mut scope, function)?;
-    }
-    let kernels = source.entry_points.iter().map(|entry| scope.kernel(source, entry)).collect::<Result<_>>()?;
-    module.verify().context("invalid SPIR-V")?;
+    let kernels = scope.read_bodies(source)?;
     Ok(Program { module, kernels })
 }
 
 /// What each ID stands for.
 struct Scope<'a> {
     module: &'a Module,
+    /// The result goes through our passes as clang's IR does, not to a device.
+    is_source: bool,
     decorations: HashMap<(Word, Decoration), Vec<&'a [Operand]>>,
     names: HashMap<Word, &'a str>,
+    strings: HashMap<Word, &'a str>,
     instruction_sets: HashMap<Word, &'a str>,
     types: HashMap<Word, Type>,
+    extents: typing::Extents,
     /// The type ID that each pointer type points to.
     pointees: HashMap<Word, Word>,
     values: HashMap<Word, Value>,
@@ -75,6 +73,14 @@ struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     fn new(source: &'a dr::Module, module: &'a Module) -> Result<Self> {
+        let addressing = source.memory_model.as_ref().and_then(|model| model.operands.first());
+        ensure!(
+            addressing == Some(&Operand::AddressingModel(AddressingModel::Physical64)),
+            "the SPIR-V is not for 64-bit OpenCL"
+        );
+        let mut ids = HashSet::new();
+        let repeated = source.all_inst_iter().filter_map(|value| value.result_id).find(|&id| !ids.insert(id));
+        ensure!(repeated.is_none(), "invalid SPIR-V: %{} is defined twice", repeated.unwrap_or_default());
         let mut decorations: HashMap<_, Vec<_>> = HashMap::new();
         for annotation in &source.annotations {
             match (annotation.class.opcode, &annotation.operands[..]) {
@@ -94,18 +100,30 @@ impl<'a> Scope<'a> {
             }
         }
         let names = source.debug_names.iter().filter(|name| name.class.opcode == Op::Name);
-        let sets = source.ext_inst_imports.iter();
+        let strings = source.debug_string_source.iter().filter(|string| string.class.opcode == Op::String);
+        let text = |instruction: &'a Instruction| Ok((instruction.result()?, instruction.string(0)?));
         Ok(Self {
             module,
+            is_source: false,
             decorations,
             names: names.map(|name| Ok((name.id(0)?, name.string(1)?))).collect::<Result<_>>()?,
-            instruction_sets: sets.map(|set| Ok((set.result()?, set.string(0)?))).collect::<Result<_>>()?,
+            strings: strings.map(text).collect::<Result<_>>()?,
+            instruction_sets: source.ext_inst_imports.iter().map(text).collect::<Result<_>>()?,
             types: HashMap::new(),
+            extents: Default::default(),
             pointees: HashMap::new(),
             values: HashMap::new(),
             value_types: source.all_inst_iter().filter_map(|value| value.result_id.zip(value.result_type)).collect(),
             builtin_variables: HashMap::new(),
         })
+    }
+
+    fn read_bodies(&mut self, source: &dr::Module) -> Result<Vec<Kernel>> {
+        for function in source.functions.iter().filter(|function| !function.blocks.is_empty()) {
+            Body::read(self, function)?;
+        }
+        let kernels = source.entry_points.iter().map(|entry| self.kernel(source, entry)).collect::<Result<_>>()?;
+        self.module.verify().context("invalid SPIR-V").map(|()| kernels)
     }
 
     /// The operands of each such decoration of an ID.
@@ -140,7 +158,7 @@ impl<'a> Scope<'a> {
     /// The type that a pointer value points to.
     fn pointee(&self, id: Word) -> Result<Type> {
         let pointee = self.value_types.get(&id).and_then(|ty| self.pointees.get(ty));
-        self.ty(*pointee.with_context(|| format!("%{id} is not a pointer"))?)
+        typing::data(self.ty(*pointee.with_context(|| format!("%{id} is not a pointer"))?)?)
     }
 
     fn kernel(&self, source: &dr::Module, entry: &Instruction) -> Result<Kernel> {
@@ -187,9 +205,21 @@ impl<'s, 'a> Body<'s, 'a> {
         body.builder.branch(body.block(labels[0])?);
         for (block, &label) in source.blocks.iter().zip(&labels) {
             body.builder.move_to_end(body.block(label)?);
+            let mut line = None;
             for instruction in &block.instructions {
+                if matches!(instruction.class.opcode, Op::Line | Op::NoLine) {
+                    let file = instruction.id(0).ok().and_then(|file| body.scope.strings.get(&file));
+                    line = file.map(|file| file.to_string()).zip(instruction.literal(1).ok());
+                }
                 let value =
                     body.instruction(instruction).with_context(|| format!("SPIR-V Op{}", instruction.class.opname))?;
+                if let Some((line, value)) = line.as_ref().zip(value.filter(|value| value.is_instruction())) {
+                    // What stands for an exchange is the old value out of its pair.
+                    if value.is(Opcode::LLVMExtractValue) && value.operand(0).is(Opcode::LLVMAtomicCmpXchg) {
+                        value.operand(0).keep_line(line);
+                    }
+                    value.keep_line(line);
+                }
                 if let Some((id, value)) = instruction.result_id.zip(value) {
                     let expected = body.scope.result_type(instruction)?;
                     ensure!(
@@ -214,7 +244,10 @@ impl<'s, 'a> Body<'s, 'a> {
         }
         if instruction.class.opcode == Op::ExtInst {
             return self.extended(instruction);
+        } else if instruction.class.opcode == Op::FunctionPointerCallINTEL && self.scope.is_source {
+            return self.call_through_pointer(instruction).map(Some);
         }
+        self.check_types(instruction)?;
         for family in
             [Self::memory, Self::control, Self::arithmetic, Self::composite, Self::convert, Self::atomic, Self::group]
         {

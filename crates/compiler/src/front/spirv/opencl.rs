@@ -50,7 +50,8 @@ impl Body<'_, '_> {
         if operation == Cl::prefetch {
             return Ok(None);
         }
-        let value = self.opencl(operation, instruction).with_context(|| format!("OpenCL.std {operation:?}"))?;
+        let value = self.check_opencl_types(operation, instruction).and_then(|()| self.opencl(operation, instruction));
+        let value = value.with_context(|| format!("OpenCL.std {operation:?}"))?;
         Ok(Some(self.with_fast_math(instruction, value)))
     }
 
@@ -147,6 +148,9 @@ impl Body<'_, '_> {
         if let Some(variable) = variable {
             mangled.extend(['P', letter(widen(second))?]);
             passed.push(variable);
+        }
+        if let Some(first) = passed.first().filter(|_| self.scope.is_source) {
+            mangled = format!("__ocml_{name}_f{}", first.ty().bits());
         }
         let value = builder.call_named(&mangled, widen(result), &passed);
         if let Some((out, variable)) = out.zip(variable) {

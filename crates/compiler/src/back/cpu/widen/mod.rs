@@ -40,7 +40,8 @@ pub struct SubGroup {
 /// Replaces all functions with their vector forms. Any but the root takes the mask and its parameters' leaves, and
 /// returns a struct of its result's leaves.
 pub fn run(module: &Module, root: Value, lanes: Lanes) -> Result<SubGroup> {
-    let scalar = module.definitions();
+    let mut scalar = module.definitions();
+    scalar.retain(|function| !function.has_string_attribute(super::walks::SCALAR));
     let wide: HashMap<_, _> =
         scalar.iter().map(|&function| (function, declare(module, function, lanes.width, function == root))).collect();
     let mut kernel = None;

@@ -1,4 +1,4 @@
-// Lets nvcc build overhead.hip, by spelling the HIP names that it uses in CUDA.
+// Lets nvcc build calls/overhead.hip, by spelling the HIP names that it uses in CUDA.
 #pragma once
 #include <cuda_runtime.h>
 

@@ -1,0 +1,92 @@
+//! `amdgcnspirv`: clang's unoptimised IR for AMD GPUs in general, written as SPIR-V.
+//!
+//! It becomes the IR that clang would hand us, with its imports taken from our device library, and then a module like
+//! those that `hipcc` makes.
+
+use anyhow::Result;
+
+use super::spirv;
+use crate::{
+    back,
+    builtin::scope,
+    ir::{Builder, Module, Type, Value},
+    passes::{self, FUNCTION_CONVENTION, space},
+};
+
+/// Room for `Message` in the device library.
+const MESSAGE_BYTES: u64 = 528;
+
+/// The sealed, device-independent module.
+pub fn import(bytes: &[u8]) -> Result<Vec<u8>> {
+    let spirv::Program { module, kernels } = spirv::read_source(&spirv::parse(bytes)?)?;
+    for instruction in module.definitions().into_iter().flat_map(Value::instructions) {
+        if instruction.is_atomic() && instruction.has_scope(scope::GROUP) {
+            instruction.set_scope("workgroup");
+        }
+    }
+    begin_messages(&module);
+    let library = passes::library::open()?;
+    for import in module.functions().into_iter().filter(|function| function.is_declaration()) {
+        let models = candidates(&import.name()).into_iter().filter_map(|name| library.function(&name));
+        if let Some(model) = models.into_iter().find(|model| can_serve(model.value_type(), import.value_type())) {
+            redirect(&module, import, model);
+        }
+    }
+    let mut unit = passes::reduce(module)?;
+    for kernel in &mut unit.manifest.kernels {
+        kernel.max_block_threads =
+            kernels.iter().find(|read| read.name == kernel.name).and_then(|read| read.max_work_items);
+    }
+    let words = back::spirv::write(&unit.module, &unit.manifest)?;
+    Ok(hipze_code_object::module::seal(&words, &unit.manifest))
+}
+
+/// Gives each `printf` and `assert` the memory in which its parts are gathered.
+fn begin_messages(module: &Module) {
+    for (name, is_error) in [("__ockl_printf_begin", false), ("__ockl_fprintf_stderr_begin", true)] {
+        for call in module.calls_of(name) {
+            let builder = Builder::before(call);
+            let memory = builder.alloca(Type::i64().array(MESSAGE_BYTES / 8));
+            let arguments = [builder.address_space_cast(memory, Type::pointer(space::GENERIC)), Value::bool(is_error)];
+            call.replace(builder.call_named("__hipze_begin_message", Type::i64(), &arguments));
+        }
+    }
+}
+
+/// The names that the library could have for an import.
+fn candidates(import: &str) -> Vec<String> {
+    let Some(intrinsic) = import.strip_prefix(spirv::AMD_INTRINSIC) else {
+        return vec![format!("__hipze_import_{import}"), import.into()];
+    };
+    let is_type =
+        |word: &&str| word.starts_with(['i', 'f', 'p', 'v']) && word[1..].starts_with(|c: char| c.is_ascii_digit());
+    let name = intrinsic.split('_').take_while(|word| !is_type(word)).collect::<Vec<_>>().join("_");
+    vec![format!("__hipze_import_{name}"), format!("__builtin_amdgcn_{name}"), format!("__builtin_amdgcn_{name}f")]
+}
+
+/// Whether a function computes the same after no more than a change of address space or of an integer's width.
+fn can_serve(model: Type, import: Type) -> bool {
+    let is_alike = |a: Type, b: Type| a == b || a.is_pointer() && b.is_pointer() || a.is_int() && b.is_int();
+    let takes = |(parameter, given): (Type, Type)| is_alike(parameter, given) && given.bits() <= parameter.bits();
+    model.parameters().len() == import.parameters().len()
+        && model.parameters().into_iter().zip(import.parameters()).all(takes)
+        && is_alike(model.result(), import.result())
+}
+
+fn redirect(module: &Module, import: Value, model: Value) {
+    let (name, signature) = (model.name(), model.value_type());
+    if import.name() == name && import.value_type() == signature {
+        return;
+    }
+    import.set_name("");
+    let function = module.function(&name).unwrap_or_else(|| module.add_function(&name, signature));
+    let builder = Builder::at_end(import.make_internal().with_attributes(&["alwaysinline"]).append_block(""));
+    let convert = |(value, ty): (Value, Type)| match ty {
+        _ if ty.is_pointer() => builder.address_space_cast(value, ty),
+        _ if ty.is_int() => builder.resize(value, ty, false),
+        _ => value,
+    };
+    let arguments: Vec<_> = import.parameters().into_iter().zip(signature.parameters()).map(convert).collect();
+    let result = builder.call(function.set_convention(FUNCTION_CONVENTION), &arguments);
+    builder.ret(Some(convert((result, import.value_type().result()))).filter(|value| !value.ty().is_void()));
+}

@@ -1,0 +1,94 @@
+// What the translator's simplifications must leave as it is: odd addresses, lanes that others need, and raw buffers.
+#include <cstring>
+
+#include "check.h"
+
+using Words = int __attribute__((ext_vector_type(4)));
+struct __attribute__((packed)) Packed { char tag; Words values; };
+
+__global__ void add_packed(Packed* to, const Packed* from) { to[threadIdx.x].values = from[threadIdx.x].values + 1; }
+
+// Shared and private memory take odd addresses too.
+__global__ void through_odd_places(int* results, int shift) {
+  __shared__ char common[64 * 8], wide[64 * 17];
+  char own[256];
+  const int id = threadIdx.x, value = 0x01020304 * id;
+  int from_common, from_own;
+  __builtin_memcpy(common + 7 * id + shift, &value, 4);
+  for (int i = 0; i < 256; i++) own[i] = i * shift;
+  __builtin_memcpy(own + 3 * id + shift, &value, 4);
+  __builtin_memset(wide + 17 * id + shift, id, 16);
+  __syncthreads();
+  __builtin_memcpy(&from_common, common + 7 * (63 - id) + shift, 4);
+  __builtin_memcpy(&from_own, own + 3 * id + shift * shift, 4);
+  results[id] = from_common + 2 * from_own + wide[17 * (id ^ 1) + 1 + id % 16] - (id ^ 1);
+}
+
+// The same kernel gets pointers of each alignment, and so runs in each of its builds.
+__global__ void copy_words(char* to, const char* from) { __builtin_memcpy(to + 16 * threadIdx.x, from + 16 * threadIdx.x, 16); }
+
+void odd_addresses() {
+  std::vector<char> bytes(2048);
+  for (size_t i = 0; i < bytes.size(); i++) bytes[i] = i % 101;
+  char *from = device_zeros<char>(2048), *to = device_zeros<char>(2048);
+  OK(hipMemcpy(from, bytes.data(), 2048, hipMemcpyHostToDevice));
+  for (int shift : {0, 1, 4, 16, 6}) {
+    copy_words<<<1, 64>>>(to + 16 - shift, from + shift);
+    EXPECT(std::memcmp(download(to + 16 - shift, 1024).data(), &bytes[shift], 1024) == 0);
+  }
+  through_odd_places<<<1, 64>>>((int*)to, 1);
+  const auto sums = download((int*)to, 64);
+  for (int id = 0; id < 64; id++) EXPECT(unsigned(sums[id]) == 0x01020304u * (63 + id));
+  add_packed<<<1, 64>>>((Packed*)to, (Packed*)from);
+  const auto got = download(to, 2048);
+  for (int i = 0; i < 64 * 16; i++) EXPECT(got[i / 16 * 17 + 1 + i % 16] == bytes[i / 16 * 17 + 1 + i % 16] + (i % 4 == 0));
+}
+
+__global__ void across_lanes(int* results, int rounds) {
+  __shared__ volatile int cells[64];
+  const int id = threadIdx.x;
+  // A vote inside a branch, and a value of the whole warp that leaves a loop.
+  int votes = 0, steps = 0;
+  if (id % 3) votes = __popcll(__ballot(id % 2));
+  while (__any(steps < id % 32 + rounds)) steps++;
+  // Fewer and fewer lanes, each of which reads what others have just written.
+  cells[id] = id;
+  for (int reach = 16; reach > 0; reach /= 2)
+    if (id % 32 < reach) cells[id] = cells[id] + cells[id + reach];
+  results[id] = votes + 100 * steps + 10000 * cells[id / 32 * 32];
+}
+
+void lanes_that_others_need() {
+  int* results = device_zeros<int>(64);
+  across_lanes<<<1, 64>>>(results, 2);
+  const auto got = download(results, 64);
+  for (int id = 0; id < 64; id++) {
+    int votes = 0, sum = 0;
+    for (int other = id / 32 * 32; other < id / 32 * 32 + 32; other++) votes += id % 3 && other % 3 && other % 2, sum += other;
+    EXPECT(got[id] == votes + 100 * 33 + 10000 * sum);
+  }
+}
+
+__device__ Words buffer_load(Words descriptor, int offset, int common, int cache) __asm("llvm.amdgcn.raw.buffer.load.v4i32");
+__device__ void buffer_store(int value, Words descriptor, int offset, int common, int cache) __asm("llvm.amdgcn.raw.buffer.store.i32");
+
+__global__ void sum_fours(int* sums, int sum_bytes, const int* numbers, int number_bytes) {
+  auto raw = [](const void* base, int bytes) { return Words{int(long(base)), int(long(base) >> 32), bytes, 0x31014000}; };
+  const Words four = buffer_load(raw(numbers, number_bytes), 16 * threadIdx.x, 0, 0);
+  buffer_store(four.x + four.y + four.z + four.w - 1, raw(sums, sum_bytes), 4 * threadIdx.x, 0, 0);
+}
+
+// Past its end, a buffer reads as zeros and takes no writes.
+void raw_buffers() {
+  int *numbers = device_zeros<int>(256), *sums = device_zeros<int>(64);
+  OK(hipMemsetD32(numbers, 5, 256));
+  sum_fours<<<1, 64>>>(sums, 4 * 50, numbers, 4 * 42);
+  const auto got = download(sums, 64);
+  for (int id = 0; id < 64; id++) EXPECT(got[id] == (id < 10 ? 19 : id == 10 ? 9 : id < 50 ? -1 : 0));
+}
+
+int main() {
+  odd_addresses();
+  lanes_that_others_need();
+  raw_buffers();
+}

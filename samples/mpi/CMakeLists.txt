@@ -1,0 +1,13 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
+if(MPI_FOUND)
+  set_source_files_properties(halo_exchange.hip PROPERTIES LANGUAGE CXX)
+  add_executable(halo_exchange halo_exchange.hip)
+  target_compile_options(halo_exchange PRIVATE -x hip -O2)
+  target_link_libraries(halo_exchange PRIVATE MPI::MPI_CXX)
+  add_test(NAME halo_exchange
+           COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/run.sh" "${MPIEXEC_EXECUTABLE}" $<TARGET_FILE:halo_exchange>)
+else()
+  add_test(NAME halo_exchange COMMAND sh -c "echo skipped: MPI is not installed && exit 77")
+endif()
+set_tests_properties(halo_exchange PROPERTIES SKIP_RETURN_CODE 77 LABELS needs-toolchain)

@@ -1,0 +1,81 @@
+//! The rows that need an NVIDIA GPU. `cargo xtask gpu-bundle` packs this program, and its `run.sh` starts it there.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use xshell::{Shell, cmd};
+
+use super::{
+    kernels::is_launch,
+    table::{Figure, Table, Unit, figures},
+};
+
+/// Calls vary far more from one process to the next than kernels do, and take less time.
+const CALL_ROUNDS: u16 = 3;
+
+#[derive(Args)]
+pub struct Options {
+    #[arg(long)]
+    rounds: u16,
+    /// The `libamdhip64` for the program that AMD's compiler built
+    #[arg(long)]
+    preload: PathBuf,
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    Kernels,
+    Calls,
+    /// The CPU device of the GPU's host, on more and more threads
+    Threads,
+}
+
+/// Runs in the unpacked `benches` folder, and prints the tables.
+pub fn run(Options { rounds, preload, parts }: &Options) -> Result<()> {
+    let sh = Shell::new()?;
+    let build_peer =
+        |name: &str| cmd!(sh, "nvcc -O3 -arch=native -std=c++17 -x cu -I cuda {name}.hip -o {name}.cuda").run();
+    let kernels = |program| anyhow::Ok(figures(program)?.into_iter().filter(|row| !is_launch(row)).collect::<Vec<_>>());
+    for part in if parts.is_empty() { Part::value_variants() } else { parts } {
+        match part {
+            Part::Kernels => {
+                build_peer("kernels/hip")?;
+                let mut source = Table::new("Kernels on NVIDIA", "hipze", "`nvcc -O3`").with_mean();
+                let mut translated = Table::new("AMD binaries on NVIDIA", "Translated", "Our `hipcc`").with_mean();
+                for _ in 0..*rounds {
+                    let peer = kernels(cmd!(sh, "kernels/hip.cuda 4"))?;
+                    let ours = kernels(cmd!(sh, "kernels/hip.hipze 4"))?;
+                    source.add(&ours, &peer)?;
+                    translated.add(&kernels(cmd!(sh, "kernels/hip.amd 4").env("LD_PRELOAD", preload))?, &ours)?;
+                }
+                println!("{source}\n{translated}");
+            }
+            Part::Calls => {
+                build_peer("calls/overhead")?;
+                let mut table = Table::new("Calls on NVIDIA", "hipze", "CUDA");
+                for _ in 0..rounds * CALL_ROUNDS {
+                    table
+                        .add(&figures(cmd!(sh, "calls/overhead.hipze"))?, &figures(cmd!(sh, "calls/overhead.cuda"))?)?;
+                }
+                println!("{table}");
+            }
+            Part::Threads => {
+                let mean = |threads: usize| {
+                    let program = cmd!(sh, "kernels/hip.hipze 1").env("HIPZE_DEVICE", "cpu");
+                    let times = kernels(program.env("HIPZE_CPU_THREADS", threads.to_string()))?;
+                    anyhow::Ok((times.iter().map(|time| time.value.ln()).sum::<f64>() / times.len() as f64).exp())
+                };
+                let mut table = Table::new("The kernels' geometric mean", "On these threads", "On one");
+                let (one, cores) = (mean(1)?, std::thread::available_parallelism()?.get());
+                for threads in (1..=cores.ilog2()).map(|power| 1 << power) {
+                    let row = |value| [Figure::new(&format!("{threads} threads"), value, Unit::Seconds)];
+                    table.add(&row(mean(threads)?), &row(one))?;
+                }
+                println!("{table}");
+            }
+        }
+    }
+    Ok(())
+}
