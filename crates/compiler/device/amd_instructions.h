@@ -211,8 +211,6 @@ AMD3(u32, v_dot4_u32_u8_clamp, __builtin_amdgcn_udot4(a, b, c, true))
   AMD1(T, v_fract_##type, fract<T>(a, below_one))                                                 \
   AMD1(T, v_rcp_##type, 1 / Wide(a))                                                              \
   AMD1(T, v_sqrt_##type, __builtin_elementwise_sqrt(Wide(a)))                                     \
-  /* The last step of a division has both operands, so the steps before it are not needed. */     \
-  AMD3(T, v_div_fixup_##type, Wide(c) / Wide(b))                                                  \
   AMD(T, v_ldexp_##type, (T a, Int b), __builtin_elementwise_ldexp(Wide(a), int(b)))              \
   AMD(bool, v_cmp_class_##type, (T a, u32 b), has_class(a, b))                                    \
   EXPORT_INLINE T __hipze_amd_v_frexp_mant_##type(T a) {                                          \

@@ -254,9 +254,6 @@ impl Wave<'_> {
             "buffer_gl1_inv" => _ = builder.fence(Ordering::LLVMAtomicOrderingSequentiallyConsistent),
             _ if name.starts_with("s_load_") => self.scalar_load(instruction)?,
             _ if name.starts_with("s_") => self.scalar(instruction)?,
-            _ if name.starts_with("v_div_scale_") || name.starts_with("v_div_fmas_") => {
-                self.division_step(instruction, function.reads_division_steps)?
-            }
             _ if name.starts_with("v_") => self.vector(instruction)?,
             _ => self.memory(instruction, function.scratch_accesses.contains(&instruction.address))?,
         }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 use anyhow::{Context, Result};
 use hipze_code_object::amd::Image;
 
-use super::syntax::{EXEC, Instruction, Operand, Place};
+use super::syntax::{EXEC, Instruction, Place};
 use crate::ir::Disassembler;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,11 +21,9 @@ enum Known {
     ReturnAddress,
     /// The last word of the descriptor of private memory.
     Scratch,
-    /// An early step of a division, which is not computed.
-    DivisionStep,
 }
 
-/// A scalar register, or a lane of a vector register. Lane -1 stands for all.
+/// A scalar register, or a lane of a vector register.
 type Location = (u32, Option<i64>);
 type Facts = BTreeMap<Location, Known>;
 
@@ -47,8 +45,6 @@ pub struct Function {
     pub scratch_accesses: BTreeSet<u64>,
     /// The functions whose address it computes.
     pub mentions: BTreeSet<u64>,
-    /// Something other than a division reads an early step of one, though maybe for bits that it then drops.
-    pub reads_division_steps: bool,
 }
 
 impl Function {
@@ -62,23 +58,17 @@ impl Function {
             targets: BTreeMap::new(),
             scratch_accesses: BTreeSet::new(),
             mentions: BTreeSet::new(),
-            reads_division_steps: false,
         };
         let mut first = Facts::from([((3, None), Known::Scratch)]);
         if !is_kernel {
             first.insert((30, None), Known::ReturnAddress);
         }
         let (mut before, mut work) = (BTreeMap::from([(start, first)]), BTreeSet::from([start]));
-        let mut uses_step = BTreeMap::new();
         while let Some(address) = work.pop_first() {
             if let Entry::Vacant(new) = this.instructions.entry(address) {
                 new.insert(decode(disassembler, code.get((address - start) as usize..).unwrap_or_default(), address)?);
             }
             let mut facts = before[&address].clone();
-            // What is known here may still shrink, so only the last visit counts.
-            let instruction = &this.instructions[&address];
-            let halves = std::iter::once(instruction).chain(instruction.twin.as_deref());
-            uses_step.insert(address, halves.fold(false, |uses, half| follow_division(half, &mut facts) | uses));
             let (jump, goes_on) = this.step(address, &mut facts, image);
             let (jump, next) =
                 (jump.filter(|to| to.wrapping_sub(start) < size), this.instructions[&address].next_address());
@@ -95,7 +85,6 @@ impl Function {
                 }
             }
         }
-        this.reads_division_steps = uses_step.into_values().any(|uses| uses);
         Ok(this)
     }
 
@@ -200,35 +189,6 @@ impl Function {
         }
         (None, true)
     }
-}
-
-/// Tells whether an early step of a division leads to something other than its last, which needs none of them.
-fn follow_division(instruction: &Instruction, facts: &mut Facts) -> bool {
-    let name = instruction.name.as_str();
-    let is_one_of = |families: &[&str]| families.iter().any(|family| name.starts_with(family));
-    let writes_first = match name.split('_').next() {
-        Some("v") => !name.starts_with("v_cmp"),
-        _ => {
-            ["load", "rtn", "permute", "swizzle"].iter().any(|word| name.contains(word))
-                || name.contains("atomic") && instruction.has("glc")
-        }
-    };
-    let locations = |operand: &Operand| match operand.place {
-        Place::Vector(first, count) => (first..first + count).map(|register| (register, Some(-1))).collect(),
-        _ => Vec::new(),
-    };
-    let (written, read) = instruction.operands.split_at(usize::from(writes_first).min(instruction.operands.len()));
-    let reads_step = read.iter().flat_map(locations).any(|location| facts.contains_key(&location));
-    let passes_on = is_one_of(&["v_rcp_f", "v_fma_f", "v_mul_f", "v_mov_b32"]);
-    let may_read = passes_on || is_one_of(&["v_div_", "buffer_store", "scratch_store"]);
-    for location in written.iter().flat_map(locations) {
-        if is_one_of(&["v_div_scale", "v_div_fmas"]) || reads_step && passes_on {
-            facts.insert(location, Known::DivisionStep);
-        } else {
-            facts.remove(&location);
-        }
-    }
-    reads_step && !may_read
 }
 
 fn decode(disassembler: &Disassembler, code: &[u8], address: u64) -> Result<Instruction> {

@@ -11,6 +11,7 @@ mod branches;
 mod buffer;
 mod calls;
 mod control;
+mod division;
 mod finish;
 mod flow;
 mod in_step;

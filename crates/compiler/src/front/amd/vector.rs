@@ -87,6 +87,7 @@ impl Wave<'_> {
         match name {
             _ if name.starts_with("v_cmp") => self.compare(instruction),
             _ if name.contains("_co_") => self.carry(instruction),
+            _ if name.starts_with("v_div_") && !name.ends_with("f16") => self.division_step(instruction),
             "v_cndmask_b32" | "v_cndmask_b16" => {
                 let ty = Type::int(name[11..].parse()?);
                 let [otherwise, then] = [self.source(instruction, 1, 0, ty)?, self.source(instruction, 1, 1, ty)?];
@@ -96,18 +97,6 @@ impl Wave<'_> {
             }
             _ => self.by_table(instruction),
         }
-    }
-
-    /// The last step of a division computes it from the operands alone, so the early ones need no value. If one may be
-    /// read elsewhere, the kernel is refused unless that proves not to matter.
-    pub fn division_step(&mut self, instruction: &Instruction, may_be_read: bool) -> Result<()> {
-        let unknown = self.unknown_because(instruction, "an early step of a division is used, which is not supported");
-        if instruction.name.contains("scale") {
-            self.write(instruction.operand(1)?, unknown)?;
-        }
-        let word = if may_be_read { unknown } else { Value::i32(0) };
-        let value = if instruction.name.ends_with("64") { self.pack(word, word) } else { word };
-        self.write(instruction.operand(0)?, value)
     }
 
     /// The library's function for an instruction that may saturate.
@@ -140,7 +129,7 @@ impl Wave<'_> {
     }
 
     /// Source `index`, where the sources start at operand `first`. The one past the last is the old destination.
-    fn source(&mut self, instruction: &Instruction, first: usize, index: usize, ty: Type) -> Result<Value> {
+    pub fn source(&mut self, instruction: &Instruction, first: usize, index: usize, ty: Type) -> Result<Value> {
         let operand = instruction.operands.get(first + index).map_or_else(|| instruction.operand(0), Ok)?;
         let is_signed = ty == Type::i64() && instruction.name.contains("_i64");
         let mut bits = match self.dpp_source(instruction, operand).filter(|_| index == 0) {
@@ -188,7 +177,7 @@ impl Wave<'_> {
     }
 
     /// Applies the output modifiers of a floating-point result.
-    fn scaled(&mut self, instruction: &Instruction, mut value: Value) -> Result<Value> {
+    pub fn scaled(&mut self, instruction: &Instruction, mut value: Value) -> Result<Value> {
         let (builder, ty) = (&self.builder, value.ty());
         // The hardware ignores these in the IEEE mode that kernels run in, so no compiler writes them.
         ensure!(!instruction.has("mul") && !instruction.has("div"), "a scaled result is not supported");
@@ -200,7 +189,7 @@ impl Wave<'_> {
     }
 
     /// Writes the destination, whose entry in `op_sel` follows the sources'. A narrow result keeps the other half.
-    fn result(&mut self, instruction: &Instruction, sources: usize, value: Value) -> Result<()> {
+    pub fn result(&mut self, instruction: &Instruction, sources: usize, value: Value) -> Result<()> {
         let (builder, to) = (&self.builder, instruction.operand(0)?);
         let bits = builder.bitcast(value, Type::int(value.ty().bits()));
         if let Some((shift, width)) = selection(instruction.modifier("dst_sel")) {
@@ -225,7 +214,7 @@ impl Wave<'_> {
     }
 
     /// Writes the mask of the active lanes in which a condition holds, and gives this lane's bit.
-    fn vote(&mut self, to: &Operand, condition: Value) -> Result<Value> {
+    pub fn vote(&mut self, to: &Operand, condition: Value) -> Result<Value> {
         let active = self.active();
         let bit = self.builder.select(active, condition, Value::bool(false));
         self.write_mask(to, Placeholder::Ballot.call(&self.builder, &[bit]), bit).map(|()| bit)

@@ -47,6 +47,8 @@ pub struct Wave<'a> {
     current: HashMap<Register, Value>,
     /// What each carry bit of this block came from.
     pub carries: HashMap<Value, LowHalf>,
+    /// The registers that hold a refined quotient, with its first word. Exact mode keeps none.
+    pub quotients: Option<HashMap<Register, Value>>,
     /// The warp barrier in front of each access to shared memory.
     pub barriers: HashMap<Value, Access>,
     /// Vector writes that wait until the other half of a pair has read its operands.
@@ -76,6 +78,7 @@ impl<'a> Wave<'a> {
             variables: HashMap::new(),
             current: HashMap::new(),
             carries: HashMap::new(),
+            quotients: None,
             barriers: HashMap::new(),
             delayed: None,
             refusals: Vec::new(),
