@@ -81,6 +81,19 @@ CASE(lengths_of_floats) {
   expect_lengths(calls_of({"f", "e", "E", "g", "G", "g", "a"}, bits), true);
 }
 
+// These are widened without fp64.
+CASE(floats_keep_their_value) {
+  std::string expected;
+  const std::string text = printed_by([&] {
+    for (float value : {0.f, -0.f, 0x1p-149f, -0x1.fffffcp-127f, 0x1p-126f, 0.1f, -0x1.fffffep127f, HUGE_VALF, -NAN}) {
+      on_device(1, 1, [=] __device__(int) { return printf("%a ", value), 0; });
+      char line[32];
+      expected.append(line, std::sprintf(line, "%a ", value));
+    }
+  });
+  EXPECT(text == expected);
+}
+
 CASE(strings_and_faulty_formats) {
   long length;
   const std::string text = printed_by([&] {

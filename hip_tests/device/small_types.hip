@@ -54,6 +54,17 @@ CASE(bfloat_types_agree_with_the_native_one) {
   EXPECT(float(__hip_bfloat16((1l << 40) + (1l << 32) + 1)) == 0x1.02p40f);
 }
 
+CASE(an_integer_is_rounded_to_bfloat_once) {
+  // Just below a tie, the tie, and just above it, at each size and with each sign.
+  const auto rounded = on_device(2, 159, [] __device__(int id) {
+    const long number = ((257l << (2 + id / 6)) + id % 3 - 1) * (id & 1 ? -1 : 1);
+    return __float_as_int(number == int(number) ? __bf16(int(number)) : __bf16(number));
+  });
+  expect_each(rounded, [](int id) {
+    return __builtin_bit_cast(int, std::ldexp(id % 3 == 2 ? 258.f : 256.f, 2 + id / 6) * (id & 1 ? -1 : 1));
+  });
+}
+
 CASE(small_float_atomics) {
   __half2* pair = device_zeros<__half2>(1);
   __hip_bfloat16* cells = device_zeros<__hip_bfloat16>(2);

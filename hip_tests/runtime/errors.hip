@@ -9,6 +9,7 @@ __global__ void store(int* cell) { *cell = 1; }
 __global__ void __launch_bounds__(64) bounded() {}
 __global__ void fail(int value) { assert(value == 0); }
 __global__ void halve(double* value) { *value /= 3; }
+__global__ void print_third(int value) { printf("%.3f %g\n", value / 3.f, float(__bf16(value))); }
 __global__ void count_on_host(int* cell) { atomicAdd_system(cell, 1); }
 
 extern "C" void** __hipRegisterFatBinary(const void*);
@@ -113,6 +114,7 @@ CHILD(missing_features) {
     FAILS(hipGetLastError(), hipErrorNoBinaryForGpu);
   }
   int* cell = device_zeros<int>(1);
+  print_third<<<1, 1>>>(259);
   store<<<1, 1>>>(cell);
   EXPECT(download(cell, 1)[0] == 1);
 }
@@ -120,6 +122,7 @@ CHILD(missing_features) {
 CASE(a_missing_feature_is_named_with_its_kernel) {
   Outcome outcome = child("missing_features", "HIPZE_DEVICE=cpu HIPZE_DRIVER_WITHOUT=fp64,host-atomics");
   EXPECT(outcome.count("halvePd needs double precision") == 1 && outcome.count("hostPi needs atomics on host") == 1);
+  EXPECT(outcome.count("86.333 260\n") == 1);
 }
 
 static void expect_fault(hipError_t error, void (*launch)(hipStream_t)) {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, ensure};
@@ -59,13 +60,14 @@ pub fn of_programs(
     cmd!(project.sh, "ln -sf {compiler} {beside}").quiet().run()?;
     let mut wanted = Vec::new();
     for program in programs {
-        for code in code_objects(program)? {
+        for code in code_objects(program)?.into_iter().map(Arc::new) {
             let module = folder.join(name_of(code.bytes())).with_extension("module");
             fs::write(&module, code.bytes())?;
-            wanted.extend(code.manifest().kernels.iter().map(|kernel| (program, module.clone(), kernel.clone())));
+            let kernels = code.manifest().kernels.iter();
+            wanted.extend(kernels.map(|kernel| (program, code.clone(), module.clone(), kernel.clone())));
         }
     }
-    let mut kernels = in_parallel(&wanted, |(program, module, kernel)| {
+    let mut kernels = in_parallel(&wanted, |(program, code, module, kernel)| {
         // The link saves a second part of the suite from lowering the kernel again.
         let job = Job::Lower { kernel: kernel.name.clone(), variant: variant(kernel) };
         let link = folder.join(name_of(format!("{module:?} {job:?}").as_bytes()));
@@ -77,7 +79,7 @@ pub fn of_programs(
             let _ = std::os::unix::fs::symlink(spirv, &link);
         }
         let (name, program) = (kernel.name.clone(), program.to_path_buf());
-        Ok(Kernel { name, program, spirv: fs::read_link(link)?, uses: kernel.uses })
+        Ok(Kernel { name, program, uses: code.uses(kernel, &fs::read(&link)?)?, spirv: fs::read_link(link)? })
     })?;
     let mut seen = HashSet::new();
     kernels.retain(|kernel| seen.insert(kernel.spirv.clone()));

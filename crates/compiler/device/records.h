@@ -137,6 +137,14 @@ EXPORT int __hipze_printf_buffered(const char* format, const u64* arguments, u32
   return format && write_record(RecordKind::Stdout, format, arguments, count, false) ? 0 : -1;
 }
 
+// The bits of `double(value)`, so that a device without fp64 can print a float.
+EXPORT u64 __hipze_promoted(float value) {
+  const u32 bits = __builtin_bit_cast(u32, value), size = bits & 0x7fffffff;
+  const u32 shift = size < 1 << 23 ? __builtin_clz(size | 1) - 8 : 0;
+  const u64 raise = size == 0 ? 0 : size >= 0xff << 23 ? 2047 - 255 : 1023 - 127 - shift;
+  return u64(bits >> 31) << 63 | (u64(size << shift) << 29) + (raise << 52);
+}
+
 EXPORT void __assert_fail(const char* assertion, const char* file, u32 line, const char* function) {
   const u64 arguments[] = {u64(file), line, u64(function), u64(assertion)};
   write_record(RecordKind::Stderr, "%s:%u: %s: Device-side assertion `%s' failed.\n", arguments, 4, false);

@@ -23,9 +23,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
             LLVMFCmp => builder.fcmp(instruction.real_predicate(), wide(0), wide(1)),
             opcode @ (LLVMFPExt | LLVMFPToSI | LLVMFPToUI) => builder.cast(opcode, wide(0), ty),
             LLVMFPTrunc => operands[0],
-            opcode @ (LLVMSIToFP | LLVMUIToFP) => {
-                builder.cast(opcode, operands[0], if operands[0].ty().bits() <= 24 { Type::f32() } else { Type::f64() })
-            }
+            opcode @ (LLVMSIToFP | LLVMUIToFP) => from_integer(&builder, operands[0], opcode == LLVMSIToFP),
             LLVMCall
                 if let Some(name) = walk::intrinsic(instruction)
                     && (is_bfloat(ty) || ty == Type::bool()) =>
@@ -45,6 +43,19 @@ fn widen(builder: &Builder, value: Value) -> Value {
     }
     let bits = builder.zext(builder.bitcast(value, Type::int(16)), Type::i32());
     builder.bitcast(builder.shl(bits, Value::i32(16)), Type::f32())
+}
+
+/// A `float` whose last bit is set if it is inexact, so that a second rounding sees no false tie.
+fn from_integer(builder: &Builder, value: Value, is_signed: bool) -> Value {
+    let ty = Type::int(value.ty().bits().max(32));
+    let value = builder.resize(value, ty, is_signed);
+    let is_negative = if is_signed { builder.slt(value, ty.zero()) } else { Value::bool(false) };
+    let size = builder.select(is_negative, builder.sub(ty.zero(), value), value);
+    let zeros = builder.apply("llvm.ctlz", &[builder.or(size, ty.const_int(1)), Value::bool(false)]);
+    let dropped = builder.lshr(builder.lshr(builder.not(ty.zero()), ty.const_int(24)), zeros);
+    let sticky = builder.add(builder.and(size, dropped), dropped);
+    let float = builder.cast(LLVMUIToFP, builder.and(builder.or(size, sticky), builder.not(dropped)), Type::f32());
+    builder.select(is_negative, builder.fneg(float), float)
 }
 
 /// The bits of the nearest `bfloat`, ties to even.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{FUNCTION_CONVENTION, Unit, space};
-use crate::ir::{Builder, Type, Value};
+use crate::ir::{Builder, Opcode, Type, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     let calls = |name| unit.module.calls_of(name).into_iter().filter(|call| call.callee().is_declaration());
@@ -26,15 +26,24 @@ fn replace(call: Value, function: &str) {
         builder.store(to_word(&builder, value), builder.gep(Type::i64(), words, &[Value::i64(index)]));
     }
     let [format, array] = [format, words].map(|pointer| builder.address_space_cast(pointer, generic));
-    let result = builder.call_named(function, Type::i32(), &[format, array, Value::i32(values.len() as u32)]);
-    result.set_convention(FUNCTION_CONVENTION).callee().set_convention(FUNCTION_CONVENTION);
+    let result = call_library(&builder, function, Type::i32(), &[format, array, Value::i32(values.len() as u32)]);
     builder.apply("llvm.lifetime.end", &[words]);
     call.replace(result);
+}
+
+fn call_library(builder: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
+    let call = builder.call_named(name, result, arguments);
+    call.callee().set_convention(FUNCTION_CONVENTION);
+    call.set_convention(FUNCTION_CONVENTION)
 }
 
 fn to_word(builder: &Builder, value: Value) -> Value {
     match value.ty() {
         ty if ty.is_pointer() => builder.ptr_to_int(value, Type::i64()),
+        _ if value.is(Opcode::LLVMFPExt) => {
+            let single = builder.float_cast(value.operand(0), Type::f32());
+            call_library(builder, "__hipze_promoted", Type::i64(), &[single])
+        }
         ty if ty.is_float() => builder.bitcast(builder.float_cast(value, Type::f64()), Type::i64()),
         ty => builder.resize(builder.bitcast(value, Type::int(ty.bits())), Type::i64(), false),
     }
