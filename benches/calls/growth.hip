@@ -1,4 +1,5 @@
 // What calls cost, and what each object takes, when there are many: growth KIND FACTOR.
+#include <malloc.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -23,6 +24,8 @@ static double resident_bytes() {
 
 // Makes the objects, and prints the time and the memory for each.
 template <class Make> static void make_all(const std::string& name, size_t count, Make make) {
+  // Otherwise a small run would fit in free pages that the process already has.
+  malloc_trim(0);
   const double bytes = resident_bytes(), start = now();
   for (size_t i = 0; i < count; i++) make(i);
   print(name.c_str(), (now() - start) / count);
