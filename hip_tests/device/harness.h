@@ -37,6 +37,12 @@ int main(int count, char** names) {
   EXPECT(ran > 0);
 }
 
+template <class T> const T* upload(const std::vector<T>& values) {
+  T* copy = device_zeros<T>(values.size());
+  OK(hipMemcpy(copy, values.data(), values.size() * sizeof(T), hipMemcpyHostToDevice));
+  return copy;
+}
+
 template <class Result, class Function> __global__ void evaluate(Result* results, Function function) {
   const unsigned threads = blockDim.x * blockDim.y * blockDim.z;
   const int id = blockIdx.x * threads + (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;

@@ -114,6 +114,26 @@ CASE(warps_wait_for_each_other) {
   }), [](int id) { return id / 32; });
 }
 
+// Two results leave the loop, some rows are empty, and some lanes never enter.
+BOTH int row_sum(int id, const int* starts, const int* columns, const int* values) {
+  if (id % 5 == 3) return -1;
+  int sum = 0, last = -2;
+  for (int at = starts[id]; at < starts[id + 1]; at++) sum += values[last = columns[at]];
+  return sum * 1000 + last;
+}
+
+CASE(lanes_walk_rows_of_any_length) {
+  std::vector<int> starts{0}, columns, values;
+  for (int id = 0; id < 200; id++) {
+    for (int left = scramble(id) % 23; left > 0; left--) columns.push_back(scramble(columns.size()) % 200);
+    starts.push_back(columns.size());
+    values.push_back(id * 3 - 100);
+  }
+  const int *from = upload(starts), *where = upload(columns), *what = upload(values);
+  expect_each(on_device<int>(4, 50, [=] __device__(int id) { return row_sum(id, from, where, what); }),
+              [&](int id) { return row_sum(id, starts.data(), columns.data(), values.data()); });
+}
+
 CASE(no_traps_and_saturation) {
   on_device(1, 32, [] __device__(int id) { return opaque(INT_MIN) / opaque(id - 9) + opaque(7l) % opaque(id - 3l); });
   expect_each(on_device(1, 4, [] __device__(int id) { return int(opaque(id == 3 ? NAN : (id - 1) * 1e20f)); }),

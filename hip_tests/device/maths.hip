@@ -19,12 +19,6 @@ template <class Real> std::vector<Real> spread(double low, double high, int seed
   return values;
 }
 
-template <class Real> const Real* upload(const std::vector<Real>& values) {
-  Real* copy = device_zeros<Real>(values.size());
-  OK(hipMemcpy(copy, values.data(), values.size() * sizeof(Real), hipMemcpyHostToDevice));
-  return copy;
-}
-
 bool within_limits = true;
 
 // Results below `floor` are measured in its units, for functions whose zeros are not special.

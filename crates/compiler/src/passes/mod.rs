@@ -78,11 +78,12 @@ const PASSES: &[(&str, Pass)] = &[
     ("recursion", recursion::run),
     // From here on, only kernels use variables and the primitives that concern the launch.
     ("inline", inline::run),
-    ("unrolling", unrolling::run),
+    ("costly-loops", unrolling::keep_costly_loops),
     ("optimise", optimise::optimise),
     ("address-spaces", address_spaces::run),
     ("address-tests", address_tests::run),
     ("variables", variables::run),
+    ("large-loops", unrolling::keep_large_loops),
     ("tidy", optimise::tidy),
     ("lock-step", lock_step::run),
     ("resources", resources::run),

@@ -19,7 +19,9 @@ pub fn set_llvm_options() {
         ir::set_options(&[
             // Calls and private arrays cost a GPU far more than code size does.
             "-inline-threshold=2500",
-            "-unroll-threshold=1000",
+            // The first is for `optimise`, and the second for `tidy`.
+            "-unroll-threshold-default=300",
+            "-unroll-threshold-aggressive=1000",
             "-unroll-allow-peeling=false",
             "-indvars-widen-indvars=false",
             "-expand-div-rem-bits=64",
@@ -54,7 +56,7 @@ pub fn optimise(unit: &mut Unit) -> Result<()> {
     ))
 }
 
-/// Finishes the loops that have a pragma, and cleans up after the passes that change addresses.
+/// Unrolls the larger loops that need it, and cleans up after the passes that change addresses.
 pub fn tidy(unit: &mut Unit) -> Result<()> {
     let loops = "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa,early-cse<memssa>,loop-mssa(licm),";
     unit.run_llvm(&format!("function({}{COMBINE},simplifycfg),globaldce", if unit.optimise { loops } else { "" }))

@@ -56,7 +56,7 @@ fn walking_loads(body: Block) -> Vec<Value> {
                     && next.operand(0) == value
                     && next.operand(1).is_constant()
             }
-            Some(LLVMGetElementPtr | LLVMSExt | LLVMZExt | LLVMAdd | LLVMIntToPtr) => {
+            Some(LLVMGetElementPtr | LLVMSExt | LLVMZExt | LLVMAdd | LLVMMul | LLVMShl | LLVMIntToPtr) => {
                 value.operands().into_iter().any(|operand| follows_counter(operand, body))
             }
             _ => false,
