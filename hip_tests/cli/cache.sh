@@ -32,10 +32,11 @@ truncate --size=-1 cache/*.so cache/*.spv
 ./program
 expect_entries 2
 
-# A linker that kills the compiler, or the program too while that holds the entry's lock.
+# A linker that kills the compiler, or the program too while that holds the entry's lock. The program goes first,
+# or it could see the compiler end and exit by itself.
 "$hipze" cache clear > /dev/null
 mkdir killers
-printf '#!/bin/sh\nkill -9 $PPID $VICTIM\n' > killers/ld.lld-22
+printf '#!/bin/sh\nkill -9 $VICTIM $PPID\n' > killers/ld.lld-22
 chmod +x killers/ld.lld-22
 expect 1 'cannot compile kernel .*signal: 9' env PATH="$work/killers" TMPDIR="$work" ./program
 expect 137 '' sh -c 'VICTIM=$$ PATH=$PWD/killers TMPDIR=$PWD exec ./program'
