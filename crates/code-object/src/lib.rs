@@ -17,6 +17,7 @@ pub mod manifest;
 mod mappings;
 pub mod module;
 mod reader;
+pub mod symbol;
 pub mod system;
 pub mod trace;
 pub mod variant;

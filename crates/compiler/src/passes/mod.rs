@@ -33,7 +33,10 @@ mod verify;
 pub mod walk;
 
 use anyhow::{Context, Result};
-use hipze_code_object::manifest::{Kernel, Manifest};
+use hipze_code_object::{
+    manifest::{Kernel, Manifest},
+    symbol::demangle,
+};
 
 pub use self::prepare::DATA_LAYOUT;
 use crate::{
@@ -157,9 +160,4 @@ pub fn is_kernel(function: Value) -> bool {
 /// A symbol's name as the source spells it.
 pub fn source_name(symbol: Value) -> String {
     demangle(&symbol.name())
-}
-
-pub fn demangle(name: &str) -> String {
-    let demangled = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
-    demangled.and_then(|symbol| symbol.demangle(&Default::default()).ok()).unwrap_or_else(|| name.into())
 }

@@ -16,7 +16,7 @@ mod widen;
 mod work_item;
 
 use anyhow::{Context, Result, ensure};
-use hipze_code_object::cpu_abi::GroupShape;
+use hipze_code_object::{cpu_abi::GroupShape, symbol::demangle};
 
 use crate::{
     back::maths,
@@ -24,7 +24,6 @@ use crate::{
     dump,
     front::spirv,
     ir::{Machine, Output, Target, set_options},
-    passes::demangle,
 };
 
 /// Cleans up after inlining, and folds what the group's shape makes constant. The front end has done the rest.

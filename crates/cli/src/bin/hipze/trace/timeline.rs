@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
-use hipze_code_object::trace::{Command, Record};
+use hipze_code_object::{
+    symbol::demangle,
+    trace::{Command, Record},
+};
 
 #[derive(Default)]
 pub struct Timeline {
@@ -191,9 +194,4 @@ impl Reader {
         arrows.extend(call.map(|from| Arrow { from, to, is_dependency: false }));
         track.untimed.push_back(to);
     }
-}
-
-fn demangle(name: &str) -> String {
-    let symbol = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
-    symbol.and_then(|symbol| symbol.demangle(&Default::default()).ok()).unwrap_or_else(|| name.into())
 }
