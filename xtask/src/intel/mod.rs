@@ -33,16 +33,11 @@ fn simulated(product: &str, seconds: u32) -> Command {
 
 pub fn check(project: &Project) -> Result<()> {
     let kernels = kernels::of_suite(project)?;
-    // The whole suite takes several minutes on the two smaller GPUs, so by default they get its first programs.
-    let is_thorough = std::env::var_os("HIPZE_TEST_ALL_KERNELS").is_some();
-    let first = ["samples", "hip_tests/cases"].map(|folder| project.target.join("cmake").join(folder));
     let mut batches = Vec::new();
     for (product, has_fp64) in PRODUCTS {
         // The runtime refuses the others, and names what they lack: this driver has no clock for kernels.
         let is_possible = |kernel: &&Kernel| (has_fp64 || !kernel.uses.fp64) && !kernel.uses.clock;
-        let is_first = |kernel: &Kernel| first.iter().any(|folder| kernel.program.starts_with(folder));
-        let is_chosen = |kernel: &&Kernel| is_thorough || product == "pvc" || is_first(kernel);
-        let possible: Vec<_> = kernels.iter().filter(is_possible).filter(is_chosen).collect();
+        let possible: Vec<_> = kernels.iter().filter(is_possible).collect();
         eprintln!("Building {} of {} kernels for {product}.", possible.len(), kernels.len());
         batches.extend(possible.chunks(16).map(|batch| (product, batch.to_vec())));
     }
