@@ -6,7 +6,7 @@
 
 #include "check.h"
 
-template <class T> struct Case { T numerator, denominator, quotient, scaled, unfixed, fixed; bool is_skewed; };
+template <class T> struct Case { T numerator, denominator, quotient, scaled, unfixed, fixed, rough, rough_fixed; bool is_skewed; };
 
 #define STEP(name, ...) \
   (sizeof(T) == 4 ? T(__builtin_amdgcn_##name##f(__VA_ARGS__)) : T(__builtin_amdgcn_##name(__VA_ARGS__)))
@@ -21,6 +21,9 @@ template <class T> __global__ void divide(Case<T>* cases) {
   it.unfixed = STEP(div_fmas, __builtin_fma(-below, guess, above), inverse, guess, is_skewed);
   it.scaled = above, it.is_skewed = is_skewed;
   it.fixed = STEP(div_fixup, T(42), it.denominator, it.numerator);
+  // A sequence that lacks steps has no right to the correctly rounded quotient.
+  const T rough = STEP(div_fmas, __builtin_fma(-below, guess / 2, above), inverse / 2, guess / 2, is_skewed);
+  it.rough_fixed = STEP(div_fixup, rough, it.denominator, it.numerator), it.rough = rough;
 }
 
 template <class T> bool is_same(T a, T b) { return std::isnan(a) ? std::isnan(b) : std::memcmp(&a, &b, sizeof a) == 0; }
@@ -51,6 +54,7 @@ template <class T> void check() {
     if (std::isnormal(right)) {
       EXPECT(std::abs(it.unfixed / right - 1) <= Limits::epsilon());
       EXPECT(it.fixed == std::copysign(T(42), right));
+      EXPECT(it.rough_fixed == it.rough);
     }
     if (std::abs(std::ilogb(it.numerator) / 40) + std::abs(std::ilogb(it.denominator) / 40) == 0)
       EXPECT(it.scaled == it.numerator && !it.is_skewed);

@@ -1,4 +1,5 @@
 // What the translator's simplifications must leave as it is: odd addresses, lanes that others need, and raw buffers.
+#include <cmath>
 #include <cstring>
 
 #include "check.h"
@@ -87,7 +88,25 @@ void raw_buffers() {
   for (int id = 0; id < 64; id++) EXPECT(got[id] == (id < 10 ? 19 : id == 10 ? 9 : id < 50 ? -1 : 0));
 }
 
+// AMD's sine and cosine each have an `if` and an `else`, with copies of the blocks between them.
+__global__ void waves(float* values, float divisor) {
+  const float angle = values[threadIdx.x] / divisor;
+  values[threadIdx.x] = sinf(angle) + 2 * cosf(angle);
+}
+
+void both_sides_of_a_branch() {
+  // A warp of small angles, one of large ones, and one of both.
+  std::vector<float> given(96);
+  for (int id = 0; id < 96; id++) given[id] = (id + 1) * (id / 32 == 1 || (id / 32 == 2 && id % 3) ? 1e9f : 1);
+  float* values = device_zeros<float>(96);
+  OK(hipMemcpy(values, given.data(), 96 * sizeof(float), hipMemcpyHostToDevice));
+  waves<<<1, 96>>>(values, 7);
+  const auto got = download(values, 96);
+  for (int id = 0; id < 96; id++) EXPECT(std::abs(got[id] - std::sin(given[id] / 7) - 2 * std::cos(given[id] / 7)) < 1e-5);
+}
+
 int main() {
+  both_sides_of_a_branch();
   odd_addresses();
   lanes_that_others_need();
   raw_buffers();

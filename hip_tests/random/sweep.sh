@@ -12,11 +12,16 @@ trap 'rm -rf "$work"' EXIT
 level=$low
 c++ -std=c++17 "$here/generate.cpp" -o "$work/generate"
 run() { HIPZE_CACHE_DIR="$work/cache" LD_PRELOAD=$library HIPZE_TRANSLATE=$1 "$work/kernels"; }
+run_all() {
+  status=0
+  for mode in optimised ${library:+exact}; do run $mode || status=1; done
+  return $status
+}
 while [ "$seed" -lt "$end" ]; do
   count=$((end - seed < batch ? end - seed : batch))
   "$work/generate" "$seed" "$count" > "$work/kernels.hip"
   if "$hipcc" -O$level -std=c++17 --offload-arch=gfx1030 -w -I "$here/.." "$work/kernels.hip" -o "$work/kernels" &&
-    run optimised && { [ -z "$library" ] || run exact; }; then
+    run_all; then
     echo "seeds $seed to $((seed + count - 1)) agree at -O$level"
   else
     echo "seeds $seed to $((seed + count - 1)) FAIL at -O$level"

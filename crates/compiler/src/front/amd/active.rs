@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use super::finish::Placeholder;
 use crate::{
-    ir::{Builder, Cfg, IntPredicate, Module, Opcode, Type, Value},
+    ir::{Block, Builder, Cfg, IntPredicate, Module, Opcode, Type, Value},
     passes::primitives::Primitive,
 };
 
@@ -25,6 +25,35 @@ pub fn simplify(module: &Module, kernel: Value) {
     let mut simplifier = Simplifier { cfg: Cfg::new(kernel), narrowed: HashMap::new(), implications: HashMap::new() };
     for read in Placeholder::WhereActive.calls(module) {
         read.set_operand(1, simplifier.narrow(read.operand(1), read.operand(0), 0));
+    }
+}
+
+/// Where both the `if` and the `else` write a register, its old value is left only to lanes that skip both. There are
+/// none.
+pub fn drop_overwritten(kernel: Value) {
+    let cfg = Cfg::new(kernel);
+    // The condition of a way, and the value with which it is taken.
+    let way = |from: Block, to: Block| {
+        let branch = from.terminator().filter(|end| end.is(Opcode::LLVMBr))?;
+        let (condition, targets) = (branch.condition()?, branch.successors());
+        (targets[0] != targets[1]).then_some((condition, if targets[0] == to { u64::MAX } else { 0 }))
+    };
+    for (index, &between) in cfg.blocks.iter().enumerate() {
+        for phi in between.phis() {
+            let [user] = phi.users()[..] else { continue };
+            let is_passed_on = user.is(Opcode::LLVMPHI) && user.incoming().contains(&(phi, between));
+            let Some((second, leaves)) = way(between, user.block()).filter(|_| is_passed_on) else { continue };
+            for (operand, (_, from)) in phi.incoming().into_iter().enumerate() {
+                // Round a loop, the same condition could have another value.
+                let is_earlier = cfg.index(from).is_some_and(|from| !cfg.dominates(index, from));
+                let excludes = |(first, enters): (Value, u64)| {
+                    table(&[first, second], |[a, b]| !(a ^ enters) & !(b ^ leaves) == 0)
+                };
+                if is_earlier && way(from, between).is_some_and(excludes) {
+                    phi.set_operand(operand, phi.ty().undef());
+                }
+            }
+        }
     }
 }
 

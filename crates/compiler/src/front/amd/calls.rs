@@ -23,14 +23,17 @@ pub struct Calls {
 }
 
 impl Calls {
-    pub fn find(image: &Image, kernel: u64) -> Result<Self> {
+    pub fn find(image: &Image, kernel: u64, is_exact: bool) -> Result<Self> {
         let disassembler = Disassembler::new(&image.processor)?;
         let mut this = Self { functions: BTreeMap::new(), address_taken: BTreeSet::new(), shared: BTreeSet::new() };
         let (mut work, mut sites) = (vec![kernel], BTreeMap::<u64, usize>::new());
         while let Some(start) = work.pop() {
             *sites.entry(start).or_default() += 1;
             if !this.functions.contains_key(&start) {
-                let function = Function::read(image, &disassembler, start, start == kernel)?;
+                let mut function = Function::read(image, &disassembler, start, start == kernel)?;
+                if !is_exact {
+                    function.join_tails();
+                }
                 if this.address_taken.is_empty() && function.targets.values().any(|&target| target == Target::Unknown) {
                     this.address_taken = address_taken(image, &disassembler);
                 }

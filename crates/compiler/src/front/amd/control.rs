@@ -67,7 +67,7 @@ enum Exit {
 impl Wave<'_> {
     pub fn run(&mut self) -> Result<()> {
         let kernel = self.image.descriptor(self.kernel)?.entry;
-        let calls = Calls::find(self.image, kernel)?;
+        let calls = Calls::find(self.image, kernel, self.is_exact)?;
         let mut program =
             Program { calls, entries: BTreeMap::new(), returns: Vec::new(), tail_calls: Vec::new(), translated: 0 };
         self.function(&mut program, kernel, Exit::Kernel)?;
@@ -138,7 +138,7 @@ impl Wave<'_> {
         instruction: &Instruction,
         after: Exit,
     ) -> Result<bool> {
-        let block = |address| blocks.get(&address).copied().context("it leaves its function");
+        let block = |address| blocks.get(&function.past_jump(address)).copied().context("it leaves its function");
         match instruction.name.as_str() {
             "s_endpgm" => _ = self.builder.ret(None),
             "s_trap" => fault(&self.builder, Fault::Trap),

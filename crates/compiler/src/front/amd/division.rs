@@ -1,13 +1,14 @@
 //! The three instructions around a division's Newton steps. `device/amd_division.h` says what each computes.
 //!
-//! A whole sequence gives the correctly rounded quotient. So outside exact mode, a fix-up that follows its last
-//! refinement becomes a plain division, and the steps before it vanish unless something else reads them.
+//! Outside exact mode, the fix-up that ends a whole sequence becomes a plain division, and the steps before it vanish
+//! unless something else reads them.
 
 use anyhow::{Context, Result};
 
 use super::{
+    quotient::Division,
     syntax::{Instruction, Operand, Place, VCC},
-    wave::{Register, Wave},
+    wave::Wave,
 };
 use crate::ir::{Type, Value};
 
@@ -32,29 +33,19 @@ impl Wave<'_> {
             }
             _ => {
                 let sources = self.three_sources(instruction, 1, ty)?;
-                match self.is_refined_quotient(instruction.operand(1)?) {
-                    true => self.builder.call(self.semantics(&format!("divide_f{bits}"))?, &[sources[2], sources[1]]),
+                let ([quotient, denominator, numerator], active) = (sources, self.active());
+                match !self.is_exact && (Division { quotient, denominator, numerator, active }).is_whole() {
+                    true => self.builder.call(self.semantics(&format!("divide_f{bits}"))?, &[numerator, denominator]),
                     false => self.builder.call(function, &sources),
                 }
             }
         };
         let value = self.scaled(instruction, value)?;
-        self.result(instruction, 3, value)?;
-        if let ("v_div_fmas", Place::Vector(first, _)) = (step, &instruction.operand(0)?.place) {
-            let word = self.get(Register::Vector(*first));
-            self.quotients.as_mut().map(|quotients| quotients.insert(Register::Vector(*first), word));
-        }
-        Ok(())
+        self.result(instruction, 3, value)
     }
 
     fn three_sources(&mut self, instruction: &Instruction, first: usize, ty: Type) -> Result<[Value; 3]> {
         let mut source = |index| self.source(instruction, first, index, ty);
         Ok([source(0)?, source(1)?, source(2)?])
-    }
-
-    fn is_refined_quotient(&self, operand: &Operand) -> bool {
-        let (Place::Vector(first, _), Some(quotients)) = (&operand.place, &self.quotients) else { return false };
-        let register = Register::Vector(*first);
-        quotients.get(&register).is_some_and(|&word| self.holds(register, word))
     }
 }

@@ -86,8 +86,8 @@ impl Placeholder {
 }
 
 impl Wave<'_> {
-    pub fn finish(self, is_exact: bool) -> Result<()> {
-        let (module, kernel) = (self.module, self.builder.block().function());
+    pub fn finish(self) -> Result<()> {
+        let (module, kernel, is_exact) = (self.module, self.builder.block().function(), self.is_exact);
         // Keeps these through the simplifications, which may replace or drop what seems unused.
         let anchor = |memory| {
             Builder::before(kernel.entry().terminator().expect("it is complete")).call_named(
@@ -116,6 +116,9 @@ impl Wave<'_> {
         Placeholder::WhereActive.calls(module).into_iter().for_each(|read| read.replace(read.operand(1)));
         module.run_passes(SIMPLIFY, None)?;
         active::forward_spilled_lanes(module);
+        if !is_exact {
+            active::drop_overwritten(kernel);
+        }
         module.run_passes(SIMPLIFY, None)?;
 
         let [scratch, arguments] = anchors.map(|anchor| anchor.operand(0));

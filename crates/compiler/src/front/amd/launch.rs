@@ -57,7 +57,7 @@ impl<'a> Wave<'a> {
         let lane = Primitive::Lane.call(&builder, &[]);
         let mut wave = Self::new(module, image, kernel, builder, lane, memories)?;
         wave.fill_arguments();
-        wave.quotients = (!variant.is_exact).then(Default::default);
+        wave.is_exact = variant.is_exact;
         wave.align_pointers(variant.pointer_align);
         wave.fill_registers(variant.rows != Rows::Any)?;
         Ok(wave)

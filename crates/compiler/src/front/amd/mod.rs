@@ -19,9 +19,11 @@ mod lanes;
 mod launch;
 mod memory;
 mod operands;
+mod quotient;
 mod scalar;
 mod spelling;
 mod syntax;
+mod tails;
 mod vector;
 mod waiting;
 mod wave;
@@ -42,7 +44,7 @@ pub fn translate(code_object: &[u8], name: &str, variant: Variant) -> Result<Vec
     let mut wave = Wave::start(&module, &image, kernel, variant)?;
     wave.run()?;
     dump::after("lift", &module)?;
-    wave.finish(variant.is_exact)?;
+    wave.finish()?;
     dump::after("finish", &module)?;
     let unit = passes::reduce_translated(module, kernel.layout())?;
     // The segment is the code object's, so the library can have nothing there.

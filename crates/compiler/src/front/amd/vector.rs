@@ -170,6 +170,9 @@ impl Wave<'_> {
             return value;
         }
         let keeps = self.get(Register::KeepsSubnormals);
+        if keeps == Value::bool(true) {
+            return value;
+        }
         let (builder, ty) = (&self.builder, value.ty());
         let is_normal =
             builder.fcmp(LLVMRealUGE, builder.apply("llvm.fabs", &[value]), ty.const_float(f32::MIN_POSITIVE.into()));

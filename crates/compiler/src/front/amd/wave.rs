@@ -47,8 +47,8 @@ pub struct Wave<'a> {
     current: HashMap<Register, Value>,
     /// What each carry bit of this block came from.
     pub carries: HashMap<Value, LowHalf>,
-    /// The registers that hold a refined quotient, with its first word. Exact mode keeps none.
-    pub quotients: Option<HashMap<Register, Value>>,
+    /// Nothing is to be simplified.
+    pub is_exact: bool,
     /// The warp barrier in front of each access to shared memory.
     pub barriers: HashMap<Value, Access>,
     /// Vector writes that wait until the other half of a pair has read its operands.
@@ -78,7 +78,7 @@ impl<'a> Wave<'a> {
             variables: HashMap::new(),
             current: HashMap::new(),
             carries: HashMap::new(),
-            quotients: None,
+            is_exact: true,
             barriers: HashMap::new(),
             delayed: None,
             refusals: Vec::new(),
