@@ -44,6 +44,14 @@ __device__ __noinline__ int checked(int id) {
   return id;
 }
 
+CASE(second_free) {
+  output_of(hipErrorLaunchFailure, [] __device__(int id) {
+    void* volatile block = id == 0 ? malloc(40) : nullptr;
+    free(block), free(block);
+    return 0;
+  });
+}
+
 CASE(trap_in_a_callee) { output_of(hipErrorLaunchFailure, [] __device__(int id) { return checked(id); }); }
 
 __device__ int endless(int n) { return n < 0 ? 0 : opaque(endless(n + 1)) + n; }

@@ -37,6 +37,8 @@ class Heap {
   HIPZE_DEVICE void free(void* pointer) {
     const u64 offset = u64(pointer) - u64(units) - header;
     if (offset >= count * unit || offset % unit) __hipze_fault(Fault::Trap);
+    // A second free would take the units from whoever gets them next.
+    if (!(__hip_atomic_load(bitmap + offset / unit / 32, DEVICE_RELAXED) >> offset / unit % 32 & 1)) __hipze_fault(Fault::Trap);
     const u64 need = *(GLOBAL u64*)(units + offset);
     __scoped_atomic_thread_fence(__ATOMIC_RELEASE, __MEMORY_SCOPE_DEVICE);
     release(offset / unit, offset / unit + need);

@@ -91,10 +91,17 @@ impl Primitive {
             Self::Clock => Type::i64(),
             _ => Type::i32(),
         };
-        let call = builder.call_named(&self.name(), result, arguments);
-        describe(call.callee().set_convention(FUNCTION_CONVENTION));
-        call.set_convention(FUNCTION_CONVENTION)
+        let call = call_library(builder, &self.name(), result, arguments);
+        describe(call.callee());
+        call
     }
+}
+
+/// Calls a function that has the device library's convention.
+pub fn call_library(builder: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
+    let call = builder.call_named(name, result, arguments);
+    call.callee().set_convention(FUNCTION_CONVENTION);
+    call.set_convention(FUNCTION_CONVENTION)
 }
 
 /// Ends the current block by reporting a fault.

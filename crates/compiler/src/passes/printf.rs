@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{FUNCTION_CONVENTION, Unit, space};
+use super::{Unit, primitives::call_library, space};
 use crate::ir::{Builder, Opcode, Type, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
@@ -29,12 +29,6 @@ fn replace(call: Value, function: &str) {
     let result = call_library(&builder, function, Type::i32(), &[format, array, Value::i32(values.len() as u32)]);
     builder.apply("llvm.lifetime.end", &[words]);
     call.replace(result);
-}
-
-fn call_library(builder: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
-    let call = builder.call_named(name, result, arguments);
-    call.callee().set_convention(FUNCTION_CONVENTION);
-    call.set_convention(FUNCTION_CONVENTION)
 }
 
 fn to_word(builder: &Builder, value: Value) -> Value {

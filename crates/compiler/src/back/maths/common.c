@@ -76,20 +76,27 @@ INLINE float log_parts_f(float x, float* exponent, float* f) {
                         0x1.99bf86p-3f, -0x1.ffffb6p-3f, 0x1.55552cp-2f, -0.5f);
 }
 
-#define LOG_EDGES(x, result) \
-  ((x) > 0 && (x) < __builtin_inff() ? (result) : (x) == 0 ? -__builtin_inff() : (x) < 0 ? __builtin_nanf("") : (x))
+// Negative numbers, infinity and NaN have the highest bits. The product makes NaN of all but infinity.
+#define LOG_EDGES(type, word)                                                                          \
+  INLINE type log_edges_##type(type x, type result) {                                                  \
+    const type infinity = __builtin_inf(), special = fused(x, infinity, infinity);                     \
+    const type unless_zero = as(word, x) < as(word, infinity) ? result : special;                      \
+    return x == 0 ? -infinity : unless_zero;                                                           \
+  }
+LOG_EDGES(float, unsigned)
+LOG_EDGES(double, unsigned long)
 
 OPENCL float log(float x) {
   float exponent, f;
   const float slope = log_parts_f(x, &exponent, &f);
-  return LOG_EDGES(x, fused(exponent, LN2_F, fused(slope, f, f)));
+  return log_edges_float(x, fused(exponent, LN2_F, fused(slope, f, f)));
 }
 
 OPENCL float log2(float x) {
   float exponent, f;
   const float high = 0x1.715476p0f, tail = fused(log_parts_f(x, &exponent, &f), high, 0x1.4ae0c0p-26f) * f;
   const float head = fused(f, high, exponent);
-  return LOG_EDGES(x, head + (fused(f, high, exponent - head) + tail));
+  return log_edges_float(x, head + (fused(f, high, exponent - head) + tail));
 }
 
 OPENCL double log(double x) {
@@ -101,7 +108,7 @@ OPENCL double log(double x) {
   const double s = f / (2 + f), z = s * s;
   const double tail = z * POLYNOMIAL(z, 0x1.2b5b5fb2eac92p-3, 0x1.39fe208c33457p-3, 0x1.7462b69705382p-3,
                                      0x1.c71c62debf86bp-3, 0x1.2492492df6947p-2, 0x1.99999999952b2p-2, 0x1.5555555555558p-1);
-  return LOG_EDGES(x, fused(exponent, LN2, f + fused(s, tail - f, exponent * LN2_REST)));
+  return log_edges_double(x, fused(exponent, LN2, f + fused(s, tail - f, exponent * LN2_REST)));
 }
 
 float far_sincos(float, float*) __asm__("libclc._Z6sincosfPf");
@@ -131,11 +138,13 @@ __attribute__((cold, const, noinline)) static Pair far_pair(float x) {
   return (Pair){sine, cosine};
 }
 
+// The test comes last, so that `sin` and `cos` of one number share all the rest.
 INLINE Pair sine_and_cosine(float x) {
-  if (__builtin_fabsf(x) > FAR) return far_pair(x);
   unsigned turns;
-  const float r = reduce(x, &turns);
-  return (Pair){x == 0 ? x : turned_sin(r, turns), turned_sin(r, turns + 1)};
+  const float r = reduce(x, &turns), sine = turned_sin(r, turns);
+  Pair both = {x == 0 ? x : sine, turned_sin(r, turns + 1)};
+  if (__builtin_fabsf(x) > FAR) both = far_pair(x);
+  return both;
 }
 
 OPENCL float sin(float x) { return sine_and_cosine(x).x; }
@@ -157,7 +166,6 @@ __attribute__((cold, const, noinline)) static PairD far_pair_d(double x) {
 
 // x - k pi / 2 is kept as r + rest, which holds the error below one unit. The polynomials are Taylor's.
 INLINE PairD sine_and_cosine_d(double x) {
-  if (__builtin_fabs(x) > 0x1p30) return far_pair_d(x);
   const double rounded = fused(x, 0x1.45f306dc9c883p-1, ROUNDER), k = rounded - ROUNDER, second = -0x1.1a62633145c07p-54;
   const double a = fused(k, -0x1.921fb54442d18p0, x), b = k * second, r = a + b, b_in_r = r - a;
   const double rest = (a - (r - b_in_r)) + (b - b_in_r) + fused(k, 0x1.f1976b7ed8fbcp-110, fused(k, second, -b));
@@ -170,7 +178,9 @@ INLINE PairD sine_and_cosine_d(double x) {
   const double cosine = head + fused(even, z * z, fused(-r, rest, fused(r, -r / 2, 1 - head)));
   const unsigned long turns = as(unsigned long, rounded);
   const double sin_x = as(double, as(unsigned long, turns & 1 ? cosine : sine) ^ (turns & 2) << 62);
-  return (PairD){x == 0 ? x : sin_x, as(double, as(unsigned long, turns & 1 ? sine : cosine) ^ ((turns + 1) & 2) << 62)};
+  PairD both = {x == 0 ? x : sin_x, as(double, as(unsigned long, turns & 1 ? sine : cosine) ^ ((turns + 1) & 2) << 62)};
+  if (__builtin_fabs(x) > 0x1p30) both = far_pair_d(x);
+  return both;
 }
 
 OPENCL double sin(double x) { return sine_and_cosine_d(x).x; }
