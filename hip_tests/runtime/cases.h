@@ -85,6 +85,19 @@ inline int attribute(hipDeviceAttribute_t which, int device = 0) {
   return value;
 }
 
+// The environment for a child that needs so many devices: those at hand if they are enough, or else copies that the
+// bundled driver offers.
+inline std::string with_devices(int count) {
+  int present;
+  hipDeviceProp_t first;
+  OK(hipGetDeviceCount(&present));
+  OK(hipGetDeviceProperties(&first, 0));
+  if (present >= count) return "";
+  const bool is_nvidia = std::strstr(first.name, "NVIDIA");
+  const std::string kind = is_nvidia ? "HIPZE_DEVICE=nvidia HIPZE_NVIDIA_DEVICES=" : "HIPZE_DEVICE=cpu HIPZE_CPU_DEVICES=";
+  return "-u HIP_VISIBLE_DEVICES " + kind + std::to_string(count) + " ";
+}
+
 inline bool has_independent_queues() { return attribute(hipDeviceAttributeConcurrentKernels); }
 
 inline hipStream_t new_stream(unsigned flags = hipStreamDefault) {

@@ -141,6 +141,26 @@ CHILD(work_on_several) {
   gate.open();
   EXPECT(download(sums[0], 1)[0] == 304);
 
+  // A reset leaves the other devices alone.
+  OK(hipDeviceReset());
+  int valid[] = {2, 1};
+  OK(hipSetValidDevices(valid, 2));
+  OK(hipGetDevice(&current));
+  EXPECT(current == 2 && download(sums[2], 1)[0] == 6);
+
+  int digit = 8;
+  void *first[] = {&sums[1], &digit}, *second[] = {&sums[2], &digit};
+  hipLaunchParams launches[] = {{(void*)append, 1, 1, first, 0, on_1}, {(void*)append, 1, 1, second, 0, new_stream()}};
+  OK(hipExtLaunchMultiKernelMultiDevice(launches, 2, 0));
+  EXPECT(download(sums[1], 1)[0] == 3048 && download(sums[2], 1)[0] == 68);
+  launches[1].stream = on_1;
+  FAILS(hipExtLaunchMultiKernelMultiDevice(launches, 2, 0), hipErrorInvalidDevice);
+}
+
+CHILD(peer_access) {
+  OK(hipSetDevice(2));
+  int* log = device_zeros<int>(1);
+  OK(hipSetDevice(0));
   int can_access, supported;
   uint32_t link, hops;
   OK(hipDeviceCanAccessPeer(&can_access, 0, 0));
@@ -151,25 +171,10 @@ CHILD(work_on_several) {
   EXPECT(can_access && supported && hops == 1);
   OK(hipDeviceEnablePeerAccess(2, 0));
   FAILS(hipDeviceEnablePeerAccess(2, 0), hipErrorPeerAccessAlreadyEnabled);
-  append<<<1, 1>>>(sums[2], 7);
-  EXPECT(download(sums[2], 1)[0] == 67);
+  append<<<1, 1>>>(log, 7);
+  EXPECT(download(log, 1)[0] == 7);
   OK(hipDeviceDisablePeerAccess(2));
   FAILS(hipDeviceDisablePeerAccess(2), hipErrorPeerAccessNotEnabled);
-
-  // A reset leaves the other devices alone.
-  OK(hipDeviceReset());
-  int valid[] = {2, 1};
-  OK(hipSetValidDevices(valid, 2));
-  OK(hipGetDevice(&current));
-  EXPECT(current == 2 && download(sums[2], 1)[0] == 67);
-
-  int digit = 8;
-  void *first[] = {&sums[1], &digit}, *second[] = {&sums[2], &digit};
-  hipLaunchParams launches[] = {{(void*)append, 1, 1, first, 0, on_1}, {(void*)append, 1, 1, second, 0, new_stream()}};
-  OK(hipExtLaunchMultiKernelMultiDevice(launches, 2, 0));
-  EXPECT(download(sums[1], 1)[0] == 3048 && download(sums[2], 1)[0] == 678);
-  launches[1].stream = on_1;
-  FAILS(hipExtLaunchMultiKernelMultiDevice(launches, 2, 0), hipErrorInvalidDevice);
 }
 
 CHILD(contexts) {
@@ -217,7 +222,8 @@ CHILD(contexts) {
   FAILS(hipFree(memory), hipErrorInvalidValue);
 }
 
-CASE(several_devices_work_in_one_process) { child("work_on_several", three_cpus); }
+CASE(several_devices_work_in_one_process) { child("work_on_several", with_devices(3)); }
+CASE(peers_reach_each_other) { child("peer_access", three_cpus); }
 CASE(contexts_stand_for_devices) { child("contexts", three_cpus); }
 
 CHILD(emulation_on) { EXPECT(std::string("1") == (getenv("NEO_FP64_EMULATION") ?: "")); }

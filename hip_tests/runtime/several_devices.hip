@@ -3,8 +3,6 @@
 
 #include "graph.h"
 
-static const std::string two_cpus = "-u HIP_VISIBLE_DEVICES HIPZE_DEVICE=cpu HIPZE_CPU_DEVICES=2 ";
-
 // Each round, every thread takes the value of the next, whichever device that is on.
 __global__ void rotate(unsigned* ring, int rounds) {
   const auto all = cooperative_groups::this_multi_grid();
@@ -47,8 +45,8 @@ CHILD(cooperate) {
 }
 
 CASE(grids_on_two_devices_wait_for_each_other) {
-  child("cooperate", two_cpus);
-  child("cooperate", two_cpus + "HIP_LAUNCH_BLOCKING=1");
+  child("cooperate", with_devices(2));
+  child("cooperate", with_devices(2) + "HIP_LAUNCH_BLOCKING=1");
 }
 
 CHILD(cross_over) {
@@ -87,7 +85,7 @@ CHILD(cross_over) {
   EXPECT(*log == 1);
 }
 
-CASE(copies_and_events_cross_devices) { child("cross_over", two_cpus); }
+CASE(copies_and_events_cross_devices) { child("cross_over", with_devices(2)); }
 
 __device__ int visits;
 __global__ void visit(int* log) { *log = *log * 10 + ++visits; }
@@ -114,7 +112,11 @@ CHILD(capture_both) {
   EXPECT(graph.run(log) == 123);
 }
 
-CASE(a_capture_spans_devices) { child("capture_both", two_cpus); }
+CASE(a_capture_spans_devices) { child("capture_both", with_devices(2)); }
+
+static std::thread open_later(Gate& gate) {
+  return std::thread([&] { std::this_thread::sleep_for(std::chrono::milliseconds(100)), gate.open(); });
+}
 
 CHILD(read_from_elsewhere) {
   int* log = device_zeros<int>(1);
@@ -123,9 +125,98 @@ CHILD(read_from_elsewhere) {
   gate.hold(stream);
   append<<<1, 1, 0, stream>>>(log, 7);
   OK(hipSetDevice(1));
-  std::thread opener([&] { std::this_thread::sleep_for(std::chrono::milliseconds(100)), gate.open(); });
+  std::thread opener = open_later(gate);
   EXPECT(download(log, 1)[0] == 7);
   opener.join();
 }
 
-CASE(a_blocking_copy_follows_the_work_of_the_device_that_has_the_memory) { child("read_from_elsewhere", two_cpus); }
+CASE(a_blocking_copy_follows_the_work_of_the_device_that_has_the_memory) { child("read_from_elsewhere", with_devices(2)); }
+
+// Memory on two devices that cannot reach each other. The first is current.
+struct Strangers {
+  int *log = pinned<int>(), *near = device_zeros<int>(1), *far;
+  hipStream_t stream = new_stream();
+
+  Strangers() {
+    int can_access = 1;
+    OK(hipDeviceCanAccessPeer(&can_access, 0, 1));
+    EXPECT(!can_access);
+    OK(hipSetDevice(1));
+    far = device_zeros<int>(1);
+    OK(hipSetDevice(0));
+  }
+};
+
+CHILD(copy_in_order) {
+  Strangers it;
+  int* source;
+  Gate gate;
+  gate.hold(it.stream);
+  OK(hipMallocAsync(&source, sizeof(int), it.stream));
+  OK(hipMemsetD32Async(source, 7, 1, it.stream));
+  OK(hipMemcpyPeerAsync(it.far, 1, source, 0, sizeof(int), it.stream));
+  OK(hipFreeAsync(source, it.stream));
+  OK(hipMemcpyAsync(it.log, it.far, sizeof(int), hipMemcpyDeviceToHost, it.stream));
+  std::thread opener = open_later(gate);
+  // This waits for the copies of the other device's stream.
+  OK(hipFree(it.far));
+  EXPECT(*it.log == 7);
+  opener.join();
+}
+
+CHILD(copy_before_a_reset) {
+  Strangers it;
+  Gate gate;
+  append<<<1, 1, 0, it.stream>>>(it.near, 7);
+  gate.hold(it.stream);
+  OK(hipMemcpyPeerAsync(it.far, 1, it.near, 0, sizeof(int), it.stream));
+  std::thread opener = open_later(gate);
+  OK(hipDeviceReset());
+  EXPECT(download(it.far, 1)[0] == 7);
+  opener.join();
+}
+
+CHILD(copy_in_a_graph) {
+  Strangers it;
+  Graph graph;
+  int pageable = 0;
+  auto copy = [&](hipGraphNode_t after, int* to, int* from) {
+    return graph.add(hipGraphAddMemcpyNode1D, {after}, to, from, sizeof(int), hipMemcpyDefault);
+  };
+  // The copies are on a side branch.
+  graph.append({}, it.log, 1);
+  const hipGraphNode_t there = copy(graph.append({}, it.near, 2), it.far, it.near);
+  const hipGraphNode_t back = copy(graph.append({there}, it.near, 9), it.near, it.far);
+  copy(graph.append({back}, it.near, 3), &pageable, it.far);
+  graph.run(), graph.run();
+  EXPECT(pageable == 232 && download(it.near, 1)[0] == 2323);
+}
+
+CHILD(map_elsewhere) {
+  Strangers it;
+  const hipMemAllocationProp properties{hipMemAllocationTypePinned, {}, {hipMemLocationTypeDevice, 1}};
+  const hipMemAccessDesc own{properties.location, hipMemAccessFlagsProtReadWrite}, other{{own.location.type, 0}, own.flags};
+  hipMemGenericAllocationHandle_t memory;
+  hipPointerAttribute_t found;
+  size_t page;
+  int* range;
+  OK(hipMemGetAllocationGranularity(&page, &properties, hipMemAllocationGranularityMinimum));
+  OK(hipMemAddressReserve((void**)&range, page, 0, nullptr, 0));
+  OK(hipMemCreate(&memory, page, &properties, 0));
+  OK(hipMemMap(range, page, 0, memory, 0));
+  OK(hipMemSetAccess(range, page, &own, 1));
+  FAILS(hipMemSetAccess(range, page, &other, 1), hipErrorInvalidDevice);
+  OK(hipPointerGetAttributes(&found, range));
+  EXPECT(found.device == 1);
+  OK(hipMemcpyAsync(range, it.near, sizeof(int), hipMemcpyDefault, it.stream));
+  OK(hipStreamSynchronize(it.stream));
+  OK(hipSetDevice(1));
+  append<<<1, 1>>>(range, 4);
+  EXPECT(download(range, 1)[0] == 4);
+}
+
+CASE(devices_without_a_link_copy_through_the_host) {
+  for (const char* name : {"copy_in_order", "copy_before_a_reset", "copy_in_a_graph", "map_elsewhere"})
+    for (const char* engines : {"", " HIPZE_DRIVER_FIFO=1"})
+      child(name, with_devices(2) + "HIPZE_DRIVER_WITHOUT=peers" + engines);
+}

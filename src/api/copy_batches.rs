@@ -55,7 +55,7 @@ fn run(
     let mut must_wait = false;
     for (copy, order, places) in copies {
         if order == hipMemcpySrcAccessOrderStream {
-            stream.submit(|lane| copy.append_without_waiting(session, lane, &places))?;
+            copy.run_in_turn(&stream, &places)?;
         } else {
             // This has read pageable memory when it returns.
             copy.run(&stream, false, Blocking::Asynchronous)?;

@@ -32,7 +32,7 @@ fn memory_type(allocation: &Allocation) -> u32 {
 fn attributes(allocation: &Allocation, address: usize) -> hipPointerAttribute_t {
     hipPointerAttribute_t {
         r#type: memory_type(allocation),
-        device: allocation.session.device.ordinal(),
+        device: allocation.session_at(address).device.ordinal(),
         devicePointer: address,
         hostPointer: if allocation.kind.is_host_visible() { address } else { 0 },
         isManaged: allocation.kind.is_managed().into(),
@@ -61,7 +61,7 @@ fn attribute(result: Out<u32>, attribute: u32, address: usize, spell_type: fn(u3
     let allocation = memory::find_range(address, 1)?;
     let (kind, wide) = (allocation.kind, result.cast::<usize>());
     match attribute {
-        HIP_POINTER_ATTRIBUTE_CONTEXT => wide.set(context::handle_of(allocation.session.device)?),
+        HIP_POINTER_ATTRIBUTE_CONTEXT => wide.set(context::handle_of(allocation.session_at(address).device)?),
         HIP_POINTER_ATTRIBUTE_MEMORY_TYPE => result.set(spell_type(memory_type(&allocation))),
         HIP_POINTER_ATTRIBUTE_DEVICE_POINTER => wide.set(address),
         HIP_POINTER_ATTRIBUTE_HOST_POINTER => valid(kind.is_host_visible()).and_then(|()| wide.set(address)),
@@ -69,7 +69,7 @@ fn attribute(result: Out<u32>, attribute: u32, address: usize, spell_type: fn(u3
         // AMD writes 32 bits, and programs make room for no more.
         HIP_POINTER_ATTRIBUTE_BUFFER_ID => result.set(allocation.id as u32),
         HIP_POINTER_ATTRIBUTE_IS_MANAGED => result.set(kind.is_managed().into()),
-        HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL => result.set(allocation.session.device.ordinal() as u32),
+        HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL => result.set(allocation.session_at(address).device.ordinal() as u32),
         HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE => result.set((kind == Kind::Device).into()),
         HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR => wide.set(allocation.address),
         HIP_POINTER_ATTRIBUTE_RANGE_SIZE => wide.set(allocation.size),

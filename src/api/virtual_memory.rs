@@ -72,9 +72,10 @@ fn hipMemUnmap(address: usize, size: usize) -> Result {
 fn hipMemSetAccess(address: usize, size: usize, list: In<hipMemAccessDesc>, count: usize) -> Result {
     let allocation = memory::find_range(address, size)?;
     valid(count != 0)?;
-    list.slice(count)?.iter().try_for_each(|access| {
-        allocation.reserved()?.set_access(address, size, grant(access, allocation.session.device)?, access.flags)
-    })
+    let (reserved, owner) = (allocation.reserved()?, allocation.session_at(address).device);
+    list.slice(count)?
+        .iter()
+        .try_for_each(|access| reserved.set_access(address, size, grant(access, owner)?, access.flags))
 }
 
 #[apply(entry)]

@@ -1,6 +1,7 @@
 //! An executable graph, made ready for launches on one device: its kernels built, and its steps dealt out to a few
 //! queues.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
@@ -9,7 +10,7 @@ use super::executable::Script;
 use super::recording::{Recording, Recordings};
 use crate::device::{Device, Session};
 use crate::error::{Error, Result, ensure};
-use crate::memory::Place;
+use crate::memory::{Place, Relay};
 use crate::module::Program;
 use crate::queue::{Lane, Point};
 use crate::stream::{Branch, Stream};
@@ -47,8 +48,10 @@ pub(super) struct Run<'a> {
     plan: &'a Plan,
     session: &'a Arc<Session>,
     branches: Vec<Branch>,
-    /// Of each copy and fill, in order.
+    /// Of each fill, and each copy without a relay, in order.
     places: Vec<[Place; 2]>,
+    /// By action.
+    relays: BTreeMap<usize, Relay>,
     recording: Option<Arc<Recording>>,
 }
 
@@ -126,12 +129,17 @@ impl Plan {
     /// With `frees_first`, what the last launch allocated need not have been freed.
     pub fn prepare<'a>(&'a self, stream: &'a Stream, frees_first: bool) -> Result<Run<'a>> {
         let (session, branches) = (&stream.session, stream.branches(&self.tracks[1..])?);
-        let mut places = Vec::new();
-        for action in &self.actions {
+        let (mut places, mut relays) = (Vec::new(), BTreeMap::new());
+        for (index, action) in self.actions.iter().enumerate() {
             let session = if action.track == 0 { session } else { &branches[action.track - 1].session };
             match &action.work {
                 Work::Kernel(kernel) => ensure(!kernel.function.module.is_unloaded(), Error::InvalidDeviceFunction)?,
-                Work::Copy(work) => places.push(work.copy.locate(session, false)?),
+                Work::Copy(work) => match work.copy.locate(session, false)? {
+                    far if Relay::is_needed(&far) => {
+                        _ = relays.insert(index, Relay::new(work.copy, stream, session, &far)?)
+                    }
+                    near => places.push(near),
+                },
                 Work::Fill(fill) => places.push([fill.locate(session)?, Place::Pageable]),
                 Work::Values(batch) => batch.check(session)?,
                 Work::Allocate(memory) if !frees_first && memory.is_allocated() => {
@@ -142,7 +150,7 @@ impl Plan {
         }
         let recordings = self.recordings.as_ref().filter(|_| self.has_run.load(Ordering::Acquire));
         let recording = recordings.and_then(|recordings| recordings.take(|| self.record(session).ok()?));
-        Ok(Run { plan: self, session, branches, places, recording })
+        Ok(Run { plan: self, session, branches, places, relays, recording })
     }
 }
 
@@ -178,20 +186,37 @@ impl Run<'_> {
             vec![None; if self.branches.is_empty() { 0 } else { self.plan.actions.len() }];
         let mut places = self.places.iter();
         for (index, action) in self.plan.actions.iter().enumerate() {
-            let mut append = |session, lane: &mut Lane| {
-                action.waits.iter().flat_map(|&earlier| &points[earlier]).try_for_each(|point| lane.wait(point))?;
-                action.append(session, &mut places, lane)?;
-                if action.is_awaited {
-                    points[index] = Some(lane.mark(false)?);
-                }
-                Ok(())
+            let follow = |lane: &mut Lane| {
+                action.waits.iter().flat_map(|&earlier| &points[earlier]).try_for_each(|point| lane.wait(point))
             };
-            match action.track.checked_sub(1).map(|branch| &self.branches[branch]) {
-                Some(branch) => branch.queue.submit(|lane| append(&branch.session, lane)),
-                None => append(self.session, lane),
-            }?;
+            let mut start =
+                || self.on_track(action.track, lane, |_, lane| follow(lane).and_then(|()| lane.mark(false)));
+            let relayed = self.relays.get(&index).map(|relay| relay.append(start()?)).transpose()?;
+            let end = self.on_track(action.track, lane, |session, lane| {
+                match &relayed {
+                    Some(end) => lane.wait(end),
+                    None => follow(lane).and_then(|()| action.append(session, &mut places, lane)),
+                }?;
+                action.is_awaited.then(|| lane.mark(false)).transpose()
+            })?;
+            if end.is_some() {
+                points[index] = end;
+            }
         }
         Ok(())
+    }
+
+    /// `lane` is that of the first track.
+    fn on_track<T>(
+        &self,
+        track: usize,
+        lane: &mut Lane,
+        append: impl FnOnce(&Arc<Session>, &mut Lane) -> Result<T>,
+    ) -> Result<T> {
+        match track.checked_sub(1).map(|branch| &self.branches[branch]) {
+            Some(branch) => branch.queue.submit(|lane| append(&branch.session, lane)),
+            None => append(self.session, lane),
+        }
     }
 }
 
@@ -202,7 +227,7 @@ impl Action {
             Work::Kernel(kernel) => {
                 kernel.launch().append_first(session, lane, self.program.as_ref().expect("each kernel was built"))
             }
-            Work::Copy(work) => work.copy.append_without_waiting(session, lane, next_places()),
+            Work::Copy(work) => work.copy.append_without_waiting(lane, next_places()),
             Work::Fill(fill) => fill.append(session, lane, &next_places()[0]),
             Work::Host(function) => function.append(session, lane),
             Work::Wait(event, _) => event.last_record().append_wait(session, lane),

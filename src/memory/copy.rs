@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Allocation, find, staging};
+use super::{Allocation, Relay, find, staging};
 use crate::abi::hipMemcpyDefault;
 use crate::device::{Device, Session};
 use crate::error::{Error, Result, ensure, valid};
@@ -14,8 +14,6 @@ use crate::ze::{List, Rows};
 
 /// An asynchronous copy from pageable memory goes through a pinned buffer up to this size. A larger one waits.
 const MAX_STAGED_COPY: usize = 4 << 20;
-/// So does any, while this much is staged already.
-const MAX_STAGED_BYTES: usize = 256 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Side {
@@ -75,15 +73,15 @@ impl Side {
             let is_native = session.is_exposed.load(Relaxed) && session.context.knows(self.address);
             return Ok(if is_native { Place::Native } else { Place::Pageable });
         };
-        let owner = &allocation.session;
+        let owner = allocation.session_at(self.address).device;
         valid(allocation.contains(self.address, span))?;
         valid(allocation.reserved().map_or(true, |reserved| reserved.is_accessible(self.address, span)))?;
-        let shares_context = Arc::ptr_eq(&owner.context, &session.context);
+        let shares_context = Arc::ptr_eq(&allocation.session.context, &session.context);
         if allocation.kind.is_host_visible() {
             return Ok(if shares_context { Place::Reachable(allocation) } else { Place::Pageable });
         }
-        if owner.device != session.device {
-            if !shares_context || !session.device.hardware.access_to(owner.device.hardware).0 {
+        if owner != session.device {
+            if !shares_context || !session.device.hardware.access_to(owner.hardware).0 {
                 return Ok(Place::Remote(allocation));
             }
             session.has_crossed.store(true, Relaxed);
@@ -152,43 +150,60 @@ impl Copy {
             return capture::add(stream, places.map(|_| Work::Copy(Arc::new(CopyWork::new(*self, hipMemcpyDefault)))));
         }
         let places = places?;
-        let other = if blocking == Blocking::Synchronous { other_device(&places, session) } else { None };
+        let other = if blocking == Blocking::Synchronous { self.other_device(&places, session) } else { None };
         if let Some(device) = other {
             device.legacy_stream()?.synchronize()?;
         }
         let size: usize = self.extent.iter().product();
+        let has_pageable = places.iter().any(Place::is_pageable);
         let must_wait = match &places {
+            places if blocking == Blocking::Asynchronous && Relay::is_needed(places) && !has_pageable => {
+                return self.run_in_turn(stream, places);
+            }
             places if is_for_host(places) => {
-                // Later work cannot overtake the copy, because this call has not returned.
-                stream.submit(|_| Ok(()))?;
-                stream.finish()?;
+                await_turn(stream)?;
                 return self.run_on_host(session);
             }
             [_, Place::Pageable]
-                if blocking == Blocking::Asynchronous
-                    && size <= MAX_STAGED_COPY
-                    && session.staging.lent_bytes() < MAX_STAGED_BYTES =>
+                if blocking == Blocking::Asynchronous && size <= MAX_STAGED_COPY && !staging::is_full(session) =>
             {
                 return stream.submit(|lane| self.append_staged(session, lane, &places));
             }
-            [Place::Pageable, _] | [_, Place::Pageable] => true,
+            // A driver may do such a copy during the append, and must not wait there with the queue locked.
+            _ if has_pageable => await_turn(stream).map(|()| true)?,
             _ => other.is_some() || blocking == Blocking::Synchronous && !places.iter().all(Place::is_unobservable),
         };
         let appended = stream.submit(|lane| self.append(lane.list(), &places));
         if must_wait { appended.and(stream.finish()) } else { appended }
     }
 
-    /// For a graph, whose launch never holds up the host, and which reads pageable memory when its turn comes.
-    pub fn append_without_waiting(self, session: &Arc<Session>, lane: &mut Lane, places: &[Place; 2]) -> Result {
+    /// Does not hold up the host, and reads pageable memory when its turn comes.
+    pub fn run_in_turn(self, stream: &Stream, places: &[Place; 2]) -> Result {
+        if !Relay::is_needed(places) {
+            return stream.submit(|lane| self.append_without_waiting(lane, places));
+        }
+        let relay = Relay::new(self, stream, &stream.session, places)?;
+        stream.submit(|lane| relay.append(lane.mark(false)?).and_then(|end| lane.wait(&end)))
+    }
+
+    /// The same, for a copy that needs no relay.
+    pub fn append_without_waiting(self, lane: &mut Lane, places: &[Place; 2]) -> Result {
         if !is_for_host(places) {
             return self.append(lane.list(), places);
         }
-        let session = session.clone();
-        lane.call(move |status| {
-            if let (Ok(()), Err(error)) = (status, status.and_then(|()| self.run_on_host(&session))) {
-                session.fail(error.because("a graph's copy through host memory failed"));
+        lane.call(move |status| _ = status.map(|()| self.move_bytes()))
+    }
+
+    /// The device that has all of the copy's device memory, if it is not the session's. AMD runs such a copy on that
+    /// device's default stream, so programs read a device's results without making it current.
+    fn other_device(&self, places: &[Place; 2], session: &Session) -> Option<&'static Device> {
+        let mut owners = places.iter().zip([self.to, self.from]).filter_map(|(place, side)| match place {
+            Place::Reachable(found) | Place::Remote(found) if !found.kind.is_host_visible() => {
+                Some(found.session_at(side.address).device)
             }
-        })
+            _ => None,
+        });
+        owners.next().filter(|&first| first != session.device && owners.all(|second| second == first))
     }
 
     fn append_staged(&self, session: &Session, lane: &mut Lane, places: &[Place; 2]) -> Result {
@@ -205,7 +220,7 @@ impl Copy {
             side.locate(session, self.extent).map(|place| match place {
                 Place::Pageable => None,
                 Place::Native => Some(session.clone()),
-                Place::Reachable(found) | Place::Remote(found) => Some(found.session.clone()),
+                Place::Reachable(found) | Place::Remote(found) => Some(found.session_at(side.address).into_owned()),
             })
         };
         let on_device = |copy: Self, session: &Session| {
@@ -252,19 +267,15 @@ impl Copy {
     }
 }
 
-/// The device that has all of a copy's device memory, if it is not the session's. AMD runs such a copy on that
-/// device's default stream, so programs read a device's results without making it current.
-fn other_device(places: &[Place; 2], session: &Session) -> Option<&'static Device> {
-    let mut owners = places.iter().filter_map(|place| match place {
-        Place::Reachable(found) | Place::Remote(found) if !found.kind.is_host_visible() => Some(found.session.device),
-        _ => None,
-    });
-    owners.next().filter(|&first| first != session.device && owners.all(|second| second == first))
+/// Waits for all that the stream's next operation would. Later work cannot overtake the caller, who has not returned.
+fn await_turn(stream: &Stream) -> Result {
+    stream.submit(|_| Ok(()))?;
+    stream.finish()
 }
 
 /// Whether no single device can do the copy.
 fn is_for_host(places: &[Place; 2]) -> bool {
-    matches!(places, [Place::Remote(_), _] | [_, Place::Remote(_)] | [Place::Pageable, Place::Pageable])
+    Relay::is_needed(places) || places.iter().all(Place::is_pageable)
 }
 
 /// Appends as few commands as the driver's limits and the seams between its mappings allow.

@@ -7,6 +7,7 @@ mod fill;
 pub mod hints;
 pub mod pool;
 pub mod register;
+mod relay;
 pub mod reserved;
 mod staging;
 
@@ -17,6 +18,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 pub use cache::{Block, Cache};
 pub use copy::{Blocking, Copy, Place, Side, read_back};
 pub use fill::Fill;
+pub use relay::Relay;
 pub use staging::{Chunk, upload};
 
 use crate::abi::hipHostMallocWriteCombined;
@@ -136,10 +138,9 @@ impl Allocation {
 
     /// Waits for every device that may be using this memory.
     pub fn quiesce(&self) -> Result {
-        let owner = self.session.device;
-        let may_use = |session: &&Arc<Session>| {
-            session.device == owner || self.kind.is_host_visible() || session.has_crossed.load(Relaxed)
-        };
+        let (owner, is_for_any) = (self.session.device, self.kind.is_host_visible() || self.kind == Kind::Reserved);
+        let may_use =
+            |session: &&Arc<Session>| session.device == owner || is_for_any || session.has_crossed.load(Relaxed);
         store::sessions().iter().filter(may_use).try_for_each(|session| session.quiesce())
     }
 

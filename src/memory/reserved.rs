@@ -1,5 +1,6 @@
 //! Virtual memory management: reserved addresses, and the physical memory that the program maps there.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::os::fd::{AsFd, OwnedFd};
 use std::sync::Arc;
@@ -110,6 +111,13 @@ pub fn reserve(session: &Arc<Session>, size: usize, alignment: usize, hint: usiz
 impl Allocation {
     pub fn reserved(&self) -> Result<&Reserved> {
         if let Backing::Reserved(reserved) = &self.backing { Ok(reserved) } else { Err(Error::InvalidValue) }
+    }
+
+    /// The session whose device has the memory at this address. A reservation can map any device's.
+    #[inline]
+    pub fn session_at(&self, address: usize) -> Cow<'_, Arc<Session>> {
+        let mapped = self.reserved().and_then(|reserved| reserved.at(address, 0));
+        mapped.map_or(Cow::Borrowed(&self.session), |(memory, _)| Cow::Owned(memory.session.clone()))
     }
 }
 

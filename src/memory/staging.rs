@@ -9,11 +9,23 @@ use crate::queue::Lane;
 
 const CHUNK_BYTES: usize = 64 << 10;
 const ALIGNMENT: usize = 64;
+/// While this much is staged, copies wait instead.
+const MAX_BYTES: usize = 256 << 20;
 
 /// A queue's buffer for small pieces. It is released as a whole, so a piece costs no marker.
 pub struct Chunk {
     block: Arc<Block>,
     used: usize,
+}
+
+pub fn is_full(session: &Session) -> bool {
+    session.staging.lent_bytes() >= MAX_BYTES
+}
+
+/// A pinned buffer of at least this size.
+pub fn take(session: &Session, size: usize) -> Result<Arc<Block>> {
+    let size = if size > MAX_BYTES { size } else { size.next_power_of_two() };
+    session.staging.take(size, |size| session.host_memory(size)).map(Arc::new)
 }
 
 /// Lends `use_buffer` a pinned buffer of `size` bytes, by address, and keeps it until what that appends has ended.
@@ -23,9 +35,8 @@ pub fn stage(
     size: usize,
     use_buffer: impl FnOnce(&mut Lane, usize) -> Result,
 ) -> Result {
-    let take = |size| session.staging.take(size, |size| session.host_memory(size)).map(Arc::new);
     if size > CHUNK_BYTES / 2 {
-        let block = take(size.next_power_of_two())?;
+        let block = take(session, size)?;
         let used = use_buffer(lane, block.address);
         return used.and(lane.defer(block));
     }
@@ -34,7 +45,7 @@ pub fn stage(
     }
     let chunk = match &mut lane.scratch().chunk {
         Some(chunk) => chunk,
-        vacant => vacant.insert(Chunk { block: take(CHUNK_BYTES)?, used: 0 }),
+        vacant => vacant.insert(Chunk { block: take(session, CHUNK_BYTES)?, used: 0 }),
     };
     let address = chunk.block.address + chunk.used;
     chunk.used += size.next_multiple_of(ALIGNMENT);

@@ -20,9 +20,11 @@ pub struct Config {
     pub cpu_threads: Option<usize>,
     /// Kernels on the CPU check their accesses. Reports go to stderr, and to this file too.
     pub cpu_check: Option<Option<File>>,
+    pub nvidia_devices: usize,
     pub failure: Option<Failure>,
     pub without_fp64: bool,
     pub without_host_atomics: bool,
+    pub without_peers: bool,
     /// What is wrong with the variables, if anything. The driver then refuses to start.
     complaint: Option<String>,
 }
@@ -48,12 +50,12 @@ impl Config {
         let newest = ZE_MINOR_VERSION(ZE_API_VERSION_CURRENT) as usize;
         let version = |text: &str| within(3, newest)(text.strip_prefix("1.")?);
         let features = |text: &str| {
-            let bit = |name: &str| ["fp64", "host-atomics"].iter().position(|known| *known == name.trim());
+            let bit = |name: &str| ["fp64", "host-atomics", "peers"].iter().position(|known| *known == name.trim());
             text.split(',').try_fold(0, |bits, name| Some(bits | 1 << bit(name)?))
         };
 
         let strict = read("HIPZE_DRIVER_STRICT", "0 or 1", &within(0, 1)) == Some(1);
-        let without = read("HIPZE_DRIVER_WITHOUT", "a list of fp64 and host-atomics", &features).unwrap_or(0);
+        let without = read("HIPZE_DRIVER_WITHOUT", "a list of fp64, host-atomics and peers", &features).unwrap_or(0);
         let failure = |text: &str| {
             let (call, kind) = text.split_once(':')?;
             Some(2 * within(1, 1 << 40)(call)? + ["memory", "lost"].iter().position(|known| *known == kind)?)
@@ -75,8 +77,10 @@ impl Config {
             cpu_devices: read("HIPZE_CPU_DEVICES", "from 1 to 64", &within(1, 64)).unwrap_or(1),
             cpu_sub_devices: read("HIPZE_CPU_SUB_DEVICES", "from 0 to 8", &within(0, 8)).unwrap_or(0),
             cpu_threads: read("HIPZE_CPU_THREADS", "from 1 to 4096", &within(1, 4096)),
+            nvidia_devices: read("HIPZE_NVIDIA_DEVICES", "from 1 to 8", &within(1, 8)).unwrap_or(1),
             without_fp64: without & 1 != 0,
             without_host_atomics: without & 2 != 0,
+            without_peers: without & 4 != 0,
             complaint,
         }
     }

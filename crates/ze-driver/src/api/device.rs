@@ -220,8 +220,8 @@ pub fn zeDeviceGetCacheProperties(
 }
 
 fn can_reach(device: &Device, peer: &Device) -> bool {
-    device.driver == peer.driver
-        && (device.index == peer.index || device.driver().backend.can_reach(device.index, peer.index))
+    let has_link = || !config().without_peers && device.driver().backend.can_reach(device.index, peer.index);
+    device.driver == peer.driver && (device.index == peer.index || has_link())
 }
 
 pub fn zeDeviceGetP2PProperties(
