@@ -10,6 +10,8 @@ __global__ void churn(float* out, int rounds) {
   out[threadIdx.x] = value;
 }
 
+__global__ void store(unsigned* out, unsigned value) { *out = value; }
+
 static void allocate_and_free(const char* name) {
   void* memory;
   print(name, seconds(100, [&] { OK(hipMalloc(&memory, 1 << 20)), OK(hipFree(memory)); }));
@@ -27,6 +29,10 @@ static void calls() {
   auto launch = [&](hipStream_t stream) { count<<<1, 1, 0, stream>>>(counter), launches++; };
 
   print("Launch", seconds(1000, [&] { launch(a); }));
+  unsigned step = 0;
+  auto launch_store = [&](unsigned blocks) { store<<<blocks, 32, 0, a>>>(counter + 32, step++); };
+  print("Launch two kernels by turns, with new arguments", seconds(500, [&] { launch(a), launch_store(1); }) / 2);
+  print("Launch with a new grid each time", seconds(1000, [&] { launch_store(1 + step % 100); }));
   print("Launch and wait", seconds(500, [&] { launch(a), OK(hipStreamSynchronize(a)); }));
   hipStream_t from = a, to = b;
   print("Launch, then a wait in another stream", seconds(1000, [&] {

@@ -1,11 +1,11 @@
 # The host API. Each program runs all of its cases, or those named on its command line.
-foreach(stem batches copies devices errors graphs interop lifetimes memory modules random_order several_devices sharing
-             streams teardown textures)
+foreach(stem batches copies devices errors graphs interop launches lifetimes memory modules random_order several_devices
+             sharing streams teardown textures)
   add_hip_test(runtime.${stem} ${stem}.hip)
 endforeach()
 add_hip_test(runtime.refusals refusals.cpp -O0)
 add_hip_test(runtime.link link.cpp)
-set_tests_properties(runtime.link runtime.several_devices PROPERTIES LABELS needs-toolchain)
+set_tests_properties(runtime.link PROPERTIES LABELS needs-toolchain)
 add_hip_test(runtime.per_thread per_thread.hip -fgpu-default-stream=per-thread)
 
 # Two more kinds of driver: one whose lists share an engine, and one with counter-based events only in pools.
@@ -17,6 +17,7 @@ set(kernels "${CMAKE_CURRENT_BINARY_DIR}/kernels.co")
 add_custom_command(OUTPUT "${kernels}" DEPENDS parts/kernels.hip "${HIPZE_PREFIX}/lib/hipze/hipze-compile"
   COMMAND "${CMAKE_CXX_COMPILER}" --genco -O2 "${CMAKE_CURRENT_SOURCE_DIR}/parts/kernels.hip" -o "${kernels}")
 add_custom_target(runtime.kernels DEPENDS "${kernels}")
+add_dependencies(runtime.launches runtime.kernels)
 add_dependencies(runtime.modules runtime.kernels)
 add_dependencies(runtime.textures runtime.kernels)
 

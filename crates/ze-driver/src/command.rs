@@ -104,7 +104,7 @@ pub struct Region {
 pub struct Sequence {
     pub ops: Vec<Op>,
     /// The backend's own form of it.
-    pub compiled: std::sync::OnceLock<Option<Box<dyn Any + Send + Sync>>>,
+    pub compiled: std::sync::OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 pub type Callback = unsafe extern "C" fn(*mut c_void);

@@ -4,6 +4,7 @@ use std::ffi::{CStr, CString, c_char, c_void};
 
 use super::prelude::*;
 use super::{Context, Device, MAX_ARGUMENT_BYTES};
+use crate::backend::{Code, KernelSource};
 use crate::spirv;
 
 pub struct Module {
@@ -13,9 +14,23 @@ pub struct Module {
     /// It was built to reach past 4 GiB in a buffer, which Intel's compiler must be told.
     pub has_large_buffers: bool,
     pub kernels: Uses,
+    /// By kernel, from its first use on.
+    codes: Vec<Mutex<Option<Arc<dyn Code>>>>,
     _context: Hold,
 }
 object!(Module, _ze_module_handle_t, Module);
+
+impl Module {
+    /// All objects of a kernel share its code, because a GPU must be idle to load or unload any.
+    pub fn code(&self, source: KernelSource) -> Result<Arc<dyn Code>> {
+        match &mut *lock(&self.codes[source.index]) {
+            Some(code) => Ok(code.clone()),
+            none => {
+                Ok(none.insert(self.context.driver.backend.create_kernel(self.device.index, source)?.into()).clone())
+            }
+        }
+    }
+}
 
 pub struct BuildLog(CString);
 object!(BuildLog, _ze_module_build_log_handle_t, BuildLog);
@@ -68,6 +83,7 @@ fn build(context: &Arc<Context>, device: &Device, desc: &ze_module_desc_t) -> Re
     Ok(Module {
         context: context.clone(),
         device,
+        codes: spirv.kernels.iter().map(|_| Mutex::default()).collect(),
         spirv: Arc::new(spirv),
         has_large_buffers: flags.contains("-ze-opt-greater-than-4GB-buffer-required"),
         kernels: Uses::default(),

@@ -8,13 +8,11 @@ use level_zero_sys::*;
 use smallvec::SmallVec;
 
 use super::Gpu;
-use super::cuda::{Handle, attribute};
+use super::cuda::{Handle, KernelNode, Shape, attribute};
+use super::launcher::Launchers;
 use crate::backend::{Code, DeviceInfo, KernelSource, MAX_GROUP_ITEMS, MemoryKind, Prepared};
 use crate::command::{Launch, argument_bytes};
 use crate::error::{Error, Result, ensure, lock};
-
-/// The shared memory that a kernel gets without asking for more.
-const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
 
 pub struct Function {
     gpu: &'static Gpu,
@@ -51,25 +49,26 @@ impl Function {
 impl Drop for Function {
     fn drop(&mut self) {
         if let Ok(_entered) = self.gpu.enter() {
+            if let Some(Ok((timer, _))) = self.gpu.timer.0.get() {
+                with_timer_node(timer, 0, 0, |filler| self.gpu.launchers.forget(self.function, filler));
+            }
             status!(cuModuleUnload(self.module));
         }
     }
 }
 
-/// The stream's context must be current.
+/// The stream's context must be current. A graph launch may allocate, and cannot be captured; without `launchers` there
+/// is none.
 #[inline]
-pub fn launch(launch: &Launch, stream: Handle) -> Result {
+pub fn launch(launch: &Launch, stream: Handle, launchers: Option<&Launchers>) -> Result {
     let code: &Function = launch.code.downcast_ref().expect("the kernel belongs to this backend");
     let bytes = argument_bytes(&launch.arguments);
     let mut values = SmallVec::<[*const c_void; 8]>::new();
     code.argument_offsets.iter().for_each(|&offset| values.push(bytes[offset..].as_ptr().cast()));
-    let ([x, y, z], [width, height, depth]) = (launch.group_count, launch.group_size);
-    let (function, shared, values) = (code.function, launch.dynamic_local_bytes, values.as_ptr());
-    if launch.is_cooperative {
-        call!(cuLaunchCooperativeKernel(function, x, y, z, width, height, depth, shared, stream, values))
-    } else {
-        call!(cuLaunchKernel(function, x, y, z, width, height, depth, shared, stream, values, 0))
-    }
+    let (grid, block, shared_bytes) = (launch.group_count, launch.group_size, launch.dynamic_local_bytes);
+    let node = KernelNode::new(Shape { function: code.function, grid, block, shared_bytes }, &values);
+    let launched = launchers.filter(|_| !launch.is_cooperative).and_then(|launchers| launchers.launch(&node, stream));
+    launched.unwrap_or_else(|| node.launch_plainly(launch.is_cooperative, stream))
 }
 
 pub struct GpuKernel {
@@ -94,36 +93,30 @@ impl GpuKernel {
         let kernel = &self.source.module.kernels[self.source.index];
         let mut function = Function::load(self.gpu, &ptx, &kernel.name, max_registers)?;
         function.argument_offsets = kernel.parameters.iter().map(|parameter| parameter.offset).collect();
+        let _entered = self.gpu.enter()?;
+        let static_bytes: u32 = get!(cuFuncGetAttribute(attribute::FUNCTION_SHARED_SIZE_BYTES, function.function))?;
+        let most = self.info.local_bytes - static_bytes;
+        call!(cuFuncSetAttribute(function.function, attribute::FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES, most))?;
         Ok(Arc::new(function))
     }
 
-    fn variant(&self, threads: u32, dynamic_bytes: u32) -> Result<Arc<Function>> {
-        let _entered = self.gpu.enter()?;
-        let mut variants = lock(&self.variants);
-        let variant = match variants.iter().find(|variant| variant.max_threads >= threads) {
-            Some(variant) => variant.clone(),
-            None => {
-                // Registers are dealt out in eights, to warps in fours.
-                let all: u32 = get!(cuDeviceGetAttribute(attribute::MAX_REGISTERS_PER_BLOCK, self.gpu.device))?;
-                let variant = self.load(Some(all / threads.next_multiple_of(128) / 8 * 8))?;
-                let code = ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION;
-                ensure(variant.max_threads >= threads, code, "the group is larger than the kernel allows")?;
-                variants.push(variant.clone());
-                variant
-            }
-        };
-        let static_bytes: u32 = get!(cuFuncGetAttribute(attribute::FUNCTION_SHARED_SIZE_BYTES, variant.function))?;
-        if static_bytes + dynamic_bytes > DEFAULT_SHARED_BYTES {
-            let most = self.info.local_bytes - static_bytes;
-            call!(cuFuncSetAttribute(variant.function, attribute::FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES, most))?;
+    fn variant(&self, threads: u32) -> Result<Arc<Function>> {
+        if let Some(variant) = lock(&self.variants).iter().find(|variant| variant.max_threads >= threads) {
+            return Ok(variant.clone());
         }
+        // Registers are dealt out in eights, to warps in fours.
+        let all: u32 = get!(cuDeviceGetAttribute(attribute::MAX_REGISTERS_PER_BLOCK, self.gpu.device))?;
+        let variant = self.load(Some(all / threads.next_multiple_of(128) / 8 * 8))?;
+        let code = ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION;
+        ensure(variant.max_threads >= threads, code, "the group is larger than the kernel allows")?;
+        lock(&self.variants).push(variant.clone());
         Ok(variant)
     }
 }
 
 impl Code for GpuKernel {
-    fn prepare(&self, group_size: [u32; 3], dynamic_local_bytes: u32) -> Result<Prepared> {
-        Ok(self.variant(group_size.iter().product(), dynamic_local_bytes)?)
+    fn prepare(&self, group_size: [u32; 3], _dynamic_local_bytes: u32) -> Result<Prepared> {
+        Ok(self.variant(group_size.iter().product())?)
     }
 
     fn max_group_size(&self) -> u32 {
@@ -131,7 +124,7 @@ impl Code for GpuKernel {
     }
 
     fn resident_groups(&self, work_items: u32, dynamic_local_bytes: u32) -> Result<u32> {
-        let function = self.variant(work_items, dynamic_local_bytes)?.function;
+        let function = self.variant(work_items)?.function;
         let _entered = self.gpu.enter()?;
         let each: u32 =
             get!(cuOccupancyMaxActiveBlocksPerMultiprocessor(function, work_items, dynamic_local_bytes as usize))?;
@@ -170,15 +163,22 @@ impl Timer {
             })?;
             // SAFETY: the kernel has written this pinned word, and has ended.
             let on_gpu = unsafe { (cell.address() as *const u64).read_volatile() };
-            Ok((code, crate::cpu::nanoseconds().wrapping_sub(on_gpu)))
+            let offset = crate::cpu::nanoseconds().wrapping_sub(on_gpu);
+            let _entered = gpu.enter()?;
+            with_timer_node(&code, 0, 0, |filler| gpu.launchers.prepare(gpu, filler));
+            Ok((code, offset))
         };
         gpu.timer.0.get_or_init(calibrate).as_ref().map_err(Error::clone)
     }
 }
 
+fn with_timer_node<T>(code: &Function, to: usize, offset: u64, user: impl FnOnce(&KernelNode) -> T) -> T {
+    let shape = Shape { function: code.function, grid: [1; 3], block: [1; 3], shared_bytes: 0 };
+    user(&KernelNode::new(shape, &[(&raw const to).cast(), (&raw const offset).cast()]))
+}
+
 fn launch_timer(code: &Function, to: usize, offset: u64, stream: Handle) -> Result {
-    let values = [(&raw const to).cast(), (&raw const offset).cast()];
-    call!(cuLaunchKernel(code.function, 1, 1, 1, 1, 1, 1, 0, stream, values.as_ptr(), 0))
+    with_timer_node(code, to, offset, |node| node.launch_plainly(false, stream))
 }
 
 pub fn write_timer(gpu: &'static Gpu, to: usize, stream: Handle) -> Result {

@@ -97,6 +97,24 @@ pub struct AllocationProperties {
     pub reserved: [u64; 2],
 }
 
+/// A launch without its arguments.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq)]
+pub struct Shape {
+    pub function: Handle,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub shared_bytes: u32,
+}
+
+#[repr(C)]
+pub struct KernelNode {
+    pub shape: Shape,
+    /// The address of each argument.
+    pub arguments: *const *const c_void,
+    pub unused: [usize; 3],
+}
+
 #[repr(C)]
 pub struct Access {
     pub location_kind: u32,
@@ -122,6 +140,7 @@ macro_rules! functions {
 
 functions! {
     cuInit(u32);
+    cuDriverGetVersion(*mut i32);
     cuGetErrorString(Status, *mut *const c_char);
     cuDeviceGetCount(*mut i32);
     cuDeviceGet(*mut i32, i32);
@@ -131,6 +150,8 @@ functions! {
     cuDeviceGetAttribute(*mut u32, u32, i32);
     cuDeviceCanAccessPeer(*mut i32, i32, i32);
     cuDevicePrimaryCtxRetain(*mut Handle, i32);
+    cuCtxCreate_v2(*mut Handle, u32, i32);
+    cuCtxPopCurrent_v2(*mut Handle);
     cuCtxGetCurrent(*mut Handle);
     cuCtxSetCurrent(Handle);
     cuCtxEnablePeerAccess(Handle, u32);
@@ -175,6 +196,9 @@ functions! {
     cuStreamWriteValue64_v2(Handle, usize, u64, u32);
     cuStreamBeginCapture_v2(Handle, u32);
     cuStreamEndCapture(Handle, *mut Handle);
+    cuGraphCreate(*mut Handle, u32);
+    cuGraphAddKernelNode_v2(*mut Handle, Handle, *const Handle, usize, *const KernelNode);
+    cuGraphExecKernelNodeSetParams_v2(Handle, Handle, *const KernelNode);
     cuGraphInstantiateWithFlags(*mut Handle, Handle, u64);
     cuGraphLaunch(Handle, Handle);
     cuGraphDestroy(Handle);

@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use level_zero_sys::*;
 
 use super::cuda::{self, Access, AllocationProperties, Handle, IpcHandle, attribute};
+use super::freeing::Freed;
 use super::{Gpu, all_gpus};
 use crate::backend::{Memory, MemoryKind, Physical};
 use crate::error::{Error, Result, ensure, lock};
@@ -25,8 +26,7 @@ pub fn distance_to_border(address: usize) -> usize {
 }
 
 enum Source {
-    Device,
-    Pinned,
+    Allocated { size: usize, kind: MemoryKind },
     Registered,
     OtherProcess,
     Reserved(usize),
@@ -59,26 +59,27 @@ impl Drop for Block {
     fn drop(&mut self) {
         let Ok(_entered) = self.gpu.enter() else { return };
         match self.source {
-            Source::Device => status!(cuMemFree_v2(self.base)),
-            Source::Pinned => status!(cuMemFreeHost(self.base)),
+            Source::Allocated { size, kind } => self.gpu.freeing.free(Freed { base: self.base, size, kind }),
             Source::Registered => {
                 lock(&REGISTERED).remove(&self.base);
-                status!(cuMemHostUnregister(self.base))
+                status!(cuMemHostUnregister(self.base));
             }
-            Source::OtherProcess => status!(cuIpcCloseMemHandle(self.base)),
-            Source::Reserved(size) => status!(cuMemAddressFree(self.base, size)),
-        };
+            Source::OtherProcess => _ = status!(cuIpcCloseMemHandle(self.base)),
+            Source::Reserved(size) => _ = status!(cuMemAddressFree(self.base, size)),
+        }
     }
 }
 
 pub fn allocate(gpu: &'static Gpu, kind: MemoryKind, size: usize, align: usize) -> Result<Box<dyn Memory>> {
     let _entered = gpu.enter()?;
     let size = size.saturating_add(align.saturating_sub(NATURAL_ALIGN));
-    let (base, source) = match kind {
-        MemoryKind::Host => (get!(cuMemHostAlloc(size, cuda::HOST_PORTABLE_MAPPED))?, Source::Pinned),
-        MemoryKind::Device => (get!(cuMemAlloc_v2(size))?, Source::Device),
-        MemoryKind::Shared => (get!(cuMemAllocManaged(size, cuda::ATTACH_GLOBAL))?, Source::Device),
+    let allocate = || match kind {
+        MemoryKind::Host => get!(cuMemHostAlloc(size, cuda::HOST_PORTABLE_MAPPED)),
+        MemoryKind::Device => get!(cuMemAlloc_v2(size)),
+        MemoryKind::Shared => get!(cuMemAllocManaged(size, cuda::ATTACH_GLOBAL)),
     };
+    let base = gpu.freeing.take(kind, size).map_or_else(|| gpu.freeing.allocate(allocate), Ok)?;
+    let source = Source::Allocated { size, kind };
     Ok(Box::new(Block { gpu, source, base, align }))
 }
 
@@ -121,7 +122,8 @@ pub fn create_physical(gpu: &'static Gpu, size: usize, is_shared: bool) -> Resul
     let (kind, location_kind) = (cuda::ALLOCATION_PINNED, cuda::LOCATION_DEVICE);
     let handle_types = if is_shared { DESCRIPTOR } else { 0 };
     let properties = AllocationProperties { kind, handle_types, location_kind, device: gpu.device, reserved: [0; 2] };
-    Ok(Box::new(Pages { gpu, handle: get!(cuMemCreate(size, &properties, 0))?, descriptor: Mutex::default() }))
+    let handle = gpu.freeing.allocate(|| get!(cuMemCreate(size, &properties, 0)))?;
+    Ok(Box::new(Pages { gpu, handle, descriptor: Mutex::default() }))
 }
 
 pub fn import_physical(gpu: &'static Gpu, descriptor: OwnedFd) -> Result<Box<dyn Physical>> {
@@ -155,7 +157,7 @@ impl Physical for Pages {
             ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY => 1,
             _ => 0,
         };
-        let users = all_gpus().iter().filter(|gpu| gpu.device == self.gpu.device || gpu.can_reach(self.gpu));
+        let users = all_gpus().iter().filter(|gpu| std::ptr::eq(*gpu, self.gpu) || gpu.can_reach(self.gpu));
         let grant = |gpu: &Gpu| Access { location_kind: cuda::LOCATION_DEVICE, device: gpu.device, flags };
         let grants: Vec<Access> = users.map(grant).collect();
         call!(cuMemSetAccess(address, size, grants.as_ptr(), grants.len()))

@@ -3,8 +3,12 @@
 #[macro_use]
 mod cuda;
 mod code;
+mod freeing;
+mod idle;
+mod launcher;
 mod mark;
 mod memory;
+mod sequence;
 mod staging;
 mod stream;
 
@@ -15,6 +19,7 @@ use level_zero_sys::*;
 
 use self::cuda::{Handle, attribute};
 use crate::backend::{Backend, Code, DeviceInfo, KernelSource, Memory, MemoryKind, Physical, Stream};
+use crate::config::config;
 use crate::error::{Health, Result, lock};
 
 /// Older GPUs lack the independent scheduling that the compiler's warp operations need.
@@ -27,6 +32,8 @@ struct Nvidia {
 
 pub struct Gpu {
     device: i32,
+    /// 0, unless `HIPZE_NVIDIA_DEVICES` has it stand for a further GPU.
+    copy: u8,
     /// The compute capability, such as 90.
     sm: u32,
     /// Made at first use, as that takes long and much memory.
@@ -35,7 +42,9 @@ pub struct Gpu {
     side_stream: Mutex<Option<Handle>>,
     events: mark::Events,
     timer: code::Timer,
+    launchers: launcher::Launchers,
     channels: staging::Channels,
+    freeing: freeing::Freeing,
 }
 
 static NVIDIA: OnceLock<Nvidia> = OnceLock::new();
@@ -64,16 +73,27 @@ fn find() -> Result<Option<Nvidia>> {
         let device = get!(cuDeviceGet(ordinal))?;
         let ask = |attribute| get!(cuDeviceGetAttribute(attribute, device));
         let sm: u32 = ask(attribute::COMPUTE_CAPABILITY_MAJOR)? * 10 + ask(attribute::COMPUTE_CAPABILITY_MINOR)?;
-        if sm >= OLDEST_CAPABILITY {
-            let (context, side_stream, events, timer, channels) = Default::default();
-            found.gpus.push(Gpu { device, sm, context, side_stream, events, timer, channels });
-            found.devices.push(describe(device)?);
+        for copy in (0..config().nvidia_devices as u8).filter(|_| sm >= OLDEST_CAPABILITY) {
+            let (context, side_stream, events, timer, launchers, channels, freeing) = Default::default();
+            found.gpus.push(Gpu {
+                device,
+                copy,
+                sm,
+                context,
+                side_stream,
+                events,
+                timer,
+                launchers,
+                channels,
+                freeing,
+            });
+            found.devices.push(describe(device, copy)?);
         }
     }
     Ok((!found.gpus.is_empty()).then_some(found))
 }
 
-fn describe(device: i32) -> Result<DeviceInfo> {
+fn describe(device: i32, copy: u8) -> Result<DeviceInfo> {
     // Newer drivers may drop an attribute, which then reads as unknown.
     let ask = |attribute| -> u32 { get!(cuDeviceGetAttribute(attribute, device)).unwrap_or(0) };
     let flag = |attribute, flag| if ask(attribute) != 0 { flag } else { 0 };
@@ -83,6 +103,8 @@ fn describe(device: i32) -> Result<DeviceInfo> {
         (ask(attribute::PCI_DOMAIN_ID), ask(attribute::PCI_BUS_ID), ask(attribute::PCI_DEVICE_ID));
     let id = std::fs::read_to_string(format!("/sys/bus/pci/devices/{domain:04x}:{bus:02x}:{slot:02x}.0/device"));
     let memory_bytes: usize = get!(cuDeviceTotalMem_v2(device))?;
+    let mut uuid: [u8; 16] = get!(cuDeviceGetUuid_v2(device))?;
+    uuid[0] ^= copy;
     Ok(DeviceInfo {
         name: name_text(&name),
         kind: ZE_DEVICE_TYPE_GPU,
@@ -90,8 +112,8 @@ fn describe(device: i32) -> Result<DeviceInfo> {
             | flag(attribute::ECC_ENABLED, ZE_DEVICE_PROPERTY_FLAG_ECC),
         vendor_id: 0x10de,
         device_id: id.ok().and_then(|id| u32::from_str_radix(id.trim().trim_start_matches("0x"), 16).ok()).unwrap_or(0),
-        uuid: get!(cuDeviceGetUuid_v2(device))?,
-        pci: Some(ze_pci_address_ext_t { domain, bus, device: slot, function: 0 }),
+        uuid,
+        pci: Some(ze_pci_address_ext_t { domain, bus, device: slot + u32::from(copy), function: 0 }),
         clock_mhz: ask(attribute::CLOCK_RATE) / 1000,
         multiprocessors: ask(attribute::MULTIPROCESSOR_COUNT),
         sub_groups_per_multiprocessor: ask(attribute::MAX_THREADS_PER_MULTIPROCESSOR) / 32,
@@ -152,7 +174,10 @@ impl Gpu {
         if let Some(&context) = self.context.get() {
             return Ok(context);
         }
-        let context = get!(cuDevicePrimaryCtxRetain(self.device))?;
+        let context = match self.copy {
+            0 => get!(cuDevicePrimaryCtxRetain(self.device))?,
+            _ => get!(cuCtxCreate_v2(0, self.device)).and_then(|_: Handle| get!(cuCtxPopCurrent_v2()))?,
+        };
         for peer in all_gpus().iter().filter(|peer| self.can_reach(peer)).filter_map(|peer| peer.context.get()) {
             for (from, to) in [(context, *peer), (*peer, context)] {
                 let _entered = enter(from)?;
@@ -207,6 +232,7 @@ impl Backend for Nvidia {
 
     fn free_bytes(&self, device: usize) -> Result<u64> {
         let _entered = self.gpus[device].enter()?;
+        self.gpus[device].freeing.free_if_idle();
         get!(cuMemGetInfo_v2(&mut 0)).map(|free: usize| free as u64)
     }
 

@@ -1,22 +1,19 @@
 //! Hands commands to a CUDA stream. The appending thread does so itself, unless its lane is waiting for the host.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use level_zero_sys::*;
 
 use super::cuda::{self, Copy3d, CopySide, Handle, unless_gone};
+use super::idle::{self, Submitting};
 use super::mark::{self, GpuMark};
-use super::{Gpu, all_gpus, code, memory, staging};
+use super::{Gpu, all_gpus, code, memory, sequence, staging};
 use crate::backend::{Edge, Mark, Stream};
-use crate::command::{Entry, Op, Region, Sequence};
+use crate::command::{Entry, Op, Region};
 use crate::error::Result;
 use crate::lane::Lane;
 use crate::signal::Deadline;
 use crate::threads;
-
-/// Shorter sequences are launched faster one by one than as a graph.
-const SHORTEST_GRAPH: usize = 3;
 
 pub struct GpuStream {
     gpu: &'static Gpu,
@@ -34,13 +31,17 @@ impl GpuStream {
             ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH => highest,
             _ => (lowest - 1).max(highest),
         };
-        Ok(Self { gpu, handle: get!(cuStreamCreateWithPriority(cuda::STREAM_NON_BLOCKING, priority))? })
+        let handle = get!(cuStreamCreateWithPriority(cuda::STREAM_NON_BLOCKING, priority))?;
+        idle::watch(handle);
+        Ok(Self { gpu, handle })
     }
 }
 
 impl Drop for GpuStream {
     fn drop(&mut self) {
         if let Ok(_entered) = self.gpu.enter() {
+            idle::unwatch(self.handle);
+            self.gpu.launchers.release(self.handle);
             status!(cuStreamDestroy_v2(self.handle));
         }
     }
@@ -57,8 +58,14 @@ impl Stream for GpuStream {
             return Ok(());
         }
         let _entered = self.gpu.enter()?;
+        if let Op::Sequence(sequence) = op {
+            return sequence::run(self.gpu, sequence, self.handle);
+        }
+        let submitting = Submitting::begin();
         match *op {
-            Op::Launch(ref launch) => code::launch(launch, self.handle),
+            Op::Launch(ref launch) => {
+                code::launch(launch, self.handle, submitting.is_alone.then_some(&self.gpu.launchers))
+            }
             Op::Copy { to, from, size } if staging::copy(self.gpu, to, from, size, self.handle)? => Ok(()),
             _ => issue(self.gpu, op, self.handle),
         }
@@ -84,11 +91,12 @@ impl Stream for GpuStream {
     }
 
     fn record(&self, mark: &dyn Mark, edge: Edge) -> Result {
+        let _submitting = Submitting::begin();
         unless_gone(self.gpu.enter().and_then(|_entered| GpuMark::of(mark).record(edge, self.handle)))
     }
 
     fn follow(&self, mark: &dyn Mark) -> Result {
-        let event = GpuMark::of(mark).end();
+        let (event, _submitting) = (GpuMark::of(mark).end(), Submitting::begin());
         unless_gone(self.gpu.enter().and_then(|_entered| call!(cuStreamWaitEvent(self.handle, event, 0))))
     }
 
@@ -100,10 +108,11 @@ impl Stream for GpuStream {
 
 /// The GPU's context must be current.
 #[inline(never)]
-fn issue(gpu: &'static Gpu, op: &Op, stream: Handle) -> Result {
+pub fn issue(gpu: &'static Gpu, op: &Op, stream: Handle) -> Result {
     match *op {
-        Op::Barrier | Op::HostFunction(_) => Ok(()),
-        Op::Launch(ref launch) => code::launch(launch, stream),
+        // The stream itself takes these.
+        Op::Barrier | Op::HostFunction(_) | Op::Sequence(_) => Ok(()),
+        Op::Launch(ref launch) => code::launch(launch, stream, None),
         Op::Copy { to, from, size } => copy(to, from, size, stream),
         Op::CopyRegion(ref region) => copy_region(region, stream),
         Op::Fill { to, size, ref pattern } => in_parts(&[to], size, |done, size| match pattern[..] {
@@ -130,7 +139,6 @@ fn issue(gpu: &'static Gpu, op: &Op, stream: Handle) -> Result {
             status!(cuMemAdvise(address, size, advice, device));
             Ok(())
         }
-        Op::Sequence(ref sequence) => run_sequence(gpu, sequence, stream),
     }
 }
 
@@ -184,29 +192,4 @@ fn copy_region(region: &Region, stream: Handle) -> Result {
         }),
         status => cuda::check(status, "cuMemcpy3DAsync"),
     })
-}
-
-struct Graph(Handle);
-
-impl Drop for Graph {
-    fn drop(&mut self) {
-        status!(cuGraphExecDestroy(self.0));
-    }
-}
-
-fn run_sequence(gpu: &'static Gpu, sequence: &Sequence, stream: Handle) -> Result {
-    let issue_all = |stream| sequence.ops.iter().try_for_each(|op| issue(gpu, op, stream));
-    let capture = |side| {
-        call!(cuStreamBeginCapture_v2(side, cuda::CAPTURE_RELAXED))?;
-        let (issued, mut graph) = (issue_all(side), 0);
-        call!(cuStreamEndCapture(side, &mut graph))?;
-        let executable = issued.and_then(|()| get!(cuGraphInstantiateWithFlags(graph, 0)));
-        status!(cuGraphDestroy(graph));
-        Ok(Box::new(Graph(executable?)) as Box<dyn Any + Send + Sync>)
-    };
-    let compile = || (sequence.ops.len() >= SHORTEST_GRAPH).then(|| gpu.on_side_stream(capture).ok()).flatten();
-    match sequence.compiled.get_or_init(compile).as_ref().and_then(|graph| graph.downcast_ref()) {
-        Some(Graph(executable)) => call!(cuGraphLaunch(*executable, stream)),
-        None => issue_all(stream),
-    }
 }

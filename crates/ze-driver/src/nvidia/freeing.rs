@@ -1,0 +1,64 @@
+//! Freeing memory waits for the GPUs, so what is freed beside running work stays here until they are idle.
+
+use std::sync::Mutex;
+
+use level_zero_sys::*;
+
+use super::idle;
+use crate::backend::MemoryKind;
+use crate::error::{Result, lock};
+
+/// A free that finds more than this here waits for the GPUs after all.
+const MAX_BYTES: usize = 4 << 30;
+const MAX_BLOCKS: usize = 4096;
+
+/// For one GPU, whose context must be current in each call.
+#[derive(Default)]
+pub struct Freeing(Mutex<Vec<Freed>>);
+
+pub struct Freed {
+    pub base: usize,
+    pub size: usize,
+    pub kind: MemoryKind,
+}
+
+impl Freeing {
+    pub fn free(&self, block: Freed) {
+        let mut blocks = lock(&self.0);
+        let is_full = blocks.len() >= MAX_BLOCKS || blocks.iter().map(|block| block.size).sum::<usize>() > MAX_BYTES;
+        blocks.push(block);
+        drop(blocks);
+        if is_full { _ = self.free_all() } else { self.free_if_idle() }
+    }
+
+    pub fn free_if_idle(&self) {
+        let has_blocks = !lock(&self.0).is_empty();
+        if has_blocks {
+            idle::if_idle(|| self.free_all());
+        }
+    }
+
+    /// Tells whether there was anything to free.
+    fn free_all(&self) -> bool {
+        let blocks = std::mem::take(&mut *lock(&self.0));
+        for &Freed { base, kind, .. } in &blocks {
+            _ = if kind == MemoryKind::Host { status!(cuMemFreeHost(base)) } else { status!(cuMemFree_v2(base)) };
+        }
+        !blocks.is_empty()
+    }
+
+    /// The base of a block to use again. Shared memory would bring its advice along.
+    pub fn take(&self, kind: MemoryKind, size: usize) -> Option<usize> {
+        let fits = |block: &mut Freed| (block.kind, block.size) == (kind, size) && kind != MemoryKind::Shared;
+        lock(&self.0).extract_if(.., fits).next().map(|block| block.base)
+    }
+
+    /// Waits for the GPUs if only that makes room.
+    pub fn allocate<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
+        self.free_if_idle();
+        match allocate() {
+            Err(error) if error.code == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY && self.free_all() => allocate(),
+            result => result,
+        }
+    }
+}

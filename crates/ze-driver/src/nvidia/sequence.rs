@@ -1,0 +1,56 @@
+//! Runs a regular list's commands as a CUDA graph.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::cuda::{self, Handle};
+use super::idle::{self, Submitting};
+use super::{Gpu, stream};
+use crate::command::Sequence;
+use crate::error::Result;
+use crate::signal::{Deadline, poll};
+
+/// Shorter sequences are launched faster one by one than as a graph.
+const SHORTEST_GRAPH: usize = 3;
+/// How long a run waits, now and then, for the end of the one before, so that the graph can be made.
+const PATIENCE_NANOSECONDS: u64 = 100_000;
+
+#[derive(Default)]
+struct Compiled {
+    /// Making it can wait for the GPU, so it is made at the first run that finds it idle. `None` if that failed.
+    graph: OnceLock<Option<Graph>>,
+    runs_without: AtomicUsize,
+}
+
+struct Graph(Handle);
+
+impl Drop for Graph {
+    fn drop(&mut self) {
+        status!(cuGraphExecDestroy(self.0));
+    }
+}
+
+/// The GPU's context must be current.
+pub fn run(gpu: &'static Gpu, sequence: &Sequence, stream: Handle) -> Result {
+    let issue_all = |stream| sequence.ops.iter().try_for_each(|op| stream::issue(gpu, op, stream));
+    let capture = |side| {
+        call!(cuStreamBeginCapture_v2(side, cuda::CAPTURE_RELAXED))?;
+        let (issued, mut graph) = (issue_all(side), 0);
+        call!(cuStreamEndCapture(side, &mut graph))?;
+        let executable = issued.and_then(|()| get!(cuGraphInstantiateWithFlags(graph, 0)));
+        status!(cuGraphDestroy(graph));
+        executable.map(Graph)
+    };
+    let compiled = sequence.compiled.get_or_init(|| Box::new(Compiled::default()));
+    let Compiled { graph, runs_without } = compiled.downcast_ref().expect("the sequence belongs to this backend");
+    if graph.get().is_none() && sequence.ops.len() >= SHORTEST_GRAPH {
+        let is_patient = (runs_without.fetch_add(1, Relaxed) + 1).is_power_of_two();
+        let compile = || graph.get_or_init(|| gpu.on_side_stream(capture).ok());
+        poll(Deadline::after(if is_patient { PATIENCE_NANOSECONDS } else { 0 }), || idle::if_idle(compile).is_some());
+    }
+    let _submitting = Submitting::begin();
+    match graph.get() {
+        Some(Some(Graph(executable))) => call!(cuGraphLaunch(*executable, stream)),
+        _ => issue_all(stream),
+    }
+}
