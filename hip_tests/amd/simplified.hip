@@ -105,7 +105,82 @@ void both_sides_of_a_branch() {
   for (int id = 0; id < 96; id++) EXPECT(std::abs(got[id] - std::sin(given[id] / 7) - 2 * std::cos(given[id] / 7)) < 1e-5);
 }
 
+// This leaves no instruction.
+__device__ void sync_warp() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
+__global__ void sum_in_place(int* cells) {
+  const int id = threadIdx.x;
+  cells[id] = id + 1;
+#pragma unroll
+  for (int reach = 16; reach > 0; reach /= 2) {
+    sync_warp();
+    const int sum = id < reach ? cells[id] + cells[id + reach] : 0;
+    sync_warp();
+    cells[id] = sum;
+  }
+}
+
+__global__ void smooth_in_place(int* cells) {
+  const int id = threadIdx.x;
+  cells[id] = id + 1;
+  for (int round = 0; round < 4; round++) {
+    sync_warp();
+    const int sum = cells[id] + cells[id + 1];
+    sync_warp();
+    cells[id] = sum;
+  }
+}
+
+void lanes_that_share_global_memory() {
+  int* cells = device_zeros<int>(64);
+  sum_in_place<<<1, 32>>>(cells);
+  EXPECT(download(cells, 1)[0] == 528);
+  smooth_in_place<<<1, 32>>>(cells);
+  EXPECT(download(cells, 1)[0] == 48);
+}
+
+// One block counts in both halves of a word, whose alignment the translator cannot know, while another reads it.
+__global__ void count_and_watch(char* bytes, int offset, int* torn) {
+  unsigned long long *word = (unsigned long long*)(bytes + offset), seen = 0;
+  for (unsigned long long step = 1; step <= 200000; step++) {
+    if (blockIdx.x == 0) __hip_atomic_store(word, step << 32 | step, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+    else seen = __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+    if (unsigned(seen) != seen >> 32) *torn = 1;
+  }
+}
+
+void words_stay_whole() {
+  int* torn = device_zeros<int>(1);
+  count_and_watch<<<2, 1>>>(device_zeros<char>(16), 8, torn);
+  EXPECT(download(torn, 1)[0] == 0);
+}
+
+// Compilers write these constants as 2.0 and 1.0, which mean other bits to each instruction.
+__global__ void with_inline_constants(unsigned* words) {
+  using Shorts = unsigned short __attribute__((ext_vector_type(2)));
+  using Halves = _Float16 __attribute__((ext_vector_type(2)));
+  words += threadIdx.x;
+  words[0] = __builtin_bit_cast(unsigned, __builtin_bit_cast(Shorts, words[0]) + Shorts{0, 0x4000});
+  words[1] = __builtin_bit_cast(unsigned, __builtin_bit_cast(Shorts, words[1]) + Shorts{0x4000, 0x4000});
+  words[2] = __builtin_amdgcn_fdot2(__builtin_bit_cast(Halves, words[2]), Halves{1, 0}, float(words[3]), false);
+}
+
+void inline_constants() {
+  const unsigned given[] = {0x20001, 0x20001, 0x42004000, 5};
+  unsigned* words = device_zeros<unsigned>(4);
+  OK(hipMemcpy(words, given, sizeof given, hipMemcpyHostToDevice));
+  with_inline_constants<<<1, 1>>>(words);
+  EXPECT((download(words, 3) == std::vector<unsigned>{0x40020001, 0x40024001, 7}));
+}
+
 int main() {
+  lanes_that_share_global_memory();
+  words_stay_whole();
+  inline_constants();
   both_sides_of_a_branch();
   odd_addresses();
   lanes_that_others_need();

@@ -3,7 +3,7 @@
 //! Decides which kernels need HIP's warps. In those, puts a warp barrier between two accesses through which one lane
 //! could pass a value to another: accesses to shared memory, and volatile ones to global memory.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, hash::Hash};
 
 use anyhow::Result;
 
@@ -64,19 +64,21 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         kernel.linear |= function.instructions().into_iter().any(needs_warps);
         // The translator places its barriers itself, where all lanes reach them.
         if kernel.linear && !kernel.translated {
-            for access in conflicts(function, has_shared) {
-                Primitive::WarpBarrier.call(&Builder::before(access), &[]);
-            }
+            separate(function, |instruction| Access::of(instruction, has_shared), Access::conflicts_with);
         }
     }
     Ok(())
 }
 
-/// The accesses that need a barrier in front of them.
-fn conflicts(function: Value, has_shared: bool) -> Vec<Value> {
+/// Puts a warp barrier in front of each access that conflicts with one since the last barrier.
+pub fn separate<A: Copy + Eq + Hash>(
+    function: Value,
+    access_of: impl Fn(Value) -> Option<A>,
+    conflicts_with: impl Fn(A, A) -> bool,
+) {
     let cfg = Cfg::new(function);
     // The accesses since the last barrier, at the end of each block. The sets only grow, so the iteration ends.
-    let mut pending = vec![HashSet::<Access>::new(); cfg.blocks.len()];
+    let mut pending = vec![HashSet::<A>::new(); cfg.blocks.len()];
     let (mut found, mut guarded, mut changed) = (Vec::new(), HashSet::new(), true);
     while std::mem::take(&mut changed) {
         for (index, block) in cfg.blocks.iter().enumerate() {
@@ -85,8 +87,8 @@ fn conflicts(function: Value, has_shared: bool) -> Vec<Value> {
             for instruction in block.instructions() {
                 if matches!(Primitive::of(instruction), Some(Primitive::Barrier | Primitive::WarpBarrier)) {
                     open.clear();
-                } else if let Some(access) = Access::of(instruction, has_shared) {
-                    if open.iter().any(|&earlier| access.conflicts_with(earlier)) && guarded.insert(instruction) {
+                } else if let Some(access) = access_of(instruction) {
+                    if open.iter().any(|&earlier| conflicts_with(access, earlier)) && guarded.insert(instruction) {
                         found.push(instruction);
                     }
                     if guarded.contains(&instruction) {
@@ -99,5 +101,7 @@ fn conflicts(function: Value, has_shared: bool) -> Vec<Value> {
             pending[index].extend(open);
         }
     }
-    found
+    for access in found {
+        Primitive::WarpBarrier.call(&Builder::before(access), &[]);
+    }
 }

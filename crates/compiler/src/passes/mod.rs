@@ -15,7 +15,7 @@ mod inline;
 mod intrinsics;
 pub mod library;
 mod lines;
-mod lock_step;
+pub mod lock_step;
 mod memory_intrinsics;
 mod offsets;
 mod optimise;

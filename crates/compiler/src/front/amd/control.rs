@@ -7,13 +7,14 @@ use hipze_code_object::{amd::IMAGE_OFFSET, convention::Fault};
 
 use super::{
     calls::Calls,
+    fences,
     finish::Placeholder,
     flow::{Function, Target},
     syntax::{EXEC, Instruction, VCC},
     wave::{Register, Wave},
 };
 use crate::{
-    ir::{Block, Ordering, Type, Value},
+    ir::{Block, Type, Value},
     passes::primitives::{Primitive, fault},
 };
 
@@ -36,9 +37,6 @@ const IGNORED: [&str; 13] = [
     "s_dcache_inv",
     "s_gl1_inv",
 ];
-
-const NOT_ARITHMETIC: [&str; 9] =
-    ["s_barrier", "s_load_", "s_branch", "s_cbranch_", "s_setpc_", "s_swappc_", "s_endpgm", "s_trap", "s_sleep"];
 
 /// The registers of the return address and the stack pointer.
 const RETURN: Register = Register::Scalar(30);
@@ -229,16 +227,6 @@ impl Wave<'_> {
 
     fn plain(&mut self, function: &Function, instruction: &Instruction) -> Result<()> {
         let (builder, name) = (&self.builder, instruction.name.as_str());
-        // The scheduler puts arithmetic between a barrier and its fences.
-        let matters = |other: &&str| {
-            let is_of_alu = ["v_", "s_"].iter().any(|unit| other.starts_with(unit));
-            !is_of_alu || NOT_ARITHMETIC.iter().any(|family| other.starts_with(family))
-        };
-        let following = || {
-            function.instructions.range(instruction.next_address()..).map(|(_, next)| next.name.as_str()).find(matters)
-        };
-        let preceding =
-            || function.instructions.range(..instruction.address).map(|(_, last)| last.name.as_str()).rfind(matters);
         match name {
             _ if IGNORED.contains(&name) => {}
             // These free registers early, and ring a doorbell that nobody listens to.
@@ -246,12 +234,9 @@ impl Wave<'_> {
                 if ["MSG_DEALLOC_VGPRS", "MSG_INTERRUPT"].iter().any(|message| instruction.text.contains(message)) => {}
             "s_barrier" => _ = Primitive::Barrier.call(builder, &[]),
             "s_sleep" => _ = Placeholder::Sleep.call(builder, &[]),
-            // The wait for stores is what releases them. It does not say to whom, but a barrier or an acquire after it does.
-            "s_waitcnt_vscnt" if matches!(following(), Some("s_barrier" | "buffer_gl0_inv" | "buffer_gl1_inv")) => {}
-            "s_waitcnt_vscnt" => _ = builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease),
-            "buffer_gl0_inv" if preceding() == Some("s_barrier") => {}
-            "buffer_gl0_inv" => _ = builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease).set_scope("workgroup"),
-            "buffer_gl1_inv" => _ = builder.fence(Ordering::LLVMAtomicOrderingSequentiallyConsistent),
+            "s_waitcnt_vscnt" | "buffer_gl0_inv" | "buffer_gl1_inv" => {
+                fences::translate(builder, function, instruction)
+            }
             _ if name.starts_with("s_load_") => self.scalar_load(instruction)?,
             _ if name.starts_with("s_") => self.scalar(instruction)?,
             _ if name.starts_with("v_") => self.vector(instruction)?,

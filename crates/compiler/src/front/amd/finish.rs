@@ -122,10 +122,16 @@ impl Wave<'_> {
         module.run_passes(SIMPLIFY, None)?;
 
         let [scratch, arguments] = anchors.map(|anchor| anchor.operand(0));
-        anchors.into_iter().for_each(Value::erase);
+        // The stores of the arguments keep their memory for now.
+        anchors[1].erase();
         let shared =
             module.global("lds").unwrap_or_else(|| module.add_global("lds", Type::i8().array(0), space::SHARED));
         resolve_arguments(module, arguments);
+        if !is_exact {
+            module.run_passes("function(early-cse<memssa>)", None)?;
+            super::global_order::keep(kernel);
+        }
+        anchors[0].erase();
         let is_around = |placeholder: Placeholder| placeholder.calls(module).into_iter().any(Value::is_used);
         let mut private = Vec::new();
         if is_around(Placeholder::Arguments) {

@@ -3,7 +3,10 @@
 //! Calls and far jumps go through registers, and private memory is reached through a descriptor in registers. So this
 //! tracks the few kinds of value that tell where those lead, also through the vector lanes that they are spilled to.
 
-use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, BTreeSet, btree_map::Entry},
+};
 
 use anyhow::{Context, Result};
 use hipze_code_object::amd::Image;
@@ -45,6 +48,8 @@ pub struct Function {
     pub scratch_accesses: BTreeSet<u64>,
     /// The functions whose address it computes.
     pub mentions: BTreeSet<u64>,
+    /// What `fences` has found out about its compiler.
+    pub repeats_waits: OnceCell<bool>,
 }
 
 impl Function {
@@ -58,6 +63,7 @@ impl Function {
             targets: BTreeMap::new(),
             scratch_accesses: BTreeSet::new(),
             mentions: BTreeSet::new(),
+            repeats_waits: OnceCell::new(),
         };
         let mut first = Facts::from([((3, None), Known::Scratch)]);
         if !is_kernel {

@@ -22,6 +22,8 @@ pub struct Format {
     pub signed: bool,
     /// For an access to half a register, where that half starts.
     pub half: Option<u32>,
+    /// 64 bits that other waves may see, and so must move in one piece.
+    is_pair: bool,
 }
 
 impl Format {
@@ -31,11 +33,11 @@ impl Format {
         ensure!(words.iter().skip(1).all(|word| is_type(&word) || known.contains(word)), "it is not supported");
         let ty = words.iter().find(is_type).context("it is not supported")?;
         let half = words.contains(&"d16").then_some(if words.contains(&"hi") { 16 } else { 0 });
-        Ok(Self { bits: ty[1..].parse()?, signed: ty.starts_with('i'), half })
+        Ok(Self { bits: ty[1..].parse()?, signed: ty.starts_with('i'), half, is_pair: false })
     }
 
     pub fn ty(&self) -> Type {
-        if self.bits <= 32 { Type::int(self.bits) } else { Type::i32().vector(self.bits / 32) }
+        if self.bits <= 32 || self.is_pair { Type::int(self.bits) } else { Type::i32().vector(self.bits / 32) }
     }
 }
 
@@ -133,7 +135,7 @@ impl Wave<'_> {
             _ => bail!("it is not supported"),
         };
         let to = returns.then(|| operand(0)).transpose()?;
-        if unit == "flat" {
+        if unit == "flat" || (unit == "global" && self.is_exact) {
             self.keep_in_step(if words[0] == "load" { Access::Read } else { Access::Write });
         }
         if is_atomic {
@@ -142,8 +144,10 @@ impl Wave<'_> {
         }
         // The hardware takes any address, in each memory. An access that bypasses the caches is an aligned, atomic or
         // volatile one.
-        let is_volatile = instruction.has("glc") && !instruction.has("slc") && matches!(unit, "global" | "flat");
-        let align = if is_volatile { (format.bits / 8).min(4) } else { 1 };
+        let is_common = matches!(unit, "global" | "flat");
+        let is_volatile = instruction.has("glc") && !instruction.has("slc") && is_common;
+        let format = Format { is_pair: is_common && format.bits == 64, ..format };
+        let align = if is_volatile { (format.bits / 8).min(if format.is_pair { 8 } else { 4 }) } else { 1 };
         match to {
             Some(to) => self.load(&format, &[pointer], to, align, is_volatile),
             None => self.store(&format, pointer, operand(data)?, align),
@@ -156,8 +160,8 @@ impl Wave<'_> {
         builder.offset(memory, builder.zext(builder.add(address, Value::i32(offset as u32)), Type::i64()))
     }
 
-    /// Lets all lanes finish their accesses to shared memory before the next one starts.
-    fn keep_in_step(&mut self, access: Access) {
+    /// Lets all lanes finish their accesses before the next one starts.
+    pub fn keep_in_step(&mut self, access: Access) {
         let barrier = Primitive::WarpBarrier.call(&self.builder, &[]);
         self.barriers.insert(barrier, access);
     }
@@ -209,6 +213,8 @@ impl Wave<'_> {
             })?;
             if let Some(shift) = format.half {
                 return self.write_field(to, self.builder.resize(value, Type::int(16), format.signed), shift);
+            } else if format.is_pair {
+                words.extend(self.unpack(value));
             } else if value.ty().is_vector() {
                 words.extend((0..value.ty().lanes()).map(|index| self.builder.extract(value, index)));
             } else {
@@ -220,9 +226,10 @@ impl Wave<'_> {
 
     fn store(&mut self, format: &Format, pointer: Value, data: &Operand, align: u32) -> Result<()> {
         let words = self.words(data)?;
-        ensure!(words.len() as u32 == format.ty().lanes(), "its data does not have {} bits", format.bits);
+        ensure!(words.len() as u32 == format.bits.div_ceil(32), "its data does not have {} bits", format.bits);
         let builder = &self.builder;
         let value = match format.ty() {
+            _ if format.is_pair => self.pack(words[0], words[1]),
             ty if ty.is_vector() => builder.compose(ty, &words),
             ty => builder.trunc(builder.lshr(words[0], Value::i32(format.half.unwrap_or(0))), ty),
         };

@@ -135,6 +135,8 @@ impl Wave<'_> {
         let mut bits = match self.dpp_source(instruction, operand).filter(|_| index == 0) {
             Some(moved) => moved?,
             None if is_signed => self.signed(operand, 64)?,
+            // A constant among its pairs is a half.
+            None if instruction.name == "v_dot2_f32_f16" && index < 2 => self.bits(operand, Type::f16())?,
             None => self.bits(operand, ty)?,
         };
         let builder = &self.builder;
@@ -305,7 +307,8 @@ impl Wave<'_> {
                     negate: is_set(negate, index),
                     ..instruction.operands.get(index + 1).unwrap_or(to).clone()
                 };
-                let bits = self.bits(&operand, ty)?;
+                // For integers, an inline constant such as 1.0 has the bits of a `float`.
+                let bits = self.bits(&operand, if ty.is_int() { Type::i32() } else { ty })?;
                 arguments.push(self.typed(bits, ty, instruction.bit(select, index).unwrap_or(default), &operand));
             }
             halves.push(self.scaled(instruction, self.builder.call(function, &arguments))?);
