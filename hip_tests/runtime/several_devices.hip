@@ -90,8 +90,8 @@ CASE(copies_and_events_cross_devices) { child("cross_over", with_devices(2)); }
 __device__ int visits;
 __global__ void visit(int* log) { *log = *log * 10 + ++visits; }
 
-CHILD(capture_both) {
-  int* log = pinned<int>();
+// Captures from the first device, with a detour through the second.
+template <class There, class Here> hipStream_t capture_detour(There there, Here here) {
   hipStream_t origin = new_stream();
   hipEvent_t fork = new_event();
   OK(hipSetDevice(1));
@@ -101,11 +101,17 @@ CHILD(capture_both) {
   OK(hipStreamBeginCapture(origin, hipStreamCaptureModeGlobal));
   OK(hipEventRecord(fork, origin));
   OK(hipStreamWaitEvent(side, fork));
-  for (int i = 0; i < 2; i++) visit<<<1, 1, 0, side>>>(log);
+  there(side);
   OK(hipEventRecord(join, side));
   OK(hipStreamWaitEvent(origin, join));
-  visit<<<1, 1, 0, origin>>>(log);
-  Graph graph(origin);
+  here(origin);
+  return origin;
+}
+
+CHILD(capture_both) {
+  int* log = pinned<int>();
+  auto once = [&](hipStream_t stream) { visit<<<1, 1, 0, stream>>>(log); };
+  Graph graph(capture_detour([&](hipStream_t stream) { once(stream), once(stream); }, once));
   // Each device counts its own visits, until a reset.
   EXPECT(graph.run(log) == 121 && graph.run(log) == 342);
   OK(hipDevicePrimaryCtxReset(1));
@@ -113,6 +119,19 @@ CHILD(capture_both) {
 }
 
 CASE(a_capture_spans_devices) { child("capture_both", with_devices(2)); }
+
+__global__ void give_up() { __builtin_trap(); }
+
+CHILD(fail_elsewhere) {
+  hipStream_t origin = capture_detour([](hipStream_t side) { give_up<<<1, 1, 0, side>>>(); }, [](hipStream_t) {});
+  Graph graph(origin);
+  graph.instantiate();
+  OK(hipGraphLaunch(graph.executable, origin));
+  FAILS(hipStreamSynchronize(origin), hipErrorLaunchFailure);
+  std::_Exit(0);
+}
+
+CASE(a_graph_reports_a_fault_on_its_other_device) { child("fail_elsewhere", with_devices(2)); }
 
 static std::thread open_later(Gate& gate) {
   return std::thread([&] { std::this_thread::sleep_for(std::chrono::milliseconds(100)), gate.open(); });
@@ -130,11 +149,39 @@ CHILD(read_from_elsewhere) {
   opener.join();
 }
 
-CASE(a_blocking_copy_follows_the_work_of_the_device_that_has_the_memory) { child("read_from_elsewhere", with_devices(2)); }
+CHILD(write_from_elsewhere) {
+  int* far = device_zeros<int>(1);
+  hipStream_t stream = new_stream();
+  // Runs the call on the second device, while the first has yet to append a 7.
+  auto before_a_seven = [&](auto call) {
+    Gate gate;
+    gate.hold(stream);
+    append<<<1, 1, 0, stream>>>(far, 7);
+    std::thread opener = open_later(gate);
+    OK(hipSetDevice(1));
+    call();
+    OK(hipSetDevice(0));
+    opener.join();
+  };
+  OK(hipSetDevice(1));
+  int* near = device_zeros<int>(1);
+  OK(hipSetDevice(0));
+  before_a_seven([&] { OK(hipMemcpy(near, far, sizeof(int), hipMemcpyDeviceToDevice)); });
+  EXPECT(download(near, 1)[0] == 7);
+  before_a_seven([&] { OK(hipMemsetD32(far, 3, 1)); });
+  EXPECT(download(far, 1)[0] == 3);
+  before_a_seven([&] { OK(hipMemcpy(far, near, sizeof(int), hipMemcpyDeviceToDevice)); });
+  EXPECT(download(far, 1)[0] == 7);
+}
+
+CASE(a_blocking_copy_or_fill_follows_the_work_of_the_device_that_has_the_memory) {
+  for (const char* name : {"read_from_elsewhere", "write_from_elsewhere"})
+    for (const char* links : {"", "HIPZE_DRIVER_WITHOUT=peers"}) child(name, with_devices(2) + links);
+}
 
 // Memory on two devices that cannot reach each other. The first is current.
 struct Strangers {
-  int *log = pinned<int>(), *near = device_zeros<int>(1), *far;
+  int *log = pinned<int>(2), *near = device_zeros<int>(1), *far;
   hipStream_t stream = new_stream();
 
   Strangers() {
@@ -157,10 +204,12 @@ CHILD(copy_in_order) {
   OK(hipMemcpyPeerAsync(it.far, 1, source, 0, sizeof(int), it.stream));
   OK(hipFreeAsync(source, it.stream));
   OK(hipMemcpyAsync(it.log, it.far, sizeof(int), hipMemcpyDeviceToHost, it.stream));
+  OK(hipMemsetD32Async(it.far, 8, 1, it.stream));
+  OK(hipMemcpyAsync(it.log + 1, it.far, sizeof(int), hipMemcpyDeviceToHost, it.stream));
   std::thread opener = open_later(gate);
   // This waits for the copies of the other device's stream.
   OK(hipFree(it.far));
-  EXPECT(*it.log == 7);
+  EXPECT(it.log[0] == 7 && it.log[1] == 8);
   opener.join();
 }
 
@@ -187,9 +236,41 @@ CHILD(copy_in_a_graph) {
   graph.append({}, it.log, 1);
   const hipGraphNode_t there = copy(graph.append({}, it.near, 2), it.far, it.near);
   const hipGraphNode_t back = copy(graph.append({there}, it.near, 9), it.near, it.far);
-  copy(graph.append({back}, it.near, 3), &pageable, it.far);
+  const hipMemsetParams fill{it.far, sizeof(int), 1, 0, 5, 1};
+  graph.add(hipGraphAddMemsetNode, {copy(graph.append({back}, it.near, 3), &pageable, it.far)}, &fill);
   graph.run(), graph.run();
-  EXPECT(pageable == 232 && download(it.near, 1)[0] == 2323);
+  EXPECT(pageable == 232 && download(it.near, 1)[0] == 2323 && download(it.far, 1)[0] == 5);
+}
+
+// Together these copies are more than may be staged at once.
+CHILD(copy_much_in_a_graph) {
+  Strangers it;
+  const size_t count = 9 << 20;
+  int* near = device_zeros<int>(count);
+  OK(hipSetDevice(1));
+  int* far = device_zeros<int>(count);
+  OK(hipSetDevice(0));
+  OK(hipStreamBeginCapture(it.stream, hipStreamCaptureModeGlobal));
+  append<<<1, 1, 0, it.stream>>>(near + count - 1, 6);
+  for (int i = 0; i < 5; i++) OK(hipMemcpyAsync(far, near, count * sizeof(int), hipMemcpyDefault, it.stream));
+  Graph graph(it.stream);
+  graph.instantiate();
+  OK(hipGraphUpload(graph.executable, it.stream));
+  Gate gate;
+  gate.hold(it.stream);
+  OK(hipGraphLaunch(graph.executable, it.stream));
+  gate.open();
+  OK(hipStreamSynchronize(it.stream));
+  EXPECT(download(far + count - 1, 1)[0] == 6);
+}
+
+__managed__ int survivor = 5;
+
+CHILD(copy_after_a_reset) {
+  Strangers it;
+  OK(hipDeviceReset());
+  OK(hipMemcpy(it.far, &survivor, sizeof(int), hipMemcpyDefault));
+  EXPECT(download(it.far, 1)[0] == 5);
 }
 
 CHILD(map_elsewhere) {
@@ -216,7 +297,8 @@ CHILD(map_elsewhere) {
 }
 
 CASE(devices_without_a_link_copy_through_the_host) {
-  for (const char* name : {"copy_in_order", "copy_before_a_reset", "copy_in_a_graph", "map_elsewhere"})
+  for (const char* name : {"copy_in_order", "copy_before_a_reset", "copy_after_a_reset", "copy_in_a_graph",
+                           "copy_much_in_a_graph", "map_elsewhere"})
     for (const char* engines : {"", " HIPZE_DRIVER_FIFO=1"})
       child(name, with_devices(2) + "HIPZE_DRIVER_WITHOUT=peers" + engines);
 }

@@ -222,6 +222,18 @@ CASE(a_stream_waits_for_a_value) {
   }
 }
 
+CHILD(wait_without_the_driver) {
+  unsigned *on_device = device_zeros<unsigned>(1), *on_host = pinned<unsigned>();
+  OK(hipStreamWaitValue32(nullptr, on_host, 0, hipStreamWaitValueEq, ~0u));
+  FAILS(hipStreamWaitValue32(nullptr, on_device, 0, hipStreamWaitValueEq, ~0u), hipErrorNotSupported);
+  OK(hipDeviceSynchronize());
+}
+
+CASE(a_wait_that_one_queue_could_never_end_is_refused) {
+  const char* driver = "-u ZE_ENABLE_ALT_DRIVERS HIPZE_DEVICE=cpu HIPZE_DRIVER_API=1.3 HIPZE_DRIVER_FIFO=1";
+  EXPECT(child("wait_without_the_driver", driver).count("one queue"));
+}
+
 CHILD(blocked_callbacks) {
   Gate gates[8];
   std::atomic<int> calls{0};

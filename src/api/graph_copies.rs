@@ -116,7 +116,7 @@ pub fn fill_work(hipMemsetParams { dst, elementSize, height, pitch, value, width
     valid([1, 2, 4].contains(&elementSize) && width != 0 && height != 0)?;
     let line = Fill::linear(dst, value.into(), elementSize as usize, width)?;
     let fill = Fill { to: Side { pitch, slice_pitch: 0, ..line.to }, extent: [line.extent[0], height, 1], ..line };
-    fill.locate(&*Device::current()?.session()?).map(|_| Work::Fill(fill))
+    fill.locate_anywhere(&*Device::current()?.session()?).map(|_| Work::Fill(fill))
 }
 
 fn driver_fill_work(parameters: In<HIP_MEMSET_NODE_PARAMS>) -> Result<Work> {

@@ -70,16 +70,22 @@ impl Session {
     }
 
     pub fn new_queue(&self, role: Role, priority: Priority) -> Result<Arc<Queue>> {
-        let list = ze::List::new(&self.events, self.lists_made.fetch_add(1, Ordering::Relaxed), priority)?;
-        Queue::new(&self.family, role, list)
+        // Of more than two, the last is the utility queue's.
+        let queues = self.device.hardware.queues;
+        let index = self.lists_made.fetch_add(1, Ordering::Relaxed) % if queues > 2 { queues - 1 } else { queues };
+        self.queue_at(index, role, priority)
+    }
+
+    fn queue_at(&self, index: u32, role: Role, priority: Priority) -> Result<Arc<Queue>> {
+        Queue::new(&self.family, role, ze::List::new(&self.events, index, priority)?)
     }
 
     /// A queue for the runtime's own work, which never waits for the program's.
     pub fn utility(&self) -> Result<Arc<Queue>> {
-        let mut utility = self.utility.lock();
+        let (mut utility, last) = (self.utility.lock(), self.device.hardware.queues - 1);
         match &*utility {
             Some(queue) => Ok(queue.clone()),
-            None => Ok(utility.insert(self.new_queue(Role::NonBlocking, Priority::Normal)?).clone()),
+            None => Ok(utility.insert(self.queue_at(last, Role::NonBlocking, Priority::Normal)?).clone()),
         }
     }
 
@@ -92,6 +98,11 @@ impl Session {
     /// Ends the session's work for a failure that has no caller to go to.
     pub fn fail(&self, error: Error) {
         self.fault.get_or_init(|| error);
+    }
+
+    /// Whether any of its kernels can print or fail.
+    pub fn has_records(&self) -> bool {
+        self.records.get().is_some()
     }
 
     /// Prints what kernels have written, and notes their faults.
@@ -112,7 +123,7 @@ impl Session {
     }
 
     pub fn wait_for_queue(&self, queue: &Arc<Queue>) -> Result {
-        if self.records.get().is_some()
+        if self.has_records()
             && let Some(point) = queue.checkpoint()?
         {
             return self.wait_for_point(&point);

@@ -10,7 +10,7 @@ use super::executable::Script;
 use super::recording::{Recording, Recordings};
 use crate::device::{Device, Session};
 use crate::error::{Error, Result, ensure};
-use crate::memory::{Place, Relay};
+use crate::memory::{Buffers, Place, Relay};
 use crate::module::Program;
 use crate::queue::{Lane, Point};
 use crate::stream::{Branch, Stream};
@@ -48,7 +48,7 @@ pub(super) struct Run<'a> {
     plan: &'a Plan,
     session: &'a Arc<Session>,
     branches: Vec<Branch>,
-    /// Of each fill, and each copy without a relay, in order.
+    /// Of each copy and fill without a relay, in order.
     places: Vec<[Place; 2]>,
     /// By action.
     relays: BTreeMap<usize, Relay>,
@@ -129,18 +129,23 @@ impl Plan {
     /// With `frees_first`, what the last launch allocated need not have been freed.
     pub fn prepare<'a>(&'a self, stream: &'a Stream, frees_first: bool) -> Result<Run<'a>> {
         let (session, branches) = (&stream.session, stream.branches(&self.tracks[1..])?);
-        let (mut places, mut relays) = (Vec::new(), BTreeMap::new());
+        branches.iter().try_for_each(|branch| branch.session.status())?;
+        let (mut places, mut relays, mut buffers) = (Vec::new(), BTreeMap::new(), BTreeMap::<_, Buffers>::new());
         for (index, action) in self.actions.iter().enumerate() {
             let session = if action.track == 0 { session } else { &branches[action.track - 1].session };
             match &action.work {
                 Work::Kernel(kernel) => ensure(!kernel.function.module.is_unloaded(), Error::InvalidDeviceFunction)?,
                 Work::Copy(work) => match work.copy.locate(session, false)? {
                     far if Relay::is_needed(&far) => {
-                        _ = relays.insert(index, Relay::new(work.copy, stream, session, &far)?)
+                        let buffers = buffers.entry(action.track).or_default();
+                        relays.insert(index, Relay::copy(work.copy, stream, session, &far, buffers)?);
                     }
                     near => places.push(near),
                 },
-                Work::Fill(fill) => places.push([fill.locate(session)?, Place::Pageable]),
+                Work::Fill(fill) => match fill.locate_anywhere(session)? {
+                    (_, Some(owner)) => _ = relays.insert(index, Relay::fill(*fill, stream, &owner)?),
+                    (place, None) => places.push([place, Place::Pageable]),
+                },
                 Work::Values(batch) => batch.check(session)?,
                 Work::Allocate(memory) if !frees_first && memory.is_allocated() => {
                     return Err(Error::InvalidValue.because("the graph's last launch left memory allocated"));
@@ -168,6 +173,11 @@ impl Run<'_> {
         // The branches rejoin after a failure too.
         for branch in &self.branches {
             branch.queue.marker()?.iter().try_for_each(|end| lane.wait(end))?;
+            // A wait for this stream collects only its own device's messages and faults.
+            if branch.session.has_records() && !Arc::ptr_eq(&branch.session, self.session) {
+                let (own, other) = (self.session.clone(), branch.session.clone());
+                lane.call(move |_| other.collect_records().unwrap_or_else(|fault| own.fail(fault)))?;
+            }
         }
         let end = match &self.plan.resources {
             Some(resources) => lane.defer_to_point(resources.clone()),

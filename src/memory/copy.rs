@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Allocation, Relay, find, staging};
+use super::{Allocation, Relay, are_own, find, staging};
 use crate::abi::hipMemcpyDefault;
 use crate::device::{Device, Session};
 use crate::error::{Error, Result, ensure, valid};
@@ -66,7 +66,7 @@ impl Side {
     }
 
     /// Finds the memory, and checks that the region fits it.
-    pub(super) fn locate(&self, session: &Session, extent: [usize; 3]) -> Result<Place> {
+    pub fn locate(&self, session: &Session, extent: [usize; 3]) -> Result<Place> {
         valid(self.address != 0)?;
         let span = self.span(extent)?;
         let Some(allocation) = find(self.address) else {
@@ -110,6 +110,22 @@ impl Place {
         matches!(self, Self::Pageable)
     }
 
+    /// The session that can copy this side: the one that sees it so, unless it is remote.
+    pub fn runner(&self, side: Side, session: &Arc<Session>) -> Option<Arc<Session>> {
+        match self {
+            Self::Pageable => None,
+            Self::Reachable(_) | Self::Native => Some(session.clone()),
+            Self::Remote(found) => Some(found.session_at(side.address).into_owned()),
+        }
+    }
+
+    /// The device that has this side, if it is device memory and not the session's. AMD runs a blocking copy of it on
+    /// that device's default stream, so programs read a device's results without making it current.
+    pub(super) fn other_device(&self, side: Side, session: &Session) -> Option<&'static Device> {
+        let (Self::Reachable(found) | Self::Remote(found)) = self else { return None };
+        Some(found.session_at(side.address).device).filter(|&it| it != session.device && !found.kind.is_host_visible())
+    }
+
     pub(super) fn seam_within(&self, address: usize, size: usize) -> Option<usize> {
         let Self::Reachable(allocation) = self else { return None };
         allocation.seam_within(address, size)
@@ -140,7 +156,20 @@ impl Copy {
         Ok(places)
     }
 
+    #[inline]
     pub fn run(&self, stream: &Stream, needs_device: bool, blocking: Blocking) -> Result {
+        let (to, from) = (self.to.address, self.from.address);
+        if let (Blocking::Asynchronous, [size @ (1..), 1, 1]) = (blocking, self.extent)
+            && to != from
+            && !capture::is_on(stream)
+            && are_own(&stream.session, [to, from], size)
+        {
+            return stream.submit(|lane| lane.list().copy(to, from, size));
+        }
+        self.run_any(stream, needs_device, blocking)
+    }
+
+    fn run_any(&self, stream: &Stream, needs_device: bool, blocking: Blocking) -> Result {
         if self.is_empty() {
             return Ok(());
         }
@@ -150,10 +179,9 @@ impl Copy {
             return capture::add(stream, places.map(|_| Work::Copy(Arc::new(CopyWork::new(*self, hipMemcpyDefault)))));
         }
         let places = places?;
-        let other = if blocking == Blocking::Synchronous { self.other_device(&places, session) } else { None };
-        if let Some(device) = other {
-            device.legacy_stream()?.synchronize()?;
-        }
+        let others = [(self.to, &places[0]), (self.from, &places[1])]
+            .map(|(side, place)| place.other_device(side, session).filter(|_| blocking == Blocking::Synchronous));
+        others.iter().flatten().try_for_each(|device| device.legacy_stream()?.synchronize())?;
         let size: usize = self.extent.iter().product();
         let has_pageable = places.iter().any(Place::is_pageable);
         let must_wait = match &places {
@@ -171,7 +199,8 @@ impl Copy {
             }
             // A driver may do such a copy during the append, and must not wait there with the queue locked.
             _ if has_pageable => await_turn(stream).map(|()| true)?,
-            _ => other.is_some() || blocking == Blocking::Synchronous && !places.iter().all(Place::is_unobservable),
+            _ if others != [None; 2] => true,
+            _ => blocking == Blocking::Synchronous && !places.iter().all(Place::is_unobservable),
         };
         let appended = stream.submit(|lane| self.append(lane.list(), &places));
         if must_wait { appended.and(stream.finish()) } else { appended }
@@ -182,8 +211,7 @@ impl Copy {
         if !Relay::is_needed(places) {
             return stream.submit(|lane| self.append_without_waiting(lane, places));
         }
-        let relay = Relay::new(self, stream, &stream.session, places)?;
-        stream.submit(|lane| relay.append(lane.mark(false)?).and_then(|end| lane.wait(&end)))
+        Relay::copy(self, stream, &stream.session, places, &mut Default::default())?.run(stream)
     }
 
     /// The same, for a copy that needs no relay.
@@ -192,18 +220,6 @@ impl Copy {
             return self.append(lane.list(), places);
         }
         lane.call(move |status| _ = status.map(|()| self.move_bytes()))
-    }
-
-    /// The device that has all of the copy's device memory, if it is not the session's. AMD runs such a copy on that
-    /// device's default stream, so programs read a device's results without making it current.
-    fn other_device(&self, places: &[Place; 2], session: &Session) -> Option<&'static Device> {
-        let mut owners = places.iter().zip([self.to, self.from]).filter_map(|(place, side)| match place {
-            Place::Reachable(found) | Place::Remote(found) if !found.kind.is_host_visible() => {
-                Some(found.session_at(side.address).device)
-            }
-            _ => None,
-        });
-        owners.next().filter(|&first| first != session.device && owners.all(|second| second == first))
     }
 
     fn append_staged(&self, session: &Session, lane: &mut Lane, places: &[Place; 2]) -> Result {
@@ -216,13 +232,7 @@ impl Copy {
 
     /// Copies now, through host memory, with each device's own queue doing its half.
     pub fn run_on_host(&self, session: &Arc<Session>) -> Result {
-        let owner = |side: &Side| {
-            side.locate(session, self.extent).map(|place| match place {
-                Place::Pageable => None,
-                Place::Native => Some(session.clone()),
-                Place::Reachable(found) | Place::Remote(found) => Some(found.session_at(side.address).into_owned()),
-            })
-        };
+        let owner = |side: &Side| side.locate(session, self.extent).map(|place| place.runner(*side, session));
         let on_device = |copy: Self, session: &Session| {
             let (places, queue) = (copy.locate(session, false)?, session.utility()?);
             let appended = queue.submit(|lane| copy.append(lane.list(), &places));
@@ -268,7 +278,7 @@ impl Copy {
 }
 
 /// Waits for all that the stream's next operation would. Later work cannot overtake the caller, who has not returned.
-fn await_turn(stream: &Stream) -> Result {
+pub(super) fn await_turn(stream: &Stream) -> Result {
     stream.submit(|_| Ok(()))?;
     stream.finish()
 }

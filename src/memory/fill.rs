@@ -1,9 +1,11 @@
 //! Fills of one, two or three dimensions.
 
-use super::copy::{Place, append_rows};
-use super::{Blocking, Side, staging};
+use std::sync::Arc;
+
+use super::copy::{Place, append_rows, await_turn};
+use super::{Blocking, Relay, Side, staging};
 use crate::device::Session;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, valid};
 use crate::graph::{Work, capture};
 use crate::queue::Lane;
 use crate::stream::Stream;
@@ -30,9 +32,19 @@ impl Fill {
 
     /// Checks a fill that is not empty.
     pub fn locate(&self, session: &Session) -> Result<Place> {
+        let (place, owner) = self.locate_anywhere(session)?;
+        valid(owner.is_none()).map(|()| place)
+    }
+
+    /// The same, for memory that may be out of the session's reach. Then it also gives the session that must fill it.
+    pub fn locate_anywhere(&self, session: &Session) -> Result<(Place, Option<Arc<Session>>)> {
         match self.to.locate(session, self.extent) {
-            Ok(place @ (Place::Reachable(_) | Place::Native)) => Ok(place),
-            _ => Err(Error::InvalidValue),
+            Ok(Place::Remote(found)) => {
+                let owner = found.session_at(self.to.address).into_owned();
+                Ok((Place::Reachable(found), Some(owner)))
+            }
+            Ok(Place::Pageable) | Err(_) => Err(Error::InvalidValue),
+            Ok(place) => Ok((place, None)),
         }
     }
 
@@ -40,15 +52,24 @@ impl Fill {
         if self.is_empty() {
             return Ok(());
         }
-        let place = self.locate(&stream.session);
+        let session = &stream.session;
+        let place = self.locate_anywhere(session);
         if blocking == Blocking::Asynchronous && capture::is_on(stream) {
             return capture::add(stream, place.map(|_| Work::Fill(*self)));
         }
-        let place = place?;
+        let (place, owner) = place?;
+        if let Some(device) = place.other_device(self.to, session).filter(|_| blocking == Blocking::Synchronous) {
+            await_turn(stream)?;
+            let there = device.legacy_stream()?;
+            return self.run(&there, blocking).and_then(|()| there.finish());
+        }
+        if let Some(owner) = owner {
+            return Relay::fill(*self, stream, &owner)?.run(stream);
+        }
         // As on AMD, a synchronous fill returns early only from the start of a device allocation.
         let is_at_start = matches!(&place, Place::Reachable(found) if found.address == self.to.address);
         let must_wait = blocking == Blocking::Synchronous && !(is_at_start && place.is_unobservable());
-        stream.submit(|lane| self.append(&stream.session, lane, &place))?;
+        stream.submit(|lane| self.append(session, lane, &place))?;
         if must_wait { stream.finish() } else { Ok(()) }
     }
 

@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 pub use cache::{Block, Cache};
 pub use copy::{Blocking, Copy, Place, Side, read_back};
 pub use fill::Fill;
-pub use relay::Relay;
+pub use relay::{Buffers, Relay};
 pub use staging::{Chunk, upload};
 
 use crate::abi::hipHostMallocWriteCombined;
@@ -201,6 +201,18 @@ pub fn free(address: usize, kinds: &[Kind]) -> Result {
 pub fn find(address: usize) -> Option<Arc<Allocation>> {
     let table = ALLOCATIONS.read();
     table.range(..=address).next_back().map(|(_, found)| found).filter(|found| found.contains(address, 1)).cloned()
+}
+
+/// Whether each range lies in one ordinary allocation of the session, so that one command can reach it.
+#[inline]
+fn are_own(session: &Arc<Session>, addresses: [usize; 2], size: usize) -> bool {
+    let table = ALLOCATIONS.read();
+    addresses.into_iter().all(|address| {
+        table.range(..=address).next_back().is_some_and(|(_, found)| {
+            let is_ordinary = matches!(found.kind, Kind::Device | Kind::Pinned | Kind::Managed | Kind::Pooled);
+            is_ordinary && Arc::ptr_eq(&found.session, session) && found.contains(address, size)
+        })
+    })
 }
 
 /// The allocation that holds the whole range.

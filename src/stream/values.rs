@@ -8,7 +8,7 @@ use crate::abi::*;
 use crate::device::Session;
 use crate::error::{Error, Result, valid};
 use crate::graph::{Work, capture};
-use crate::memory::{self, Allocation, Fill};
+use crate::memory::{self, Allocation, Fill, Place, Side};
 use crate::queue::Lane;
 use crate::ze::Condition;
 
@@ -87,10 +87,15 @@ impl Batch {
 
 fn append_wait(session: &Arc<Session>, lane: &mut Lane, condition: Condition) -> Result {
     let allocation = memory::find_range(condition.address, condition.size)?;
-    if Arc::ptr_eq(&allocation.session.context, &session.context) && lane.list().wait_for_value(&condition)? {
+    let place = Side::dense(condition.address, [condition.size, 1, 1]).locate(session, [condition.size, 1, 1])?;
+    if matches!(place, Place::Reachable(_)) && lane.list().wait_for_value(&condition)? {
         return Ok(());
     }
-    // The driver cannot, so a host function watches the value.
+    // The driver cannot, so a host function watches the value. Its copies must not queue up behind this wait.
+    if matches!(place, Place::Reachable(_)) && !allocation.kind.is_host_visible() && session.device.hardware.queues == 1
+    {
+        return Err(Error::NotSupported.because("a device with one queue can wait so only for a value in host memory"));
+    }
     let session = session.clone();
     lane.call(move |status| {
         let mut pause = FIRST_PAUSE;

@@ -117,14 +117,14 @@ macro_rules! append_work {
 }
 
 impl List {
-    /// Lists whose `queue` numbers differ run independently, as far as the device has queues.
+    /// Lists on different queues of the device run independently.
     pub fn new(events: &Arc<Events>, queue: u32, priority: Priority) -> Result<Self> {
         let (context, device) = (&events.context, events.device);
         // Older drivers accept the flag and ignore it.
         let is_in_order = context.driver.is_at_least(7);
         let description = ze_command_queue_desc_t {
             ordinal: device.queue_group,
-            index: queue % device.queues,
+            index: queue,
             flags: if is_in_order { ZE_COMMAND_QUEUE_FLAG_IN_ORDER } else { 0 },
             mode: ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
             priority: match priority {

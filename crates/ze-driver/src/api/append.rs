@@ -10,15 +10,20 @@ type Signal = Option<Ref<Event>>;
 type Waits = Array<ze_event_handle_t>;
 
 /// What a command needs to read or write these ranges. Strict mode checks each against its allocation, if it has one.
-#[inline]
+#[inline(always)]
 fn touching(list: &List, ranges: &[(usize, usize)]) -> Result<Vec<Arc<Uses>>> {
-    let mut needs = Vec::new();
     for &(address, size) in ranges {
         ensure(address != 0, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "an address is null")?;
         ensure(address.checked_add(size).is_some(), ZE_RESULT_ERROR_INVALID_SIZE, "a range wraps around")?;
-        let Some(allocation) = config().strict.then(|| list.context.driver.allocations.find(address)).flatten() else {
-            continue;
-        };
+    }
+    if config().strict { touching_strictly(list, ranges) } else { Ok(Vec::new()) }
+}
+
+#[cold]
+fn touching_strictly(list: &List, ranges: &[(usize, usize)]) -> Result<Vec<Arc<Uses>>> {
+    let mut needs = Vec::new();
+    for &(address, size) in ranges {
+        let Some(allocation) = list.context.driver.allocations.find(address) else { continue };
         // Registered pages are part of some larger object of the program's.
         let may_pass_end = allocation.kind == MemoryKind::Host || matches!(allocation.origin, Origin::Reserved(_));
         let fits = || may_pass_end || address + size <= allocation.address + allocation.size;

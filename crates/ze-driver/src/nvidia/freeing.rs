@@ -14,7 +14,11 @@ const MAX_BLOCKS: usize = 4096;
 
 /// For one GPU, whose context must be current in each call.
 #[derive(Default)]
-pub struct Freeing(Mutex<Vec<Freed>>);
+pub struct Freeing {
+    blocks: Mutex<Vec<Freed>>,
+    /// Held while blocks are given back, so that an allocation can wait for that.
+    turn: Mutex<()>,
+}
 
 pub struct Freed {
     pub base: usize,
@@ -24,40 +28,42 @@ pub struct Freed {
 
 impl Freeing {
     pub fn free(&self, block: Freed) {
-        let mut blocks = lock(&self.0);
+        let mut blocks = lock(&self.blocks);
         let is_full = blocks.len() >= MAX_BLOCKS || blocks.iter().map(|block| block.size).sum::<usize>() > MAX_BYTES;
         blocks.push(block);
         drop(blocks);
-        if is_full { _ = self.free_all() } else { self.free_if_idle() }
+        if is_full { self.free_all() } else { self.free_if_idle() }
     }
 
     pub fn free_if_idle(&self) {
-        let has_blocks = !lock(&self.0).is_empty();
+        let has_blocks = !lock(&self.blocks).is_empty();
         if has_blocks {
             idle::if_idle(|| self.free_all());
         }
     }
 
-    /// Tells whether there was anything to free.
-    fn free_all(&self) -> bool {
-        let blocks = std::mem::take(&mut *lock(&self.0));
-        for &Freed { base, kind, .. } in &blocks {
+    fn free_all(&self) {
+        let _turn = lock(&self.turn);
+        let blocks = std::mem::take(&mut *lock(&self.blocks));
+        for Freed { base, kind, .. } in blocks {
             _ = if kind == MemoryKind::Host { status!(cuMemFreeHost(base)) } else { status!(cuMemFree_v2(base)) };
         }
-        !blocks.is_empty()
     }
 
     /// The base of a block to use again. Shared memory would bring its advice along.
     pub fn take(&self, kind: MemoryKind, size: usize) -> Option<usize> {
         let fits = |block: &mut Freed| (block.kind, block.size) == (kind, size) && kind != MemoryKind::Shared;
-        lock(&self.0).extract_if(.., fits).next().map(|block| block.base)
+        lock(&self.blocks).extract_if(.., fits).next().map(|block| block.base)
     }
 
     /// Waits for the GPUs if only that makes room.
     pub fn allocate<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
         self.free_if_idle();
         match allocate() {
-            Err(error) if error.code == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY && self.free_all() => allocate(),
+            Err(error) if error.code == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY => {
+                self.free_all();
+                allocate()
+            }
             result => result,
         }
     }

@@ -67,6 +67,7 @@ impl Stream for GpuStream {
                 code::launch(launch, self.handle, submitting.is_alone.then_some(&self.gpu.launchers))
             }
             Op::Copy { to, from, size } if staging::copy(self.gpu, to, from, size, self.handle)? => Ok(()),
+            Op::Copy { to, from, size } => copy(to, from, size, self.handle),
             _ => issue(self.gpu, op, self.handle),
         }
     }
@@ -143,12 +144,16 @@ pub fn issue(gpu: &'static Gpu, op: &Op, stream: Handle) -> Result {
 }
 
 /// CUDA refuses a range that starts in registered pages and leaves them, so such a one is done in parts.
-#[inline]
+#[inline(always)]
 fn in_parts(starts: &[usize], size: usize, part: impl Fn(usize, usize) -> Result) -> Result {
     match part(0, size) {
-        Err(error) if error.code == ZE_RESULT_ERROR_INVALID_ARGUMENT => {}
-        result => return result,
+        Err(error) if error.code == ZE_RESULT_ERROR_INVALID_ARGUMENT => between_borders(starts, size, &part),
+        result => result,
     }
+}
+
+#[cold]
+fn between_borders(starts: &[usize], size: usize, part: &dyn Fn(usize, usize) -> Result) -> Result {
     let mut done = 0;
     while done < size {
         let length = starts.iter().map(|start| memory::distance_to_border(start + done)).fold(size - done, usize::min);
