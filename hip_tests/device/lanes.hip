@@ -134,6 +134,31 @@ CASE(lanes_walk_rows_of_any_length) {
               [&](int id) { return row_sum(id, starts.data(), columns.data(), values.data()); });
 }
 
+// The CPU leaves these in the order of memory where it can: not if the lanes or the members change places.
+__global__ void combine_vectors(float4* out, const float4* in, float4 factors, int count) {
+  const int id = blockIdx.x * blockDim.x + threadIdx.x;
+  const float4 own = in[id], mirrored = in[id ^ 7];
+  __syncthreads();
+  if (id >= count) return;
+  out[id] = own * factors + float4(1, 2, 3, 4);
+  out[128 + id] = own - mirrored;
+  out[256 + id] = float4(own.x, own.z, own.y, own.w) * 2;
+  if (id % 3) out[384 + (id ^ 7)] = mirrored * mirrored;
+}
+
+CASE(arithmetic_on_whole_vectors) {
+  std::vector<float4> given;
+  for (int id = 0; id < 128; id++) given.emplace_back(4 * id, 4 * id + 1, 4 * id + 2, 4 * id + 3);
+  float4* out = device_zeros<float4>(512);
+  combine_vectors<<<2, 64>>>(out, upload(given), float4(2, 3, 5, 7), 100);
+  expect_each(download((float*)out, 2048), [](int at) -> float {
+    const int part = at / 512, own = at % 512, id = part == 3 ? own / 4 ^ 7 : own / 4, member = at % 4;
+    const int factors[] = {2, 3, 5, 7}, swapped[] = {0, 1, -1, 0};
+    const int values[] = {own * factors[member] + member + 1, own - (own ^ 28), 2 * (own + swapped[member]), id % 3 ? own * own : 0};
+    return id < 100 ? values[part] : 0;
+  });
+}
+
 CASE(no_traps_and_saturation) {
   on_device(1, 32, [] __device__(int id) { return opaque(INT_MIN) / opaque(id - 9) + opaque(7l) % opaque(id - 3l); });
   expect_each(on_device(1, 4, [] __device__(int id) { return int(opaque(id == 3 ? NAN : (id - 1) * 1e20f)); }),

@@ -57,7 +57,7 @@ impl Division {
             }
             Step(name, terms) => {
                 let name = format!("__hipze_amd_{name}_f{}", self.numerator.ty().bits());
-                if !value.called_function().is_some_and(|function| function.name() == name) {
+                if value.called_function().is_none_or(|function| function.name() != name) {
                     return false;
                 }
                 let (mut arguments, is_product) = (value.arguments(), name.contains("_fma") || name.contains("_mul"));

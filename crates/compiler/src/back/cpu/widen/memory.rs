@@ -1,6 +1,6 @@
 //! Loads and stores: vector accesses where the address's form allows, else gathers and scatters.
 
-use super::{Widener, sub_group::stored};
+use super::{Widener, in_order::Loaded, sub_group::stored};
 use crate::{
     back::cpu::access::{self, Piece},
     builtin::scope,
@@ -88,19 +88,34 @@ impl<'a> Widener<'a> {
                 .collect()
         };
         let Some(pieces) = self.pieces(address, run) else { return gather(self) };
+        // Each way gives the leaves, and then for an array of vectors each piece's elements. What is unused vanishes.
+        let is_array = run.count > 1 && pieces.iter().all(|piece| piece.is_tiled(run.count));
         let direct = |this: &mut Self, is_masked| {
             let loaded: Vec<_> = pieces.iter().map(|piece| this.load_piece(address, piece, run, is_masked)).collect();
-            let leaf = |index: u32| {
-                let parts = pieces
-                    .iter()
-                    .zip(&loaded)
-                    .map(|(piece, &elements)| this.pick(elements, piece.picks.iter().map(|pick| pick + index)));
-                this.concatenate(&parts.collect::<Vec<_>>())
-            };
-            (0..run.count).map(leaf).collect()
+            [this.leaves_of(&pieces, &loaded, run), if is_array { loaded } else { Vec::new() }].concat()
+        };
+        let by_lane = |this: &mut Self| {
+            let leaves: Vec<_> = gather(this);
+            let elements = pieces.iter().filter(|_| is_array).map(|piece| this.interleave(piece, &leaves));
+            leaves.iter().copied().chain(elements).collect()
         };
         let takes_mask = pieces.iter().all(|piece| piece.is_broadcast() || self.takes_mask(piece, run));
-        self.best_way(address, takes_mask, &direct, &gather)
+        let mut leaves = self.best_way(address, takes_mask, &direct, &by_lane);
+        if is_array {
+            let elements = leaves.split_off(run.count as usize);
+            self.loaded.insert(leaves[0], Loaded { leaves: leaves.clone(), pieces, elements });
+        }
+        leaves
+    }
+
+    /// The leaves among the elements of each piece.
+    fn leaves_of(&self, pieces: &[Piece], elements: &[Value], run: Run) -> Vec<Value> {
+        let leaf = |index: u32| {
+            let part =
+                |(piece, &elements): (&Piece, _)| self.pick(elements, piece.picks.iter().map(|pick| pick + index));
+            self.concatenate(&pieces.iter().zip(elements).map(part).collect::<Vec<_>>())
+        };
+        (0..run.count).map(leaf).collect()
     }
 
     /// Picks among a plain vector access, a masked one, and one for each lane. `direct` is told whether to mask. A
@@ -146,7 +161,7 @@ impl<'a> Widener<'a> {
         if self.divergence.is_uniform(address) {
             return self.store_last_lane(address, run, leaves);
         }
-        let scatter = |this: &mut Self| {
+        let scatter = |this: &mut Self, leaves: &[Value]| {
             let addresses = this.park(0, this.vector(address));
             (0..)
                 .zip(leaves)
@@ -156,12 +171,20 @@ impl<'a> Widener<'a> {
         let Some(pieces) =
             self.pieces(address, run).filter(|pieces| pieces.iter().all(|piece| piece.is_tiled(run.count)))
         else {
-            scatter(self);
+            scatter(self, leaves);
             return;
         };
+        let ordered = (run.count > 1).then(|| self.in_order(leaves, &pieces, 0)).flatten();
+        let by_lane = |this: &mut Self| {
+            let leaves =
+                ordered.as_ref().map_or_else(|| leaves.to_vec(), |ordered| this.leaves_of(&pieces, ordered, run));
+            scatter(this, &leaves)
+        };
         let direct = |this: &mut Self, is_masked| {
-            for piece in &pieces {
-                let (place, elements) = (this.place(address, piece, run), this.interleave(piece, leaves));
+            for (index, piece) in pieces.iter().enumerate() {
+                let place = this.place(address, piece, run);
+                let elements =
+                    ordered.as_ref().map_or_else(|| this.interleave(piece, leaves), |ordered| ordered[index]);
                 match is_masked {
                     true => this.builder.intrinsic(
                         "llvm.masked.store",
@@ -173,7 +196,7 @@ impl<'a> Widener<'a> {
             }
             Vec::new()
         };
-        self.best_way(address, pieces.iter().all(|piece| self.takes_mask(piece, run)), &direct, &scatter);
+        self.best_way(address, pieces.iter().all(|piece| self.takes_mask(piece, run)), &direct, &by_lane);
     }
 
     fn store_last_lane(&self, address: Value, run: Run, leaves: &[Value]) {
@@ -189,7 +212,7 @@ impl<'a> Widener<'a> {
     }
 
     /// A piece's elements in the order of memory.
-    fn interleave(&self, piece: &Piece, leaves: &[Value]) -> Value {
+    pub(super) fn interleave(&self, piece: &Piece, leaves: &[Value]) -> Value {
         let lanes = piece.picks.len() as u32;
         let first = piece.first_lane as u32;
         let mut parts: Vec<_> = leaves.iter().map(|&leaf| self.pick(leaf, first..first + lanes)).collect();

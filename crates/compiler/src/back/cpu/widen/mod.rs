@@ -7,6 +7,7 @@ mod bases;
 mod compute;
 mod control;
 mod gather;
+mod in_order;
 mod leaves;
 mod memory;
 mod sub_group;
@@ -89,6 +90,8 @@ struct Widener<'a> {
     mask: Value,
     bases: HashMap<Value, Bases>,
     vectors: HashMap<Value, Vec<Value>>,
+    /// The loads of whole arrays of vectors, by their first leaf.
+    loaded: HashMap<Value, in_order::Loaded>,
     stations: Vec<Station>,
     variables: Vec<Value>,
     pauses: Vec<Pause>,
@@ -129,6 +132,7 @@ impl<'a> Widener<'a> {
             mask: entry_mask,
             bases,
             vectors,
+            loaded: HashMap::new(),
             stations: Vec::new(),
             variables: Vec::new(),
             pauses: Vec::new(),
