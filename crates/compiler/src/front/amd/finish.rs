@@ -127,6 +127,7 @@ impl Wave<'_> {
         let shared =
             module.global("lds").unwrap_or_else(|| module.add_global("lds", Type::i8().array(0), space::SHARED));
         resolve_arguments(module, arguments);
+        waiting::mark(kernel);
         if !is_exact {
             module.run_passes("function(early-cse<memssa>)", None)?;
             super::global_order::keep(kernel);
