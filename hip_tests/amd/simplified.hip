@@ -177,7 +177,20 @@ void inline_constants() {
   EXPECT((download(words, 3) == std::vector<unsigned>{0x40020001, 0x40024001, 7}));
 }
 
+__global__ void turn(float* turns) {
+  turns[threadIdx.x] = __builtin_amdgcn_sinf(turns[threadIdx.x]) + 2 * __builtin_amdgcn_cosf(turns[threadIdx.x]);
+}
+
+void huge_angles() {
+  const float given[] = {0.25f, 0x1p126f, 0x1p127f, -0x1.fffffep127f, INFINITY};
+  float* turns = device_zeros<float>(5);
+  OK(hipMemcpy(turns, given, sizeof given, hipMemcpyHostToDevice));
+  turn<<<1, 5>>>(turns);
+  EXPECT((download(turns, 4) == std::vector<float>{1, 2, 2, 2}) && std::isnan(download(turns + 4, 1)[0]));
+}
+
 int main() {
+  huge_angles();
   lanes_that_share_global_memory();
   words_stay_whole();
   inline_constants();

@@ -34,6 +34,9 @@ HIPZE_DEVICE u32 pack(f16 a, f16 b) { return __builtin_bit_cast(u16, a) | u32(__
 template <class T> HIPZE_DEVICE u32 leading(T a) { return __builtin_clzg(a, -1); }
 template <class T> HIPZE_DEVICE u32 trailing(T a) { return __builtin_ctzg(a, -1); }
 
+// Where doubling would overflow, the angle is an even number already.
+HIPZE_DEVICE float half_turns(float turns) { return __builtin_fabsf(turns) < 0x1p127f ? 2 * turns : turns; }
+
 HIPZE_DEVICE f16 toward_zero(float a) {
   const f16 nearest = a;
   return __builtin_fabsf(nearest) > __builtin_fabsf(a) ? half(__builtin_bit_cast(u16, nearest) - 1) : nearest;
@@ -224,12 +227,12 @@ AMD3(u32, v_dot4_u32_u8_clamp, __builtin_amdgcn_udot4(a, b, c, true))
 AMD_FLOAT(f16, f16, i16, i16, float, __builtin_frexpf, 1 - 0x1p-11)
 AMD_FLOAT(float, f32, int, i32, float, __builtin_frexpf, 1 - 0x1p-24)
 AMD_FLOAT(double, f64, int, i32, double, __builtin_frexp, 1 - 0x1p-53)
-#define AMD_TRANSCENDENTAL(T, type)                        \
-  AMD1(T, v_rsq_##type, __hipze_cl_rsqrt_f32(a))           \
-  AMD1(T, v_exp_##type, __hipze_cl_exp2_f32(a))            \
-  AMD1(T, v_log_##type, __hipze_cl_log2_f32(a))            \
-  AMD1(T, v_sin_##type, __hipze_cl_sinpi_f32(2.0f * a))    \
-  AMD1(T, v_cos_##type, __hipze_cl_cospi_f32(2.0f * a))
+#define AMD_TRANSCENDENTAL(T, type)                          \
+  AMD1(T, v_rsq_##type, __hipze_cl_rsqrt_f32(a))             \
+  AMD1(T, v_exp_##type, __hipze_cl_exp2_f32(a))              \
+  AMD1(T, v_log_##type, __hipze_cl_log2_f32(a))              \
+  AMD1(T, v_sin_##type, __hipze_cl_sinpi_f32(half_turns(a))) \
+  AMD1(T, v_cos_##type, __hipze_cl_cospi_f32(half_turns(a)))
 AMD_TRANSCENDENTAL(f16, f16)
 AMD_TRANSCENDENTAL(float, f32)
 AMD1(double, v_rsq_f64, __hipze_cl_rsqrt_f64(a))
