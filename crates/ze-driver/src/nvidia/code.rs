@@ -152,8 +152,7 @@ const TIMER_PTX: &CStr = c"
 pub struct Timer(OnceLock<Result<(Function, u64)>>);
 
 impl Timer {
-    /// Loading waits for the GPU's running kernels, so each new stream calls this before there are any.
-    pub fn get(gpu: &'static Gpu) -> Result<&'static (Function, u64)> {
+    fn get(gpu: &'static Gpu) -> Result<&'static (Function, u64)> {
         let calibrate = || {
             let code = Function::load(gpu, TIMER_PTX, c"write_timer", None)?;
             let cell = super::memory::allocate(gpu, MemoryKind::Host, 8, 8)?;
@@ -164,12 +163,17 @@ impl Timer {
             // SAFETY: the kernel has written this pinned word, and has ended.
             let on_gpu = unsafe { (cell.address() as *const u64).read_volatile() };
             let offset = crate::cpu::nanoseconds().wrapping_sub(on_gpu);
-            let _entered = gpu.enter()?;
-            with_timer_node(&code, 0, 0, |filler| gpu.launchers.prepare(gpu, filler));
             Ok((code, offset))
         };
         gpu.timer.0.get_or_init(calibrate).as_ref().map_err(Error::clone)
     }
+}
+
+/// Loads and builds what streams need. Both wait for the GPU's running kernels, so this comes before there are any.
+pub fn prepare(gpu: &'static Gpu) -> Result {
+    let (timer, _) = Timer::get(gpu)?;
+    with_timer_node(timer, 0, 0, |filler| gpu.launchers.prepare(gpu, filler));
+    Ok(())
 }
 
 fn with_timer_node<T>(code: &Function, to: usize, offset: u64, user: impl FnOnce(&KernelNode) -> T) -> T {

@@ -23,7 +23,7 @@ pub struct GpuStream {
 impl GpuStream {
     pub fn new(gpu: &'static Gpu, priority: ze_command_queue_priority_t) -> Result<Self> {
         let _entered = gpu.enter()?;
-        code::Timer::get(gpu)?;
+        code::prepare(gpu)?;
         let (mut lowest, mut highest) = (0, 0);
         call!(cuCtxGetStreamPriorityRange(&mut lowest, &mut highest))?;
         let priority = match priority {
