@@ -1,7 +1,8 @@
 //! Removes the warp barriers that have nothing to order.
 //!
-//! Machine code does not show which accesses to shared memory were volatile, so each gets a barrier in front. One is
-//! not needed between two reads, or between two updates that return nothing.
+//! Machine code does not show which accesses to shared memory were volatile, so each that may be one, flat
+//! accesses among them, gets a barrier in front. One is not needed between two reads, or between two updates that
+//! return nothing. `global_order` does this job for global memory.
 
 use std::collections::HashMap;
 
