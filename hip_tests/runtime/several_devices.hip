@@ -296,6 +296,32 @@ CHILD(map_elsewhere) {
   EXPECT(download(range, 1)[0] == 4);
 }
 
+CHILD(map_both) {
+  Strangers it;
+  hipMemAllocationProp properties{hipMemAllocationTypePinned, {}, {hipMemLocationTypeDevice, 0}};
+  size_t page;
+  char* range;
+  OK(hipMemGetAllocationGranularity(&page, &properties, hipMemAllocationGranularityMinimum));
+  OK(hipMemAddressReserve((void**)&range, 2 * page, 0, nullptr, 0));
+  for (int device : {0, 1}) {
+    hipMemGenericAllocationHandle_t memory;
+    properties.location.id = device;
+    const hipMemAccessDesc access{properties.location, hipMemAccessFlagsProtReadWrite};
+    OK(hipMemCreate(&memory, page, &properties, 0));
+    OK(hipMemMap(range + device * page, page, 0, memory, 0));
+    OK(hipMemSetAccess(range + device * page, page, &access, 1));
+    OK(hipMemset(range + device * page, device + 1, page));
+  }
+  char across[2];
+  FAILS(hipMemcpy(across, range + page - 1, 2, hipMemcpyDefault), hipErrorInvalidValue);
+  FAILS(hipMemset(range + page - 1, 0, 2), hipErrorInvalidValue);
+  EXPECT(download(range + page - 1, 1)[0] == 1 && download(range + page, 1)[0] == 2);
+}
+
+CASE(a_range_that_no_device_reaches_is_refused) {
+  EXPECT(child("map_both", with_devices(2) + "HIPZE_DRIVER_WITHOUT=peers").count("no link"));
+}
+
 CASE(devices_without_a_link_copy_through_the_host) {
   for (const char* name : {"copy_in_order", "copy_before_a_reset", "copy_after_a_reset", "copy_in_a_graph",
                            "copy_much_in_a_graph", "map_elsewhere"})

@@ -22,7 +22,7 @@ pub fn grant(access: &hipMemAccessDesc, owner: &Device) -> Result<i32> {
         [hipMemAccessFlagsProtNone, hipMemAccessFlagsProtRead, hipMemAccessFlagsProtReadWrite].contains(&access.flags),
     )?;
     if device != owner {
-        ensure(device.hardware.access_to(owner.hardware).0, Error::InvalidDevice)?;
+        ensure(device.reaches(owner), Error::InvalidDevice)?;
         device.session()?.has_crossed.store(true, Ordering::Relaxed);
     }
     Ok(device.ordinal())

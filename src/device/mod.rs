@@ -67,6 +67,11 @@ impl Device {
         Box::leak(Box::new(Self { hardware, context, ordinal: OnceLock::new(), legacy, settings }))
     }
 
+    /// Whether its commands can use the other's memory, given one context.
+    pub fn reaches(&self, other: &Self) -> bool {
+        self == other || self.hardware.access_to(other.hardware).0
+    }
+
     /// The calling thread's device.
     #[inline]
     pub fn current() -> Result<&'static Self> {

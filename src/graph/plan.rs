@@ -143,7 +143,7 @@ impl Plan {
                     near => places.push(near),
                 },
                 Work::Fill(fill) => match fill.locate_anywhere(session)? {
-                    (_, Some(owner)) => _ = relays.insert(index, Relay::fill(*fill, stream, &owner)?),
+                    (place, Some(owner)) => _ = relays.insert(index, Relay::fill(*fill, stream, &owner, place)?),
                     (place, None) => places.push([place, Place::Pageable]),
                 },
                 Work::Values(batch) => batch.check(session)?,

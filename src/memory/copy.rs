@@ -75,15 +75,18 @@ impl Side {
         };
         let owner = allocation.session_at(self.address).device;
         valid(allocation.contains(self.address, span))?;
-        valid(allocation.reserved().map_or(true, |reserved| reserved.is_accessible(self.address, span)))?;
         let shares_context = Arc::ptr_eq(&allocation.session.context, &session.context);
         if allocation.kind.is_host_visible() {
             return Ok(if shares_context { Place::Reachable(allocation) } else { Place::Pageable });
         }
+        let is_remote = owner != session.device && !(shares_context && session.device.reaches(owner));
+        if let Ok(reserved) = allocation.reserved() {
+            reserved.check_access(self.address, span, if is_remote { owner } else { session.device })?;
+        }
+        if is_remote {
+            return Ok(Place::Remote(allocation));
+        }
         if owner != session.device {
-            if !shares_context || !session.device.hardware.access_to(owner.hardware).0 {
-                return Ok(Place::Remote(allocation));
-            }
             session.has_crossed.store(true, Relaxed);
         }
         Ok(Place::Reachable(allocation))
@@ -185,8 +188,9 @@ impl Copy {
         let size: usize = self.extent.iter().product();
         let has_pageable = places.iter().any(Place::is_pageable);
         let must_wait = match &places {
-            places if blocking == Blocking::Asynchronous && Relay::is_needed(places) && !has_pageable => {
-                return self.run_in_turn(stream, places);
+            places if Relay::is_needed(places) && !has_pageable => {
+                let relayed = self.run_in_turn(stream, places);
+                return if blocking == Blocking::Synchronous { relayed.and(stream.finish()) } else { relayed };
             }
             places if is_for_host(places) => {
                 await_turn(stream)?;
@@ -230,26 +234,19 @@ impl Copy {
         })
     }
 
-    /// Copies now, through host memory, with each device's own queue doing its half.
+    /// Copies now, between pageable memory and any other. That side's device does it, on a queue of its own.
     pub fn run_on_host(&self, session: &Arc<Session>) -> Result {
-        let owner = |side: &Side| side.locate(session, self.extent).map(|place| place.runner(*side, session));
-        let on_device = |copy: Self, session: &Session| {
-            let (places, queue) = (copy.locate(session, false)?, session.utility()?);
-            let appended = queue.submit(|lane| copy.append(lane.list(), &places));
-            appended.and(queue.synchronize())
+        let runner = match self.locate(session, false)? {
+            [Place::Pageable, from] | [_, from @ Place::Remote(_)] => from.runner(self.from, session),
+            [to, _] => to.runner(self.to, session),
         };
-        match (owner(&self.to)?, owner(&self.from)?) {
-            (None, None) => self.move_bytes(),
-            (Some(only), None) | (None, Some(only)) => on_device(*self, &only)?,
-            (Some(target), Some(source)) => {
-                let mut bytes = Vec::<u8>::new();
-                bytes.try_reserve_exact(self.extent.iter().product()).map_err(|_| Error::OutOfMemory)?;
-                let buffer = Side::dense(bytes.as_mut_ptr() as usize, self.extent);
-                on_device(Self { to: buffer, ..*self }, &source)?;
-                on_device(Self { from: buffer, ..*self }, &target)?;
-            }
-        }
-        Ok(())
+        let Some(runner) = runner else {
+            self.move_bytes();
+            return Ok(());
+        };
+        let (places, queue) = (self.locate(&runner, false)?, runner.utility()?);
+        let appended = queue.submit(|lane| self.append(lane.list(), &places));
+        appended.and(queue.synchronize())
     }
 
     /// Both sides are host memory.

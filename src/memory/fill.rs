@@ -64,7 +64,7 @@ impl Fill {
             return self.run(&there, blocking).and_then(|()| there.finish());
         }
         if let Some(owner) = owner {
-            return Relay::fill(*self, stream, &owner)?.run(stream);
+            return Relay::fill(*self, stream, &owner, place)?.run(stream);
         }
         // As on AMD, a synchronous fill returns early only from the start of a device allocation.
         let is_at_start = matches!(&place, Place::Reachable(found) if found.address == self.to.address);

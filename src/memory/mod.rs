@@ -198,21 +198,24 @@ pub fn free(address: usize, kinds: &[Kind]) -> Result {
     valid(allocation.withdraw())
 }
 
+#[inline]
+fn find_in(table: &BTreeMap<usize, Arc<Allocation>>, address: usize, size: usize) -> Option<&Arc<Allocation>> {
+    table.range(..=address).next_back().map(|(_, found)| found).filter(|found| found.contains(address, size))
+}
+
 pub fn find(address: usize) -> Option<Arc<Allocation>> {
-    let table = ALLOCATIONS.read();
-    table.range(..=address).next_back().map(|(_, found)| found).filter(|found| found.contains(address, 1)).cloned()
+    find_in(&ALLOCATIONS.read(), address, 1).cloned()
 }
 
 /// Whether each range lies in one ordinary allocation of the session, so that one command can reach it.
 #[inline]
 fn are_own(session: &Arc<Session>, addresses: [usize; 2], size: usize) -> bool {
+    let is_own = |found: &Arc<Allocation>| {
+        matches!(found.kind, Kind::Device | Kind::Pinned | Kind::Managed | Kind::Pooled)
+            && Arc::ptr_eq(&found.session, session)
+    };
     let table = ALLOCATIONS.read();
-    addresses.into_iter().all(|address| {
-        table.range(..=address).next_back().is_some_and(|(_, found)| {
-            let is_ordinary = matches!(found.kind, Kind::Device | Kind::Pinned | Kind::Managed | Kind::Pooled);
-            is_ordinary && Arc::ptr_eq(&found.session, session) && found.contains(address, size)
-        })
-    })
+    addresses.into_iter().all(|address| find_in(&table, address, size).is_some_and(is_own))
 }
 
 /// The allocation that holds the whole range.

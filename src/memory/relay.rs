@@ -76,8 +76,9 @@ impl Relay {
         }
     }
 
-    pub fn fill(fill: Fill, stream: &Stream, owner: &Arc<Session>) -> Result<Self> {
-        Ok(Self { legs: vec![(branch(stream, owner)?, Leg::Fill(fill, fill.locate(owner)?))], buffer: None })
+    /// The place is as `owner` sees it.
+    pub fn fill(fill: Fill, stream: &Stream, owner: &Arc<Session>, place: Place) -> Result<Self> {
+        Ok(Self { legs: vec![(branch(stream, owner)?, Leg::Fill(fill, place))], buffer: None })
     }
 
     pub fn run(&self, stream: &Stream) -> Result {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::{Allocation, Backing, Kind};
 use crate::abi::*;
-use crate::device::Session;
+use crate::device::{Device, Session};
 use crate::error::{Error, Result, ensure, valid};
 use crate::handle::{self, Table};
 use crate::sync::{Mutex, Rank};
@@ -178,20 +178,18 @@ impl Reserved {
         self.mappings.lock().is_empty()
     }
 
-    /// Whether every byte of the range is mapped and accessible.
-    pub(super) fn is_accessible(&self, address: usize, size: usize) -> bool {
+    /// Checks that every byte of the range is mapped, accessible, and within the reach of one device.
+    pub(super) fn check_access(&self, address: usize, size: usize, device: &Device) -> Result {
         let (mappings, mut next) = (self.mappings.lock(), address);
         while next < address + size {
-            match mappings.range(..=next).next_back() {
-                Some((start, mapping))
-                    if start + mapping.size > next && mapping.access.values().any(|&flags| flags != 0) =>
-                {
-                    next = start + mapping.size;
-                }
-                _ => return false,
+            let (start, mapping) = mappings.range(..=next).next_back().ok_or(Error::InvalidValue)?;
+            valid(start + mapping.size > next && mapping.access.values().any(|&flags| flags != 0))?;
+            if !device.reaches(mapping.memory.session.device) {
+                return Err(Error::InvalidValue.because("the range maps memory of devices that have no link"));
             }
+            next = start + mapping.size;
         }
-        true
+        Ok(())
     }
 
     pub(super) fn seam_within(&self, address: usize, size: usize) -> Option<usize> {
