@@ -170,6 +170,7 @@ impl Widener<'_> {
             let rounds = builder.add(self.read(self.rounds), Value::i32(1));
             builder.store(rounds, self.rounds);
             self.branch_mostly(builder.ult(rounds, Value::i32(ROUNDS_PER_YIELD)), after, leave);
+            Builder::at_end(resume).store(Value::i32(0), self.rounds);
         } else {
             builder.branch(leave);
         }

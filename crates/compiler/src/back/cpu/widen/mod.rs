@@ -95,7 +95,7 @@ struct Widener<'a> {
     stations: Vec<Station>,
     variables: Vec<Value>,
     pauses: Vec<Pause>,
-    /// Counts the rounds of waiting loops.
+    /// Counts the rounds of waiting loops since the last yield. It lives on through barriers, which they may hold.
     rounds: Value,
     /// Stack buffers of one vector each, free again after each instruction.
     scratch: Vec<Value>,
@@ -134,7 +134,7 @@ impl<'a> Widener<'a> {
             vectors,
             loaded: HashMap::new(),
             stations: Vec::new(),
-            variables: Vec::new(),
+            variables: vec![rounds],
             pauses: Vec::new(),
             rounds,
             scratch: Vec::new(),
