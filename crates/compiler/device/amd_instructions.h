@@ -271,6 +271,8 @@ AMD(u32, v_cvt_pk_rtz_f16_f32, (float a, float b), pack(toward_zero(a), toward_z
 AMD2(u32, v_cvt_pk_u16_u32, min(a, 65535u) | min(b, 65535u) << 16)
 AMD2(int, v_cvt_pk_i16_i32, u16(median(a, -32768, 32767)) | u32(median(b, -32768, 32767)) << 16)
 
+AMD(u64, cycles, (), __builtin_amdgcn_s_memtime())
+
 // The lanes that cross-lane instructions read, or -1; and the lane that sends to this one in `ds_permute`.
 AMD1(int, dpp_source, dpp_source(__hipze_lane(), a))
 AMD1(int, swizzle_source, swizzle_source(__hipze_lane(), a))

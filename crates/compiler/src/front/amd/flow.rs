@@ -203,9 +203,16 @@ fn decode(disassembler: &Disassembler, code: &[u8], address: u64) -> Result<Inst
         let patched: Vec<_> = [EXEC as u8].iter().chain(code.get(1..)?).copied().take(12).collect();
         disassembler.decode(&patched).filter(|(_, text)| text.starts_with("v_cmpx"))
     };
+    // They also set the bits for `abs` and `neg` in `v_permlane`, which has no such modifiers.
+    let as_permlane = || {
+        let plain = u64::from_le_bytes(*code.first_chunk()?) & !0xe000_0000_0000_0700;
+        let patched: Vec<_> = plain.to_le_bytes().iter().chain(&code[8..]).copied().take(12).collect();
+        disassembler.decode(&patched).filter(|(_, text)| text.starts_with("v_permlane"))
+    };
     let (length, text) = disassembler
         .decode(code)
         .or_else(as_cmpx)
+        .or_else(as_permlane)
         .with_context(|| format!("the bytes at {address:#x} are no instruction"))?;
     let words = code[..length].as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
     Ok(Instruction::parse(address, words, &text))

@@ -50,7 +50,7 @@ fn logic(name: &str) -> Option<fn(&Builder, Value, Value) -> Value> {
 impl Wave<'_> {
     pub fn scalar(&mut self, instruction: &Instruction) -> Result<()> {
         instruction.allow(&[])?;
-        let (stem, suffix) = instruction.name[2..].rsplit_once('_').context("it is not supported")?;
+        let (stem, suffix) = instruction.name[2..].rsplit_once('_').unwrap_or((&instruction.name[2..], ""));
         let (bits, signed) = (if suffix.ends_with("64") { 64 } else { 32 }, suffix.starts_with('i'));
         let operand = |index| instruction.operand(index);
         let short = if signed {
@@ -115,7 +115,8 @@ impl Wave<'_> {
                 self.arithmetic(stem, signed, sources, operand(0)?)?
             }
             "getpc" => self.address(instruction.next_address()),
-            "memtime" | "memrealtime" => Primitive::Clock.call(&self.builder, &[]),
+            "memtime" => self.builder.call(self.semantics("cycles")?, &[]),
+            "memrealtime" => Primitive::Clock.call(&self.builder, &[]),
             "sendmsg_rtn" if instruction.text.contains("GET_REALTIME") => {
                 self.builder.trunc(Primitive::Clock.call(&self.builder, &[]), Type::int(bits))
             }
@@ -207,9 +208,10 @@ impl Wave<'_> {
             () if instruction.text.contains("HW_REG_SH_MEM_BASES") => {
                 Value::i32(Aperture::Shared as u32 | Aperture::Scratch as u32 >> 16)
             }
-            () if instruction.text.contains("HW_REG_SHADER_CYCLES") => self
-                .builder
-                .and(self.builder.trunc(Primitive::Clock.call(&self.builder, &[]), Type::i32()), Value::i32(0xf_ffff)),
+            () if instruction.text.contains("HW_REG_SHADER_CYCLES") => {
+                let cycles = self.builder.call(self.semantics("cycles")?, &[]);
+                self.builder.and(self.builder.trunc(cycles, Type::i32()), Value::i32(0xf_ffff))
+            }
             () => self.unknown(instruction),
         };
         Ok(self
