@@ -36,6 +36,10 @@ pub fn translate(builder: &Builder, function: &Function, instruction: &Instructi
         (GROUP_ACQUIRE, ..) => _ = builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease).set_scope("workgroup"),
         (_, _, [DEVICE_ACQUIRE, _] | [GROUP_ACQUIRE, DEVICE_ACQUIRE]) => {}
         (_, _, [BARRIER | GROUP_ACQUIRE, _]) if *function.repeats_waits.get_or_init(|| repeats_waits(function)) => {}
+        // A sequentially consistent load, which must not pass an earlier store.
+        (_, _, [next, _]) if next.starts_with("global_load") || next.starts_with("flat_load") => {
+            builder.fence(Ordering::LLVMAtomicOrderingSequentiallyConsistent);
+        }
         _ => _ = builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease),
     }
 }
