@@ -36,9 +36,9 @@ set(COMPILER "${AMD_HIPCC}")
 set(TARGET --offload-arch=gfx1030)
 if(HIPZE_TEST_ALL)
   # The case shuffle_width is left out: AMD's 5.2 header does not wrap the source lane, so its binary is wrong anywhere.
-  # The others need a header or a function that AMD's 5.2 does not have.
+  # The next three need a header or a function that AMD's 5.2 does not have, and the last is added below.
   file(GLOB sources ../cases/*.hip ../../samples/*.hip)
-  list(FILTER sources EXCLUDE REGEX "shuffle_width|native_task|callbacks|host_functions")
+  list(FILTER sources EXCLUDE REGEX "shuffle_width|native_task|callbacks|host_functions|waiting_loops")
   foreach(source IN LISTS sources)
     get_filename_component(stem "${source}" NAME_WE)
     foreach(level O0 O3)
@@ -51,6 +51,8 @@ else()
   endforeach()
   add_amd_test(amd.printf_lines.O3 ../cases/printf_lines.hip -O3)
 endif()
+# AMD's 5.2 cannot build `__syncthreads_count` unoptimised.
+add_amd_test(amd.waiting_loops.O3 ../cases/waiting_loops.hip -O3)
 add_amd_test(amd.language language.hip -O3)
 add_amd_test(amd.simplified simplified.hip -O3)
 add_amd_test(amd.division division.hip -O3)

@@ -51,6 +51,30 @@ __device__ int with_naps(Cells& cells, int own) {
   return seen;
 }
 
+// The flag reaches the loop's end only through the branch that it steers.
+__device__ int by_control_alone(Cells& cells, int own) {
+  int sum = 0;
+  while (sum < 42) {
+    if (__any(peek(cells.flags[own]))) poke(cells.other_flags[own], sum += 14);
+    else atomicAdd(&cells.other_flags[own], 2);
+  }
+  return sum;
+}
+
+__device__ int in_one_lane(Cells& cells, int own) {
+  const int before = peek(cells.data[own]);
+  if (threadIdx.x == 0)
+    while (!peek(cells.flags[own])) {}
+  __builtin_amdgcn_wave_barrier();
+  return peek(cells.data[own]) + before % 42;
+}
+
+__device__ int through_a_private_array(Cells& cells, int own) {
+  int seen[40] = {};
+  for (int index = 0; !seen[own]; index = (index + 1) % 40) seen[index] = peek(cells.flags[index % 32]);
+  return seen[own];
+}
+
 template <int (*wait)(Cells&, int), bool is_shared, bool is_per_lane> __global__ void wait_and_signal(int* results, Cells* global) {
   __shared__ Cells shared;
   Cells& cells = is_shared ? shared : *global;
@@ -70,15 +94,38 @@ template <int (*wait)(Cells&, int), bool is_shared, bool is_per_lane> __global__
   }
 }
 
-template <int (*wait)(Cells&, int)> void check() {
-  for (auto kernel : {wait_and_signal<wait, true, true>, wait_and_signal<wait, true, false>, wait_and_signal<wait, false, true>}) {
+// A wait for global memory must sleep or keep its address.
+template <int (*wait)(Cells&, int), bool needs_shared = false> void check() {
+  for (auto kernel : {wait_and_signal<wait, true, true>, wait_and_signal<wait, true, false>, wait_and_signal<wait, needs_shared, true>}) {
     int* results = device_zeros<int>(32);
     kernel<<<1, 64>>>(results, device_zeros<Cells>(1));
     EXPECT(download(results, 32) == std::vector<int>(32, 42));
   }
 }
 
+// The wall clock is read on both sides of each reading of the cycles, so the bounds hold however the thread is delayed.
+__global__ void wait_for_time(long* spans) {
+  const long before = __builtin_amdgcn_s_memrealtime(), start = clock64(), first = __builtin_amdgcn_s_memrealtime();
+  long last;
+  while ((last = __builtin_amdgcn_s_memrealtime()) < first + 1000000) {}
+  spans[0] = last - first, spans[1] = clock64() - start, spans[2] = __builtin_amdgcn_s_memrealtime() - before;
+}
+
+void cycles_pass_at_the_clock_rate() {
+  int khz;
+  long* spans = device_zeros<long>(3);
+  OK(hipDeviceGetAttribute(&khz, hipDeviceAttributeClockRate, 0));
+  wait_for_time<<<1, 1>>>(spans);
+  const auto got = download(spans, 3);
+  EXPECT(got[0] >= 1000000);
+  EXPECT(got[0] * khz / 1000000 <= got[1] + 1 && got[1] - 1 <= got[2] * khz / 1000000);
+}
+
 int main() {
+  cycles_pass_at_the_clock_rate();
+  check<by_control_alone>();
+  check<in_one_lane>();
+  check<through_a_private_array, true>();
   check<with_first_look_apart>();
   check<with_limit>();
   check<for_two_flags>();

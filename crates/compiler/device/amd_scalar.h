@@ -77,7 +77,7 @@ EXPORT void __ockl_atomic_add_noret_f32(float* cell, float value) {
 EXPORT void __builtin_amdgcn_s_barrier() { __hipze_barrier(); }
 EXPORT void __builtin_amdgcn_s_waitcnt(int) { __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, __MEMORY_SCOPE_WRKGRP); }
 
-// Hints that have no counterpart. A loop that sleeps also reads something volatile, which lets others run.
+// Hints that have no counterpart. A sleep is a fence, by which `passes/waiting.rs` knows a loop that waits.
 EXPORT void __builtin_amdgcn_s_sleep(int) { __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, __MEMORY_SCOPE_SINGLE); }
 EXPORT void __builtin_amdgcn_s_setprio(short) {}
 EXPORT void __builtin_amdgcn_sched_barrier(int) {}

@@ -30,6 +30,7 @@ mod types;
 mod unrolling;
 pub mod variables;
 mod verify;
+pub mod waiting;
 pub mod walk;
 
 use anyhow::{Context, Result};
@@ -89,6 +90,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("large-loops", unrolling::keep_large_loops),
     ("tidy", optimise::tidy),
     ("lock-step", lock_step::run),
+    ("waiting", waiting::run),
     ("resources", resources::run),
     ("faults", faults::run),
     ("coordinates", coordinates::run),

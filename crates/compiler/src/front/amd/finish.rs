@@ -127,7 +127,7 @@ impl Wave<'_> {
         let shared =
             module.global("lds").unwrap_or_else(|| module.add_global("lds", Type::i8().array(0), space::SHARED));
         resolve_arguments(module, arguments);
-        waiting::mark(kernel);
+        waiting::mark(kernel, self.has_one_unit);
         if !is_exact {
             module.run_passes("function(early-cse<memssa>)", None)?;
             super::global_order::keep(kernel);
@@ -160,7 +160,7 @@ impl Wave<'_> {
             placeholder.calls(module).into_iter().for_each(|call| call.replace(Value::i32(aperture as u32)));
         }
         module.run_passes(SIMPLIFY, None)?;
-        waiting::mark(kernel);
+        waiting::mark(kernel, self.has_one_unit);
         if let Some(unknown) = Placeholder::Unknown.calls(module).first() {
             bail!("{}", self.refusals[unknown.operand(0).as_u64().unwrap_or(0) as usize]);
         }

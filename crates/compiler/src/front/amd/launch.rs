@@ -122,6 +122,7 @@ impl<'a> Wave<'a> {
         ensure!(field(descriptor.properties, 16, 7) == 0, "preloaded arguments are not supported");
         ensure!(field(descriptor.resources2, 10, 1) == 0, "the register with work-group information is not supported");
         self.flushes = modes == 0xc0;
+        self.has_one_unit = field(descriptor.resources1, 29, 1) == 0;
 
         let (zero, arguments) = (Value::i32(0), Placeholder::Arguments.call(&self.builder, &[]));
         // The descriptor of private memory, the packet, the queue, the arguments, the dispatch's ID, the base of

@@ -42,6 +42,8 @@ pub struct Wave<'a> {
     pub memories: Memories,
     /// The kernel starts without subnormal `float`s.
     pub flushes: bool,
+    /// A block's waves share one compute unit and its cache.
+    pub has_one_unit: bool,
     variables: HashMap<Register, Value>,
     /// What registers hold in this block. For a vector register, that is only right in the active lanes.
     current: HashMap<Register, Value>,
@@ -75,6 +77,7 @@ impl<'a> Wave<'a> {
             lane,
             memories,
             flushes: false,
+            has_one_unit: false,
             variables: HashMap::new(),
             current: HashMap::new(),
             carries: HashMap::new(),

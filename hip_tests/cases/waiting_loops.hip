@@ -1,0 +1,60 @@
+// Waits that AMD's hardware ends, in forms that show no plain poll. The first warp or block is one that waits, as the
+// CPU device runs it first.
+#include "check.h"
+
+// Each round of these loops passes a barrier.
+__global__ void meet_through_shared_memory(int* cells) {
+  __shared__ int arrived;
+  if (threadIdx.x == 0) atomicAdd(cells + 1, 1);
+  do {
+    __syncthreads();
+    if (threadIdx.x == 0) arrived = *(volatile int*)(cells + 1);
+    __syncthreads();
+  } while (arrived < gridDim.x);
+  if (threadIdx.x == 0) atomicAdd(cells, 1);
+}
+
+__global__ void meet_by_votes(int* cells) {
+  volatile int* flags = cells + 1;
+  if (threadIdx.x == 0) flags[blockIdx.x] = 1;
+  while (__syncthreads_count(threadIdx.x < gridDim.x && flags[threadIdx.x]) < gridDim.x) {}
+  const int anyone = __syncthreads_or(threadIdx.x == 40);
+  if (threadIdx.x == 0) atomicAdd(cells, anyone);
+}
+
+enum Pause { block_fence, device_fence, nap, clobber };
+
+// The load is a plain one, and only the pause makes the compiler repeat it.
+template <Pause pause> __global__ void poll_plainly(int* cells) {
+  __shared__ int shared[32];
+  const int lane = threadIdx.x % 32;
+  int& flag = pause == device_fence ? cells[1 + lane] : shared[lane];
+  if (threadIdx.x < 32) flag = 0;
+  __syncthreads();
+  if (__builtin_amdgcn_readfirstlane(threadIdx.x) != 0) {
+    atomicExch(&flag, 1);
+    return;
+  }
+  for (int rounds = 0; !flag; cells[64 + lane] = ++rounds) {
+    if (pause == block_fence) __threadfence_block();
+    if (pause == device_fence) __threadfence();
+    if (pause == nap) __builtin_amdgcn_s_sleep(1);
+    if (pause == clobber) asm volatile("" ::: "memory");
+  }
+  atomicAdd(cells, flag);
+}
+
+void check(void (*kernel)(int*), int blocks) {
+  int* cells = device_zeros<int>(96);
+  kernel<<<blocks, 64>>>(cells);
+  EXPECT(download(cells, 1)[0] == 32);
+}
+
+int main() {
+  check(meet_through_shared_memory, 32);
+  check(meet_by_votes, 32);
+  check(poll_plainly<block_fence>, 1);
+  check(poll_plainly<device_fence>, 1);
+  check(poll_plainly<nap>, 1);
+  check(poll_plainly<clobber>, 1);
+}
