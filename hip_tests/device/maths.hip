@@ -19,34 +19,58 @@ template <class Real> std::vector<Real> spread(double low, double high, int seed
   return values;
 }
 
+// Numbers of every class, with many near each other and near the ends of the range.
+template <class Real> BOTH Real awkward(unsigned long seed) {
+  using Bits = std::conditional_t<sizeof(Real) == 4, unsigned, unsigned long>;
+  constexpr int fraction = std::numeric_limits<Real>::digits - 1, top = 2 * std::numeric_limits<Real>::max_exponent - 1;
+  const unsigned long random = scramble(seed), choice = scramble(random);
+  const int exponents[] = {0, 1, top / 2, top / 2 + 1, top / 2 - int(choice >> 32 & 63), top - 1, top, int(choice >> 40) % top};
+  const Bits digits[] = {0, Bits(random), Bits(random), Bits(~0ul)};
+  return __builtin_bit_cast(Real, Bits(Bits(choice >> 8) << (sizeof(Real) * 8 - 1) | Bits(exponents[choice % 8]) << fraction |
+                                       digits[choice / 8 % 4] % (Bits(1) << fraction)));
+}
+
 bool within_limits = true;
 
-// Results below `floor` are measured in its units, for functions whose zeros are not special.
+// In units of the last place. Results below `floor` are measured in its units, for functions whose zeros are not special.
+template <class Real> Exact error_of(Real got, Exact wanted, Exact floor) {
+  if (got == Real(wanted) && std::isinf(got)) return 0;
+  if (std::isnan(wanted) || std::isinf(wanted)) return std::isnan(wanted) && std::isnan(got) ? 0 : INFINITY;
+  if (wanted == 0 && got == 0 && floor == 0) return std::signbit(got) == std::signbit(wanted) ? 0 : INFINITY;
+  const Exact size = std::max({std::abs(wanted), floor, Exact(std::numeric_limits<Real>::min())});
+  const Exact error = std::abs(got - wanted) / std::ldexp(Exact(std::numeric_limits<Real>::epsilon()), std::ilogb(size));
+  return std::isnan(error) ? INFINITY : error;
+}
+
+// With `is_total`, `exact` is right for all arguments, and the limit is also checked on awkward ones.
 template <class Real, class Function>
-void measure(const char* name, double limit, double low, double high, Exact floor, Function function,
+void measure(const char* name, double limit, double low, double high, Exact floor, bool is_total, Function function,
              Exact (*exact)(Exact, Exact)) {
-  const auto xs = spread<Real>(low, high, 0), ys = spread<Real>(low, high, 1);
-  const auto got = on_device<Real>(samples / 256, 256, [=, x = upload(xs), y = upload(ys)] __device__(int id) {
+  auto xs = spread<Real>(low, high, 0), ys = spread<Real>(low, high, 1);
+  for (int i = 0; i < samples * is_total; i++) xs.push_back(awkward<Real>(i)), ys.push_back(awkward<Real>(~i));
+  const auto got = on_device<Real>(xs.size() / 256, 256, [=, x = upload(xs), y = upload(ys)] __device__(int id) {
     return function(x[id], y[id]);
   });
   Exact worst = 0, at = 0;
-  for (int i = 0; i < samples; i++) {
-    const Exact wanted = exact(xs[i], ys[i]), size = std::max({std::abs(wanted), floor, Exact(std::numeric_limits<Real>::min())});
-    const Exact error = std::abs(got[i] - wanted) / std::ldexp(Exact(std::numeric_limits<Real>::epsilon()), std::ilogb(size));
-    if (!(error <= worst) && worst == worst) worst = error, at = xs[i];
+  for (int i = 0, misses = 0; i < got.size(); i++) {
+    const Exact wanted = exact(xs[i], ys[i]), error = error_of(got[i], wanted, floor);
+    if (i < samples && error > worst) worst = error, at = xs[i];
+    if (error > limit && misses++ < 4) std::printf("  %s(%a, %a) is %a, not %La\n", name, xs[i], ys[i], got[i], wanted);
+    within_limits &= error <= limit;
   }
   std::printf("  %-10s %-6s %6.2Lf ulp (limit %g) at %Lg\n", name, sizeof(Real) == 4 ? "float" : "double", worst, limit, at);
-  within_limits &= worst <= limit;
 }
 
-#define ROW(name, arguments, limit, low, high, floor, exact)                                                    \
-  measure<float>(#name, limit, low, high, floor, [] __device__(float x, float y) { return name##f arguments; }, \
-                 [](Exact x, Exact y) -> Exact { return exact; });                                              \
-  measure<double>(#name, limit, low, high, floor, [] __device__(double x, double y) { return name arguments; }, \
+#define MEASURE(name, arguments, exact, ...)                                                        \
+  measure<float>(#name, __VA_ARGS__, [] __device__(float x, float y) { return name##f arguments; }, \
+                 [](Exact x, Exact y) -> Exact { return exact; });                                  \
+  measure<double>(#name, __VA_ARGS__, [] __device__(double x, double y) { return name arguments; }, \
                   [](Exact x, Exact y) -> Exact { return exact; })
+#define ROW(name, arguments, limit, low, high, floor, exact) MEASURE(name, arguments, exact, limit, low, high, floor, true)
 #define UNARY(name, limit, low, high) ROW(name, (x), limit, low, high, 0, name##l(x))
 #define BINARY(name, limit, low, high) ROW(name, (x, y), limit, low, high, 0, name##l(x, y))
 #define OTHER(name, limit, low, high, exact) ROW(name, (x), limit, low, high, 0, exact)
+#define IN_RANGE(name, limit, low, high, exact) MEASURE(name, (x), exact, limit, low, high, 0, false)
 
 // The root of an increasing function.
 template <class Function> Exact solve(Function function) {
@@ -55,10 +79,13 @@ template <class Function> Exact solve(Function function) {
   return low;
 }
 
+// Its zeros have the sign of x, and those of `cos_pi` are positive.
 Exact sin_pi(Exact x) {
-  const Exact whole = std::round(x);
-  return std::sin(pi * (x - whole)) * (std::fmod(whole, 2) ? -1 : 1);
+  const Exact whole = std::round(x), sine = std::sin(pi * (x - whole)) * (std::fmod(whole, 2) ? -1 : 1);
+  return sine == 0 ? std::copysign(0, x) : sine;
 }
+
+Exact cos_pi(Exact x) { return sin_pi(0.5L - std::fmod(std::abs(x), 2)) + 0; }
 
 CASE(accuracy) {
   UNARY(sqrt, 0.5, 1e-30, 1e30); UNARY(cbrt, 2, 1e-30, 1e30); BINARY(hypot, 4, 1e-20, 1e20);
@@ -73,29 +100,18 @@ CASE(accuracy) {
   BINARY(fmod, 0, 1e-9, 1e9); BINARY(remainder, 0, -99, 99); BINARY(fdim, 0.5, -9, 9); UNARY(logb, 0, 1e-40, 1e30);
   UNARY(round, 0, -9, 9); UNARY(rint, 0, -9, 9);
   OTHER(rsqrt, 2, 1e-30, 1e30, 1 / sqrtl(x)); OTHER(rcbrt, 4, 1e-30, 1e30, 1 / cbrtl(x));
-  OTHER(sinpi, 4, -9, 9, sin_pi(x)); OTHER(cospi, 4, -9, 9, sin_pi(x + 0.5L));
-  ROW(norm3d, (x, y, x), 8, 1e-20, 1e20, 0, sqrtl(2 * x * x + y * y));
-  OTHER(erfcx, 16, -5, 60, expl(x * x) * erfcl(x));
-  OTHER(erfinv, 16, -1, 1, solve([=](Exact root) { return x > 0 ? 1 - x - erfcl(root) : erfcl(-root) - (1 + x); }));
-  OTHER(erfcinv, 16, 1e-35, 0.9, solve([=](Exact root) { return x - erfcl(root); }));
+  OTHER(sinpi, 4, -9, 9, sin_pi(x)); OTHER(cospi, 4, -9, 9, cos_pi(x));
+  ROW(norm3d, (x, y, x), 8, 1e-20, 1e20, 0, hypotl(sqrtl(2) * x, y));
+  IN_RANGE(erfcx, 16, -5, 60, expl(x * x) * erfcl(x));
+  IN_RANGE(erfinv, 16, -1, 1, solve([=](Exact root) { return x > 0 ? 1 - x - erfcl(root) : erfcl(-root) - (1 + x); }));
+  IN_RANGE(erfcinv, 16, 1e-35, 0.9, solve([=](Exact root) { return x - erfcl(root); }));
   OTHER(normcdf, 16, -12, 5, erfcl(-x / sqrtl(2)) / 2);
-  OTHER(normcdfinv, 16, 0.5001, 1, solve([=](Exact root) { return 1 - x - erfcl(root / sqrtl(2)) / 2; }));
+  IN_RANGE(normcdfinv, 16, 0.5001, 1, solve([=](Exact root) { return 1 - x - erfcl(root / sqrtl(2)) / 2; }));
   ROW(j0, (x), 8, -40, 40, 1, j0l(x)); ROW(j1, (x), 8, -40, 40, 1, j1l(x));
   ROW(y0, (x), 8, 0.01, 40, 1, y0l(x)); ROW(y1, (x), 8, 1e-12, 40, 1, y1l(x));
-  OTHER(cyl_bessel_i0, 16, -40, 40, std::cyl_bessel_il(0, fabsl(x)));
-  OTHER(cyl_bessel_i1, 16, 0, 40, std::cyl_bessel_il(1, x));
+  IN_RANGE(cyl_bessel_i0, 16, -40, 40, std::cyl_bessel_il(0, fabsl(x)));
+  IN_RANGE(cyl_bessel_i1, 16, 0, 40, std::cyl_bessel_il(1, x));
   EXPECT(within_limits);
-}
-
-// Numbers of every class, with many near each other and near the ends of the range.
-template <class Real> BOTH Real awkward(unsigned long seed) {
-  using Bits = std::conditional_t<sizeof(Real) == 4, unsigned, unsigned long>;
-  constexpr int fraction = std::numeric_limits<Real>::digits - 1, top = 2 * std::numeric_limits<Real>::max_exponent - 1;
-  const unsigned long random = scramble(seed), choice = scramble(random);
-  const int exponents[] = {0, 1, top / 2, top / 2 + 1, top / 2 - int(choice >> 32 & 63), top - 1, top, int(choice >> 40) % top};
-  const Bits digits[] = {0, Bits(random), Bits(random), Bits(~0ul)};
-  return __builtin_bit_cast(Real, Bits(Bits(choice >> 8) << (sizeof(Real) * 8 - 1) | Bits(exponents[choice % 8]) << fraction |
-                                       digits[choice / 8 % 4] % (Bits(1) << fraction)));
 }
 
 template <class Real> BOTH unsigned long canonical(Real x) {
@@ -159,6 +175,8 @@ CASE(special_values) {
   EXPECT_ON_DEVICE(erfinvf(zero + 1) == INFINITY && isnan(erfinv(zero + 2.0)) && erfcinv(zero + 2.0) == -INFINITY &&
                    erfcinvf(zero + 1) == 0 && normcdfinvf(zero) == -INFINITY && erfcxf(zero + INFINITY) == 0 &&
                    j0f(zero) == 1 && y1(zero + 0.0) == -INFINITY && isnan(y0f(zero - 1)) && isnan(j1f(zero + NAN)));
+  EXPECT_ON_DEVICE(__builtin_amdgcn_cosf(zero + 0x1p127f) == 1 && __builtin_amdgcn_fmed3f(zero + 1, 2, NAN) == 1 &&
+                   __builtin_amdgcn_fmed3f(zero + NAN, 2, 1) == 1);
   EXPECT_ON_DEVICE(__float2int_rn(zero + 2.5f) == 2 && __float2int_ru(zero - 2.5f) == -2 &&
                    __double2ll_rd(zero - 0.1) == -1 && __float2int_rz(zero + 1e20f) == INT_MAX &&
                    __float2uint_rn(zero - 5.f) == 0 && __double2int_rn(zero + NAN) == 0 && __saturatef(zero + 3) == 1);

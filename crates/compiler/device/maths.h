@@ -88,8 +88,10 @@ FOR_BOTH(OTHERS)
 
 EXPORT f32 __builtin_amdgcn_exp2f(f32 x) { return ocml::native_exp2(x); }
 EXPORT f32 __builtin_amdgcn_logf(f32 x) { return ocml::native_log2(x); }
-EXPORT f32 __builtin_amdgcn_sinf(f32 turns) { return ocml::sinpi(2 * turns); }
-EXPORT f32 __builtin_amdgcn_cosf(f32 turns) { return ocml::cospi(2 * turns); }
+// Where doubling would overflow, the angle is an even number already.
+static HIPZE_DEVICE f32 half_turns(f32 turns) { return ocml::fabs(turns) < 0x1p127f ? 2 * turns : turns; }
+EXPORT f32 __builtin_amdgcn_sinf(f32 turns) { return ocml::sinpi(half_turns(turns)); }
+EXPORT f32 __builtin_amdgcn_cosf(f32 turns) { return ocml::cospi(half_turns(turns)); }
 EXPORT f32 __builtin_amdgcn_rcpf(f32 x) { return ocml::native_recip(x); }
 EXPORT f64 __builtin_amdgcn_rcp(f64 x) { return 1 / x; }
 EXPORT f32 __builtin_amdgcn_fractf(f32 x) {
@@ -97,6 +99,7 @@ EXPORT f32 __builtin_amdgcn_fractf(f32 x) {
   return fraction == 1 ? 0x1.fffffep-1f : fraction;
 }
 EXPORT f32 __builtin_amdgcn_fmed3f(f32 x, f32 y, f32 z) {
+  if (x != x || y != y || z != z) return ocml::fmin(ocml::fmin(x, y), z);
   return ocml::fmax(ocml::fmin(x, y), ocml::fmin(ocml::fmax(x, y), z));
 }
 

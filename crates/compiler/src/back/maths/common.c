@@ -1,5 +1,6 @@
-// What libclc lacks, and its most used functions again. Its own read tables, which costs a gather on the CPU and a
-// trip to memory on a GPU, and some flush subnormal results. The polynomials are Chebyshev fits, highest power first.
+// What libclc lacks or gets wrong, and its most used functions again. Its own read tables, which costs a gather on the
+// CPU and a trip to memory on a GPU, and some flush subnormal results. The polynomials are Chebyshev fits, highest
+// power first.
 #include "overload.h"
 
 #define fused __builtin_elementwise_fma
@@ -231,3 +232,46 @@ OPENCL float remainder(float x, float y) {
   int quotient;
   return remquo(x, y, &quotient);
 }
+
+// libclc's forms of these for `double` lose the sign of zero.
+#define KEEPS_ZERO(name, mangled)                            \
+  double unsigned_##name(double) __asm__("libclc." mangled); \
+  OPENCL double name(double x) {                             \
+    const double result = unsigned_##name(x);                \
+    return x == 0 ? x : result;                              \
+  }
+KEEPS_ZERO(tan, "_Z3tand")
+KEEPS_ZERO(asin, "_Z4asind")
+KEEPS_ZERO(atan, "_Z4atand")
+KEEPS_ZERO(erf, "_Z3erfd")
+KEEPS_ZERO(expm1, "_Z5expm1d")
+
+// These index a table with the argument, whatever it is. Past 711 the result is infinite.
+#define WITHIN_TABLE(name, mangled)                                                                \
+  double tabled_##name(double) __asm__("libclc." mangled);                                         \
+  OPENCL double name(double x) {                                                                   \
+    const double result = tabled_##name(__builtin_fabs(x) < 711 ? x : __builtin_copysign(711, x)); \
+    return x != x ? x : result;                                                                    \
+  }
+WITHIN_TABLE(sinh, "_Z4sinhd")
+WITHIN_TABLE(cosh, "_Z4coshd")
+
+// Its product of y and the logarithm overflows. From 2^64 on, each y is even and gives 0, 1 or infinity.
+double bounded_pow(double, double) __asm__("libclc._Z3powdd");
+OPENCL double pow(double x, double y) { return bounded_pow(x, CLAMP(y, -0x1p64, 0x1p64)); }
+
+// Its reflection underflows for a tiny negative number, whose result is that of its magnitude.
+float reflecting_lgamma(float) __asm__("libclc._Z6lgammaf");
+OPENCL float lgamma(float x) { return reflecting_lgamma(x > -0x1p-40f || x == -__builtin_inff() ? __builtin_fabsf(x) : x); }
+
+// Its zeros at whole and half numbers have other signs than IEEE 754 gives them.
+#define SIGNED_ZEROS(type, letter)                                       \
+  type unsigned_sinpi_##letter(type) __asm__("libclc._Z5sinpi" #letter); \
+  type unsigned_cospi_##letter(type) __asm__("libclc._Z5cospi" #letter); \
+  OPENCL type sinpi(type x) {                                            \
+    const type result = unsigned_sinpi_##letter(x);                      \
+    return result == 0 ? x * 0 : result;                                 \
+  }                                                                      \
+  OPENCL type cospi(type x) { return unsigned_cospi_##letter(x) + 0; }
+SIGNED_ZEROS(float, f)
+SIGNED_ZEROS(double, d)
