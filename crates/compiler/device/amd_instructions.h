@@ -18,7 +18,6 @@ using f16 = _Float16;
 extern "C" {
 HIPZE_PURE float __hipze_cl_exp2_f32(float), __hipze_cl_log2_f32(float), __hipze_cl_rsqrt_f32(float);
 HIPZE_PURE double __hipze_cl_rsqrt_f64(double);
-HIPZE_PURE float __hipze_cl_sinpi_f32(float), __hipze_cl_cospi_f32(float);
 }
 
 namespace amd {
@@ -34,8 +33,20 @@ HIPZE_DEVICE u32 pack(f16 a, f16 b) { return __builtin_bit_cast(u16, a) | u32(__
 template <class T> HIPZE_DEVICE u32 leading(T a) { return __builtin_clzg(a, -1); }
 template <class T> HIPZE_DEVICE u32 trailing(T a) { return __builtin_ctzg(a, -1); }
 
-// Where doubling would overflow, the angle is an even number already.
-HIPZE_DEVICE float half_turns(float turns) { return __builtin_fabsf(turns) < 0x1p127f ? 2 * turns : turns; }
+HIPZE_DEVICE u32 byte_distances(u32 a, u32 b, bool skips_zeros) {
+  u32 sum = 0;
+#pragma unroll
+  for (u32 shift = 0; shift < 32; shift += 8)
+    if (!skips_zeros || u8(b >> shift)) sum += distance<u32>(u8(a >> shift), u8(b >> shift));
+  return sum;
+}
+
+// As `packed_dot`, for fields of 16 bits, whose products can overflow before they are clamped.
+template <class Word> HIPZE_DEVICE Word pair_dot(Word a, Word b, Word sum, bool saturate) {
+  const i64 dot = i64(a >> 16) * (b >> 16) + i64(Word(u32(a) << 16) >> 16) * (Word(u32(b) << 16) >> 16) + sum;
+  const i64 lowest = Word(-1) < 0 ? -0x80000000l : 0;
+  return saturate ? median(dot, lowest, lowest + 0xffffffff) : dot;
+}
 
 HIPZE_DEVICE f16 toward_zero(float a) {
   const f16 nearest = a;
@@ -176,6 +187,10 @@ AMD3(u32, v_xad_u32, (a ^ b) + c)
 AMD3(u32, v_lshl_add_u32, (a << b % 32) + c)
 AMD3(u32, v_add_lshl_u32, (a + b) << c % 32)
 AMD3(u32, v_sad_u32, distance(a, b) + c)
+AMD3(u32, v_sad_u8, byte_distances(a, b, false) + c)
+AMD3(u32, v_sad_hi_u8, (byte_distances(a, b, false) << 16) + c)
+AMD3(u32, v_msad_u8, byte_distances(a, b, true) + c)
+AMD3(u32, v_lerp_u8, (a & b) + ((a ^ b) >> 1 & 0x7f7f7f7f) + ((a ^ b) & c & 0x01010101))
 AMD3(u32, v_sad_u16, distance<u32>(u16(a), u16(b)) + distance(a >> 16, b >> 16) + c)
 AMD2(u16, v_mul_lo_u16, u32(a) * b)
 AMD3(u16, v_mad_u16, u32(a) * b + c)
@@ -193,10 +208,15 @@ AMD3(u32, v_mad_u32_u24, u24(a) * u24(b) + c)
 AMD3(u32, v_mad_i32_i24, i24(a) * i24(b) + c)
 AMD(u64, v_mad_u64_u32, (u32 a, u32 b, u64 c), u64(a) * b + c)
 AMD(u64, v_mad_i64_i32, (int a, int b, u64 c), i64(a) * b + c)
-AMD3(int, v_dot4_i32_i8, __builtin_amdgcn_sdot4(a, b, c, false))
-AMD3(u32, v_dot4_u32_u8, __builtin_amdgcn_udot4(a, b, c, false))
-AMD3(int, v_dot4_i32_i8_clamp, __builtin_amdgcn_sdot4(a, b, c, true))
-AMD3(u32, v_dot4_u32_u8_clamp, __builtin_amdgcn_udot4(a, b, c, true))
+#define AMD_DOT(T, name, function)            \
+  AMD3(T, name, function(a, b, c, false))     \
+  AMD3(T, name##_clamp, function(a, b, c, true))
+AMD_DOT(int, v_dot2_i32_i16, pair_dot)
+AMD_DOT(u32, v_dot2_u32_u16, pair_dot)
+AMD_DOT(int, v_dot4_i32_i8, packed_dot<8>)
+AMD_DOT(u32, v_dot4_u32_u8, packed_dot<8>)
+AMD_DOT(int, v_dot8_i32_i4, packed_dot<4>)
+AMD_DOT(u32, v_dot8_u32_u4, packed_dot<4>)
 
 // Floating point. What the hardware approximates is at least as exact here.
 #define AMD_FLOAT(T, type, Int, int_type, Wide, frexp, below_one)                                 \
@@ -227,12 +247,12 @@ AMD3(u32, v_dot4_u32_u8_clamp, __builtin_amdgcn_udot4(a, b, c, true))
 AMD_FLOAT(f16, f16, i16, i16, float, __builtin_frexpf, 1 - 0x1p-11)
 AMD_FLOAT(float, f32, int, i32, float, __builtin_frexpf, 1 - 0x1p-24)
 AMD_FLOAT(double, f64, int, i32, double, __builtin_frexp, 1 - 0x1p-53)
-#define AMD_TRANSCENDENTAL(T, type)                          \
-  AMD1(T, v_rsq_##type, __hipze_cl_rsqrt_f32(a))             \
-  AMD1(T, v_exp_##type, __hipze_cl_exp2_f32(a))              \
-  AMD1(T, v_log_##type, __hipze_cl_log2_f32(a))              \
-  AMD1(T, v_sin_##type, __hipze_cl_sinpi_f32(half_turns(a))) \
-  AMD1(T, v_cos_##type, __hipze_cl_cospi_f32(half_turns(a)))
+#define AMD_TRANSCENDENTAL(T, type)               \
+  AMD1(T, v_rsq_##type, __hipze_cl_rsqrt_f32(a))  \
+  AMD1(T, v_exp_##type, __hipze_cl_exp2_f32(a))   \
+  AMD1(T, v_log_##type, __hipze_cl_log2_f32(a))   \
+  AMD1(T, v_sin_##type, __builtin_amdgcn_sinf(a)) \
+  AMD1(T, v_cos_##type, __builtin_amdgcn_cosf(a))
 AMD_TRANSCENDENTAL(f16, f16)
 AMD_TRANSCENDENTAL(float, f32)
 AMD1(double, v_rsq_f64, __hipze_cl_rsqrt_f64(a))
@@ -271,7 +291,9 @@ AMD(u32, v_cvt_pk_rtz_f16_f32, (float a, float b), pack(toward_zero(a), toward_z
 AMD2(u32, v_cvt_pk_u16_u32, min(a, 65535u) | min(b, 65535u) << 16)
 AMD2(int, v_cvt_pk_i16_i32, u16(median(a, -32768, 32767)) | u32(median(b, -32768, 32767)) << 16)
 
+// Hardware registers. Of the wave's place, there are only the two fields that `__smid` puts together.
 AMD(u64, cycles, (), __builtin_amdgcn_s_memtime())
+AMD(u32, place, (), __smid() % 16 << 8 | __smid() / 16 % 4 << 13)
 
 // The lanes that cross-lane instructions read, or -1; and the lane that sends to this one in `ds_permute`.
 AMD1(int, dpp_source, dpp_source(__hipze_lane(), a))

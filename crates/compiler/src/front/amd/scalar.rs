@@ -7,6 +7,9 @@ use super::{
     syntax::{EXEC, Instruction, Operand, Place},
     wave::{LowHalf, Register, Wave},
 };
+
+/// The compute unit and the engine in the register `HW_ID`, as `s_getreg` names them: size, offset and register.
+const PLACE_FIELDS: [u32; 2] = [3 << 11 | 8 << 6 | 4, 1 << 11 | 13 << 6 | 4];
 use crate::{
     ir::{Builder, IntPredicate, IntPredicate::*, Opcode, Type, Value},
     passes::primitives::Primitive,
@@ -212,6 +215,7 @@ impl Wave<'_> {
                 let cycles = self.builder.call(self.semantics("cycles")?, &[]);
                 self.builder.and(self.builder.trunc(cycles, Type::i32()), Value::i32(0xf_ffff))
             }
+            () if PLACE_FIELDS.contains(&field) => self.builder.call(self.semantics("place")?, &[]),
             () => self.unknown(instruction),
         };
         Ok(self
