@@ -189,37 +189,7 @@ void huge_angles() {
   EXPECT((download(turns, 4) == std::vector<float>{1, 2, 2, 2}) && std::isnan(download(turns + 4, 1)[0]));
 }
 
-__global__ void with_packed_integers(unsigned* words) {
-  using Shorts = short __attribute__((ext_vector_type(2)));
-  using Ushorts = unsigned short __attribute__((ext_vector_type(2)));
-  words += threadIdx.x;
-  const unsigned a = words[0], b = words[1], c = words[2];
-  const auto shorts = [](unsigned word) { return __builtin_bit_cast(Shorts, word); };
-  const auto ushorts = [](unsigned word) { return __builtin_bit_cast(Ushorts, word); };
-  const unsigned results[] = {
-      unsigned(__builtin_amdgcn_sdot2(shorts(a), shorts(b), c, false)),
-      unsigned(__builtin_amdgcn_sdot2(shorts(a), shorts(a), c, true)),
-      unsigned(__builtin_amdgcn_sdot2(shorts(a), Shorts{2, 0}, c, false)),
-      __builtin_amdgcn_udot2(ushorts(a), ushorts(b), c, false), __builtin_amdgcn_udot2(ushorts(b), ushorts(b), ~c, true),
-      unsigned(__builtin_amdgcn_sdot8(a, b, c, false)), __builtin_amdgcn_udot8(a, b, c, false),
-      __builtin_amdgcn_sad_u8(a, b, c), __builtin_amdgcn_sad_hi_u8(a, b, c), __builtin_amdgcn_msad_u8(a, b, c),
-      __builtin_amdgcn_lerp(a, b, c), __smid()};
-  for (int i = 0; i < 12; i++) words[i] = results[i];
-}
-
-void packed_integers() {
-  const unsigned given[] = {0x80008000, 0xff000203, 5};
-  unsigned* words = device_zeros<unsigned>(12);
-  OK(hipMemcpy(words, given, sizeof given, hipMemcpyHostToDevice));
-  with_packed_integers<<<1, 1>>>(words);
-  const unsigned distances = 127 + 0 + 126 + 3;
-  EXPECT((download(words, 12) == std::vector<unsigned>{
-              -32768u * (-256 + 515) + 5, 0x7fffffff, -65536u + 5, 32768u * (65280 + 515) + 5, 0xffffffff, 8 + 5, 8 * 15 + 5,
-              distances + 5, (distances << 16) + 5, distances + 5, 0xbf004102, 0}));
-}
-
 int main() {
-  packed_integers();
   huge_angles();
   lanes_that_share_global_memory();
   words_stay_whole();

@@ -48,6 +48,14 @@ template <class Word> HIPZE_DEVICE Word pair_dot(Word a, Word b, Word sum, bool 
   return saturate ? median(dot, lowest, lowest + 0xffffffff) : dot;
 }
 
+template <u32 bits> HIPZE_DEVICE int mixed_dot(u32 a, bool a_is_signed, u32 b, bool b_is_signed, int sum, bool saturate) {
+  const auto top = [](u32 word, bool is_signed) { return is_signed ? int(word) >> (32 - bits) : int(word >> (32 - bits)); };
+  int dot = 0;
+#pragma unroll
+  for (u32 up = 0; up < 32; up += bits) dot += top(a << up, a_is_signed) * top(b << up, b_is_signed);
+  return saturate ? __builtin_elementwise_add_sat(dot, sum) : int(u32(dot) + u32(sum));
+}
+
 HIPZE_DEVICE f16 toward_zero(float a) {
   const f16 nearest = a;
   return __builtin_fabsf(nearest) > __builtin_fabsf(a) ? half(__builtin_bit_cast(u16, nearest) - 1) : nearest;
@@ -217,6 +225,12 @@ AMD_DOT(int, v_dot4_i32_i8, packed_dot<8>)
 AMD_DOT(u32, v_dot4_u32_u8, packed_dot<8>)
 AMD_DOT(int, v_dot8_i32_i4, packed_dot<4>)
 AMD_DOT(u32, v_dot8_u32_u4, packed_dot<4>)
+// The last three are modifiers.
+#define AMD_MIXED_DOT(name, bits)                                                         \
+  AMD(int, name, (u32 a, u32 b, int c, bool a_is_signed, bool b_is_signed, bool saturate), \
+      mixed_dot<bits>(a, a_is_signed, b, b_is_signed, c, saturate))
+AMD_MIXED_DOT(v_dot4_i32_iu8, 8)
+AMD_MIXED_DOT(v_dot8_i32_iu4, 4)
 
 // Floating point. What the hardware approximates is at least as exact here.
 #define AMD_FLOAT(T, type, Int, int_type, Wide, frexp, below_one)                                 \
@@ -291,9 +305,10 @@ AMD(u32, v_cvt_pk_rtz_f16_f32, (float a, float b), pack(toward_zero(a), toward_z
 AMD2(u32, v_cvt_pk_u16_u32, min(a, 65535u) | min(b, 65535u) << 16)
 AMD2(int, v_cvt_pk_i16_i32, u16(median(a, -32768, 32767)) | u32(median(b, -32768, 32767)) << 16)
 
-// Hardware registers. Of the wave's place, there are only the two fields that `__smid` puts together.
+// Hardware registers. Of the wave's place, there are only the fields that AMD's `__smid` puts together.
 AMD(u64, cycles, (), __builtin_amdgcn_s_memtime())
 AMD(u32, place, (), __smid() % 16 << 8 | __smid() / 16 % 4 << 13)
+AMD(u32, place1, (), __smid() % 16 << 10 | __smid() / 16 % 2 << 16 | __smid() / 32 % 8 << 18)
 
 // The lanes that cross-lane instructions read, or -1; and the lane that sends to this one in `ds_permute`.
 AMD1(int, dpp_source, dpp_source(__hipze_lane(), a))

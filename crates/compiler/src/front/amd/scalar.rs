@@ -7,9 +7,6 @@ use super::{
     syntax::{EXEC, Instruction, Operand, Place},
     wave::{LowHalf, Register, Wave},
 };
-
-/// The compute unit and the engine in the register `HW_ID`, as `s_getreg` names them: size, offset and register.
-const PLACE_FIELDS: [u32; 2] = [3 << 11 | 8 << 6 | 4, 1 << 11 | 13 << 6 | 4];
 use crate::{
     ir::{Builder, IntPredicate, IntPredicate::*, Opcode, Type, Value},
     passes::primitives::Primitive,
@@ -17,6 +14,9 @@ use crate::{
 
 /// The library's instructions that also set SCC, to whether their result is not zero.
 const TESTS_RESULT: [&str; 6] = ["s_lshl_", "s_lshr_", "s_ashr_", "s_bfe_", "s_abs", "s_bcnt"];
+
+/// The bits of the registers `HW_ID` and `HW_ID1` that the library's `place` and `place1` fill.
+const PLACES: [(u32, u32, &str); 2] = [(4, 0x6f00, "place"), (23, 0x1d_3d00, "place1")];
 
 pub fn integer_predicate(name: &str, signed: bool) -> Option<IntPredicate> {
     let (unsigned, with_sign) = match name {
@@ -207,20 +207,20 @@ impl Wave<'_> {
 
     fn hardware_register(&mut self, instruction: &Instruction) -> Result<Value> {
         let field = u32::from(instruction.immediate() as u16);
-        let whole = match () {
-            () if instruction.text.contains("HW_REG_SH_MEM_BASES") => {
-                Value::i32(Aperture::Shared as u32 | Aperture::Scratch as u32 >> 16)
-            }
-            () if instruction.text.contains("HW_REG_SHADER_CYCLES") => {
-                let cycles = self.builder.call(self.semantics("cycles")?, &[]);
-                self.builder.and(self.builder.trunc(cycles, Type::i32()), Value::i32(0xf_ffff))
-            }
-            () if PLACE_FIELDS.contains(&field) => self.builder.call(self.semantics("place")?, &[]),
-            () => self.unknown(instruction),
-        };
-        Ok(self
-            .builder
-            .and(self.builder.lshr(whole, Value::i32(field >> 6 & 31)), Value::i32(u32::MAX >> (31 - (field >> 11)))))
+        let (number, offset, mask) = (field & 63, field >> 6 & 31, u32::MAX >> (31 - (field >> 11)));
+        let whole =
+            match PLACES.iter().find(|&&(register, known, _)| register == number && mask << offset & !known == 0) {
+                Some((.., place)) => self.builder.call(self.semantics(place)?, &[]),
+                None if instruction.text.contains("HW_REG_SH_MEM_BASES") => {
+                    Value::i32(Aperture::Shared as u32 | Aperture::Scratch as u32 >> 16)
+                }
+                None if instruction.text.contains("HW_REG_SHADER_CYCLES") => {
+                    let cycles = self.builder.call(self.semantics("cycles")?, &[]);
+                    self.builder.and(self.builder.trunc(cycles, Type::i32()), Value::i32(0xf_ffff))
+                }
+                None => self.unknown(instruction),
+            };
+        Ok(self.builder.and(self.builder.lshr(whole, Value::i32(offset)), Value::i32(mask)))
     }
 
     fn by_library(&mut self, instruction: &Instruction, signed: bool) -> Result<Value> {

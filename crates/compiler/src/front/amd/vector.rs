@@ -80,6 +80,8 @@ impl Wave<'_> {
             return Ok(());
         } else if name.starts_with("v_pk_") || name.starts_with("v_fma_mix") {
             return self.packed(instruction);
+        } else if name.contains("_iu") && name.starts_with("v_dot") {
+            return self.mixed_dot(instruction);
         }
         let is_plain = ["v_cmp", "v_cndmask"].iter().any(|family| name.starts_with(family)) || name.contains("_co_");
         let scaling: &[&str] = if is_plain { &[] } else { &["clamp", "mul", "div"] };
@@ -271,6 +273,17 @@ impl Wave<'_> {
             );
         }
         Ok(())
+    }
+
+    /// A dot product whose `neg_lo` says which factors are signed.
+    fn mixed_dot(&mut self, instruction: &Instruction) -> Result<()> {
+        instruction.allow(&["neg_lo", "clamp"])?;
+        let is_signed = |index| instruction.bit("neg_lo", index) == Some(true);
+        ensure!(!is_signed(2), "a negated sum is not supported");
+        let mut arguments =
+            (0..3).map(|index| self.source(instruction, 1, index, Type::i32())).collect::<Result<Vec<_>>>()?;
+        arguments.extend([is_signed(0), is_signed(1), instruction.has("clamp")].map(Value::bool));
+        self.result(instruction, 3, self.builder.call(self.semantics(&instruction.name)?, &arguments))
     }
 
     /// Two 16-bit operations in one, and the fused multiply-add that mixes precisions.
