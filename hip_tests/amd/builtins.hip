@@ -48,13 +48,26 @@ __device__ Ushorts ushorts(unsigned word) { return __builtin_bit_cast(Ushorts, w
 
 KERNEL(dots, __builtin_amdgcn_sdot2(shorts(a), shorts(b), c, false), __builtin_amdgcn_sdot2(shorts(a), shorts(a), c, true),
        __builtin_amdgcn_sdot2(shorts(a), Shorts{2, 0}, c, false), __builtin_amdgcn_udot2(ushorts(a), ushorts(b), c, false),
-       __builtin_amdgcn_udot2(ushorts(b), ushorts(b), ~c, true), __builtin_amdgcn_sdot8(a, b, c, false))
+       __builtin_amdgcn_udot2(ushorts(b), ushorts(b), ~c, true), __builtin_amdgcn_sdot8(a, b, c, false),
+       __builtin_amdgcn_sdot2(shorts(b), Shorts{-1, -1}, c, false), __builtin_amdgcn_sdot2(shorts(b).yx, shorts(c), 0, false),
+       __builtin_amdgcn_udot2(ushorts(b).yy, ushorts(c).xx, 0, false))
 
 void signed_dots() {
-  EXPECT((results_of(dots, 6) ==
-          Words{-32768u * (-256 + 515) + 5, 0x7fffffff, -65536u + 5, 32768u * (65280 + 515) + 5, 0xffffffff, 8 + 5}));
+  EXPECT((results_of(dots, 9) ==
+          Words{-32768u * (-256 + 515) + 5, 0x7fffffff, -65536u + 5, 32768u * (65280 + 515) + 5, 0xffffffff, 8 + 5,
+                256u - 515 + 5, -256u * 5, 2 * 65280 * 5}));
 }
 #endif
+
+// The pairs are (1, 2) and (3, 5).
+using Halves = _Float16 __attribute__((ext_vector_type(2)));
+__device__ Halves pair(unsigned five, unsigned word) { return __builtin_bit_cast(Halves, word - 5 + five); }
+#define DOT(x, y) long(__builtin_amdgcn_fdot2(x, y, c, false))
+#define P pair(c, 0x40003c00)
+#define Q pair(c, 0x45004200)
+KERNEL(of_halves, DOT(P, Q), DOT(P.yx, Q), DOT(P.xx, Q.yy), DOT(-P, Q), DOT((Halves{P.x, -P.y}), Q), DOT(P, (Halves{4, 4})))
+
+void dots_of_halves() { EXPECT((results_of(of_halves, 6) == Words{18, 16, 15, -8u, -2u, 17})); }
 
 // ROCm 6 makes `__smid` of the engine, the array and the processor in the register HW_ID1, and ROCm 5 of another.
 #define FIELD(size, offset) __builtin_amdgcn_s_getreg((size - 1) << 11 | offset << 6 | 23)
@@ -75,5 +88,6 @@ void processors() {
 int main() {
   bytes();
   signed_dots();
+  dots_of_halves();
   processors();
 }

@@ -69,6 +69,28 @@ __device__ int in_one_lane(Cells& cells, int own) {
   return peek(cells.data[own]) + before % 42;
 }
 
+// The other lanes meet this one only after it has made another access.
+__device__ int in_one_lane_with_answer(Cells& cells, int own) {
+  const int before = peek(cells.data[own]);
+  int header = 1;
+  if (threadIdx.x == 0) {
+    while (!peek(cells.flags[own])) {}
+    header = peek(cells.other_flags[own]);
+  }
+  __builtin_amdgcn_wave_barrier();
+  return peek(cells.data[own]) * header + before % 42;
+}
+
+__device__ int for_a_count_of_flags(Cells& cells, int own) {
+  const int before = peek(cells.data[own]);
+  for (int count = 0; count < 32;) {
+    count = 0;
+#pragma nounroll
+    for (int index = 0; index < 32; index++) count += peek(cells.flags[index]) != 0;
+  }
+  return peek(cells.data[own]) + before % 42;
+}
+
 __device__ int through_a_private_array(Cells& cells, int own) {
   int seen[40] = {};
   for (int index = 0; !seen[own]; index = (index + 1) % 40) seen[index] = peek(cells.flags[index % 32]);
@@ -94,9 +116,8 @@ template <int (*wait)(Cells&, int), bool is_shared, bool is_per_lane> __global__
   }
 }
 
-// A wait for global memory must sleep or keep its address.
-template <int (*wait)(Cells&, int), bool needs_shared = false> void check() {
-  for (auto kernel : {wait_and_signal<wait, true, true>, wait_and_signal<wait, true, false>, wait_and_signal<wait, needs_shared, true>}) {
+template <int (*wait)(Cells&, int)> void check() {
+  for (auto kernel : {wait_and_signal<wait, true, true>, wait_and_signal<wait, true, false>, wait_and_signal<wait, false, true>}) {
     int* results = device_zeros<int>(32);
     kernel<<<1, 64>>>(results, device_zeros<Cells>(1));
     EXPECT(download(results, 32) == std::vector<int>(32, 42));
@@ -125,7 +146,9 @@ int main() {
   cycles_pass_at_the_clock_rate();
   check<by_control_alone>();
   check<in_one_lane>();
-  check<through_a_private_array, true>();
+  check<in_one_lane_with_answer>();
+  check<for_a_count_of_flags>();
+  check<through_a_private_array>();
   check<with_first_look_apart>();
   check<with_limit>();
   check<for_two_flags>();

@@ -22,26 +22,50 @@ __global__ void meet_by_votes(int* cells) {
   if (threadIdx.x == 0) atomicAdd(cells, anyone);
 }
 
-enum Pause { block_fence, device_fence, nap, clobber };
+enum Pause { block_fence, device_fence, nap, clobber, global_clobber, fence_and_barrier };
 
 // The load is a plain one, and only the pause makes the compiler repeat it.
 template <Pause pause> __global__ void poll_plainly(int* cells) {
-  __shared__ int shared[32];
+  __shared__ int shared[32], spins[32];
   const int lane = threadIdx.x % 32;
-  int& flag = pause == device_fence ? cells[1 + lane] : shared[lane];
-  if (threadIdx.x < 32) flag = 0;
+  int& flag = pause == device_fence || pause == global_clobber ? cells[1 + lane] : shared[lane];
+  if (threadIdx.x < 32) flag = spins[lane] = 0;
   __syncthreads();
   if (__builtin_amdgcn_readfirstlane(threadIdx.x) != 0) {
     atomicExch(&flag, 1);
     return;
   }
-  for (int rounds = 0; !flag; cells[64 + lane] = ++rounds) {
+  for (; !flag; spins[lane]++) {
     if (pause == block_fence) __threadfence_block();
     if (pause == device_fence) __threadfence();
     if (pause == nap) __builtin_amdgcn_s_sleep(1);
-    if (pause == clobber) asm volatile("" ::: "memory");
+    if (pause == clobber || pause == global_clobber) asm volatile("" ::: "memory");
+    if (pause == fence_and_barrier) __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent"), __builtin_amdgcn_wave_barrier();
   }
+  cells[64 + lane] = spins[lane ^ 1];
   atomicAdd(cells, flag);
+}
+
+#define APART __device__ __attribute__((noinline))
+APART int look(int* flag) { return *flag; }
+APART void look(int* flag, int& seen) { seen = *flag; }
+APART void inner_fence() { __threadfence(); }
+APART void outer_fence(int* count) { inner_fence(), ++*count; }
+
+// The load or the fence is not in the loop itself.
+template <int form> __global__ void poll_from_afar(int* cells) {
+  int *flag = cells + 1, seen[4] = {};
+  if (__builtin_amdgcn_readfirstlane(threadIdx.x) != 0) {
+    atomicExch(flag, 1);
+    return;
+  }
+  while (!seen[0]) {
+    if (form == 0) __threadfence(), seen[0] = look(flag);
+    if (form == 1) __threadfence(), look(flag, seen[0]);
+    if (form == 2) outer_fence(cells + 64 + threadIdx.x), seen[0] = *flag;
+    if (form == 3) __threadfence(), __builtin_memcpy(seen, flag, blockDim.x / 16);
+  }
+  atomicAdd(cells, seen[0]);
 }
 
 void check(void (*kernel)(int*), int blocks) {
@@ -57,4 +81,7 @@ int main() {
   check(poll_plainly<device_fence>, 1);
   check(poll_plainly<nap>, 1);
   check(poll_plainly<clobber>, 1);
+  check(poll_plainly<global_clobber>, 1);
+  check(poll_plainly<fence_and_barrier>, 1);
+  for (auto kernel : {poll_from_afar<0>, poll_from_afar<1>, poll_from_afar<2>, poll_from_afar<3>}) check(kernel, 1);
 }

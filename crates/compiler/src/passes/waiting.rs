@@ -3,22 +3,48 @@
 //! Such code has a data race, but works on AMD: a fence, a sleep or an `asm volatile` in the loop makes its compiler
 //! repeat the load. Our devices' compilers do not see all of those, and the CPU lets other warps run only at a poll.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
 use super::{Unit, primitives::Primitive, space, walk};
 use crate::ir::{Cfg, Loop, Opcode::*, Ordering, Value};
 
+/// This must come before `lock_step`, whose barriers would hide a sleep.
 pub fn run(unit: &mut Unit) -> Result<()> {
+    let is_translated = unit.manifest.kernels.iter().any(|kernel| kernel.translated);
     for function in unit.module.definitions() {
         let cfg = Cfg::new(function);
-        for body in Body::all(&cfg).filter(Body::has_own_fence) {
-            let loads = body.deciding_reads().into_iter().filter(|read| read.is(LLVMLoad) && !read.is_atomic());
-            loads.filter(|load| !load.has_metadata("invariant.load")).for_each(|load| _ = load.set_volatile(true));
+        for body in Body::all(&cfg).filter(|body| body.has_own_fence(is_translated)) {
+            with_callees(&body.deciders()).into_iter().for_each(repeat);
         }
     }
     Ok(())
+}
+
+/// Makes a plain read of memory that other warps can change volatile.
+fn repeat(read: Value) {
+    if read.is(LLVMLoad) {
+        if !read.is_atomic() && !read.has_metadata("invariant.load") && !is_private(read.operand(0)) {
+            read.set_volatile(true);
+        }
+    } else if matches!(walk::intrinsic(read).as_deref(), Some("llvm.memcpy" | "llvm.memmove"))
+        && !is_private(read.operand(1))
+    {
+        read.set_operand(3, Value::bool(true));
+    }
+}
+
+/// These instructions, and those of all functions that they may call.
+fn with_callees(instructions: &[Value]) -> Vec<Value> {
+    let (mut all, mut seen, mut next) = (instructions.to_vec(), HashSet::new(), 0);
+    while let Some(&instruction) = all.get(next) {
+        all.extend(
+            instruction.called_function().filter(|&it| seen.insert(it)).into_iter().flat_map(Value::instructions),
+        );
+        next += 1;
+    }
+    all
 }
 
 /// A loop, with its inner loops.
@@ -36,22 +62,21 @@ impl<'a> Body<'a> {
         })
     }
 
-    /// Barriers bring fences with them, but none of the strongest kind.
-    fn has_own_fence(&self) -> bool {
+    /// Barriers bring fences with them: from source only for one thread, as a sleep does, and from machine code any
+    /// but the strongest kind.
+    fn has_own_fence(&self, is_translated: bool) -> bool {
         let is_barrier = |&it: &Value| matches!(Primitive::of(it), Some(Primitive::Barrier | Primitive::WarpBarrier));
         let has_barrier = self.instructions.iter().any(is_barrier);
-        let counts = |it: Value| {
-            it.is(LLVMFence) && (!has_barrier || it.ordering() == Ordering::LLVMAtomicOrderingSequentiallyConsistent)
+        let is_own = |fence: Value| match is_translated {
+            true => fence.ordering() == Ordering::LLVMAtomicOrderingSequentiallyConsistent,
+            false => !fence.has_scope("singlethread"),
         };
-        // Unoptimised code has its fences in small functions.
-        let callees: HashSet<_> = self.instructions.iter().filter_map(|call| call.called_function()).collect();
-        callees.into_iter().flat_map(Value::instructions).chain(self.instructions.iter().copied()).any(counts)
+        with_callees(&self.instructions).into_iter().any(|it| it.is(LLVMFence) && (!has_barrier || is_own(it)))
     }
 
     /// The loads and atomics of the loop that have a say in when it ends. Private memory is left out.
     pub fn deciding_reads(&self) -> Vec<Value> {
-        let leaves = |&block: &usize| self.cfg.successors[block].iter().any(|&next| !self.span.contains(next));
-        let mut reads = self.sources(Vec::new(), (self.span.header..=self.span.last).filter(leaves).collect());
+        let mut reads = self.deciders();
         reads.retain(|&it| !it.is(LLVMStore) && walk::address(it).is_some_and(|address| !is_private(address)));
         reads
     }
@@ -74,9 +99,12 @@ impl<'a> Body<'a> {
         value.is_instruction() && self.cfg.index(value.block()).is_some_and(|block| self.span.contains(block))
     }
 
-    /// The loop's instructions on which these values depend, and the way through and out of these blocks.
-    fn sources(&self, mut values: Vec<Value>, mut blocks: Vec<usize>) -> Vec<Value> {
+    /// The loop's instructions that have a say in when it ends.
+    fn deciders(&self) -> Vec<Value> {
+        let leaves = |&block: &usize| self.cfg.successors[block].iter().any(|&next| !self.span.contains(next));
+        let mut blocks: Vec<_> = (self.span.header..=self.span.last).filter(leaves).collect();
         let (mut seen, mut seen_blocks, mut found) = (HashSet::new(), HashSet::new(), Vec::new());
+        let (mut values, mut writes) = (Vec::new(), PrivateWrites::of(&self.instructions));
         loop {
             if let Some(block) = blocks.pop() {
                 if self.span.contains(block) && seen_blocks.insert(block) {
@@ -94,10 +122,8 @@ impl<'a> Body<'a> {
             match value.opcode() {
                 Some(LLVMPHI) => blocks.extend(value.incoming().into_iter().filter_map(|way| self.cfg.index(way.1))),
                 Some(LLVMStore) => blocks.extend(self.cfg.index(value.block())),
-                Some(LLVMLoad) if is_private(value.operand(0)) => {
-                    let feeds = |store: &&Value| store.is(LLVMStore) && may_overlap(store.operand(1), value.operand(0));
-                    values.extend(self.instructions.iter().filter(feeds));
-                }
+                Some(LLVMLoad) => values.extend(writes.take(value.operand(0), is_indexed(value.operand(0)))),
+                Some(LLVMCall) => values.extend(value.arguments().into_iter().flat_map(|it| writes.take(it, true))),
                 _ => {}
             }
         }
@@ -105,15 +131,45 @@ impl<'a> Body<'a> {
 
     /// The blocks at whose end a round can turn away from `block`.
     fn ways_past(&self, block: usize) -> Vec<usize> {
-        let (mut before, mut work) = (HashSet::from([block]), vec![block]);
+        let (mut leads_there, mut work) = (vec![false; self.cfg.blocks.len()], vec![block]);
         while let Some(next) = work.pop() {
-            if next != self.span.header {
-                work.extend(self.cfg.predecessors[next].iter().filter(|&&earlier| before.insert(earlier)));
+            if !std::mem::replace(&mut leads_there[next], true) && next != self.span.header {
+                work.extend(&self.cfg.predecessors[next]);
             }
         }
-        let turns_away = |next: &usize| *next == self.span.header || !before.contains(next);
+        let turns_away = |&next: &usize| next == self.span.header || !leads_there[next];
         let all = self.span.header..=self.span.last;
-        all.filter(|way| before.contains(way) && self.cfg.successors[*way].iter().any(turns_away)).collect()
+        all.filter(|&way| leads_there[way] && self.cfg.successors[way].iter().any(turns_away)).collect()
+    }
+}
+
+/// The stores and calls that may write private memory, by the object and the pointer. `None` is any place in it.
+struct PrivateWrites(HashMap<Value, HashMap<Option<Value>, Vec<Value>>>);
+
+impl PrivateWrites {
+    fn of(instructions: &[Value]) -> Self {
+        let mut objects = HashMap::<_, HashMap<_, Vec<_>>>::new();
+        for &write in instructions {
+            let pointers = match write.opcode() {
+                Some(LLVMStore) => vec![write.operand(1)],
+                Some(LLVMCall) => write.arguments(),
+                _ => continue,
+            };
+            for pointer in pointers.into_iter().filter(|&pointer| pointer.ty().is_pointer() && is_private(pointer)) {
+                let place = (write.is(LLVMStore) && !is_indexed(pointer)).then_some(pointer);
+                objects.entry(walk::base(pointer)).or_default().entry(place).or_default().push(write);
+            }
+        }
+        Self(objects)
+    }
+
+    /// Removes those that a read through `pointer` may see.
+    fn take(&mut self, pointer: Value, reads_anywhere: bool) -> Vec<Value> {
+        let Some(places) = self.0.get_mut(&walk::base(pointer)) else { return Vec::new() };
+        match reads_anywhere {
+            true => std::mem::take(places).into_values().flatten().collect(),
+            false => [None, Some(pointer)].iter().filter_map(|place| places.remove(place)).flatten().collect(),
+        }
     }
 }
 
@@ -121,10 +177,7 @@ fn is_private(pointer: Value) -> bool {
     walk::base(pointer).ty().address_space() == space::PRIVATE
 }
 
-fn may_overlap(one: Value, other: Value) -> bool {
-    let is_indexed = |pointer: Value| {
-        let mut steps = std::iter::successors(Some(pointer), |&it| (it != walk::base(it)).then(|| it.operand(0)));
-        steps.any(|step| step.is(LLVMGetElementPtr) && !step.operands()[1..].iter().all(|index| index.is_constant()))
-    };
-    one == other || (walk::base(one) == walk::base(other) && (is_indexed(one) || is_indexed(other)))
+fn is_indexed(pointer: Value) -> bool {
+    let mut steps = std::iter::successors(Some(pointer), |&it| (it != walk::base(it)).then(|| it.operand(0)));
+    steps.any(|step| step.is(LLVMGetElementPtr) && !step.operands()[1..].iter().all(|index| index.is_constant()))
 }

@@ -12,6 +12,7 @@ mod buffer;
 mod calls;
 mod control;
 mod division;
+mod dots;
 mod fences;
 mod finish;
 mod flow;

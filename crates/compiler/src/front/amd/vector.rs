@@ -80,8 +80,8 @@ impl Wave<'_> {
             return Ok(());
         } else if name.starts_with("v_pk_") || name.starts_with("v_fma_mix") {
             return self.packed(instruction);
-        } else if name.contains("_iu") && name.starts_with("v_dot") {
-            return self.mixed_dot(instruction);
+        } else if name.starts_with("v_dot") {
+            return self.dot(instruction);
         }
         let is_plain = ["v_cmp", "v_cndmask"].iter().any(|family| name.starts_with(family)) || name.contains("_co_");
         let scaling: &[&str] = if is_plain { &[] } else { &["clamp", "mul", "div"] };
@@ -102,7 +102,7 @@ impl Wave<'_> {
     }
 
     /// The library's function for an instruction that may saturate.
-    fn maybe_clamped(&self, instruction: &Instruction, name: &str) -> Result<Value> {
+    pub fn maybe_clamped(&self, instruction: &Instruction, name: &str) -> Result<Value> {
         let function = self.semantics(name)?;
         if instruction.has("clamp") && function.value_type().result().is_int() {
             self.semantics(&format!("{name}_clamp"))
@@ -137,8 +137,6 @@ impl Wave<'_> {
         let mut bits = match self.dpp_source(instruction, operand).filter(|_| index == 0) {
             Some(moved) => moved?,
             None if is_signed => self.signed(operand, 64)?,
-            // A constant among its pairs is a half.
-            None if instruction.name == "v_dot2_f32_f16" && index < 2 => self.bits(operand, Type::f16())?,
             None => self.bits(operand, ty)?,
         };
         let builder = &self.builder;
@@ -273,17 +271,6 @@ impl Wave<'_> {
             );
         }
         Ok(())
-    }
-
-    /// A dot product whose `neg_lo` says which factors are signed.
-    fn mixed_dot(&mut self, instruction: &Instruction) -> Result<()> {
-        instruction.allow(&["neg_lo", "clamp"])?;
-        let is_signed = |index| instruction.bit("neg_lo", index) == Some(true);
-        ensure!(!is_signed(2), "a negated sum is not supported");
-        let mut arguments =
-            (0..3).map(|index| self.source(instruction, 1, index, Type::i32())).collect::<Result<Vec<_>>>()?;
-        arguments.extend([is_signed(0), is_signed(1), instruction.has("clamp")].map(Value::bool));
-        self.result(instruction, 3, self.builder.call(self.semantics(&instruction.name)?, &arguments))
     }
 
     /// Two 16-bit operations in one, and the fused multiply-add that mixes precisions.

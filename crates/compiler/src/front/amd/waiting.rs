@@ -1,9 +1,10 @@
 //! Finds the loads that a wave may spin on, and keeps its lanes together until the wait is over.
 //!
 //! A load of global memory mostly says so by bypassing the caches. One of shared memory looks like any other, as does
-//! one that code for a single compute unit (`-mcumode`) shares with its block.
+//! one that code for a single compute unit (`-mcumode`) shares with its block. And a compiler that repeats a load in a
+//! loop which cannot change it has been told to.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::finish::Placeholder;
 use crate::{
@@ -17,28 +18,47 @@ pub fn mark(kernel: Value, has_one_unit: bool) {
     let (cfg, mut waits) = (Cfg::new(kernel), HashSet::new());
     for body in Body::all(&cfg) {
         let sleeps = body.instructions.iter().any(|&instruction| Placeholder::Sleep.is(instruction));
+        let writes_global = body.instructions.iter().any(|&it| !it.is(LLVMLoad) && may_be_global(it));
         for read in body.deciding_reads() {
             let (pointer, is_repeated) = (read.operand(0), body.keeps(read.operands()));
+            let is_for_the_block =
+                may_be_shared(pointer) || (has_one_unit && !Placeholder::Flat.is(walk::base(pointer)));
+            let is_odd = is_repeated && (has_one_unit || !writes_global);
             if !read.is(LLVMLoad) {
                 waits.extend(is_repeated.then_some(read));
-            } else if sleeps || (is_repeated && (has_one_unit || read.is_volatile() || may_be_shared(pointer))) {
+            } else if sleeps || read.is_volatile() || is_for_the_block || is_odd {
                 // The first look is often in front of the loop.
                 let looks = pointer.users().into_iter().filter(|user| user.is(LLVMLoad));
                 waits.extend(looks.map(|load| load.set_volatile(true)));
-            } else if may_be_shared(pointer) {
-                read.set_volatile(true);
             }
         }
     }
     if waits.is_empty() {
         return;
     }
+    waits.extend(ways_to_joins(&cfg, &waits));
     // What was awaited must be read after the wait, also by lanes that did not wait and by those that read it before.
     let is_wait = |instruction| {
-        let address = walk::address(instruction)?;
-        (walk::base(address).ty().address_space() != space::PRIVATE).then(|| waits.contains(&instruction))
+        let is_public = |address| walk::base(address).ty().address_space() != space::PRIVATE;
+        let is_wait = waits.contains(&instruction);
+        (is_wait || walk::address(instruction).is_some_and(is_public)).then_some(is_wait)
     };
     lock_step::separate(kernel, is_wait, |this, earlier| earlier && !this);
+}
+
+/// The branches to where lanes that waited meet those that did not. A barrier before that holds only the former.
+fn ways_to_joins(cfg: &Cfg, waits: &HashSet<Value>) -> Vec<Value> {
+    let waiting: BTreeSet<_> = waits.iter().filter_map(|wait| cfg.index(wait.block())).collect();
+    let leads_to_join = |&block: &usize| {
+        let last_wait = waiting.range(..=block).next_back();
+        last_wait.is_some_and(|&wait| cfg.successors[block].iter().any(|&next| cfg.immediate_dominator[next] < wait))
+    };
+    (0..cfg.blocks.len()).filter(leads_to_join).filter_map(|block| cfg.blocks[block].terminator()).collect()
+}
+
+fn may_be_global(access: Value) -> bool {
+    walk::address(access)
+        .is_some_and(|at| [space::GLOBAL, space::GENERIC].contains(&walk::base(at).ty().address_space()))
 }
 
 /// An address that is not resolved yet may still turn out to be private.

@@ -1,0 +1,58 @@
+//! Dot products of the fields of two words, whose modifiers pick those fields and their signs.
+
+use anyhow::{Result, ensure};
+
+use super::{lanes::DPP_MODIFIERS, syntax::Instruction, wave::Wave};
+use crate::ir::{Type, Value};
+
+impl Wave<'_> {
+    pub fn dot(&mut self, instruction: &Instruction) -> Result<()> {
+        let name = instruction.name.as_str();
+        let (has_pairs, is_mixed) = (name.starts_with("v_dot2_"), name.contains("_iu"));
+        let own: &[&str] = match name {
+            "v_dot2_f32_f16" => &["op_sel", "op_sel_hi", "neg_lo", "neg_hi"],
+            _ if has_pairs => &["op_sel", "op_sel_hi"],
+            _ if is_mixed => &["neg_lo"],
+            _ => &[],
+        };
+        instruction.allow(&[own, &DPP_MODIFIERS, &["clamp"]].concat())?;
+        let is_plain = |&key: &&str| instruction.bit(key, 2).is_none_or(|is_set| is_set == (key == "op_sel_hi"));
+        ensure!(own.iter().all(is_plain), "a modifier of the sum is not supported");
+
+        let function = if is_mixed { self.semantics(name)? } else { self.maybe_clamped(instruction, name)? };
+        let mut arguments = Vec::new();
+        for index in 0..2 {
+            arguments.push(match has_pairs {
+                true => self.pair(instruction, index)?,
+                false => self.source(instruction, 1, index, Type::i32())?,
+            });
+        }
+        arguments.push(self.source(instruction, 1, 2, function.value_type().result())?);
+        if is_mixed {
+            // Here `neg_lo` says which factors are signed.
+            let is_signed = |index| instruction.bit("neg_lo", index) == Some(true);
+            arguments.extend([is_signed(0), is_signed(1), instruction.has("clamp")].map(Value::bool));
+        }
+        let sum = self.scaled(instruction, self.builder.call(function, &arguments))?;
+        self.result(instruction, 3, sum)
+    }
+
+    /// The two halves that the modifiers make of source `index`.
+    fn pair(&mut self, instruction: &Instruction, index: usize) -> Result<Value> {
+        let operand = instruction.operand(1 + index)?;
+        ensure!(!operand.negate && !operand.absolute, "a sign modifier of a whole pair is not supported");
+        let word = match self.dpp_source(instruction, operand).filter(|_| index == 0) {
+            Some(moved) => moved?,
+            // An inline constant such as 1.0 is a half, but has the bits of a `float` among integers.
+            None => self.bits(operand, if instruction.name.ends_with("f16") { Type::f16() } else { Type::i32() })?,
+        };
+        let builder = &self.builder;
+        let [low, high] =
+            [("op_sel", "neg_lo", false), ("op_sel_hi", "neg_hi", true)].map(|(select, negate, usual)| {
+                let shift = if instruction.bit(select, index).unwrap_or(usual) { 16 } else { 0 };
+                let sign = if instruction.bit(negate, index) == Some(true) { 0x8000 } else { 0 };
+                builder.xor(builder.and(builder.lshr(word, Value::i32(shift)), Value::i32(0xffff)), Value::i32(sign))
+            });
+        Ok(builder.or(low, builder.shl(high, Value::i32(16))))
+    }
+}
