@@ -102,6 +102,9 @@ CASE(accuracy) {
   OTHER(rsqrt, 2, 1e-30, 1e30, 1 / sqrtl(x)); OTHER(rcbrt, 4, 1e-30, 1e30, 1 / cbrtl(x));
   OTHER(sinpi, 4, -9, 9, sin_pi(x)); OTHER(cospi, 4, -9, 9, cos_pi(x));
   ROW(norm3d, (x, y, x), 8, 1e-20, 1e20, 0, hypotl(sqrtl(2) * x, y));
+  ROW(rhypot, (x, y), 4, 1e-20, 1e20, 0, 1 / hypotl(x, y));
+  ROW(rnorm3d, (x, y, x), 8, 1e-20, 1e20, 0, 1 / hypotl(sqrtl(2) * x, y));
+  ROW(rnorm4d, (x, y, x, y), 8, 1e-20, 1e20, 0, 1 / hypotl(sqrtl(2) * x, sqrtl(2) * y));
   IN_RANGE(erfcx, 16, -5, 60, expl(x * x) * erfcl(x));
   IN_RANGE(erfinv, 16, -1, 1, solve([=](Exact root) { return x > 0 ? 1 - x - erfcl(root) : erfcl(-root) - (1 + x); }));
   IN_RANGE(erfcinv, 16, 1e-35, 0.9, solve([=](Exact root) { return x - erfcl(root); }));

@@ -50,6 +50,12 @@ OPENCL_1(f32, f, native_cos) OPENCL_1(f32, f, native_sin) OPENCL_1(f32, f, nativ
 OPENCL_1(f32, f, native_exp) OPENCL_1(f32, f, native_exp2) OPENCL_1(f32, f, native_exp10)
 OPENCL_1(f32, f, native_log) OPENCL_1(f32, f, native_log2) OPENCL_1(f32, f, native_log10)
 
+// A length can overflow, or be subnormal, where its inverse is neither zero nor infinite.
+template <class T, class... Rest> HIPZE_DEVICE T inverse_length(T (*length)(T, Rest...), T first, Rest... rest) {
+  const T scale = ocml::fabs(first) < 1 && (... && (ocml::fabs(rest) < 1)) ? 4 : 0.25f;
+  return scale / length(scale * first, scale * rest...);
+}
+
 #define OTHERS(T, f, ...)                                                                                           \
   DEFINE(T, T, fma, (T x, T y, T z), (x, y, z), __builtin_fma##f(x, y, z))                                          \
   DEFINE(T, T, ldexp, (T x, int n), (x, n), __builtin_ldexp##f(x, n))                                               \
@@ -76,11 +82,11 @@ OPENCL_1(f32, f, native_log) OPENCL_1(f32, f, native_log2) OPENCL_1(f32, f, nati
   EXPORT int __ocml_isnan_##T(T x) { return __builtin_isnan(x); }                                                   \
   EXPORT int __ocml_signbit_##T(T x) { return __builtin_signbit(x); }                                               \
   EXPORT T __ocml_rcbrt_##T(T x) { return 1 / ocml::cbrt(x); }                                                      \
-  EXPORT T __ocml_rhypot_##T(T x, T y) { return 1 / ocml::hypot(x, y); }                                            \
+  EXPORT T __ocml_rhypot_##T(T x, T y) { return inverse_length(ocml::hypot, x, y); }                                \
   EXPORT T __ocml_len3_##T(T x, T y, T z) { return ocml::hypot(ocml::hypot(x, y), z); }                             \
   EXPORT T __ocml_len4_##T(T x, T y, T z, T w) { return ocml::hypot(ocml::hypot(x, y), ocml::hypot(z, w)); }        \
-  EXPORT T __ocml_rlen3_##T(T x, T y, T z) { return 1 / __ocml_len3_##T(x, y, z); }                                 \
-  EXPORT T __ocml_rlen4_##T(T x, T y, T z, T w) { return 1 / __ocml_len4_##T(x, y, z, w); }                         \
+  EXPORT T __ocml_rlen3_##T(T x, T y, T z) { return inverse_length(__ocml_len3_##T, x, y, z); }                     \
+  EXPORT T __ocml_rlen4_##T(T x, T y, T z, T w) { return inverse_length(__ocml_len4_##T, x, y, z, w); }             \
   EXPORT T __builtin_amdgcn_ldexp##f(T x, int n) { return ocml::ldexp(x, n); }                                      \
   EXPORT T __builtin_amdgcn_sqrt##f(T x) { return ocml::sqrt(x); }                                                  \
   EXPORT T __builtin_amdgcn_rsq##f(T x) { return ocml::rsqrt(x); }
