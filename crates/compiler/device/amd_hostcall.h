@@ -18,8 +18,7 @@ struct Hostcall {
   static constexpr u32 MESSAGE_WORDS = 512, MAX_ARGUMENTS = 64, PRINTF_SERVICE = 2;
   u64 length, message[MESSAGE_WORDS];
 
-  HIPZE_DEVICE u64 print() {
-    const GLOBAL Table* table = __hipze_record_table();
+  HIPZE_DEVICE u64 print(const GLOBAL Table* table) {
     if (length >= MESSAGE_WORDS) return table->record_status->lost = 1, -1;
     message[length] = 0;
     auto after_text = [&](u64 at) {
@@ -38,15 +37,16 @@ struct Hostcall {
       at = is_text ? after_text(at) : at + 1;
     }
     const RecordKind kind = message[0] & 1 ? RecordKind::Stderr : RecordKind::Stdout;
-    return write_record(kind, format, arguments, count) ? printed_length(format, arguments, count) : -1;
+    return write_for_host(table, kind, format, arguments, count, true) ? printed_length(format, arguments, count) : -1;
   }
 
-  // The first word of a call tells whether the message begins or ends, and how many words follow.
-  HIPZE_DEVICE void take(u64* call) {
+  // The first word of a call tells whether the message begins or ends, and how many words follow. One `assert` has
+  // over a dozen calls, so this is kept out of line.
+  __device__ __attribute__((noinline)) void take(const GLOBAL Table* table, u64* call) {
     if (call[0] & 1) length = 0;
     for (u32 i = 0; i < (call[0] >> 5 & 7); i++, length++)
       if (length < MESSAGE_WORDS) message[length] = call[1 + i];
-    call[0] = call[0] & 2 ? print() : call[0] & ~1ul;
+    call[0] = call[0] & 2 ? print(table) : call[0] & ~1ul;
   }
 };
 
@@ -74,5 +74,5 @@ EXPORT void __hipze_amd_hostcall_serve(void* memory) {
   const u32 first = __builtin_ctz(pending), lanes = __hipze_shuffle(it.lanes, first);
   if (__hipze_shuffle(it.service, first) != Hostcall::PRINTF_SERVICE) __hipze_fault(Fault::UnknownHostcall);
   it.is_pending = it.ready_stack = 0;
-  if (lanes >> __hipze_lane() & 1) it.take(it.payload[__hipze_lane()]);
+  if (lanes >> __hipze_lane() & 1) it.take(__hipze_record_table(), it.payload[__hipze_lane()]);
 }

@@ -27,23 +27,23 @@ struct Remainder {
   HIPZE_DEVICE bool take(Specification& it) {
     if (text[at++] != '%') return false;
     const u32 start = at;
-    for (; is_in("-+ #0", text[at]); at++) it.shows_sign |= text[at] == '+' || text[at] == ' ', it.is_alternate |= text[at] == '#';
+    for (; is_in<'-', '+', ' ', '#', '0'>(text[at]); at++)
+      it.shows_sign |= text[at] == '+' || text[at] == ' ', it.is_alternate |= text[at] == '#';
     bool is_whole = take_number(it.width);
     it.width = __builtin_abs(it.width);
     if (text[at] == '.') at++, is_whole &= take_number(it.precision);
-    for (; is_in("hljztLq", text[at]); at++) it.bits = text[at] == 'h' && it.bits > 8 ? it.bits / 2 : 64;
+    for (; is_in<'h', 'l', 'j', 'z', 't', 'L', 'q'>(text[at]); at++)
+      it.bits = text[at] == 'h' && it.bits > 8 ? it.bits / 2 : 64;
     it.letter = text[at++];
-    is_whole &= it.letter == '%' || (is_in("diouxXcpaAeEfFgGsn", it.letter) && take_argument(it.value));
+    const bool is_known = is_in<'d', 'i', 'o', 'u', 'c', 'p', 's', 'n'>(it.letter) || is_in<'x', 'a', 'e', 'f', 'g'>(it.letter | 0x20);
+    is_whole &= it.letter == '%' || (is_known && take_argument(it.value));
     if (!is_whole) at = start;
     return is_whole;
   }
 
  private:
-  static HIPZE_DEVICE bool is_in(const char* letters, char letter) {
-    bool found = false;
-    for (u32 i = 0; letters[i]; i++) found |= letters[i] == letter;
-    return found;
-  }
+  // A string would be a variable, whose users are all copied into the kernel.
+  template <char... letters> static HIPZE_DEVICE bool is_in(char letter) { return (... || (letter == letters)); }
 
   HIPZE_DEVICE bool take_argument(u64& value) { return taken < count && (value = arguments[taken++], true); }
 

@@ -16,7 +16,9 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     for function in unit.module.definitions() {
         let cfg = Cfg::new(function);
         for body in Body::all(&cfg).filter(|body| body.has_own_fence(is_translated)) {
-            with_callees(&body.deciders()).into_iter().for_each(repeat);
+            // All that a translated kernel still calls is the device library's.
+            let reads = if is_translated { body.deciding_reads() } else { with_callees(&body.deciders()) };
+            reads.into_iter().for_each(repeat);
         }
     }
     Ok(())

@@ -1,12 +1,14 @@
 //! Settles what could not be known while instructions were translated one by one: which masks and results are
 //! needed, and which memory an address means.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, bail};
 
 use super::{active, alignment, branches, in_step, waiting, wave::Wave};
 use crate::{
     dump,
-    ir::{AtomicOp, AttributeSite, Builder, Module, Opcode, Type, Value},
+    ir::{AtomicOp, AttributeSite, Builder, Cfg, Module, Opcode, Type, Value},
     passes::{self, primitives::Primitive, space},
 };
 
@@ -140,9 +142,10 @@ impl Wave<'_> {
         }
         let hostcall = uses_hostcall(module).then(|| self.start_hostcall(kernel)).transpose()?;
         private.extend(hostcall.map(|memory| (Aperture::Hostcall, memory)));
+        let retries = hostcall.map(|_| retrying_sleeps(kernel)).unwrap_or_default();
         for call in Placeholder::Sleep.calls(module) {
             let builder = Builder::before(call);
-            match hostcall {
+            match hostcall.filter(|_| !retries.contains(&call)) {
                 Some(memory) => builder.call(self.semantics("hostcall_serve")?, &[generic(&builder, memory)]),
                 None => Primitive::WarpBarrier.call(&builder, &[]),
             };
@@ -230,6 +233,16 @@ fn resolve_arguments(module: &Module, arguments: Value) {
 /// A call to the host needs the hidden argument, and ends in a sleep.
 fn uses_hostcall(module: &Module) -> bool {
     !Placeholder::Hostcall.calls(module).is_empty() && !Placeholder::Sleep.calls(module).is_empty()
+}
+
+/// The sleeps of loops that try an exchange again, which do not wait for the host.
+fn retrying_sleeps(kernel: Value) -> HashSet<Value> {
+    let cfg = Cfg::new(kernel);
+    let loop_of = |instruction: Value| cfg.loop_of[cfg.index(instruction.block())?];
+    let exchanges = kernel.instructions().into_iter().filter(|it| it.is(Opcode::LLVMAtomicCmpXchg));
+    let retrying: HashSet<_> = exchanges.filter_map(loop_of).collect();
+    let is_retry = |&it: &Value| Placeholder::Sleep.is(it) && loop_of(it).is_some_and(|own| retrying.contains(&own));
+    kernel.instructions().into_iter().filter(is_retry).collect()
 }
 
 /// Makes an address a pointer into one of these memories, or else into global memory.
