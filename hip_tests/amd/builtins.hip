@@ -40,6 +40,11 @@ void signed_dots() {
           Words{-128u * (-1 + 2) + 5, -128u * (255 + 2) + 5, 128 * (-1 + 2) + 5, 0x7fffffff, 0x80000000,
                 8 + 5, -8u * 15 + 5, -8u + 5}));
 }
+
+__global__ void swap_halves(unsigned* words) {
+  asm("v_swap_b16 %0.h, %1.l" : "=v"(words[3]), "=v"(words[4]) : "0"(words[0]), "1"(words[1]));
+  asm("v_swap_b16 %0.l, %0.h" : "=v"(words[5]) : "0"(words[1]));
+}
 #else
 using Shorts = short __attribute__((ext_vector_type(2)));
 using Ushorts = unsigned short __attribute__((ext_vector_type(2)));
@@ -65,9 +70,10 @@ __device__ Halves pair(unsigned five, unsigned word) { return __builtin_bit_cast
 #define DOT(x, y) long(__builtin_amdgcn_fdot2(x, y, c, false))
 #define P pair(c, 0x40003c00)
 #define Q pair(c, 0x45004200)
-KERNEL(of_halves, DOT(P, Q), DOT(P.yx, Q), DOT(P.xx, Q.yy), DOT(-P, Q), DOT((Halves{P.x, -P.y}), Q), DOT(P, (Halves{4, 4})))
+KERNEL(of_halves, DOT(P, Q), DOT(P.yx, Q), DOT(P.xx, Q.yy), DOT(-P, Q), DOT((Halves{P.x, -P.y}), Q), DOT(P, (Halves{4, 4})),
+       long(__builtin_amdgcn_fdot2(P, Q, c, true)))
 
-void dots_of_halves() { EXPECT((results_of(of_halves, 6) == Words{18, 16, 15, -8u, -2u, 17})); }
+void dots_of_halves() { EXPECT((results_of(of_halves, 7) == Words{18, 16, 15, -8u, -2u, 17, 18})); }
 
 // ROCm 6 makes `__smid` of the engine, the array and the processor in the register HW_ID1, and ROCm 5 of another.
 #define FIELD(size, offset) __builtin_amdgcn_s_getreg((size - 1) << 11 | offset << 6 | 23)
@@ -90,4 +96,7 @@ int main() {
   signed_dots();
   dots_of_halves();
   processors();
+#ifdef GFX11
+  EXPECT((results_of(swap_halves, 3) == Words{0x02038000, 0xff008000, 0x0203ff00}));
+#endif
 }

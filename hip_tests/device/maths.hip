@@ -1,4 +1,6 @@
 // The accuracy of the maths functions, against the host's long double. docs/device-language.md has the same limits.
+#include <hip/hip_fp16.h>
+
 #include <cfenv>
 #include <cfloat>
 #include <cmath>
@@ -195,6 +197,7 @@ CASE(integer_intrinsics) {
                    __mul64hi(zero - 4ll, 1ll << 62) == -1 && __mul24(zero + 0x1ffffff, 5) == -5 &&
                    __hadd(zero + INT_MAX, INT_MAX - 1) == INT_MAX - 1 && __rhadd(zero - 3, 0) == -1 &&
                    __sad(zero - 5, 7, 1) == 13 && amd_mixed_dot(char4(zero - 1, 2, 3, 4), char4(5), 2, false) == 42);
+  EXPECT_ON_DEVICE(amd_mixed_dot(__half2(zero + 1, 2), __half2(3, 5), 4, true) == 17);
 }
 
 // Programs compare such values with the host's, whose error is as small.

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use hipze_code_object::convention::{GRID_SYNC_BYTES, GridState};
+use hipze_code_object::convention::{AmdGridState, GRID_SYNC_BYTES, GridState};
 use hipze_code_object::manifest::{self, Hidden};
 use hipze_code_object::variant::Variant;
 use rustc_hash::FxHashMap;
@@ -214,7 +214,8 @@ impl<'a> Launch<'a> {
             ensure(session.device.hardware.has_cooperative_launch, Error::NotSupported)?;
             ensure(self.blocks() <= found.object.max_cooperative_groups()?.into(), Error::CooperativeLaunchTooLarge)?;
         }
-        let (is_spilled, size) = (found.layout.spilled, GRID_SYNC_BYTES + found.block.len());
+        let (is_spilled, is_translated) = (found.layout.spilled, found.layout.translated);
+        let size = GRID_SYNC_BYTES + found.block.len();
         if let Some(small) = lane.scratch().launch_memory.take_if(|memory| memory.size < size) {
             lane.defer(small)?;
         }
@@ -235,15 +236,30 @@ impl<'a> Launch<'a> {
             found.is_set = true;
         }
         if self.is_cooperative {
-            lane.list().fill(grid_sync, &[0], GRID_SYNC_BYTES)?;
-        }
-        if let Some(state) = self.among_grids {
-            // SAFETY: the structure consists of numbers, without padding.
-            let bytes = unsafe { std::slice::from_raw_parts((&raw const *state).cast(), size_of_val(state)) };
-            memory::upload(session, lane, grid_sync, bytes)?;
+            self.start_grid(session, lane, grid_sync, is_translated)?;
         }
         let (list, scratch) = lane.parts();
         list.launch(&mut kernel(self, &mut scratch.kernels).object, self.grid, self.is_cooperative)
+    }
+
+    /// Sets up what the blocks of a cooperative launch share.
+    fn start_grid(&self, session: &Session, lane: &mut Lane, address: usize, is_translated: bool) -> Result {
+        fn bytes<T>(state: &T) -> &[u8] {
+            // SAFETY: both structures consist of numbers, without padding.
+            unsafe { std::slice::from_raw_parts((&raw const *state).cast(), size_of::<T>()) }
+        }
+        if !is_translated {
+            lane.list().fill(address, &[0], GRID_SYNC_BYTES)?;
+            return self.among_grids.map_or(Ok(()), |state| memory::upload(session, lane, address, bytes(state)));
+        }
+        let GridState { multi_arrivals, threads_before, all_threads, grid_rank, grid_count, arrivals } =
+            self.among_grids.copied().unwrap_or_default();
+        // Translated atomics reach only their own GPU, so a barrier of all grids must fault there rather than hang.
+        let multi_arrivals = if session.device.hardware.is_gpu { 0 } else { multi_arrivals };
+        let blocks = self.blocks() as u64;
+        let state =
+            AmdGridState { multi_arrivals, grid_rank, grid_count, threads_before, all_threads, arrivals, blocks };
+        memory::upload(session, lane, address, bytes(&state))
     }
 }
 

@@ -21,7 +21,7 @@ pub const MAX_BLOCK_THREADS: u32 = 1024;
 /// The largest block passed by value: Intel's limit of 2,048 bytes, less the shared memory pointer.
 pub const MAX_DIRECT_BLOCK_BYTES: u32 = 2040;
 
-/// The size of the memory behind [`crate::manifest::Hidden::GridSync`]: a [`GridState`], and zeros.
+/// The size of the memory behind [`crate::manifest::Hidden::GridSync`]: a [`GridState`] or an [`AmdGridState`], and zeros.
 pub const GRID_SYNC_BYTES: usize = 64;
 
 /// What the blocks of a cooperative launch share. It starts as zeros, unless the launch spans devices.
@@ -38,6 +38,20 @@ pub struct GridState {
     pub all_threads: u64,
     pub grid_rank: u32,
     pub grid_count: u32,
+}
+
+/// The same for a translated kernel, as AMD's device library expects it.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct AmdGridState {
+    /// The address of a zeroed word that all grids of the launch count in with atomics, or 0.
+    pub multi_arrivals: u64,
+    pub grid_rank: u32,
+    pub grid_count: u32,
+    pub threads_before: u64,
+    pub all_threads: u64,
+    pub arrivals: u64,
+    pub blocks: u64,
 }
 
 /// The `SpecId` of the 32-bit specialisation constant that holds [`Rows::constant`].

@@ -310,6 +310,13 @@ AMD(u64, cycles, (), __builtin_amdgcn_s_memtime())
 AMD(u32, place, (), __smid() % 16 << 8 | __smid() / 16 % 4 << 13)
 AMD(u32, place1, (), __smid() % 16 << 10 | __smid() / 16 % 2 << 16 | __smid() / 32 % 8 << 18)
 
+// One wave of each block comes here, and waits for so many others. The counter is `arrivals` of `AmdGridState`.
+EXPORT_INLINE void __hipze_amd_grid_barrier(u32 others, bool is_active) {
+  if (!__ockl_grid_is_valid()) __hipze_fault(Fault::GridSyncWithoutCooperativeLaunch);
+  if (__hipze_lane() == __builtin_ctzg(__hipze_ballot(is_active), 32)) await_arrivals((GLOBAL u64*)__hipze_grid_state() + 4, others + 1ul);
+  __hipze_warp_barrier();
+}
+
 // The lanes that cross-lane instructions read, or -1; and the lane that sends to this one in `ds_permute`.
 AMD1(int, dpp_source, dpp_source(__hipze_lane(), a))
 AMD1(int, swizzle_source, swizzle_source(__hipze_lane(), a))

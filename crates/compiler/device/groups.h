@@ -49,18 +49,19 @@ BLOCK_REDUCTION(or, 0)
 
 EXPORT int __ockl_grid_is_valid() { return __hipze_grid_state() != nullptr; }
 
-// The state counts the arrivals of blocks since the launch, so it needs no reset between barriers.
+// The counter runs on from the launch, so it needs no reset between barriers.
+static HIPZE_DEVICE void await_arrivals(GLOBAL u64* arrivals, u64 members) {
+  const u64 goal = (__hip_atomic_fetch_add(arrivals, 1, DEVICE_RELAXED) / members + 1) * members;
+  while (__hip_atomic_load(arrivals, DEVICE_RELAXED) < goal) {
+  }
+}
+
 EXPORT void __ockl_grid_sync() {
   if (!__ockl_grid_is_valid()) __hipze_fault(Fault::GridSyncWithoutCooperativeLaunch);
-  GLOBAL u64* arrivals = &__hipze_grid_state()->arrivals;
   __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE);
   __hipze_barrier();
-  if ((__hipze_thread_idx(0) | __hipze_thread_idx(1) | __hipze_thread_idx(2)) == 0) {
-    const u64 blocks = product(__hipze_grid_dim);
-    const u64 goal = (__hip_atomic_fetch_add(arrivals, 1, DEVICE_RELAXED) / blocks + 1) * blocks;
-    while (__hip_atomic_load(arrivals, DEVICE_RELAXED) < goal) {
-    }
-  }
+  if ((__hipze_thread_idx(0) | __hipze_thread_idx(1) | __hipze_thread_idx(2)) == 0)
+    await_arrivals(&__hipze_grid_state()->arrivals, product(__hipze_grid_dim));
   __hipze_barrier();
   __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE);
 }

@@ -129,9 +129,9 @@ EXPORT int __ocml_isinf_f16(f16 x) { return __builtin_isinf(x); }
 EXPORT int __ocml_isnan_f16(f16 x) { return __builtin_isnan(x); }
 EXPORT i16x2 __ocml_isinf_2f16(f16x2 x) { return {short(-__ocml_isinf_f16(x.x)), short(-__ocml_isinf_f16(x.y))}; }
 EXPORT i16x2 __ocml_isnan_2f16(f16x2 x) { return {short(-__ocml_isnan_f16(x.x)), short(-__ocml_isnan_f16(x.y))}; }
-EXPORT f32 __ockl_fdot2(f16x2 x, f16x2 y, f32 sum, bool saturate) {
-  const f32 dot = ocml::fma(f32(x.y), f32(y.y), ocml::fma(f32(x.x), f32(y.x), sum));
-  return saturate ? ocml::fmin(ocml::fmax(dot, 0.f), 1.f) : dot;
+// As on AMD, only integers saturate.
+EXPORT f32 __ockl_fdot2(f16x2 x, f16x2 y, f32 sum, bool) {
+  return ocml::fma(f32(x.y), f32(y.y), ocml::fma(f32(x.x), f32(y.x), sum));
 }
 
 #define CONVERSION_IN(mode, To, from, From)                                \

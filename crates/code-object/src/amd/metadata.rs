@@ -90,7 +90,7 @@ impl KernelInfo {
     /// How the translated kernel is launched. It computes AMD's hidden arguments from ours.
     pub fn layout(&self) -> Kernel {
         let mut end = self.explicit_bytes().next_multiple_of(8);
-        let hidden = [Hidden::Segment, Hidden::BlockDim, Hidden::DynamicSharedBytes].map(|kind| {
+        let hidden = [Hidden::Segment, Hidden::BlockDim, Hidden::DynamicSharedBytes, Hidden::GridSync].map(|kind| {
             end += kind.size();
             HiddenArgument { kind, offset: end - kind.size() }
         });

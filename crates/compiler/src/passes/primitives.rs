@@ -87,7 +87,7 @@ impl Primitive {
     pub fn call(self, builder: &Builder, arguments: &[Value]) -> Value {
         let result = match self {
             Self::Fault | Self::WarpBarrier => Type::void(),
-            Self::Segment | Self::RecordTable => Type::pointer(space::GLOBAL),
+            Self::Segment | Self::RecordTable | Self::GridState => Type::pointer(space::GLOBAL),
             Self::Clock => Type::i64(),
             _ => Type::i32(),
         };

@@ -147,6 +147,19 @@ impl Wave<'_> {
                 self.write(operand(1)?, first)?;
                 second
             }
+            "v_swap_b16" => {
+                let half = Type::int(16);
+                let values = [self.source(instruction, 0, 1, half)?, self.source(instruction, 0, 0, half)?];
+                for (to, value) in instruction.operands.iter().zip(values) {
+                    self.write_field(to, value, if to.high { 16 } else { 0 })?;
+                }
+                return instruction.allow(&[]).map(|()| true);
+            }
+            "ds_gws_barrier" => {
+                let (others, active) = (self.integer(operand(0)?, 32)?, self.active());
+                self.builder.call(self.semantics("grid_barrier")?, &[others, active]);
+                return instruction.allow(&["gds"]).map(|()| true);
+            }
             "v_movrels_b32" => {
                 self.indexed(operand(1)?)?.into_iter().fold(Value::i32(0), |found, (register, is_picked)| {
                     let value = self.get(register);

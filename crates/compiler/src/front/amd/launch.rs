@@ -67,7 +67,8 @@ impl<'a> Wave<'a> {
         primitive.call(&self.builder, &[Value::i32(axis)])
     }
 
-    fn fill_arguments(&self) {
+    fn fill_arguments(&mut self) {
+        let no_buffer = self.refusal("it prints to a buffer; rebuild it without -mprintf-kind=buffered".into());
         let builder = &self.builder;
         let put = |offset: u32, bytes: u32, value| {
             let place = builder.offset(self.memories.arguments, Value::i64(offset.into()));
@@ -97,6 +98,8 @@ impl<'a> Wave<'a> {
                 "shared_base" => Value::i32(Aperture::Shared as u32),
                 "private_base" => Value::i32(Aperture::Scratch as u32),
                 "hostcall_buffer" => self.pack(Value::i32(0), Placeholder::Hostcall.call(builder, &[])),
+                "multigrid_sync_arg" => builder.ptr_to_int(Primitive::GridState.call(builder, &[]), Type::i64()),
+                "printf_buffer" => no_buffer,
                 // Offsets and remainders are 0. So are the addresses of services that we lack, whose use then faults.
                 _ => Value::i32(0),
             };

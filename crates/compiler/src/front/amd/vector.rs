@@ -83,6 +83,7 @@ impl Wave<'_> {
         } else if name.starts_with("v_dot") {
             return self.dot(instruction);
         }
+        ensure!(!name.starts_with("v_wmma_"), "matrix instructions are not supported");
         let is_plain = ["v_cmp", "v_cndmask"].iter().any(|family| name.starts_with(family)) || name.contains("_co_");
         let scaling: &[&str] = if is_plain { &[] } else { &["clamp", "mul", "div"] };
         instruction.allow(&[&SDWA_MODIFIERS[..], &DPP_MODIFIERS, &["op_sel"], scaling].concat())?;
@@ -167,7 +168,7 @@ impl Wave<'_> {
         })
     }
 
-    fn flushed(&mut self, value: Value) -> Value {
+    pub fn flushed(&mut self, value: Value) -> Value {
         if !self.flushes || value.ty() != Type::f32() {
             return value;
         }
