@@ -24,6 +24,16 @@ __global__ void meet_by_votes(int* cells) {
 
 enum Pause { block_fence, device_fence, nap, clobber, global_clobber, fence_and_barrier };
 
+// The loop writes memory that its flag could lie in.
+__global__ void poll_and_count(int* cells) {
+  if (__builtin_amdgcn_readfirstlane(threadIdx.x) != 0) {
+    atomicExch(cells + 1, 1);
+    return;
+  }
+  for (; !cells[1]; cells[64 + threadIdx.x]++) __threadfence_block();
+  atomicAdd(cells, 1);
+}
+
 // The load is a plain one, and only the pause makes the compiler repeat it.
 template <Pause pause> __global__ void poll_plainly(int* cells) {
   __shared__ int shared[32], spins[32];
@@ -77,6 +87,7 @@ void check(void (*kernel)(int*), int blocks) {
 int main() {
   check(meet_through_shared_memory, 32);
   check(meet_by_votes, 32);
+  check(poll_and_count, 1);
   check(poll_plainly<block_fence>, 1);
   check(poll_plainly<device_fence>, 1);
   check(poll_plainly<nap>, 1);

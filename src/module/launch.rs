@@ -255,7 +255,7 @@ impl<'a> Launch<'a> {
         let GridState { multi_arrivals, threads_before, all_threads, grid_rank, grid_count, arrivals } =
             self.among_grids.copied().unwrap_or_default();
         // Translated atomics reach only their own GPU, so a barrier of all grids must fault there rather than hang.
-        let multi_arrivals = if session.device.hardware.is_gpu { 0 } else { multi_arrivals };
+        let multi_arrivals = if session.device.hardware.is_gpu && grid_count > 1 { 0 } else { multi_arrivals };
         let blocks = self.blocks() as u64;
         let state =
             AmdGridState { multi_arrivals, grid_rank, grid_count, threads_before, all_threads, arrivals, blocks };

@@ -34,6 +34,10 @@ impl KernelFault {
             (Fault::StackOverflow, "a kernel's recursion overflowed its stack; rebuild with -DHIPZE_STACK_BYTES=N"),
             (Fault::BadFunctionPointer, "a kernel called through a pointer that is no function of that type"),
             (Fault::UnknownHostcall, "device malloc in AMD machine code is not supported; rebuild with hipze's hipcc"),
+            (
+                Fault::BufferedPrintf,
+                "this printf is not supported in AMD machine code; rebuild without -mprintf-kind=buffered",
+            ),
             (Fault::GridSyncWithoutCooperativeLaunch, "a kernel synchronised its grid without a cooperative launch"),
         ];
         if self.0 == Fault::Assert as u64 {

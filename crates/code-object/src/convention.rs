@@ -152,6 +152,8 @@ pub enum Fault {
     GridSyncWithoutCooperativeLaunch = 5,
     /// Translated machine code asked its host for something other than printing.
     UnknownHostcall = 6,
+    /// Translated machine code that was built with `-mprintf-kind=buffered` came to a `printf`.
+    BufferedPrintf = 7,
 }
 
 /// The low half of a record's header word. The high half is the record's length in words, header included.

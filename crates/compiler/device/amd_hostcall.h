@@ -76,3 +76,5 @@ EXPORT void __hipze_amd_hostcall_serve(void* memory) {
   it.is_pending = it.ready_stack = 0;
   if (lanes >> __hipze_lane() & 1) it.take(__hipze_record_table(), it.payload[__hipze_lane()]);
 }
+
+EXPORT void __hipze_amd_buffered_printf() { __hipze_fault(Fault::BufferedPrintf); }

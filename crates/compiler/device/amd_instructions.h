@@ -313,7 +313,11 @@ AMD(u32, place1, (), __smid() % 16 << 10 | __smid() / 16 % 2 << 16 | __smid() / 
 // One wave of each block comes here, and waits for so many others. The counter is `arrivals` of `AmdGridState`.
 EXPORT_INLINE void __hipze_amd_grid_barrier(u32 others, bool is_active) {
   if (!__ockl_grid_is_valid()) __hipze_fault(Fault::GridSyncWithoutCooperativeLaunch);
-  if (__hipze_lane() == __builtin_ctzg(__hipze_ballot(is_active), 32)) await_arrivals((GLOBAL u64*)__hipze_grid_state() + 4, others + 1ul);
+  if (__hipze_lane() == __builtin_ctzg(__hipze_ballot(is_active), 32)) {
+    __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE);
+    await_arrivals((GLOBAL u64*)__hipze_grid_state() + 4, others + 1ul);
+    __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE);
+  }
   __hipze_warp_barrier();
 }
 

@@ -64,13 +64,15 @@ impl<'a> Body<'a> {
         })
     }
 
-    /// Barriers bring fences with them: from source only for one thread, as a sleep does, and from machine code any
-    /// but the strongest kind.
+    /// Barriers bring fences with them. From source those are for one thread, as a sleep's is. In machine code they can
+    /// also be releases.
     fn has_own_fence(&self, is_translated: bool) -> bool {
         let is_barrier = |&it: &Value| matches!(Primitive::of(it), Some(Primitive::Barrier | Primitive::WarpBarrier));
         let has_barrier = self.instructions.iter().any(is_barrier);
         let is_own = |fence: Value| match is_translated {
-            true => fence.ordering() == Ordering::LLVMAtomicOrderingSequentiallyConsistent,
+            true => {
+                fence.ordering() == Ordering::LLVMAtomicOrderingSequentiallyConsistent || fence.has_scope("workgroup")
+            }
             false => !fence.has_scope("singlethread"),
         };
         with_callees(&self.instructions).into_iter().any(|it| it.is(LLVMFence) && (!has_barrier || is_own(it)))

@@ -1,20 +1,16 @@
 //! Settles what could not be known while instructions were translated one by one: which masks and results are
 //! needed, and which memory an address means.
 
-use std::collections::HashSet;
-
 use anyhow::{Result, bail};
 
-use super::{active, alignment, branches, in_step, waiting, wave::Wave};
+use super::{active, alignment, branches, hostcall, in_step, waiting, wave::Wave};
 use crate::{
     dump,
-    ir::{AtomicOp, AttributeSite, Builder, Cfg, Module, Opcode, Type, Value},
+    ir::{AttributeSite, Builder, Module, Type, Value},
     passes::{self, primitives::Primitive, space},
 };
 
 const SIMPLIFY: &str = "function(sroa,early-cse,adce,instcombine<no-verify-fixpoint>,simplifycfg,adce)";
-/// Room for `Hostcall` in the device library.
-const HOSTCALL_BYTES: u64 = 6400;
 
 /// The high half of the addresses of a memory that is not global. No allocation lies there.
 #[derive(Clone, Copy)]
@@ -23,6 +19,8 @@ pub enum Aperture {
     Scratch = 2 << 16,
     Arguments = 3 << 16,
     Hostcall = 4 << 16,
+    /// It has no memory: an access ends the kernel.
+    PrintfBuffer = 5 << 16,
 }
 
 pub struct Memories {
@@ -140,17 +138,9 @@ impl Wave<'_> {
         if is_around(Placeholder::Arguments) {
             private.push((Aperture::Arguments, arguments));
         }
-        let hostcall = uses_hostcall(module).then(|| self.start_hostcall(kernel)).transpose()?;
+        let hostcall = hostcall::is_used(module).then(|| self.start_hostcall(kernel)).transpose()?;
         private.extend(hostcall.map(|memory| (Aperture::Hostcall, memory)));
-        let retries = hostcall.map(|_| retrying_sleeps(kernel)).unwrap_or_default();
-        for call in Placeholder::Sleep.calls(module) {
-            let builder = Builder::before(call);
-            match hostcall.filter(|_| !retries.contains(&call)) {
-                Some(memory) => builder.call(self.semantics("hostcall_serve")?, &[generic(&builder, memory)]),
-                None => Primitive::WarpBarrier.call(&builder, &[]),
-            };
-            call.erase();
-        }
+        self.replace_sleeps(kernel, hostcall)?;
         for call in Placeholder::Global.calls(module) {
             resolve(call, &private);
         }
@@ -164,6 +154,7 @@ impl Wave<'_> {
         }
         module.run_passes(SIMPLIFY, None)?;
         waiting::mark(kernel, self.has_one_unit);
+        self.refuse_buffered_printf(kernel)?;
         if let Some(unknown) = Placeholder::Unknown.calls(module).first() {
             bail!("{}", self.refusals[unknown.operand(0).as_u64().unwrap_or(0) as usize]);
         }
@@ -186,18 +177,6 @@ impl Wave<'_> {
         alignment::infer(kernel, module.layout());
         module.run_passes("globaldce", None)
     }
-
-    fn start_hostcall(&self, kernel: Value) -> Result<Value> {
-        let memory = Builder::at_start(kernel.entry()).alloca(Type::i64().array(HOSTCALL_BYTES / 8));
-        // Inlining the call splits its block, and all variables must stay in the first.
-        let last = kernel.entry().instructions().into_iter().rfind(|instruction| instruction.is(Opcode::LLVMAlloca));
-        let builder = Builder::after(last.unwrap_or(memory));
-        builder.call(
-            self.semantics("hostcall_start")?,
-            &[generic(&builder, memory), Value::i64((Aperture::Hostcall as u64) << 32)],
-        );
-        Ok(memory)
-    }
 }
 
 /// While all lanes run together, a vote on a constant is one.
@@ -211,7 +190,7 @@ fn fold_votes(module: &Module) -> Result<()> {
     module.run_passes("function(early-cse,adce)", None)
 }
 
-fn generic(builder: &Builder, pointer: Value) -> Value {
+pub fn generic(builder: &Builder, pointer: Value) -> Value {
     builder.address_space_cast(pointer, Type::pointer(space::GENERIC))
 }
 
@@ -230,21 +209,6 @@ fn resolve_arguments(module: &Module, arguments: Value) {
     }
 }
 
-/// A call to the host needs the hidden argument, and ends in a sleep.
-fn uses_hostcall(module: &Module) -> bool {
-    !Placeholder::Hostcall.calls(module).is_empty() && !Placeholder::Sleep.calls(module).is_empty()
-}
-
-/// The sleeps of loops that try an exchange again, which do not wait for the host.
-fn retrying_sleeps(kernel: Value) -> HashSet<Value> {
-    let cfg = Cfg::new(kernel);
-    let loop_of = |instruction: Value| cfg.loop_of[cfg.index(instruction.block())?];
-    let exchanges = kernel.instructions().into_iter().filter(|it| it.is(Opcode::LLVMAtomicCmpXchg));
-    let retrying: HashSet<_> = exchanges.filter_map(loop_of).collect();
-    let is_retry = |&it: &Value| Placeholder::Sleep.is(it) && loop_of(it).is_some_and(|own| retrying.contains(&own));
-    kernel.instructions().into_iter().filter(is_retry).collect()
-}
-
 /// Makes an address a pointer into one of these memories, or else into global memory.
 fn resolve(call: Value, memories: &[(Aperture, Value)]) {
     let (builder, high) = (Builder::before(call), call.operand(1));
@@ -258,34 +222,7 @@ fn resolve(call: Value, memories: &[(Aperture, Value)]) {
     });
     if memories.iter().any(|(aperture, _)| matches!(aperture, Aperture::Hostcall)) {
         let is_private = is_in(Aperture::Hostcall);
-        call.users().into_iter().for_each(|user| unless_private(user, is_private));
+        call.users().into_iter().for_each(|user| hostcall::unless_private(user, is_private));
     }
     call.replace(pointer);
-}
-
-/// GPUs have no atomics on private memory, which needs none. Calls to the host only add, exchange and compare.
-fn unless_private(atomic: Value, is_private: Value) {
-    let is_exchange = atomic.is(Opcode::LLVMAtomicCmpXchg);
-    let is_addition = atomic.is(Opcode::LLVMAtomicRMW) && atomic.atomic_op() == AtomicOp::LLVMAtomicRMWBinOpAdd;
-    if !is_exchange && !is_addition {
-        return;
-    }
-    let before = atomic.block();
-    let locked = before.split_before(atomic);
-    let (after, plain) =
-        (locked.split_before(atomic.next().expect("the block goes on")), before.append_after("private"));
-    Builder::at_end(before).branch_if(is_private, plain, locked);
-    Builder::at_end(locked).branch(after);
-    let (builder, pointer, value) = (Builder::at_end(plain), atomic.operand(0), atomic.operand(1));
-    let old = builder.load(value.ty(), pointer);
-    let matches = builder.eq(old, value);
-    builder.store(
-        if is_exchange { builder.select(matches, atomic.operand(2), old) } else { builder.add(old, value) },
-        pointer,
-    );
-    let result = if is_exchange { builder.compose(atomic.ty(), &[old, matches]) } else { old };
-    builder.branch(after);
-    let phi = Builder::at_start(after).phi(atomic.ty(), &[(result, plain)]);
-    atomic.replace_uses(phi);
-    phi.add_incoming(atomic, locked);
 }

@@ -67,8 +67,7 @@ impl<'a> Wave<'a> {
         primitive.call(&self.builder, &[Value::i32(axis)])
     }
 
-    fn fill_arguments(&mut self) {
-        let no_buffer = self.refusal("it prints to a buffer; rebuild it without -mprintf-kind=buffered".into());
+    fn fill_arguments(&self) {
         let builder = &self.builder;
         let put = |offset: u32, bytes: u32, value| {
             let place = builder.offset(self.memories.arguments, Value::i64(offset.into()));
@@ -99,7 +98,7 @@ impl<'a> Wave<'a> {
                 "private_base" => Value::i32(Aperture::Scratch as u32),
                 "hostcall_buffer" => self.pack(Value::i32(0), Placeholder::Hostcall.call(builder, &[])),
                 "multigrid_sync_arg" => builder.ptr_to_int(Primitive::GridState.call(builder, &[]), Type::i64()),
-                "printf_buffer" => no_buffer,
+                "printf_buffer" => Value::i64((Aperture::PrintfBuffer as u64) << 32),
                 // Offsets and remainders are 0. So are the addresses of services that we lack, whose use then faults.
                 _ => Value::i32(0),
             };

@@ -17,6 +17,7 @@ mod fences;
 mod finish;
 mod flow;
 mod global_order;
+mod hostcall;
 mod in_step;
 mod lanes;
 mod launch;

@@ -216,11 +216,7 @@ impl<'a> Wave<'a> {
     }
 
     pub fn unknown_because(&mut self, instruction: &Instruction, cause: &str) -> Value {
-        self.refusal(format!("`{}` at {:#x}: {cause}", instruction.text, instruction.address))
-    }
-
-    pub fn refusal(&mut self, message: String) -> Value {
-        self.refusals.push(message);
+        self.refusals.push(format!("`{}` at {:#x}: {cause}", instruction.text, instruction.address));
         Placeholder::Unknown.call(&self.builder, &[Value::i32(self.refusals.len() as u32 - 1)])
     }
 

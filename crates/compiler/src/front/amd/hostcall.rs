@@ -1,0 +1,100 @@
+//! Connects the calls that machine code makes to its host with `device/amd_hostcall.h`, which serves them in the warp.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::{
+    finish::{Aperture, Placeholder, generic},
+    wave::Wave,
+};
+use crate::{
+    ir::{AtomicOp, Builder, Cfg, Module, Opcode, Type, Value},
+    passes::{primitives::Primitive, walk},
+};
+
+/// Room for `Hostcall` in the device library.
+const HOSTCALL_BYTES: u64 = 6400;
+
+impl Wave<'_> {
+    pub fn start_hostcall(&self, kernel: Value) -> Result<Value> {
+        let memory = Builder::at_start(kernel.entry()).alloca(Type::i64().array(HOSTCALL_BYTES / 8));
+        // Inlining the call splits its block, and all variables must stay in the first.
+        let last = kernel.entry().instructions().into_iter().rfind(|instruction| instruction.is(Opcode::LLVMAlloca));
+        let builder = Builder::after(last.unwrap_or(memory));
+        builder.call(
+            self.semantics("hostcall_start")?,
+            &[generic(&builder, memory), Value::i64((Aperture::Hostcall as u64) << 32)],
+        );
+        Ok(memory)
+    }
+
+    /// A warp serves its own call where it would sleep until the answer comes.
+    pub fn replace_sleeps(&self, kernel: Value, hostcall: Option<Value>) -> Result<()> {
+        let retries = hostcall.map(|_| retrying_sleeps(kernel)).unwrap_or_default();
+        for call in Placeholder::Sleep.calls(self.module) {
+            let builder = Builder::before(call);
+            match hostcall.filter(|_| !retries.contains(&call)) {
+                Some(memory) => builder.call(self.semantics("hostcall_serve")?, &[generic(&builder, memory)]),
+                None => Primitive::WarpBarrier.call(&builder, &[]),
+            };
+            call.erase();
+        }
+        Ok(())
+    }
+
+    /// Unoptimised code hides the buffer's address, and makes an illegal access instead.
+    pub fn refuse_buffered_printf(&self, kernel: Value) -> Result<()> {
+        for access in kernel.instructions().into_iter().filter(|&access| is_in_printf_buffer(access)) {
+            Builder::before(access).call(self.semantics("buffered_printf")?, &[]);
+        }
+        Ok(())
+    }
+}
+
+/// A call to the host needs the hidden argument, and ends in a sleep.
+pub fn is_used(module: &Module) -> bool {
+    !Placeholder::Hostcall.calls(module).is_empty() && !Placeholder::Sleep.calls(module).is_empty()
+}
+
+fn is_in_printf_buffer(access: Value) -> bool {
+    let base = walk::address(access).map(walk::base).filter(|base| base.const_opcode() == Some(Opcode::LLVMIntToPtr));
+    base.and_then(|base| base.operand(0).as_u64()).is_some_and(|address| address >> 32 == Aperture::PrintfBuffer as u64)
+}
+
+/// The sleeps of loops that try an exchange again, which do not wait for the host.
+fn retrying_sleeps(kernel: Value) -> HashSet<Value> {
+    let cfg = Cfg::new(kernel);
+    let loop_of = |instruction: Value| cfg.loop_of[cfg.index(instruction.block())?];
+    let exchanges = kernel.instructions().into_iter().filter(|it| it.is(Opcode::LLVMAtomicCmpXchg));
+    let retrying: HashSet<_> = exchanges.filter_map(loop_of).collect();
+    let is_retry = |&it: &Value| Placeholder::Sleep.is(it) && loop_of(it).is_some_and(|own| retrying.contains(&own));
+    kernel.instructions().into_iter().filter(is_retry).collect()
+}
+
+/// GPUs have no atomics on private memory, which needs none. Calls to the host only add, exchange and compare.
+pub fn unless_private(atomic: Value, is_private: Value) {
+    let is_exchange = atomic.is(Opcode::LLVMAtomicCmpXchg);
+    let is_addition = atomic.is(Opcode::LLVMAtomicRMW) && atomic.atomic_op() == AtomicOp::LLVMAtomicRMWBinOpAdd;
+    if !is_exchange && !is_addition {
+        return;
+    }
+    let before = atomic.block();
+    let locked = before.split_before(atomic);
+    let (after, plain) =
+        (locked.split_before(atomic.next().expect("the block goes on")), before.append_after("private"));
+    Builder::at_end(before).branch_if(is_private, plain, locked);
+    Builder::at_end(locked).branch(after);
+    let (builder, pointer, value) = (Builder::at_end(plain), atomic.operand(0), atomic.operand(1));
+    let old = builder.load(value.ty(), pointer);
+    let matches = builder.eq(old, value);
+    builder.store(
+        if is_exchange { builder.select(matches, atomic.operand(2), old) } else { builder.add(old, value) },
+        pointer,
+    );
+    let result = if is_exchange { builder.compose(atomic.ty(), &[old, matches]) } else { old };
+    builder.branch(after);
+    let phi = Builder::at_start(after).phi(atomic.ty(), &[(result, plain)]);
+    atomic.replace_uses(phi);
+    phi.add_incoming(atomic, locked);
+}
