@@ -22,8 +22,6 @@ __global__ void meet_by_votes(int* cells) {
   if (threadIdx.x == 0) atomicAdd(cells, anyone);
 }
 
-enum Pause { block_fence, device_fence, nap, clobber, global_clobber, fence_and_barrier };
-
 // The loop writes memory that its flag could lie in.
 __global__ void poll_and_count(int* cells) {
   if (__builtin_amdgcn_readfirstlane(threadIdx.x) != 0) {
@@ -33,6 +31,8 @@ __global__ void poll_and_count(int* cells) {
   for (; !cells[1]; cells[64 + threadIdx.x]++) __threadfence_block();
   atomicAdd(cells, 1);
 }
+
+enum Pause { block_fence, device_fence, nap, clobber, global_clobber, fence_and_barrier };
 
 // The load is a plain one, and only the pause makes the compiler repeat it.
 template <Pause pause> __global__ void poll_plainly(int* cells) {
@@ -45,7 +45,9 @@ template <Pause pause> __global__ void poll_plainly(int* cells) {
     atomicExch(&flag, 1);
     return;
   }
-  for (; !flag; spins[lane]++) {
+  for (int rounds = 0; !flag; spins[lane]++) {
+    // In machine code, only the lack of such a write shows that form to be a wait.
+    if (pause != global_clobber) cells[64 + lane] = ++rounds;
     if (pause == block_fence) __threadfence_block();
     if (pause == device_fence) __threadfence();
     if (pause == nap) __builtin_amdgcn_s_sleep(1);
