@@ -41,7 +41,7 @@ struct Hostcall {
   }
 
   // The first word of a call tells whether the message begins or ends, and how many words follow. One `assert` has
-  // over a dozen calls, so this is kept out of line.
+  // about ten calls, so this is kept out of line.
   __device__ __attribute__((noinline)) void take(const GLOBAL Table* table, u64* call) {
     if (call[0] & 1) length = 0;
     for (u32 i = 0; i < (call[0] >> 5 & 7); i++, length++)
@@ -76,5 +76,3 @@ EXPORT void __hipze_amd_hostcall_serve(void* memory) {
   it.is_pending = it.ready_stack = 0;
   if (lanes >> __hipze_lane() & 1) it.take(__hipze_record_table(), it.payload[__hipze_lane()]);
 }
-
-EXPORT void __hipze_amd_buffered_printf() { __hipze_fault(Fault::BufferedPrintf); }

@@ -48,14 +48,6 @@ template <class Word> HIPZE_DEVICE Word pair_dot(Word a, Word b, Word sum, bool 
   return saturate ? median(dot, lowest, lowest + 0xffffffff) : dot;
 }
 
-template <u32 bits> HIPZE_DEVICE int mixed_dot(u32 a, bool a_is_signed, u32 b, bool b_is_signed, int sum, bool saturate) {
-  const auto top = [](u32 word, bool is_signed) { return is_signed ? int(word) >> (32 - bits) : int(word >> (32 - bits)); };
-  int dot = 0;
-#pragma unroll
-  for (u32 up = 0; up < 32; up += bits) dot += top(a << up, a_is_signed) * top(b << up, b_is_signed);
-  return saturate ? __builtin_elementwise_add_sat(dot, sum) : int(u32(dot) + u32(sum));
-}
-
 HIPZE_DEVICE f16 toward_zero(float a) {
   const f16 nearest = a;
   return __builtin_fabsf(nearest) > __builtin_fabsf(a) ? half(__builtin_bit_cast(u16, nearest) - 1) : nearest;
@@ -227,8 +219,8 @@ AMD_DOT(int, v_dot8_i32_i4, packed_dot<4>)
 AMD_DOT(u32, v_dot8_u32_u4, packed_dot<4>)
 // The last three are modifiers.
 #define AMD_MIXED_DOT(name, bits)                                                         \
-  AMD(int, name, (u32 a, u32 b, int c, bool a_is_signed, bool b_is_signed, bool saturate), \
-      mixed_dot<bits>(a, a_is_signed, b, b_is_signed, c, saturate))
+  AMD(int, name, (int a, int b, int c, bool a_is_signed, bool b_is_signed, bool saturate), \
+      packed_dot<bits>(a, b, c, saturate, a_is_signed, b_is_signed))
 AMD_MIXED_DOT(v_dot4_i32_iu8, 8)
 AMD_MIXED_DOT(v_dot8_i32_iu4, 4)
 

@@ -37,11 +37,13 @@ EXPORT u32 __ockl_sadd_u32(u32 a, u32 b, u32 sum) { return sum + (a > b ? a - b 
 
 namespace {
 
-// The dot product of two words that hold fields of `bits` bits, signed if `Word` is.
-template <u32 bits, class Word> HIPZE_DEVICE Word packed_dot(Word a, Word b, Word sum, bool saturate) {
+// The dot product of two words that hold fields of `bits` bits, by default signed if `Word` is.
+template <u32 bits, class Word>
+HIPZE_DEVICE Word packed_dot(Word a, Word b, Word sum, bool saturate, bool a_is_signed = Word(-1) < 0, bool b_is_signed = Word(-1) < 0) {
+  const auto top = [](u32 word, bool is_signed) { return is_signed ? int(word) >> (32 - bits) : int(word >> (32 - bits)); };
   Word dot = 0;
 #pragma unroll
-  for (u32 up = 0; up < 32; up += bits) dot += (Word(u32(a) << up) >> (32 - bits)) * (Word(u32(b) << up) >> (32 - bits));
+  for (u32 up = 0; up < 32; up += bits) dot += top(u32(a) << up, a_is_signed) * top(u32(b) << up, b_is_signed);
   return saturate ? __builtin_elementwise_add_sat(dot, sum) : Word(u32(dot) + u32(sum));
 }
 

@@ -177,7 +177,7 @@ impl PrivateWrites {
     }
 }
 
-fn is_private(pointer: Value) -> bool {
+pub fn is_private(pointer: Value) -> bool {
     walk::base(pointer).ty().address_space() == space::PRIVATE
 }
 

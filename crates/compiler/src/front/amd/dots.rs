@@ -19,7 +19,6 @@ impl Wave<'_> {
         let is_plain = |&key: &&str| instruction.bit(key, 2).is_none_or(|is_set| is_set == (key == "op_sel_hi"));
         ensure!(own.iter().all(is_plain), "a modifier of the sum is not supported");
 
-        // AMD's library always sets `clamp` for halves, and expects the plain sum.
         let function = if is_mixed { self.semantics(name)? } else { self.maybe_clamped(instruction, name)? };
         let mut arguments = Vec::new();
         for index in 0..2 {
@@ -34,6 +33,7 @@ impl Wave<'_> {
             let is_signed = |index| instruction.bit("neg_lo", index) == Some(true);
             arguments.extend([is_signed(0), is_signed(1), instruction.has("clamp")].map(Value::bool));
         }
+        // AMD's library always sets `clamp` for halves, and expects the plain sum.
         let sum = self.flushed(self.builder.call(function, &arguments));
         self.result(instruction, 3, sum)
     }

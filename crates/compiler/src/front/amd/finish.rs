@@ -154,7 +154,7 @@ impl Wave<'_> {
         }
         module.run_passes(SIMPLIFY, None)?;
         waiting::mark(kernel, self.has_one_unit);
-        self.refuse_buffered_printf(kernel)?;
+        hostcall::refuse_buffered_printf(kernel);
         if let Some(unknown) = Placeholder::Unknown.calls(module).first() {
             bail!("{}", self.refusals[unknown.operand(0).as_u64().unwrap_or(0) as usize]);
         }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use hipze_code_object::convention::Fault;
 
 use super::{
     finish::{Aperture, Placeholder, generic},
@@ -42,13 +43,12 @@ impl Wave<'_> {
         }
         Ok(())
     }
+}
 
-    /// Unoptimised code hides the buffer's address, and makes an illegal access instead.
-    pub fn refuse_buffered_printf(&self, kernel: Value) -> Result<()> {
-        for access in kernel.instructions().into_iter().filter(|&access| is_in_printf_buffer(access)) {
-            Builder::before(access).call(self.semantics("buffered_printf")?, &[]);
-        }
-        Ok(())
+/// Unoptimised code hides the buffer's address, and makes an illegal access instead.
+pub fn refuse_buffered_printf(kernel: Value) {
+    for access in kernel.instructions().into_iter().filter(|&access| is_in_printf_buffer(access)) {
+        Primitive::Fault.call(&Builder::before(access), &[Value::i32(Fault::BufferedPrintf as u32)]);
     }
 }
 

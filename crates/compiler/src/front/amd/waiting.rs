@@ -9,7 +9,11 @@ use std::collections::{BTreeSet, HashSet};
 use super::finish::Placeholder;
 use crate::{
     ir::{Cfg, Opcode::*, Value},
-    passes::{lock_step, space, waiting::Body, walk},
+    passes::{
+        lock_step, space,
+        waiting::{Body, is_private},
+        walk,
+    },
 };
 
 /// This must come before any pass that merges loads across a loop's header, and again once addresses and spilled
@@ -39,9 +43,8 @@ pub fn mark(kernel: Value, has_one_unit: bool) {
     waits.extend(ways_to_joins(&cfg, &waits));
     // What was awaited must be read after the wait, also by lanes that did not wait and by those that read it before.
     let is_wait = |instruction| {
-        let is_public = |address| walk::base(address).ty().address_space() != space::PRIVATE;
         let is_wait = waits.contains(&instruction);
-        (is_wait || walk::address(instruction).is_some_and(is_public)).then_some(is_wait)
+        (is_wait || walk::address(instruction).is_some_and(|address| !is_private(address))).then_some(is_wait)
     };
     lock_step::separate(kernel, is_wait, |this, earlier| earlier && !this);
 }
