@@ -7,10 +7,9 @@
 use std::{
     ffi::CString,
     fs::File,
-    io::{self, Read, Seek, Write},
+    io::{self, Read},
     os::{fd::IntoRawFd, unix::ffi::OsStrExt},
     path::{Path, PathBuf},
-    process::Command,
     sync::LazyLock,
 };
 
@@ -21,6 +20,7 @@ use crate::{
     cache::{self, Cache, Entry, Key},
     cpu_abi::{GroupShape, Processor},
     install,
+    tool::{self, file_with, read_back},
     variant::Variant,
 };
 
@@ -95,8 +95,8 @@ pub fn version() -> Result<&'static [u8]> {
 /// The result, or the compiler's complaint on one line.
 fn run(job: &str, input: &[u8]) -> io::Result<Result<Vec<u8>, String>> {
     let (mut output, mut log) = (file_with(&[])?, file_with(&[])?);
-    let mut command = Command::new(program().map_err(io::Error::other)?);
-    command.args(["job", job]).env_remove("LD_PRELOAD").env_remove("LD_AUDIT");
+    let mut command = tool::command(program().map_err(io::Error::other)?);
+    command.args(["job", job]);
     let status = command.stdin(file_with(input)?).stdout(output.try_clone()?).stderr(log.try_clone()?).spawn()?.wait();
     if let Some(result) = cache::unframe(read_back(&mut output)?) {
         return Ok(Ok(result));
@@ -113,20 +113,6 @@ fn run(job: &str, input: &[u8]) -> io::Result<Result<Vec<u8>, String>> {
 
 fn cannot_run(error: io::Error) -> Error {
     Error::System(format!("cannot run {}: {error}", install::COMPILER))
-}
-
-fn file_with(contents: &[u8]) -> io::Result<File> {
-    let mut file = crate::system::memory_file(c"hipze")?;
-    file.write_all(contents)?;
-    file.rewind()?;
-    Ok(file)
-}
-
-fn read_back(file: &mut File) -> io::Result<Vec<u8>> {
-    let mut contents = Vec::new();
-    file.rewind()?;
-    file.read_to_end(&mut contents)?;
-    Ok(contents)
 }
 
 /// Whether the file system lets a file be loaded as code.

@@ -19,6 +19,7 @@ pub mod module;
 mod reader;
 pub mod symbol;
 pub mod system;
+pub mod tool;
 pub mod trace;
 pub mod variant;
 

@@ -30,6 +30,8 @@ fn run() -> Result<()> {
 }
 
 fn main() -> ExitCode {
+    // SAFETY: no thread has been started yet.
+    unsafe { hipze_code_object::tool::start() };
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -1,39 +1,36 @@
 //! Runs the prefix's compilers.
 
 use std::{
-    io::{self, Read},
+    io,
     path::Path,
     process::{Command, Stdio},
 };
 
-use hipze_code_object::install;
+use hipze_code_object::{install, tool};
 
 /// Variables that are meant for the user's program or builds, not for us.
-const FOREIGN: [&str; 5] =
-    ["LD_PRELOAD", "LD_AUDIT", "HIPCC_VERBOSE", "HIPCC_COMPILE_FLAGS_APPEND", "HIPCC_LINK_FLAGS_APPEND"];
+const FOREIGN: [&str; 3] = ["HIPCC_VERBOSE", "HIPCC_COMPILE_FLAGS_APPEND", "HIPCC_LINK_FLAGS_APPEND"];
 
 pub fn hipcc() -> io::Result<Command> {
-    Ok(Command::new(install::prefix().map_err(io::Error::other)?.join("bin/hipcc")))
+    Ok(tool::command(install::prefix().map_err(io::Error::other)?.join("bin/hipcc")))
 }
 
 /// The program that takes bitcode to a module.
 pub fn device_compiler() -> io::Result<Command> {
-    Ok(Command::new(install::private_dir().map_err(io::Error::other)?.join("llvm-spirv")))
+    Ok(tool::command(install::private_dir().map_err(io::Error::other)?.join("llvm-spirv")))
 }
 
 /// Runs a tool that makes the file `output`, and gives that. What the tool prints goes to `log`, and is the error.
 pub fn make(mut command: Command, output: &Path, log: &mut String) -> io::Result<Vec<u8>> {
     FOREIGN.iter().for_each(|name| _ = command.env_remove(name));
-    let (mut reader, writer) = io::pipe()?;
-    let mut child =
-        command.arg("-o").arg(output).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
-    drop(command);
-    let mut printed = Vec::new();
-    reader.read_to_end(&mut printed)?;
+    let mut file = tool::file_with(&[])?;
+    command.arg("-o").arg(output).stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file.try_clone()?);
+    let status = command.spawn()?.wait();
+    let printed = tool::read_back(&mut file)?;
     log.push_str(&String::from_utf8_lossy(&printed));
     // A tool that was killed, or met a full disk, may leave half a file. But a program that ignores SIGCHLD gets no
     // status, and then the file has to tell.
-    if let Some(status) = child.wait().ok().filter(|status| !status.success()) {
+    if let Some(status) = status.ok().filter(|status| !status.success()) {
         return Err(io::Error::other(if printed.is_empty() {
             format!("the compiler ended with {status}")
         } else {

@@ -141,6 +141,7 @@ impl Request {
             _ if name.contains(".so.") && extension.bytes().all(|byte| byte.is_ascii_digit()) => "none",
             (_, Some(language)) => language,
             ("hip" | "cu", _) => "hip",
+            ("hipi", _) => "hip-cpp-output",
             ("cpp" | "cxx" | "cc" | "C" | "c++" | "cuh", _) if is_hipcc => "hip",
             ("c", _) if is_hipcc => "c",
             _ => "none",
@@ -160,7 +161,7 @@ impl Request {
         })
     }
 
-    fn languages(&self) -> impl Iterator<Item = &str> {
+    pub fn languages(&self) -> impl Iterator<Item = &str> {
         self.items.iter().filter_map(|item| match item {
             Item::Input { language, .. } => Some(language.as_str()),
             _ => None,

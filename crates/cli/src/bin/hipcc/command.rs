@@ -10,7 +10,7 @@ use crate::arguments::{Item, Personality, Request};
 
 /// Clang hands over unoptimised device code, since our compiler runs its own passes, with the lines for its errors.
 /// `prelude.h` explains the calling convention. `-Wp` is the one way to give such flags to the device's front end alone.
-const DEVICE_FRONT_END: &str =
+pub const DEVICE_FRONT_END: &str =
     "-Wp,-disable-llvm-passes,-debug-info-kind=line-tables-only,-fdefault-calling-conv=cdecl";
 
 /// Instrumentation that exists only for the host, and the flag that turns it off for the device.

@@ -4,7 +4,9 @@
 
 mod arguments;
 mod command;
+mod jobs;
 mod overlap;
+mod preprocessed;
 
 use std::{
     env,
@@ -35,6 +37,8 @@ Device code is built once for all devices, so --offload-arch has no effect.
 ";
 
 fn main() -> ExitCode {
+    // SAFETY: no thread has been started yet.
+    unsafe { hipze_code_object::tool::start() };
     run().unwrap_or_else(|error| {
         eprintln!("hipcc: error: {error:#}");
         ExitCode::FAILURE
@@ -66,16 +70,26 @@ fn run() -> Result<ExitCode> {
         eprintln!("hipcc-cmd: {} {}", clang.display(), String::from_utf8_lossy(&quote(&line)));
     }
     let cannot_run = || format!("cannot run {}", clang.display());
-    if line.iter().map(|word| word.len() + 1).sum::<usize>() <= MAX_COMMAND_BYTES {
-        return match overlap::Plan::new(&request, &clang, &line) {
-            Some(plan) => Ok(if plan.run()? { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
-            None => Err(Command::new(&clang).args(line).exec()).with_context(cannot_run),
-        };
+    let is_long = line.iter().map(|word| word.len() + 1).sum::<usize>() > MAX_COMMAND_BYTES;
+    let mut file = is_long.then(tempfile::NamedTempFile::new).transpose().context("cannot make a response file")?;
+    if let Some(file) = &mut file {
+        file.write_all(&quote(&line))?;
+        line = vec![command::joined("@", file.path())];
     }
-    let mut file = tempfile::NamedTempFile::new().context("cannot make a response file")?;
-    file.write_all(&quote(&line))?;
-    let status = Command::new(&clang).arg(command::joined("@", file.path())).status().with_context(cannot_run)?;
-    Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
+    let exit_code = |succeeded| if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    if preprocessed::is_involved(&request)
+        && let Some(succeeded) = preprocessed::compile(&clang, &line)?
+    {
+        return Ok(exit_code(succeeded));
+    }
+    if is_long {
+        let status = Command::new(&clang).args(line).status().with_context(cannot_run)?;
+        return Ok(ExitCode::from(status.code().unwrap_or(1) as u8));
+    }
+    match overlap::Plan::new(&request, &clang, &line) {
+        Some(plan) => plan.run().map(exit_code),
+        None => Err(Command::new(&clang).args(line).exec()).with_context(cannot_run),
+    }
 }
 
 /// Quotes words as response files and shells read them.

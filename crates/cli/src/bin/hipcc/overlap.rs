@@ -8,25 +8,25 @@ use std::{
     ffi::OsString,
     fs::{self, File},
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    io::{self, IsTerminal, Seek},
+    io::{self, Seek},
     os::unix::process::CommandExt,
     path::Path,
-    process::{Command, ExitStatus, Stdio},
+    process::Stdio,
 };
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use crate::arguments::{self, Item, Request};
+use crate::{
+    arguments::{Item, Request},
+    jobs::{self, Job, command, is_success, run_in_turn, value_of},
+};
 
 /// Flags with which there is no such pair of jobs, or with which clang does more than run them.
 const SERIAL: &str = "-E -S -M -MM -fsyntax-only -fgpu-rdc -fcuda-rdc --cuda-* --offload-host-only -v -### --version \
     --offload-device-only -save-temps* --save-temps* -MJ* -ftime-* -fproc-stat-report* -cuid=* -fuse-cuid=* -gen-* \
     -print-* --print-* --analyze --emit-static-lib";
 const DEVICE_CODE: &str = "-fcuda-include-gpubinary";
-
-/// A program and its arguments.
-type Job = Vec<OsString>;
 
 pub struct Plan {
     jobs: Vec<Job>,
@@ -60,10 +60,7 @@ impl Plan {
         }
         let turn = File::open(env::current_exe().ok()?).ok().filter(|file| file.try_lock().is_ok())?;
         let folder = tempfile::tempdir().ok()?;
-        let colours = io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none();
-        let mut ask = Command::new(clang);
-        ask.arg("-###").args(colours.then_some("-fcolor-diagnostics")).args(line).env("TMPDIR", folder.path());
-        let mut jobs = parse_jobs(&ask.output().ok().filter(|answer| answer.status.success())?.stderr)?;
+        let mut jobs = jobs::list(clang, line, folder.path()).filter(|listing| listing.warnings.is_empty())?.jobs;
         let hosts: Vec<_> = (0..jobs.len()).filter(|&job| value_of(&mut jobs[job], DEVICE_CODE).is_some()).collect();
         let [host] = hosts[..] else { return None };
         Some(Self { jobs, host, folder, _turn: turn })
@@ -71,14 +68,10 @@ impl Plan {
 
     /// Tells whether all jobs succeeded.
     pub fn run(mut self) -> Result<bool> {
-        extern "C" fn ignore(_: libc::c_int) {}
-        // SAFETY: the handler does nothing. Control-C still ends the jobs, after which this removes their files.
-        unsafe { libc::signal(libc::SIGINT, ignore as *const () as libc::sighandler_t) };
+        jobs::outlast_interrupt();
         let succeeded = self.compile()? && run_in_turn(&self.jobs[self.host + 1..])?;
-        let output = self.jobs.last_mut().and_then(|job| value_of(job, "-o"));
-        // Like clang, leave no older output that could pass for the new one.
-        if let Some(output) = output.filter(|output| !succeeded && Path::new(output).is_file()) {
-            let _ = fs::remove_file(output);
+        if !succeeded {
+            jobs::remove_output(&mut self.jobs);
         }
         Ok(succeeded)
     }
@@ -114,39 +107,4 @@ impl Plan {
         io::copy(&mut messages, &mut io::stderr())?;
         Ok(is_success(host, status))
     }
-}
-
-/// The jobs in what `clang -###` printed, unless it also has a warning.
-fn parse_jobs(answer: &[u8]) -> Option<Vec<Job>> {
-    let lines = answer.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
-    let (jobs, others): (Vec<_>, Vec<_>) = lines.partition(|line| line.starts_with(b" \""));
-    let warns = others.iter().any(|line| memchr::memmem::find(line, b"warning:").is_some());
-    jobs.into_iter().map(|job| arguments::split(job).ok().filter(|_| !warns)).collect()
-}
-
-fn value_of<'a>(job: &'a mut Job, option: &str) -> Option<&'a mut OsString> {
-    job.iter_mut().skip_while(|word| *word != option).nth(1)
-}
-
-fn command(job: &Job) -> Command {
-    let mut command = Command::new(&job[0]);
-    command.args(&job[1..]);
-    command
-}
-
-fn run_in_turn(jobs: &[Job]) -> Result<bool> {
-    for job in jobs {
-        if !is_success(job, command(job).status().with_context(|| format!("cannot run {}", job[0].display()))?) {
-            return Ok(false);
-        }
-    }
-    Ok(true)
-}
-
-/// A job that ends by itself has said what is wrong.
-fn is_success(job: &Job, status: ExitStatus) -> bool {
-    if status.code().is_none() {
-        eprintln!("hipcc: error: {} ended with {status}", job[0].display());
-    }
-    status.success()
 }

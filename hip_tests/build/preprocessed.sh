@@ -1,0 +1,30 @@
+# A source that is preprocessed first gives a whole and right program too.
+set -eu
+hipcc=$1/bin/hipcc
+rm -rf preprocessed && mkdir preprocessed && cd preprocessed
+cat > whole.hip <<'END'
+#include <hip/hip_runtime.h>
+__global__ void kernel(int* __restrict__ cells) {
+  cells[threadIdx.x] = threadIdx.x;
+  __syncthreads();
+  cells[64 + threadIdx.x] = cells[63 - threadIdx.x];
+}
+// Needs the calling convention that hipcc gives the device's front end.
+void (*launched)(int*) = kernel;
+int main() {
+  int* cells;
+  if (hipMallocManaged(&cells, 128 * sizeof(int))) return 1;
+  launched<<<1, 64>>>(cells);
+  return hipDeviceSynchronize() || cells[64] != 63;
+}
+END
+"$hipcc" -E whole.hip -o whole.hipi
+cp whole.hipi whole.txt
+"$hipcc" whole.hipi -o by_name
+"$hipcc" -c -x hip-cpp-output whole.txt -o by_option.o
+"$hipcc" by_option.o -o by_option
+"$hipcc" -save-temps whole.hip -o saved
+for program in by_name by_option saved; do ./$program; done
+
+# hipcc must also work under a parent that ignores its children.
+env --ignore-signal=CHLD "$hipcc" -c whole.hip
