@@ -1,6 +1,7 @@
 // hipRTC, with the module API that runs its code.
 #include <hip/hiprtc.h>
 
+#include <filesystem>
 #include <fstream>
 #include <string>
 
@@ -92,21 +93,58 @@ CASE(errors_are_in_the_log) {
   EXPECT(hiprtcGetErrorString(HIPRTC_ERROR_LINKING) == std::string("HIPRTC_ERROR_LINKING"));
 }
 
-CASE(the_cache_sees_included_files_change) {
-  const auto result = [] {
-    hiprtcProgram program = create("#include <rtc_value.h>\n"
-                                   "extern \"C\" __global__ void kernel(int* out, char add) { *out = VALUE + add; }");
-    compile(program, {"-I."});
+// A folder of its own, since the cache outlives the test.
+struct Files {
+  std::string folder = std::filesystem::absolute("rtc.XXXXXX");
+  Files() { EXPECT(mkdtemp(folder.data())); }
+  ~Files() { std::filesystem::remove_all(folder); }
+  void write(const std::string& name, const char* text) const {
+    std::filesystem::create_directories(std::filesystem::path(folder + "/" + name).parent_path());
+    std::ofstream(folder + "/" + name) << text;
+  }
+};
+
+CASE(the_cache_sees_each_change_of_what_the_compiler_finds) {
+  const Files files;
+  const std::string user = "-I" + files.folder + "/user", stock = "-I" + files.folder + "/stock", options = "@" + files.folder + "/options";
+  const auto result = [&] {
+    hiprtcProgram program = create(R"(
+      #include <deep/value.h>
+      extern "C" __global__ void kernel(int* out, char add) {
+        *out = VALUE + OPTION + add
+      #if __has_include(<deep/extra.h>)
+          + 1000
+      #endif
+        ;
+      })");
+    compile(program, {user.c_str(), stock.c_str(), options.c_str()});
     return run(load(fetch(program, hiprtcGetCodeSize, hiprtcGetCode).data()), "kernel");
   };
-  std::ofstream("rtc_value.h") << "#define VALUE 10\n";
-  EXPECT(result() == 11);
+  files.write("stock/deep/value.h", "#define VALUE 10\n");
+  files.write("options", "-DOPTION=100");
+  EXPECT(result() == 111);
   // Without a compiler, only the cache can answer.
+  files.write("stock/unrelated.h", "");
   setenv("HIPZE_CLANG", "/no/such/clang", 1);
-  EXPECT(result() == 11);
+  EXPECT(result() == 111);
   unsetenv("HIPZE_CLANG");
-  std::ofstream("rtc_value.h") << "#define VALUE 200\n";
-  EXPECT(result() == 201);
+
+  files.write("stock/deep/value.h", "#define VALUE 20\n");
+  EXPECT(result() == 121);
+  files.write("user/deep/value.h", "#define VALUE 30\n");
+  EXPECT(result() == 131);
+  files.write("user/deep/extra.h", "");
+  EXPECT(result() == 1131);
+  files.write("options", "-DOPTION=200");
+  EXPECT(result() == 1231);
+}
+
+CASE(a_program_that_holds_the_time_is_not_taken_from_the_cache) {
+  const char* source = "__device__ char time[] = __TIME__;";
+  compile(create(source));
+  setenv("HIPZE_CLANG", "/no/such/clang", 1);
+  EXPECT(hiprtcCompileProgram(create(source), 0, nullptr) == HIPRTC_ERROR_COMPILATION);
+  unsetenv("HIPZE_CLANG");
 }
 
 CASE(what_the_source_has_without_includes) {

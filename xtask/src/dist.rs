@@ -34,6 +34,9 @@ pub fn build(project: &Project) -> Result<()> {
         .quiet()
         .run()?;
     copy(&redirect, &private.join("libhipze_redirect.so"))?;
+    let lookups = project.built("libhipze_lookups.so");
+    cmd!(project.sh, "cc -O2 -Wall -shared -fPIC crates/rtc/src/lookups.c -o {lookups}").quiet().run()?;
+    copy(&lookups, &private.join("libhipze_lookups.so"))?;
     let description = format!(
         "prefix=${{pcfiledir}}/../..\n\nName: hipze\nDescription: HIP runtime on Level Zero\nVersion: {}\n\
          Cflags: -I${{prefix}}/include -D__HIP_PLATFORM_AMD__\nLibs: -L${{prefix}}/lib -Wl,-rpath,${{prefix}}/lib -lamdhip64\n",

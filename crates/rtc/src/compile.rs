@@ -2,9 +2,7 @@
 
 use std::{
     fmt::Write,
-    fs::{self, Metadata},
-    io,
-    os::unix::fs::MetadataExt,
+    fs, io,
     path::{Component, Path},
     process::Command,
 };
@@ -15,10 +13,14 @@ use hipze_code_object::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::tools;
+use crate::{
+    lookups::{Log, Lookups},
+    tools,
+};
 
-/// The variables that tell clang where to look for headers.
-const SEARCH_PATHS: [&str; 2] = ["CPATH", "CPLUS_INCLUDE_PATH"];
+/// The variables that change what clang makes of its command line.
+const VARIABLES: [&str; 5] =
+    ["CPATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG", "SOURCE_DATE_EPOCH"];
 
 #[derive(Default, Serialize)]
 pub struct Source {
@@ -37,9 +39,8 @@ pub struct Compiled {
     /// The symbol that each name expression stands for.
     pub names: Vec<String>,
     pub log: String,
-    /// The files that were included from disk, and their state at the time.
-    includes: Vec<String>,
-    stamp: String,
+    /// `None` if nothing tells whether the result still holds.
+    lookups: Option<Lookups>,
 }
 
 /// The error is the compiler's log.
@@ -47,37 +48,29 @@ pub fn compile(source: &Source, options: &[String]) -> io::Result<Compiled> {
     let request = serde_json::to_vec(&(
         source,
         options,
-        SEARCH_PATHS.map(std::env::var_os),
+        VARIABLES.map(std::env::var_os),
         std::env::current_dir().ok().map(|folder| folder.display().to_string()),
     ))?;
-    let (version, mut stamps) = (compiler::version().map_err(io::Error::other)?, String::new());
-    // An entry whose includes have changed leads on to the entry for their present state.
+    let (version, mut changes) = (compiler::version().map_err(io::Error::other)?, String::new());
+    // An entry whose files have changed leads on to the entry for their present state.
     loop {
         let mut is_new = false;
-        let entry = Cache::user().get_or_make(&Key::new(&[version, &request, stamps.as_bytes()], "rtc"), || {
+        let entry = Cache::user().get_or_make(&Key::new(&[version, &request, changes.as_bytes()], "rtc"), || {
             is_new = true;
             let compiled = run_compilers(source, options)?;
             io::Result::Ok([serde_json::to_vec(&compiled)?, vec![0], compiled.code].concat())
         })?;
         let mut parts = entry.contents.splitn(2, |&byte| byte == 0);
         let mut compiled: Compiled = serde_json::from_slice(parts.next().unwrap_or_default())?;
-        let now = stamp(&compiled.includes, None);
-        if is_new || now == compiled.stamp {
-            compiled.code = parts.next().unwrap_or_default().to_vec();
-            return Ok(compiled);
+        match compiled.lookups.as_ref().map(Lookups::change) {
+            None if !is_new => return run_compilers(source, options),
+            Some(Some(change)) if !is_new => changes.push_str(&change),
+            _ => {
+                compiled.code = parts.next().unwrap_or_default().to_vec();
+                return Ok(compiled);
+            }
         }
-        stamps.push_str(&now);
     }
-}
-
-/// A file that has changed since `start` counts as missing, because it is not known which contents were read.
-fn stamp(files: &[String], start: Option<&Metadata>) -> String {
-    let changed = |file: &Metadata| (file.ctime(), file.ctime_nsec());
-    let state = |file| {
-        let file = fs::metadata(file).ok().filter(|file| start.is_none_or(|start| changed(file) <= changed(start)))?;
-        Some((file.len(), file.ino(), changed(&file)))
-    };
-    format!("{:?}", files.iter().map(state).collect::<Vec<_>>())
 }
 
 /// Makes the bitcode of a source that has the device language without an `#include`.
@@ -96,7 +89,8 @@ pub fn precompile_header() -> io::Result<Vec<u8>> {
 }
 
 fn run_compilers(source: &Source, options: &[String]) -> io::Result<Compiled> {
-    let work = tempfile::tempdir()?;
+    // With its real path, so that it is known by one name.
+    let work = tempfile::tempdir_in(std::env::temp_dir().canonicalize()?)?;
     // The folder lies so deep that no header's name leads out of ours.
     let climbs = |name: &str| Path::new(name).components().filter(|part| *part == Component::ParentDir).count();
     let depth = source.headers.iter().map(|(name, _)| climbs(name)).max().unwrap_or(0);
@@ -110,12 +104,11 @@ fn run_compilers(source: &Source, options: &[String]) -> io::Result<Compiled> {
     let main = folder.join("hiprtc-main.hip");
     fs::write(&main, with_markers(source))?;
 
-    let [bitcode_file, module_file, names_file, includes_file] =
-        ["bitcode", "module", "names", "includes"].map(|name| work.path().join(name));
+    let [bitcode_file, module_file, names_file] = ["bitcode", "module", "names"].map(|name| work.path().join(name));
     let relocatable = options.iter().any(|option| option == "-fgpu-rdc");
     let mut clang = front_end()?;
     clang.arg("-I").arg(&folder).args(for_hipcc(options));
-    clang.args(["-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang"]).arg(&includes_file);
+    let lookups = Log::attach(&mut clang, work.path())?;
     clang.args(["-x", "hip"]).arg(&main);
 
     let mut log = String::new();
@@ -129,18 +122,8 @@ fn run_compilers(source: &Source, options: &[String]) -> io::Result<Compiled> {
     finisher.arg(&bitcode_file);
     let code = if relocatable { bitcode } else { tools::make(finisher, &module_file, &mut log).map_err(failure)? };
 
-    let listed = String::from_utf8_lossy(&fs::read(includes_file)?).into_owned();
-    let includes: Vec<_> =
-        listed.lines().filter(|file| !Path::new(file).starts_with(work.path())).map(Into::into).collect();
     let names = String::from_utf8_lossy(&names).lines().map(Into::into).collect();
-    Ok(Compiled {
-        code,
-        relocatable,
-        names,
-        log: tidy(&log),
-        stamp: stamp(&includes, Some(&main.metadata()?)),
-        includes,
-    })
+    Ok(Compiled { code, relocatable, names, log: tidy(&log), lookups: lookups.read(&main) })
 }
 
 /// The source under its own name, followed by a variable for each name expression that holds its address.

@@ -3,6 +3,7 @@
 mod api;
 mod compile;
 mod link;
+mod lookups;
 mod tools;
 
 /// The values of `hiprtcResult` that mean failure.
