@@ -21,7 +21,8 @@ pub fn check(project: &Project) -> Result<()> {
     let jobs: Vec<_> = pairs.filter(|&(kernel, sm)| sm != TARGETS[0] || is_sample(kernel)).collect();
     kernels::in_parallel(&jobs, |&(kernel, sm)| {
         let path = kernel.spirv.with_extension(format!("{sm}.ptx"));
-        let ptx = kernels::compile(&compiler, &Job::Ptx { sm }, &kernel.spirv).with_context(|| kernel.to_string())?;
+        let ptx = kernels::compile(&compiler, &Job::Ptx { sm, long_axis: None }, &kernel.spirv)
+            .with_context(|| kernel.to_string())?;
         std::fs::write(&path, ptx)?;
         let mut assemble = Command::new(&ptxas);
         let output = assemble.arg(format!("--gpu-name=sm_{sm}")).args(["-O1", "-o", "/dev/null"]).arg(path).output()?;

@@ -32,8 +32,9 @@ pub enum Job {
     Lower { kernel: String, variant: Variant },
     /// From SPIR-V to a shared object that follows [`crate::cpu_abi`].
     Cpu { kernel: String, sub_group_size: u32, shape: GroupShape, is_checked: bool, processor: Processor },
-    /// From SPIR-V to PTX for a compute capability, such as 90.
-    Ptx { sm: u32 },
+    /// From SPIR-V to PTX for a compute capability, such as 90. With a `long_axis`, its kernels are launched with the
+    /// group counts of that axis and of x exchanged.
+    Ptx { sm: u32, long_axis: Option<usize> },
 }
 
 pub(crate) fn import(spirv: &[u8]) -> Result<Vec<u8>> {
@@ -58,8 +59,8 @@ pub fn cpu(spirv: &[u8], kernel: &str, sub_group_size: u32, shape: GroupShape, i
 }
 
 /// The PTX of a SPIR-V module, without a terminator.
-pub fn ptx(spirv: &[u8], sm: u32) -> Result<Vec<u8>> {
-    Ok(cached(&Job::Ptx { sm }, spirv, &[spirv], "ptx")?.contents)
+pub fn ptx(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8>> {
+    Ok(cached(&Job::Ptx { sm, long_axis }, spirv, &[spirv], "ptx")?.contents)
 }
 
 fn cached(job: &Job, input: &[u8], identity: &[&[u8]], extension: &'static str) -> Result<Entry> {
@@ -71,7 +72,7 @@ fn cached(job: &Job, input: &[u8], identity: &[&[u8]], extension: &'static str) 
             let what = match job {
                 Job::Lower { kernel, .. } | Job::Cpu { kernel, .. } => format!("kernel {kernel}"),
                 Job::Import => "its amdgcnspirv code".into(),
-                Job::Ptx { sm } => format!("a module for sm_{sm}"),
+                Job::Ptx { sm, .. } => format!("a module for sm_{sm}"),
             };
             Error::Compile { what, cause }
         })

@@ -14,7 +14,7 @@ pub mod hip_version;
 pub mod install;
 pub mod limits;
 pub mod manifest;
-mod mappings;
+pub mod mappings;
 pub mod module;
 mod reader;
 pub mod symbol;

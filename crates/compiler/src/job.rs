@@ -22,6 +22,6 @@ pub fn run(job: &Job, input: &[u8]) -> Result<Vec<u8>> {
             cpu::compile(input, kernel, cpu::Lanes { width: *sub_group_size, shape: *shape }, target, *is_checked)
         }
         Job::Import => portable::import(input),
-        Job::Ptx { sm } => ptx::compile(input, *sm),
+        Job::Ptx { sm, long_axis } => ptx::compile(input, *sm, *long_axis),
     }
 }

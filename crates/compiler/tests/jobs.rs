@@ -36,7 +36,7 @@ fn both_devices_take_a_plain_kernel() {
     assert!(
         std::fs::read(compiler::cpu(&spirv, "k", 32, GroupShape::Any, false).unwrap()).unwrap().starts_with(b"\x7fELF")
     );
-    assert!(String::from_utf8(compiler::ptx(&spirv, 90).unwrap()).unwrap().contains(".entry k("));
+    assert!(String::from_utf8(compiler::ptx(&spirv, 90, None).unwrap()).unwrap().contains(".entry k("));
 }
 
 #[test]

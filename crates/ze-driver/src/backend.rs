@@ -91,6 +91,10 @@ pub type Prepared = Arc<dyn Any + Send + Sync>;
 pub trait Code: Send + Sync {
     /// Gets ready for launches of this shape. It runs on the appending thread, so that failures reach the caller.
     fn prepare(&self, group_size: [u32; 3], dynamic_local_bytes: u32) -> Result<Prepared>;
+    /// What to use instead for a grid past [`SHORT_GRID_SIDE`] in y or z, if that needs code of its own.
+    fn prepare_long_grid(&self, _group_size: [u32; 3], _group_count: [u32; 3]) -> Result<Option<Prepared>> {
+        Ok(None)
+    }
     fn max_group_size(&self) -> u32;
     /// How many groups can be live at once.
     fn resident_groups(&self, work_items: u32, dynamic_local_bytes: u32) -> Result<u32>;
@@ -173,3 +177,5 @@ pub struct DeviceInfo {
 }
 
 pub const MAX_GROUP_ITEMS: u32 = 1024;
+/// The most groups that CUDA takes along y or z.
+pub const SHORT_GRID_SIDE: u32 = 65535;

@@ -152,6 +152,12 @@ impl Kernel {
         if !state.is_prepared {
             self.prepare(state)?;
         }
+        if group_count[1].max(group_count[2]) > crate::backend::SHORT_GRID_SIDE
+            && let Some(code) = self.code.prepare_long_grid(state.launch().group_size, group_count)?
+        {
+            state.launch().code = code;
+            state.is_prepared = false;
+        }
         if is_cooperative {
             let resident = self.resident_groups(state)?;
             let fits = group_count.iter().map(|&count| u64::from(count)).product::<u64>() <= resident.into();

@@ -10,9 +10,11 @@ use smallvec::SmallVec;
 use super::Gpu;
 use super::cuda::{Handle, KernelNode, Shape, attribute};
 use super::launcher::Launchers;
-use crate::backend::{Code, DeviceInfo, KernelSource, MAX_GROUP_ITEMS, MemoryKind, Prepared};
+use crate::backend::{Code, DeviceInfo, KernelSource, MAX_GROUP_ITEMS, MemoryKind, Prepared, SHORT_GRID_SIDE};
 use crate::command::{Launch, argument_bytes};
 use crate::error::{Error, Result, ensure, lock};
+
+const MAX_THREAD_REGISTERS: u32 = 255;
 
 pub struct Function {
     gpu: &'static Gpu,
@@ -20,6 +22,8 @@ pub struct Function {
     function: Handle,
     max_threads: u32,
     argument_offsets: Vec<usize>,
+    /// The axis whose group count it takes as that of x, and the other way round.
+    long_axis: Option<usize>,
 }
 
 impl Function {
@@ -39,7 +43,7 @@ impl Function {
                 format!("cannot load kernel {name:?}: {} {}", error.message, name_text(&log).replace('\n', " "));
             Error::new(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, cause).printed()
         })?;
-        let mut this = Self { gpu, module, function: 0, max_threads: 0, argument_offsets: Vec::new() };
+        let mut this = Self { gpu, module, function: 0, max_threads: 0, argument_offsets: Vec::new(), long_axis: None };
         this.function = get!(cuModuleGetFunction(module, name.as_ptr()))?;
         this.max_threads = get!(cuFuncGetAttribute(attribute::FUNCTION_MAX_THREADS_PER_BLOCK, this.function))?;
         Ok(this)
@@ -65,7 +69,10 @@ pub fn launch(launch: &Launch, stream: Handle, launchers: Option<&Launchers>) ->
     let bytes = argument_bytes(&launch.arguments);
     let mut values = SmallVec::<[*const c_void; 8]>::new();
     code.argument_offsets.iter().for_each(|&offset| values.push(bytes[offset..].as_ptr().cast()));
-    let (grid, block, shared_bytes) = (launch.group_count, launch.group_size, launch.dynamic_local_bytes);
+    let (mut grid, block, shared_bytes) = (launch.group_count, launch.group_size, launch.dynamic_local_bytes);
+    if let Some(axis) = code.long_axis {
+        grid.swap(0, axis);
+    }
     let node = KernelNode::new(Shape { function: code.function, grid, block, shared_bytes }, &values);
     let launched = launchers.filter(|_| !launch.is_cooperative).and_then(|launchers| launchers.launch(&node, stream));
     launched.unwrap_or_else(|| node.launch_plainly(launch.is_cooperative, stream))
@@ -75,23 +82,26 @@ pub struct GpuKernel {
     gpu: &'static Gpu,
     info: &'static DeviceInfo,
     source: KernelSource,
-    /// The first uses as many registers as it likes. The others use fewer, for groups too large for the first.
+    /// The first uses as many registers as it likes. The others use fewer, for groups too large for the first,
+    /// or are for long grids.
     variants: Mutex<Vec<Arc<Function>>>,
 }
 
 impl GpuKernel {
     pub fn new(gpu: &'static Gpu, info: &'static DeviceInfo, source: KernelSource) -> Result<Self> {
         let this = Self { gpu, info, source, variants: Mutex::default() };
-        lock(&this.variants).push(this.load(None)?);
+        lock(&this.variants).push(this.load(None, None)?);
         Ok(this)
     }
 
-    fn load(&self, max_registers: Option<u32>) -> Result<Arc<Function>> {
+    fn load(&self, max_registers: Option<u32>, long_axis: Option<usize>) -> Result<Arc<Function>> {
         let failure = |cause: String| Error::new(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, cause).printed();
-        let ptx = compiler::ptx(&self.source.module.bytes, self.gpu.sm).map_err(|error| failure(error.to_string()))?;
+        let ptx = compiler::ptx(&self.source.module.bytes, self.gpu.sm, long_axis)
+            .map_err(|error| failure(error.to_string()))?;
         let ptx = CString::new(ptx).map_err(|error| failure(error.to_string()))?;
         let kernel = &self.source.module.kernels[self.source.index];
         let mut function = Function::load(self.gpu, &ptx, &kernel.name, max_registers)?;
+        function.long_axis = long_axis;
         function.argument_offsets = kernel.parameters.iter().map(|parameter| parameter.offset).collect();
         let _entered = self.gpu.enter()?;
         let static_bytes: u32 = get!(cuFuncGetAttribute(attribute::FUNCTION_SHARED_SIZE_BYTES, function.function))?;
@@ -100,13 +110,15 @@ impl GpuKernel {
         Ok(Arc::new(function))
     }
 
-    fn variant(&self, threads: u32) -> Result<Arc<Function>> {
-        if let Some(variant) = lock(&self.variants).iter().find(|variant| variant.max_threads >= threads) {
+    fn variant(&self, threads: u32, long_axis: Option<usize>) -> Result<Arc<Function>> {
+        let fits = |variant: &&Arc<Function>| variant.max_threads >= threads && variant.long_axis == long_axis;
+        if let Some(variant) = lock(&self.variants).iter().find(fits) {
             return Ok(variant.clone());
         }
         // Registers are dealt out in eights, to warps in fours.
         let all: u32 = get!(cuDeviceGetAttribute(attribute::MAX_REGISTERS_PER_BLOCK, self.gpu.device))?;
-        let variant = self.load(Some(all / threads.next_multiple_of(128) / 8 * 8))?;
+        let registers = Some(all / threads.next_multiple_of(128) / 8 * 8).filter(|&most| most <= MAX_THREAD_REGISTERS);
+        let variant = self.load(registers, long_axis)?;
         let code = ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION;
         ensure(variant.max_threads >= threads, code, "the group is larger than the kernel allows")?;
         lock(&self.variants).push(variant.clone());
@@ -116,7 +128,17 @@ impl GpuKernel {
 
 impl Code for GpuKernel {
     fn prepare(&self, group_size: [u32; 3], _dynamic_local_bytes: u32) -> Result<Prepared> {
-        Ok(self.variant(group_size.iter().product())?)
+        Ok(self.variant(group_size.iter().product(), None)?)
+    }
+
+    fn prepare_long_grid(&self, group_size: [u32; 3], group_count: [u32; 3]) -> Result<Option<Prepared>> {
+        let mut long_axes = (0..3).filter(|&axis| group_count[axis] > SHORT_GRID_SIDE);
+        let (Some(axis), None) = (long_axes.next(), long_axes.next()) else {
+            let cause =
+                format!("NVIDIA's GPUs take a grid with only one side past 65,535, and this is {group_count:?}");
+            return Err(Error::invalid(cause).printed());
+        };
+        Ok(Some(self.variant(group_size.iter().product(), Some(axis))?))
     }
 
     fn max_group_size(&self) -> u32 {
@@ -124,7 +146,7 @@ impl Code for GpuKernel {
     }
 
     fn resident_groups(&self, work_items: u32, dynamic_local_bytes: u32) -> Result<u32> {
-        let function = self.variant(work_items)?.function;
+        let function = self.variant(work_items, None)?.function;
         let _entered = self.gpu.enter()?;
         let each: u32 =
             get!(cuOccupancyMaxActiveBlocksPerMultiprocessor(function, work_items, dynamic_local_bytes as usize))?;

@@ -20,6 +20,8 @@ pub const NOT_READY: Status = 600;
 
 pub const STREAM_NON_BLOCKING: u32 = 1;
 pub const EVENT_DISABLE_TIMING: u32 = 2;
+/// For registered memory that the process cannot write.
+pub const HOST_REGISTER_READ_ONLY: u32 = 8;
 /// For pinned and for registered memory: every context's, and mapped to devices.
 pub const HOST_PORTABLE_MAPPED: u32 = 1 | 2;
 pub const ATTACH_GLOBAL: u32 = 1;
@@ -33,7 +35,7 @@ pub const DEVICE_CPU: i32 = -1;
 
 pub mod attribute {
     pub const MAX_BLOCK_DIM: [u32; 3] = [2, 3, 4];
-    pub const MAX_GRID_DIM: [u32; 3] = [5, 6, 7];
+    pub const MAX_GRID_DIM_X: u32 = 5;
     pub const MAX_REGISTERS_PER_BLOCK: u32 = 12;
     pub const CLOCK_RATE: u32 = 13;
     pub const MULTIPROCESSOR_COUNT: u32 = 16;

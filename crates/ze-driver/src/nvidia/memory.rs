@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
 use std::sync::Mutex;
 
+use hipze_code_object::mappings;
 use level_zero_sys::*;
 
 use super::cuda::{self, Access, AllocationProperties, Handle, IpcHandle, attribute};
@@ -87,7 +88,11 @@ pub fn register(gpu: &'static Gpu, address: usize, size: usize) -> Result<Box<dy
     let _entered = gpu.enter()?;
     let is_same: u32 = get!(cuDeviceGetAttribute(attribute::CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, gpu.device))?;
     ensure(is_same != 0, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "the GPU cannot map host memory at its own address")?;
-    call!(cuMemHostRegister_v2(address, size, cuda::HOST_PORTABLE_MAPPED))?;
+    let register = |flags: u32| call!(cuMemHostRegister_v2(address, size, cuda::HOST_PORTABLE_MAPPED | flags));
+    // The pages decide, not the program's flag, since a range that it only reads may share one with a range that it writes.
+    register(0).or_else(|error| {
+        if mappings::has_read_only_pages(address, size) { register(cuda::HOST_REGISTER_READ_ONLY) } else { Err(error) }
+    })?;
     lock(&REGISTERED).insert(address, address + size);
     Ok(Box::new(Block { gpu, source: Source::Registered, base: address, align: 1 }))
 }

@@ -119,7 +119,8 @@ fn describe(device: i32, copy: u8) -> Result<DeviceInfo> {
         sub_groups_per_multiprocessor: ask(attribute::MAX_THREADS_PER_MULTIPROCESSOR) / 32,
         sub_group_sizes: &[32],
         max_group_size: attribute::MAX_BLOCK_DIM.map(ask),
-        max_group_count: attribute::MAX_GRID_DIM.map(ask),
+        // A long y or z is launched as x.
+        max_group_count: [ask(attribute::MAX_GRID_DIM_X); 3],
         local_bytes: ask(attribute::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
         memory_bytes: memory_bytes as u64,
         memory_clock_mhz: ask(attribute::MEMORY_CLOCK_RATE) / 1000,

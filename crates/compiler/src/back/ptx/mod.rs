@@ -5,6 +5,7 @@
 
 mod alignment;
 mod builtins;
+mod long_grid;
 mod masks;
 mod narrow_accesses;
 mod negation;
@@ -23,7 +24,7 @@ const PTX_KERNEL_CONVENTION: u32 = 71;
 /// Lanes of a warp have their own program counters from here on, which the masks rely on.
 const OLDEST_SM: u32 = 70;
 
-pub fn compile(spirv: &[u8], sm: u32) -> Result<Vec<u8>> {
+pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8>> {
     ensure!(sm >= OLDEST_SM, "the GPU must have compute capability 7.0 or later");
     // NVIDIA's driver compiles PTX for any later GPU, and the oldest version that serves suits the most drivers.
     let (sm, isa) = match sm {
@@ -40,6 +41,9 @@ pub fn compile(spirv: &[u8], sm: u32) -> Result<Vec<u8>> {
     let dynamic_shared = module.add_global("dynamic_shared", Type::i8().array(0), space::SHARED).set_align(256);
     for kernel in &kernels {
         wrap(&module, kernel, dynamic_shared)?;
+    }
+    if let Some(axis) = long_axis {
+        long_grid::restore_coordinates(&module, axis);
     }
     builtins::lower_indices(&module);
     masks::inline_users(&module);
