@@ -11,6 +11,7 @@ pub mod convention;
 pub mod cpu_abi;
 mod error;
 pub mod hip_version;
+pub mod host_memory;
 pub mod install;
 pub mod limits;
 pub mod manifest;

@@ -13,7 +13,8 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use hipze_code_object::cpu_abi::{Deed, Launch, Region, Site};
 
-use super::memory::{self, Charge};
+use super::budget::Charge;
+use super::memory;
 use crate::backend::{Memory, MemoryKind};
 use crate::config::config;
 use crate::error::{Result, lock};

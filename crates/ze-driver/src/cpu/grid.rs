@@ -2,6 +2,9 @@
 //!
 //! Pieces start in index order. A group that yields is parked with the runner that started it, behind groups of lower
 //! index only. So the lowest unfinished group is always running, parked or free to start, however few may be parked.
+//!
+//! Groups may also wait for later ones, which works on a GPU while all are resident. So a runner whose groups make no
+//! progress for a while doubles their number, as far as a GPU would have started them.
 
 use std::cell::Cell;
 use std::collections::VecDeque;
@@ -30,14 +33,20 @@ const BRIEF: Duration = Duration::from_micros(8);
 /// How many threads each runner invites. The rest come only if there is still work when those arrive.
 const FAN_OUT: usize = 4;
 const MAX_CLAIM: u64 = 128;
-/// Past its resident groups, a runner parks no more than this many, in no more than this memory.
+/// Past its resident groups, a runner that makes progress parks no more than this many, in no more than this memory.
 const MAX_PARKED: usize = 64;
 const MAX_PARKED_BYTES: usize = 32 << 20;
+/// How long a runner goes on without a group ending before it starts more.
+const STALL_TIME: Duration = Duration::from_millis(1);
+/// The warps that are resident on a large GPU. AMD's gfx1030 holds 2,560, and its gfx1100 3,072.
+const GPU_WARPS: u64 = 4096;
 
 pub struct Grid {
     work: Work,
     pieces: u64,
     claimed: AtomicU64,
+    /// The groups that have ended, as far as runners have reported: each does when it stalls or leaves.
+    ended: AtomicU64,
     /// The last one to end hands the entry back, and none joins after that.
     runners: AtomicUsize,
     /// The threads that may still be invited.
@@ -67,6 +76,9 @@ pub struct Runner {
     claim: Range<u64>,
     parked: VecDeque<Box<Group>>,
     has_yielded: bool,
+    /// The groups that have ended since it last reported.
+    ended: u64,
+    stalled_since: Option<Instant>,
     first: Option<First>,
 }
 
@@ -96,7 +108,10 @@ thread_local! {
 /// Starts a command that does work, and gives its entry back if it has ended.
 pub fn start(lane: &Arc<Lane>, mut entry: Entry, health: &Arc<Health>) -> Option<Entry> {
     let (pieces, work) = match std::mem::replace(&mut entry.op, Op::Barrier) {
-        Op::Launch(launch) => (launch.group_count.map(u64::from).iter().product(), Work::Groups(Groups::new(launch))),
+        Op::Launch(launch) => {
+            let count = launch.group_count.map(u64::from).into_iter().fold(1, u64::saturating_mul);
+            (count, Work::Groups(Groups::new(launch)))
+        }
         op => (stream::pieces(&op), Work::Bytes(op)),
     };
     let vacancies = pieces.min(pool::size() as u64) as usize - 1;
@@ -104,6 +119,7 @@ pub fn start(lane: &Arc<Lane>, mut entry: Entry, health: &Arc<Health>) -> Option
         work,
         pieces,
         claimed: 0.into(),
+        ended: 0.into(),
         runners: 1.into(),
         vacancies: vacancies.into(),
         owner: Mutex::new(Some((lane.clone(), entry))),
@@ -218,7 +234,15 @@ impl Slice {
 
 impl Runner {
     fn new(grid: Arc<Grid>) -> Self {
-        Self { grid, claim: 0..0, parked: VecDeque::new(), has_yielded: false, first: None }
+        Self {
+            grid,
+            claim: 0..0,
+            parked: VecDeque::new(),
+            has_yielded: false,
+            ended: 0,
+            stalled_since: None,
+            first: None,
+        }
     }
 
     /// Gives the command back if this ends it.
@@ -230,6 +254,7 @@ impl Runner {
             Work::Bytes(op) => self.run_bytes(op),
         };
         drop(running);
+        self.report_ended();
         if let (Some(first), Work::Groups(groups)) = (self.first.take(), &grid.work) {
             let whole = first.start.elapsed().as_nanos() * u128::from(grid.pieces) / u128::from(first.pieces.max(1));
             groups.code.brief_groups.store(if whole < BRIEF.as_nanos() { grid.pieces } else { 0 }, Relaxed);
@@ -297,12 +322,19 @@ impl Runner {
                 let Some(group) = self.parked.pop_front() else { break };
                 if groups.run(&group, true)? { keep_spare(group) } else { self.parked.push_back(group) }
             }
+            self.ended += (before - self.parked.len()) as u64;
             let has_started = self.parked.len() < groups.max_parked && self.start_groups(groups, &mut slice)?;
             if !has_started && self.parked.is_empty() {
                 break;
             }
             // All of its groups may be waiting for something that needs this thread.
             let is_stalled = !has_started && self.parked.len() == before;
+            if !is_stalled {
+                self.stalled_since = None;
+            } else if self.stalled_since.get_or_insert_with(Instant::now).elapsed() > STALL_TIME {
+                self.start_more_groups(groups, &mut slice)?;
+                self.stalled_since = None;
+            }
             if slice.is_over() || is_stalled && pool::is_wanted() {
                 return Ok(false);
             } else if is_stalled {
@@ -310,6 +342,26 @@ impl Runner {
             }
         }
         Ok(true)
+    }
+
+    /// Gives the number for the whole grid.
+    fn report_ended(&mut self) -> u64 {
+        let own = std::mem::take(&mut self.ended);
+        self.grid.ended.fetch_add(own, Relaxed) + own
+    }
+
+    /// Starts as many groups again as are parked. A GPU starts a group once enough of those before it have ended.
+    #[cold]
+    fn start_more_groups(&mut self, groups: &Groups, slice: &mut Slice) -> Result<(), Fault> {
+        let resident = GPU_WARPS / u64::from(groups.size.iter().product::<u32>().div_ceil(32));
+        let end = self.report_ended() + resident;
+        for _ in 0..self.parked.len() {
+            let next = if self.claim.is_empty() { self.grid.claimed.load(Relaxed) } else { self.claim.start };
+            if next >= end || !self.start_groups(groups, slice)? {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Runs new groups until one yields, or parked ones are due. Tells whether there was any.
@@ -326,6 +378,7 @@ impl Runner {
                 }
                 return Ok(true);
             }
+            self.ended += 1;
             let must_stop = !self.parked.is_empty() || slice.is_over() || self.grid.health.fault().is_some();
             match if must_stop { None } else { self.next_piece() } {
                 Some(next) => index = next,

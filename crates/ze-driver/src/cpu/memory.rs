@@ -3,12 +3,11 @@
 use std::fs::File;
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::FileExt;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use level_zero_sys::*;
 
+use super::budget::{self, Charge};
 use super::pool;
 use crate::backend::{Memory, MemoryKind, Physical};
 use crate::config::config;
@@ -25,36 +24,6 @@ const HUGE_PAGE: usize = 2 << 20;
 /// Strict mode writes this to new and to freed memory, up to so many bytes at each end.
 const JUNK: u8 = 0xa5;
 const JUNK_BYTES: usize = 4 << 20;
-
-/// A device's share of memory. The system would promise more than it has.
-pub struct Budget {
-    free: AtomicU64,
-}
-
-pub struct Charge(&'static Budget, u64);
-
-impl Budget {
-    pub fn new(bytes: u64) -> Self {
-        Self { free: bytes.into() }
-    }
-
-    pub fn free(&self) -> u64 {
-        self.free.load(Relaxed)
-    }
-
-    pub fn charge(&'static self, bytes: usize) -> Result<Charge> {
-        match self.free.try_update(Relaxed, Relaxed, |free| free.checked_sub(bytes as u64)) {
-            Ok(_) => Ok(Charge(self, bytes as u64)),
-            Err(_) => Err(Error::new(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, "the device's memory is used up")),
-        }
-    }
-}
-
-impl Drop for Charge {
-    fn drop(&mut self) {
-        self.0.free.fetch_add(self.1, Relaxed);
-    }
-}
 
 struct Chunk {
     mapping: Mapping,
@@ -75,6 +44,7 @@ impl Chunk {
             // SAFETY: the range is ours, and the advice changes no contents.
             unsafe { libc::madvise(mapping.address as _, mapping.size, libc::MADV_HUGEPAGE) };
         }
+        budget::note_mapped(mapping.address, mapping.size);
         Ok(Arc::new(Self { mapping, file: Mutex::default() }))
     }
 
@@ -96,6 +66,12 @@ impl Chunk {
             })?),
         };
         pages::export(file, address - start, size)
+    }
+}
+
+impl Drop for Chunk {
+    fn drop(&mut self) {
+        budget::note_unmapped(self.mapping.address, self.mapping.size);
     }
 }
 
@@ -190,17 +166,17 @@ pub fn reserve(hint: usize, size: usize) -> Result<Box<dyn Memory>> {
 
 struct Pages {
     file: File,
-    _charge: Option<Charge>,
+    charge: Option<Charge>,
 }
 
 pub fn create_physical(size: usize, charge: Charge) -> Result<Box<dyn Physical>> {
-    Ok(Box::new(Pages { file: pages::memory_file(size)?, _charge: Some(charge) }))
+    Ok(Box::new(Pages { file: pages::memory_file(size)?, charge: Some(charge) }))
 }
 
 pub fn import_physical(file: File) -> Result<(Box<dyn Physical>, usize)> {
     let size =
         pages::size_of_memory_file(&file).ok_or_else(|| Error::invalid("the file is not this device's memory"))?;
-    Ok((Box::new(Pages { file, _charge: None }), size))
+    Ok((Box::new(Pages { file, charge: None }), size))
 }
 
 impl Physical for Pages {
@@ -210,7 +186,12 @@ impl Physical for Pages {
 
     fn map(&self, address: usize, size: usize, offset: usize) -> Result {
         // SAFETY: the range lies in a reservation, and is not mapped.
-        unsafe { pages::map(address, size, libc::PROT_NONE, libc::MAP_FIXED, Some((&self.file, offset))) }.map(drop)
+        unsafe { pages::map(address, size, libc::PROT_NONE, libc::MAP_FIXED, Some((&self.file, offset))) }?;
+        // An imported file is charged to its maker.
+        if self.charge.is_some() {
+            budget::note_mapped(address, size);
+        }
+        Ok(())
     }
 
     fn set_access(&self, address: usize, size: usize, access: ze_memory_access_attribute_t) -> Result {
@@ -227,6 +208,7 @@ impl Physical for Pages {
     }
 
     fn unmap(&self, address: usize, size: usize) -> Result {
+        budget::note_unmapped(address, size);
         // SAFETY: the range is a mapping of these pages, and stays reserved.
         unsafe { pages::map(address, size, libc::PROT_NONE, libc::MAP_FIXED | libc::MAP_NORESERVE, None) }.map(drop)
     }

@@ -1,5 +1,6 @@
 //! The CPU device: kernels are shared objects, and groups run on a pool of threads.
 
+mod budget;
 mod check;
 mod code;
 mod grid;
@@ -26,7 +27,6 @@ const RESIDENT_ITEMS: u32 = 2048;
 
 struct Cpu {
     devices: Vec<DeviceInfo>,
-    budgets: Vec<memory::Budget>,
 }
 
 static CPU: LazyLock<Cpu> = LazyLock::new(|| {
@@ -36,8 +36,7 @@ static CPU: LazyLock<Cpu> = LazyLock::new(|| {
         info.uuid[14] = index as u8;
         info
     };
-    let devices: Vec<_> = (0..config().cpu_devices).map(device).collect();
-    Cpu { budgets: devices.iter().map(|device| memory::Budget::new(device.memory_bytes)).collect(), devices }
+    Cpu { devices: (0..config().cpu_devices).map(device).collect() }
 });
 
 pub fn backend() -> &'static dyn Backend {
@@ -72,8 +71,6 @@ fn describe() -> DeviceInfo {
     let field = |name: &str| text.lines().find_map(|line| line.strip_prefix(name)?.trim_start().strip_prefix(": "));
     // SAFETY: this only reads constants of the system.
     let constant = |name| unsafe { libc::sysconf(name) }.max(0) as u64;
-    let physical = constant(libc::_SC_PHYS_PAGES) * pages::page_size() as u64;
-    let allowed = std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok().and_then(|text| text.trim().parse().ok());
     let strict = config().strict;
     DeviceInfo {
         name: field("model name").unwrap_or("CPU").trim().into(),
@@ -90,9 +87,9 @@ fn describe() -> DeviceInfo {
         sub_groups_per_multiprocessor: RESIDENT_ITEMS / 32,
         sub_group_sizes: &[8, 16, 32],
         max_group_size: [1024; 3],
-        max_group_count: [i32::MAX as u32, 65536, 65536],
+        max_group_count: [i32::MAX as u32; 3],
         local_bytes: 64 << 10,
-        memory_bytes: physical.min(allowed.unwrap_or(u64::MAX)),
+        memory_bytes: budget::total(),
         cache_bytes: constant(libc::_SC_LEVEL3_CACHE_SIZE).max(constant(libc::_SC_LEVEL2_CACHE_SIZE)) as usize,
         page_size: pages::page_size(),
         max_fill_pattern: 128,
@@ -118,12 +115,12 @@ impl Backend for Cpu {
         Ok(timer())
     }
 
-    fn free_bytes(&self, device: usize) -> Result<u64> {
-        Ok(self.budgets[device].free())
+    fn free_bytes(&self, _device: usize) -> Result<u64> {
+        Ok(budget::free())
     }
 
-    fn allocate(&'static self, kind: MemoryKind, device: usize, size: usize, align: usize) -> Result<Box<dyn Memory>> {
-        let charge = (kind != MemoryKind::Host).then(|| self.budgets[device].charge(size)).transpose()?;
+    fn allocate(&'static self, kind: MemoryKind, _device: usize, size: usize, align: usize) -> Result<Box<dyn Memory>> {
+        let charge = Some(budget::Charge::new(size)?);
         (if config().cpu_check.is_some() { check::allocate } else { memory::allocate })(kind, size, align, charge)
     }
 
@@ -149,8 +146,8 @@ impl Backend for Cpu {
         Ok(check::admit(memory::reserve(hint, size)?, size, "reserved range"))
     }
 
-    fn create_physical(&'static self, device: usize, size: usize, _is_shared: bool) -> Result<Box<dyn Physical>> {
-        memory::create_physical(size, self.budgets[device].charge(size)?)
+    fn create_physical(&'static self, _device: usize, size: usize, _is_shared: bool) -> Result<Box<dyn Physical>> {
+        memory::create_physical(size, budget::Charge::new(size)?)
     }
 
     fn import_physical(&'static self, _: usize, descriptor: OwnedFd) -> Result<(Box<dyn Physical>, Option<usize>)> {
