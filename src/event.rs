@@ -117,17 +117,12 @@ impl Event {
         {
             return Ok(());
         }
+        let wait = |lane: &mut Lane| record.append_wait(&stream.session, lane);
         if capture::is_on(stream) {
-            // What has ended needs no edge.
-            let has_ended = match record {
-                Record::At(point, _) => point.has_passed(),
-                Record::Native(marker) => marker.wait(0)?,
-                Record::Shared(ticket) => ticket.is_reached()?,
-                Record::Never | Record::Captured(..) => true,
-            };
-            return if has_ended { Ok(()) } else { capture::add(stream, Err(Error::StreamCaptureIsolation)) };
+            // As on AMD, the stream itself waits for a record from outside the capture, and the graph gets no node.
+            return stream.session.status().and_then(|()| stream.queue.submit(wait));
         }
-        stream.submit(|lane| record.append_wait(&stream.session, lane))?;
+        stream.submit(wait)?;
         if let Record::At(point, _) = &record {
             stream.note_wait(point);
         }

@@ -19,6 +19,7 @@ mod lifecycle;
 mod memory;
 mod module;
 mod queue;
+mod soname;
 mod stream;
 mod sync;
 mod texture;

@@ -1,4 +1,4 @@
-// What printf prints and returns, against the C library's. With -mprintf-kind=buffered it returns 0 and never waits.
+// What printf prints and returns, against the C library's. With -mprintf-kind=buffered it returns 0.
 #include <unistd.h>
 
 #include <string>
@@ -114,15 +114,49 @@ CASE(many_calls) {
   EXPECT(text == "0 1 2 3 4 5 6 7 8 9 10 11 ");
 }
 
+char* device_text(size_t length) {
+  char* text = device_zeros<char>(length + 1);
+  OK(hipMemset(text, 'x', length));
+  return text;
+}
+
 // The buffer holds 4 MiB.
 CASE(more_than_the_buffer_holds) {
   constexpr int blocks = 64, threads = 256, line = 1000;
-  char* filler = device_zeros<char>(line);
-  OK(hipMemset(filler, 'x', line - 1));
+  char* filler = device_text(line - 1);
   std::vector<long> got;
   const std::string text = printed_by([&] {
     got = on_device(blocks, threads, [=] __device__(int) { return printf("%s\n", filler); });
   });
-  const size_t lost = std::count(got.begin(), got.end(), -1);
-  EXPECT(text.size() == (got.size() - lost) * line && (is_buffered || lost == 0));
+  EXPECT(text.size() == got.size() * line && !std::count(got.begin(), got.end(), -1));
+}
+
+__global__ void flood(const char* filler) { printf("%.100000s\n", filler); }
+
+// The host only looks at its own stdout, and makes no call until all is there.
+CASE(nothing_is_lost_while_the_host_does_not_wait) {
+  constexpr long threads = 32, bytes = 4 * threads * 100001;
+  const char* filler = device_text(100100);
+  const auto expect_all = [](auto launch) {
+    const std::string text = printed_by([&] {
+      launch();
+      for (int pauses = 0; lseek(STDOUT_FILENO, 0, SEEK_CUR) < bytes; pauses++) EXPECT(pauses < 60000 && !usleep(1000));
+      OK(hipDeviceSynchronize());
+    });
+    EXPECT(text.size() == bytes);
+    // The runtime's reader goes to sleep meanwhile.
+    usleep(100000);
+  };
+  hipStream_t stream;
+  hipGraph_t graph;
+  hipGraphExec_t executable;
+  OK(hipStreamCreate(&stream));
+  expect_all([&] { flood<<<4, threads, 0, stream>>>(filler); });
+
+  OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  for (int node = 0; node < 4; node++) flood<<<1, threads, 0, stream>>>(filler);
+  OK(hipStreamEndCapture(stream, &graph));
+  OK(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
+  // The second launch is replayed from a recording.
+  for (int launch = 0; launch < 2; launch++) expect_all([&] { OK(hipGraphLaunch(executable, stream)); });
 }

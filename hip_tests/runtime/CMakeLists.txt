@@ -1,6 +1,6 @@
 # The host API. Each program runs all of its cases, or those named on its command line.
-foreach(stem batches copies devices errors graphs interop launches lifetimes memory modules random_order several_devices
-             sharing streams teardown textures)
+foreach(stem batches blocking copies devices errors graphs interop launches lifetimes memory modules random_order
+             several_devices sharing streams teardown textures)
   add_hip_test(runtime.${stem} ${stem}.hip)
 endforeach()
 add_hip_test(runtime.refusals refusals.cpp -O0)
@@ -38,3 +38,8 @@ foreach(stem graphs sharing streams)
                    "ZE_ENABLE_ALT_DRIVERS=${HIPZE_PREFIX}/lib/hipze/libze_hipze.so" ./runtime.${stem})
   set_tests_properties(runtime.old_loader.${stem} PROPERTIES LABELS needs-toolchain)
 endforeach()
+
+add_hip_test(runtime.large_launches large_launches.hip)
+add_hip_test(runtime.compiler_process compiler_process.cpp)
+target_link_libraries(runtime.compiler_process PRIVATE hiprtc)
+set_tests_properties(runtime.compiler_process PROPERTIES LABELS needs-toolchain)

@@ -297,6 +297,29 @@ CASE(nodes_can_be_added_in_the_middle_of_a_capture) {
   EXPECT(found == graph && graph.run(log) == 1234);
 }
 
+CASE(a_capturing_stream_may_wait_for_a_pending_record_from_outside) {
+  hipStream_t stream = new_stream(hipStreamNonBlocking), outside = new_stream(hipStreamNonBlocking);
+  hipEvent_t event = new_event();
+  int* log = pinned<int>();
+  append<<<1, 1, 0, stream>>>(log, 0);
+  OK(hipStreamSynchronize(stream));
+  Gate gate;
+  gate.hold(outside);
+  append<<<1, 1, 0, outside>>>(log, 1);
+  OK(hipEventRecord(event, outside));
+  OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  OK(hipStreamWaitEvent(stream, event));
+  append<<<1, 1, 0, stream>>>(log, 2);
+  Graph graph(stream);
+  EXPECT(list(hipGraphGetNodes, graph).size() == 1);
+  graph.instantiate();
+  OK(hipGraphLaunch(graph.executable, stream));
+  FAILS(hipStreamQuery(stream), hipErrorNotReady);
+  gate.open();
+  OK(hipStreamSynchronize(stream));
+  EXPECT(*log == 12);
+}
+
 CASE(illegal_calls_spoil_a_capture) {
   hipStream_t stream = new_stream(), side = new_stream();
   hipEvent_t event = new_event();

@@ -131,6 +131,20 @@ CASE(a_streams_list_takes_native_commands) {
   EXPECT(*log == 71);
 }
 
+CASE(a_query_counts_native_commands) {
+  int *log = pinned<int>(), seven = 7;
+  hipStream_t stream = new_stream();
+  const hipzeNativeStream native = handles(stream);
+  await([&] { return hipStreamQuery(stream) == hipSuccess; });
+  NativeEvent start(native.context);
+  ZE(zeCommandListAppendMemoryFill, native.commandList, log, &seven, 4, 4, nullptr, 1, &start.handle);
+  FAILS(hipStreamQuery(stream), hipErrorNotReady);
+  FAILS(hipStreamQuery(stream), hipErrorNotReady);
+  ZE(zeEventHostSignal, start.handle);
+  await([&] { return hipStreamQuery(stream) == hipSuccess; });
+  EXPECT(*log == 7);
+}
+
 CASE(a_foreign_context_and_list_can_be_adopted) {
   hipzeNativeStream foreign = handles();
   foreign.context = new_context(), foreign.commandList = new_list(foreign.context), foreign.inOrder = 0;

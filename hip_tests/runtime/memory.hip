@@ -1,4 +1,6 @@
 // Allocation of every kind, and what the runtime tells about addresses.
+#include <sys/mman.h>
+
 #include "cases.h"
 
 constexpr size_t MiB = 1 << 20;
@@ -50,6 +52,83 @@ CASE(each_kind_of_memory_is_known_by_any_address_in_it) {
   OK(hipFreeHost(hosts[1]));
   EXPECT(attributes(device).type == hipMemoryTypeUnregistered &&
          attributes(hosts[1]).type == hipMemoryTypeUnregistered);
+}
+
+__device__ int first_variable[3], second_variable[100];
+__constant__ char constant_variable[5];
+
+CASE(the_range_of_a_variable_is_that_variable) {
+  const auto check = [](auto& variable) {
+    char *address, *base, *start;
+    size_t size, range, whole;
+    OK(hipGetSymbolAddress((void**)&address, variable));
+    OK(hipMemGetAddressRange((void**)&base, &size, address + sizeof variable - 1));
+    OK(hipPointerGetAttribute(&start, HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR, address + 1));
+    OK(hipPointerGetAttribute(&range, HIP_POINTER_ATTRIBUTE_RANGE_SIZE, address + 1));
+    OK(hipMemPtrGetInfo(address, &whole));
+    EXPECT(base == address && start == address && size == sizeof variable && range == size && whole == size);
+  };
+  check(first_variable), check(second_variable), check(constant_variable);
+}
+
+static bool is_cpu() { return attribute(hipDeviceAttributeIsLargeBar); }
+
+static size_t total_bytes() {
+  size_t total;
+  OK(hipDeviceTotalMem(&total, 0));
+  return total;
+}
+
+// Other processes only make less memory free, so these bounds hold beside them.
+CHILD(free_memory_of_the_cpu) {
+  const size_t part = 256 * MiB;
+  std::vector<char> held(part, 1);
+  size_t free, total;
+  void *device, *host, *managed;
+  OK(hipMalloc(&device, part));
+  OK(hipHostMalloc(&host, part));
+  OK(hipMallocManaged(&managed, part));
+  for (int ordinal : {0, 1}) {
+    OK(hipSetDevice(ordinal));
+    OK(hipMemGetInfo(&free, &total));
+    EXPECT(free > 0 && free <= total - 4 * part && *(volatile char*)held.data());
+  }
+}
+
+CASE(the_cpus_free_memory_leaves_out_all_that_is_taken) {
+  SKIP_UNLESS(is_cpu() && total_bytes() > 4096 * MiB, "it needs the CPU, with 4 GiB");
+  // An older driver cannot tell its free memory.
+  child("free_memory_of_the_cpu", "-u HIPZE_DRIVER_API -u ZEL_ENABLE_CERTIFICATION_CHECKER " + with_devices(2));
+}
+
+// The pages are never touched.
+CASE(each_kind_of_memory_ends_where_the_machines_does) {
+  SKIP_UNLESS(is_cpu(), "a GPU's driver touches the pages that it pins");
+  const size_t total = total_bytes(), part = std::min(total / 8, 2048 * MiB);
+  std::vector<void*> blocks;
+  for (void* block; blocks.size() * part <= total && hipHostMalloc(&block, part) == hipSuccess;) blocks.push_back(block);
+  EXPECT(!blocks.empty() && blocks.size() * part <= total);
+  void* block;
+  FAILS(hipHostMalloc(&block, 3 * part), hipErrorOutOfMemory);
+  FAILS(hipMallocManaged(&block, 3 * part), hipErrorOutOfMemory);
+  FAILS(hipMalloc(&block, 3 * part), hipErrorOutOfMemory);
+  for (void* each : blocks) OK(hipHostFree(each));
+  OK(hipMalloc(&block, part));
+  OK(hipFree(block));
+}
+
+__global__ void fetch(int* to, const int* from) { *to = *from; }
+
+CASE(pages_that_cannot_be_written_can_be_registered) {
+  int* pages = (int*)mmap(nullptr, 3 * 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  pages[1500] = 5, pages[1501] = 6;
+  EXPECT(mprotect(pages, 3 * 4096, PROT_READ) == 0);
+  OK(hipHostRegister(pages + 1, 2500 * 4, hipHostRegisterReadOnly));
+  int* device = device_zeros<int>(2);
+  fetch<<<1, 1>>>(device, pages + 1500);
+  OK(hipMemcpy(device + 1, pages + 1501, 4, hipMemcpyHostToDevice));
+  EXPECT((download(device, 2) == std::vector<int>{5, 6}));
+  OK(hipHostUnregister(pages + 1));
 }
 
 CASE(sizes_at_the_edges_get_the_right_answers) {
@@ -268,6 +347,11 @@ CASE(physical_memory_keeps_its_contents_across_mappings) {
   increment<<<1, 1>>>((int*)(range + page));
   EXPECT((download((int*)(range + page) - 1, 2) == std::vector<int>{5, 6}) && flags == access.flags);
   FAILS(hipMemset(range, 0, 2 * page + 1), hipErrorInvalidValue);
+
+  void* base;
+  size_t size;
+  OK(hipMemGetAddressRange(&base, &size, range + page + 8));
+  EXPECT(base == range + page && size == page);
 
   for (auto part : parts) OK(hipMemRelease(part));
   FAILS(hipMemRelease(parts[0]), hipErrorInvalidValue);

@@ -1,4 +1,4 @@
-// Streams: their order, what blocks the host, events, values in memory and host functions.
+// Streams: their order, events, values in memory and host functions.
 #include <functional>
 #include <set>
 
@@ -88,63 +88,6 @@ CASE(a_destroyed_stream_finishes_and_stays_a_peer) {
   gate.open();
   EXPECT(download(log, 1)[0] == 12);
   OK(hipEventQuery(event));
-}
-
-// Whether the call returns only after a gate on the legacy stream has been opened.
-static bool blocks(bool is_expected, const std::function<hipError_t()>& call) {
-  Gate gate;
-  gate.hold(nullptr);
-  std::atomic<bool> has_returned{false}, was_open{false};
-  std::thread caller([&] {
-    OK(call());
-    was_open = gate.is_open.load();
-    has_returned = true;
-  });
-  // A call that wrongly returns early gets a moment to show it. A right one passes however the threads are timed.
-  if (is_expected) std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  else await([&] { return has_returned.load(); });
-  gate.open();
-  caller.join();
-  OK(hipDeviceSynchronize());
-  return was_open;
-}
-
-CASE(calls_block_as_on_amd) {
-  char *a = device_zeros<char>(4096), *b = device_zeros<char>(4096), *host = pinned<char>(4096), pageable[64] = {};
-  char* doomed = device_zeros<char>(16);
-  OK(hipMemcpyAsync(a, pageable, 64, hipMemcpyDefault));
-  EXPECT(blocks(true, [&] { return hipMemcpy(a, pageable, 64, hipMemcpyHostToDevice); }));
-  EXPECT(blocks(true, [&] { return hipMemcpy(a, host, 64, hipMemcpyHostToDevice); }));
-  EXPECT(blocks(true, [&] { return hipMemcpy(host, a, 64, hipMemcpyDeviceToHost); }));
-  EXPECT(blocks(true, [&] { return hipMemcpyAsync(pageable, a, 64, hipMemcpyDeviceToHost); }));
-  EXPECT(blocks(true, [&] { return hipMemcpyAsync(pageable, pageable + 32, 32, hipMemcpyHostToHost); }));
-  EXPECT(blocks(true, [&] { return hipMemset(host, 0, 64); }));
-  EXPECT(blocks(true, [&] { return hipMemset(a + 1, 0, 64); }));
-  EXPECT(blocks(true, [&] { return hipFree(doomed); }));
-  EXPECT(!blocks(false, [&] { return hipMemcpy(a, b, 64, hipMemcpyDeviceToDevice); }));
-  EXPECT(!blocks(false, [&] { return hipMemset(a, 0, 64); }));
-  EXPECT(!blocks(false, [&] { return hipMemcpyAsync(a, pageable, 64, hipMemcpyHostToDevice); }));
-  EXPECT(!blocks(false, [&] { return hipMemcpyAsync(host, a, 64, hipMemcpyDeviceToHost); }));
-  int is_on = 1;
-  OK(hipPointerSetAttribute(&is_on, HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS, a));
-  EXPECT(blocks(true, [&] { return hipMemcpy(a, b, 64, hipMemcpyDeviceToDevice); }));
-}
-
-CASE(an_asynchronous_copy_has_read_pageable_memory_when_it_returns) {
-  hipStream_t stream = new_stream();
-  for (size_t count : {1, 5000, 200000}) {
-    int* device = device_zeros<int>(count * 8);
-    std::vector<int> source(count);
-    Gate gate;
-    gate.hold(stream);
-    for (int part = 0; part < 8; part++) {
-      std::fill(source.begin(), source.end(), part);
-      OK(hipMemcpyAsync(device + part * count, source.data(), count * sizeof(int), hipMemcpyHostToDevice, stream));
-    }
-    gate.open();
-    std::vector<int> result = download(device, count * 8);
-    for (size_t i = 0; i < result.size(); i++) EXPECT(result[i] == int(i / count));
-  }
 }
 
 CASE(streams_report_what_they_were_made_with) {

@@ -28,6 +28,7 @@ pub const hipMemAttachGlobal: u32 = 0x01;
 pub const hipMemAttachHost: u32 = 0x02;
 pub const hipMemAttachSingle: u32 = 0x04;
 pub const hipMallocSignalMemory: u32 = 0x2;
+pub const hipDeviceMallocFinegrained: u32 = 0x1;
 pub const hipDeviceMallocContiguous: u32 = 0x4;
 pub const hipHostRegisterPortable: u32 = 0x1;
 pub const hipHostRegisterMapped: u32 = 0x2;

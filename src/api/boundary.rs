@@ -198,6 +198,8 @@ impl Out<u8> {
 }
 
 impl<T: Copy> In<T> {
+    pub const NULL: Self = Self(std::ptr::null());
+
     pub fn is_null(self) -> bool {
         self.0.is_null()
     }
@@ -224,7 +226,10 @@ impl<T: Copy> In<T> {
     }
 
     /// For a pointer that C passed inside a structure or an array.
-    pub fn from_field(address: usize) -> Self {
+    ///
+    /// # Safety
+    /// `address` is 0, or C vouches for it as for an argument of this type.
+    pub unsafe fn from_field(address: usize) -> Self {
         Self(address as *const T)
     }
 

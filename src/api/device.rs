@@ -259,5 +259,6 @@ fn hipDeviceSetLimit(limit: u32, value: usize) -> Result {
     };
     valid(value <= most && (!is_fixed || value == *setting))?;
     *setting = value;
+    session.modules.set_stack_limit(settings.stack_bytes as u32);
     Ok(())
 }

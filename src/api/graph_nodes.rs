@@ -77,7 +77,8 @@ node_calls! {
 /// A kernel that replaces `old` keeps its attributes.
 fn kernel_work(parameters: In<hipKernelNodeParams>, old: &Work) -> Result<Work> {
     let hipKernelNodeParams { func, gridDim, blockDim, sharedMemBytes, kernelParams, extra } = parameters.get()?;
-    let arguments = launch::arguments(In::from_field(kernelParams), In::from_field(extra))?;
+    // SAFETY: these fields of the program's structure are a launch's two arrays.
+    let arguments = unsafe { launch::arguments(In::from_field(kernelParams), In::from_field(extra)) }?;
     let launch = Launch::new(func, gridDim.into(), blockDim.into(), sharedMemBytes as usize, arguments);
     let mut work = KernelWork::new(&*Device::current()?.session()?, &launch)?;
     if let Work::Kernel(old) = old {
@@ -106,7 +107,8 @@ fn allocation_work(in_out: Out<hipMemAllocNodeParams>) -> Result<Work> {
     let parameters = in_out.get()?;
     valid(parameters.bytesize != 0 && parameters.poolProps.allocType == hipMemAllocationTypePinned)?;
     let device = pool::location(parameters.poolProps.location)?;
-    let access = In::from_field(parameters.accessDescs).slice(parameters.accessDescCount)?.to_vec();
+    // SAFETY: this field of the program's structure points to its descriptors.
+    let access = unsafe { In::from_field(parameters.accessDescs) }.slice(parameters.accessDescCount)?.to_vec();
     access.iter().try_for_each(|access| pool::grant(access, device).map(drop))?;
     let memory = GraphMemory::new(&device.session()?, parameters, access)?;
     in_out.set(hipMemAllocNodeParams { dptr: memory.allocation.address, ..parameters }).map(|()| Work::Allocate(memory))

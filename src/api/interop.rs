@@ -99,7 +99,7 @@ fn hipzeStreamEnqueueNative(
         context,
         wait_events: &wait_event,
         wait_event_count: 1,
-        done_events: In::from_field(0),
+        done_events: In::NULL,
         done_event_count: 0,
         release: None,
         release_data: 0,

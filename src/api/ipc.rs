@@ -18,7 +18,10 @@ struct MemoryName([u8; 64]);
 fn export(name: Out<MemoryName>, address: usize, may_share: fn(&memory::Allocation) -> bool) -> Result {
     name.require()?;
     let allocation = memory::find_range(address, 1)?;
-    valid(may_share(&allocation) && allocation.address == address)?;
+    valid(may_share(&allocation))?;
+    if allocation.address != address {
+        return Err(Error::InvalidValue.because("only the start of an allocation can be shared; send the offset apart"));
+    }
     name.set(MemoryName(allocation.driver_memory().ok_or(Error::InvalidValue)?.export()?))
 }
 
@@ -111,6 +114,10 @@ fn hipMemExportToShareableHandle(descriptor: Out<i32>, handle: usize, handle_typ
 fn hipMemImportFromShareableHandle(result: Out<usize>, handle: usize, handle_type: u32) -> Result {
     const LOWEST_ADDRESS: isize = 1 << 21;
     result.require()?;
-    let descriptor = if handle as isize >= LOWEST_ADDRESS { In::from_field(handle).get()? } else { handle as i32 };
+    let descriptor = match handle as isize {
+        // SAFETY: so high a value is the address of the program's descriptor.
+        LOWEST_ADDRESS.. => unsafe { In::from_field(handle) }.get()?,
+        _ => handle as i32,
+    };
     result.set(Physical::import(&Device::current()?.session()?, take(descriptor, handle_type)?)?)
 }

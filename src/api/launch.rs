@@ -38,7 +38,7 @@ pub fn arguments<'a>(pointers: Pointers, extra: In<usize>) -> Result<Arguments<'
     for index in (0..).step_by(2) {
         match extra.at(index)? {
             HIP_LAUNCH_PARAM_BUFFER_POINTER => buffer = extra.at(index + 1)?,
-            HIP_LAUNCH_PARAM_BUFFER_SIZE => size = In::<u32>::from_field(extra.at(index + 1)?).get()? as usize,
+            HIP_LAUNCH_PARAM_BUFFER_SIZE => size = extra.cast::<In<u32>>().at(index + 1)?.get()? as usize,
             HIP_LAUNCH_PARAM_END => break,
             _ => return Err(Error::InvalidValue),
         }
@@ -210,7 +210,9 @@ fn hipLaunchKernelExC(configuration: In<hipLaunchConfig_t>, kernel: usize, point
     let hipLaunchConfig_t { gridDim, blockDim, dynamicSmemBytes, stream, attrs, numAttrs } = configuration.get()?;
     let arguments = Arguments::Pointers(pointers.pointer());
     let launch = Launch::new(kernel, gridDim.into(), blockDim.into(), dynamicSmemBytes, arguments);
-    run(&Launch { is_cooperative: is_cooperative(In::from_field(attrs), numAttrs)?, ..launch }, stream)
+    // SAFETY: this field of the program's structure points to its attributes.
+    let attributes = unsafe { In::from_field(attrs) };
+    run(&Launch { is_cooperative: is_cooperative(attributes, numAttrs)?, ..launch }, stream)
 }
 
 #[apply(entry)]
@@ -223,7 +225,8 @@ fn hipDrvLaunchKernelEx(
     let it = configuration.get()?;
     let (grid, block) = ([it.gridDimX, it.gridDimY, it.gridDimZ], [it.blockDimX, it.blockDimY, it.blockDimZ]);
     let launch = Launch::new(function, grid, block, it.sharedMemBytes as usize, arguments(pointers, extra)?);
-    let is_cooperative = is_cooperative(In::from_field(it.attrs), it.numAttrs)?;
+    // SAFETY: this field of the program's structure points to its attributes.
+    let is_cooperative = is_cooperative(unsafe { In::from_field(it.attrs) }, it.numAttrs)?;
     driver_style(run(&Launch { is_cooperative, ..launch }, it.hStream))
 }
 

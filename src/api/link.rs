@@ -72,7 +72,8 @@ fn join(inputs: &[Input]) -> Result<Vec<u8>> {
     };
     let results = [link, &raw mut image as usize, &raw mut size as usize, 0, 0, 0, 0, 0];
     let linked = inputs.iter().try_for_each(add).and_then(|()| call(c"hiprtcLinkComplete", results));
-    let copied = linked.and_then(|()| Ok(In::<u8>::from_field(image).slice(size)?.to_vec()));
+    // SAFETY: hipRTC has given the image, which lives until its link is destroyed.
+    let copied = linked.and_then(|()| Ok(unsafe { In::<u8>::from_field(image) }.slice(size)?.to_vec()));
     call(c"hiprtcLinkDestroy", [link, 0, 0, 0, 0, 0, 0, 0]).and(copied)
 }
 

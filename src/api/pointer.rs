@@ -5,11 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::context;
 use super::prelude::*;
 use crate::memory::{self, Allocation, Kind};
+use crate::soname;
 
-/// `hipMemoryType` as HIP 5 numbers it.
+/// `hipMemoryType` as HIP 5 numbers it. Managed memory is host memory there.
 pub fn to_old_memory_type(memory_type: u32) -> u32 {
     match memory_type {
-        hipMemoryTypeHost => 0,
+        hipMemoryTypeHost | hipMemoryTypeManaged => 0,
         hipMemoryTypeDevice => 1,
         hipMemoryTypeArray => 2,
         _ => 3,
@@ -71,8 +72,12 @@ fn attribute(result: Out<u32>, attribute: u32, address: usize, spell_type: fn(u3
         HIP_POINTER_ATTRIBUTE_IS_MANAGED => result.set(kind.is_managed().into()),
         HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL => result.set(allocation.session_at(address).device.ordinal() as u32),
         HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE => result.set((kind == Kind::Device).into()),
-        HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR => wide.set(allocation.address),
-        HIP_POINTER_ATTRIBUTE_RANGE_SIZE => wide.set(allocation.size),
+        HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR => wide.set(allocation.range_at(address)?.start),
+        // HIP 5 writes 32 bits, and its programs need not make room for more.
+        HIP_POINTER_ATTRIBUTE_RANGE_SIZE => match allocation.range_at(address)?.len() {
+            size if soname::is_loaded(5) && size <= u32::MAX as usize => result.set(size as u32),
+            size => wide.set(size),
+        },
         HIP_POINTER_ATTRIBUTE_MAPPED => result.set(1),
         HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS => result.set(allocation.flags),
         HIP_POINTER_ATTRIBUTE_P2P_TOKENS
@@ -124,13 +129,13 @@ fn hipPointerSetAttribute(value: In<u8>, name: u32, address: usize) -> Result {
 
 #[apply(entry)]
 fn hipMemGetAddressRange(base: Out<usize>, size: Out<usize>, address: usize) -> Result {
-    let allocation = memory::find(address).ok_or(Error::NotFound)?;
-    base.offer(allocation.address);
-    size.offer(allocation.size);
+    let range = memory::find(address).and_then(|found| found.range_at(address).ok()).ok_or(Error::NotFound)?;
+    base.offer(range.start);
+    size.offer(range.len());
     Ok(())
 }
 
 #[apply(entry)]
 fn hipMemPtrGetInfo(address: usize, size: Out<usize>) -> Result {
-    size.set(if address == 0 { 0 } else { memory::find_range(address, 1)?.size })
+    size.set(if address == 0 { 0 } else { memory::find_range(address, 1)?.range_at(address)?.len() })
 }

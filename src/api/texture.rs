@@ -39,7 +39,7 @@ fn hipCreateTextureObject(
 #[apply(entry)]
 fn hipCreateSurfaceObject(object: Out<usize>, resource: In<Resource>) -> Result {
     valid(resource.get()?.resource_type == hipResourceTypeArray)?;
-    create(object, resource.get()?, Default::default(), In::from_field(0))
+    create(object, resource.get()?, Default::default(), In::NULL)
 }
 
 /// The driver-style view starts with the other's fields.

@@ -53,7 +53,9 @@ fn hipStreamBatchMemOp(stream: usize, count: u32, operations: In<Operation>, fla
 
 pub fn batch_work(parameters: In<hipBatchMemOpNodeParams>) -> Result<Work> {
     let hipBatchMemOpNodeParams { count, paramArray, flags, .. } = parameters.get()?;
-    Ok(Work::Values(Arc::new(batch(&*Device::current()?.session()?, In::from_field(paramArray), count, flags)?)))
+    // SAFETY: this field of the program's structure points to its operations.
+    let operations = unsafe { In::from_field(paramArray) };
+    Ok(Work::Values(Arc::new(batch(&*Device::current()?.session()?, operations, count, flags)?)))
 }
 
 node_calls! {

@@ -56,7 +56,9 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
         memPitch: i32::MAX as usize,
         maxThreadsPerBlock: int(hardware.max_block_threads),
         maxThreadsDim: hardware.max_block.map(int),
-        maxGridSize: hardware.max_grid.map(int),
+        // AMD reports 16 bits for y and z, and runs longer grids all the same.
+        maxGridSize: [hardware.max_grid[0], hardware.max_grid[1].min(1 << 16), hardware.max_grid[2].min(1 << 16)]
+            .map(int),
         clockRate: int(hardware.clock_khz),
         totalConstMem: int(hardware.max_allocation) as usize,
         major: capability().0,

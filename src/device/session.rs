@@ -105,6 +105,12 @@ impl Session {
         self.records.get().is_some()
     }
 
+    /// Must follow each submission of kernels, so that what they print is read.
+    #[inline]
+    pub fn note_launch(&self) {
+        self.records.get().into_iter().for_each(Records::note_launch);
+    }
+
     /// Prints what kernels have written, and notes their faults.
     #[inline]
     pub fn collect_records(&self) -> Result {

@@ -216,13 +216,15 @@ impl Executable {
         capture::refuse_on(stream)?;
         let plan = self.plan(&stream.session)?;
         let frees_first = self.flags & u64::from(hipGraphInstantiateFlagAutoFreeOnLaunch) != 0;
-        let run = plan.prepare(stream, frees_first)?;
+        let mut run = plan.prepare(stream, frees_first)?;
         let mut state = self.state.lock();
         let end = stream.submit(|lane| {
             state.last_launch.iter().try_for_each(|point| lane.wait(point))?;
             run.append(lane)
-        })?;
-        state.last_launch = Some(end);
-        Ok(())
+        });
+        let appended = end.map(|end| state.last_launch = Some(end));
+        drop(state);
+        // A launch that failed half-way has left work behind too.
+        appended.and(run.finish())
     }
 }

@@ -25,6 +25,8 @@ pub(super) struct Plan {
     actions: Vec<Action>,
     /// The session of each track.
     tracks: Vec<Weak<Session>>,
+    /// The extra stack that each track's kernels were built with.
+    extra_stack_bytes: Vec<u32>,
     /// What a launch keeps alive until it has ended.
     resources: Option<Arc<dyn Send + Sync>>,
     /// For a chain of kernels.
@@ -52,12 +54,23 @@ pub(super) struct Run<'a> {
     places: Vec<[Place; 2]>,
     /// By action.
     relays: BTreeMap<usize, Relay>,
+    /// The actions that copy pageable memory, in order.
+    pageable_copies: Vec<usize>,
+    /// The end of each of those, once it is appended.
+    pageable_ends: Vec<Point>,
     recording: Option<Arc<Recording>>,
 }
 
 struct Track {
     session: Arc<Session>,
+    extra_stack_bytes: u32,
     last_action: Option<usize>,
+}
+
+impl Track {
+    fn new(session: &Arc<Session>) -> Self {
+        Self { session: session.clone(), extra_stack_bytes: session.modules.extra_stack_bytes(), last_action: None }
+    }
 }
 
 /// Of the session's tracks: one that ends in a dependency, or else a new one, or else the one that has rested longest.
@@ -67,7 +80,7 @@ fn choose_track(tracks: &mut Vec<Track>, session: &Arc<Session>, dependencies: &
     let oldest = || own().min_by_key(|&track| tracks[track].last_action).filter(|_| own().count() == MAX_TRACKS);
     let found = own().find(fits).or_else(oldest);
     found.unwrap_or_else(|| {
-        tracks.push(Track { session: session.clone(), last_action: None });
+        tracks.push(Track::new(session));
         tracks.len() - 1
     })
 }
@@ -75,7 +88,7 @@ fn choose_track(tracks: &mut Vec<Track>, session: &Arc<Session>, dependencies: &
 impl Plan {
     pub fn new(session: &Arc<Session>, script: &Script) -> Result<Self> {
         let mut actions: Vec<Action> = Vec::with_capacity(script.steps.len());
-        let mut tracks = vec![Track { session: session.clone(), last_action: None }];
+        let mut tracks = vec![Track::new(session)];
         for (index, step) in script.steps.iter().enumerate() {
             let session = &step.device.map_or_else(|| Ok(session.clone()), Device::session)?;
             let track = choose_track(&mut tracks, session, &step.dependencies);
@@ -103,8 +116,9 @@ impl Plan {
         let kernels = actions.iter().filter(|action| action.program.is_some()).count();
         let others = actions.iter().filter(|action| !matches!(action.work, Work::Kernel(_) | Work::Empty)).count();
         let recordings = (tracks.len() == 1 && kernels >= MIN_RECORDED_KERNELS && others == 0).then(Recordings::new);
+        let extra_stack_bytes = tracks.iter().map(|track| track.extra_stack_bytes).collect();
         let tracks = tracks.iter().map(|track| Arc::downgrade(&track.session)).collect();
-        Ok(Self { actions, tracks, resources, recordings, has_run: AtomicBool::new(false) })
+        Ok(Self { actions, tracks, extra_stack_bytes, resources, recordings, has_run: AtomicBool::new(false) })
     }
 
     fn record(&self, session: &Session) -> Result<Option<Recording>> {
@@ -120,10 +134,16 @@ impl Plan {
         recording.list.close().map(|()| Some(recording))
     }
 
-    /// A reset of any of its devices ends it.
+    /// A reset of any of its devices ends it, and so does a new stack limit.
     pub fn is_for(&self, session: &Arc<Session>) -> bool {
-        let is_open = |track: &Weak<Session>| track.upgrade().is_some_and(|session| !session.family.is_closed());
-        self.tracks[0].as_ptr() == Arc::as_ptr(session) && self.tracks[1..].iter().all(is_open)
+        let has_stack =
+            |session: &Session, track: usize| session.modules.extra_stack_bytes() == self.extra_stack_bytes[track];
+        let is_current = |track: usize| {
+            self.tracks[track].upgrade().is_some_and(|other| !other.family.is_closed() && has_stack(&other, track))
+        };
+        self.tracks[0].as_ptr() == Arc::as_ptr(session)
+            && has_stack(session, 0)
+            && (1..self.tracks.len()).all(is_current)
     }
 
     /// With `frees_first`, what the last launch allocated need not have been freed.
@@ -131,17 +151,21 @@ impl Plan {
         let (session, branches) = (&stream.session, stream.branches(&self.tracks[1..])?);
         branches.iter().try_for_each(|branch| branch.session.status())?;
         let (mut places, mut relays, mut buffers) = (Vec::new(), BTreeMap::new(), BTreeMap::<_, Buffers>::new());
+        let mut pageable_copies = Vec::new();
         for (index, action) in self.actions.iter().enumerate() {
             let session = if action.track == 0 { session } else { &branches[action.track - 1].session };
             match &action.work {
                 Work::Kernel(kernel) => ensure(!kernel.function.module.is_unloaded(), Error::InvalidDeviceFunction)?,
-                Work::Copy(work) => match work.copy.locate(session, false)? {
-                    far if Relay::is_needed(&far) => {
+                Work::Copy(work) => {
+                    let sides = work.copy.locate(session, false)?;
+                    pageable_copies.extend(sides.iter().any(Place::is_pageable).then_some(index));
+                    if Relay::is_needed(&sides) {
                         let buffers = buffers.entry(action.track).or_default();
-                        relays.insert(index, Relay::copy(work.copy, stream, session, &far, buffers)?);
+                        relays.insert(index, Relay::copy(work.copy, stream, session, &sides, buffers)?);
+                    } else {
+                        places.push(sides);
                     }
-                    near => places.push(near),
-                },
+                }
                 Work::Fill(fill) => match fill.locate_anywhere(session)? {
                     (place, Some(owner)) => _ = relays.insert(index, Relay::fill(*fill, stream, &owner, place)?),
                     (place, None) => places.push([place, Place::Pageable]),
@@ -155,13 +179,13 @@ impl Plan {
         }
         let recordings = self.recordings.as_ref().filter(|_| self.has_run.load(Ordering::Acquire));
         let recording = recordings.and_then(|recordings| recordings.take(|| self.record(session).ok()?));
-        Ok(Run { plan: self, session, branches, places, relays, recording })
+        Ok(Run { plan: self, session, branches, places, relays, pageable_copies, pageable_ends: Vec::new(), recording })
     }
 }
 
 impl Run<'_> {
     /// Gives the point at which the whole graph has ended. Each wait is appended after its signal.
-    pub fn append(&self, lane: &mut Lane) -> Result<Point> {
+    pub fn append(&mut self, lane: &mut Lane) -> Result<Point> {
         if !self.branches.is_empty() {
             let start = lane.mark(false)?;
             self.branches.iter().try_for_each(|branch| branch.queue.submit(|branch| branch.wait(&start)))?;
@@ -191,7 +215,16 @@ impl Run<'_> {
         Ok(end)
     }
 
-    fn append_actions(&self, lane: &mut Lane) -> Result {
+    /// Ends a launch, under no lock. As on AMD, the program may use its pageable memory again when this returns.
+    pub fn finish(self) -> Result {
+        self.branches.iter().map(|branch| &branch.session).chain([self.session]).for_each(|it| it.note_launch());
+        if self.pageable_ends.is_empty() {
+            return Ok(());
+        }
+        self.session.after_wait(self.pageable_ends.iter().try_for_each(|end| self.session.wait_for_point(end)))
+    }
+
+    fn append_actions(&mut self, lane: &mut Lane) -> Result {
         let mut points: Vec<Option<Point>> =
             vec![None; if self.branches.is_empty() { 0 } else { self.plan.actions.len() }];
         let mut places = self.places.iter();
@@ -202,14 +235,16 @@ impl Run<'_> {
             let mut start =
                 || self.on_track(action.track, lane, |_, lane| follow(lane).and_then(|()| lane.mark(false)));
             let relayed = self.relays.get(&index).map(|relay| relay.append(start()?)).transpose()?;
+            let is_pageable = self.pageable_copies.binary_search(&index).is_ok();
             let end = self.on_track(action.track, lane, |session, lane| {
                 match &relayed {
                     Some(end) => lane.wait(end),
                     None => follow(lane).and_then(|()| action.append(session, &mut places, lane)),
                 }?;
-                action.is_awaited.then(|| lane.mark(false)).transpose()
+                (action.is_awaited || is_pageable).then(|| lane.mark(false)).transpose()
             })?;
-            if end.is_some() {
+            self.pageable_ends.extend(end.clone().filter(|_| is_pageable));
+            if action.is_awaited {
                 points[index] = end;
             }
         }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Allocation, Relay, are_own, find, staging};
+use super::{Allocation, Kind, Relay, find, is_plain_copy, staging};
 use crate::abi::hipMemcpyDefault;
 use crate::device::{Device, Session};
 use crate::error::{Error, Result, ensure, valid};
 use crate::graph::{CopyWork, Work, capture};
 use crate::queue::Lane;
+use crate::soname;
 use crate::stream::Stream;
 use crate::ze::{List, Rows};
 
@@ -134,9 +135,18 @@ impl Place {
         allocation.seam_within(address, size)
     }
 
-    /// Whether a synchronous call may return before it has finished with this memory: the host cannot tell.
-    pub(super) fn is_unobservable(&self) -> bool {
-        matches!(self, Self::Reachable(found) if !found.kind.is_host_visible() && !found.is_synchronous.load(Relaxed))
+    fn is_host_visible(&self) -> bool {
+        matches!(self, Self::Reachable(found) if found.kind.is_host_visible())
+    }
+
+    /// Whether a synchronous call may return before it has finished with this memory. From HIP 6 on, AMD's do for
+    /// linear device memory.
+    pub(super) fn allows_early_return(&self) -> bool {
+        let Self::Reachable(found) = self else { return false };
+        !found.kind.is_host_visible()
+            && found.kind != Kind::Array
+            && !found.is_synchronous.load(Relaxed)
+            && !soname::is_loaded(5)
     }
 }
 
@@ -165,7 +175,7 @@ impl Copy {
         if let (Blocking::Asynchronous, [size @ (1..), 1, 1]) = (blocking, self.extent)
             && to != from
             && !capture::is_on(stream)
-            && are_own(&stream.session, [to, from], size)
+            && is_plain_copy(&stream.session, [to, from], size)
         {
             return stream.submit(|lane| lane.list().copy(to, from, size));
         }
@@ -196,15 +206,17 @@ impl Copy {
                 await_turn(stream)?;
                 return self.run_on_host(session);
             }
-            [_, Place::Pageable]
-                if blocking == Blocking::Asynchronous && size <= MAX_STAGED_COPY && !staging::is_full(session) =>
-            {
+            [to, Place::Pageable] if blocking == Blocking::Asynchronous && may_stage(session, to, size) => {
                 return stream.submit(|lane| self.append_staged(session, lane, &places));
             }
             // A driver may do such a copy during the append, and must not wait there with the queue locked.
             _ if has_pageable => await_turn(stream).map(|()| true)?,
             _ if others != [None; 2] => true,
-            _ => blocking == Blocking::Synchronous && !places.iter().all(Place::is_unobservable),
+            // AMD's pitched copies go by the direction that the program names, and wait if it names none.
+            _ if blocking == Blocking::Synchronous => {
+                !(places.iter().all(Place::allows_early_return) && (needs_device || self.extent[1..] == [1, 1]))
+            }
+            _ => places.iter().all(Place::is_host_visible) && waits_for_host_to_host(),
         };
         let appended = stream.submit(|lane| self.append(lane.list(), &places));
         if must_wait { appended.and(stream.finish()) } else { appended }
@@ -278,6 +290,17 @@ impl Copy {
 pub(super) fn await_turn(stream: &Stream) -> Result {
     stream.submit(|_| Ok(()))?;
     stream.finish()
+}
+
+/// Whether an asynchronous copy of pageable memory may return as soon as it has read its source. HIP 5's never does.
+fn may_stage(session: &Session, to: &Place, size: usize) -> bool {
+    size <= MAX_STAGED_COPY && !to.is_host_visible() && !soname::is_loaded(5) && !staging::is_full(session)
+}
+
+/// Whether an asynchronous copy waits if both sides are pinned, registered or managed.
+#[inline]
+pub(super) fn waits_for_host_to_host() -> bool {
+    soname::is_loaded(7)
 }
 
 /// Whether no single device can do the copy.

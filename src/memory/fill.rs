@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::copy::{Place, append_rows, await_turn};
 use super::{Blocking, Relay, Side, staging};
+use crate::abi::hipDeviceMallocFinegrained;
 use crate::device::Session;
 use crate::error::{Error, Result, valid};
 use crate::graph::{Work, capture};
@@ -66,9 +67,10 @@ impl Fill {
         if let Some(owner) = owner {
             return Relay::fill(*self, stream, &owner, place)?.run(stream);
         }
-        // As on AMD, a synchronous fill returns early only from the start of a device allocation.
-        let is_at_start = matches!(&place, Place::Reachable(found) if found.address == self.to.address);
-        let must_wait = blocking == Blocking::Synchronous && !(is_at_start && place.is_unobservable());
+        // As on AMD, a synchronous fill returns early only from the start of a coarse-grained device allocation.
+        let is_at_start = matches!(&place, Place::Reachable(found)
+            if found.address == self.to.address && found.flags & hipDeviceMallocFinegrained == 0);
+        let must_wait = blocking == Blocking::Synchronous && !(is_at_start && place.allows_early_return());
         stream.submit(|lane| self.append(session, lane, &place))?;
         if must_wait { stream.finish() } else { Ok(()) }
     }

@@ -12,12 +12,15 @@ pub mod reserved;
 mod staging;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 pub use cache::{Block, Cache};
 pub use copy::{Blocking, Copy, Place, Side, read_back};
 pub use fill::Fill;
+use hipze_code_object::host_memory::{HostMemory, Sampler};
+use hipze_code_object::manifest::{Segment, Variable};
 pub use relay::{Buffers, Relay};
 pub use staging::{Chunk, upload};
 
@@ -83,6 +86,11 @@ pub struct Allocation {
 
 enum Backing {
     Own(ze::Memory),
+    /// A module's segment, and the addresses of the variables in it.
+    Variables {
+        _memory: ze::Memory,
+        variables: Vec<Range<usize>>,
+    },
     Cached(Block),
     Pages(register::Pages),
     Pooled(Arc<pool::Pool>, Arc<Block>),
@@ -136,6 +144,18 @@ impl Allocation {
             .is_some_and(|end| end <= self.size)
     }
 
+    /// What the program knows as the object at this address: a variable, a mapping, or else the whole allocation.
+    pub fn range_at(&self, address: usize) -> Result<Range<usize>> {
+        let whole = self.address..self.address + self.size;
+        match &self.backing {
+            Backing::Variables { variables, .. } => {
+                variables.iter().find(|variable| variable.contains(&address)).cloned().ok_or(Error::InvalidValue)
+            }
+            Backing::Reserved(reserved) => Ok(reserved.mapping_at(address).unwrap_or(whole)),
+            _ => Ok(whole),
+        }
+    }
+
     /// Waits for every device that may be using this memory.
     pub fn quiesce(&self) -> Result {
         let (owner, is_for_any) = (self.session.device, self.kind.is_host_visible() || self.kind == Kind::Reserved);
@@ -178,11 +198,30 @@ pub fn allocate(session: &Arc<Session>, kind: Kind, size: usize, flags: u32) -> 
         return Ok(Allocation::publish(session, kind, (block.address, size), flags, Backing::Cached(block)));
     }
     let memory = session.allocate_for_program(|| match kind {
+        // A driver goes on pinning pages until the system kills the process.
+        Kind::Pinned if !can_pin(size) => Err(Error::OutOfMemory),
         Kind::Pinned => ze::Memory::host(context, hardware, size, flags & hipHostMallocWriteCombined != 0),
-        Kind::Managed | Kind::ManagedVariable => ze::Memory::shared(context, hardware, size),
-        _ => ze::Memory::device(context, hardware, size),
+        _ => ze::Memory::shared(context, hardware, size),
     })?;
     Ok(Allocation::publish(session, kind, (memory.address, size), flags, Backing::Own(memory)))
+}
+
+fn can_pin(size: usize) -> bool {
+    static PINNED: Sampler = Sampler::new();
+    PINNED.admits(size as u64, || HostMemory::now().is_none_or(|host| size as u64 <= host.available + host.free_swap))
+}
+
+/// Memory for a module's variables, and the segment's start in it: drivers align to less than a segment may need.
+pub fn allocate_segment(session: &Arc<Session>, layout: &Segment) -> Result<(Arc<Allocation>, usize)> {
+    let align = layout.align.max(1) as usize;
+    let size = (layout.size as usize).saturating_add(align.saturating_sub(ze::ALIGNMENT));
+    let memory =
+        session.allocate_for_program(|| ze::Memory::device(&session.context, session.device.hardware, size))?;
+    let (address, start) = (memory.address, memory.address.next_multiple_of(align));
+    let place =
+        |variable: &Variable| start + variable.offset as usize..start + (variable.offset + variable.size) as usize;
+    let backing = Backing::Variables { _memory: memory, variables: layout.variables.iter().map(place).collect() };
+    Ok((Allocation::publish(session, Kind::Variables, (address, size), 0, backing), start))
 }
 
 pub fn import(session: &Arc<Session>, kind: Kind, name: [u8; 64]) -> Result<Arc<Allocation>> {
@@ -207,15 +246,19 @@ pub fn find(address: usize) -> Option<Arc<Allocation>> {
     find_in(&ALLOCATIONS.read(), address, 1).cloned()
 }
 
-/// Whether each range lies in one ordinary allocation of the session, so that one command can reach it.
+/// Whether a copy between these ranges is one command that nothing waits for: each lies in one ordinary allocation of
+/// the session.
 #[inline]
-fn are_own(session: &Arc<Session>, addresses: [usize; 2], size: usize) -> bool {
-    let is_own = |found: &Arc<Allocation>| {
+fn is_plain_copy(session: &Arc<Session>, addresses: [usize; 2], size: usize) -> bool {
+    let is_own = |found: &&Arc<Allocation>| {
         matches!(found.kind, Kind::Device | Kind::Pinned | Kind::Managed | Kind::Pooled)
             && Arc::ptr_eq(&found.session, session)
     };
     let table = ALLOCATIONS.read();
-    addresses.into_iter().all(|address| find_in(&table, address, size).is_some_and(is_own))
+    let [Some(to), Some(from)] = addresses.map(|address| find_in(&table, address, size).filter(is_own)) else {
+        return false;
+    };
+    !(copy::waits_for_host_to_host() && to.kind.is_host_visible() && from.kind.is_host_visible())
 }
 
 /// The allocation that holds the whole range.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::os::fd::{AsFd, OwnedFd};
 use std::sync::Arc;
 
@@ -133,6 +134,12 @@ fn tiling(mappings: &BTreeMap<usize, Mapping>, address: usize, size: usize) -> R
 
 /// Ranges given to these lie inside the reservation.
 impl Reserved {
+    pub(super) fn mapping_at(&self, address: usize) -> Option<Range<usize>> {
+        let mappings = self.mappings.lock();
+        let (&start, mapping) = mappings.range(..=address).next_back()?;
+        Some(start..start + mapping.size).filter(|range| range.contains(&address))
+    }
+
     pub fn map(&self, address: usize, size: usize, memory: &Arc<Physical>) -> Result {
         let page = granularity(&memory.session)?;
         valid(size != 0 && size <= memory.memory.size && size.is_multiple_of(page) && address.is_multiple_of(page))?;

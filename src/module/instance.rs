@@ -4,10 +4,11 @@
 //! not, since it may be what another stream on the same engine is waiting for.
 
 use std::mem::offset_of;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use hipze_code_object::compiler;
-use hipze_code_object::convention::{Table, WARP_SIZE};
+use hipze_code_object::convention::{MAX_EXTRA_STACK_BYTES, Table, WARP_SIZE};
 use hipze_code_object::manifest::{self, Segment};
 use hipze_code_object::variant::Variant;
 
@@ -22,7 +23,10 @@ use crate::ze;
 
 /// The modules of a session. Its lock is the device-variable lock.
 #[derive(Default)]
-pub struct Instances(OnceMap<u64, Arc<Instance>>);
+pub struct Instances {
+    by_module: OnceMap<u64, Arc<Instance>>,
+    extra_stack_bytes: AtomicU32,
+}
 
 pub struct Instance {
     segment: Option<Arc<Allocation>>,
@@ -47,8 +51,23 @@ pub struct Program {
 }
 
 impl Instances {
+    /// Takes `hipLimitStackSize`, for the launches from now on.
+    pub fn set_stack_limit(&self, bytes: u32) {
+        /// Every stack covers this, which is AMD's default, several times over.
+        const COVERED: u32 = 1024;
+        /// Our frames can be larger than AMD's, but a GPU reserves the stack for each thread that it can hold.
+        const MAX_SPARE: u32 = 16 << 10;
+        let extra = if bytes <= COVERED { 0 } else { (bytes + bytes.min(MAX_SPARE)).next_multiple_of(COVERED) };
+        self.extra_stack_bytes.store(extra.min(MAX_EXTRA_STACK_BYTES), Relaxed);
+    }
+
+    #[inline]
+    pub fn extra_stack_bytes(&self) -> u32 {
+        self.extra_stack_bytes.load(Relaxed)
+    }
+
     pub(super) fn get(&self, session: &Arc<Session>, module: &Arc<Module>) -> Result<Arc<Instance>> {
-        self.0.get_or_make(module.id, || Instance::new(session, module).map(Arc::new))
+        self.by_module.get_or_make(module.id, || Instance::new(session, module).map(Arc::new))
     }
 
     pub(super) fn program(
@@ -61,15 +80,15 @@ impl Instances {
     }
 
     pub(super) fn has(&self, module: &Module) -> bool {
-        self.0.contains(module.id)
+        self.by_module.contains(module.id)
     }
 
     pub(super) fn remove(&self, module: &Module) {
-        self.0.remove(module.id);
+        self.by_module.remove(module.id);
     }
 
     pub fn clear(&self) {
-        self.0.clear();
+        self.by_module.clear();
     }
 }
 
@@ -81,11 +100,8 @@ impl Instance {
         if layout.size == 0 {
             return Ok(instance);
         }
-        let align = layout.align.max(1) as usize;
-        let size = (layout.size as usize).saturating_add(align.saturating_sub(ze::ALIGNMENT));
-        let segment = memory::allocate(session, memory::Kind::Variables, size, 0)?;
-        instance.address = segment.address.next_multiple_of(align);
-        instance.segment = Some(segment);
+        let (segment, address) = memory::allocate_segment(session, layout)?;
+        (instance.segment, instance.address) = (Some(segment), address);
 
         let base = instance.address as u64;
         let relocations = layout.relocations.iter().map(|entry| (entry.offset, base.wrapping_add_signed(entry.target)));
@@ -99,7 +115,9 @@ impl Instance {
             let function = module.function(name)?.ok_or(Error::InvalidImage)?;
             let program = instance.program(session, &function, Variant::of(function.kernel(), [1; 3], 0))?;
             let launch = Launch::new(function.handle()?, [1; 3], [1; 3], 0, Arguments::Packed(&[]));
-            instance.write(session, |lane| launch.append_first(session, lane, &program))
+            instance.write(session, |lane| launch.append_first(session, lane, &program))?;
+            session.note_launch();
+            Ok(())
         };
         match filled.and_then(|()| layout.initializers.iter().try_for_each(initialize)) {
             Ok(()) => Ok(instance),

@@ -59,9 +59,10 @@ pub struct Kernel {
 
 impl Kernels {
     #[inline]
-    fn find(&mut self, launch: &Launch) -> Option<&mut Kernel> {
-        let fits =
-            |kernel: &&mut Kernel| !kernel.layout.linear || kernel.program.variant == launch.variant(&kernel.layout);
+    fn find(&mut self, launch: &Launch, extra_stack_bytes: u32) -> Option<&mut Kernel> {
+        let fits = |Kernel { layout, program, .. }: &&mut Kernel| {
+            !(layout.linear || layout.uses.stack) || program.variant == launch.variant(layout, extra_stack_bytes)
+        };
         self.0.get_mut(&launch.key)?.iter_mut().find(fits)
     }
 
@@ -110,7 +111,12 @@ impl<'a> Launch<'a> {
     #[inline]
     pub fn submit(&self, stream: &Stream) -> Result {
         self.check_grid(stream.session.device.hardware)?;
-        if stream.submit(|lane| self.append(&stream.session, lane))? { Ok(()) } else { self.run_first(stream) }
+        let extra_stack_bytes = stream.session.modules.extra_stack_bytes();
+        if !stream.submit(|lane| self.append(&stream.session, lane, extra_stack_bytes))? {
+            self.run_first(stream)?;
+        }
+        stream.session.note_launch();
+        Ok(())
     }
 
     #[cold]
@@ -122,12 +128,13 @@ impl<'a> Launch<'a> {
     /// Checks the launch, and builds its kernel. That can take long, so no lock may be held.
     pub fn prepare(&self, session: &Arc<Session>, function: &Function) -> Result<Arc<Program>> {
         self.check(session, function)?;
-        session.modules.program(session, function, self.variant(function.kernel()))
+        session.modules.program(session, function, self.variant(function.kernel(), session.modules.extra_stack_bytes()))
     }
 
-    fn variant(&self, layout: &manifest::Kernel) -> Variant {
+    fn variant(&self, layout: &manifest::Kernel, extra_stack_bytes: u32) -> Variant {
         let values = layout.pointers.iter().filter_map(|&index| self.arguments.get(index, layout.arguments[index]));
-        Variant::of(layout, self.block, values.fold(0, |bits, value| bits | value[0]))
+        let variant = Variant::of(layout, self.block, values.fold(0, |bits, value| bits | value[0]));
+        if layout.uses.stack { Variant { extra_stack_bytes, ..variant } } else { variant }
     }
 
     /// The checks that need no built kernel.
@@ -146,7 +153,19 @@ impl<'a> Launch<'a> {
         if fits(0) && fits(1) && fits(2) {
             return Ok(());
         }
-        valid(!self.grid.contains(&0) && !self.block.contains(&0)).and(Err(Error::InvalidConfiguration))
+        Err(self.refuse_grid(hardware))
+    }
+
+    #[cold]
+    fn refuse_grid(&self, hardware: &ze::Device) -> Error {
+        if self.grid.contains(&0) || self.block.contains(&0) {
+            return Error::InvalidValue;
+        }
+        let Self { grid, block, .. } = self;
+        Error::InvalidConfiguration.because(format_args!(
+            "a grid of {grid:?} blocks of {block:?} threads is too large: {} takes {:?} blocks, and a side has under 2^32 threads",
+            hardware.name, hardware.max_grid
+        ))
     }
 
     pub fn is_possible_block(block: [u32; 3], hardware: &ze::Device) -> bool {
@@ -169,12 +188,13 @@ impl<'a> Launch<'a> {
 
     /// Appends the launch, after giving the queue its kernel object if it has none.
     pub fn append_first(&self, session: &Session, lane: &mut Lane, program: &Arc<Program>) -> Result {
-        if self.append(session, lane)? {
+        let extra_stack_bytes = program.variant.extra_stack_bytes;
+        if self.append(session, lane, extra_stack_bytes)? {
             return Ok(());
         }
         program.ready.iter().try_for_each(|ready| lane.wait(ready))?;
         lane.scratch().kernels.add(self, session, program)?;
-        self.append(session, lane).map(drop)
+        self.append(session, lane, extra_stack_bytes).map(drop)
     }
 
     /// Appends the launch to a list that is no queue's, with that list's kernel objects. Gives `false` if the launch
@@ -186,30 +206,31 @@ impl<'a> Launch<'a> {
         kernels: &mut Kernels,
         program: &Arc<Program>,
     ) -> Result<bool> {
-        if kernels.find(self).is_none() {
+        let extra_stack_bytes = program.variant.extra_stack_bytes;
+        if kernels.find(self, extra_stack_bytes).is_none() {
             kernels.add(self, session, program)?;
         }
-        kernels.find(self).map_or(Ok(false), |kernel| kernel.append_if_plain(self, session, list))
+        kernels.find(self, extra_stack_bytes).map_or(Ok(false), |kernel| kernel.append_if_plain(self, session, list))
     }
 
     /// Gives `false` if the queue has no kernel object for this launch yet.
     #[inline]
-    fn append(&self, session: &Session, lane: &mut Lane) -> Result<bool> {
+    fn append(&self, session: &Session, lane: &mut Lane, extra_stack_bytes: u32) -> Result<bool> {
         let (list, scratch) = lane.parts();
-        let Some(kernel) = scratch.kernels.find(self) else { return Ok(false) };
+        let Some(kernel) = scratch.kernels.find(self, extra_stack_bytes) else { return Ok(false) };
         if !kernel.append_if_plain(self, session, list)? {
-            self.append_with_memory(session, lane)?;
+            self.append_with_memory(session, lane, extra_stack_bytes)?;
         }
         Ok(true)
     }
 
     /// A queue runs one launch at a time, so all of its launches can use the same device memory.
     #[cold]
-    fn append_with_memory(&self, session: &Session, lane: &mut Lane) -> Result {
-        fn kernel<'a>(launch: &Launch, kernels: &'a mut Kernels) -> &'a mut Kernel {
-            kernels.find(launch).expect("the caller has found the kernel, under this lock")
+    fn append_with_memory(&self, session: &Session, lane: &mut Lane, extra_stack_bytes: u32) -> Result {
+        fn kernel<'a>(launch: &Launch, extra_stack_bytes: u32, kernels: &'a mut Kernels) -> &'a mut Kernel {
+            kernels.find(launch, extra_stack_bytes).expect("the caller has found the kernel, under this lock")
         }
-        let found = kernel(self, &mut lane.scratch().kernels);
+        let found = kernel(self, extra_stack_bytes, &mut lane.scratch().kernels);
         if self.is_cooperative {
             ensure(session.device.hardware.has_cooperative_launch, Error::NotSupported)?;
             ensure(self.blocks() <= found.object.max_cooperative_groups()?.into(), Error::CooperativeLaunchTooLarge)?;
@@ -225,7 +246,7 @@ impl<'a> Launch<'a> {
         };
         let spill = grid_sync + GRID_SYNC_BYTES;
 
-        let found = kernel(self, &mut lane.scratch().kernels);
+        let found = kernel(self, extra_stack_bytes, &mut lane.scratch().kernels);
         found.update_block(self, if self.is_cooperative { grid_sync } else { 0 })?;
         if is_spilled {
             found.object.set_block(&spill.to_le_bytes())?;
@@ -239,7 +260,7 @@ impl<'a> Launch<'a> {
             self.start_grid(session, lane, grid_sync, is_translated)?;
         }
         let (list, scratch) = lane.parts();
-        list.launch(&mut kernel(self, &mut scratch.kernels).object, self.grid, self.is_cooperative)
+        list.launch(&mut kernel(self, extra_stack_bytes, &mut scratch.kernels).object, self.grid, self.is_cooperative)
     }
 
     /// Sets up what the blocks of a cooperative launch share.

@@ -5,6 +5,7 @@ mod launch;
 mod occupancy;
 mod once_map;
 mod printf;
+mod record_thread;
 mod records;
 pub mod registry;
 

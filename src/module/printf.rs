@@ -9,8 +9,8 @@ pub enum Item<'a> {
     Text(&'a [u8]),
 }
 
-/// Widths and precisions are cut to this, so that a wild one cannot exhaust memory.
-const MAX_WIDTH: i64 = 1 << 16;
+/// Widths and precisions are cut to this, so that a wild one cannot exhaust memory. `printed.h` does the same.
+const MAX_WIDTH: i64 = 1 << 26;
 
 unsafe extern "C" {
     static mut stdout: *mut libc::FILE;

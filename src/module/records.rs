@@ -1,11 +1,13 @@
 //! The ring through which kernels print and report faults. `hipze_code_object::convention` has its protocol.
 
 use std::mem::offset_of;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use hipze_code_object::convention::{Fault, ItemKind, RecordCounters, RecordKind, RecordStatus};
 
 use super::printf::{self, Item};
+use super::record_thread::RecordThread;
 use crate::device::Session;
 use crate::error::{Error, Result, tell};
 use crate::queue::Lane;
@@ -14,14 +16,21 @@ use crate::ze::Memory;
 
 /// The ring starts this far into the host memory, after the status.
 const RING_OFFSET: usize = 64;
+/// A record must fit whole, while on AMD the limit does not bound one `printf`. So a small limit is not taken up.
+const MIN_RING_BYTES: usize = 4 << 20;
 
 pub struct Records {
-    host: Memory,
-    counters: Memory,
+    /// Locked by the one thread that reads it. It is `None` once the records are dropped.
+    ring: Arc<Mutex<Option<Ring>>>,
+    table_fields: [u64; 4],
+    _counters: Memory,
+    thread: RecordThread,
+}
+
+struct Ring {
+    memory: Memory,
     /// In words.
     capacity: u64,
-    /// Taken by the one thread that reads the ring.
-    reader: Mutex<()>,
 }
 
 /// A [`Fault`]'s number, as a kernel left it.
@@ -31,7 +40,10 @@ impl KernelFault {
     pub fn report(self) -> Error {
         let causes = [
             (Fault::Trap, "a kernel trapped or called abort"),
-            (Fault::StackOverflow, "a kernel's recursion overflowed its stack; rebuild with -DHIPZE_STACK_BYTES=N"),
+            (
+                Fault::StackOverflow,
+                "a kernel's recursion overflowed its stack; raise hipLimitStackSize, or rebuild with -DHIPZE_STACK_BYTES=N",
+            ),
             (Fault::BadFunctionPointer, "a kernel called through a pointer that is no function of that type"),
             (Fault::UnknownHostcall, "device malloc in AMD machine code is not supported; rebuild with hipze's hipcc"),
             (
@@ -52,61 +64,85 @@ impl KernelFault {
 impl Records {
     /// The counters are zeroed by a command on `lane`.
     pub(super) fn new(session: &Session, lane: &mut Lane, bytes: usize) -> Result<Self> {
-        let bytes = bytes.max(4096).checked_next_power_of_two().ok_or(Error::OutOfMemory)?;
-        let host = session.host_memory(RING_OFFSET + bytes)?;
+        let bytes = bytes.max(MIN_RING_BYTES).checked_next_power_of_two().ok_or(Error::OutOfMemory)?;
+        let memory = session.host_memory(RING_OFFSET + bytes)?;
         // SAFETY: the memory is new, and ours.
-        unsafe { std::ptr::write_bytes(host.address as *mut u8, 0, host.size) };
+        unsafe { std::ptr::write_bytes(memory.address as *mut u8, 0, memory.size) };
         let counters = session.device_memory(size_of::<RecordCounters>())?;
+        let (host, capacity) = (memory.address as u64, bytes as u64 / 8);
+        let table_fields = [host, host + RING_OFFSET as u64, capacity, counters.address as u64];
+
+        let ring = Ring { memory, capacity };
+        // The thread below reads whenever a kernel runs, so kernels may always wait for room.
+        ring.word(offset_of!(RecordStatus, readers)).store(1, Ordering::Relaxed);
+        let ring = Arc::new(Mutex::leaf(Some(ring)));
+        let shared = ring.clone();
+        let thread = RecordThread::start(&session.family, move || shared.lock().as_ref().is_some_and(Ring::print))?;
         lane.list().fill(counters.address, &[0], counters.size)?;
-        Ok(Self { host, counters, capacity: bytes as u64 / 8, reader: Mutex::leaf(()) })
+        Ok(Self { ring, table_fields, _counters: counters, thread })
     }
 
     /// The table's fields from `record_status` to `record_counters`.
     pub(super) fn table_fields(&self) -> [u64; 4] {
-        let host = self.host.address as u64;
-        [host, host + RING_OFFSET as u64, self.capacity, self.counters.address as u64]
+        self.table_fields
     }
 
-    fn word(&self, offset: usize) -> &AtomicU64 {
-        // SAFETY: callers give aligned offsets inside the memory, which lives as long as `self`.
-        unsafe { AtomicU64::from_ptr((self.host.address + offset) as *mut u64) }
+    /// Must follow each submission of kernels.
+    #[inline]
+    pub fn note_launch(&self) {
+        self.thread.wake();
     }
 
-    fn ring(&self, place: u64) -> &AtomicU64 {
-        self.word(RING_OFFSET + (place & (self.capacity - 1)) as usize * 8)
-    }
-
-    /// Prints records until `is_over`, which must not take long, says to stop. Meanwhile kernels wait for room.
+    /// Prints records until `is_over`, which must not take long, says to stop.
     pub fn collect_until(&self, mut is_over: impl FnMut() -> Result<bool>) -> Result {
-        let readers = self.word(offset_of!(RecordStatus, readers));
-        readers.fetch_add(1, Ordering::Relaxed);
-        let outcome = loop {
-            match is_over() {
-                Ok(false) => drop(self.collect()),
-                outcome => break outcome,
-            }
-        };
-        readers.fetch_sub(1, Ordering::Relaxed);
-        outcome.map(drop)
+        while !is_over()? {
+            self.collect();
+        }
+        Ok(())
     }
 
     /// Prints the records that are complete, and gives the fault if there is one.
     pub fn collect(&self) -> Option<KernelFault> {
+        let ring = self.ring.lock();
+        let ring = ring.as_ref()?;
         // Read first, so that the message of a failed assertion is out before its fault is known.
-        let fault = self.word(offset_of!(RecordStatus, fault)).load(Ordering::Acquire);
-        let (consumed, lost) =
-            (self.word(offset_of!(RecordStatus, consumed)), self.word(offset_of!(RecordStatus, lost)));
-        let _reader = self.reader.lock();
+        let fault = ring.word(offset_of!(RecordStatus, fault)).load(Ordering::Acquire);
+        ring.print();
+        (fault != 0).then_some(KernelFault(fault))
+    }
+}
+
+impl Drop for Records {
+    /// The memory is freed here, since the thread may outlive the driver.
+    fn drop(&mut self) {
+        let ring = self.ring.lock().take();
+        drop(ring);
+    }
+}
+
+impl Ring {
+    fn word(&self, offset: usize) -> &AtomicU64 {
+        // SAFETY: callers give aligned offsets inside the memory, which lives as long as `self`.
+        unsafe { AtomicU64::from_ptr((self.memory.address + offset) as *mut u64) }
+    }
+
+    fn at(&self, place: u64) -> &AtomicU64 {
+        self.word(RING_OFFSET + (place & (self.capacity - 1)) as usize * 8)
+    }
+
+    /// Prints the records that are complete, and tells whether there were any.
+    fn print(&self) -> bool {
+        let consumed = self.word(offset_of!(RecordStatus, consumed));
         let start = consumed.load(Ordering::Relaxed);
         let mut place = start;
         // At most one lap, so that a kernel that prints without end cannot hold the caller.
         while place - start < self.capacity
-            && let header @ 1.. = self.ring(place).load(Ordering::Acquire)
+            && let header @ 1.. = self.at(place).load(Ordering::Acquire)
         {
             let length = (header >> 32).clamp(1, self.capacity);
             let take = |index| {
-                let word = self.ring(place + index).load(Ordering::Relaxed);
-                self.ring(place + index).store(0, Ordering::Relaxed);
+                let word = self.at(place + index).load(Ordering::Relaxed);
+                self.at(place + index).store(0, Ordering::Relaxed);
                 word.to_le_bytes()
             };
             let record: Vec<u8> = (0..length).flat_map(take).collect();
@@ -117,11 +153,15 @@ impl Records {
         if place != start {
             printf::flush();
         }
+        let lost = self.word(offset_of!(RecordStatus, lost));
         if lost.load(Ordering::Relaxed) != 0 {
             lost.store(0, Ordering::Relaxed);
-            tell("some output of device printf was lost; raise hipLimitPrintfFifoSize, or synchronise more often");
+            let bytes = self.capacity * 8;
+            tell(format_args!(
+                "a device printf failed: its buffer of {bytes} bytes is too small; raise hipLimitPrintfFifoSize"
+            ));
         }
-        (fault != 0).then_some(KernelFault(fault))
+        place != start
     }
 }
 

@@ -244,6 +244,9 @@ impl Stream {
     pub fn query(&self) -> Result<bool> {
         capture::refuse_on(self)?;
         let mut is_idle = self.queue.query();
+        if is_idle == Ok(true) && self.is_exposed.load(Ordering::Relaxed) {
+            is_idle = self.query_native_work();
+        }
         if is_idle == Ok(true) && self.queue.is_legacy() {
             let peers = self.session.family.active_queues();
             let mut answers = peers.iter().filter(|queue| queue.is_blocking()).map(Queue::query);
@@ -263,6 +266,17 @@ impl Stream {
         self.is_exposed.store(true, Ordering::Relaxed);
         self.session.is_exposed.store(true, Ordering::Relaxed);
         self.queue.inspect(|list, _| list.expose()).ok_or(Error::ContextIsDestroyed)
+    }
+
+    /// Whether what the program has appended to the list by itself has ended.
+    fn query_native_work(&self) -> Result<bool> {
+        /// Where only a new marker can tell, an idle list gets this many nanoseconds to reach it.
+        const MARKER_TIME: u64 = 20_000_000;
+        self.count_native_work();
+        if self.queue.inspect(|list, _| list.waiter().is_some()) == Some(true) {
+            return self.queue.query();
+        }
+        self.queue.checkpoint()?.map_or(Ok(true), |point| point.wait(MARKER_TIME))
     }
 
     /// Takes whatever the program has appended to the list by itself for one operation.

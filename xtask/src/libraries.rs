@@ -57,11 +57,11 @@ pub fn install(project: &Project) -> Result<()> {
         bail!("{stray} is missing from src/api/exports.txt");
     }
 
-    let link = |name: &str, major: u32, exports: &[Export]| {
+    let link = |name: &str, major: u32, exports: &[Export], constructor: &str| {
         let soname = format!("{name}.so.{major}");
         let [library, source, versions] = ["", ".s", ".map"].map(|ending| work.join(format!("{soname}{ending}")));
         dist::write(&versions, version_script(exports)?.as_bytes(), 0o644)?;
-        dist::write(&source, jumps(exports, &implemented, major)?.as_bytes(), 0o644)?;
+        dist::write(&source, (jumps(exports, &implemented, major)? + constructor).as_bytes(), 0o644)?;
         // An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, so the runtime is always this prefix's.
         let flags = ["-shared", "-nostdlib", "-Wl,-z,noexecstack,-z,defs,--disable-new-dtags,-rpath,$ORIGIN/hipze"];
         cmd!(
@@ -72,9 +72,9 @@ pub fn install(project: &Project) -> Result<()> {
         .run()?;
         dist::copy(&library, &lib.join(soname))
     };
-    link("libroctx64", 4, &ranges)?;
+    link("libroctx64", 4, &ranges, "")?;
     dist::link("libroctx64.so.4", &lib.join("libroctx64.so"))?;
-    SONAMES.into_iter().try_for_each(|major| link("libamdhip64", major, &exports))?;
+    SONAMES.into_iter().try_for_each(|major| link("libamdhip64", major, &exports, &announcement(major)))?;
     dist::link(&format!("libamdhip64.so.{LINKED_SONAME}"), &lib.join("libamdhip64.so"))
 }
 
@@ -94,6 +94,14 @@ fn version_script(exports: &[Export]) -> Result<String> {
         writeln!(script, "{} {{\n{names}}};", group[0].version)?;
     }
     Ok(script)
+}
+
+/// A constructor that tells the runtime which soname has been loaded.
+fn announcement(major: u32) -> String {
+    format!(
+        ".text\n1: mov ${major}, %edi\n  jmp *__hipze_soname_loaded@GOTPCREL(%rip)\n\
+         .section .init_array, \"aw\"\n.p2align 3\n.quad 1b\n"
+    )
 }
 
 fn jumps(exports: &[Export], implemented: &BTreeSet<String>, major: u32) -> Result<String> {

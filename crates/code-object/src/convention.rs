@@ -57,6 +57,11 @@ pub struct AmdGridState {
 /// The `SpecId` of the 32-bit specialisation constant that holds [`Rows::constant`].
 pub const ROWS_SPEC_ID: u32 = 0;
 
+/// The `SpecId` of the 32-bit specialisation constant that holds how many words each stack for recursion gains. It is 0
+/// by default, and stands for at most [`MAX_EXTRA_STACK_BYTES`].
+pub const EXTRA_STACK_SPEC_ID: u32 = 1;
+pub const MAX_EXTRA_STACK_BYTES: u32 = 256 << 10;
+
 /// What a linear kernel may assume of its block when it derives `threadIdx`, to save the divisions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Rows {
@@ -133,7 +138,7 @@ pub struct RecordStatus {
     pub lost: u64,
     /// A [`Fault`], or 0. The thread that sets it leaves the kernel.
     pub fault: u64,
-    /// How many host threads keep emptying the ring. While there is one, a kernel may wait for room.
+    /// Not zero while the host keeps emptying the ring, so that a kernel may wait for room.
     pub readers: u64,
 }
 

@@ -75,6 +75,9 @@ pub struct Uses {
     pub system_atomics: bool,
     /// `clock64`, `wall_clock64` or a sleep.
     pub clock: bool,
+    /// Recursion, with a stack that [`crate::variant::Variant::extra_stack_bytes`] enlarges.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stack: bool,
 }
 
 /// A source parameter's place in the argument block.

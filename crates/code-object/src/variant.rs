@@ -20,6 +20,8 @@ pub struct Variant {
     pub pointer_align: u32,
     /// Machine code is translated as it stands, with none of the simplifications that need a proof.
     pub is_exact: bool,
+    /// What each thread's stack for recursion gains. A multiple of 16.
+    pub extra_stack_bytes: u32,
 }
 
 static IS_EXACT: LazyLock<bool> = LazyLock::new(|| match std::env::var("HIPZE_TRANSLATE").as_deref() {
@@ -33,7 +35,7 @@ static IS_EXACT: LazyLock<bool> = LazyLock::new(|| match std::env::var("HIPZE_TR
 
 impl Variant {
     /// Serves every launch.
-    pub const GENERAL: Self = Self { rows: Rows::Any, pointer_align: 1, is_exact: false };
+    pub const GENERAL: Self = Self { rows: Rows::Any, pointer_align: 1, is_exact: false, extra_stack_bytes: 0 };
 
     /// `pointer_bits` is the OR of the low bytes of the launch's [`Kernel::pointers`].
     #[inline]
@@ -46,7 +48,7 @@ impl Variant {
         let has_whole_warps = block.into_iter().fold(1, u32::wrapping_mul).is_multiple_of(WARP_SIZE);
         let pointer_align = [WIDEST_ACCESS, 4].into_iter().find(|&align| u32::from(pointer_bits).is_multiple_of(align));
         let rows = if has_whole_warps { Rows::of_block(block) } else { Rows::Any };
-        Self { rows, pointer_align: pointer_align.unwrap_or(1), is_exact: false }
+        Self { rows, pointer_align: pointer_align.unwrap_or(1), ..Self::GENERAL }
     }
 
     /// That of most launches: one row of whole warps, with pointers as `hipMalloc` gives them.

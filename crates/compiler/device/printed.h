@@ -48,7 +48,7 @@ struct Remainder {
   HIPZE_DEVICE bool take_argument(u64& value) { return taken < count && (value = arguments[taken++], true); }
 
   HIPZE_DEVICE bool take_number(int& number) {
-    const auto cut = [](int x) { return x > 65536 ? 65536 : x < -65536 ? -65536 : x; };
+    const auto cut = [](int x) { return x > 1 << 26 ? 1 << 26 : x < -(1 << 26) ? -(1 << 26) : x; };
     u64 given = 0;
     const bool is_star = text[at] == '*', is_there = !is_star || take_argument(given);
     at += is_star;

@@ -101,7 +101,7 @@ struct Record {
   }
 };
 
-// Where the ring is full, it may wait while the host is reading, and for a moment in case the host is about to.
+// Where the ring is full, it may wait for the host to make room. A record that is dropped instead is no loss to report.
 // The CPU back end knows by this name that it need not let other warps run meanwhile.
 __device__ __attribute__((noinline)) bool write_for_host(const GLOBAL Table* table, RecordKind kind, const char* format,
                                                          const u64* arguments, u32 count, bool may_wait) {
@@ -109,14 +109,13 @@ __device__ __attribute__((noinline)) bool write_for_host(const GLOBAL Table* tab
   const u64 words = record.words();
   volatile GLOBAL RecordStatus* status = table->record_status;
   bool is_written;
-  u32 patience = 1 << 16;
   // Being volatile keeps the writing inside the loop: a lane that held its claim until the others had theirs could wait
   // for ever.
   for (volatile bool goes_on = true; goes_on;) {
     if ((is_written = record.claim(words))) record.write(words);
-    goes_on = !is_written && may_wait && words <= table->record_capacity && (status->readers || (!status->lost && --patience));
+    goes_on = !is_written && may_wait && words <= table->record_capacity && status->readers;
   }
-  if (!is_written) status->lost = 1;
+  if (!is_written && may_wait) status->lost = 1;
   return is_written;
 }
 
@@ -134,7 +133,7 @@ EXPORT int __hipze_printf_counted(const char* format, const u64* arguments, u32 
   return __hipze_printf(format, arguments, count) ?: printed_length(format, arguments, count);
 }
 EXPORT int __hipze_printf_buffered(const char* format, const u64* arguments, u32 count) {
-  return format && write_record(RecordKind::Stdout, format, arguments, count, false) ? 0 : -1;
+  return __hipze_printf(format, arguments, count);
 }
 
 // The bits of `double(value)`, so that a device without fp64 can print a float.
@@ -147,7 +146,9 @@ EXPORT u64 __hipze_promoted(float value) {
 
 EXPORT void __assert_fail(const char* assertion, const char* file, u32 line, const char* function) {
   const u64 arguments[] = {u64(file), line, u64(function), u64(assertion)};
-  write_record(RecordKind::Stderr, "%s:%u: %s: Device-side assertion `%s' failed.\n", arguments, 4, false);
+  // A whole grid may fail, so only the first messages wait for room.
+  const bool is_first = !__hipze_record_table()->record_status->fault;
+  write_record(RecordKind::Stderr, "%s:%u: %s: Device-side assertion `%s' failed.\n", arguments, 4, is_first);
   __hipze_fault(Fault::Assert);
 }
 

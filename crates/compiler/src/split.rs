@@ -3,7 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
-use hipze_code_object::convention::{ROWS_SPEC_ID, Rows};
+use hipze_code_object::{
+    convention::{EXTRA_STACK_SPEC_ID, ROWS_SPEC_ID},
+    variant::Variant,
+};
 use rspirv::{
     binary::Assemble,
     dr::{Instruction, Module, Operand},
@@ -11,7 +14,7 @@ use rspirv::{
 };
 
 /// The module with only this kernel and what it reaches.
-pub fn kernel(mut module: Module, name: &str, rows: Rows) -> Result<Vec<u32>> {
+pub fn kernel(mut module: Module, name: &str, variant: Variant) -> Result<Vec<u32>> {
     module
         .entry_points
         .retain(|entry| matches!(entry.operands.get(2), Some(Operand::LiteralString(found)) if found == name));
@@ -30,7 +33,9 @@ pub fn kernel(mut module: Module, name: &str, rows: Rows) -> Result<Vec<u32>> {
     module.debug_names.retain(describes_live);
     module.annotations.retain(describes_live);
     module.entry_points[0].operands.retain(|operand| operand.id_ref_any().is_none_or(|id| live.contains(&id)));
-    fix_rows(&mut module, rows);
+    specialise(&mut module, ROWS_SPEC_ID, variant.rows.constant());
+    specialise(&mut module, EXTRA_STACK_SPEC_ID, variant.extra_stack_bytes / 4);
+    fold_sums(&mut module);
     drop_unused_capabilities(&mut module);
     renumber(&mut module);
     Ok(module.assemble())
@@ -58,16 +63,32 @@ fn reachable(module: &Module, root: Word) -> HashSet<Word> {
     live
 }
 
-/// Turns the specialisation constant into a plain one, which every driver folds.
-fn fix_rows(module: &mut Module, rows: Rows) {
-    let spec_id = [Operand::Decoration(Decoration::SpecId), Operand::LiteralBit32(ROWS_SPEC_ID)];
+/// Turns a specialisation constant into a plain one, which every driver folds.
+fn specialise(module: &mut Module, spec_id: u32, value: u32) {
+    let spec_id = [Operand::Decoration(Decoration::SpecId), Operand::LiteralBit32(spec_id)];
     let Some(position) = module.annotations.iter().position(|annotation| annotation.operands[1..] == spec_id) else {
         return;
     };
     let id = module.annotations.remove(position).operands[0].id_ref_any();
     for constant in module.types_global_values.iter_mut().filter(|constant| constant.result_id == id) {
-        *constant =
-            Instruction::new(Op::Constant, constant.result_type, id, vec![Operand::LiteralBit32(rows.constant())]);
+        *constant = Instruction::new(Op::Constant, constant.result_type, id, vec![Operand::LiteralBit32(value)]);
+    }
+}
+
+/// Turns the length of each stack into a plain constant too.
+fn fold_sums(module: &mut Module) {
+    let mut known = HashMap::new();
+    for constant in &mut module.types_global_values {
+        match (constant.class.opcode, &constant.operands[..]) {
+            (Op::Constant, &[Operand::LiteralBit32(value)]) => _ = known.insert(constant.result_id, value),
+            (Op::SpecConstantOp, [Operand::LiteralSpecConstantOpInteger(Op::IAdd), left, right])
+                if let (Some(left), Some(right)) = (known.get(&left.id_ref_any()), known.get(&right.id_ref_any())) =>
+            {
+                let sum = vec![Operand::LiteralBit32(left.wrapping_add(*right))];
+                *constant = Instruction::new(Op::Constant, constant.result_type, constant.result_id, sum);
+            }
+            _ => {}
+        }
     }
 }
 

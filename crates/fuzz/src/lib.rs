@@ -5,7 +5,7 @@
 mod driver_spirv;
 mod seeds;
 
-use hipze_code_object::{CodeObject, amd, archive, bundle, convention::Rows, module};
+use hipze_code_object::{CodeObject, amd, archive, bundle, convention::Rows, module, variant::Variant};
 use hipze_compiler::{
     front::spirv,
     ir::{Machine, Target},
@@ -89,5 +89,7 @@ fn read_spirv(input: &[u8]) -> bool {
     let Ok(source) = spirv::parse(input) else { return false };
     let is_read = MACHINE.with(|machine| spirv::read(&source, machine).is_ok());
     let name = described.ok().and_then(|module| module.kernels.into_iter().next()).map(|kernel| kernel.name);
-    name.is_some_and(|name| split::kernel(source, &name.to_string_lossy(), Rows::One).is_ok()) && is_read
+    name.is_some_and(|name| {
+        split::kernel(source, &name.to_string_lossy(), Variant { rows: Rows::One, ..Variant::GENERAL }).is_ok()
+    }) && is_read
 }

@@ -5,8 +5,8 @@ use std::process::Command;
 use hipze_code_object::{
     CodeObject,
     bundle::{self, Entry},
-    convention::Rows,
     module,
+    variant::Variant,
 };
 use hipze_compiler::{front::spirv, split};
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
@@ -61,7 +61,7 @@ pub fn bundles() -> Vec<Vec<u8>> {
 
 pub fn spirv() -> Vec<Vec<u8>> {
     let stored = CodeObject::open(STORED).unwrap();
-    let cut = |name: &str| split::kernel(spirv::parse(stored.bytes()).unwrap(), name, Rows::Any).unwrap();
+    let cut = |name: &str| split::kernel(spirv::parse(stored.bytes()).unwrap(), name, Variant::GENERAL).unwrap();
     let kernels = stored.manifest().kernels.iter().map(|kernel| cut(&kernel.name));
     let kernels = kernels.map(|words| words.into_iter().flat_map(u32::to_le_bytes).collect());
     let sources = [DRIVER_KERNELS, include_str!("variety.spvasm")];

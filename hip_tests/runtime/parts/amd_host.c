@@ -52,6 +52,15 @@ int main(void) {
   EXPECT(attributes.memoryType == hipMemoryTypeHost);
   EXPECT(hipPointerGetAttributes(&attributes, pageable) == hipErrorInvalidValue);
 
+  void* managed;
+  unsigned memory_type, range_size[2] = {0, 7};
+  OK(hipMallocManaged(&managed, 32, hipMemAttachGlobal));
+  OK(hipPointerGetAttributes(&attributes, managed));
+  OK(hipPointerGetAttribute(&memory_type, HIP_POINTER_ATTRIBUTE_MEMORY_TYPE, managed));
+  OK(hipPointerGetAttribute(range_size, HIP_POINTER_ATTRIBUTE_RANGE_SIZE, managed));
+  EXPECT(attributes.memoryType == hipMemoryTypeHost && attributes.isManaged && memory_type == hipMemoryTypeHost);
+  EXPECT(range_size[0] == 32 && range_size[1] == 7);
+
   HIP_MEMCPY3D column = {.srcMemoryType = hipMemoryTypeDevice,
                          .srcDevice = device,
                          .srcXInBytes = 4,

@@ -107,7 +107,7 @@ impl KernelInfo {
             static_shared_bytes: self.shared_bytes,
             private_bytes: self.private_bytes,
             max_block_threads: Some(self.max_block_threads),
-            ..Kernel::default()
+            uses: crate::manifest::Uses { stack: self.uses_dynamic_stack, ..Default::default() },
         }
     }
 }

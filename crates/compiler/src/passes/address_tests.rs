@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Unit, primitives::Primitive, space, stack_slots, walk};
+use super::{Unit, primitives::Primitive, recursion, space, stack_slots, walk};
 use crate::ir::{Builder, Layout, Type, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
@@ -33,13 +33,16 @@ fn answer(call: Value, wanted: u32, objects: &[Value], layout: Layout) {
     let address = |pointer| builder.ptr_to_int(builder.address_space_cast(pointer, call.operand(0).ty()), Type::i64());
     let mut inside = Value::bool(false);
     for &object in objects.iter().filter(|object| object.ty().address_space() == wanted) {
-        let size = if object.is_instruction() {
-            Value::i64(layout.size(object.allocated_type()))
-        } else if object.is_declaration() {
-            builder.zext(Primitive::DynamicSharedBytes.call(&builder, &[]), Type::i64())
-        } else {
-            Value::i64(layout.size(object.value_type()))
-        };
+        let size =
+            if let Some(bytes) = object.is_instruction().then(|| recursion::stack_bytes(object, layout)).flatten() {
+                builder.add(builder.zext(recursion::extra_stack_bytes(&builder), Type::i64()), Value::i64(bytes))
+            } else if object.is_instruction() {
+                Value::i64(layout.size(object.allocated_type()))
+            } else if object.is_declaration() {
+                builder.zext(Primitive::DynamicSharedBytes.call(&builder, &[]), Type::i64())
+            } else {
+                Value::i64(layout.size(object.value_type()))
+            };
         inside = builder.or(inside, builder.ult(builder.sub(address(pointer), address(object)), size));
     }
     call.replace(inside);

@@ -22,7 +22,7 @@ mod optimise;
 mod prepare;
 pub mod primitives;
 mod printf;
-mod recursion;
+pub mod recursion;
 mod refuse;
 mod resources;
 mod stack_slots;

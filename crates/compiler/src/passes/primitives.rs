@@ -45,6 +45,8 @@ primitives! {
     GridDim = "grid_dim",
     /// The specialisation constant that holds `Rows`.
     Rows = "rows",
+    /// The specialisation constant that holds what each stack for recursion gains.
+    ExtraStackWords = "extra_stack_words",
     Barrier = "barrier",
     WarpBarrier = "warp_barrier",
     Shuffle = "shuffle",

@@ -3,13 +3,16 @@
 //! The functions of a cycle move into one function, the machine, whose loop jumps to a state: the start of one of
 //! them, or the place after a call. Arguments, results and the state to return to pass through a mailbox. What lives
 //! across a call is kept in a frame. Each original function then just fills the mailbox and starts the machine.
+//!
+//! A stack's size is settled only when a kernel is cut out for a launch, which may add to it. So the optimiser sees the
+//! largest stack there can be, and [`stack_bytes`] tells the passes that need more than a bound what it really has.
 
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
-use hipze_code_object::convention::Fault;
+use hipze_code_object::convention::{Fault, MAX_EXTRA_STACK_BYTES};
 
-use super::{FUNCTION_CONVENTION, Unit, primitives, space, walk};
+use super::{FUNCTION_CONVENTION, Unit, primitives, primitives::Primitive, space, walk};
 use crate::ir::{AttributeSite, Block, Builder, Layout, Opcode, Type, Value};
 
 const DEFAULT_STACK_BYTES: u64 = 8192;
@@ -17,6 +20,17 @@ const DEFAULT_STACK_BYTES: u64 = 8192;
 const MIN_FRAMES: u64 = 16;
 /// The state that leaves the machine.
 const DONE: u32 = 0;
+/// The metadata that marks a stack's `alloca`.
+const STACK: &str = "hipze.stack";
+
+/// For a stack, its size before a launch adds [`extra_stack_bytes`] to it.
+pub fn stack_bytes(slot: Value, layout: Layout) -> Option<u64> {
+    slot.has_metadata(STACK).then(|| layout.size(slot.allocated_type()) - u64::from(MAX_EXTRA_STACK_BYTES))
+}
+
+pub fn extra_stack_bytes(builder: &Builder) -> Value {
+    builder.shl(Primitive::ExtraStackWords.call(builder, &[]), Value::i32(2))
+}
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     unit.run_llvm("function(unreachableblockelim),globaldce")?;
@@ -186,7 +200,9 @@ impl Machine {
         entry.terminator().expect("the entry has a switch").erase();
 
         let builder = Builder::at_end(entry);
-        let stack = builder.alloca(Type::i32().array(stack_bytes / 4)).set_align(align);
+        let largest = Type::i32().array((stack_bytes + u64::from(MAX_EXTRA_STACK_BYTES)) / 4);
+        let stack = builder.alloca(largest).set_align(align).set_metadata(STACK, &[]);
+        let last_frame = builder.add(extra_stack_bytes(&builder), Value::i32((stack_bytes - frame_bytes) as u32));
         let top = builder.alloca(Type::i32());
         builder.store(Value::i32(0), top);
         builder.store(self.function.parameter(1), self.state);
@@ -211,7 +227,7 @@ impl Machine {
             let next = builder.add(builder.load(Type::i32(), top), step);
             builder.store(next, top);
             builder.store(Value::i32(state), self.state);
-            builder.branch_if(builder.ult(next, Value::i32(stack_bytes as u32)), dispatch, overflow);
+            builder.branch_if(builder.ugt(next, last_frame), overflow, dispatch);
             branch.erase();
         }
         for store in &self.returns {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Unit, primitives::Primitive, space, walk};
+use super::{Unit, primitives::Primitive, recursion, space, walk};
 use crate::ir::{Opcode, Type, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
@@ -26,12 +26,16 @@ pub fn run(unit: &mut Unit) -> Result<()> {
                 Some(Primitive::RecordTable | Primitive::Fault) => uses.records = true,
                 Some(Primitive::HeapTable) => uses.heap = true,
                 Some(Primitive::Clock) => uses.clock = true,
+                Some(Primitive::ExtraStackWords) => uses.stack = true,
                 _ => {}
             }
             let mut values = instruction.operands().into_iter().chain([instruction]);
             uses.fp64 |= values.any(|value| value.ty().scalar() == Type::f64());
             match instruction.opcode() {
-                Some(Opcode::LLVMAlloca) => private_bytes += layout.size(instruction.allocated_type()),
+                Some(Opcode::LLVMAlloca) => {
+                    let stack = recursion::stack_bytes(instruction, layout);
+                    private_bytes += stack.unwrap_or_else(|| layout.size(instruction.allocated_type()));
+                }
                 Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => {
                     let may_be_host =
                         matches!(instruction.operand(0).ty().address_space(), space::GLOBAL | space::GENERIC);

@@ -57,7 +57,9 @@ fn is_callable(call: Value, callee: Value) -> bool {
     use Primitive::*;
     match Primitive::of(call) {
         Some(LocalId | LocalSize | BlockIdx | GridDim) => call.operand(0).as_u64().is_some_and(|axis| axis < 3),
-        Some(other) => matches!(other, Rows | Barrier | WarpBarrier | Shuffle | FirstLane | Ballot | Clock),
+        Some(other) => {
+            matches!(other, Rows | ExtraStackWords | Barrier | WarpBarrier | Shuffle | FirstLane | Ballot | Clock)
+        }
         None if callee.is_declaration() => primitives::is_known(&callee.name()),
         None => !is_kernel(callee) && call.called_type() == callee.value_type(),
     }

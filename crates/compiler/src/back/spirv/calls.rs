@@ -77,6 +77,7 @@ impl Body<'_> {
             Primitive::BlockIdx => self.coordinate(BuiltIn::WorkgroupId, call)?,
             Primitive::GridDim => self.coordinate(BuiltIn::NumWorkgroups, call)?,
             Primitive::Rows => self.writer.rows(),
+            Primitive::ExtraStackWords => self.writer.extra_stack_words(),
             Primitive::Barrier | Primitive::WarpBarrier => {
                 let scope =
                     self.scope(if primitive == Primitive::Barrier { Scope::Workgroup } else { Scope::Subgroup });

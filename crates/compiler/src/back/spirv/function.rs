@@ -94,7 +94,10 @@ impl Body<'_> {
     fn allocate(&mut self, slot: Value) {
         let (ty, layout) = (slot.allocated_type(), self.writer.layout);
         let array = self.writer.storage(ty, layout.size(ty) * slot.operand(0).as_u64().unwrap_or(1));
-        let pointer = self.writer.pointer_type(space::PRIVATE, array);
+        let pointer = match crate::passes::recursion::stack_bytes(slot, layout) {
+            Some(bytes) => self.writer.stack_pointer_type(bytes),
+            None => self.writer.pointer_type(space::PRIVATE, array),
+        };
         let id = self.emit_typed(Op::Variable, pointer, vec![Operand::StorageClass(StorageClass::Function)]);
         self.writer.decorate(id, Decoration::Alignment, [Operand::LiteralBit32(slot.align().max(layout.align(array)))]);
         self.values.insert(slot, id);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use hipze_code_object::convention::{ROWS_SPEC_ID, Rows};
+use hipze_code_object::convention::{EXTRA_STACK_SPEC_ID, ROWS_SPEC_ID, Rows};
 use rspirv::{
     binary::Assemble,
     dr::{Builder, Instruction, Operand},
@@ -49,7 +49,8 @@ pub struct Writer {
     variables: HashMap<Value, (Word, Pointee)>,
     built_ins: HashMap<BuiltIn, Word>,
     files: HashMap<String, Word>,
-    rows: Option<Word>,
+    /// By `SpecId`.
+    specialisations: HashMap<u32, Word>,
 }
 
 impl Writer {
@@ -70,7 +71,7 @@ impl Writer {
             variables: HashMap::new(),
             built_ins: HashMap::new(),
             files: HashMap::new(),
-            rows: None,
+            specialisations: HashMap::new(),
         }
     }
 
@@ -269,12 +270,29 @@ impl Writer {
     }
 
     pub fn rows(&mut self) -> Word {
-        if let Some(id) = self.rows {
+        self.specialisation(ROWS_SPEC_ID, Rows::Any.constant())
+    }
+
+    pub fn extra_stack_words(&mut self) -> Word {
+        self.specialisation(EXTRA_STACK_SPEC_ID, 0)
+    }
+
+    /// The type of a variable that holds a stack of these bytes, and of the extra words.
+    pub fn stack_pointer_type(&mut self, bytes: u64) -> Word {
+        let (word, terms) = (self.ty(Type::i32()), ids([self.word((bytes / 4) as u32), self.extra_stack_words()]));
+        let sum = [vec![Operand::LiteralSpecConstantOpInteger(Op::IAdd)], terms].concat();
+        let length = self.declare(Op::SpecConstantOp, Some(word), sum);
+        let array = self.declare(Op::TypeArray, None, ids([word, length]));
+        self.declare(Op::TypePointer, None, vec![Operand::StorageClass(StorageClass::Function), Operand::IdRef(array)])
+    }
+
+    fn specialisation(&mut self, spec_id: u32, default: u32) -> Word {
+        if let Some(&id) = self.specialisations.get(&spec_id) {
             return id;
         }
         let ty = self.ty(Type::i32());
-        let id = self.add_global(Op::SpecConstant, Some(ty), vec![Operand::LiteralBit32(Rows::Any.constant())]);
-        self.decorate(id, Decoration::SpecId, [Operand::LiteralBit32(ROWS_SPEC_ID)]);
-        *self.rows.insert(id)
+        let id = self.add_global(Op::SpecConstant, Some(ty), vec![Operand::LiteralBit32(default)]);
+        self.decorate(id, Decoration::SpecId, [Operand::LiteralBit32(spec_id)]);
+        *self.specialisations.entry(spec_id).or_insert(id)
     }
 }

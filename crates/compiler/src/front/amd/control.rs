@@ -188,8 +188,7 @@ impl Wave<'_> {
             }
         }
         // gfx10's stack pointer counts the bytes of all lanes.
-        let limit =
-            super::launch::stack_bytes(self.kernel) * if self.image.processor.starts_with("gfx10") { 32 } else { 1 };
+        let limit = self.stack_bytes() * if self.image.processor.starts_with("gfx10") { 32 } else { 1 };
         let (stack, here) = (self.get(STACK), self.builder.block());
         let entry = *program.entries.entry(start).or_insert_with(|| here.function().append_block("shared"));
         let overflow = here.append_after("overflow");

@@ -23,11 +23,13 @@ const PACKET_BYTES: u32 = 64;
 const DYNAMIC_STACK_BYTES: u32 = 8192;
 const MAX_PRIVATE_BYTES: u32 = 1 << 20;
 
-pub fn stack_bytes(kernel: &KernelInfo) -> u32 {
-    kernel.private_bytes + if kernel.uses_dynamic_stack { DYNAMIC_STACK_BYTES } else { 0 }
-}
-
 impl<'a> Wave<'a> {
+    /// How far a call may find the stack pointer.
+    pub fn stack_bytes(&self) -> u32 {
+        let scratch = self.module.layout().size(self.memories.scratch.allocated_type()) as u32;
+        if self.kernel.uses_dynamic_stack { scratch - self.kernel.private_bytes } else { self.kernel.private_bytes }
+    }
+
     pub fn start(module: &'a Module, image: &'a Image, kernel: &'a KernelInfo, variant: Variant) -> Result<Self> {
         ensure!(kernel.private_bytes <= MAX_PRIVATE_BYTES, "it needs {} bytes of private memory", kernel.private_bytes);
         let function =
@@ -45,7 +47,7 @@ impl<'a> Wave<'a> {
             shared: module.add_global("lds", Type::i8().array(0), space::SHARED).set_align(16),
             // A call checks only that the stack has not yet overflowed, so one more frame may follow.
             scratch: private(if kernel.uses_dynamic_stack {
-                stack_bytes(kernel) + kernel.private_bytes
+                2 * kernel.private_bytes + DYNAMIC_STACK_BYTES + variant.extra_stack_bytes
             } else {
                 kernel.private_bytes
             }),

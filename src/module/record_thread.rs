@@ -1,0 +1,76 @@
+//! The thread that prints a device's records while the program is not waiting for it.
+//!
+//! A kernel cannot wake the host, so the thread polls: often while there is output, and ever more rarely without. It
+//! sleeps for good once every queue is known to be idle, until the next launch.
+
+use std::sync::atomic::{AtomicBool, Ordering, fence};
+use std::sync::{Arc, Weak};
+use std::thread::{self, Thread};
+use std::time::Duration;
+
+use crate::error::{Error, Result};
+use crate::queue::Family;
+
+const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
+const LONGEST_PAUSE: Duration = Duration::from_millis(64);
+
+pub struct RecordThread {
+    thread: Thread,
+    flags: Arc<Flags>,
+}
+
+#[derive(Default)]
+struct Flags {
+    is_asleep: AtomicBool,
+    must_end: AtomicBool,
+}
+
+impl RecordThread {
+    /// `print` tells whether it found any output.
+    pub fn start(queues: &Arc<Family>, print: impl Fn() -> bool + Send + 'static) -> Result<Self> {
+        let flags = Arc::new(Flags::default());
+        let (queues, shared) = (Arc::downgrade(queues), flags.clone());
+        match thread::Builder::new().name("hipze-printf".into()).spawn(move || poll(&shared, &queues, print)) {
+            Ok(handle) => Ok(Self { thread: handle.thread().clone(), flags }),
+            Err(error) => Err(Error::OutOfMemory.because(format_args!("cannot start the thread for printf: {error}"))),
+        }
+    }
+
+    /// The caller has just submitted work.
+    #[inline]
+    pub fn wake(&self) {
+        // With the fence in `poll`: either the thread sees that work, or this sees the thread asleep.
+        fence(Ordering::SeqCst);
+        if self.flags.is_asleep.load(Ordering::Relaxed) {
+            self.thread.unpark();
+        }
+    }
+}
+
+impl Drop for RecordThread {
+    fn drop(&mut self) {
+        self.flags.must_end.store(true, Ordering::Release);
+        self.thread.unpark();
+    }
+}
+
+fn poll(flags: &Flags, queues: &Weak<Family>, print: impl Fn() -> bool) {
+    let is_idle = || queues.upgrade().is_none_or(|queues| queues.active_queues().is_empty());
+    let mut pause = SHORTEST_PAUSE;
+    while !flags.must_end.load(Ordering::Acquire) {
+        if print() {
+            pause = SHORTEST_PAUSE;
+            continue;
+        }
+        flags.is_asleep.store(true, Ordering::Relaxed);
+        fence(Ordering::SeqCst);
+        if is_idle() {
+            // The last kernel may have printed since the look above.
+            print();
+            thread::park();
+        }
+        flags.is_asleep.store(false, Ordering::Relaxed);
+        thread::sleep(pause);
+        pause = LONGEST_PAUSE.min(2 * pause);
+    }
+}
