@@ -28,6 +28,9 @@ static bool blocks(bool is_expected, const std::function<hipError_t()>& call) {
 
 CASE(calls_block_as_on_amd) {
   char *a = device_zeros<char>(4096), *b = device_zeros<char>(4096), *host = pinned<char>(4096), pageable[64] = {};
+  // Asking for an older version's function does not make the program one of that version.
+  void* function;
+  OK(hipGetProcAddress("hipMemcpy", &function, 502, 0, nullptr));
   char* doomed = device_zeros<char>(16);
   OK(hipMemcpyAsync(a, pageable, 64, hipMemcpyDefault));
   EXPECT(blocks(true, [&] { return hipMemcpy(a, pageable, 64, hipMemcpyHostToDevice); }));

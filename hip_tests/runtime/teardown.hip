@@ -79,7 +79,8 @@ CHILD(destructors) {
 }
 
 CASE(destructors_may_call_the_runtime) {
-  repeat("destructors", {"the late destructor finished", "a destructor used", "a thread's destructor used"});
+  repeat("destructors", {"the late destructor finished", "hipMemcpy was called at exit", "a destructor used",
+                         "a thread's destructor used"});
 }
 
 // Uses the runtime until it is told to stop. Any error is allowed, since resets and exit take its objects away.

@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Once;
 
 use super::watch::Watch;
 use crate::error::{Error, Result, code, tell, valid};
@@ -50,7 +51,8 @@ pub fn call(name: &'static str, watch: Option<Box<Watch>>, body: impl FnOnce() -
     // The panic hook has told the cause.
     let result = match lifecycle::check() {
         Err(Error::Deinitialized) if MOOT_AFTER_EXIT.contains(&name.trim_end_matches("_spt")) => Ok(()),
-        Err(error) if error != Error::Deinitialized || !SAFE_AFTER_EXIT.contains(&name) => Err(error),
+        Err(Error::Deinitialized) if !SAFE_AFTER_EXIT.contains(&name) => Err(refuse_after_exit(name)),
+        Err(error) if error != Error::Deinitialized => Err(error),
         _ => catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::Unknown)),
     };
     if result.is_err() || watch.is_some() {
@@ -66,6 +68,19 @@ pub fn call_per_thread(name: &'static str, watch: Option<Box<Watch>>, body: impl
     let code = call(name, watch, body);
     thread::with(|thread| thread.null_is_per_thread.set(outer));
     code
+}
+
+/// AMD's runtime still works in such a destructor, so the program may not look at the error.
+#[cold]
+fn refuse_after_exit(name: &str) -> Error {
+    static TOLD: Once = Once::new();
+    TOLD.call_once(|| {
+        tell(format_args!(
+            "{name} was called at exit, after the devices were closed; an object that needs them in its destructor \
+             must be constructed after the first HIP call"
+        ));
+    });
+    Error::Deinitialized
 }
 
 #[cold]

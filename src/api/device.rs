@@ -257,7 +257,12 @@ fn hipDeviceSetLimit(limit: u32, value: usize) -> Result {
         hipLimitMallocHeapSize => (&mut settings.heap_bytes, most, session.heap.get().is_some()),
         _ => return Err(unknown_limit(limit)),
     };
-    valid(value <= most && (!is_fixed || value == *setting))?;
+    valid(value <= most)?;
+    if is_fixed && value != *setting {
+        return Err(
+            Error::InvalidValue.because("the heap and the printf buffer keep their size once a kernel has them")
+        );
+    }
     *setting = value;
     session.modules.set_stack_limit(settings.stack_bytes as u32);
     Ok(())

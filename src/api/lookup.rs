@@ -12,7 +12,7 @@ fn find(library: &str, name: &CStr) -> Result<Option<usize>> {
     let c_path = CString::new(path.clone().into_os_string().into_vec()).map_err(|_| Error::OperatingSystem)?;
     // SAFETY: both names are terminated, and the library is ours.
     let address = unsafe {
-        let library = libc::dlopen(c_path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_LOCAL);
+        let library = crate::soname::ignoring(|| libc::dlopen(c_path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_LOCAL));
         if library.is_null() {
             return Err(Error::SharedObjectInitFailed.because(format_args!("cannot load {}", path.display())));
         }

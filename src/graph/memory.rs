@@ -41,7 +41,13 @@ impl GraphMemory {
         parameters: hipMemAllocNodeParams,
         access: Vec<hipMemAccessDesc>,
     ) -> Result<Arc<Self>> {
-        let allocation = memory::allocate(session, memory::Kind::Graph, parameters.bytesize, 0)?;
+        let allocation =
+            memory::allocate(session, memory::Kind::Graph, parameters.bytesize, 0).map_err(|error| match error {
+                Error::OutOfMemory => {
+                    error.because("an allocation node does not fit: each holds its memory while a graph has it")
+                }
+                _ => error,
+            })?;
         session.graph_usage.reserved.add(allocation.size);
         let dptr = allocation.address;
         let accessDescs = if access.is_empty() { 0 } else { access.as_ptr() as usize };

@@ -233,7 +233,13 @@ impl<'a> Launch<'a> {
         let found = kernel(self, extra_stack_bytes, &mut lane.scratch().kernels);
         if self.is_cooperative {
             ensure(session.device.hardware.has_cooperative_launch, Error::NotSupported)?;
-            ensure(self.blocks() <= found.object.max_cooperative_groups()?.into(), Error::CooperativeLaunchTooLarge)?;
+            let (blocks, most) = (self.blocks(), found.object.max_cooperative_groups()?);
+            if blocks > most.into() {
+                return Err(Error::CooperativeLaunchTooLarge.because(format_args!(
+                    "a cooperative launch has {blocks} blocks, and {} holds {most} of them; size it by the occupancy",
+                    session.device.hardware.name
+                )));
+            }
         }
         let (is_spilled, is_translated) = (found.layout.spilled, found.layout.translated);
         let size = GRID_SYNC_BYTES + found.block.len();

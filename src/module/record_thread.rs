@@ -55,7 +55,8 @@ impl Drop for RecordThread {
 }
 
 fn poll(flags: &Flags, queues: &Weak<Family>, print: impl Fn() -> bool) {
-    let is_idle = || queues.upgrade().is_none_or(|queues| queues.active_queues().is_empty());
+    // This takes no queue's lock, whose holder may be in a driver that waits for the very kernel that needs room.
+    let is_idle = || queues.upgrade().is_none_or(|all| all.open_queues().iter().all(|queue| queue.is_known_idle()));
     let mut pause = SHORTEST_PAUSE;
     while !flags.must_end.load(Ordering::Acquire) {
         if print() {

@@ -9,7 +9,7 @@ use std::{
 
 use hipze_code_object::{
     cache::{Cache, Key},
-    compiler,
+    compiler, install,
 };
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +48,7 @@ pub fn compile(source: &Source, options: &[String]) -> io::Result<Compiled> {
     let request = serde_json::to_vec(&(
         source,
         options,
+        install::prefix().map_err(io::Error::other)?.as_os_str(),
         VARIABLES.map(std::env::var_os),
         std::env::current_dir().ok().map(|folder| folder.display().to_string()),
     ))?;
