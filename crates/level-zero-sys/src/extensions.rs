@@ -9,6 +9,9 @@
 //! | Fault causes | `zexHipzeContextGetFault` |
 //! | Device clocks | [`ZE_HIPZE_DEVICE_CLOCK_NAME`] |
 //! | Replaying a list in flight | [`ZE_HIPZE_LIST_REUSE_NAME`] |
+//! | Lists that wait without holding up others | [`ZE_HIPZE_INDEPENDENT_LISTS_NAME`] |
+//! | Pointers that a compiler cannot see | [`ZE_HIPZE_RESIDENT_MEMORY_NAME`] |
+//! | Copies beside kernels | [`ZEX_INTEL_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_NAME`] |
 //!
 //! A function is there if [`Extensions::load`] finds it.
 
@@ -71,6 +74,27 @@ impl Extensions {
 /// A closed list may be submitted again before its earlier submissions have ended.
 pub const ZE_HIPZE_LIST_REUSE_NAME: &CStr = c"ZE_hipze_list_reuse";
 
+/// Each immediate list has a queue of its own, and each call waits only for what it names:
+///
+/// - A list that waits for the host or for a value holds up no other.
+/// - A host wait for an event does not wait for later commands.
+/// - Appending a copy between allocations does not wait for the list.
+/// - `zeCommandListHostSynchronize` may overlap appends to its list.
+///
+/// Intel's driver promises none of these.
+pub const ZE_HIPZE_INDEPENDENT_LISTS_NAME: &CStr = c"ZE_hipze_independent_lists";
+
+/// A kernel's indirect-access flags always count, and cover all memory that its device can reach. Intel's driver heeds
+/// them only if its compiler has seen the kernel follow a pointer from memory, and not for a peer's memory or imported
+/// pointers.
+pub const ZE_HIPZE_RESIDENT_MEMORY_NAME: &CStr = c"ZE_hipze_resident_memory";
+
+/// An in-order list may run its copies on a copy engine, if its descriptor has a
+/// [`zex_intel_queue_copy_operations_offload_hint_exp_desc_t`] or, from API 1.14, the flag for that.
+pub const ZEX_INTEL_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_NAME: &CStr =
+    c"ZEX_intel_experimental_queue_copy_operations_offload_hint";
+pub const ZEX_INTEL_STRUCTURE_TYPE_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_PROPERTIES: ze_structure_type_t = 0x0003_001b;
+
 /// Kernels may use `OpReadClockKHR`. Chain a [`zex_hipze_clock_properties_t`] to `zeDeviceGetProperties` for the rates.
 pub const ZE_HIPZE_DEVICE_CLOCK_NAME: &CStr = c"ZE_hipze_device_clock";
 pub const ZEX_HIPZE_STRUCTURE_TYPE_CLOCK_PROPERTIES: ze_structure_type_t = 0x4850_0001;
@@ -120,6 +144,12 @@ structures! {
     EXTENSION_LAYOUTS;
     zex_wait_on_mem_desc_t { actionFlag: zex_wait_on_mem_action_flags_t, waitScope: zex_mem_action_scope_flags_t }
     zex_write_to_mem_desc_t { writeScope: zex_mem_action_scope_flags_t }
+    zex_intel_queue_copy_operations_offload_hint_exp_desc_t =
+        ZEX_INTEL_STRUCTURE_TYPE_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_PROPERTIES {
+        stype: ze_structure_type_t,
+        pNext: *const c_void,
+        copyOffloadEnabled: ze_bool_t,
+    }
     zex_hipze_fault_t {
         cause: zex_hipze_fault_cause_t,
         /// The address that was accessed, where the device tells it; else 0.

@@ -9,6 +9,7 @@ use level_zero_sys::*;
 use crate::command::{Entry, Op};
 use crate::error::{Error, Health, Result};
 use crate::lane::Lane;
+use crate::like::Profile;
 use crate::signal::Deadline;
 use crate::spirv;
 
@@ -174,6 +175,8 @@ pub struct DeviceInfo {
     pub timer_bits: [u32; 2],
     /// Ticks per second of `OpReadClockKHR` with sub-group scope. With device scope it counts nanoseconds.
     pub sub_group_clock_rate: u64,
+    /// The GPU that it stands in for.
+    pub like: Option<&'static Profile>,
 }
 
 pub const MAX_GROUP_ITEMS: u32 = 1024;

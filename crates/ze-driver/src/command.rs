@@ -183,6 +183,8 @@ pub struct Entry {
     pub after: SmallVec<[After; 1]>,
     pub mark: Option<Arc<dyn Mark>>,
     pub is_timed: bool,
+    /// One of its gates is opened by nothing that has been submitted.
+    pub awaits_host: bool,
     /// A regular event to set at the end, or with `false` to reset.
     pub sets: Option<(Arc<Event>, bool)>,
     /// Dropped before anyone can learn that the command has ended.

@@ -7,6 +7,7 @@ use level_zero_sys::*;
 
 use crate::error::{Error, Result};
 use crate::inject::Failure;
+use crate::like::{self, PROFILES, Profile};
 
 pub struct Config {
     pub strict: bool,
@@ -15,6 +16,8 @@ pub struct Config {
     pub api_minor: u32,
     /// All lists of a device share one queue.
     pub single_fifo: bool,
+    /// The GPUs that the CPU stands in for, each with a driver handle of its own.
+    pub like: Vec<&'static Profile>,
     pub cpu_devices: usize,
     pub cpu_sub_devices: usize,
     pub cpu_threads: Option<usize>,
@@ -22,6 +25,8 @@ pub struct Config {
     pub cpu_check: Option<Option<File>>,
     pub nvidia_devices: usize,
     pub failure: Option<Failure>,
+    /// Intel's variable, which lets a GPU without fp64 emulate it.
+    pub emulates_fp64: bool,
     pub without_fp64: bool,
     pub without_host_atomics: bool,
     pub without_peers: bool,
@@ -53,8 +58,14 @@ impl Config {
             let bit = |name: &str| ["fp64", "host-atomics", "peers"].iter().position(|known| *known == name.trim());
             text.split(',').try_fold(0, |bits, name| Some(bits | 1 << bit(name)?))
         };
+        let profiles = |text: &str| {
+            let bit = |key: &str| PROFILES.iter().position(|profile| profile.key == key.trim());
+            text.split(',').try_fold(0, |bits, key| Some(bits | 1 << bit(key)?))
+        };
 
-        let strict = read("HIPZE_DRIVER_STRICT", "0 or 1", &within(0, 1)) == Some(1);
+        let like = read("HIPZE_DRIVER_LIKE", "a list of a770, b580 and max", &profiles).unwrap_or(0);
+        let strict = read("HIPZE_DRIVER_STRICT", "0 or 1", &within(0, 1)) == Some(1) || like != 0;
+        let usual_api = if like == 0 { newest } else { like::API_MINOR };
         let without = read("HIPZE_DRIVER_WITHOUT", "a list of fp64, host-atomics and peers", &features).unwrap_or(0);
         let failure = |text: &str| {
             let (call, kind) = text.split_once(':')?;
@@ -72,12 +83,15 @@ impl Config {
             failure: failure.map(|both| Failure { call: both as u64 / 2, is_loss: both % 2 == 1 }),
             strict,
             count_calls: read("HIPZE_DRIVER_COUNT", "0 or 1", &within(0, 1)) == Some(1) || strict,
-            api_minor: read("HIPZE_DRIVER_API", &format!("from 1.3 to 1.{newest}"), &version).unwrap_or(newest) as u32,
+            api_minor: read("HIPZE_DRIVER_API", &format!("from 1.3 to 1.{newest}"), &version).unwrap_or(usual_api)
+                as u32,
             single_fifo: read("HIPZE_DRIVER_FIFO", "0 or 1", &within(0, 1)) == Some(1),
+            like: (0..PROFILES.len()).filter(|bit| like >> bit & 1 != 0).map(|bit| &PROFILES[bit]).collect(),
             cpu_devices: read("HIPZE_CPU_DEVICES", "from 1 to 64", &within(1, 64)).unwrap_or(1),
             cpu_sub_devices: read("HIPZE_CPU_SUB_DEVICES", "from 0 to 8", &within(0, 8)).unwrap_or(0),
             cpu_threads: read("HIPZE_CPU_THREADS", "from 1 to 4096", &within(1, 4096)),
             nvidia_devices: read("HIPZE_NVIDIA_DEVICES", "from 1 to 8", &within(1, 8)).unwrap_or(1),
+            emulates_fp64: std::env::var_os("NEO_FP64_EMULATION").is_some_and(|value| value == "1"),
             without_fp64: without & 1 != 0,
             without_host_atomics: without & 2 != 0,
             without_peers: without & 4 != 0,

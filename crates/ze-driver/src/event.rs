@@ -130,6 +130,14 @@ impl Event {
         if is_done { self.context.health.check() } else { Err(Error::NOT_READY) }
     }
 
+    /// The engine that signals this counter-based event, if a host wait for it would flush that engine.
+    pub fn engine_to_flush(&self) -> Option<Arc<Lane>> {
+        self.context.driver.like.filter(|profile| profile.event_waits_flush)?;
+        let State::Counter(point) = &self.state else { return None };
+        let progress = lock(point).as_ref()?.progress.clone();
+        self.context.engine_with(&progress)
+    }
+
     /// If the host need not wait for the event, puts the lane's stream behind it and returns `true`.
     #[inline]
     pub fn follow_now(&self, lane: &Lane) -> Result<bool> {
@@ -152,6 +160,7 @@ impl Event {
             State::Regular(signal, _) => {
                 // Even if it is set now, an earlier command may be about to reset it.
                 entry.holds.extend(self.hold());
+                entry.awaits_host |= !self.is_spent.load(Acquire);
                 entry.gates.push(Gate::Signal(signal.clone(), 1));
                 entry.after.push(After::Event(self.clone()));
             }
@@ -166,6 +175,7 @@ impl Event {
             State::Shared(pages, index) => {
                 let (pages, index) = (pages.clone(), *index);
                 entry.holds.extend(self.hold());
+                entry.awaits_host = true;
                 entry.gates.push(Gate::Poll(Box::new(move || word(&pages, index).load(Acquire) != 0)));
             }
         }

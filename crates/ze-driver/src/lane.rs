@@ -4,6 +4,8 @@
 //! hardware channel, and a device is never handed work that waits for the host.
 
 use std::collections::VecDeque;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -13,6 +15,7 @@ use crate::backend::{Edge, Stream};
 use crate::command::{After, Entry, Gate, Op};
 use crate::config::config;
 use crate::error::{Error, Fault, Health, Result, lock};
+use crate::like::{engine, migration};
 use crate::signal::{Deadline, Signal, poll};
 use crate::threads;
 
@@ -23,6 +26,10 @@ pub struct Lane {
     health: Arc<Health>,
     /// Strict mode makes use of the freedom that a list without the in-order flag gives.
     shuffles: bool,
+    /// It is an engine of a GPU that the CPU stands in for.
+    is_engine: bool,
+    /// The engine is running a kernel, a copy or a fill.
+    is_working: AtomicBool,
     state: Mutex<State>,
 }
 
@@ -35,9 +42,15 @@ struct State {
 }
 
 impl Lane {
-    pub fn new(stream: Box<dyn Stream>, health: Arc<Health>, is_in_order: bool) -> Arc<Self> {
+    pub fn new(stream: Box<dyn Stream>, health: Arc<Health>, is_in_order: bool, is_engine: bool) -> Arc<Self> {
         let shuffles = config().strict && !is_in_order;
-        Arc::new(Self { stream, progress: Arc::default(), health, shuffles, state: Mutex::default() })
+        let (progress, is_working, state) = Default::default();
+        Arc::new(Self { stream, progress, health, shuffles, is_engine, is_working, state })
+    }
+
+    /// The number of its last entry.
+    pub fn submitted(&self) -> u64 {
+        lock(&self.state).submitted
     }
 
     /// Returns the entry's number.
@@ -128,6 +141,9 @@ impl Lane {
             state.entries.shrink_to(64);
             return None;
         };
+        if self.is_engine && std::mem::take(&mut head.awaits_host) {
+            engine::watch(self.clone(), head.number);
+        }
         while let Some(gate) = head.gates.pop() {
             match gate {
                 Gate::Signal(signal, target) if signal.watch(target, self) => return None,
@@ -157,6 +173,10 @@ impl Lane {
     }
 
     fn begin(&self, entry: &Entry) -> Result {
+        if self.is_engine && entry.op.is_work() {
+            self.is_working.store(true, Relaxed);
+            self.note(migration::begin(&entry.op));
+        }
         for after in &entry.after {
             match after {
                 After::Mark(mark) => self.stream.follow(&**mark)?,
@@ -172,6 +192,9 @@ impl Lane {
     fn end(&self, entry: Entry) {
         let Entry { op, mark, sets, holds, .. } = entry;
         drop((op, holds));
+        if self.is_engine && self.is_working.swap(false, Relaxed) {
+            migration::end();
+        }
         if let Some(mark) = &mark {
             self.note(self.stream.record(&**mark, Edge::End));
         }

@@ -17,6 +17,7 @@ mod exports;
 mod handle;
 mod inject;
 mod lane;
+mod like;
 mod nvidia;
 mod pages;
 mod signal;

@@ -89,6 +89,10 @@ struct Waiters {
 }
 
 impl Signal {
+    pub fn get(&self) -> u64 {
+        self.value.load(Acquire)
+    }
+
     #[inline]
     pub fn has_reached(&self, target: u64) -> bool {
         self.value.load(Acquire) >= target

@@ -2,8 +2,8 @@
 
 use std::ops::Deref;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use level_zero_sys::*;
 
@@ -15,11 +15,14 @@ use crate::error::{Result, lock, rule};
 use crate::event::{Event, Point, State};
 use crate::handle::Uses;
 use crate::lane::Lane;
+use crate::like::{engine, migration};
 use crate::signal::Deadline;
 
 /// Where an immediate list or a command queue sends its commands.
 pub struct Submitter {
     pub lane: Arc<Lane>,
+    /// The copy engine's lane, if the list offloads its copies, and whether its last command went there.
+    offload: Option<(Arc<Lane>, AtomicBool)>,
     pub device: &'static Device,
     /// The number of its last command: with the single-FIFO option, the lane holds others' too.
     last: AtomicU64,
@@ -29,13 +32,37 @@ pub struct Submitter {
 }
 
 impl Submitter {
-    pub fn new(lane: Arc<Lane>, device: &'static Device) -> Self {
+    pub fn new(lane: Arc<Lane>, copy_lane: Option<Arc<Lane>>, device: &'static Device) -> Self {
         let may_run_now = !config().strict && !config().single_fifo;
-        Self { lane, device, last: AtomicU64::new(0), uses: Uses::default(), may_run_now }
+        let offload = copy_lane.map(|lane| (lane, AtomicBool::new(false)));
+        Self { lane, offload, device, last: AtomicU64::new(0), uses: Uses::default(), may_run_now }
     }
 
     pub fn wait(&self, deadline: Deadline) -> Result {
-        self.lane.wait(self.last.load(Acquire), deadline)
+        self.last_lane().wait(self.last.load(Acquire), deadline)
+    }
+
+    #[inline]
+    fn last_lane(&self) -> &Arc<Lane> {
+        self.offload.as_ref().filter(|(_, has_last)| has_last.load(Relaxed)).map_or(&self.lane, |(lane, _)| lane)
+    }
+
+    /// Holds an append until the earlier commands have ended.
+    pub fn drain_in_append(&self, cause: &str) {
+        engine::block(self.last_lane(), self.last.load(Acquire), cause);
+    }
+
+    /// If the entry goes to another lane than the last command did, it waits for that command.
+    #[inline]
+    fn choose_lane(&self, entry: &mut Entry) -> &Arc<Lane> {
+        if let Some((_, has_last)) = &self.offload {
+            let is_copy = matches!(entry.op, Op::Copy { .. } | Op::CopyRegion(_));
+            if has_last.load(Relaxed) != is_copy {
+                entry.gates.push(Gate::Signal(self.last_lane().progress.clone(), self.last.load(Relaxed)));
+                has_last.store(is_copy, Relaxed);
+            }
+        }
+        self.last_lane()
     }
 
     /// The short way, for a command that finds the lane empty and its events set: it goes straight to the stream.
@@ -104,11 +131,15 @@ impl Submitter {
             after: Default::default(),
             mark: None,
             is_timed: false,
+            awaits_host: matches!(extra, Some(Extra::Await(_))),
             sets: None,
             holds: Vec::new(),
         };
         if config().strict {
             entry.holds = needs.iter().map(|uses| uses.hold()).chain([self.uses.hold()]).collect();
+            if self.device.info.like.is_some() {
+                migration::move_to_device(&entry.op);
+            }
         }
         for event in &waits {
             event.hold_back(&mut entry);
@@ -124,10 +155,15 @@ impl Submitter {
         }
         let number = match signal {
             Some(event) => self.submit_signalling(entry, event, is_in_order)?,
-            None => self.lane.submit(entry),
+            None => self.submit_entry(entry),
         };
         self.last.store(number, Release);
         Ok(())
+    }
+
+    #[inline]
+    fn submit_entry(&self, mut entry: Entry) -> u64 {
+        self.choose_lane(&mut entry).submit(entry)
     }
 
     fn submit_signalling(&self, mut entry: Entry, event: Arc<Event>, is_in_order: bool) -> Result<u64> {
@@ -136,8 +172,8 @@ impl Submitter {
             let mut point = lock(point);
             let mark = self.new_mark(&event, point.as_mut().and_then(|point| point.mark.take()))?;
             entry.mark = mark.clone();
-            let number = self.lane.submit(entry);
-            *point = Some(Point { progress: self.lane.progress.clone(), number, mark });
+            let number = self.submit_entry(entry);
+            *point = Some(Point { progress: self.last_lane().progress.clone(), number, mark });
             return Ok(number);
         }
         let is_shared = matches!(event.state, State::Shared(..));
@@ -150,7 +186,7 @@ impl Submitter {
         entry.mark = self.new_mark(&event, None)?;
         entry.holds.extend(event.hold());
         entry.sets = Some((event, true));
-        Ok(self.lane.submit(entry))
+        Ok(self.submit_entry(entry))
     }
 
     fn value_gate(&self, test: ValueTest) -> Gate {

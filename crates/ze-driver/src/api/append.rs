@@ -1,5 +1,7 @@
 //! Every append but the launches.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::prelude::*;
 use super::{Context, Device, Events, List, Origin, ensure_resettable};
 use crate::backend::MemoryKind;
@@ -43,6 +45,9 @@ fn ensure_reachable(list: &List, address: usize, align: usize) -> Result {
 }
 
 pub fn zeCommandListAppendBarrier(list: Ref<List>, signal: Signal, count: u32, waits: Waits) -> Result {
+    if !list.is_in_order {
+        list.follows_wait.store(true, Relaxed);
+    }
     list.append(Op::Barrier, Events::new(signal, count, waits)?)
 }
 
@@ -52,6 +57,7 @@ pub fn zeCommandListAppendSignalEvent(list: Ref<List>, event: Ref<Event>) -> Res
 
 pub fn zeCommandListAppendWaitOnEvents(list: Ref<List>, count: u32, waits: Waits) -> Result {
     ensure(!waits.is_null(), ZE_RESULT_ERROR_INVALID_NULL_POINTER, "the events are null")?;
+    list.follows_wait.store(true, Relaxed);
     list.append(Op::Barrier, Events::new(None, count, waits)?)
 }
 
@@ -71,7 +77,13 @@ pub fn zeCommandListAppendMemoryCopy(
     waits: Waits,
 ) -> Result {
     let op = if size == 0 { Op::Barrier } else { Op::Copy { to, from, size } };
-    list.append_with(&op, None, touching(&list, &[(to, size), (from, size)])?, Events::new(signal, count, waits)?)
+    let (needs, events) = (touching(&list, &[(to, size), (from, size)])?, Events::new(signal, count, waits)?);
+    if let Some(profile) = list.device.info.like
+        && list.copy_on_cpu(profile, to, from, size, &events)?
+    {
+        return Ok(());
+    }
+    list.append_with(&op, None, needs, events)
 }
 
 pub fn zeCommandListAppendMemoryCopyFromContext(

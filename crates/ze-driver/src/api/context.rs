@@ -5,10 +5,11 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::prelude::*;
-use super::{Device, Driver};
+use super::{Device, Driver, Origin};
 use crate::boundary::c_name;
 use crate::error::Health;
 use crate::lane::Lane;
+use crate::signal::Signal;
 use crate::submitter::Submitter;
 
 pub struct Context {
@@ -17,10 +18,16 @@ pub struct Context {
     pub health: Arc<Health>,
     /// Its lists, queues, event pools and modules.
     pub children: Uses,
-    /// With the single-FIFO option, each device's one lane.
-    fifos: Mutex<BTreeMap<usize, Arc<Lane>>>,
+    /// The lanes that all lists of a device share, if it has only one queue.
+    engines: Mutex<BTreeMap<(usize, Engine), Arc<Lane>>>,
 }
 object!(Context, _ze_context_handle_t, Context);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Engine {
+    Compute,
+    Copy,
+}
 
 impl Context {
     pub fn member(&self, device: &Device) -> Result<&'static Device> {
@@ -39,22 +46,38 @@ impl Context {
         rule(|| false, ZE_RESULT_ERROR_INVALID_ARGUMENT, "an event, kernel or list belongs to another context")
     }
 
-    pub fn submitter(&self, device: &Device, desc: &ze_command_queue_desc_t, is_in_order: bool) -> Result<Submitter> {
+    pub fn submitter(
+        &self,
+        device: &Device,
+        desc: &Chained<ze_command_queue_desc_t>,
+        is_in_order: bool,
+    ) -> Result<Submitter> {
         let device = self.member(device)?;
         let exists = desc.ordinal == 0 && desc.index < device.queues();
         ensure(exists, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the device has no queue of this ordinal and index")?;
         ensure(desc.mode <= 2 && desc.priority <= 2, ZE_RESULT_ERROR_INVALID_ENUMERATION, "unknown mode or priority")?;
         let create = |is_in_order| {
             let stream = self.driver.backend.create_stream(device.index, desc.priority, self.health.clone())?;
-            Ok(Lane::new(stream, self.health.clone(), is_in_order))
+            Ok(Lane::new(stream, self.health.clone(), is_in_order, device.info.like.is_some()))
         };
-        if !config().single_fifo {
-            return Ok(Submitter::new(create(is_in_order)?, device));
+        if self.driver.has_independent_lists() {
+            return Ok(Submitter::new(create(is_in_order)?, None, device));
         }
-        let mut fifos = lock(&self.fifos);
-        let lane = fifos.get(&device.index).cloned().map_or_else(|| create(true), Ok)?;
-        fifos.insert(device.index, lane.clone());
-        Ok(Submitter::new(lane, device))
+        let mut engines = lock(&self.engines);
+        let mut engine = |engine| -> Result<_> {
+            let lane = engines.get(&(device.index, engine)).cloned().map_or_else(|| create(true), Ok)?;
+            engines.insert((device.index, engine), lane.clone());
+            Ok(lane)
+        };
+        let hint = desc.find::<zex_intel_queue_copy_operations_offload_hint_exp_desc_t>();
+        let is_hinted = desc.flags & ZE_COMMAND_QUEUE_FLAG_COPY_OFFLOAD_HINT != 0 && config().api_minor >= 14
+            || hint.is_some_and(|hint| hint.copyOffloadEnabled != 0);
+        let offloads = is_hinted && is_in_order && device.info.like.is_some_and(|profile| profile.offloads_copies);
+        Ok(Submitter::new(engine(Engine::Compute)?, offloads.then(|| engine(Engine::Copy)).transpose()?, device))
+    }
+
+    pub fn engine_with(&self, progress: &Arc<Signal>) -> Option<Arc<Lane>> {
+        lock(&self.engines).values().find(|lane| Arc::ptr_eq(&lane.progress, progress)).cloned()
     }
 }
 
@@ -69,7 +92,7 @@ pub fn zeContextCreate(
         driver: driver.devices[0].driver(),
         health: crate::inject::note_context(driver.backend.create_health()),
         children: Uses::default(),
-        fifos: Mutex::default(),
+        engines: Mutex::default(),
     });
     Ok(())
 }
@@ -108,15 +131,15 @@ pub fn zexHipzeContextGetFault(context: Ref<Context>, out: &mut zex_hipze_fault_
 }
 
 /// All memory is resident. Strict mode remembers the call, for kernels without indirect access.
-fn set_resident(context: &Context, address: usize, is_resident: bool) -> Result {
-    context.driver.allocations.require(address)?.is_resident.store(is_resident, Relaxed);
+pub fn zeContextMakeMemoryResident(context: Ref<Context>, device: Ref<Device>, address: usize, _: usize) -> Result {
+    let allocation = context.driver.allocations.require(address)?;
+    let is_possible = !matches!(allocation.origin, Origin::Mapped) || allocation.is_listed_for(&device);
+    ensure(is_possible, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the pages are mapped for another device")?;
+    allocation.resident_on.fetch_or(1 << device.index, Relaxed);
     Ok(())
 }
 
-pub fn zeContextMakeMemoryResident(context: Ref<Context>, _: Ref<Device>, address: usize, _size: usize) -> Result {
-    set_resident(&context, address, true)
-}
-
-pub fn zeContextEvictMemory(context: Ref<Context>, _: Ref<Device>, address: usize, _size: usize) -> Result {
-    set_resident(&context, address, false)
+pub fn zeContextEvictMemory(context: Ref<Context>, device: Ref<Device>, address: usize, _size: usize) -> Result {
+    context.driver.allocations.require(address)?.resident_on.fetch_and(!(1 << device.index), Relaxed);
+    Ok(())
 }

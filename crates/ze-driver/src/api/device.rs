@@ -1,7 +1,7 @@
 //! Devices and their properties.
 
 use super::prelude::*;
-use super::{Driver, drivers, offers};
+use super::{Driver, drivers};
 use crate::backend::{Backend, DeviceInfo, MAX_GROUP_ITEMS};
 use crate::boundary::c_name;
 use crate::spirv;
@@ -50,6 +50,10 @@ impl Device {
     /// Intel's devices need the relaxed-limits descriptor past 4 GiB.
     pub fn max_allocation(&self) -> u64 {
         if config().strict { self.info.memory_bytes.min(4 << 30) } else { self.info.memory_bytes }
+    }
+
+    pub fn has_fp64(&self) -> bool {
+        !config().without_fp64 && self.info.like.is_none_or(|profile| profile.has_fp64 || config().emulates_fp64)
     }
 
     pub fn queues(&self) -> u32 {
@@ -104,7 +108,7 @@ pub fn zeDeviceGetProperties(device: Ref<Device>, mut properties: Chained<ze_dev
         clocks.subgroupClockRate = info.sub_group_clock_rate;
     }
     let usable = properties.find::<ze_device_usablemem_size_ext_properties_t>();
-    if let Some(mut usable) = usable.filter(|_| offers(ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME)) {
+    if let Some(mut usable) = usable.filter(|_| device.driver().offers(ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME)) {
         usable.currUsableMemSize = device.driver().backend.free_bytes(device.index)?;
     }
     Ok(())
@@ -132,7 +136,7 @@ pub fn zeDeviceGetComputeProperties(
 }
 
 pub fn zeDeviceGetModuleProperties(
-    _device: Ref<Device>,
+    device: Ref<Device>,
     mut properties: Chained<ze_device_module_properties_t>,
 ) -> Result {
     let ieee = ZE_DEVICE_FP_FLAG_DENORM
@@ -140,7 +144,7 @@ pub fn zeDeviceGetModuleProperties(
         | ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST
         | ZE_DEVICE_FP_FLAG_FMA
         | ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT;
-    let with_fp64 = |flags| if config().without_fp64 { 0 } else { flags };
+    let with_fp64 = |flags| if device.has_fp64() { flags } else { 0 };
     properties.fill(ze_device_module_properties_t {
         spirvVersionSupported: ZE_MAKE_VERSION(1, spirv::NEWEST_MINOR_VERSION),
         flags: ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS | with_fp64(ZE_DEVICE_MODULE_FLAG_FP64),
@@ -199,6 +203,18 @@ pub fn zeDeviceGetMemoryAccessProperties(
     let beyond_device = if config().without_host_atomics { plain } else { all };
     // Across PCI Express, a GPU's atomics on pinned memory are not atomic against the host's.
     let is_gpu = device.info.kind == ZE_DEVICE_TYPE_GPU;
+    if let Some(profile) = device.info.like {
+        // The host may not touch shared memory while a kernel runs.
+        let exclusive = ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC;
+        let has_host_atomics = profile.has_host_atomics && !config().without_host_atomics;
+        properties.fill(ze_device_memory_access_properties_t {
+            hostAllocCapabilities: if has_host_atomics { exclusive } else { ZE_MEMORY_ACCESS_CAP_FLAG_RW },
+            deviceAllocCapabilities: all,
+            sharedSingleDeviceAllocCapabilities: exclusive,
+            ..Default::default()
+        });
+        return Ok(());
+    }
     properties.fill(ze_device_memory_access_properties_t {
         hostAllocCapabilities: beyond_device & !if is_gpu { ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC } else { 0 },
         deviceAllocCapabilities: all,

@@ -3,8 +3,9 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::prelude::*;
-use super::{Context, Device, offers};
+use super::{Context, Device};
 use crate::event::{Event, State};
+use crate::like::engine;
 use crate::pages::SharedPages;
 
 pub struct EventPool {
@@ -44,7 +45,7 @@ pub fn zeEventPoolCreate(
     devices.objects::<Device>(device_count)?.iter().try_for_each(|device| context.member(&device).map(drop))?;
     ensure(desc.count != 0, ZE_RESULT_ERROR_INVALID_SIZE, "the pool has no events")?;
     let is_counter_based = desc.find::<ze_event_pool_counter_based_exp_desc_t>().is_some();
-    let is_known = !is_counter_based || offers(ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME);
+    let is_known = !is_counter_based || context.driver.offers(ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME);
     ensure(is_known, ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION, "this API version has no counter-based events")?;
     let is_shared = desc.flags & ZE_EVENT_POOL_FLAG_IPC != 0;
     let is_plain = !is_counter_based && desc.flags & TIMESTAMPS == 0;
@@ -166,7 +167,12 @@ pub fn zeEventHostSynchronize(event: Ref<Event>, timeout: u64) -> Result {
         ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
         "the host waits for an event whose signal scope does not make writes visible to it",
     )?;
-    event.wait(Deadline::after(timeout))
+    let flush = event.engine_to_flush().map(|lane| (lane.submitted(), lane));
+    event.wait(Deadline::after(timeout))?;
+    if let Some((number, lane)) = flush {
+        engine::block(&lane, number, "a wait for a counter-based event has also waited for later commands");
+    }
+    Ok(())
 }
 
 pub fn zeEventQueryStatus(event: Ref<Event>) -> Result {

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use hipze_code_object::cpu_abi::STATE_ALIGN;
 
 use super::prelude::*;
-use super::{Events, List, Module, offers};
+use super::{Events, List, Module};
 use crate::backend::{Code, KernelSource, MemoryKind};
 use crate::command::{Arguments, Launch, Op, argument_bytes, argument_bytes_mut};
 use crate::event::Event;
@@ -172,7 +172,10 @@ impl Kernel {
     /// Applies Intel's rules to each allocation that an argument points to, and returns what the launch needs.
     #[cold]
     fn check_reach(&self, state: &mut State) -> Result<Vec<Arc<Uses>>> {
-        let indirect_access = state.indirect_access;
+        let device = self.module.device;
+        // Intel's driver heeds the flags only for a kernel in which its compiler has seen an indirect access.
+        let is_heeded = device.info.like.is_none() || self.module.spirv.follows_loaded_pointers;
+        let indirect_access = if is_heeded { state.indirect_access } else { 0 };
         let mut needs = vec![self.launches.clone()];
         for parameter in self.spirv().parameters.iter().filter(|p| p.kind != ParameterKind::LocalPointer) {
             let value = &argument_bytes(&state.launch().arguments)[parameter.offset..][..parameter.size];
@@ -191,7 +194,8 @@ impl Kernel {
                     MemoryKind::Shared => ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED,
                 };
                 let message = "a value holds a pointer, but the kernel has no indirect access to that memory";
-                rule(|| indirect_access & flag != 0 || allocation.is_resident.load(Relaxed), code, message)?;
+                let is_covered = indirect_access & flag != 0 && allocation.is_listed_for(device);
+                rule(|| is_covered || allocation.resident_on.load(Relaxed) >> device.index & 1 != 0, code, message)?;
             }
         }
         Ok(needs)
@@ -319,7 +323,9 @@ pub fn zeKernelGetProperties(kernel: Ref<Kernel>, mut properties: Chained<ze_ker
         ..Default::default()
     });
     let limit = properties.find::<ze_kernel_max_group_size_properties_ext_t>();
-    if let Some(mut limit) = limit.filter(|_| offers(ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME)) {
+    if let Some(mut limit) =
+        limit.filter(|_| kernel.module.context.driver.offers(ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME))
+    {
         limit.maxGroupSize = kernel.code.max_group_size();
     }
     Ok(())

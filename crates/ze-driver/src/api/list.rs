@@ -1,21 +1,26 @@
 //! Command lists: their life, and what all appends share.
 
 use std::sync::MutexGuard;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::prelude::*;
 use super::{Context, Device};
 use crate::boundary::Handles;
 use crate::command::{Command, Extra, Op, Sequence};
 use crate::event::Event;
+use crate::like::Profile;
 use crate::submitter::Submitter;
 
 pub struct List {
     pub context: Arc<Context>,
     pub device: &'static Device,
-    is_in_order: bool,
+    pub is_in_order: bool,
     /// An immediate list has one.
     submitter: Option<Submitter>,
     is_synchronous: bool,
+    /// It has waited for an event, or at a barrier, since its last copy on the CPU.
+    pub follows_wait: AtomicBool,
     /// An immediate list leaves it empty.
     recording: Mutex<Recording>,
     /// Submissions of a regular list.
@@ -59,6 +64,7 @@ impl List {
             is_in_order,
             submitter: None,
             is_synchronous: false,
+            follows_wait: AtomicBool::new(false),
             recording: Mutex::default(),
             uses: Arc::default(),
             _context: context.children.hold(),
@@ -98,6 +104,29 @@ impl List {
     #[inline]
     fn watch_for_race(&self) -> Result<Option<MutexGuard<'_, Recording>>> {
         config().strict.then(|| lock_unshared(&self.recording, RACE)).transpose()
+    }
+
+    /// Does a small copy as Intel's driver does: on the calling thread, once the list has drained. Gives `false` if
+    /// the copy is still to be appended.
+    #[cold]
+    pub fn copy_on_cpu(&self, profile: &Profile, to: usize, from: usize, size: usize, events: &Events) -> Result<bool> {
+        /// What a stream takes in one piece.
+        const PIECE_BYTES: usize = 16 << 10;
+        let kinds = [to, from].map(|address| self.context.driver.allocations.find(address).map(|found| found.kind));
+        let follows_wait = self.follows_wait.load(Relaxed) || events.waits.iter().next().is_some();
+        let Some(submitter) = self.submitter.as_ref().filter(|_| profile.copies_on_cpu(kinds, size, follows_wait))
+        else {
+            return Ok(false);
+        };
+        let _alone = self.watch_for_race()?;
+        self.follows_wait.store(false, Relaxed);
+        submitter.drain_in_append("the append of a small copy has waited for its list");
+        self.context.health.check()?;
+        if events.signal.is_some() || events.waits.iter().next().is_some() {
+            return Ok(false);
+        }
+        let piece = |done| Op::Copy { to: to + done, from: from + done, size: PIECE_BYTES.min(size - done) };
+        (0..size).step_by(PIECE_BYTES).try_for_each(|done| submitter.lane.stream.run_now(&piece(done))).map(|()| true)
     }
 
     fn record(&self, command: Command) -> Result {
@@ -176,13 +205,6 @@ fn join_runs(commands: Vec<Command>) -> Arc<[Command]> {
     commands.chunk_by(|a, b| is_plain(a) && is_plain(b)).map(join).collect()
 }
 
-/// Older drivers accept the flag and ignore it.
-pub fn is_in_order(has_flag: bool) -> Result<bool> {
-    let is_known = config().api_minor >= 7;
-    rule(|| is_known || !has_flag, ZE_RESULT_ERROR_INVALID_ENUMERATION, "the in-order flag needs API 1.7")?;
-    Ok(has_flag && is_known)
-}
-
 pub fn zeCommandListCreate(
     context: Ref<Context>,
     device: Ref<Device>,
@@ -190,7 +212,7 @@ pub fn zeCommandListCreate(
     out: &mut ze_command_list_handle_t,
 ) -> Result {
     ensure(desc.commandQueueGroupOrdinal == 0, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the device has no such ordinal")?;
-    let is_in_order = is_in_order(desc.flags & ZE_COMMAND_LIST_FLAG_IN_ORDER != 0)?;
+    let is_in_order = context.driver.is_in_order(desc.flags & ZE_COMMAND_LIST_FLAG_IN_ORDER != 0)?;
     *out = publish::<List>(List::new(&context, context.member(&device)?, is_in_order));
     Ok(())
 }
@@ -201,7 +223,7 @@ pub fn zeCommandListCreateImmediate(
     desc: Chained<ze_command_queue_desc_t>,
     out: &mut ze_command_list_handle_t,
 ) -> Result {
-    let is_in_order = is_in_order(desc.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER != 0)?;
+    let is_in_order = context.driver.is_in_order(desc.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER != 0)?;
     *out = publish::<List>(List {
         submitter: Some(context.submitter(&device, &desc, is_in_order)?),
         is_synchronous: desc.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS,
@@ -246,6 +268,8 @@ fn immediate(list: &List) -> Result<&Submitter> {
 }
 
 pub fn zeCommandListHostSynchronize(list: Ref<List>, timeout: u64) -> Result {
+    // Intel's driver frees the patterns of the list's fills here, without a lock.
+    let _alone = list.device.info.like.map(|_| list.watch_for_race()).transpose()?;
     immediate(&list)?.wait(Deadline::after(timeout))
 }
 

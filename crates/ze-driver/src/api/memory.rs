@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use super::prelude::*;
-use super::{Context, Device, Driver, Reservation, offers};
+use super::{Context, Device, Driver, Reservation};
 use crate::backend::{Memory, MemoryKind};
 use crate::counters::Kind;
+use crate::like::migration;
 use crate::pages::page_size;
 
 pub struct Allocation {
@@ -21,7 +22,8 @@ pub struct Allocation {
     /// The context's ID, or 0 for the driver's own.
     pub context: u64,
     pub uses: Arc<Uses>,
-    pub is_resident: AtomicBool,
+    /// A bit for each device on which it has been made resident.
+    pub resident_on: AtomicU64,
     id: u64,
     memory: Box<dyn Memory>,
 }
@@ -30,6 +32,8 @@ pub enum Origin {
     Allocated,
     /// Through `zexDriverImportExternalPointer`.
     Imported,
+    /// Through `zeMemAllocHost`, from the program's own pages.
+    Mapped,
     OtherProcess,
     Reserved(Reservation),
 }
@@ -49,8 +53,8 @@ impl Allocations {
     ) -> *mut c_void {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let (address, id) = (memory.address(), NEXT_ID.fetch_add(1, Relaxed));
-        let (uses, is_resident) = Default::default();
-        let allocation = Allocation { address, size, kind, origin, device, context, uses, is_resident, id, memory };
+        let (uses, resident_on) = Default::default();
+        let allocation = Allocation { address, size, kind, origin, device, context, uses, resident_on, id, memory };
         Kind::Allocation.created();
         let _replaced = lock(&self.0).insert(address, Arc::new(allocation));
         address as *mut c_void
@@ -87,8 +91,24 @@ impl Allocations {
     }
 }
 
+impl Allocation {
+    /// Whether a kernel's indirect-access flags can cover it. Intel's driver keeps a table for each device: another
+    /// device's memory and imported pointers are not in it, and mapped pages are only in the first device's.
+    pub fn is_listed_for(&self, device: &Device) -> bool {
+        match self.origin {
+            _ if device.info.like.is_none() => true,
+            Origin::Imported => false,
+            Origin::Mapped => device.index == 0,
+            _ => self.kind != MemoryKind::Device || self.device.is_none_or(|owner| owner.index == device.index),
+        }
+    }
+}
+
 impl Drop for Allocation {
     fn drop(&mut self) {
+        if self.kind == MemoryKind::Shared && !config().like.is_empty() {
+            migration::remove(self.address);
+        }
         Kind::Allocation.destroyed();
     }
 }
@@ -108,6 +128,9 @@ fn allocate(
     let is_allowed = is_relaxed || size as u64 <= owner.max_allocation();
     ensure(is_allowed, ZE_RESULT_ERROR_UNSUPPORTED_SIZE, "the size is over the device's maximum")?;
     let memory = context.driver.backend.allocate(kind, owner.index, size, align.max(1))?;
+    if kind == MemoryKind::Shared && context.driver.like.is_some() {
+        migration::add(memory.address(), size);
+    }
     Ok(context.driver.allocations.insert(memory, size, (kind, Origin::Allocated), context.id, device))
 }
 
@@ -160,15 +183,9 @@ pub fn zeMemAllocHost(
 ) -> Result {
     *out = match desc.find::<ze_external_memmap_sysmem_ext_desc_t>() {
         Some(system) => {
-            let is_offered = offers(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME);
+            let is_offered = context.driver.offers(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME);
             ensure(is_offered, ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION, "this API version cannot map system memory")?;
-            register(
-                context.driver,
-                context.id,
-                system.pSystemMemory as usize,
-                system.size as usize,
-                Origin::Allocated,
-            )?
+            register(context.driver, context.id, system.pSystemMemory as usize, system.size as usize, Origin::Mapped)?
         }
         None => allocate(&context, MemoryKind::Host, None, (size, align), desc.find())?,
     };
@@ -177,7 +194,10 @@ pub fn zeMemAllocHost(
 
 pub fn zeMemFree(context: Ref<Context>, address: usize) -> Result {
     ensure(address != 0, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "the address is null")?;
-    context.driver.allocations.remove(context.id, address, |origin| matches!(origin, Origin::Allocated))
+    context
+        .driver
+        .allocations
+        .remove(context.id, address, |origin| matches!(origin, Origin::Allocated | Origin::Mapped))
 }
 
 pub fn zeMemGetAllocProperties(

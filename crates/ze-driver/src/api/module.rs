@@ -79,7 +79,7 @@ fn build(context: &Arc<Context>, device: &Device, desc: &ze_module_desc_t) -> Re
 
     let spirv = spirv::Module::parse(input.read(desc.inputSize)?, specialise).map_err(|why| Error::new(code, why))?;
     spirv.kernels.iter().try_for_each(|kernel| check_kernel(kernel, device)).map_err(|why| Error::new(code, why))?;
-    ensure(!(spirv.uses_fp64 && config().without_fp64), code, "the module uses fp64, which the device lacks")?;
+    ensure(!spirv.uses_fp64 || device.has_fp64(), code, "the module uses fp64, which the device lacks")?;
     Ok(Module {
         context: context.clone(),
         device,

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::prelude::*;
-use super::{Context, Device, List, is_in_order};
+use super::{Context, Device, List};
 use crate::command::{Command, Op};
 use crate::event::{Event, State};
 use crate::submitter::Submitter;
@@ -26,7 +26,7 @@ pub fn zeCommandQueueCreate(
     desc: Chained<ze_command_queue_desc_t>,
     out: &mut ze_command_queue_handle_t,
 ) -> Result {
-    is_in_order(desc.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER != 0)?;
+    context.driver.is_in_order(desc.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER != 0)?;
     *out = publish::<Queue>(Queue {
         context: context.clone(),
         submitter: context.submitter(&device, &desc, false)?,

@@ -120,6 +120,8 @@ pub fn zeVirtualMemMap(
     whole_pages(&context, offset, size)?;
     let fits = offset.checked_add(size).is_some_and(|end| end <= physical.size);
     ensure(fits, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the range passes the end of the physical memory")?;
+    let is_possible = context.driver.like.is_none() || Arc::strong_count(&physical) == 1;
+    ensure(is_possible, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the physical memory is mapped already")?;
     within(&context, address, size, |mappings| {
         let is_free = overlapping(mappings, address, size).next().is_none();
         ensure(is_free, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the range is mapped already")?;

@@ -20,6 +20,7 @@ use level_zero_sys::*;
 use crate::backend::{Backend, Code, DeviceInfo, KernelSource, Memory, MemoryKind, Physical, Stream};
 use crate::config::config;
 use crate::error::{Health, Result};
+use crate::like::Profile;
 use crate::pages;
 
 /// The work-items that each thread keeps live at once, at least, when groups wait for each other.
@@ -29,18 +30,24 @@ struct Cpu {
     devices: Vec<DeviceInfo>,
 }
 
-static CPU: LazyLock<Cpu> = LazyLock::new(|| {
-    let first = describe();
-    let device = |index: usize| {
-        let mut info = first.clone();
-        info.uuid[14] = index as u8;
-        info
-    };
-    Cpu { devices: (0..config().cpu_devices).map(device).collect() }
-});
+impl Cpu {
+    fn new(first: DeviceInfo) -> Self {
+        let device = |index: usize| {
+            let mut info = first.clone();
+            info.uuid[14] = index as u8;
+            info
+        };
+        Self { devices: (0..config().cpu_devices).map(device).collect() }
+    }
+}
 
-pub fn backend() -> &'static dyn Backend {
-    &*CPU
+/// The CPU as itself, or once for each GPU that it stands in for.
+pub fn backends() -> impl Iterator<Item = &'static dyn Backend> {
+    static BACKENDS: LazyLock<Vec<Cpu>> = LazyLock::new(|| match &config().like[..] {
+        [] => vec![Cpu::new(describe())],
+        profiles => profiles.iter().map(|profile| Cpu::new(describe_like(profile))).collect(),
+    });
+    BACKENDS.iter().map(|cpu| cpu as _)
 }
 
 /// The host's clock, as Level Zero defines it.
@@ -99,6 +106,20 @@ fn describe() -> DeviceInfo {
         timer_bits: if strict { [STRICT_TIMER_BITS, 32] } else { [64, 64] },
         sub_group_clock_rate: 1_000_000_000,
         ..Default::default()
+    }
+}
+
+fn describe_like(profile: &'static Profile) -> DeviceInfo {
+    let mut info = describe();
+    info.uuid[10..][..profile.key.len()].copy_from_slice(profile.key.as_bytes());
+    DeviceInfo {
+        name: format!("CPU like {}", profile.name),
+        flags: 0,
+        sub_group_sizes: profile.sub_group_sizes,
+        local_bytes: profile.local_bytes,
+        queues: 1,
+        like: Some(profile),
+        ..info
     }
 }
 

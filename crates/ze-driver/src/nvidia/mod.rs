@@ -134,6 +134,7 @@ fn describe(device: i32, copy: u8) -> Result<DeviceInfo> {
         tick_nanoseconds: 1,
         timer_bits: [64, 64],
         sub_group_clock_rate: u64::from(ask(attribute::CLOCK_RATE)) * 1000,
+        like: None,
     })
 }
 

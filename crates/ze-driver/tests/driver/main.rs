@@ -6,6 +6,7 @@
 mod harness;
 mod intel;
 mod kernels;
+mod like;
 mod loading;
 mod memory;
 mod ordering;
