@@ -26,6 +26,8 @@ pub enum Rank {
     Queue,
     /// A queue that runs a side branch of a graph.
     Branch,
+    /// The commands that lists keep on the host, in `ze::backlog`.
+    Backlogs,
     /// The pages that the program has registered, and those mapped in a reserved range.
     Mappings,
     /// What a queue keeps alive for work in flight.

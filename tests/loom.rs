@@ -144,7 +144,11 @@ mod ze {
             true
         }
 
-        pub fn host_signal(&self) -> Result<HostSignal> {
+        pub fn follow(&mut self, _: &Marker) -> Result {
+            Ok(())
+        }
+
+        pub fn host_signal(&self, _needs_device: bool) -> Result<HostSignal> {
             Err(Error::NotSupported)
         }
     }

@@ -1,5 +1,5 @@
 # The host API. Each program runs all of its cases, or those named on its command line.
-foreach(stem batches blocking copies devices errors graphs interop launches lifetimes memory modules random_order
+foreach(stem batches blocking copies devices errors graphs habits interop launches lifetimes memory modules random_order
              several_devices sharing streams teardown textures)
   add_hip_test(runtime.${stem} ${stem}.hip)
 endforeach()

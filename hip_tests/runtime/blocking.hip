@@ -132,7 +132,6 @@ CASE(a_graph_has_made_its_pageable_copies_when_its_launch_returns) {
   EXPECT(!launch_blocks(false, host, device));
 
   // The copies are on two branches, and neither waits for the node after them.
-  SKIP_UNLESS(has_independent_queues(), "the device has one queue");
   int in[2], out[2];
   std::atomic<bool> may_end;
   Graph graph;

@@ -98,7 +98,7 @@ inline std::string with_devices(int count) {
   return "-u HIP_VISIBLE_DEVICES " + kind + std::to_string(count) + " ";
 }
 
-inline bool has_independent_queues() { return attribute(hipDeviceAttributeConcurrentKernels); }
+inline bool has_concurrent_kernels() { return attribute(hipDeviceAttributeConcurrentKernels); }
 
 inline hipStream_t new_stream(unsigned flags = hipStreamDefault) {
   hipStream_t stream;

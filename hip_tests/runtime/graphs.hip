@@ -41,7 +41,6 @@ CASE(edges_decide_the_order) {
 }
 
 CASE(branches_overlap_and_a_launch_does_not_block) {
-  SKIP_UNLESS(has_independent_queues(), "the device has one queue");
   static std::atomic<int> arrived;
   int* logs = pinned<int>(8);
   hipHostNodeParams meet{[](void*) { arrived++, await([] { return arrived >= 3; }); }, nullptr};

@@ -99,7 +99,7 @@ CASE(waiting_launches_keep_their_kernel_shape_and_arguments) {
 }
 
 CASE(other_streams_work_and_go_beside_a_running_kernel) {
-  SKIP_UNLESS(has_independent_queues(), "the device has one queue");
+  SKIP_UNLESS(has_concurrent_kernels(), "the device runs one kernel at a time");
   Chain waiting;
   unsigned* last = pinned<unsigned>();
   {
@@ -125,7 +125,7 @@ CASE(other_streams_work_and_go_beside_a_running_kernel) {
 }
 
 CASE(a_graph_runs_beside_a_running_kernel) {
-  SKIP_UNLESS(has_independent_queues(), "the device has one queue");
+  SKIP_UNLESS(has_concurrent_kernels(), "the device runs one kernel at a time");
   Chain waiting, chain;
   Hold held(waiting.stream);
   hipGraph_t graph;
@@ -154,7 +154,7 @@ CASE(a_waiting_copy_holds_up_no_other_thread) {
 }
 
 CASE(a_full_stream_holds_up_no_other_thread) {
-  SKIP_UNLESS(has_independent_queues(), "the device has one queue");
+  SKIP_UNLESS(has_concurrent_kernels(), "the device runs one kernel at a time");
   Chain full, other;
   Hold held(full.stream);
   std::thread filler([&] { full.launch(5000); });

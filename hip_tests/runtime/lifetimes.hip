@@ -51,7 +51,6 @@ struct StuckPool {
 };
 
 CASE(an_event_wait_releases_its_own_and_a_stream_wait_the_rest) {
-  SKIP_UNLESS(has_independent_queues(), "the device has one queue");
   hipStream_t a = new_stream(), b = new_stream(), idle = new_stream();
   hipEvent_t event = new_event();
   std::atomic<int> of_a{0}, of_b{0}, later{0}, b_has_passed{0};

@@ -5,7 +5,6 @@ __global__ void append(int* log, int digit) { *log = *log * 10 + digit; }
 __device__ int variable;
 
 CASE(each_thread_has_its_own_null_stream) {
-  SKIP_UNLESS(has_independent_queues(), "the device has one queue");
   int* log = device_zeros<int>(64);
   append<<<1, 1>>>(log, 0);
   OK(hipMemcpyToSymbol(HIP_SYMBOL(variable), log, 4, 0, hipMemcpyDeviceToDevice));
@@ -55,7 +54,6 @@ CASE(the_null_stream_can_be_captured) {
 }
 
 CASE(every_call_with_a_null_stream_has_a_per_thread_form) {
-  SKIP_UNLESS(has_independent_queues(), "the device has one queue");
   int *device = device_zeros<int>(64), *host = pinned<int>(64), digit = 4, priority;
   const hipChannelFormatDesc format = hipCreateChannelDesc<int>();
   hipArray_t array;

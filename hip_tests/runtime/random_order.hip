@@ -34,8 +34,7 @@ __global__ void device_step(Board* board, int step, Steps before) { take_step(bo
 
 class Program {
  public:
-  Program(Board* board, unsigned seed, bool has_independent_queues)
-      : board(board), seed(seed), takes_turns(seed % 3 != 0), must_progress(takes_turns && has_independent_queues) {}
+  Program(Board* board, unsigned seed) : board(board), seed(seed), takes_turns(seed % 3 != 0) {}
 
   void run() {
     std::memset(board, 0, sizeof *board);
@@ -51,9 +50,9 @@ class Program {
     for (int thread = 0; thread < threads; thread++) submitters.emplace_back(&Program::submit, this, thread, random());
     for (std::thread& submitter : submitters) submitter.join();
 
-    if (must_progress) std::shuffle(gates.begin(), gates.end(), random);
+    if (takes_turns) std::shuffle(gates.begin(), gates.end(), random);
     for (int gate : gates) {
-      if (must_progress) await_ungated_steps();
+      if (takes_turns) await_ungated_steps();
       std::lock_guard lock(mutex);
       closed &= ~(1ull << gate);
       changed.notify_all();
@@ -175,7 +174,7 @@ class Program {
 
   Board* const board;
   const unsigned seed;
-  const bool takes_turns, must_progress;
+  const bool takes_turns;
   std::mutex mutex;
   std::condition_variable changed;
   std::vector<int> turns, gates;
@@ -189,14 +188,11 @@ class Program {
 int main(int count, char** words) {
   unsigned programs = count > 1 ? std::atoi(words[1]) : 300, first_seed = count > 2 ? std::atoi(words[2]) : 1;
   Board* board;
-  int has_independent_queues;
   OK(hipHostMalloc((void**)&board, sizeof *board, 0));
-  OK(hipDeviceGetAttribute(&has_independent_queues, hipDeviceAttributeConcurrentKernels, 0));
   // Some runtimes wait for the whole device when they load a kernel.
   device_step<<<1, 1>>>(board, 0, 0);
   OK(hipDeviceSynchronize());
-  for (unsigned seed = first_seed; seed < first_seed + programs; seed++)
-    Program(board, seed, has_independent_queues).run();
+  for (unsigned seed = first_seed; seed < first_seed + programs; seed++) Program(board, seed).run();
   OK(hipHostFree(board));
   std::printf("%u programs kept their order\n", programs);
 }

@@ -55,7 +55,6 @@ CASE(every_operation_is_ordered_with_the_legacy_stream) {
 }
 
 CASE(the_legacy_stream_answers_for_its_peers_without_ordering_them) {
-  SKIP_UNLESS(has_independent_queues(), "the device has one queue");
   hipStream_t held = new_stream(), other = new_stream(), apart = new_stream(hipStreamNonBlocking);
   Gate gate, apart_gate;
   apart_gate.hold(apart);
@@ -133,7 +132,6 @@ CASE(events_measure_the_time_between_them) {
 }
 
 CASE(a_stream_waits_for_a_value) {
-  SKIP_UNLESS(has_independent_queues(), "the device has one queue");
   hipStream_t waiter = new_stream(hipStreamNonBlocking), writer = new_stream(hipStreamNonBlocking);
   const struct { unsigned test; uint32_t value, mask, wrong, right; } conditions[] = {
       {hipStreamWaitValueGte, 5, ~0u, 4, 6},       {hipStreamWaitValueEq, 5, ~0u, 6, 5},
@@ -167,14 +165,22 @@ CASE(a_stream_waits_for_a_value) {
 
 CHILD(wait_without_the_driver) {
   unsigned *on_device = device_zeros<unsigned>(1), *on_host = pinned<unsigned>();
-  OK(hipStreamWaitValue32(nullptr, on_host, 0, hipStreamWaitValueEq, ~0u));
-  FAILS(hipStreamWaitValue32(nullptr, on_device, 0, hipStreamWaitValueEq, ~0u), hipErrorNotSupported);
+  hipStream_t stream = new_stream(hipStreamNonBlocking);
+  hipzeNativeStream native;
+  OK(hipStreamWaitValue32(stream, on_device, 1, hipStreamWaitValueEq, ~0u));
+  FAILS(hipzeStreamGetNative(&native, stream), hipErrorNotSupported);
+  OK(hipStreamWriteValue32(nullptr, on_device, 1, 0));
+  OK(hipStreamSynchronize(stream));
+  // Once the program has its list, a stream waits on the device, where it would hold up the reading of the value.
+  OK(hipzeStreamGetNative(&native, stream));
+  OK(hipStreamWaitValue32(stream, on_host, 0, hipStreamWaitValueEq, ~0u));
+  FAILS(hipStreamWaitValue32(stream, on_device, 1, hipStreamWaitValueEq, ~0u), hipErrorNotSupported);
   OK(hipDeviceSynchronize());
 }
 
 CASE(a_wait_that_one_queue_could_never_end_is_refused) {
   const char* driver = "-u ZE_ENABLE_ALT_DRIVERS HIPZE_DEVICE=cpu HIPZE_DRIVER_API=1.3 HIPZE_DRIVER_FIFO=1";
-  EXPECT(child("wait_without_the_driver", driver).count("one queue"));
+  EXPECT(child("wait_without_the_driver", driver).count("one queue") == 2);
 }
 
 CHILD(blocked_callbacks) {
@@ -190,7 +196,6 @@ CHILD(blocked_callbacks) {
 }
 
 CASE(blocked_callbacks_hold_up_only_their_own_streams) {
-  SKIP_UNLESS(has_independent_queues(), "the device has one queue");
   child("blocked_callbacks", "HIPZE_HOST_THREADS=1");
 }
 

@@ -92,7 +92,7 @@ fn hipzeStreamEnqueueNative(
     let (function, stream) = (function.ok_or(Error::InvalidValue)?, Stream::get(stream)?);
     let [driver, device, context] = handles(&stream);
     let ready = stream.submit(|lane| lane.mark(false))?.marker;
-    let wait_event = ready.handle() as usize;
+    let wait_event = ready.expose()? as usize;
     let mut task = NativeTask {
         driver,
         device,
@@ -122,9 +122,11 @@ fn hipzeStreamEnqueueNative(
 
 #[apply(entry)]
 fn hipzeEventGetNative(native: Out<usize>, event: usize) -> Result {
-    native.set(match Event::get(event)?.last_record() {
-        Record::At(point, _) => point.marker.handle() as usize,
-        Record::Native(marker) => marker.handle() as usize,
+    let event = Event::get(event)?;
+    event.session.is_exposed.store(true, Ordering::Relaxed);
+    native.set(match event.last_record() {
+        Record::At(point, _) => point.marker.expose()? as usize,
+        Record::Native(marker) => marker.expose()? as usize,
         _ => return Err(Error::IllegalState),
     })
 }

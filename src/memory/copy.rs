@@ -76,6 +76,9 @@ impl Side {
         };
         let owner = allocation.session_at(self.address).device;
         valid(allocation.contains(self.address, span))?;
+        // Another thread's reset is about to free it, and will not wait for the session that follows.
+        let is_stale = allocation.session.device == session.device && !std::ptr::eq(&*allocation.session, session);
+        valid(!is_stale || allocation.kind == super::Kind::ManagedVariable)?;
         let shares_context = Arc::ptr_eq(&allocation.session.context, &session.context);
         if allocation.kind.is_host_visible() {
             return Ok(if shares_context { Place::Reachable(allocation) } else { Place::Pageable });

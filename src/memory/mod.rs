@@ -5,6 +5,7 @@ mod cache;
 mod copy;
 mod fill;
 pub mod hints;
+pub mod migration;
 pub mod pool;
 pub mod register;
 mod relay;

@@ -12,6 +12,7 @@ use hipze_code_object::convention::{MAX_EXTRA_STACK_BYTES, Table, WARP_SIZE};
 use hipze_code_object::manifest::{self, Segment};
 use hipze_code_object::variant::Variant;
 
+use super::host_atomics::HostAtomics;
 use super::once_map::OnceMap;
 use super::{Arguments, Function, Launch, Module, Records};
 use crate::device::Session;
@@ -46,6 +47,8 @@ pub struct Program {
     /// A queue must wait for this before its first launch.
     pub ready: Option<Point>,
     pub max_block_threads: u32,
+    /// There if each launch must be checked for them.
+    pub host_atomics: Option<HostAtomics>,
     /// For questions to the driver.
     pub specimen: Mutex<ze::Kernel>,
 }
@@ -196,6 +199,8 @@ impl Instance {
                 segment: self.address,
                 ready,
                 max_block_threads: function.max_block_threads(session.device).min(largest.unwrap_or(u32::MAX)),
+                host_atomics: (kernel.uses.system_atomics && !hardware.has_host_atomics)
+                    .then(|| HostAtomics::new(&kernel.name, &hardware.name)),
                 specimen: Mutex::leaf(specimen),
             }))
         })
@@ -250,7 +255,6 @@ fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result
 fn check_features(kernel: &manifest::Kernel, hardware: &ze::Device) -> Result {
     let needs = [
         (kernel.uses.fp64 && !hardware.has_fp64, "double precision (fp64)"),
-        (kernel.uses.system_atomics && !hardware.has_host_atomics, "atomics on host memory"),
         (kernel.uses.clock && hardware.kernel_clocks_hz.is_none(), "a device clock"),
         (kernel.static_shared_bytes > hardware.shared_bytes, "more shared memory"),
     ];

@@ -376,6 +376,9 @@ impl Kernel {
                 Hidden::BlockDim => update(place, launch.block.map(u32::to_le_bytes).as_flattened()),
             };
         }
+        if let Some(host_atomics) = &self.program.host_atomics {
+            host_atomics.check(&self.block)?;
+        }
         self.is_set = was_set && !is_changed;
         Ok(!self.is_set)
     }

@@ -1,5 +1,6 @@
 //! Device code: the fat binaries that programs register, and the modules that they load.
 
+mod host_atomics;
 mod instance;
 mod launch;
 mod occupancy;

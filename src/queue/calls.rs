@@ -27,7 +27,12 @@ impl Lane<'_> {
     /// Runs `function` on the pool after the commands so far, and holds later ones until it returns. It is told
     /// whether those commands ended well. If this fails, it never runs.
     pub fn call(&mut self, function: impl FnOnce(Result) + Send + 'static) -> Result {
-        let done = self.state.list.host_signal()?;
+        self.call_using_device(false, function)
+    }
+
+    /// As [`Self::call`]. With `needs_device`, the function waits for work of its own on this queue's device.
+    pub fn call_using_device(&mut self, needs_device: bool, function: impl FnOnce(Result) + Send + 'static) -> Result {
+        let done = self.state.list.host_signal(needs_device)?;
         let is_idle = self.has_nothing_after(self.queue.completed.load(Acquire));
         let ready = if is_idle { None } else { Some(self.mark(false)?.marker) };
         self.list().wait(done.marker())?;

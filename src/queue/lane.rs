@@ -164,6 +164,7 @@ impl<'a> Lane<'a> {
     pub fn wait_for_marker(&mut self, marker: &Marker) -> Result {
         if !self.state.list.can_wait_for(marker) {
             // Events do not cross contexts, so the host passes the signal on. The other context reports its own faults.
+            self.state.list.follow(marker)?;
             let marker = marker.clone();
             return self.call(move |_| _ = marker.wait(FOREVER));
         }

@@ -1,12 +1,14 @@
 //! The program's host functions and callbacks.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::Stream;
 use crate::abi::{hipHostFn_t, hipStreamCallback_t};
 use crate::device::Session;
-use crate::error::{Result, code};
+use crate::error::{Error, Result, code};
 use crate::graph::{Work, capture};
+use crate::memory::migration;
 use crate::queue::Lane;
 
 #[derive(Clone, Copy)]
@@ -38,6 +40,17 @@ impl HostFunction {
                     Self::Plain { function, data } if status.is_ok() => function(data),
                     Self::Plain { .. } => {}
                     Self::Callback { function, data, stream } => function(stream, code(status), data),
+                }
+            }
+            // Where native work may follow, the driver may have later kernels already.
+            if status.is_ok()
+                && session.is_exposed.load(Relaxed)
+                && !session.device.hardware.has_concurrent_managed_access
+            {
+                // A closed queue means a reset, which frees the memory.
+                match migration::return_to_device(&session) {
+                    Ok(()) | Err(Error::ContextIsDestroyed) => {}
+                    Err(error) => session.fail(error),
                 }
             }
         })

@@ -265,7 +265,7 @@ impl Stream {
     pub fn expose(&self) -> Result<(usize, bool)> {
         self.is_exposed.store(true, Ordering::Relaxed);
         self.session.is_exposed.store(true, Ordering::Relaxed);
-        self.queue.inspect(|list, _| list.expose()).ok_or(Error::ContextIsDestroyed)
+        self.queue.inspect(|list, _| list.expose()).ok_or(Error::ContextIsDestroyed)?
     }
 
     /// Whether what the program has appended to the list by itself has ended.

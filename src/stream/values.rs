@@ -91,13 +91,10 @@ fn append_wait(session: &Arc<Session>, lane: &mut Lane, condition: Condition) ->
     if matches!(place, Place::Reachable(_)) && lane.list().wait_for_value(&condition)? {
         return Ok(());
     }
-    // The driver cannot, so a host function watches the value. Its copies must not queue up behind this wait.
-    if matches!(place, Place::Reachable(_)) && !allocation.kind.is_host_visible() && session.device.hardware.queues == 1
-    {
-        return Err(Error::NotSupported.because("a device with one queue can wait so only for a value in host memory"));
-    }
+    // A host function watches the value instead.
+    let needs_device = matches!(place, Place::Reachable(_)) && !is_for_host(&allocation);
     let session = session.clone();
-    lane.call(move |status| {
+    lane.call_using_device(needs_device, move |status| {
         let mut pause = FIRST_PAUSE;
         let is_unmet = || read(&session, &allocation, &condition).is_ok_and(|value| !condition.holds_for(value));
         while status.is_ok() && is_unmet() {
@@ -107,8 +104,14 @@ fn append_wait(session: &Arc<Session>, lane: &mut Lane, condition: Condition) ->
     })
 }
 
+/// Whether the host can read it while kernels run. Without concurrent access, managed memory would leave the device.
+fn is_for_host(allocation: &Allocation) -> bool {
+    let is_concurrent = allocation.session.device.hardware.has_concurrent_managed_access;
+    allocation.kind.is_host() || allocation.kind.is_managed() && is_concurrent
+}
+
 fn read(session: &Arc<Session>, allocation: &Allocation, &Condition { address, size, .. }: &Condition) -> Result<u64> {
-    if allocation.kind.is_host_visible() {
+    if is_for_host(allocation) {
         // SAFETY: the allocation is alive and holds the aligned value.
         let value = unsafe {
             if size == 4 {

@@ -67,6 +67,13 @@ impl Context {
         Err(*self.fault.get_or_init(|| Error::LaunchFailure.because("the driver has too little memory to go on")))
     }
 
+    /// Ends the context for the failure of a command that has no caller any more.
+    #[cold]
+    pub(super) fn give_up(&self, error: Error) {
+        let cause = || format!("the driver refused a command that had waited for the host ({error:?})");
+        self.fault.get_or_init(|| Error::LaunchFailure.because(cause()));
+    }
+
     fn diagnose(&self) -> Error {
         let mut fault = zex_hipze_fault_t::default();
         // SAFETY: the context is valid. After a failure the cause stays "none".

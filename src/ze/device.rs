@@ -20,6 +20,8 @@ pub struct Device {
     pub has_ecc: bool,
     /// Domain, bus and device.
     pub pci: [u32; 3],
+    /// The other devices on which its memory must be made resident for their kernels to reach it.
+    pub(super) peers: Vec<Handle<_ze_device_handle_t>>,
 
     pub processors: u32,
     pub threads_per_processor: u32,
@@ -54,6 +56,17 @@ pub struct Device {
     pub(super) command_timestamp_bits: u32,
     /// The rates of `wall_clock64` and `clock64`, where kernels can read clocks.
     pub kernel_clocks_hz: Option<[u64; 2]>,
+}
+
+/// The other root devices that can reach this one.
+fn peers_of(driver: &Driver, device: ze_device_handle_t) -> Vec<Handle<_ze_device_handle_t>> {
+    let reaches = |&peer: &ze_device_handle_t| {
+        let mut link = ze_device_p2p_properties_t::default();
+        // SAFETY: both devices are this driver's. After a failure the flags stay clear.
+        unsafe { driver.api().zeDeviceGetP2PProperties(peer, device, &mut link) };
+        link.flags & ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS != 0
+    };
+    driver.device_handles().into_iter().filter(|&peer| peer != device).filter(reaches).map(Handle).collect()
 }
 
 impl Device {
@@ -115,6 +128,7 @@ impl Device {
             is_integrated: core.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED != 0,
             has_ecc: core.flags & ZE_DEVICE_PROPERTY_FLAG_ECC != 0,
             pci: [pci.address.domain, pci.address.bus, pci.address.device],
+            peers: if driver.has_resident_memory() { Vec::new() } else { peers_of(driver, handle) },
             processors: (core.numSlices * core.numSubslicesPerSlice).max(1),
             threads_per_processor: lanes.max(max_block_threads),
             clock_khz: core.coreClockRate.saturating_mul(1000),

@@ -18,6 +18,8 @@ pub struct Driver {
     version: ze_api_version_t,
     uuid: [u8; 16],
     checks_accesses: bool,
+    /// Otherwise its lists may share an engine, and its calls may wait for more than they name.
+    pub(super) has_independent_lists: bool,
 }
 
 impl Driver {
@@ -26,15 +28,11 @@ impl Driver {
         let (mut drivers, mut obstacles) = (Vec::<&'static Self>::new(), Vec::new());
         let mut add = |source: &str, api: std::result::Result<Api, String>| {
             let found = api.and_then(|api| Self::all_of(api).ok_or_else(|| "it found no device".to_owned()));
-            for driver in found.unwrap_or_else(|why| {
-                obstacles.push(format!("{source}: {why}"));
-                Vec::new()
-            }) {
-                // The loader may have been told to load the bundled driver too. Then its copy is the one to use.
-                if !drivers.iter().any(|known| known.uuid == driver.uuid) {
-                    drivers.push(Box::leak(Box::new(driver)));
-                }
-            }
+            let mut found = found.inspect_err(|why| obstacles.push(format!("{source}: {why}"))).unwrap_or_default();
+            // The loader may have been told to load the bundled driver too. Then its copy is the one to use. Within one
+            // source a UUID says nothing: Intel's driver gives the same to its handle for each family of GPUs.
+            found.retain(|driver| !drivers.iter().any(|known| known.uuid == driver.uuid));
+            drivers.extend(found.into_iter().map(|driver| &*Box::leak(Box::new(driver))));
         };
         // SAFETY: the library of this name is the Level Zero loader.
         add("the Level Zero loader", unsafe { Api::from_loader(LOADER_SONAME) }.map_err(|error| error.to_string()));
@@ -46,12 +44,20 @@ impl Driver {
     }
 
     fn all_of(api: Api) -> Option<Vec<Self>> {
+        let mut every_type = ze_init_driver_type_desc_t { flags: u32::MAX, ..Default::default() };
+        let mut count = 0;
         // SAFETY: these calls take no handle, and write only to the places given.
         let handles = unsafe {
-            (api.zeInit(0) == ZE_RESULT_SUCCESS).then_some(())?;
-            enumerate(null_mut(), |count, handles| match api.zeDriverGet(count, handles) {
-                ZE_RESULT_SUCCESS => Ok(()),
-                failure => Err(translate("zeDriverGet", failure)),
+            // A process may use only one of the two ways, and other libraries take the newer where there is one.
+            let is_new = api.zeInitDrivers(&mut count, null_mut(), &mut every_type) == ZE_RESULT_SUCCESS && count != 0;
+            (is_new || api.zeInit(0) == ZE_RESULT_SUCCESS).then_some(())?;
+            enumerate(null_mut(), |count, handles| {
+                let result = if is_new {
+                    api.zeInitDrivers(count, handles, &mut every_type)
+                } else {
+                    api.zeDriverGet(count, handles)
+                };
+                if result == ZE_RESULT_SUCCESS { Ok(()) } else { Err(translate("listing the drivers", result)) }
             })
         };
         Some(handles.ok()?.into_iter().filter_map(|handle| Self::new(api, handle).ok()).collect())
@@ -69,6 +75,7 @@ impl Driver {
                 version: 0,
                 uuid: [0; 16],
                 checks_accesses: false,
+                has_independent_lists: false,
             };
             let (mut version, mut properties) = (0, ze_driver_properties_t::default());
             call!(driver, zeDriverGetApiVersion(handle, &mut version))?;
@@ -78,6 +85,7 @@ impl Driver {
             })?;
             driver.extensions = extensions.iter().map(|extension| name_text(&extension.name)).collect();
             driver.checks_accesses = driver.has_extension(ZE_HIPZE_ACCESS_CHECKS_NAME);
+            driver.has_independent_lists = driver.has_extension(ZE_HIPZE_INDEPENDENT_LISTS_NAME);
             // A loader that is older than the driver does not pass on its newer functions.
             let firsts = [
                 (6, api.zeCommandListHostSynchronize.is_some()),
@@ -92,10 +100,26 @@ impl Driver {
 
     /// The GPUs and CPUs of this driver.
     pub fn devices(&'static self) -> Vec<Device> {
+        self.device_handles().into_iter().filter_map(|handle| Device::describe(self, handle)).collect()
+    }
+
+    pub(super) fn device_handles(&self) -> Vec<ze_device_handle_t> {
         // SAFETY: the driver is valid, and the query writes only to the places given.
         let query = |count, handles| unsafe { call!(self, zeDeviceGet(self.handle.0, count, handles)) };
-        let handles = enumerate(null_mut(), query).unwrap_or_default();
-        handles.into_iter().filter_map(|handle| Device::describe(self, handle)).collect()
+        enumerate(null_mut(), query).unwrap_or_default()
+    }
+
+    /// Whether lists heed the in-order flag, which older drivers accept and ignore. Intel's went on reporting 1.6 long
+    /// after it had the flag, but counter-based events need such lists, so their extension tells.
+    pub(super) fn has_in_order_lists(&self) -> bool {
+        self.is_at_least(7)
+            || self.has_extension(ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME)
+                && self.api.zeCommandListHostSynchronize.is_some()
+    }
+
+    /// Whether a kernel's indirect-access flags are enough for it to reach all memory.
+    pub(super) fn has_resident_memory(&self) -> bool {
+        self.has_extension(ZE_HIPZE_RESIDENT_MEMORY_NAME)
     }
 
     /// Whether the driver offers API version `1.minor`.
@@ -113,9 +137,12 @@ impl Driver {
     }
 
     pub fn can_register_memory(&self) -> bool {
-        let Extensions { zexDriverImportExternalPointer: import, zexDriverReleaseImportedPointer: release, .. } =
-            &self.functions;
-        self.has_extension(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME) || import.is_some() && release.is_some()
+        self.has_extension(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME) || self.can_import_memory()
+    }
+
+    pub(super) fn can_import_memory(&self) -> bool {
+        self.functions.zexDriverImportExternalPointer.is_some()
+            && self.functions.zexDriverReleaseImportedPointer.is_some()
     }
 
     /// The address of a core or extension function that takes this driver's handles.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use level_zero_sys::*;
 
+use super::backlog::{self, State, Submission};
 use super::{Context, Device, Handle, Memory, call, is_ready};
 use crate::error::Result;
 use crate::sync::{Mutex, assert_unlocked};
@@ -50,8 +51,11 @@ fn makes_counters_singly(context: &Context) -> bool {
 
 impl Events {
     pub fn new(context: Arc<Context>, device: &'static Device) -> Arc<Self> {
-        let has_counters = makes_counters_singly(&context)
-            || context.driver.is_at_least(7) && context.driver.has_extension(ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME);
+        let driver = context.driver;
+        let in_pools = driver.is_at_least(7) && driver.has_extension(ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME);
+        // On some of Intel's GPUs, a host wait for a counter-based event also waits for all later work of the engine, to
+        // flush its cache. A regular event flushes that as it is signalled, and can be named before its signal is appended.
+        let has_counters = driver.has_independent_lists && (in_pools || makes_counters_singly(&context));
         Arc::new(Self { context, device, has_counters, stock: Mutex::leaf(Stock::default()) })
     }
 
@@ -67,7 +71,13 @@ impl Events {
         }
         let handle = stock.free[kind as usize].pop().expect("the stock has just grown");
         let stamp = if timed { stock.free_stamps.pop() } else { None };
-        Ok(Marker(Arc::new(Loan { events: self.clone(), handle, kind: Some(kind), stamp })))
+        Ok(Marker(Arc::new(Loan {
+            events: self.clone(),
+            handle,
+            kind: Some(kind),
+            stamp,
+            submission: Default::default(),
+        })))
     }
 
     fn grow(&self, stock: &mut Stock, kind: Kind) -> Result {
@@ -107,7 +117,8 @@ impl Events {
 
     /// Wraps an event of this context that the program keeps alive.
     pub fn adopt(self: &Arc<Self>, handle: usize) -> Marker {
-        Marker(Arc::new(Loan { events: self.clone(), handle: Handle(handle as _), kind: None, stamp: None }))
+        let (handle, submission) = (Handle(handle as _), Submission::default());
+        Marker(Arc::new(Loan { events: self.clone(), handle, kind: None, stamp: None, submission }))
     }
 }
 
@@ -133,6 +144,7 @@ pub struct Loan {
     kind: Option<Kind>,
     /// Where the device writes the time.
     stamp: Option<usize>,
+    submission: Submission,
 }
 
 impl Drop for Loan {
@@ -161,6 +173,9 @@ impl Marker {
     /// Waits for at most `timeout` nanoseconds, and tells whether the event is signalled.
     pub fn wait(&self, timeout: u64) -> Result<bool> {
         let (context, event) = (self.context(), self.handle());
+        if !self.0.submission.is(State::Submitted) && !self.0.submission.wait(context, timeout)? {
+            return Ok(false);
+        }
         if timeout == 0 {
             // SAFETY: the event is valid.
             return is_ready(context.insist(|| unsafe { call!(context, zeEventQueryStatus(event)) }));
@@ -181,8 +196,25 @@ impl Marker {
         self.0.stamp.map(|stamp| unsafe { (stamp as *const u64).read_volatile() })
     }
 
-    pub fn handle(&self) -> ze_event_handle_t {
+    pub(super) fn handle(&self) -> ze_event_handle_t {
         self.0.handle.0
+    }
+
+    /// The event, for the program's own commands to wait for. The driver gets its signal first.
+    pub fn expose(&self) -> Result<ze_event_handle_t> {
+        if self.0.submission.is_pending() {
+            backlog::hand_over(None, Some(self))?;
+        }
+        Ok(self.handle())
+    }
+
+    pub(super) fn submission(&self) -> &Submission {
+        &self.0.submission
+    }
+
+    /// Whether a wait for it that has been kept on the host must still be appended.
+    pub(super) fn needs_wait(&self) -> bool {
+        self.0.submission.is(if self.0.kind == Some(Kind::Host) { State::HandedOver } else { State::Submitted })
     }
 
     pub fn context(&self) -> &Arc<Context> {
@@ -211,7 +243,12 @@ impl HostSignal {
     }
 
     pub fn signal(self) -> Result {
+        let (marker, context) = (&self.0, self.0.context());
         // SAFETY: the event is valid, and regular.
-        self.0.context().insist(|| unsafe { call!(self.0.context(), zeEventHostSignal(self.0.handle())) })
+        let signalled = context.insist(|| unsafe { call!(context, zeEventHostSignal(marker.handle())) });
+        if !context.driver.has_independent_lists {
+            backlog::release(marker);
+        }
+        signalled
     }
 }

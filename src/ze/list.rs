@@ -6,6 +6,8 @@ use std::sync::Arc;
 use hipze_code_object::trace::Command;
 use level_zero_sys::*;
 
+use super::backlog::{self, Append, State, Step};
+use super::engine::SharedEngine;
 use super::event::Kind;
 use super::track::{self, Track};
 use super::{Context, Events, Handle, HostSignal, Kernel, Marker, call, is_ready};
@@ -93,26 +95,36 @@ pub struct List {
     is_fenced: bool,
     /// The program has the handle, and may append behind our back.
     is_exposed: bool,
+    /// There unless the driver's lists are independent.
+    engine: Option<SharedEngine>,
+}
+
+impl Drop for List {
+    fn drop(&mut self) {
+        if self.engine.as_ref().is_some_and(SharedEngine::may_have_backlog) {
+            backlog::discard(self.handle());
+        }
+    }
+}
+
+/// Appends one command as it is, now or behind the list's backlog. `$step` makes a [`Step`] of it for that.
+macro_rules! submit {
+    ($list:expr, $step:expr, $function:ident($($argument:expr),*)) => {{
+        let append = move |context: &Context, list| call!(context, $function(list $(, $argument)*));
+        if $list.must_keep_back() {
+            $list.keep_back($step(Box::new(append) as Append));
+            Ok(())
+        } else {
+            append(&$list.shared.context, $list.handle())
+        }
+    }};
 }
 
 /// Appends one command, in order.
 macro_rules! append {
-    ($list:expr, $function:ident($($argument:expr),*)) => {{
+    ($list:expr, $function:ident $arguments:tt) => {{
         $list.fence()?;
-        call!($list.shared.context, $function($list.handle() $(, $argument)*))
-    }};
-}
-
-/// As `append`, for a command that a trace shows. The arguments end before its signal and its waits.
-macro_rules! append_work {
-    ($list:expr, $command:expr, $function:ident($($argument:expr),*)) => {{
-        $list.fence()?;
-        let (context, list) = (&$list.shared.context, $list.handle());
-        let append = |signal| call!(context, $function(list, $($argument,)* signal, 0, null_mut()));
-        match &$list.track {
-            None => append(null_mut()),
-            Some(track) => track.time($command, &append),
-        }
+        submit!($list, Step::Command, $function $arguments)
     }};
 }
 
@@ -120,12 +132,18 @@ impl List {
     /// Lists on different queues of the device run independently.
     pub fn new(events: &Arc<Events>, queue: u32, priority: Priority) -> Result<Self> {
         let (context, device) = (&events.context, events.device);
-        // Older drivers accept the flag and ignore it.
-        let is_in_order = context.driver.is_at_least(7);
+        let (driver, is_in_order) = (context.driver, context.driver.has_in_order_lists());
+        let offloads = is_in_order && driver.has_extension(ZEX_INTEL_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_NAME);
+        let has_offload_flag = offloads && driver.is_at_least(14);
+        let hint =
+            zex_intel_queue_copy_operations_offload_hint_exp_desc_t { copyOffloadEnabled: 1, ..Default::default() };
+        let flag = |is_set, flag| if is_set { flag } else { 0 };
         let description = ze_command_queue_desc_t {
+            pNext: if offloads && !has_offload_flag { (&raw const hint).cast() } else { std::ptr::null() },
             ordinal: device.queue_group,
             index: queue,
-            flags: if is_in_order { ZE_COMMAND_QUEUE_FLAG_IN_ORDER } else { 0 },
+            flags: flag(is_in_order, ZE_COMMAND_QUEUE_FLAG_IN_ORDER)
+                | flag(has_offload_flag, ZE_COMMAND_QUEUE_FLAG_COPY_OFFLOAD_HINT),
             mode: ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
             priority: match priority {
                 Priority::High => ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH,
@@ -157,7 +175,9 @@ impl List {
         let mut handle = null_mut();
         // SAFETY: the handles are valid.
         unsafe { call!(context, zeCommandListCreate(context.handle.0, device.handle.0, &description, &mut handle)) }?;
-        Ok(Some(Self::wrap(events, handle, true, true)))
+        let mut recorder = Self::wrap(events, handle, true, true);
+        recorder.engine = None;
+        Ok(Some(recorder))
     }
 
     pub fn can_replay_in_flight(&self) -> bool {
@@ -171,18 +191,16 @@ impl List {
 
     /// Appends all of a closed recorder's commands. It must live until they have ended.
     pub fn replay(&mut self, recorded: &Self) -> Result {
+        let recorded = recorded.handle();
         // SAFETY: both lists are valid, and the recorded one is closed, and in flight only if the driver allows that.
         unsafe {
-            append!(
-                self,
-                zeCommandListImmediateAppendCommandListsExp(1, &mut recorded.handle(), null_mut(), 0, null_mut())
-            )
+            append!(self, zeCommandListImmediateAppendCommandListsExp(1, &mut { recorded }, null_mut(), 0, null_mut()))
         }
     }
 
     /// Uses an immediate list that the program made and keeps alive.
     pub fn adopt(events: &Arc<Events>, handle: usize, is_in_order: bool) -> Self {
-        Self::wrap(events, handle as _, false, is_in_order && events.context.driver.is_at_least(7))
+        Self::wrap(events, handle as _, false, is_in_order && events.context.driver.has_in_order_lists())
     }
 
     fn wrap(events: &Arc<Events>, handle: ze_command_list_handle_t, is_ours: bool, is_in_order: bool) -> Self {
@@ -194,6 +212,7 @@ impl List {
             is_in_order,
             is_fenced: is_ours,
             is_exposed: !is_ours,
+            engine: (!events.context.driver.has_independent_lists).then(|| SharedEngine::new(is_in_order)),
         }
     }
 
@@ -202,10 +221,14 @@ impl List {
         self.track.as_ref().map(|track| track.id)
     }
 
-    /// Gives the handle to the program, and tells whether the list is in order by itself.
-    pub fn expose(&mut self) -> (usize, bool) {
+    /// Gives the handle to the program, and tells whether the list is in order by itself. From then on it keeps no
+    /// command back, since the program's would overtake it.
+    pub fn expose(&mut self) -> Result<(usize, bool)> {
+        if self.must_keep_back() {
+            backlog::hand_over(Some(self.handle()), None)?;
+        }
         self.is_exposed = true;
-        (self.handle() as usize, self.is_in_order)
+        Ok((self.handle() as usize, self.is_in_order))
     }
 
     /// Whether it may have commands that we have not appended.
@@ -213,9 +236,9 @@ impl List {
         self.is_exposed
     }
 
-    /// A way to wait for the list without appending to it, where the driver has one.
+    /// A way to wait for the list without appending to it, where the driver has one that others may append beside.
     pub fn waiter(&self) -> Option<ListWaiter> {
-        self.is_in_order.then(|| self.shared.clone())
+        (self.is_in_order && self.engine.is_none()).then(|| self.shared.clone())
     }
 
     /// Whether [`Self::wait`] can take this marker.
@@ -235,17 +258,53 @@ impl List {
             return Ok(());
         }
         if !self.is_fenced || self.is_exposed {
-            self.barrier(null_mut())?;
+            // SAFETY: the list is valid, and ours alone to append to.
+            unsafe { submit!(self, Step::Command, zeCommandListAppendBarrier(null_mut(), 0, null_mut())) }?;
         }
         self.is_fenced = false;
         Ok(())
     }
 
-    fn barrier(&mut self, signal: ze_event_handle_t) -> Result {
-        // SAFETY: the list is valid and ours alone to append to; the event is null or valid.
-        unsafe { call!(self.shared.context, zeCommandListAppendBarrier(self.handle(), signal, 0, null_mut())) }?;
-        self.is_fenced = true;
-        Ok(())
+    /// Called before each append. Tells whether the command must go behind a backlog.
+    #[inline(always)]
+    fn must_keep_back(&mut self) -> bool {
+        self.engine.as_mut().is_some_and(|engine| engine.begin_append(&self.shared.context, self.shared.handle.0))
+    }
+
+    #[cold]
+    fn keep_back(&mut self, step: Step) {
+        self.engine.iter_mut().for_each(SharedEngine::note_backlog);
+        backlog::push(&self.shared.context, self.handle(), step);
+    }
+
+    /// Appends a command that a trace shows, after [`Self::fence`]. `append` gets the event that it is to signal.
+    #[inline(always)]
+    fn work_now(&self, describe: impl FnOnce(&Context) -> Command, append: impl AppendWork) -> Result {
+        let (context, list) = (&*self.shared.context, self.handle());
+        match &self.track {
+            None => append(context, list, null_mut()),
+            Some(track) => track.time(describe(context), |signal| append(context, list, signal)),
+        }
+    }
+
+    /// The same, behind the backlog.
+    #[cold]
+    fn work_later(&self, describe: impl FnOnce(&Context) -> Command, append: impl AppendWork + 'static) -> Result {
+        let (context, list) = (&self.shared.context, self.handle());
+        let keep_back = |signal| {
+            backlog::push(context, list, Step::Command(Box::new(move |context, list| append(context, list, signal))));
+            Ok(())
+        };
+        match &self.track {
+            None => keep_back(null_mut()),
+            Some(track) => track.time(describe(context), keep_back),
+        }
+    }
+
+    #[inline(always)]
+    fn work(&mut self, describe: impl FnOnce(&Context) -> Command, append: impl AppendWork + 'static) -> Result {
+        self.fence()?;
+        if self.must_keep_back() { self.work_later(describe, append) } else { self.work_now(describe, append) }
     }
 
     /// Appends a marker, which is signalled when all earlier commands have ended and the host can see their writes.
@@ -254,15 +313,26 @@ impl List {
         let kind = if self.is_in_order && events.has_counters { Kind::Counter } else { Kind::Regular };
         let marker = events.lend(kind, timed)?;
         let event = marker.handle();
+        let step = |append| {
+            marker.submission().set(State::InBacklog);
+            Step::Signal(marker.clone(), append)
+        };
         // SAFETY: the list and the unsignalled event are valid, and the marker owns the stamp's memory.
         unsafe {
             match marker.stamp() {
-                Some(at) => append!(self, zeCommandListAppendWriteGlobalTimestamp(at as _, event, 0, null_mut())),
-                None if self.is_in_order => append!(self, zeCommandListAppendSignalEvent(event)),
-                None => self.barrier(event),
+                Some(at) => {
+                    self.fence()?;
+                    submit!(self, step, zeCommandListAppendWriteGlobalTimestamp(at as _, event, 0, null_mut()))?;
+                }
+                None if self.is_in_order => submit!(self, step, zeCommandListAppendSignalEvent(event))?,
+                None => {
+                    submit!(self, step, zeCommandListAppendBarrier(event, 0, null_mut()))?;
+                    self.is_fenced = true;
+                }
             }
-        }?;
+        }
         self.track.iter().for_each(|track| track.note_signal(&marker));
+        self.engine.iter_mut().for_each(|engine| engine.note_marker(&marker));
         Ok(marker)
     }
 
@@ -272,60 +342,93 @@ impl List {
             return Ok(false);
         }
         // SAFETY: the list and the event are valid. Earlier waits took the event's state when they were appended.
-        unsafe { append!(self, zeCommandListAppendSignalEvent(marker.handle())) }.map(|()| true)
+        unsafe { call!(self.shared.context, zeCommandListAppendSignalEvent(self.handle(), marker.handle())) }
+            .map(|()| true)
     }
 
-    pub fn host_signal(&self) -> Result<HostSignal> {
-        self.shared.events.lend(Kind::Host, false).map(HostSignal)
+    /// `needs_device` says that the host will use the device before it gives the signal.
+    pub fn host_signal(&self, needs_device: bool) -> Result<HostSignal> {
+        let marker = self.shared.events.lend(Kind::Host, false)?;
+        if self.engine.is_some() {
+            let needs_this_engine = needs_device && self.shared.events.device.queues == 1;
+            marker.submission().set(if needs_this_engine { State::AwaitsHostAndDevice } else { State::AwaitsHost });
+        }
+        Ok(HostSignal(marker))
     }
 
     /// Holds later commands until the marker is signalled.
     pub fn wait(&mut self, marker: &Marker) -> Result {
         self.track.iter().for_each(|track| track.note_wait(marker));
+        if self.engine.is_some() && (self.must_keep_back() || !marker.submission().is(State::Submitted)) {
+            return self.wait_on_host(marker, Step::Wait);
+        }
         // SAFETY: the list and the event are valid.
         unsafe { call!(self.shared.context, zeCommandListAppendWaitOnEvents(self.handle(), 1, &mut marker.handle())) }
     }
 
-    #[inline]
-    pub fn launch(&mut self, kernel: &mut Kernel, [x, y, z]: [u32; 3], cooperative: bool) -> Result {
-        let (handle, grid) = (kernel.handle(), ze_group_count_t { groupCountX: x, groupCountY: y, groupCountZ: z });
-        // SAFETY: the list and the kernel are valid, and both are ours alone during the call.
-        unsafe {
-            if cooperative {
-                append_work!(
-                    self,
-                    kernel.describe([x, y, z]),
-                    zeCommandListAppendLaunchCooperativeKernel(handle, &grid)
-                )
-            } else {
-                append_work!(self, kernel.describe([x, y, z]), zeCommandListAppendLaunchKernel(handle, &grid))
-            }
+    /// Keeps later commands from the driver until that has the signal of this marker, which may be of any context.
+    pub fn follow(&mut self, marker: &Marker) -> Result {
+        if self.engine.is_some() && marker.submission().is_pending() {
+            self.wait_on_host(marker, Step::Follow)
+        } else {
+            Ok(())
         }
+    }
+
+    fn wait_on_host(&mut self, marker: &Marker, step: fn(Marker) -> Step) -> Result {
+        if self.is_exposed {
+            marker.expose()?;
+        }
+        self.keep_back(step(marker.clone()));
+        Ok(())
+    }
+
+    #[inline]
+    pub fn launch(&mut self, kernel: &mut Kernel, grid: [u32; 3], cooperative: bool) -> Result {
+        self.fence()?;
+        if self.must_keep_back() {
+            return self.launch_later(kernel, grid, cooperative);
+        }
+        let append =
+            |context: &Context, list, signal| launch(context, list, kernel.handle(), grid, cooperative, signal);
+        self.work_now(|_| kernel.describe(grid), append)
+    }
+
+    #[cold]
+    fn launch_later(&mut self, kernel: &mut Kernel, grid: [u32; 3], cooperative: bool) -> Result {
+        let snapshot = kernel.snapshot()?;
+        let append =
+            move |context: &Context, list, signal| launch(context, list, snapshot(context)?, grid, cooperative, signal);
+        self.work_later(|_| kernel.describe(grid), append)
     }
 
     /// Pageable memory may be read or written at any time until the copy has ended.
     pub fn copy(&mut self, to: usize, from: usize, size: usize) -> Result {
-        // SAFETY: the list is valid, and the caller keeps both ranges alive.
-        unsafe {
-            append_work!(
-                self,
-                track::copy(&self.shared.context, to, from, size),
-                zeCommandListAppendMemoryCopy(to as _, from as _, size)
-            )
+        let would_block = |engine: &SharedEngine| engine.copy_would_block(&self.shared.context, to, from, size);
+        if self.engine.as_ref().is_some_and(would_block) {
+            let row = |address| Rows { address, pitch: size as u32 };
+            return self.copy_rows(row(to), row(from), size as u32, 1);
         }
+        // SAFETY: the list is valid, and the caller keeps both ranges alive.
+        let append = move |context: &Context, list, signal| unsafe {
+            call!(context, zeCommandListAppendMemoryCopy(list, to as _, from as _, size, signal, 0, null_mut()))
+        };
+        self.work(|context| track::copy(context, to, from, size), append)
     }
 
     pub fn copy_rows(&mut self, to: Rows, from: Rows, width: u32, height: u32) -> Result {
         let region = ze_copy_region_t { width, height, ..Default::default() };
-        let (target, source) = (to.address as _, from.address as _);
+        let (target, source, none) = (to.address as _, from.address as _, null_mut());
         // SAFETY: the list is valid, and the caller keeps both ranges alive.
-        unsafe {
-            append_work!(
-                self,
-                track::copy(&self.shared.context, to.address, from.address, width as usize * height as usize),
-                zeCommandListAppendMemoryCopyRegion(target, &region, to.pitch, 0, source, &region, from.pitch, 0)
+        let append = move |context: &Context, list, signal| unsafe {
+            call!(
+                context,
+                zeCommandListAppendMemoryCopyRegion(
+                    list, target, &region, to.pitch, 0, source, &region, from.pitch, 0, signal, 0, none
+                )
             )
-        }
+        };
+        self.work(|context| track::copy(context, to.address, from.address, width as usize * height as usize), append)
     }
 
     /// Whether [`Self::fill`] can take this pattern at this address.
@@ -334,15 +437,22 @@ impl List {
     }
 
     pub fn fill(&mut self, address: usize, pattern: &[u8], size: usize) -> Result {
-        let (bytes, length) = (pattern.as_ptr().cast(), pattern.len());
-        // SAFETY: the list is valid, the driver copies the pattern, and the caller keeps the range alive.
-        unsafe {
-            append_work!(
-                self,
-                Command::Fill { bytes: size },
-                zeCommandListAppendMemoryFill(address as _, bytes, length, size)
-            )
+        let fill = move |context: &Context, list, pattern: &[u8], signal| {
+            let (to, bytes, length) = (address as _, pattern.as_ptr().cast(), pattern.len());
+            // SAFETY: the list is valid, the driver copies the pattern, and the caller keeps the range alive.
+            unsafe {
+                call!(context, zeCommandListAppendMemoryFill(list, to, bytes, length, size, signal, 0, null_mut()))
+            }
+        };
+        let describe = |_: &Context| Command::Fill { bytes: size };
+        self.fence()?;
+        self.engine.iter_mut().for_each(SharedEngine::note_fill);
+        if self.must_keep_back() {
+            let pattern = pattern.to_vec();
+            return self
+                .work_later(describe, move |context: &Context, list, signal| fill(context, list, &pattern, signal));
         }
+        self.work_now(describe, |context: &Context, list, signal| fill(context, list, pattern, signal))
     }
 
     pub fn prefetch(&mut self, address: usize, size: usize) -> Result {
@@ -362,8 +472,12 @@ impl List {
         unsafe { append!(self, zeCommandListAppendMemAdvise(device, address as _, size, advice)) }
     }
 
-    /// Holds later commands until the condition is true. Gives `false` if the driver has no way to.
+    /// Holds later commands until the condition is true. Gives `false` if the driver has no way to, or
+    /// would hold up other lists where a backlog need not.
     pub fn wait_for_value(&mut self, condition: &Condition) -> Result<bool> {
+        if self.must_keep_back() || self.engine.is_some() && !self.is_exposed {
+            return Ok(false);
+        }
         let &Condition { address, size, test, value, mask } = condition;
         let functions = &self.shared.context.driver.functions;
         let is_unmasked = mask.count_ones() as usize == size * 8;
@@ -389,5 +503,29 @@ impl List {
             return Ok(false);
         }
         self.shared.context.check("zexCommandListAppendWaitOnMemory", result).map(|()| true)
+    }
+}
+
+/// Appends a kernel, a copy or a fill to this list, with this event to signal.
+trait AppendWork: Fn(&Context, ze_command_list_handle_t, ze_event_handle_t) -> Result {}
+impl<F: Fn(&Context, ze_command_list_handle_t, ze_event_handle_t) -> Result> AppendWork for F {}
+
+#[inline(always)]
+fn launch(
+    context: &Context,
+    list: ze_command_list_handle_t,
+    kernel: ze_kernel_handle_t,
+    [x, y, z]: [u32; 3],
+    cooperative: bool,
+    signal: ze_event_handle_t,
+) -> Result {
+    let grid = ze_group_count_t { groupCountX: x, groupCountY: y, groupCountZ: z };
+    // SAFETY: the list and the kernel are valid, and both are the caller's alone during the call.
+    unsafe {
+        if cooperative {
+            call!(context, zeCommandListAppendLaunchCooperativeKernel(list, kernel, &grid, signal, 0, null_mut()))
+        } else {
+            call!(context, zeCommandListAppendLaunchKernel(list, kernel, &grid, signal, 0, null_mut()))
+        }
     }
 }

@@ -4,6 +4,8 @@ use std::ffi::c_void;
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use level_zero_sys::*;
 
@@ -50,9 +52,10 @@ impl Memory {
         let limits = relaxed_limits(device, size)?;
         let description = ze_device_mem_alloc_desc_t { pNext: chain(&limits), ..Default::default() };
         // SAFETY: the handles are valid, and the descriptors outlive the call.
-        Self::make(context, size, Origin::Allocated, |out| unsafe {
+        let memory = Self::make(context, size, Origin::Allocated, |out| unsafe {
             call!(context, zeMemAllocDevice(context.handle.0, &description, size, ALIGNMENT, device.handle.0, out))
-        })
+        })?;
+        context.show_to_peers(&device.peers, memory.address, size).map(|()| memory)
     }
 
     pub fn host(context: &Arc<Context>, device: &Device, size: usize, write_combined: bool) -> Result<Self> {
@@ -78,13 +81,20 @@ impl Memory {
     /// Lets devices reach whole pages of the program's, at the same addresses. Mappings may not overlap.
     pub fn register(context: &Arc<Context>, address: usize, size: usize) -> Result<Self> {
         let driver = context.driver;
-        if !driver.has_extension(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME) {
-            return Self::make(context, size, Origin::Imported, |out| {
+        let devices = if driver.has_resident_memory() { Vec::new() } else { driver.device_handles() };
+        // Intel's driver maps pages for its first device only, but imports them for all.
+        let prefers_import = devices.len() > 1 && driver.can_import_memory();
+        if prefers_import || !driver.has_extension(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME) {
+            let memory = Self::make(context, size, Origin::Imported, |out| {
                 *out = address as _;
                 // SAFETY: the driver is valid, and the program vouches for the pages.
                 let result = unsafe { driver.functions.zexDriverImportExternalPointer(driver.handle.0, *out, size) };
                 context.check("zexDriverImportExternalPointer", result)
-            });
+            })?;
+            return devices
+                .into_iter()
+                .try_for_each(|device| context.make_resident(device, address, size))
+                .map(|()| memory);
         }
         let pages = ze_external_memmap_sysmem_ext_desc_t {
             pSystemMemory: address as _,
@@ -157,6 +167,29 @@ impl Context {
         self.memory_type(address) != ZE_MEMORY_TYPE_UNKNOWN
     }
 
+    /// Whether `address` lies in pages that were registered the old way, which count as no allocation.
+    pub(super) fn has_imported(&self, address: usize) -> bool {
+        let (functions, driver) = (&self.driver.functions, self.driver.handle.0);
+        // SAFETY: the driver is valid, and any address may be asked about.
+        unsafe {
+            functions.zexDriverGetHostPointerBaseAddress(driver, address as _, &mut null_mut()) == ZE_RESULT_SUCCESS
+        }
+    }
+
+    fn make_resident(&self, device: ze_device_handle_t, address: usize, size: usize) -> Result {
+        // SAFETY: the handles are valid, and the driver knows the range.
+        unsafe { call!(self, zeContextMakeMemoryResident(self.handle.0, device, address as _, size)) }
+    }
+
+    /// Lets the kernels of these devices reach another's memory. An adopted context may lack some of them, and a driver
+    /// may not share each kind of memory, neither of which concerns a program that uses one device.
+    fn show_to_peers(&self, peers: &[Handle<_ze_device_handle_t>], address: usize, size: usize) -> Result {
+        peers.iter().try_for_each(|peer| match self.make_resident(peer.0, address, size) {
+            Err(Error::InvalidValue | Error::NotSupported) => Ok(()),
+            result => result,
+        })
+    }
+
     pub(super) fn memory_type(&self, address: usize) -> ze_memory_type_t {
         let mut properties = ze_memory_allocation_properties_t::default();
         // SAFETY: the context is valid, and any address may be asked about. After a failure the type stays unknown.
@@ -177,7 +210,9 @@ impl Context {
 pub struct Physical {
     pub context: Arc<Context>,
     pub size: usize,
+    device: &'static Device,
     handle: Handle<_ze_physical_mem_handle_t>,
+    has_been_mapped: AtomicBool,
 }
 
 const DESCRIPTOR: ze_external_memory_type_flags_t = ZE_EXTERNAL_MEMORY_TYPE_FLAG_OPAQUE_FD;
@@ -197,12 +232,12 @@ impl Context {
 
 impl Physical {
     /// Programs ask for sharing just in case, so a driver without it fails only at [`Self::descriptor`].
-    pub fn new(context: &Arc<Context>, device: &Device, size: usize, is_shared: bool) -> Result<Self> {
+    pub fn new(context: &Arc<Context>, device: &'static Device, size: usize, is_shared: bool) -> Result<Self> {
         let export = ze_external_memory_export_desc_t { flags: DESCRIPTOR, ..Default::default() };
         Self::make(context, device, size, (is_shared && context.can_share_physical()).then_some(export))
     }
 
-    pub fn import(context: &Arc<Context>, device: &Device, descriptor: BorrowedFd) -> Result<Self> {
+    pub fn import(context: &Arc<Context>, device: &'static Device, descriptor: BorrowedFd) -> Result<Self> {
         context.require_physical_sharing()?;
         let fd = descriptor.as_raw_fd();
         // SAFETY: the descriptor is open. One that cannot tell its size leaves that to the driver.
@@ -215,14 +250,20 @@ impl Physical {
         Ok(memory)
     }
 
-    fn make<T>(context: &Arc<Context>, device: &Device, size: usize, extension: Option<T>) -> Result<Self> {
+    fn make<T>(context: &Arc<Context>, device: &'static Device, size: usize, extension: Option<T>) -> Result<Self> {
         let mut description = ze_physical_mem_desc_t { pNext: chain(&extension), size, ..Default::default() };
         let mut handle = null_mut();
         // SAFETY: the handles are valid, and the descriptors outlive the call.
         unsafe {
             call!(context, zePhysicalMemCreate(context.handle.0, device.handle.0, &mut description, &mut handle))
         }?;
-        Ok(Self { context: context.clone(), size, handle: Handle(handle) })
+        Ok(Self {
+            context: context.clone(),
+            size,
+            device,
+            handle: Handle(handle),
+            has_been_mapped: AtomicBool::new(false),
+        })
     }
 
     fn properties(&self, pNext: *mut c_void) -> Result<ze_physical_mem_properties_t> {
@@ -268,9 +309,15 @@ impl Reservation {
     pub fn map(&self, address: usize, size: usize, memory: &Physical, offset: usize) -> Result {
         let (context, access) = (&self.context, ZE_MEMORY_ACCESS_ATTRIBUTE_NONE);
         // SAFETY: the handles are valid, and the range is reserved.
-        unsafe {
+        let mapped = unsafe {
             call!(context, zeVirtualMemMap(context.handle.0, address as _, size, memory.handle.0, offset, access))
+        };
+        if mapped == Err(Error::InvalidValue) && memory.has_been_mapped.load(Relaxed) {
+            return Err(Error::NotSupported.because("this driver cannot map one physical allocation at two addresses"));
         }
+        mapped?;
+        memory.has_been_mapped.store(true, Relaxed);
+        context.show_to_peers(&memory.device.peers, address, size).inspect_err(|_| _ = self.unmap(address, size))
     }
 
     pub fn protect(&self, address: usize, size: usize, read: bool, write: bool) -> Result {

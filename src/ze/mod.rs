@@ -3,9 +3,11 @@
 //! This layer does not validate. Addresses are plain numbers that the layers above have checked as far as they can;
 //! beyond that they rest on the program's word, as in C.
 
+mod backlog;
 mod context;
 mod device;
 mod driver;
+mod engine;
 mod event;
 mod list;
 mod memory;

@@ -4,6 +4,7 @@ use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
+use hipze_code_object::compiler;
 use hipze_code_object::trace::Command;
 use level_zero_sys::*;
 
@@ -22,6 +23,8 @@ impl Program {
         // So `-g` cannot change what a GPU's compiler does.
         let spirv =
             if context.driver.checks_accesses() { spirv } else { &hipze_code_object::module::without_lines(spirv) };
+        let adapted = (!context.driver.has_resident_memory()).then(|| compiler::adapt(spirv)).transpose()?;
+        let spirv = adapted.as_deref().unwrap_or(spirv);
         // HIP promises exact division and square roots.
         let flags = if device.memory_bytes > 4 << 30 {
             c"-cl-fp32-correctly-rounded-divide-sqrt -ze-opt-greater-than-4GB-buffer-required"
@@ -81,6 +84,15 @@ pub struct Kernel {
     handle: Handle<_ze_kernel_handle_t>,
     group: [u32; 3],
     shared_bytes: u32,
+    /// There if its launches may be kept in a backlog.
+    for_backlog: Option<Box<ForBacklog>>,
+}
+
+#[derive(Default)]
+struct ForBacklog {
+    block: Vec<u8>,
+    /// Another thread appends those launches, while this object takes the arguments of later ones.
+    second: Option<Box<Kernel>>,
 }
 
 impl Kernel {
@@ -90,7 +102,9 @@ impl Kernel {
         let mut handle = null_mut();
         // SAFETY: the module is valid, and the name outlives the call.
         unsafe { call!(context, zeKernelCreate(program.handle.0, &description, &mut handle)) }?;
-        let kernel = Self { program: program.clone(), handle: Handle(handle), group: [0; 3], shared_bytes: 0 };
+        let for_backlog = (!context.driver.has_independent_lists).then(Box::default);
+        let kernel =
+            Self { program: program.clone(), handle: Handle(handle), group: [0; 3], shared_bytes: 0, for_backlog };
         // Pointers reach a kernel as plain values, so the driver cannot tell what memory it needs.
         let all = ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST
             | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE
@@ -127,6 +141,9 @@ impl Kernel {
     #[inline]
     pub fn set_block(&mut self, block: &[u8]) -> Result {
         let (size, bytes) = (block.len(), block.as_ptr().cast());
+        if let Some(kept) = &mut self.for_backlog {
+            block.clone_into(&mut kept.block);
+        }
         // SAFETY: the kernel is valid, and the driver copies the bytes.
         unsafe { call!(self.program.context, zeKernelSetArgumentValue(self.handle.0, 0, size, bytes)) }
     }
@@ -149,6 +166,26 @@ impl Kernel {
         // SAFETY: the kernel is valid.
         unsafe { call!(self.program.context, zeKernelSuggestMaxCooperativeGroupCount(self.handle.0, &mut count)) }?;
         Ok(count)
+    }
+
+    /// For a launch that is appended later: a function that gives a second object with the present arguments.
+    pub(super) fn snapshot(&mut self) -> Result<impl Fn(&Context) -> Result<ze_kernel_handle_t> + use<>> {
+        let kept = self.for_backlog.as_mut().expect("only drivers without independent lists have backlogs");
+        let handle = match &mut kept.second {
+            Some(second) => second.handle(),
+            vacant => vacant.insert(Box::new(Self::new(&self.program)?)).handle(),
+        };
+        let (block, [x, y, z], shared_bytes) = (kept.block.clone(), self.group, self.shared_bytes as usize);
+        // SAFETY: the second object lives as long as `self`, which outlives its launches. Only the holder of the
+        // backlogs' lock uses it.
+        Ok(move |context: &Context| unsafe {
+            call!(context, zeKernelSetGroupSize(handle, x, y, z))?;
+            call!(context, zeKernelSetArgumentValue(handle, 0, block.len(), block.as_ptr().cast()))?;
+            if shared_bytes != 0 {
+                call!(context, zeKernelSetArgumentValue(handle, 1, shared_bytes, null()))?;
+            }
+            Ok(handle)
+        })
     }
 
     pub(super) fn describe(&self, grid: [u32; 3]) -> Command {

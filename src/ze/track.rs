@@ -58,7 +58,7 @@ impl Track {
 
     /// `append` is given the event that the command is to signal.
     #[cold]
-    pub fn time(&self, command: Command, append: &dyn Fn(ze_event_handle_t) -> Result) -> Result {
+    pub fn time(&self, command: Command, append: impl FnOnce(ze_event_handle_t) -> Result) -> Result {
         let (marker, device) = (self.events.lend(Kind::Span, false)?, self.events.device);
         let clocks = STATE.lock().clocks_of(device);
         append(marker.handle())?;

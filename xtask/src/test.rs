@@ -23,6 +23,8 @@ pub enum Part {
     Old,
     /// CTest, through the current loader and validation layer
     Validated,
+    /// The samples, the runtime's tests and random stream programs, with the driver acting like each of Intel's GPUs
+    Like,
     /// Intel's own driver, without hardware: it builds every kernel, and checks the samples' calls
     Intel,
     /// NVIDIA's assembler, on every kernel's PTX
@@ -86,6 +88,7 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
                 ctest_some(project, "hip_tests", "^runtime[.]", &[("LD_PRELOAD", runtime.into())])
             })
         }
+        Part::Like => like_intel(project),
         Part::Old => {
             ctest(project, &[loader(), vec![on("HIPZE_DRIVER_STRICT"), ("HIPZE_DRIVER_API", "1.3".into())]].concat())
         }
@@ -99,6 +102,19 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
             ctest(project, &[loader(), vec![("LD_LIBRARY_PATH", prefix.join("lib").into())]].concat())
         }
     }
+}
+
+/// Each profile of the bundled driver, and the programs of `hip_tests` that it runs beside the runtime's.
+const PROFILES: [(&str, &str); 3] = [("a770", "cases[.].*O2"), ("b580", "stored[.]"), ("max", "device[.]printf")];
+
+fn like_intel(project: &Project) -> Result<()> {
+    for (profile, others) in PROFILES {
+        let environment = [("HIPZE_DRIVER_LIKE", profile.into()), ("HIPZE_DEVICE", "cpu".into())];
+        // Tests whose names have a third part choose their own driver.
+        ctest_some(project, "hip_tests", &format!("^(runtime[.][a-z_]*$|{others})"), &environment)?;
+        ctest_some(project, "samples", "[.]O2$", &environment)?;
+    }
+    Ok(())
 }
 
 fn ctest(project: &Project, environment: &[(&str, OsString)]) -> Result<()> {

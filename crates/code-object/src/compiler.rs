@@ -30,6 +30,8 @@ pub enum Job {
     Import,
     /// From a code object to the SPIR-V of one kernel.
     Lower { kernel: String, variant: Variant },
+    /// From the SPIR-V of one kernel to the same, as Intel's compiler and driver need it.
+    Adapt,
     /// From SPIR-V to a shared object that follows [`crate::cpu_abi`].
     Cpu { kernel: String, sub_group_size: u32, shape: GroupShape, is_checked: bool, processor: Processor },
     /// From SPIR-V to PTX for a compute capability, such as 90. With a `long_axis`, its kernels are launched with the
@@ -45,6 +47,11 @@ pub(crate) fn import(spirv: &[u8]) -> Result<Vec<u8>> {
 pub fn lower(code: &CodeObject, kernel: &str, variant: Variant) -> Result<Vec<u8>> {
     let job = Job::Lower { kernel: kernel.into(), variant };
     Ok(cached(&job, code.bytes(), &[code.digest()], "spv")?.contents)
+}
+
+/// A kernel's SPIR-V, with what Intel's compiler and driver need to run it as the convention means it.
+pub fn adapt(spirv: &[u8]) -> Result<Vec<u8>> {
+    Ok(cached(&Job::Adapt, spirv, &[spirv], "spv")?.contents)
 }
 
 /// The path of a shared object that runs one kernel of a SPIR-V module on this processor.
@@ -72,6 +79,7 @@ fn cached(job: &Job, input: &[u8], identity: &[&[u8]], extension: &'static str) 
             let what = match job {
                 Job::Lower { kernel, .. } | Job::Cpu { kernel, .. } => format!("kernel {kernel}"),
                 Job::Import => "its amdgcnspirv code".into(),
+                Job::Adapt => "a kernel for this driver".into(),
                 Job::Ptx { sm, .. } => format!("a module for sm_{sm}"),
             };
             Error::Compile { what, cause }

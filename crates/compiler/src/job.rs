@@ -4,6 +4,7 @@ use anyhow::Result;
 use hipze_code_object::{amd::ELF_MAGIC, compiler::Job, cpu_abi::Processor};
 
 use crate::{
+    adapt,
     back::{cpu, ptx},
     front::{amd, portable, spirv},
     ir::Target,
@@ -17,6 +18,7 @@ pub fn run(job: &Job, input: &[u8]) -> Result<Vec<u8>> {
             let words = split::kernel(spirv::parse(input)?, kernel, *variant)?;
             Ok(words.iter().flat_map(|word| word.to_le_bytes()).collect())
         }
+        Job::Adapt => Ok(adapt::kernel(spirv::parse(input)?)?.into_iter().flat_map(u32::to_le_bytes).collect()),
         Job::Cpu { kernel, sub_group_size, shape, is_checked, processor } => {
             let target = if *processor == Processor::here() { Target::Host } else { Target::X86(processor.level) };
             cpu::compile(input, kernel, cpu::Lanes { width: *sub_group_size, shape: *shape }, target, *is_checked)

@@ -1,5 +1,6 @@
 //! The compiler behind `hipze-compile`. Front ends make LLVM IR, passes reduce it, and back ends write code.
 
+pub mod adapt;
 pub mod back;
 pub mod builtin;
 pub mod divergence;

@@ -1,0 +1,16 @@
+//! Adapts one kernel's SPIR-V to Intel's compiler and driver, which promise less than the kernel convention needs.
+//!
+//! The runtime asks for this unless a driver announces that it needs none of it. It works on SPIR-V, so that it also
+//! serves binaries that were built earlier and translated ones.
+
+mod editor;
+mod indirect_access;
+
+use anyhow::Result;
+use editor::Editor;
+
+pub fn kernel(module: rspirv::dr::Module) -> Result<Vec<u32>> {
+    let mut editor = Editor::new(module)?;
+    indirect_access::run(&mut editor);
+    Ok(editor.finish())
+}
