@@ -127,6 +127,11 @@ impl Driver {
         self.version >= ZE_MAKE_VERSION(1, minor)
     }
 
+    /// Whether it lacks something that the kernel convention relies on.
+    pub(super) fn needs_adapted_kernels(&self) -> bool {
+        !(self.has_resident_memory() && self.has_extension(ZE_HIPZE_KERNEL_MODEL_NAME))
+    }
+
     pub fn has_extension(&self, name: &CStr) -> bool {
         self.extensions.iter().any(|extension| extension.as_bytes() == name.to_bytes())
     }

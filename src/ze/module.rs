@@ -23,7 +23,7 @@ impl Program {
         // So `-g` cannot change what a GPU's compiler does.
         let spirv =
             if context.driver.checks_accesses() { spirv } else { &hipze_code_object::module::without_lines(spirv) };
-        let adapted = (!context.driver.has_resident_memory()).then(|| compiler::adapt(spirv)).transpose()?;
+        let adapted = context.driver.needs_adapted_kernels().then(|| compiler::adapt(spirv)).transpose()?;
         let spirv = adapted.as_deref().unwrap_or(spirv);
         // HIP promises exact division and square roots.
         let flags = if device.memory_bytes > 4 << 30 {

@@ -105,7 +105,11 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
 }
 
 /// Each profile of the bundled driver, and the programs of `hip_tests` that it runs beside the runtime's.
-const PROFILES: [(&str, &str); 3] = [("a770", "cases[.].*O2"), ("b580", "stored[.]"), ("max", "device[.]printf")];
+const PROFILES: [(&str, &str); 3] = [
+    ("a770", "cases[.].*O2|device[.]atomics"),
+    ("b580", "stored[.]|amd[.](divergence|waiting_loops)"),
+    ("max", "cases[.]early_returns|device[.](faults|printf$)"),
+];
 
 fn like_intel(project: &Project) -> Result<()> {
     for (profile, others) in PROFILES {

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     CodeObject, Error, Result,
     cache::{self, Cache, Entry, Key},
-    cpu_abi::{GroupShape, Processor},
+    cpu_abi::{Checks, GroupShape, Processor},
     install,
     tool::{self, file_with, read_back},
     variant::Variant,
@@ -33,7 +33,7 @@ pub enum Job {
     /// From the SPIR-V of one kernel to the same, as Intel's compiler and driver need it.
     Adapt,
     /// From SPIR-V to a shared object that follows [`crate::cpu_abi`].
-    Cpu { kernel: String, sub_group_size: u32, shape: GroupShape, is_checked: bool, processor: Processor },
+    Cpu { kernel: String, sub_group_size: u32, shape: GroupShape, checks: Checks, processor: Processor },
     /// From SPIR-V to PTX for a compute capability, such as 90. With a `long_axis`, its kernels are launched with the
     /// group counts of that axis and of x exchanged.
     Ptx { sm: u32, long_axis: Option<usize> },
@@ -55,8 +55,8 @@ pub fn adapt(spirv: &[u8]) -> Result<Vec<u8>> {
 }
 
 /// The path of a shared object that runs one kernel of a SPIR-V module on this processor.
-pub fn cpu(spirv: &[u8], kernel: &str, sub_group_size: u32, shape: GroupShape, is_checked: bool) -> Result<PathBuf> {
-    let job = Job::Cpu { kernel: kernel.into(), sub_group_size, shape, is_checked, processor: Processor::here() };
+pub fn cpu(spirv: &[u8], kernel: &str, sub_group_size: u32, shape: GroupShape, checks: Checks) -> Result<PathBuf> {
+    let job = Job::Cpu { kernel: kernel.into(), sub_group_size, shape, checks, processor: Processor::here() };
     let Entry { contents, path } = cached(&job, spirv, &[spirv], "so")?;
     match path.filter(|path| allows_code(path)) {
         Some(path) => Ok(path),

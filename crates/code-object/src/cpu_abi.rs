@@ -19,6 +19,18 @@ pub const STATE_ALIGN: usize = 256;
 /// The alignment of [`Launch::arguments`], and of each argument in it.
 pub const ARGUMENT_ALIGN: usize = 16;
 
+/// What a kernel's code is to check as it runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Checks {
+    /// It asks [`Launch::check`] before each access.
+    pub accesses: bool,
+    /// It reads [`MISSED_BARRIER_ADDRESS`] if a sub-group waits at a barrier while another has returned.
+    pub barriers: bool,
+}
+
+/// In the first page, which is never mapped.
+pub const MISSED_BARRIER_ADDRESS: usize = 0xba7;
+
 /// What all groups of a launch share.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]

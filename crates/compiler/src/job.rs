@@ -19,9 +19,9 @@ pub fn run(job: &Job, input: &[u8]) -> Result<Vec<u8>> {
             Ok(words.iter().flat_map(|word| word.to_le_bytes()).collect())
         }
         Job::Adapt => Ok(adapt::kernel(spirv::parse(input)?)?.into_iter().flat_map(u32::to_le_bytes).collect()),
-        Job::Cpu { kernel, sub_group_size, shape, is_checked, processor } => {
+        Job::Cpu { kernel, sub_group_size, shape, checks, processor } => {
             let target = if *processor == Processor::here() { Target::Host } else { Target::X86(processor.level) };
-            cpu::compile(input, kernel, cpu::Lanes { width: *sub_group_size, shape: *shape }, target, *is_checked)
+            cpu::compile(input, kernel, cpu::Lanes { width: *sub_group_size, shape: *shape }, target, *checks)
         }
         Job::Import => portable::import(input),
         Job::Ptx { sm, long_axis } => ptx::compile(input, *sm, *long_axis),

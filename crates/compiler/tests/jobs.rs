@@ -24,7 +24,7 @@ fn module(body: impl FnOnce(&mut Builder, Word, Word)) -> Vec<u8> {
 }
 
 fn refusal(spirv: &[u8], kernel: &str) -> String {
-    match compiler::cpu(spirv, kernel, 32, GroupShape::Any, false) {
+    match compiler::cpu(spirv, kernel, 32, GroupShape::Any, Default::default()) {
         Err(error @ Error::Compile { .. }) => error.to_string(),
         other => panic!("{other:?}"),
     }
@@ -34,7 +34,9 @@ fn refusal(spirv: &[u8], kernel: &str) -> String {
 fn both_devices_take_a_plain_kernel() {
     let spirv = module(|_, _, _| {});
     assert!(
-        std::fs::read(compiler::cpu(&spirv, "k", 32, GroupShape::Any, false).unwrap()).unwrap().starts_with(b"\x7fELF")
+        std::fs::read(compiler::cpu(&spirv, "k", 32, GroupShape::Any, Default::default()).unwrap())
+            .unwrap()
+            .starts_with(b"\x7fELF")
     );
     assert!(String::from_utf8(compiler::ptx(&spirv, 90, None).unwrap()).unwrap().contains(".entry k("));
 }

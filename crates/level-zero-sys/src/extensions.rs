@@ -11,6 +11,7 @@
 //! | Replaying a list in flight | [`ZE_HIPZE_LIST_REUSE_NAME`] |
 //! | Lists that wait without holding up others | [`ZE_HIPZE_INDEPENDENT_LISTS_NAME`] |
 //! | Pointers that a compiler cannot see | [`ZE_HIPZE_RESIDENT_MEMORY_NAME`] |
+//! | Early returns and polls in kernels | [`ZE_HIPZE_KERNEL_MODEL_NAME`] |
 //! | Copies beside kernels | [`ZEX_INTEL_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_NAME`] |
 //!
 //! A function is there if [`Extensions::load`] finds it.
@@ -88,6 +89,10 @@ pub const ZE_HIPZE_INDEPENDENT_LISTS_NAME: &CStr = c"ZE_hipze_independent_lists"
 /// them only if its compiler has seen the kernel follow a pointer from memory, and not for a peer's memory or imported
 /// pointers.
 pub const ZE_HIPZE_RESIDENT_MEMORY_NAME: &CStr = c"ZE_hipze_resident_memory";
+
+/// As in CUDA, a barrier does not wait for work-items that have returned, and volatile accesses to global memory pass
+/// any cache that other groups do not share.
+pub const ZE_HIPZE_KERNEL_MODEL_NAME: &CStr = c"ZE_hipze_kernel_model";
 
 /// An in-order list may run its copies on a copy engine, if its descriptor has a
 /// [`zex_intel_queue_copy_operations_offload_hint_exp_desc_t`] or, from API 1.14, the flag for that.

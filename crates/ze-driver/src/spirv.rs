@@ -31,10 +31,8 @@ mod code {
     pub const FUNCTION_END: u32 = 56;
     pub const FUNCTION_CALL: u32 = 57;
     pub const VARIABLE: u32 = 59;
-    pub const LOAD: u32 = 61;
     pub const DECORATE: u32 = 71;
     pub const GROUP_DECORATE: u32 = 74;
-    pub const CONVERT_U_TO_PTR: u32 = 120;
 
     pub const CAPABILITY_FLOAT64: u32 = 10;
     pub const MODE_LOCAL_SIZE: u32 = 17;
@@ -55,8 +53,6 @@ pub struct Module {
     pub bytes: Vec<u8>,
     pub kernels: Vec<Kernel>,
     pub uses_fp64: bool,
-    /// It plainly loads an address from memory and makes a pointer of it. Looked for only under `HIPZE_DRIVER_LIKE`.
-    pub follows_loaded_pointers: bool,
 }
 
 #[derive(Debug)]
@@ -117,10 +113,6 @@ struct Reader {
     nodes: HashMap<Id, Node>,
     function: Option<(Id, Node)>,
     uses_fp64: bool,
-    /// The pointers that were made from integers, and the values that were loaded through those.
-    converted: HashSet<Id>,
-    loaded: HashSet<Id>,
-    follows_loaded_pointers: bool,
 }
 
 impl Module {
@@ -137,7 +129,7 @@ impl Module {
                 "the module is SPIR-V {major}.{minor}, but the newest known is 1.{NEWEST_MINOR_VERSION}"
             ));
         }
-        let (mut reader, finds_indirection) = (Reader::default(), !crate::config::config().like.is_empty());
+        let mut reader = Reader::default();
         let mut rest = &mut words[5..];
         while let Some(&first) = rest.first() {
             let length = (first >> 16) as usize;
@@ -146,19 +138,11 @@ impl Module {
             };
             reader.specialise(instruction, &specialise);
             reader.read(instruction[0] & 0xffff, &instruction[1..])?;
-            if finds_indirection {
-                reader.find_indirection(instruction[0] & 0xffff, &instruction[1..]);
-            }
             rest = after;
         }
         let kernels = reader.entry_points.iter().map(|(id, name)| reader.kernel(*id, name)).collect::<Result<_>>()?;
         let bytes = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-        Ok(Self {
-            bytes,
-            kernels,
-            uses_fp64: reader.uses_fp64,
-            follows_loaded_pointers: reader.follows_loaded_pointers,
-        })
+        Ok(Self { bytes, kernels, uses_fp64: reader.uses_fp64 })
     }
 }
 
@@ -231,17 +215,6 @@ impl Reader {
             }
         }
         Ok(())
-    }
-
-    fn find_indirection(&mut self, opcode: u32, operands: &[u32]) {
-        match (opcode, operands) {
-            (code::LOAD, [_, id, pointer, ..]) if self.converted.contains(pointer) => _ = self.loaded.insert(*id),
-            (code::CONVERT_U_TO_PTR, [_, id, address]) => {
-                self.converted.insert(*id);
-                self.follows_loaded_pointers |= self.loaded.contains(address);
-            }
-            _ => {}
-        }
     }
 
     fn read_body(&self, function: &mut Node, opcode: u32, operands: &[u32]) {

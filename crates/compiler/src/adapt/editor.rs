@@ -64,15 +64,21 @@ impl Editor {
         })
     }
 
+    pub fn need(&mut self, capability: Capability) {
+        let declaration = effect(Op::Capability, vec![Operand::Capability(capability)]);
+        if !self.module.capabilities.contains(&declaration) {
+            self.module.capabilities.push(declaration);
+        }
+    }
+
     pub fn bool(&mut self) -> Word {
         self.declare(Op::TypeBool, None, Vec::new())
     }
 
     /// The integer type of 32 or 64 bits.
     pub fn int(&mut self, bits: u32) -> Word {
-        let capability = effect(Op::Capability, vec![Operand::Capability(Capability::Int64)]);
-        if bits == 64 && !self.module.capabilities.contains(&capability) {
-            self.module.capabilities.push(capability);
+        if bits == 64 {
+            self.need(Capability::Int64);
         }
         self.declare(Op::TypeInt, None, vec![Operand::LiteralBit32(bits), Operand::LiteralBit32(0)])
     }

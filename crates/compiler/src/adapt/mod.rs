@@ -3,14 +3,19 @@
 //! The runtime asks for this unless a driver announces that it needs none of it. It works on SPIR-V, so that it also
 //! serves binaries that were built earlier and translated ones.
 
+mod caches;
+mod early_returns;
 mod editor;
 mod indirect_access;
+mod uniformity;
 
 use anyhow::Result;
 use editor::Editor;
 
 pub fn kernel(module: rspirv::dr::Module) -> Result<Vec<u32>> {
     let mut editor = Editor::new(module)?;
+    early_returns::run(&mut editor);
+    caches::run(&mut editor);
     indirect_access::run(&mut editor);
     Ok(editor.finish())
 }

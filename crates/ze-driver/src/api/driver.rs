@@ -90,12 +90,13 @@ pub fn zeDriverGetIpcProperties(_driver: Ref<Driver>, mut properties: Chained<ze
 }
 
 /// Each with the minor API version from which the driver offers it.
-const EXTENSIONS: [(&CStr, u32); 13] = [
+const EXTENSIONS: [(&CStr, u32); 14] = [
     (ZE_FLOAT_ATOMICS_EXT_NAME, 3),
     (ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, 3),
     (ZE_PCI_PROPERTIES_EXT_NAME, 3),
     (ZE_HIPZE_DEVICE_CLOCK_NAME, 3),
     (ZE_HIPZE_INDEPENDENT_LISTS_NAME, 3),
+    (ZE_HIPZE_KERNEL_MODEL_NAME, 3),
     (ZE_HIPZE_RESIDENT_MEMORY_NAME, 3),
     (ZEX_INTEL_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_NAME, 6),
     (ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME, 5),

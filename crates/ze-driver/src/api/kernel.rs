@@ -174,8 +174,7 @@ impl Kernel {
     fn check_reach(&self, state: &mut State) -> Result<Vec<Arc<Uses>>> {
         let device = self.module.device;
         // Intel's driver heeds the flags only for a kernel in which its compiler has seen an indirect access.
-        let is_heeded = device.info.like.is_none() || self.module.spirv.follows_loaded_pointers;
-        let indirect_access = if is_heeded { state.indirect_access } else { 0 };
+        let indirect_access = if self.module.heeds_indirect_access { state.indirect_access } else { 0 };
         let mut needs = vec![self.launches.clone()];
         for parameter in self.spirv().parameters.iter().filter(|p| p.kind != ParameterKind::LocalPointer) {
             let value = &argument_bytes(&state.launch().arguments)[parameter.offset..][..parameter.size];

@@ -5,6 +5,7 @@ use std::ffi::{CStr, CString, c_char, c_void};
 use super::prelude::*;
 use super::{Context, Device, MAX_ARGUMENT_BYTES};
 use crate::backend::{Code, KernelSource};
+use crate::like::compiler::Findings;
 use crate::spirv;
 
 pub struct Module {
@@ -13,6 +14,7 @@ pub struct Module {
     pub spirv: Arc<spirv::Module>,
     /// It was built to reach past 4 GiB in a buffer, which Intel's compiler must be told.
     pub has_large_buffers: bool,
+    pub heeds_indirect_access: bool,
     pub kernels: Uses,
     /// By kernel, from its first use on.
     codes: Vec<Mutex<Option<Arc<dyn Code>>>>,
@@ -80,7 +82,11 @@ fn build(context: &Arc<Context>, device: &Device, desc: &ze_module_desc_t) -> Re
     let spirv = spirv::Module::parse(input.read(desc.inputSize)?, specialise).map_err(|why| Error::new(code, why))?;
     spirv.kernels.iter().try_for_each(|kernel| check_kernel(kernel, device)).map_err(|why| Error::new(code, why))?;
     ensure(!spirv.uses_fp64 || device.has_fp64(), code, "the module uses fp64, which the device lacks")?;
+    let findings = device.info.like.map(|_| Findings::of(&spirv.bytes)).unwrap_or_default();
+    let message = "the GPU could hang: a loop has a volatile load of global memory with no fence, which may stay stale";
+    ensure(!findings.has_cached_poll, code, message)?;
     Ok(Module {
+        heeds_indirect_access: device.info.like.is_none() || findings.follows_loaded_pointer,
         context: context.clone(),
         device,
         codes: spirv.kernels.iter().map(|_| Mutex::default()).collect(),

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
 use hipze_code_object::compiler;
-use hipze_code_object::cpu_abi::{GroupShape, RUN_SYMBOL, Run, STATE_BYTES_SYMBOL, StateBytes};
+use hipze_code_object::cpu_abi::{Checks, GroupShape, RUN_SYMBOL, Run, STATE_BYTES_SYMBOL, StateBytes};
 use level_zero_sys::*;
 use libloading::Library;
 
@@ -38,7 +38,8 @@ impl CpuKernel {
         let KernelSource { module, index, sub_group_size } = &self.source;
         let kernel = &module.kernels[*index];
         let name = kernel.name.to_string_lossy().into_owned();
-        let path = || compiler::cpu(&module.bytes, &name, *sub_group_size, shape, config().cpu_check.is_some());
+        let checks = Checks { accesses: config().cpu_check.is_some(), barriers: !config().like.is_empty() };
+        let path = || compiler::cpu(&module.bytes, &name, *sub_group_size, shape, checks);
         let locals = kernel.parameters.iter().filter(|p| p.kind == crate::spirv::ParameterKind::LocalPointer);
         // SAFETY: the compiler made this library, which exports both functions with these types.
         unsafe {

@@ -7,8 +7,10 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
 
+use hipze_code_object::cpu_abi::MISSED_BARRIER_ADDRESS;
 use level_zero_sys::*;
 
+use crate::config::config;
 use crate::error::Fault;
 
 const SIGNALS: [c_int; 4] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE];
@@ -39,6 +41,11 @@ impl Trap {
     pub fn fault(self, culprit: &str) -> Fault {
         let (cause, address, deed) = match self.signal {
             _ if super::check::take_refusal() => (ZEX_HIPZE_FAULT_ILLEGAL_ADDRESS, 0, "failed a check".into()),
+            libc::SIGSEGV if self.address == MISSED_BARRIER_ADDRESS && !config().like.is_empty() => (
+                ZEX_HIPZE_FAULT_TIMEOUT,
+                0,
+                "would hang the GPU: a barrier waits for a sub-group that has returned".into(),
+            ),
             libc::SIGILL => (ZEX_HIPZE_FAULT_ILLEGAL_INSTRUCTION, 0, "ran an illegal instruction".into()),
             libc::SIGFPE => (ZEX_HIPZE_FAULT_OTHER, 0, "raised an arithmetic exception".into()),
             _ => (

@@ -2,6 +2,7 @@
 //!
 //! The habits are those of Intel's driver 26.27, as read in its source. `docs/driver.md` lists them.
 
+pub mod compiler;
 pub mod engine;
 pub mod migration;
 

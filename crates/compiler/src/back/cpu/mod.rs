@@ -16,7 +16,10 @@ mod widen;
 mod work_item;
 
 use anyhow::{Context, Result, ensure};
-use hipze_code_object::{cpu_abi::GroupShape, symbol::demangle};
+use hipze_code_object::{
+    cpu_abi::{Checks, GroupShape},
+    symbol::demangle,
+};
 
 use crate::{
     back::maths,
@@ -43,7 +46,7 @@ pub struct Lanes {
 }
 
 /// A shared object that follows [`hipze_code_object::cpu_abi`].
-pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, is_checked: bool) -> Result<Vec<u8>> {
+pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: Checks) -> Result<Vec<u8>> {
     ensure!([8, 16, 32].contains(&lanes.width), "sub-groups of {} are not supported", lanes.width);
     let machine = Machine::new(target)?;
     let spirv::Program { module, kernels } = spirv::read(&spirv::parse(spirv)?, &machine)?;
@@ -51,7 +54,7 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, is_checke
     dump::after("read", &module)?;
 
     module.definitions().into_iter().for_each(scalar_forms::saturate_conversions);
-    let marks = is_checked.then(|| check::mark(&module));
+    let marks = checks.accesses.then(|| check::mark(&module));
     maths::link(&module, &machine, None)?;
     let root = work_item::wrap(&module, kernel.function)?;
     inline::run(&module, root)?;
@@ -76,7 +79,7 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, is_checke
 
     let sub_group = widen::run(&module, root, lanes)?;
     check::define(&module);
-    schedule::export(&module, &sub_group, name, lanes, shared_bytes);
+    schedule::export(&module, &sub_group, name, lanes, shared_bytes, checks.barriers);
     dump::after("widen", &module)?;
     module.verify()?;
     module.run_passes(VECTOR_PASSES, Some(&machine))?;

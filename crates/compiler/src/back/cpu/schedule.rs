@@ -7,7 +7,7 @@ use std::mem::size_of;
 
 use hipze_code_object::{
     convention::MAX_BLOCK_THREADS,
-    cpu_abi::{GroupShape, Launch, RUN_SYMBOL, STATE_ALIGN, STATE_BYTES_SYMBOL},
+    cpu_abi::{GroupShape, Launch, MISSED_BARRIER_ADDRESS, RUN_SYMBOL, STATE_ALIGN, STATE_BYTES_SYMBOL},
 };
 
 use super::{
@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     builtin::space,
-    ir::{AttributeSite, Builder, Module, Type, Value},
+    ir::{AttributeSite, Builder, Module, Opcode, Type, Value},
 };
 
 const ALIGN: u64 = STATE_ALIGN as u64;
@@ -32,7 +32,14 @@ struct State {
     private: u64,
 }
 
-pub fn export(module: &Module, sub_group: &SubGroup, name: &str, lanes: Lanes, shared_bytes: u64) {
+pub fn export(
+    module: &Module,
+    sub_group: &SubGroup,
+    name: &str,
+    lanes: Lanes,
+    shared_bytes: u64,
+    checks_barriers: bool,
+) {
     let points =
         if sub_group.suspends { u64::from(4 * MAX_BLOCK_THREADS / lanes.width).next_multiple_of(ALIGN) } else { 0 };
     let private = sub_group.spill_bytes.next_multiple_of(ALIGN);
@@ -71,14 +78,14 @@ pub fn export(module: &Module, sub_group: &SubGroup, name: &str, lanes: Lanes, s
     }
     let builder = Builder::at_end(run.append_block(""));
     builder.ret(Some(builder.call(group, &run.parameters())));
-    rounds(group, sub_group, lanes, &state);
+    rounds(group, sub_group, lanes, &state, checks_barriers);
     for function in module.definitions() {
         function.with_attributes(&["nounwind"]).add_attribute(AttributeSite::Function, "uwtable", 2);
     }
 }
 
 /// Each round runs every sub-group that may go on. Those at a barrier may once none is left in a waiting loop.
-fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State) {
+fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, checks_barriers: bool) {
     let [launch, group, state, resumed] = function.parameters()[..] else {
         unreachable!("the signature has four parameters")
     };
@@ -98,6 +105,7 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State) {
     builder.move_to_end(visit);
     let [first, x, y, z, any_point] = [(); 5].map(|()| builder.phi(word, &[(Value::i32(0), round)]));
     let all_done = builder.phi(Type::bool(), &[(Value::bool(true), round)]);
+    let any_done = builder.phi(Type::bool(), &[(Value::bool(false), round)]);
     let index = builder.zext(builder.udiv(first, Value::i32(lanes.width)), Type::i64());
     let in_state =
         |start, stride| builder.offset(state, builder.add(builder.mul(index, Value::i64(stride)), Value::i64(start)));
@@ -135,7 +143,8 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State) {
     }
     let following = builder.add(first, Value::i32(lanes.width));
     let (points, done) = (builder.or(any_point, point), builder.and(all_done, builder.eq(point, Value::i32(DONE))));
-    [(first, following), (any_point, points), (all_done, done)]
+    let some_done = builder.or(any_done, builder.eq(point, Value::i32(DONE)));
+    [(first, following), (any_point, points), (all_done, done), (any_done, some_done)]
         .iter()
         .for_each(|(phi, value)| phi.add_incoming(*value, next));
     builder.branch_if(builder.ult(following, work_items), visit, end);
@@ -143,6 +152,11 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State) {
     builder.move_to_end(end);
     builder.branch_if(is_yield(points), exit, settled);
     builder.move_to_end(settled);
+    if checks_barriers && sub_group.suspends {
+        let trap = builder.cast(Opcode::LLVMIntToPtr, Value::i64(MISSED_BARRIER_ADDRESS as u64), state.ty());
+        let is_missed = builder.and(some_done, builder.not(done));
+        builder.load(Type::i8(), builder.select(is_missed, trap, state)).set_volatile(true);
+    }
     builder.branch_if(done, exit, round);
     builder.move_to_end(exit);
     builder.ret(Some(done));
