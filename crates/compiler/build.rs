@@ -10,6 +10,8 @@ use std::{
 fn main() {
     // The kernel cache tells compilers apart by their first page, which holds this note.
     println!("cargo::rustc-link-arg-bins=-Wl,--build-id=sha1");
+    // The LLVM that an installed prefix brings. As an RPATH, this comes before the user's LD_LIBRARY_PATH.
+    println!("cargo::rustc-link-arg-bins=-Wl,--disable-new-dtags,-rpath,$ORIGIN/llvm/lib");
 
     // This build of libclc names a target, but its maths uses nothing of it.
     let libclc = env::var("HIPZE_LIBCLC").unwrap_or_else(|_| "/usr/lib/clc/nvptx64--.bc".into());

@@ -13,6 +13,7 @@ mod intel;
 mod interface;
 mod kernels;
 mod libraries;
+mod llvm;
 mod packages;
 mod project;
 mod release;
@@ -29,9 +30,9 @@ use crate::project::Project;
 enum Task {
     /// Install the system packages that building and testing need
     Setup,
-    /// Build the relocatable prefix target/dist
+    /// Build the relocatable prefix target/dist, which uses the system's LLVM
     Dist,
-    /// Build hipze and copy it to a prefix
+    /// Build hipze and copy it to a prefix, with clang, LLVM and the linker
     Install {
         #[arg(long, value_name = "DIR")]
         prefix: std::path::PathBuf,
@@ -73,7 +74,7 @@ fn main() -> Result<()> {
     let task = Task::parse();
     let project = Project::open()?;
     match task {
-        Task::Setup => packages::ensure(&project, &[packages::BUILD, packages::TEST].concat()),
+        Task::Setup => packages::ensure(&project, &[packages::BUILD, packages::RELEASE, packages::TEST].concat()),
         Task::Dist => dist::build(&project),
         Task::Install { prefix } => {
             dist::build(&project).and_then(|()| release::install(&project, &std::path::absolute(prefix)?))

@@ -19,6 +19,13 @@ pub const BUILD: &[Package] = &[
     ("libclc-22", "/usr/lib/clc/nvptx64--nvidiacl.bc"),
 ];
 
+/// For a prefix that brings its own LLVM.
+pub const RELEASE: &[Package] = &[
+    ("patchelf", "patchelf"),
+    ("libclang-rt-22-dev", "/usr/lib/llvm-22/lib/clang/22/lib"),
+    ("libomp-22-dev", "/usr/lib/llvm-22/lib/libomp.so"),
+];
+
 pub const TEST: &[Package] = &[
     ("cmake", "cmake"),
     ("ninja-build", "ninja"),
@@ -31,20 +38,29 @@ pub const TEST: &[Package] = &[
     ("hipcc", "/usr/bin/hipcc"),
     ("librocrand-dev", "/usr/include/rocrand/rocrand.h"),
     ("libze1", "/usr/lib/x86_64-linux-gnu/libze_loader.so.1"),
-    ("intel-opencl-icd", "ocloc"),
+    INTEL_DRIVER,
     ("libze-dev", "/usr/include/level_zero/ze_api.h"),
     ("libamdhip64-dev", "/usr/include/hip/hip_runtime_api.h"),
     ("openmpi-bin", "mpirun.openmpi"),
     ("libopenmpi-dev", "/usr/lib/x86_64-linux-gnu/openmpi/include/mpi.h"),
 ];
 
+/// Debian 13 has no driver for Intel's GPUs. The tests that need it are skipped there.
+const INTEL_DRIVER: Package = ("intel-opencl-icd", "ocloc");
+
+pub fn has_intel_driver() -> bool {
+    find(INTEL_DRIVER.1).is_some()
+}
+
 /// Installs the missing packages on Debian. Elsewhere, names them and fails.
 pub fn ensure(project: &Project, packages: &[Package]) -> Result<()> {
-    let missing: Vec<_> = packages.iter().filter(|(_, proof)| find(proof).is_none()).collect();
+    let release = std::fs::read_to_string("/etc/os-release").unwrap_or_default();
+    let is_debian_13 = release.lines().any(|line| line == "VERSION_CODENAME=trixie");
+    let offered = packages.iter().filter(|&&package| !is_debian_13 || package != INTEL_DRIVER);
+    let missing: Vec<_> = offered.filter(|(_, proof)| find(proof).is_none()).collect();
     if missing.is_empty() {
         return Ok(());
     }
-    let release = std::fs::read_to_string("/etc/os-release").unwrap_or_default();
     if !release.lines().any(|line| line == "ID=debian") {
         let list: Vec<_> = missing.iter().map(|(name, proof)| format!("  {name} (for {proof})")).collect();
         bail!("install your system's version of these Debian packages, then try again:\n{}", list.join("\n"));

@@ -73,7 +73,13 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
     match part {
         Part::Rust => {
             api_table::check(project)?;
-            Ok(cmd!(project.sh, "cargo test --workspace").run()?)
+            let skip = (!packages::has_intel_driver()).then_some("--skip=intel::");
+            skip.inspect(|_| eprintln!("Skipped: the tests on Intel's driver, which is not installed."));
+            Ok(cmd!(project.sh, "cargo test --workspace -- {skip...}").run()?)
+        }
+        Part::Intel if !packages::has_intel_driver() => {
+            eprintln!("Skipped: Intel's driver is not installed, and Debian 13 has no package of it.");
+            Ok(())
         }
         Part::Intel => crate::intel::check(project),
         Part::Ptx => crate::gpu_ptx::check(project),

@@ -10,6 +10,8 @@ use std::{
 use crate::{Error, Result, mappings};
 
 pub const COMPILER: &str = "hipze-compile";
+/// The folder in `lib/hipze` with clang, LLVM and the linker. A prefix without it uses the system's.
+pub const LLVM: &str = "llvm";
 
 /// The folder `lib/hipze` of the prefix that holds the calling library or program. In Cargo's own output it is the
 /// folder that holds the compiler.
@@ -32,6 +34,11 @@ pub fn private_dir() -> Result<&'static Path> {
 pub fn prefix() -> Result<&'static Path> {
     let folder = private_dir()?;
     Ok(folder.ancestors().nth(2).unwrap_or(folder))
+}
+
+/// One of LLVM's programs, such as `clang`, if the prefix brings it.
+pub fn llvm_program(name: &str) -> Option<PathBuf> {
+    Some(private_dir().ok()?.join(LLVM).join("bin").join(name)).filter(|file| file.is_file())
 }
 
 fn own_file() -> Option<PathBuf> {

@@ -113,7 +113,8 @@ fn find_clang() -> Result<PathBuf> {
     }
     let built_with = option_env!("LLVM_SYS_221_PREFIX").map(|prefix| Path::new(prefix).join("bin/clang"));
     let path = env::var_os("PATH").unwrap_or_default();
-    let mut candidates = built_with.into_iter().chain(env::split_paths(&path).map(|folder| folder.join("clang-22")));
+    let on_path = env::split_paths(&path).map(|folder| folder.join("clang-22"));
+    let mut candidates = install::llvm_program("clang").into_iter().chain(built_with).chain(on_path);
     candidates.find_map(|file| file.canonicalize().ok()).context(
         "clang 22 is not installed; install it (on Debian: clang-22 clang-tools-22 llvm-22), or name it in HIPZE_CLANG",
     )

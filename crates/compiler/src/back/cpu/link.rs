@@ -3,6 +3,7 @@
 use std::{io::ErrorKind, path::Path, process::Command};
 
 use anyhow::{Result, bail, ensure};
+use hipze_code_object::install;
 
 /// Code generation may call into these, for `fma` on an old processor or to convert a `half`.
 const LIBRARIES: [&str; 3] = ["libm.so.6", "libgcc_s.so.1", "libc.so.6"];
@@ -21,8 +22,9 @@ fn link_in(parent: &Path, object: &[u8]) -> Result<Vec<u8>> {
     let loaded =
         |name| maps.lines().filter_map(|line| line.split_whitespace().last()).find(|path| path.ends_with(name));
     let libraries: Vec<_> = LIBRARIES.into_iter().filter_map(loaded).collect();
-    // GNU's is done before LLVM's has started.
-    for linker in ["ld.bfd", "ld.lld-22", "ld.lld", "ld"] {
+    // Of the system's, GNU's is done before LLVM's has started.
+    let on_path = ["ld.bfd", "ld.lld-22", "ld.lld", "ld"].map(Into::into);
+    for linker in install::llvm_program("ld.lld").into_iter().chain(on_path) {
         let mut command = Command::new(linker);
         command.args(["-shared", "--eh-frame-hdr", "-z", "defs", "-z", "noexecstack", "--as-needed", "-o"]);
         match command.args([&output, &input]).args(&libraries).output() {
@@ -34,5 +36,5 @@ fn link_in(parent: &Path, object: &[u8]) -> Result<Vec<u8>> {
             }
         }
     }
-    bail!("the CPU device needs a linker on PATH; install lld-22")
+    bail!("the CPU device needs a linker on PATH; install binutils")
 }
