@@ -1,7 +1,5 @@
 //! `hipze info`.
 
-use std::fs;
-use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use anyhow::Result;
@@ -9,10 +7,11 @@ use hipze_code_object::cache::Cache;
 use hipze_code_object::install;
 use level_zero_sys::*;
 
-use crate::devices::{self, Device, Driver};
+use crate::devices::{self, Driver};
+use crate::unused_gpus;
 
-const INTEL: u32 = 0x8086;
-const NVIDIA: u32 = 0x10de;
+/// The variables that choose a program's devices.
+pub const CHOICES: [&str; 3] = ["HIPZE_DEVICE", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"];
 
 /// Fails if no HIP program could run.
 pub fn show() -> Result<ExitCode> {
@@ -44,16 +43,9 @@ pub fn show_devices(missing: &mut Vec<String>) -> bool {
         }
     }
 
-    let found: Vec<&Device> = system.iter().chain(&bundled).flatten().flat_map(|driver| &driver.devices).collect();
-    let is_gpu_of = |vendor, device: &Device| {
-        (device.properties.r#type, device.properties.vendorId) == (ZE_DEVICE_TYPE_GPU, vendor)
-    };
-    let present = gpu_vendors(Path::new("/sys/bus/pci/devices"));
-    for vendor in [INTEL, NVIDIA] {
-        if present.contains(&vendor) && !found.iter().any(|device| is_gpu_of(vendor, device)) {
-            missing.push(advice(vendor, system.is_ok(), Path::new("/dev/dri")));
-        }
-    }
+    let offered = system.iter().chain(&bundled).flatten().flat_map(|driver| &driver.devices);
+    let gpus: Vec<_> = offered.map(|device| device.properties).filter(|gpu| gpu.r#type == ZE_DEVICE_TYPE_GPU).collect();
+    missing.extend(unused_gpus::explain(&gpus));
     if bundled.is_err() {
         missing.push("The bundled driver does not load. Reinstall hipze.".into());
     }
@@ -66,7 +58,7 @@ pub fn show_devices(missing: &mut Vec<String>) -> bool {
         Err(error) => println!("  {error:#}"),
     }
     let is_usable = names.is_ok_and(|names| !names.is_empty());
-    for variable in ["HIPZE_DEVICE", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"] {
+    for variable in CHOICES {
         if let Some(value) = std::env::var_os(variable) {
             println!("  as chosen by {variable}={}", value.display());
             missing.extend((!is_usable).then(|| format!("No device is chosen. Change or unset {variable}.")));
@@ -105,37 +97,6 @@ fn show_driver(driver: &Driver) {
     }
 }
 
-/// The vendors of the display controllers on the PCI bus.
-fn gpu_vendors(pci: &Path) -> Vec<u32> {
-    let vendor = |device: fs::DirEntry| {
-        let read =
-            |name| u32::from_str_radix(fs::read_to_string(device.path().join(name)).ok()?.trim().get(2..)?, 16).ok();
-        (read("class")? >> 16 == 3).then(|| read("vendor"))?
-    };
-    fs::read_dir(pci).into_iter().flatten().flatten().filter_map(vendor).collect()
-}
-
-/// What to do about a GPU that no driver offers.
-fn advice(vendor: u32, has_loader: bool, dri: &Path) -> String {
-    if vendor == NVIDIA {
-        return "An NVIDIA GPU is not in use. It needs compute capability 7.0, and NVIDIA's driver for CUDA 12 or later \
-                with its libcuda.so.1; nvidia-smi shows both."
-            .into();
-    }
-    let nodes = fs::read_dir(dri).into_iter().flatten().flatten();
-    let nodes: Vec<_> = nodes.filter(|node| node.file_name().to_string_lossy().starts_with("renderD")).collect();
-    let fix = if !has_loader {
-        "Install the Level Zero loader and Intel's driver: on Debian 12, apt install libze1 intel-opencl-icd."
-    } else if nodes.is_empty() {
-        "It has no /dev/dri/renderD* node: load the i915 or xe kernel module, or pass /dev/dri to the container."
-    } else if nodes.iter().all(|node| fs::File::options().read(true).write(true).open(node.path()).is_err()) {
-        "You may not open /dev/dri/renderD*: join the group render, and log in again."
-    } else {
-        "Install a release of Intel's compute runtime that knows it: on Debian 12, apt install intel-opencl-icd."
-    };
-    format!("An Intel GPU is not in use. {fix}")
-}
-
 /// Tells whether kernels can be compiled.
 fn check_compiler(missing: &mut Vec<String>) -> Result<bool> {
     // The compiler refuses an empty command line with status 1; the dynamic linker fails with 127.
@@ -143,8 +104,11 @@ fn check_compiler(missing: &mut Vec<String>) -> Result<bool> {
     let starts = compiler.status.code() == Some(1);
     if !starts {
         let cause = String::from_utf8_lossy(&compiler.stderr);
-        missing
-            .push(format!("The kernel compiler does not start ({}). On Debian, apt install libllvm22.", cause.trim()));
+        let fix = match install::llvm_program("clang") {
+            Some(_) => "Reinstall hipze.",
+            None => "This prefix uses the system's LLVM 22: on Debian, apt install libllvm22.",
+        };
+        missing.push(format!("The kernel compiler does not start ({}). {fix}", cause.trim()));
     }
     match Command::new(install::prefix()?.join("bin/hipcc")).arg("--version").output() {
         Ok(output) if output.status.success() => {}
@@ -152,31 +116,4 @@ fn check_compiler(missing: &mut Vec<String>) -> Result<bool> {
         Err(error) => missing.push(format!("hipcc does not start ({error}). Reinstall hipze.")),
     }
     Ok(starts)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn finds_only_display_controllers() {
-        let pci = tempfile::tempdir().unwrap();
-        for (slot, class, vendor) in [("a", "0x030200\n", "0x10de\n"), ("b", "0x020000\n", "0x8086\n"), ("c", "", "")] {
-            fs::create_dir(pci.path().join(slot)).unwrap();
-            fs::write(pci.path().join(slot).join("class"), class).unwrap();
-            fs::write(pci.path().join(slot).join("vendor"), vendor).unwrap();
-        }
-        assert_eq!(gpu_vendors(pci.path()), [NVIDIA]);
-    }
-
-    #[test]
-    fn advice_names_the_first_obstacle() {
-        let dri = tempfile::tempdir().unwrap();
-        assert!(advice(INTEL, false, dri.path()).contains("apt install libze1"));
-        assert!(advice(INTEL, true, dri.path()).contains("kernel module"));
-        fs::create_dir(dri.path().join("renderD128")).unwrap();
-        assert!(advice(INTEL, true, dri.path()).contains("group render"));
-        fs::write(dri.path().join("renderD129"), "").unwrap();
-        assert!(advice(INTEL, true, dri.path()).contains("compute runtime"));
-    }
 }

@@ -9,6 +9,7 @@ mod inspect;
 mod run;
 mod selftest;
 mod trace;
+mod unused_gpus;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
