@@ -1,47 +1,5 @@
-// The checks of `hipze selftest`. Without an argument it lists them; with one, it runs that check.
-#include <hip/hip_runtime.h>
-#include <unistd.h>
-
-#include <atomic>
-#include <chrono>
-#include <cmath>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <vector>
-
-#define EXPECT(condition) ((condition) ? (void)0 : fail(__LINE__, #condition, "is false"))
-#define OK(call) ok(call, __LINE__, #call)
-
-[[noreturn]] static void fail(int line, const char* what, const char* outcome) {
-  std::fprintf(stderr, "line %d: %s %s\n", line, what, outcome);
-  _exit(1);
-}
-
-static void ok(hipError_t status, int line, const char* call) {
-  if (status != hipSuccess) fail(line, call, hipGetErrorName(status));
-}
-
-template <class T> static T* zeros(size_t count) {
-  T* memory;
-  OK(hipMalloc(&memory, count * sizeof(T)));
-  OK(hipMemset(memory, 0, count * sizeof(T)));
-  OK(hipDeviceSynchronize());
-  return memory;
-}
-
-template <class T> static std::vector<T> download(const T* memory, size_t count) {
-  OK(hipGetLastError());
-  std::vector<T> values(count);
-  OK(hipMemcpy(values.data(), memory, count * sizeof(T), hipMemcpyDeviceToHost));
-  return values;
-}
-
-static hipDeviceProp_t properties() {
-  hipDeviceProp_t result;
-  OK(hipGetDeviceProperties(&result, 0));
-  return result;
-}
+// Checks of what every program uses.
+#include "common.h"
 
 static void copies_and_fills() {
   const size_t size = (8 << 20) + 3;
@@ -152,10 +110,7 @@ template <class T> __host__ __device__ T formula(T x) { return std::sin(x) + std
 template <class T> __global__ void evaluate(T* out) { out[threadIdx.x] = formula(T(threadIdx.x)); }
 
 template <class T> static void maths() {
-  if (sizeof(T) == 8 && !properties().arch.hasDoubles) {
-    std::puts("the device has no fp64");
-    std::exit(77);
-  }
+  if (sizeof(T) == 8 && !properties().arch.hasDoubles) skip("the device has no fp64");
   T* out = zeros<T>(128);
   evaluate<<<1, 128>>>(out);
   const auto got = download(out, 128);
@@ -219,12 +174,6 @@ static void host_functions() {
   EXPECT(*log == 2 * 31 + 3);
 }
 
-template <class Work> static double seconds_for(Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 static void event_times() {
   hipEvent_t start, stop;
   OK(hipEventCreate(&start));
@@ -261,22 +210,4 @@ static void overhead() {
   std::printf("host function      %8.2f us\n", 1e6 * each(500, [] { OK(hipLaunchHostFunc(nullptr, [](void*) {}, nullptr)); }));
   std::printf("pinned to device   %8.2f GB/s\n", size / 1e9 / each(4, [&] { OK(hipMemcpy(device, host, size, hipMemcpyDefault)); }));
   OK(hipGetLastError());
-}
-
-int main(int argc, char** argv) {
-  const struct { const char* name; void (*run)(); } checks[] = {
-      {"copies and fills", copies_and_fills}, {"pinned memory", pinned_memory},
-      {"managed memory", managed_memory},     {"registered memory", registered_memory},
-      {"arguments, variables", arguments_and_variables},
-      {"shared memory", shared_memory},       {"warps", warps},
-      {"atomics", atomics},                   {"float maths", maths<float>},
-      {"double maths", maths<double>},        {"printf", printing},
-      {"stream order", stream_order},         {"host functions", host_functions},
-      {"event times", event_times},           {"overhead", overhead},
-  };
-  for (const auto& check : checks) {
-    if (argc == 1) std::puts(check.name);
-    else if (std::strcmp(argv[1], check.name) == 0) return check.run(), 0;
-  }
-  return argc != 1;
 }
