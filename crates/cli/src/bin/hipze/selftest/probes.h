@@ -287,21 +287,24 @@ static void value_wait_before_write() {
 // The driver makes a small copy on the calling thread, once the stream is empty.
 template <class Obstacle> static void small_copies() {
   const int most = 12800;
-  int *up = pinned<int>(most), *down = pinned<int>(2 * most), *device = zeros<int>(most);
+  int *up = pinned<int>(most), *down = pinned<int>(4 * most), *device = zeros<int>(2 * most);
   std::fill_n(up, most, 3);
+  const std::vector<int> pageable(most, 5);
   hipStream_t stream = new_stream();
   Obstacle obstacle;
   obstacle.occupy(stream);
   int copied = 0;
-  for (int count : {1, 32, 1000, most}) {
-    OK(hipMemcpyAsync(device, up, count * sizeof(int), hipMemcpyHostToDevice, stream));
-    OK(hipMemcpyAsync(down + copied, device, count * sizeof(int), hipMemcpyDeviceToHost, stream));
+  for (int count : {1, 16, 500, most}) {
+    const size_t size = count * sizeof(int);
+    OK(hipMemcpyAsync(device, up, size, hipMemcpyHostToDevice, stream));
+    OK(hipMemcpyAsync(device + count, pageable.data(), size, hipMemcpyHostToDevice, stream));
+    OK(hipMemcpyAsync(down + 2 * copied, device, 2 * size, hipMemcpyDeviceToHost, stream));
     copied += count;
   }
   EXPECT(!obstacle.has_given_up() && down[0] == 0);
   obstacle.release();
   finish();
-  EXPECT(std::count(down, down + 2 * most, 3) == copied);
+  EXPECT(std::count(down, down + 4 * most, 3) == copied && std::count(down, down + 4 * most, 5) == copied);
 }
 
 // A wait for a list frees the patterns of its fills without a lock. That race is rare, so a pass proves little.
