@@ -186,7 +186,9 @@ impl Instance {
                 Error::InvalidImage => error.because(format_args!("the driver cannot link kernel {}", kernel.name)),
                 _ => error,
             })?;
-            let (sub_group, largest) = specimen.limits()?;
+            let max_block_threads = function.max_block_threads(session.device);
+            let specimen = specimen.with_enough_registers(hardware, &spirv, max_block_threads)?;
+            let ze::Limits { sub_group, max_group, .. } = specimen.limits()?;
             if kernel.linear && sub_group != WARP_SIZE {
                 return Err(refusal(kernel, hardware, &format!("warps of 32 (the driver gave it {sub_group})")));
             }
@@ -195,10 +197,10 @@ impl Instance {
             Ok(Arc::new(Program {
                 function: function.clone(),
                 variant,
-                built,
+                built: specimen.program().clone(),
                 segment: self.address,
                 ready,
-                max_block_threads: function.max_block_threads(session.device).min(largest.unwrap_or(u32::MAX)),
+                max_block_threads: max_block_threads.min(max_group.unwrap_or(u32::MAX)),
                 host_atomics: (kernel.uses.system_atomics && !hardware.has_host_atomics)
                     .then(|| HostAtomics::new(&kernel.name, &hardware.name)),
                 specimen: Mutex::leaf(specimen),

@@ -42,6 +42,7 @@ impl SharedEngine {
     }
 
     /// Tells whether the list has a backlog.
+    #[inline(never)]
     pub fn begin_append(&mut self, context: &Context, list: ze_command_list_handle_t) -> bool {
         self.may_have_backlog = self.may_have_backlog && backlog::exists(list);
         if self.kept_fills >= MAX_KEPT_FILLS && self.is_in_order && !self.may_have_backlog && self.is_idle() {
@@ -62,6 +63,7 @@ impl SharedEngine {
         self.may_have_backlog = true;
     }
 
+    #[inline(never)]
     pub fn note_marker(&mut self, marker: &Marker) {
         self.last = Last::Marker(marker.clone());
     }

@@ -403,12 +403,26 @@ impl List {
     }
 
     /// Pageable memory may be read or written at any time until the copy has ended.
+    #[inline]
     pub fn copy(&mut self, to: usize, from: usize, size: usize) -> Result {
-        let would_block = |engine: &SharedEngine| engine.copy_would_block(&self.shared.context, to, from, size);
-        if self.engine.as_ref().is_some_and(would_block) {
+        if self.engine.is_some() {
+            self.copy_without_blocking(to, from, size)
+        } else {
+            self.copy_plainly(to, from, size)
+        }
+    }
+
+    #[inline(never)]
+    fn copy_without_blocking(&mut self, to: usize, from: usize, size: usize) -> Result {
+        if self.engine.as_ref().is_some_and(|engine| engine.copy_would_block(&self.shared.context, to, from, size)) {
             let row = |address| Rows { address, pitch: size as u32 };
             return self.copy_rows(row(to), row(from), size as u32, 1);
         }
+        self.copy_plainly(to, from, size)
+    }
+
+    #[inline(always)]
+    fn copy_plainly(&mut self, to: usize, from: usize, size: usize) -> Result {
         // SAFETY: the list is valid, and the caller keeps both ranges alive.
         let append = move |context: &Context, list, signal| unsafe {
             call!(context, zeCommandListAppendMemoryCopy(list, to as _, from as _, size, signal, 0, null_mut()))

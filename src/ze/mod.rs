@@ -21,7 +21,7 @@ pub use event::{Events, HostSignal, Marker};
 use level_zero_sys::*;
 pub use list::{Advice, Condition, List, ListWaiter, Priority, Rows};
 pub use memory::{ALIGNMENT, Memory, Physical, Reservation};
-pub use module::{Kernel, Program};
+pub use module::{Kernel, Limits, Program};
 pub use track::collect_times;
 
 use crate::error::{Error, Result};

@@ -20,22 +20,29 @@ pub struct Program {
 
 impl Program {
     pub fn build(context: &Arc<Context>, device: &Device, spirv: &[u8], name: &str) -> Result<Arc<Self>> {
+        Self::build_with(context, device, spirv, name, "")
+    }
+
+    fn build_with(
+        context: &Arc<Context>,
+        device: &Device,
+        spirv: &[u8],
+        name: &str,
+        more_flags: &str,
+    ) -> Result<Arc<Self>> {
         // So `-g` cannot change what a GPU's compiler does.
         let spirv =
             if context.driver.checks_accesses() { spirv } else { &hipze_code_object::module::without_lines(spirv) };
         let adapted = context.driver.needs_adapted_kernels().then(|| compiler::adapt(spirv)).transpose()?;
         let spirv = adapted.as_deref().unwrap_or(spirv);
         // HIP promises exact division and square roots.
-        let flags = if device.memory_bytes > 4 << 30 {
-            c"-cl-fp32-correctly-rounded-divide-sqrt -ze-opt-greater-than-4GB-buffer-required"
-        } else {
-            c"-cl-fp32-correctly-rounded-divide-sqrt"
-        };
+        let for_size = if device.memory_bytes > 4 << 30 { " -ze-opt-greater-than-4GB-buffer-required" } else { "" };
+        let flags = format!("-cl-fp32-correctly-rounded-divide-sqrt{for_size}{more_flags}\0");
         let description = ze_module_desc_t {
             format: ZE_MODULE_FORMAT_IL_SPIRV,
             inputSize: spirv.len(),
             pInputModule: spirv.as_ptr(),
-            pBuildFlags: flags.as_ptr(),
+            pBuildFlags: flags.as_ptr().cast(),
             ..Default::default()
         };
         let c_name = CString::new(name).map_err(|_| Error::InvalidImage)?;
@@ -88,11 +95,26 @@ pub struct Kernel {
     for_backlog: Option<Box<ForBacklog>>,
 }
 
+/// What the driver has made of a kernel.
+pub struct Limits {
+    pub sub_group: u32,
+    /// The largest group that it can run, if the driver says.
+    pub max_group: Option<u32>,
+    spilled_bytes: u32,
+}
+
 #[derive(Default)]
 struct ForBacklog {
     block: Vec<u8>,
     /// Another thread appends those launches, while this object takes the arguments of later ones.
     second: Option<Box<Kernel>>,
+}
+
+impl ForBacklog {
+    #[inline(never)]
+    fn remember(&mut self, block: &[u8]) {
+        block.clone_into(&mut self.block);
+    }
 }
 
 impl Kernel {
@@ -114,8 +136,35 @@ impl Kernel {
         Ok(kernel)
     }
 
-    /// The sub-group size that the driver chose, and the largest group that it can run, if it says.
-    pub fn limits(&self) -> Result<(u32, Option<u32>)> {
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    /// If the kernel spills registers, builds it again with more of them, and gives the better of the two. A GPU then
+    /// runs fewer threads at once, so that build counts only if it still takes groups of `max_threads`, or as large as
+    /// this one does.
+    pub fn with_enough_registers(self, device: &Device, spirv: &[u8], max_threads: u32) -> Result<Self> {
+        let usual = self.limits()?;
+        let Some(largest) = usual.max_group.filter(|_| usual.spilled_bytes != 0) else { return Ok(self) };
+        let name = self.program.name.to_string_lossy();
+        let built = Program::build_with(&self.program.context, device, spirv, &name, " -ze-opt-large-register-file");
+        let other = match built.and_then(|program| Self::new(&program)) {
+            Err(Error::InvalidImage) => return Ok(self),
+            other => other?,
+        };
+        let large = other.limits()?;
+        if large.spilled_bytes >= usual.spilled_bytes || large.max_group < Some(largest.min(max_threads)) {
+            return Ok(self);
+        }
+        log::info!(
+            "kernel {name} spills {} bytes with large registers, not {}",
+            large.spilled_bytes,
+            usual.spilled_bytes
+        );
+        Ok(other)
+    }
+
+    pub fn limits(&self) -> Result<Limits> {
         let context = &self.program.context;
         let mut largest = ze_kernel_max_group_size_properties_ext_t::default();
         let mut properties = ze_kernel_properties_t::default();
@@ -124,7 +173,8 @@ impl Kernel {
         }
         // SAFETY: the kernel is valid, and the query writes only to these two.
         unsafe { call!(context, zeKernelGetProperties(self.handle.0, &mut properties)) }?;
-        Ok((properties.maxSubgroupSize, Some(largest.maxGroupSize).filter(|&size| size != 0)))
+        let max_group = Some(largest.maxGroupSize).filter(|&size| size != 0);
+        Ok(Limits { sub_group: properties.maxSubgroupSize, max_group, spilled_bytes: properties.spillMemSize })
     }
 
     #[inline]
@@ -142,7 +192,7 @@ impl Kernel {
     pub fn set_block(&mut self, block: &[u8]) -> Result {
         let (size, bytes) = (block.len(), block.as_ptr().cast());
         if let Some(kept) = &mut self.for_backlog {
-            block.clone_into(&mut kept.block);
+            kept.remember(block);
         }
         // SAFETY: the kernel is valid, and the driver copies the bytes.
         unsafe { call!(self.program.context, zeKernelSetArgumentValue(self.handle.0, 0, size, bytes)) }
