@@ -44,23 +44,9 @@ impl Driver {
     }
 
     fn all_of(api: Api) -> Option<Vec<Self>> {
-        let mut every_type = ze_init_driver_type_desc_t { flags: u32::MAX, ..Default::default() };
-        let mut count = 0;
-        // SAFETY: these calls take no handle, and write only to the places given.
-        let handles = unsafe {
-            // A process may use only one of the two ways, and other libraries take the newer where there is one.
-            let is_new = api.zeInitDrivers(&mut count, null_mut(), &mut every_type) == ZE_RESULT_SUCCESS && count != 0;
-            (is_new || api.zeInit(0) == ZE_RESULT_SUCCESS).then_some(())?;
-            enumerate(null_mut(), |count, handles| {
-                let result = if is_new {
-                    api.zeInitDrivers(count, handles, &mut every_type)
-                } else {
-                    api.zeDriverGet(count, handles)
-                };
-                if result == ZE_RESULT_SUCCESS { Ok(()) } else { Err(translate("listing the drivers", result)) }
-            })
-        };
-        Some(handles.ok()?.into_iter().filter_map(|handle| Self::new(api, handle).ok()).collect())
+        let drivers: Vec<_> =
+            api.start_drivers().into_iter().filter_map(|handle| Self::new(api, handle).ok()).collect();
+        (!drivers.is_empty()).then_some(drivers)
     }
 
     fn new(api: Api, handle: ze_driver_handle_t) -> Result<Self> {

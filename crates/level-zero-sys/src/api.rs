@@ -71,6 +71,30 @@ impl Api {
         // SAFETY: names are asked for in the order of `SLOTS`, and each slot holds the function declared for it.
         Ok(unsafe { Self::from_addresses(|_| addresses.next().unwrap_or(null_mut())) })
     }
+
+    /// The drivers of every type that start, which may be none. A process may use either `zeInitDrivers` or
+    /// `zeDriverGet`, so this takes the newer where that finds a driver, as other libraries do.
+    pub fn start_drivers(&self) -> Vec<ze_driver_handle_t> {
+        let (mut every_type, mut count) = (ze_init_driver_type_desc_t { flags: u32::MAX, ..Default::default() }, 0);
+        // SAFETY: these calls take no handle, and the array has room for `count` of them.
+        unsafe {
+            let is_new = self.zeInitDrivers(&mut count, null_mut(), &mut every_type) == ZE_RESULT_SUCCESS && count != 0;
+            if !is_new {
+                count = 0;
+                if self.zeInit(0) != ZE_RESULT_SUCCESS || self.zeDriverGet(&mut count, null_mut()) != ZE_RESULT_SUCCESS
+                {
+                    return Vec::new();
+                }
+            }
+            let mut handles = vec![null_mut(); count as usize];
+            let result = match is_new {
+                true => self.zeInitDrivers(&mut count, handles.as_mut_ptr(), &mut every_type),
+                false => self.zeDriverGet(&mut count, handles.as_mut_ptr()),
+            };
+            handles.truncate(if result == ZE_RESULT_SUCCESS { count as usize } else { 0 });
+            handles
+        }
+    }
 }
 
 /// Opens a library for good, and checks that it exports `symbol`.

@@ -42,9 +42,6 @@ pub fn bundled_drivers() -> Result<Vec<Driver>> {
 fn drivers(api: &Api) -> Vec<Driver> {
     // SAFETY: each handle comes from `api`, and each query writes only to the places given.
     unsafe {
-        if api.zeInit(0) != ZE_RESULT_SUCCESS {
-            return Vec::new();
-        }
         let device = |handle| {
             let (mut properties, mut module, mut access, mut compute) = Default::default();
             api.zeDeviceGetProperties(handle, &mut properties);
@@ -67,7 +64,7 @@ fn drivers(api: &Api) -> Vec<Driver> {
             let devices = enumerate(|count, items| api.zeDeviceGet(handle, count, items));
             Driver { api_version, properties, devices: devices.into_iter().map(device).collect() }
         };
-        enumerate(|count, items| api.zeDriverGet(count, items)).into_iter().map(driver).collect()
+        api.start_drivers().into_iter().map(driver).collect()
     }
 }
 
