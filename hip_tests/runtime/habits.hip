@@ -12,7 +12,10 @@ __global__ void twice(int* value) { *value *= 2; }
 // Keeps a stream busy with a kernel until the end of the scope.
 struct Busy {
   volatile int* is_released = pinned<int>();
-  explicit Busy(hipStream_t stream) { spin<<<1, 1, 0, stream>>>(is_released); }
+  explicit Busy(hipStream_t stream) {
+    spin<<<1, 1, 0, stream>>>(is_released);
+    OK(hipGetLastError());
+  }
   ~Busy() { *is_released = 1; }
 };
 

@@ -10,8 +10,8 @@ use crate::{
     project::{Project, jobs},
 };
 
-/// Whether to add the programs that take too long for every run: all samples and cases as AMD's compiler builds them.
-fn is_thorough() -> bool {
+/// Whether to add what takes too long for every run, such as all samples and cases as AMD's compiler builds them.
+pub fn is_thorough() -> bool {
     std::env::var_os("HIPZE_TEST_ALL").is_some()
 }
 

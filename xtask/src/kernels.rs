@@ -87,6 +87,16 @@ pub fn of_programs(
     Ok(kernels)
 }
 
+/// The same kernels, as the runtime would give them to Intel's driver.
+pub fn adapt(project: &Project, kernels: Vec<Kernel>) -> Result<Vec<Kernel>> {
+    let compiler = compiler(project);
+    in_parallel(&kernels, |kernel| {
+        let spirv = kernel.spirv.with_extension("adapted.spv");
+        fs::write(&spirv, compile(&compiler, &Job::Adapt, &kernel.spirv).with_context(|| kernel.to_string())?)?;
+        Ok(Kernel { spirv, name: kernel.name.clone(), program: kernel.program.clone(), uses: kernel.uses })
+    })
+}
+
 pub fn compiler(project: &Project) -> PathBuf {
     project.dist.join("lib/hipze/hipze-compile")
 }

@@ -25,7 +25,7 @@ pub enum Part {
     Validated,
     /// The samples, the runtime's tests and random stream programs, with the driver acting like each of Intel's GPUs
     Like,
-    /// Intel's own driver, without hardware: it builds every kernel, and checks the samples' calls
+    /// Intel's own driver, old and current, without hardware: it builds every kernel, and checks the samples' calls
     Intel,
     /// NVIDIA's assembler, on every kernel's PTX
     Ptx,

@@ -1,4 +1,4 @@
-//! Builds kernels with the system's Level Zero driver, in a child process, since a bad module may end it.
+//! Builds kernels with Intel's Level Zero driver, in a child process, since a bad module may end it.
 
 use std::ffi::{CStr, CString};
 use std::path::PathBuf;
@@ -7,6 +7,7 @@ use std::ptr::null_mut;
 use anyhow::{Context, Result, bail, ensure};
 use level_zero_sys::*;
 
+use super::simulated::Gpu;
 use crate::kernels::Kernel;
 
 /// The runtime's flags on a device with more than 4 GiB.
@@ -14,16 +15,16 @@ pub const BUILD_FLAGS: &CStr = c"-cl-fp32-correctly-rounded-divide-sqrt -ze-opt-
 const BUILT: &str = "built";
 
 /// Each failure ends a child, so the kernels after it get another.
-pub fn build(product: &str, mut kernels: &[&Kernel]) -> Result<()> {
+pub fn build(gpu: &Gpu, mut kernels: &[&Kernel]) -> Result<()> {
     let mut failures = Vec::new();
     while !kernels.is_empty() {
-        let mut child = super::simulated(product, 600);
-        child.arg(std::env::current_exe()?).arg("intel-build").args(kernels.iter().map(|kernel| &kernel.spirv));
+        let mut child = gpu.command(std::env::current_exe()?, 600);
+        child.arg("intel-build").args(kernels.iter().map(|kernel| &kernel.spirv));
         let output = child.output()?;
         let built = String::from_utf8_lossy(&output.stdout).lines().filter(|line| *line == BUILT).count();
         let [kernel, rest @ ..] = &kernels[built..] else { break };
         let errors = String::from_utf8_lossy(&output.stderr);
-        failures.push(format!("{kernel} for {product} ({}): {}\n{errors}", kernel.spirv.display(), output.status));
+        failures.push(format!("{kernel} for {gpu} ({}): {}\n{errors}", kernel.spirv.display(), output.status));
         kernels = rest;
     }
     ensure!(failures.is_empty(), "{}", failures.concat());

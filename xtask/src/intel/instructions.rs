@@ -34,7 +34,7 @@ pub fn compare(project: &Project) -> Result<()> {
             .run()
     };
     // The benchmark launches all kernels that use warps with blocks of one row.
-    for kernel in kernels::of_programs(project, &[program], Variant::usual)? {
+    for kernel in kernels::adapt(project, kernels::of_programs(project, &[program], Variant::usual)?)? {
         build("hip", &kernel.spirv, &["-spirv_input", "-options", flags])?;
     }
     // This release of the compiler cannot read its own header for pvc at any later version of the language.
