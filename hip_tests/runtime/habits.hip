@@ -223,6 +223,20 @@ CHILD(memory_of_others) {
   twice<<<1, 1>>>(of_first);
   EXPECT(download(of_first, 1)[0] == 6 && registered[0] == 12);
   OK(hipHostUnregister(registered));
+
+  const hipMemAllocationProp on_first{hipMemAllocationTypePinned, hipMemHandleTypeNone, {hipMemLocationTypeDevice, 0}};
+  const hipMemAccessDesc for_second{{hipMemLocationTypeDevice, 1}, hipMemAccessFlagsProtReadWrite};
+  hipMemGenericAllocationHandle_t memory;
+  size_t page;
+  int* mapped;
+  OK(hipMemGetAllocationGranularity(&page, &on_first, hipMemAllocationGranularityMinimum));
+  OK(hipMemCreate(&memory, page, &on_first, 0));
+  OK(hipMemAddressReserve((void**)&mapped, page, 0, nullptr, 0));
+  OK(hipMemMap(mapped, page, 0, memory, 0));
+  OK(hipMemSetAccess(mapped, page, &for_second, 1));
+  OK(hipMemsetD32(mapped, 4, 1));
+  twice<<<1, 1>>>(mapped);
+  EXPECT(download(mapped, 1)[0] == 8);
 }
 
 CASE(a_second_device_reaches_registered_memory_and_its_peers) {

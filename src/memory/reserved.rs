@@ -168,7 +168,7 @@ impl Reserved {
             mapping.access.insert(device, flags);
             let widest = mapping.access.values().copied().max().unwrap_or(flags);
             let (read, write) = (widest != hipMemAccessFlagsProtNone, widest == hipMemAccessFlagsProtReadWrite);
-            self.reservation.protect(start, mapping.size, read, write)?;
+            self.reservation.protect(start, mapping.size, &mapping.memory.memory, read, write)?;
         }
         Ok(())
     }

@@ -317,10 +317,11 @@ impl Reservation {
         }
         mapped?;
         memory.has_been_mapped.store(true, Relaxed);
-        context.show_to_peers(&memory.device.peers, address, size).inspect_err(|_| _ = self.unmap(address, size))
+        Ok(())
     }
 
-    pub fn protect(&self, address: usize, size: usize, read: bool, write: bool) -> Result {
+    /// `memory` is what the range maps. Intel's driver maps it anew here, which the peers must learn.
+    pub fn protect(&self, address: usize, size: usize, memory: &Physical, read: bool, write: bool) -> Result {
         let access = match (read, write) {
             (_, true) => ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE,
             (true, false) => ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY,
@@ -329,7 +330,8 @@ impl Reservation {
         // SAFETY: the context is valid, and the range is reserved.
         unsafe {
             call!(self.context, zeVirtualMemSetAccessAttribute(self.context.handle.0, address as _, size, access))
-        }
+        }?;
+        self.context.show_to_peers(&memory.device.peers, address, size)
     }
 
     pub fn unmap(&self, address: usize, size: usize) -> Result {

@@ -155,15 +155,10 @@ impl Submitter {
         }
         let number = match signal {
             Some(event) => self.submit_signalling(entry, event, is_in_order)?,
-            None => self.submit_entry(entry),
+            None => self.choose_lane(&mut entry).submit(entry),
         };
         self.last.store(number, Release);
         Ok(())
-    }
-
-    #[inline]
-    fn submit_entry(&self, mut entry: Entry) -> u64 {
-        self.choose_lane(&mut entry).submit(entry)
     }
 
     fn submit_signalling(&self, mut entry: Entry, event: Arc<Event>, is_in_order: bool) -> Result<u64> {
@@ -172,7 +167,7 @@ impl Submitter {
             let mut point = lock(point);
             let mark = self.new_mark(&event, point.as_mut().and_then(|point| point.mark.take()))?;
             entry.mark = mark.clone();
-            let number = self.submit_entry(entry);
+            let number = self.choose_lane(&mut entry).submit(entry);
             *point = Some(Point { progress: self.last_lane().progress.clone(), number, mark });
             return Ok(number);
         }
@@ -186,7 +181,7 @@ impl Submitter {
         entry.mark = self.new_mark(&event, None)?;
         entry.holds.extend(event.hold());
         entry.sets = Some((event, true));
-        Ok(self.submit_entry(entry))
+        Ok(self.choose_lane(&mut entry).submit(entry))
     }
 
     fn value_gate(&self, test: ValueTest) -> Gate {

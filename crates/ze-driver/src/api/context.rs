@@ -133,7 +133,7 @@ pub fn zexHipzeContextGetFault(context: Ref<Context>, out: &mut zex_hipze_fault_
 /// All memory is resident. Strict mode remembers the call, for kernels without indirect access.
 pub fn zeContextMakeMemoryResident(context: Ref<Context>, device: Ref<Device>, address: usize, _: usize) -> Result {
     let allocation = context.driver.allocations.require(address)?;
-    let is_possible = !matches!(allocation.origin, Origin::Mapped) || allocation.is_listed_for(&device);
+    let is_possible = !matches!(allocation.origin, Origin::Mapped) || allocation.is_listed_for(&device, address);
     ensure(is_possible, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the pages are mapped for another device")?;
     allocation.resident_on.fetch_or(1 << device.index, Relaxed);
     Ok(())

@@ -179,7 +179,8 @@ impl Kernel {
         for parameter in self.spirv().parameters.iter().filter(|p| p.kind != ParameterKind::LocalPointer) {
             let value = &argument_bytes(&state.launch().arguments)[parameter.offset..][..parameter.size];
             let allocations = &self.module.context.driver.allocations;
-            for allocation in (0..value.len() / 8).filter_map(|index| allocations.find(word(value, index) as usize)) {
+            for address in (0..value.len() / 8).map(|index| word(value, index) as usize) {
+                let Some(allocation) = allocations.find(address) else { continue };
                 let code = ZE_RESULT_ERROR_INVALID_ARGUMENT;
                 let message = "a kernel gets a buffer over 4 GiB, but its module lacks the build flag for that";
                 rule(|| allocation.size <= 4 << 30 || self.module.has_large_buffers, code, message)?;
@@ -193,7 +194,7 @@ impl Kernel {
                     MemoryKind::Shared => ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED,
                 };
                 let message = "a value holds a pointer, but the kernel has no indirect access to that memory";
-                let is_covered = indirect_access & flag != 0 && allocation.is_listed_for(device);
+                let is_covered = indirect_access & flag != 0 && allocation.is_listed_for(device, address);
                 rule(|| is_covered || allocation.resident_on.load(Relaxed) >> device.index & 1 != 0, code, message)?;
             }
         }

@@ -94,11 +94,14 @@ impl Allocations {
 impl Allocation {
     /// Whether a kernel's indirect-access flags can cover it. Intel's driver keeps a table for each device: another
     /// device's memory and imported pointers are not in it, and mapped pages are only in the first device's.
-    pub fn is_listed_for(&self, device: &Device) -> bool {
+    pub fn is_listed_for(&self, device: &Device, address: usize) -> bool {
         match self.origin {
             _ if device.info.like.is_none() => true,
             Origin::Imported => false,
             Origin::Mapped => device.index == 0,
+            Origin::Reserved(ref reservation) => {
+                reservation.device_at(address).is_none_or(|it| it.index == device.index)
+            }
             _ => self.kind != MemoryKind::Device || self.device.is_none_or(|owner| owner.index == device.index),
         }
     }
