@@ -113,13 +113,14 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
 /// Each profile of the bundled driver, and the programs of `hip_tests` that it runs beside the runtime's.
 const PROFILES: [(&str, &str); 3] = [
     ("a770", "cases[.].*O2|device[.]atomics"),
-    ("b580", "stored[.]|amd[.](divergence|waiting_loops)"),
+    ("b580", "failures[.]|stored[.]|amd[.](divergence|waiting_loops)"),
     ("max", "cases[.]early_returns|device[.](faults|printf$)"),
 ];
 
 fn like_intel(project: &Project) -> Result<()> {
     for (profile, others) in PROFILES {
-        let environment = [("HIPZE_DRIVER_LIKE", profile.into()), ("HIPZE_DEVICE", "cpu".into())];
+        let environment = [("HIPZE_DRIVER_LIKE", profile), ("HIPZE_DRIVER_STRICT", "1"), ("HIPZE_DEVICE", "cpu")];
+        let environment = environment.map(|(name, value)| (name, value.into()));
         // Tests whose names have a third part choose their own driver.
         ctest_some(project, "hip_tests", &format!("^(runtime[.][a-z_]*$|{others})"), &environment)?;
         ctest_some(project, "samples", "[.]O2$", &environment)?;
