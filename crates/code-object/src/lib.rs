@@ -17,6 +17,7 @@ pub mod limits;
 pub mod manifest;
 pub mod mappings;
 pub mod module;
+pub mod ptx_abi;
 mod reader;
 pub mod symbol;
 pub mod system;

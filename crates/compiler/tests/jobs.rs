@@ -38,7 +38,7 @@ fn both_devices_take_a_plain_kernel() {
             .unwrap()
             .starts_with(b"\x7fELF")
     );
-    assert!(String::from_utf8(compiler::ptx(&spirv, 90, None).unwrap()).unwrap().contains(".entry k("));
+    assert!(String::from_utf8(compiler::ptx(&spirv, 90, None).unwrap()).unwrap().contains(".entry kernel$k("));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, CString, c_void};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use hipze_code_object::compiler;
+use hipze_code_object::{compiler, ptx_abi};
 use level_zero_sys::*;
 use smallvec::SmallVec;
 
@@ -24,6 +24,8 @@ pub struct Function {
     argument_offsets: Vec<usize>,
     /// The axis whose group count it takes as that of x, and the other way round.
     long_axis: Option<usize>,
+    /// Its variables in dynamic shared memory, which come before the launch's.
+    moved_bytes: u32,
 }
 
 impl Function {
@@ -43,7 +45,15 @@ impl Function {
                 format!("cannot load kernel {name:?}: {} {}", error.message, name_text(&log).replace('\n', " "));
             Error::new(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, cause).printed()
         })?;
-        let mut this = Self { gpu, module, function: 0, max_threads: 0, argument_offsets: Vec::new(), long_axis: None };
+        let mut this = Self {
+            gpu,
+            module,
+            function: 0,
+            max_threads: 0,
+            argument_offsets: Vec::new(),
+            long_axis: None,
+            moved_bytes: 0,
+        };
         this.function = get!(cuModuleGetFunction(module, name.as_ptr()))?;
         this.max_threads = get!(cuFuncGetAttribute(attribute::FUNCTION_MAX_THREADS_PER_BLOCK, this.function))?;
         Ok(this)
@@ -69,7 +79,8 @@ pub fn launch(launch: &Launch, stream: Handle, launchers: Option<&Launchers>) ->
     let bytes = argument_bytes(&launch.arguments);
     let mut values = SmallVec::<[*const c_void; 8]>::new();
     code.argument_offsets.iter().for_each(|&offset| values.push(bytes[offset..].as_ptr().cast()));
-    let (mut grid, block, shared_bytes) = (launch.group_count, launch.group_size, launch.dynamic_local_bytes);
+    let (mut grid, block) = (launch.group_count, launch.group_size);
+    let shared_bytes = code.moved_bytes + launch.dynamic_local_bytes;
     if let Some(axis) = code.long_axis {
         grid.swap(0, axis);
     }
@@ -100,7 +111,10 @@ impl GpuKernel {
             .map_err(|error| failure(error.to_string()))?;
         let ptx = CString::new(ptx).map_err(|error| failure(error.to_string()))?;
         let kernel = &self.source.module.kernels[self.source.index];
-        let mut function = Function::load(self.gpu, &ptx, &kernel.name, max_registers)?;
+        let name = CString::new(ptx_abi::entry_name(kernel.name.as_bytes())).expect("it has only plain characters");
+        let mut function = Function::load(self.gpu, &ptx, &name, max_registers)?;
+        function.moved_bytes =
+            ptx_abi::moved_bytes(ptx.as_bytes()).ok_or_else(|| failure("the PTX is damaged".into()))?;
         function.long_axis = long_axis;
         function.argument_offsets = kernel.parameters.iter().map(|parameter| parameter.offset).collect();
         let _entered = self.gpu.enter()?;
@@ -146,10 +160,10 @@ impl Code for GpuKernel {
     }
 
     fn resident_groups(&self, work_items: u32, dynamic_local_bytes: u32) -> Result<u32> {
-        let function = self.variant(work_items, None)?.function;
+        let code = self.variant(work_items, None)?;
+        let shared_bytes = (code.moved_bytes + dynamic_local_bytes) as usize;
         let _entered = self.gpu.enter()?;
-        let each: u32 =
-            get!(cuOccupancyMaxActiveBlocksPerMultiprocessor(function, work_items, dynamic_local_bytes as usize))?;
+        let each: u32 = get!(cuOccupancyMaxActiveBlocksPerMultiprocessor(code.function, work_items, shared_bytes))?;
         Ok(each * self.info.multiprocessors)
     }
 }

@@ -34,7 +34,8 @@ pub fn lower_indices(module: &Module) {
             Builtin::Lane => register("laneid"),
             Builtin::SubGroupSize => Value::i32(WARP_SIZE),
             Builtin::Clock => register("globaltimer"),
-            Builtin::GroupBarrier => nvvm(&builder, "barrier.cta.sync.aligned.all", &[Value::i32(0)]),
+            // Warps may meet at different barriers, which PTX leaves undefined for the aligned form.
+            Builtin::GroupBarrier => nvvm(&builder, "barrier.cta.sync.all", &[Value::i32(0)]),
             Builtin::Ballot | Builtin::Shuffle | Builtin::First | Builtin::SubGroupBarrier => continue,
         });
     }

@@ -1,7 +1,7 @@
 //! The PTX back end, on LLVM's NVPTX target.
 //!
-//! Each entry point keeps its name and its parameters, except that a work-group pointer becomes a 32-bit offset into
-//! dynamic shared memory.
+//! Each entry point keeps its parameters, except that a work-group pointer becomes a 32-bit offset into
+//! dynamic shared memory. [`ptx_abi`] has the rest.
 
 mod alignment;
 mod builtins;
@@ -9,8 +9,10 @@ mod long_grid;
 mod masks;
 mod narrow_accesses;
 mod negation;
+mod shared;
 
 use anyhow::{Result, ensure};
+use hipze_code_object::ptx_abi;
 
 use crate::{
     back::{arguments, maths},
@@ -39,8 +41,9 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     dump::after("read", &module)?;
     maths::link(&module, &machine, Some(maths::FOR_PTX))?;
     let dynamic_shared = module.add_global("dynamic_shared", Type::i8().array(0), space::SHARED).set_align(256);
+    let moved_bytes = shared::move_if_too_large(&module, &kernels, dynamic_shared);
     for kernel in &kernels {
-        wrap(&module, kernel, dynamic_shared)?;
+        wrap(&module, kernel, Builder::nowhere().offset(dynamic_shared, Value::i64(moved_bytes)))?;
     }
     if let Some(axis) = long_axis {
         long_grid::restore_coordinates(&module, axis);
@@ -55,7 +58,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     dump::after("masks", &module)?;
     module.verify()?;
     let ptx = String::from_utf8(machine.emit(&module, Output::Assembly)?)?;
-    Ok(narrow_accesses::separate(&negation::widen(&ptx)).into_bytes())
+    Ok(ptx_abi::with_moved_bytes(&narrow_accesses::separate(&negation::widen(&ptx)), moved_bytes).into_bytes())
 }
 
 fn wrap(module: &Module, kernel: &Kernel, dynamic_shared: Value) -> Result<()> {
@@ -64,7 +67,7 @@ fn wrap(module: &Module, kernel: &Kernel, dynamic_shared: Value) -> Result<()> {
     let types: Vec<_> =
         inner.value_type().parameters().into_iter().map(|ty| if ty == shared { Type::i32() } else { ty }).collect();
     let entry = module
-        .add_function(&kernel.name, Type::function(Type::void(), &types, false))
+        .add_function(&ptx_abi::entry_name(kernel.name.as_bytes()), Type::function(Type::void(), &types, false))
         .set_convention(PTX_KERNEL_CONVENTION);
     if let Some(limit) = kernel.max_work_items {
         entry.add_string_attribute("nvvm.maxntid", &limit.min(1024).to_string());
