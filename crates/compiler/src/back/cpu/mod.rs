@@ -37,6 +37,8 @@ const VECTOR_PASSES: &str = "function(mem2reg,instsimplify,simplifycfg),always-i
 
 /// Past so many vector instructions, the usual register allocator takes seconds and most values are in memory anyway.
 const HUGE_FUNCTION: usize = 8000;
+/// A huge kernel with so many loops around atomics spends its time in those, and gains little from optimised machine code.
+const MANY_WAITING_LOOPS: usize = 48;
 
 /// The lanes of a sub-group, and how they lie in the group.
 #[derive(Clone, Copy, Debug)]
@@ -71,7 +73,7 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
     for function in module.definitions() {
         walks::outline(&module, function, lanes.width, Model::vector(function == root));
     }
-    suspend::mark(root);
+    let waiting_loops = suspend::mark(root);
     for function in module.definitions() {
         records::join(&induction::split(function, lanes.width, Model::vector(function == root)), module.layout());
     }
@@ -84,7 +86,15 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
     module.verify()?;
     module.run_passes(VECTOR_PASSES, Some(&machine))?;
     dump::after("optimise", &module)?;
-    let is_huge = module.definitions().into_iter().any(|function| function.instructions().len() > HUGE_FUNCTION);
-    set_options(&["-post-RA-scheduler=false", if is_huge { "-regalloc=basic" } else { "-regalloc=greedy" }]);
+    let huge: Vec<_> = module.definitions().into_iter().filter(|it| it.instructions().len() > HUGE_FUNCTION).collect();
+    let allocator: &[_] = if huge.is_empty() {
+        &["-regalloc=greedy"]
+    } else if waiting_loops < MANY_WAITING_LOOPS {
+        &["-regalloc=basic"]
+    } else {
+        huge.into_iter().for_each(|function| _ = function.with_attributes(&["optnone", "noinline"]));
+        &["-regalloc=fast", "-optimize-regalloc=false"]
+    };
+    set_options(&[&["-post-RA-scheduler=false"], allocator].concat());
     link::shared_object(&machine.emit(&module, Output::Object)?)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::{
     builtin::Builtin,
-    ir::{Builder, Cfg, Opcode, Type, Value},
+    ir::{Builder, Cfg, Opcode, Ordering, Type, Value},
 };
 
 /// A sub-group's function takes the point at which to go on, and returns the next. Odd points are yields.
@@ -14,9 +14,9 @@ pub const DONE: u32 = u32::MAX - 1;
 const YIELD: &str = "cpu.yield";
 /// Marks a function in which an instruction [`may_wait`].
 pub const POLLS: &str = "cpu.polls";
-/// The device library's function behind `printf`. No sub-group can end its wait, and a suspension at each call would
-/// cost seconds of compiling.
-const WAITS_FOR_HOST: &str = "_GLOBAL__N_114write_for_host";
+/// The device library's functions that serve `printf` and AMD's `malloc`. They never wait for another sub-group, and a
+/// suspension at each call would cost seconds of compiling.
+const NEVER_WAITING: [&str; 2] = ["_GLOBAL__N_114write_for_host", "_GLOBAL__N_114provide_memory"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Suspension {
@@ -43,6 +43,8 @@ fn may_wait(instruction: Value) -> bool {
     match instruction.opcode() {
         Some(Opcode::LLVMLoad) => instruction.is_volatile() || instruction.is_atomic(),
         Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => instruction.is_used(),
+        // The plain loads that follow such a fence see what others have written.
+        Some(Opcode::LLVMFence) => instruction.ordering() == Ordering::LLVMAtomicOrderingAcquire,
         // The one call through a pointer is the clock's.
         Some(Opcode::LLVMCall) => instruction.called_function().is_none_or(|callee| callee.has_string_attribute(POLLS)),
         _ => false,
@@ -58,15 +60,16 @@ pub fn examine(function: Value) -> bool {
     let is_in_cycle = |block| cfg.successors[block..].iter().flatten().any(|&target| target <= block);
     polling.any(|block| {
         function.add_string_attribute(POLLS, "");
-        is_in_cycle(block) && !function.name().contains(WAITS_FOR_HOST)
+        is_in_cycle(block) && !NEVER_WAITING.iter().any(|name| function.name().contains(name))
     })
 }
 
-/// Adds the yields, and gives each suspension a block of its own.
-pub fn mark(function: Value) {
+/// Adds the yields, and gives each suspension a block of its own. Tells how many loops may wait.
+pub fn mark(function: Value) -> usize {
     let cfg = Cfg::new(function);
     let waiting = (0..cfg.blocks.len()).filter(|&block| cfg.blocks[block].instructions().into_iter().any(may_wait));
-    for index in waiting.filter_map(|block| cfg.loop_of[block]).collect::<BTreeSet<_>>() {
+    let loops: BTreeSet<_> = waiting.filter_map(|block| cfg.loop_of[block]).collect();
+    for &index in &loops {
         Builder::at_start(cfg.blocks[cfg.loops[index].header]).call_named(YIELD, Type::void(), &[]);
     }
     for call in function.instructions().into_iter().filter(|&call| Suspension::of(call).is_some()) {
@@ -75,4 +78,5 @@ pub fn mark(function: Value) {
             Builder::at_end(head).branch(head.split_before(first));
         }
     }
+    loops.len()
 }

@@ -9,6 +9,11 @@ use fixedbitset::FixedBitSet;
 
 use crate::ir::{Block, Builder, Cfg, Layout, Opcode, Value};
 
+/// Each reload after a suspension brings phis with it, in all loops around, and LLVM's time grows faster than their
+/// number. So past this many in all, the variables with several stay in the frame throughout.
+const MAX_RELOADS: usize = 600;
+const SEVERAL_RELOADS: usize = 3;
+
 /// The blocks that one scalar block became. They follow `first` in the function.
 pub struct Region {
     pub first: Block,
@@ -96,25 +101,36 @@ pub fn spill(function: Value, layout: Layout, variables: &[Value], pauses: &[Pau
         written(block, set);
     });
 
-    let (mut bytes, mut offsets) = (0u64, HashMap::new());
+    // For each variable, the suspensions that it outlives, and whether it has changed since the one before.
+    let mut outlived = vec![Vec::new(); variables.len()];
     for pause in pauses {
         let Some((leave, resume)) = cfg.index(pause.leave).zip(cfg.index(pause.resume)) else { continue };
         for number in live_in[resume].intersection(&defined_out[leave]) {
-            let (variable, ty) = (variables[number], variables[number].allocated_type());
-            let writes: Vec<_> =
-                variable.users().into_iter().filter(|&user| access(user) == Some((number, Access::Write))).collect();
-            let align = layout.align(ty).min(64);
-            let is_new = !offsets.contains_key(&number);
-            let offset = *offsets.entry(number).or_insert_with(|| {
-                bytes = bytes.next_multiple_of(align.into()) + layout.size(ty);
-                (bytes - layout.size(ty), writes.len() == 1)
-            });
-            let place = |builder: &Builder| builder.offset(frame, Value::i64(offset.0));
-            let save = |builder: Builder| builder.store(builder.load(ty, variable), place(&builder)).set_align(align);
-            // What is written in one place is saved there, and not again at each suspension in a loop.
-            if offset.1 && is_new {
-                save(Builder::after(writes[0]));
-            } else if !offset.1 && dirty_out[leave].contains(number) {
+            outlived[number].push((pause, dirty_out[leave].contains(number)));
+        }
+    }
+    let has_too_many = outlived.iter().map(Vec::len).sum::<usize>() > MAX_RELOADS;
+    let mut bytes = 0u64;
+    for (number, pauses) in outlived.into_iter().enumerate().filter(|(_, pauses)| !pauses.is_empty()) {
+        let (variable, ty) = (variables[number], variables[number].allocated_type());
+        let align = layout.align(ty).min(64);
+        let offset = bytes.next_multiple_of(align.into());
+        bytes = offset + layout.size(ty);
+        let place = |builder: &Builder| builder.offset(frame, Value::i64(offset));
+        if has_too_many && pauses.len() >= SEVERAL_RELOADS {
+            variable.users().into_iter().for_each(|user| _ = user.set_align(align));
+            variable.replace_uses(place(&Builder::after(variable)));
+            continue;
+        }
+        let save = |builder: Builder| builder.store(builder.load(ty, variable), place(&builder)).set_align(align);
+        let writes: Vec<_> =
+            variable.users().into_iter().filter(|&user| access(user) == Some((number, Access::Write))).collect();
+        // What is written in one place is saved there, and not again at each suspension in a loop.
+        if let [write] = writes[..] {
+            save(Builder::after(write));
+        }
+        for (pause, is_dirty) in pauses {
+            if writes.len() != 1 && is_dirty {
                 save(Builder::before(pause.leave.terminator().expect("the block branches to the resume block")));
             }
             let builder = Builder::at_start(pause.resume);
