@@ -1,7 +1,13 @@
 # The device language. Unoptimised code takes other paths through the compiler, so the C++ is built both ways.
-foreach(name atomics clocks faults lanes language maths printf small_types textures warps)
+foreach(name atomics clocks faults lanes language lock_step maths printf small_types textures warps)
   add_hip_test(device.${name} ${name}.hip -UNDEBUG)
 endforeach()
+add_hip_test(device.lock_step.O0 lock_step.hip -O0)
+add_hip_test(device.subnormals subnormals.hip -fgpu-flush-denormals-to-zero -DFLUSHES=true)
+add_hip_test(device.subnormals.kept subnormals.hip -fgpu-flush-denormals-to-zero -fno-gpu-flush-denormals-to-zero
+             -DFLUSHES=false)
+add_hip_test(device.entry_points entry_points.hip -fgpu-rdc)
+target_link_options(device.entry_points PRIVATE -fgpu-rdc)
 add_hip_test(device.language.O0 language.hip -O0)
 add_hip_test(device.printf.buffered printf.hip -mprintf-kind=buffered -DBUFFERED)
 

@@ -26,7 +26,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     Ok(())
 }
 
-fn may_fuse(instruction: Value) -> bool {
+pub fn may_fuse(instruction: Value) -> bool {
     instruction.fast_math() & LLVMFastMathAllowContract != 0
 }
 

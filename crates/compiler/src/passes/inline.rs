@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::{Unit, is_kernel, primitives::Primitive, space, types, walk};
+use super::{Unit, is_kernel, library, primitives::Primitive, types, walk};
 use crate::ir::{AttributeSite::Function, Opcode, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
@@ -25,17 +25,13 @@ pub fn run(unit: &mut Unit) -> Result<()> {
 }
 
 fn needs_kernel(function: Value) -> bool {
-    let is_volatile_shared = |instruction: Value| {
-        let address = walk::address(instruction).filter(|_| instruction.is_volatile());
-        address.is_some_and(|address| {
-            address.ty().address_space() != space::GLOBAL && !walk::base(address).is(Opcode::LLVMAlloca)
-        })
+    // `lock_step` looks for these in kernels. The library's own pass nothing between the lanes of a warp.
+    let orders_lanes = |instruction: Value| match walk::address(instruction) {
+        Some(address) => instruction.is_volatile() && !walk::base(address).is(Opcode::LLVMAlloca),
+        None => instruction.is(Opcode::LLVMFence) && !instruction.has_scope("singlethread"),
     };
-    // `lock_step` looks for these two in kernels.
-    let is_narrow_fence = |instruction: Value| {
-        instruction.is(Opcode::LLVMFence) && (instruction.has_scope("workgroup") || instruction.has_scope("subgroup"))
-    };
-    let needs = |at| Primitive::of(at).is_some() || is_volatile_shared(at) || is_narrow_fence(at);
+    let is_the_programs = !function.has_string_attribute(library::MARK);
+    let needs = |at| Primitive::of(at).is_some() || (is_the_programs && orders_lanes(at));
     function.instructions().into_iter().any(needs) || !walk::variables_of(function).is_empty()
 }
 

@@ -7,6 +7,9 @@ use crate::ir::{Linkage, Module};
 
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/library.bc"));
 
+/// The attribute that marks the library's functions.
+pub const MARK: &str = "hipze.library";
+
 pub fn run(unit: &mut Unit) -> Result<()> {
     link(&unit.module)
 }
@@ -19,10 +22,11 @@ pub fn open() -> Result<Module> {
 pub fn link(module: &Module) -> Result<()> {
     let library = open()?;
     library.set_target("spirv64-unknown-unknown", super::prepare::DATA_LAYOUT);
-    for function in
-        library.definitions().into_iter().filter(|function| function.linkage() == Linkage::LLVMExternalLinkage)
-    {
-        function.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
+    for function in library.definitions() {
+        function.add_string_attribute(MARK, "");
+        if function.linkage() == Linkage::LLVMExternalLinkage {
+            function.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
+        }
     }
     module.link(library).context("cannot link the device library")?;
     // Clang marks each file with a variable that nothing uses.

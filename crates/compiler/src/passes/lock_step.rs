@@ -1,14 +1,45 @@
 //! Keeps the lanes of a warp in step, as AMD's hardware does and HIP code expects.
 //!
 //! Decides which kernels need HIP's warps. In those, puts a warp barrier between two accesses through which one lane
-//! could pass a value to another: accesses to shared memory, and volatile ones to global memory.
+//! could pass a value to another: accesses to shared memory, volatile ones to global memory, and any with a fence
+//! between them. Code for AMD often has a fence where CUDA's has `__syncwarp`.
 
 use std::{collections::HashSet, hash::Hash};
 
 use anyhow::Result;
 
-use super::{Unit, primitives::Primitive, space, walk};
+use super::{Unit, primitives::Primitive, space, waiting, walk};
 use crate::ir::{Builder, Cfg, Opcode, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Step {
+    Fence,
+    /// An access to global memory, whose order only a fence keeps.
+    Plain,
+    Ordered(Access),
+}
+
+impl Step {
+    fn of(instruction: Value, has_shared: bool) -> Option<Self> {
+        if is_fence(instruction) {
+            return Some(Self::Fence);
+        }
+        let is_changeable =
+            !waiting::is_private(walk::address(instruction)?) && !instruction.has_metadata("invariant.load");
+        Access::of(instruction, has_shared).map(Self::Ordered).or(is_changeable.then_some(Self::Plain))
+    }
+
+    fn conflicts_with(self, earlier: Self) -> bool {
+        match (self, earlier) {
+            (Self::Ordered(this), Self::Ordered(earlier)) => this.conflicts_with(earlier),
+            _ => (self == Self::Fence) != (earlier == Self::Fence),
+        }
+    }
+}
+
+fn is_fence(instruction: Value) -> bool {
+    waiting::is_fence(instruction) && !instruction.has_scope("singlethread")
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Access {
@@ -54,17 +85,14 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     for (function, kernel) in unit.kernels() {
         let is_shared = |variable: &Value| variable.ty().address_space() == space::SHARED;
         let has_shared = walk::variables_of(function).iter().any(is_shared);
-        let needs_warps = |instruction: Value| match walk::address(instruction).map(|at| at.ty().address_space()) {
-            Some(space::SHARED) => instruction.is_volatile(),
-            Some(space::GENERIC) => instruction.is_volatile() && has_shared,
-            // Code for AMD often has a fence where CUDA's has `__syncwarp`.
-            _ if instruction.is(Opcode::LLVMFence) => has_shared && !instruction.has_scope("singlethread"),
-            _ => Primitive::of(instruction).is_some_and(Primitive::needs_warps),
+        let needs_warps = |instruction: Value| match walk::address(instruction) {
+            Some(address) => instruction.is_volatile() && !waiting::is_private(address),
+            None => is_fence(instruction) || Primitive::of(instruction).is_some_and(Primitive::needs_warps),
         };
         kernel.linear |= function.instructions().into_iter().any(needs_warps);
         // The translator places its barriers itself, where all lanes reach them.
         if kernel.linear && !kernel.translated {
-            separate(function, |instruction| Access::of(instruction, has_shared), Access::conflicts_with);
+            separate(function, |instruction| Step::of(instruction, has_shared), Step::conflicts_with);
         }
     }
     Ok(())

@@ -26,7 +26,9 @@ pub mod recursion;
 mod refuse;
 mod resources;
 mod stack_slots;
+pub mod subnormals;
 mod types;
+mod uninitialised;
 mod unrolling;
 pub mod variables;
 mod verify;
@@ -73,8 +75,10 @@ type Pass = fn(&mut Unit) -> Result<()>;
 
 const PASSES: &[(&str, Pass)] = &[
     ("prepare", prepare::run),
+    ("subnormals", subnormals::mark),
     ("printf", printf::run),
     ("library", library::run),
+    ("uninitialised", uninitialised::run),
     ("primitives", primitives::run),
     ("simplify", optimise::simplify),
     ("refuse", refuse::run),
@@ -89,6 +93,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("variables", variables::run),
     ("large-loops", unrolling::keep_large_loops),
     ("tidy", optimise::tidy),
+    ("flushes", subnormals::expand),
     ("waiting", waiting::run),
     ("lock-step", lock_step::run),
     ("resources", resources::run),

@@ -4,7 +4,7 @@
 use anyhow::Result;
 use hipze_code_object::convention::{Fault, MAX_BLOCK_THREADS, WARP_SIZE};
 
-use super::{FUNCTION_CONVENTION, Unit, space};
+use super::{FUNCTION_CONVENTION, Unit, space, subnormals};
 use crate::ir::{AttributeSite, Builder, Module, Ordering, Type, Value};
 
 const PREFIX: &str = "__hipze_";
@@ -124,7 +124,7 @@ pub fn call_truncation(builder: &Builder, value: Value, to: Type, signed: bool) 
     call_pure(builder, &name, to, &[value])
 }
 
-fn call_pure(builder: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
+pub fn call_pure(builder: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
     let call = builder.call_named(name, result, arguments);
     describe(call.callee());
     call
@@ -153,7 +153,10 @@ pub fn conversion(function: &str) -> Option<(&str, bool)> {
 }
 
 pub fn is_known(function: &str) -> bool {
-    Primitive::named(function).is_some() || opencl_name(function).is_some() || conversion(function).is_some()
+    Primitive::named(function).is_some()
+        || subnormals::is_marker(function)
+        || opencl_name(function).is_some()
+        || conversion(function).is_some()
 }
 
 /// The value of LLVM's `memory` attribute for a function that touches none, only its arguments', or only memory that

@@ -39,7 +39,8 @@ pub fn run(unit: &mut Unit) -> Result<()> {
                 Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => {
                     let may_be_host =
                         matches!(instruction.operand(0).ty().address_space(), space::GLOBAL | space::GENERIC);
-                    uses.system_atomics |= may_be_host && instruction.has_scope("");
+                    // Machine code does not say which of its atomics need that scope.
+                    uses.system_atomics |= !kernel.translated && may_be_host && instruction.has_scope("");
                 }
                 _ => {}
             }

@@ -1,35 +1,81 @@
-//! Finds loops that wait for another warp with a plain load, and makes that load volatile.
+//! Finds loops that may wait for another warp with a plain load, and sees to it that they end.
 //!
 //! Such code has a data race, but works on AMD: a fence, a sleep or an `asm volatile` in the loop makes its compiler
 //! repeat the load. Our devices' compilers do not see all of those, and the CPU lets other warps run only at a poll.
+//! So where a loop plainly waits, its loads become volatile. One that only might, and is more likely a search, keeps its
+//! cached loads, and gets a fence once in many rounds.
 
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
 use super::{Unit, primitives::Primitive, space, walk};
-use crate::ir::{Cfg, Loop, Opcode::*, Ordering, Value};
+use crate::ir::{Builder, Cfg, Loop, Opcode::*, Ordering, Type, Value};
+
+/// The metadata that marks the fences of [`refresh`].
+const REFRESH: &str = "hipze.refresh";
+const ROUNDS_PER_REFRESH: u32 = 256;
 
 /// This must come before `lock_step`, whose barriers would hide a sleep.
 pub fn run(unit: &mut Unit) -> Result<()> {
     let is_translated = unit.manifest.kernels.iter().any(|kernel| kernel.translated);
     for function in unit.module.definitions() {
-        let cfg = Cfg::new(function);
-        for body in Body::all(&cfg).filter(|body| body.has_own_fence(is_translated)) {
-            // All that a translated kernel still calls is the device library's.
-            let reads = if is_translated { body.deciding_reads() } else { with_callees(&body.deciders()) };
-            reads.into_iter().for_each(repeat);
+        let (cfg, mut doubtful) = (Cfg::new(function), Vec::new());
+        for body in Body::all(&cfg) {
+            let fences: Vec<_> = with_callees(&body.instructions).into_iter().filter(|&it| is_fence(it)).collect();
+            if body.has_own_fence(&fences, is_translated) {
+                // All that a translated kernel still calls is the device library's.
+                let reads = if is_translated { body.deciding_reads() } else { with_callees(&body.deciders()) };
+                reads.into_iter().for_each(repeat);
+            } else if !is_translated && (!fences.is_empty() || !unit.optimise) {
+                // A barrier makes AMD's compiler repeat a load too, and unoptimised code repeats them all.
+                doubtful.extend(body.may_miss_a_write().then_some(body.span));
+            }
         }
+        refresh(&cfg, &doubtful);
     }
     Ok(())
 }
 
+/// Whether an instruction is a fence of the program's own.
+pub fn is_fence(instruction: Value) -> bool {
+    instruction.is(LLVMFence) && !instruction.has_metadata(REFRESH)
+}
+
+/// Gives each of these loops an acquiring fence in one of so many rounds. That keeps its loads inside it, drops what a
+/// GPU has cached, and lets the CPU run other warps.
+pub fn refresh(cfg: &Cfg, loops: &[Loop]) {
+    let count_rounds = |each: &Loop| {
+        let builder = Builder::at_start(cfg.blocks[each.header]);
+        let before = builder.phi(Type::i32(), &[]);
+        let rounds = builder.add(before, Value::i32(1));
+        for &from in &cfg.predecessors[each.header] {
+            before.add_incoming(if each.contains(from) { rounds } else { Value::i32(0) }, cfg.blocks[from]);
+        }
+        builder.is_zero(builder.urem(rounds, Value::i32(ROUNDS_PER_REFRESH)))
+    };
+    // Splitting a block outdates the graph.
+    for is_due in loops.iter().map(count_rounds).collect::<Vec<_>>() {
+        let header = is_due.block();
+        let (rest, due) =
+            (header.split_before(is_due.next().expect("the block goes on")), header.append_after("refresh"));
+        Builder::at_end(header).branch_if(is_due, due, rest).set_branch_weights(&[1, ROUNDS_PER_REFRESH]);
+        let builder = Builder::at_end(due);
+        builder.fence(Ordering::LLVMAtomicOrderingAcquire).set_scope("device").set_metadata(REFRESH, &[]);
+        builder.branch(rest);
+    }
+}
+
+/// Whether an instruction is a plain load of memory that other warps can change.
+pub fn is_plain_load(read: Value) -> bool {
+    let is_marked = || read.is_atomic() || read.is_volatile() || read.has_metadata("invariant.load");
+    read.is(LLVMLoad) && !is_marked() && !is_private(read.operand(0))
+}
+
 /// Makes a plain read of memory that other warps can change volatile.
 fn repeat(read: Value) {
-    if read.is(LLVMLoad) {
-        if !read.is_atomic() && !read.has_metadata("invariant.load") && !is_private(read.operand(0)) {
-            read.set_volatile(true);
-        }
+    if is_plain_load(read) {
+        read.set_volatile(true);
     } else if matches!(walk::intrinsic(read).as_deref(), Some("llvm.memcpy" | "llvm.memmove"))
         && !is_private(read.operand(1))
     {
@@ -52,7 +98,7 @@ fn with_callees(instructions: &[Value]) -> Vec<Value> {
 /// A loop, with its inner loops.
 pub struct Body<'a> {
     cfg: &'a Cfg,
-    span: Loop,
+    pub span: Loop,
     pub instructions: Vec<Value>,
 }
 
@@ -66,7 +112,7 @@ impl<'a> Body<'a> {
 
     /// Barriers bring fences with them. From source those are for one thread, as a sleep's is. In machine code they can
     /// also be releases.
-    fn has_own_fence(&self, is_translated: bool) -> bool {
+    fn has_own_fence(&self, fences: &[Value], is_translated: bool) -> bool {
         let is_barrier = |&it: &Value| matches!(Primitive::of(it), Some(Primitive::Barrier | Primitive::WarpBarrier));
         let has_barrier = self.instructions.iter().any(is_barrier);
         let is_own = |fence: Value| match is_translated {
@@ -75,7 +121,14 @@ impl<'a> Body<'a> {
             }
             false => !fence.has_scope("singlethread"),
         };
-        with_callees(&self.instructions).into_iter().any(|it| it.is(LLVMFence) && (!has_barrier || is_own(it)))
+        fences.iter().any(|&fence| !has_barrier || is_own(fence))
+    }
+
+    /// Whether a plain load has a say in when the loop ends, and no barrier of the loop brings it up to date.
+    fn may_miss_a_write(&self) -> bool {
+        let has_barrier = self.instructions.iter().any(|&it| Primitive::of(it) == Some(Primitive::Barrier));
+        let is_fresh = |load: Value| has_barrier && load.operand(0).ty().address_space() == space::SHARED;
+        with_callees(&self.deciders()).into_iter().any(|read| is_plain_load(read) && !is_fresh(read))
     }
 
     /// The loads and atomics of the loop that have a say in when it ends. Private memory is left out.

@@ -22,7 +22,11 @@ const AMD_ONLY: &str = "--offload-arch=* --no-offload-arch=* --amdgpu-target=* -
     -mno-cumode -mno-wavefrontsize64 -munsafe-fp-atomics -mno-unsafe-fp-atomics -mamdgpu-* -mno-amdgpu-* -mxnack \
     -mno-xnack -msram-ecc -mno-sram-ecc -mtgsplit -mno-tgsplit -mcode-object-version=* -mprintf-kind=hostcall \
     -parallel-jobs=* --offload-new-driver -foffload-lto* -fgpu-sanitize -fno-gpu-sanitize -use-sharedlib -nogpulib \
-    -nogpuinc -fgpu-flush-denormals-to-zero -fno-gpu-flush-denormals-to-zero -fcuda-flush-denormals-to-zero";
+    -nogpuinc";
+
+/// Options that turn the flushing of subnormal `float`s on or off.
+const DENORMAL_MODES: &str = "-fgpu-flush-denormals-to-zero -fno-gpu-flush-denormals-to-zero \
+    -fcuda-flush-denormals-to-zero -fno-cuda-flush-denormals-to-zero";
 
 /// Options after which clang does not link.
 const WITHOUT_LINKING: &str = "-c -S -E -M -MM -fsyntax-only --precompile --analyze --cuda-device-only \
@@ -64,13 +68,15 @@ pub struct Request {
     pub personality: Personality,
     pub items: Vec<Item>,
     pub warnings: Vec<String>,
+    pub flushes_denormals: bool,
     /// The last `-x`.
     language: Option<String>,
 }
 
 impl Request {
     pub fn parse(personality: Personality, words: Vec<OsString>) -> Result<Self> {
-        let mut request = Self { personality, items: Vec::new(), warnings: Vec::new(), language: None };
+        let mut request =
+            Self { personality, items: Vec::new(), warnings: Vec::new(), flushes_denormals: false, language: None };
         request.extend(words)?;
         Ok(request)
     }
@@ -92,6 +98,7 @@ impl Request {
                 _ if let Some(threads) = text.strip_prefix("--gpu-max-threads-per-block=") => {
                     self.flags(&["-UHIPZE_MAX_THREADS", &format!("-DHIPZE_MAX_THREADS={threads}")]);
                 }
+                _ if matches(DENORMAL_MODES, &text) => self.set_denormal_mode(&text),
                 _ if matches(AMD_ONLY, &text) => {}
                 _ if let Some(option) = WITH_VALUE.split(' ').find(|option| *option == text) => {
                     self.pair(option, value()?);
@@ -119,9 +126,15 @@ impl Request {
             "-Xarch_device" => matches(AMD_ONLY, &text),
             _ => false,
         };
-        if !is_amd_only {
+        if option == "-Xarch_device" && matches(DENORMAL_MODES, &text) {
+            self.set_denormal_mode(&text);
+        } else if !is_amd_only {
             self.items.push(Item::Pair(option, value));
         }
+    }
+
+    fn set_denormal_mode(&mut self, flag: &str) {
+        self.flushes_denormals = !flag.starts_with("-fno-");
     }
 
     fn set_language(&mut self, language: &str) {

@@ -75,6 +75,10 @@ pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsStr
             for (_, off) in HOST_ONLY.iter().filter(|(patterns, _)| request.has(patterns)) {
                 line.add([&"-Xarch_device", off]);
             }
+            // Clang passes this on only for the targets that it knows to have such a mode.
+            if request.flushes_denormals {
+                line.add([&"-Xarch_device", &"-Wp,-fdenormal-fp-math-f32=preserve-sign"]);
+            }
             // Device code has no assembly form before our compiler has seen it.
             if request.has("-S") && request.has("--cuda-device-only --offload-device-only") {
                 line.add([&"-emit-llvm"]);

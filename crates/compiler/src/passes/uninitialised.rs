@@ -1,0 +1,36 @@
+//! Lets a variable that only some lanes have set be passed to a function.
+//!
+//! ```text
+//! unsigned ticket;
+//! if (lane == 0) ticket = atomicAdd(counter, 1);
+//! ticket = __shfl(ticket, 0);
+//! ```
+//!
+//! Clang marks arguments and results `noundef`, from which LLVM would conclude that every lane takes the branch. AMD's
+//! headers exempt the shuffles with `maybe_undef`, and its built-ins have no such mark. Ours are ordinary functions, as
+//! are the wrappers that programs put around them, so the mark goes everywhere.
+
+use anyhow::Result;
+
+use super::Unit;
+use crate::ir::{AttributeSite, Opcode, Value};
+
+pub fn run(unit: &mut Unit) -> Result<()> {
+    let unmark = |value: Value, count| {
+        for site in (0..count).map(AttributeSite::Parameter).chain([AttributeSite::Result]) {
+            value.remove_attribute(site, "noundef");
+        }
+    };
+    for function in unit.module.functions() {
+        unmark(function, function.value_type().parameters().len());
+    }
+    for instruction in unit.instructions() {
+        match instruction.opcode() {
+            Some(Opcode::LLVMCall) => unmark(instruction, instruction.arguments().len()),
+            // The load of a `bool` or an enumeration has it too.
+            Some(Opcode::LLVMLoad) => instruction.clear_metadata("noundef"),
+            _ => {}
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,88 @@
+// What counts on a warp's lanes being in step: variables that only one lane sets, and memory that lanes pass values through.
+#include <hip/hip_cooperative_groups.h>
+#include <hip/hip_fp16.h>
+
+#include "harness.h"
+
+namespace cg = cooperative_groups;
+
+// Each of two warps takes one ticket, in its lane `leader`.
+template <class Value, class Spread> void one_ticket_a_warp(int leader, Spread spread, int line = __builtin_LINE()) {
+  int* counters = device_zeros<int>(2);
+  const auto got = on_device(1, 64, [=] __device__(int id) {
+    Value ticket;
+    if (id % 32 == leader) ticket = Value(atomicAdd(counters + id / 32, 1) + 5);
+    return long(float(spread(ticket)));
+  });
+  expect_each(got, [](int) { return 5; }, line);
+  expect_each(download(counters, 2), [](int) { return 1; }, line);
+}
+
+template <class... Values> void plain_shuffles() {
+  (one_ticket_a_warp<Values>(3, [] __device__(Values& value) { return __shfl(value, 3); }), ...);
+}
+
+CASE(shuffles_of_each_type) { plain_shuffles<short, int, unsigned, long, unsigned long long, float, __half>(); }
+
+template <class Value> __device__ __attribute__((noinline)) Value from_first(Value value) { return __shfl(value, 0); }
+
+struct Pair {
+  int first, unset;
+  Pair() = default;
+  __device__ Pair(int value) : first(value) {}
+  __device__ operator float() const { return first; }
+};
+
+CASE(each_way_to_another_lane) {
+  one_ticket_a_warp<int>(0, [] __device__(int value) { return from_first(value); });
+  one_ticket_a_warp<int>(0, [] __device__(int& value) { return __shfl_sync(~0ull, value, 0); });
+  one_ticket_a_warp<int>(0, [] __device__(int& value) { return __shfl(__shfl_up(value, 1), 1); });
+  one_ticket_a_warp<int>(9, [] __device__(int& value) { return __shfl(__shfl_down(value, 2), 7); });
+  one_ticket_a_warp<int>(9, [] __device__(int& value) { return __shfl(__shfl_xor(value, 8), 1); });
+  one_ticket_a_warp<int>(0, [] __device__(int& value) { return __builtin_amdgcn_readfirstlane(value); });
+  one_ticket_a_warp<int>(4, [] __device__(int& value) { return __builtin_amdgcn_readlane(value, 4); });
+  one_ticket_a_warp<int>(4, [] __device__(int& value) { return __builtin_amdgcn_ds_bpermute(16, value); });
+  one_ticket_a_warp<int>(2, [] __device__(int& value) { return cg::tiled_partition<32>(cg::this_thread_block()).shfl(value, 2); });
+  one_ticket_a_warp<Pair>(2, [] __device__(Pair& value) { return __shfl_sync(~0ull, value, 2); });
+}
+
+__device__ __attribute__((noinline)) void add_neighbour(volatile int* cell, int reach) { *cell = *cell + cell[reach]; }
+
+// The block's rows are short, so a warp spans several. None of these kernels has a warp function or shared memory.
+template <class Sum> void sums_a_warp(Sum sum, int line = __builtin_LINE()) {
+  int* cells = device_zeros<int>(64);
+  const auto got = on_device(1, dim3(4, 8), [=] __device__(int id) { return sum(cells + id, id); });
+  expect_each(std::vector{got[0]}, [](int) { return 528; }, line);
+}
+
+CASE(global_memory_between_lanes) {
+  sums_a_warp([] __device__(volatile int* cell, int id) {
+    *cell = id + 1;
+    for (int reach = 16; reach > 0; reach /= 2) add_neighbour(cell, reach);
+    return int(*cell);
+  });
+  sums_a_warp([] __device__(int* cell, int id) {
+    *cell = id + 1;
+    for (int reach = 16; reach > 0; reach /= 2) {
+      __threadfence_block();
+      if (id < reach) *cell += cell[reach];
+    }
+    return *cell;
+  });
+}
+
+// Each warp has a barrier of its own, and the two meet there.
+CASE(warps_at_different_barriers) {
+  const auto got = on_device(1, 64, [] __device__(int id) {
+    __shared__ int cells[64];
+    if (id < 32) {
+      cells[id] = id;
+      __syncthreads();
+      return cells[id + 32] + 1;
+    }
+    cells[id] = 2 * id;
+    __syncthreads();
+    return 3 * cells[id - 32];
+  });
+  expect_each(got, [](int id) { return id < 32 ? 2 * (id + 32) + 1 : 3 * (id - 32); });
+}
