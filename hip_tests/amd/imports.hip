@@ -1,9 +1,5 @@
 // What `amdgcnspirv` leaves to its reader: arguments, variables, dynamic shared memory, the heap, printf and assert.
-#include <unistd.h>
-
-#include <string>
-
-#include "check.h"
+#include "amd/printed.h"
 
 struct alignas(32) Aligned { char tag; float4 vector; int* out; };
 struct Shape { __device__ virtual int corners() { return 0; } };
@@ -25,18 +21,7 @@ __global__ __launch_bounds__(64) void mixed(bool negate, Aligned aligned, short 
 
 __global__ void failing(int zero) { assert(zero == 1); }
 
-// What a stream of the process is given while `run` runs.
-template <class Run> std::string captured(FILE* stream, Run run) {
-  FILE* file = std::tmpfile();
-  const int saved = dup(fileno(stream));
-  dup2(fileno(file), fileno(stream));
-  run();
-  std::fflush(stream);
-  dup2(saved, fileno(stream));
-  std::string text(4096, 0);
-  text.resize(pread(fileno(file), text.data(), text.size(), 0));
-  return text;
-}
+__global__ void long_list() { printf(SEVENTY(CONVERSION) "\n" SEVENTY(ARGUMENT)); }
 
 int main() {
   const int hundred = 100;
@@ -50,6 +35,10 @@ int main() {
   const auto got = download(aligned.out, 65);
   for (int id = 0; id < 64; id++) EXPECT(got[id] == -(2 * (63 - id) + id % 2 * 4 + 112));
   EXPECT(got[64] == 13);
+  EXPECT(captured(stdout, [] {
+    long_list<<<1, 1>>>();
+    OK(hipDeviceSynchronize());
+  }) == std::string(70, '1') + "\n");
   mixed<<<1, 65, 512>>>(true, aligned, 2);
   EXPECT(hipGetLastError() == hipErrorLaunchFailure);
 

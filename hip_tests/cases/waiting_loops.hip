@@ -32,7 +32,7 @@ __global__ void poll_and_count(int* cells) {
   atomicAdd(cells, 1);
 }
 
-enum Pause { block_fence, device_fence, nap, clobber, global_clobber, fence_and_barrier };
+enum Pause { block_fence, device_fence, nap, clobber, global_clobber, fence_and_barrier, warp_barrier };
 
 // The load is a plain one, and only the pause makes the compiler repeat it.
 template <Pause pause> __global__ void poll_plainly(int* cells) {
@@ -46,16 +46,32 @@ template <Pause pause> __global__ void poll_plainly(int* cells) {
     return;
   }
   for (int rounds = 0; !flag; spins[lane]++) {
-    // In machine code, only the lack of such a write shows that form to be a wait.
-    if (pause != global_clobber) cells[64 + lane] = ++rounds;
+    cells[64 + lane] = ++rounds;
     if (pause == block_fence) __threadfence_block();
     if (pause == device_fence) __threadfence();
     if (pause == nap) __builtin_amdgcn_s_sleep(1);
     if (pause == clobber || pause == global_clobber) asm volatile("" ::: "memory");
+    if (pause == warp_barrier) __builtin_amdgcn_wave_barrier();
     if (pause == fence_and_barrier) __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent"), __builtin_amdgcn_wave_barrier();
   }
   cells[64 + lane] = spins[lane ^ 1];
   atomicAdd(cells, flag);
+}
+
+// In machine code these look like searches, as the address moves.
+template <int form> __global__ void poll_here_and_there(int* cells) {
+  int *flags = cells + 1, at = 0;
+  if (__builtin_amdgcn_readfirstlane(threadIdx.x) != 0) {
+    if (threadIdx.x < 35) atomicExch(flags + threadIdx.x - 32, 1);
+    return;
+  }
+  if (form == 0)
+    for (; at < 3; at += flags[at] != 0) asm volatile("" ::: "memory");
+  if (form == 1)
+    for (at = threadIdx.x; !flags[at]; at = (at + 1) % 37) asm volatile("" ::: "memory");
+  if (form == 2)
+    for (long tries = 0; tries < 1l << 40 && !flags[at]; at = ++tries % 5) __builtin_amdgcn_wave_barrier();
+  atomicAdd(cells, flags[at % 3]);
 }
 
 #define APART __device__ __attribute__((noinline))
@@ -96,5 +112,7 @@ int main() {
   check(poll_plainly<clobber>, 1);
   check(poll_plainly<global_clobber>, 1);
   check(poll_plainly<fence_and_barrier>, 1);
+  check(poll_plainly<warp_barrier>, 1);
+  for (auto kernel : {poll_here_and_there<0>, poll_here_and_there<1>, poll_here_and_there<2>}) check(kernel, 1);
   for (auto kernel : {poll_from_afar<0>, poll_from_afar<1>, poll_from_afar<2>, poll_from_afar<3>}) check(kernel, 1);
 }

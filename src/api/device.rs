@@ -254,7 +254,9 @@ fn hipDeviceSetLimit(limit: u32, value: usize) -> Result {
     let (setting, most, is_fixed) = match limit {
         hipLimitStackSize => (&mut settings.stack_bytes, MAX_STACK_BYTES, false),
         hipLimitPrintfFifoSize => (&mut settings.printf_bytes, most, session.records.get().is_some()),
-        hipLimitMallocHeapSize => (&mut settings.heap_bytes, most, session.heap.get().is_some()),
+        hipLimitMallocHeapSize => {
+            (&mut settings.heap_bytes, most, session.heap.get().or(session.amd_heap.get()).is_some())
+        }
         _ => return Err(unknown_limit(limit)),
     };
     valid(value <= most)?;

@@ -39,6 +39,8 @@ pub struct Session {
     pub has_crossed: AtomicBool,
     pub records: OnceLock<Records>,
     pub heap: OnceLock<ze::Memory>,
+    /// The heap of translated kernels, which bring AMD's `malloc` with them.
+    pub amd_heap: OnceLock<ze::Memory>,
     utility: Mutex<Option<Arc<Queue>>>,
     lists_made: AtomicU32,
     /// What a kernel reported. It stays until a reset.
@@ -63,6 +65,7 @@ impl Session {
             has_crossed: AtomicBool::new(false),
             records: OnceLock::new(),
             heap: OnceLock::new(),
+            amd_heap: OnceLock::new(),
             utility: Mutex::new(Rank::Device, None),
             lists_made: AtomicU32::new(0),
             fault: OnceLock::new(),

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use hipze_code_object::compiler;
-use hipze_code_object::convention::{MAX_EXTRA_STACK_BYTES, Table, WARP_SIZE};
+use hipze_code_object::convention::{MAX_EXTRA_STACK_BYTES, Table, WARP_SIZE, amd_heap_header_bytes};
 use hipze_code_object::manifest::{self, Segment};
 use hipze_code_object::variant::Variant;
 
@@ -228,10 +228,8 @@ impl Instance {
                 set(lane, offset_of!(Table, clock_khz), &[session.device.hardware.clock_khz.into()])?;
             }
             if kernel.uses.heap {
-                let heap = get_or_try(&session.heap, || {
-                    let heap = session.device_memory(settings.heap_bytes.max(1))?;
-                    lane.list().fill(heap.address, &[0], heap.size).map(|()| heap)
-                })?;
+                let slot = if kernel.translated { &session.amd_heap } else { &session.heap };
+                let heap = get_or_try(slot, || make_heap(session, lane, settings.heap_bytes, kernel.translated))?;
                 set(lane, offset_of!(Table, heap), &[heap.address as u64, heap.size as u64])?;
             }
             Ok(())
@@ -245,6 +243,15 @@ impl Drop for Instance {
             segment.withdraw();
         }
     }
+}
+
+/// AMD's heap starts at the limit, grows on demand, and gives each of 16 classes of size a slab of 2 MiB. A kernel cannot
+/// make ours grow, so it has room to spare.
+fn make_heap(session: &Session, lane: &mut Lane, limit: usize, is_for_amd: bool) -> Result<ze::Memory> {
+    let spare = (session.device.hardware.memory_bytes / 32).clamp(64 << 20, 1 << 30);
+    let heap = session.device_memory(if is_for_amd { limit.saturating_add(spare) } else { limit.max(1) })?;
+    let zeroed = if is_for_amd { amd_heap_header_bytes(heap.size) } else { heap.size };
+    lane.list().fill(heap.address, &[0], zeroed).map(|()| heap)
 }
 
 fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {

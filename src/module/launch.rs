@@ -1,7 +1,7 @@
 //! Launches. Each queue has kernel objects of its own, found under the lock that a launch takes anyway, so a warm
 //! launch allocates nothing and tells the driver only what has changed.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use hipze_code_object::convention::{AmdGridState, GRID_SYNC_BYTES, GridState};
 use hipze_code_object::manifest::{self, Hidden};
@@ -13,7 +13,7 @@ use super::instance::Program;
 use super::{Function, Module};
 use crate::config::CONFIG;
 use crate::device::Session;
-use crate::error::{Error, Result, ensure, valid};
+use crate::error::{Error, Result, ensure, tell, valid};
 use crate::graph::{KernelWork, Work, capture};
 use crate::memory;
 use crate::queue::Lane;
@@ -281,8 +281,17 @@ impl<'a> Launch<'a> {
         }
         let GridState { multi_arrivals, threads_before, all_threads, grid_rank, grid_count, arrivals } =
             self.among_grids.copied().unwrap_or_default();
-        // Translated atomics reach only their own GPU, so a barrier of all grids must fault there rather than hang.
-        let multi_arrivals = if session.device.hardware.is_gpu && grid_count > 1 { 0 } else { multi_arrivals };
+        // AMD's barrier of all grids counts with atomics in host memory, which GPUs cannot share. It must fault, not hang.
+        let spans_gpus = session.device.hardware.is_gpu && grid_count > 1;
+        if spans_gpus {
+            static TOLD: Once = Once::new();
+            TOLD.call_once(|| {
+                tell(
+                    "in AMD machine code, a barrier of several GPUs' grids ends the kernel with hipErrorIllegalAddress",
+                )
+            });
+        }
+        let multi_arrivals = if spans_gpus { 0 } else { multi_arrivals };
         let blocks = self.blocks() as u64;
         let state =
             AmdGridState { multi_arrivals, grid_rank, grid_count, threads_before, all_threads, arrivals, blocks };

@@ -1,7 +1,7 @@
 //! Formats a kernel's `printf` with the C library's, one conversion at a time, and writes it to the C streams, so
 //! that it mixes with the host's output in order.
 
-use std::ffi::{CString, c_char, c_int};
+use std::ffi::{CStr, CString, c_char, c_int};
 
 #[derive(Clone, Copy)]
 pub enum Item<'a> {
@@ -27,14 +27,34 @@ pub fn flush() {
     unsafe { libc::fflush(stdout) };
 }
 
-/// The first item is the format. A conversion that is malformed or lacks its argument comes out as it stands.
+/// The first item is the format.
 pub fn format(items: &[Item]) -> Vec<u8> {
     let [Item::Text(format), arguments @ ..] = items else { return Vec::new() };
-    let (mut rest, mut arguments, mut output) = (*format, arguments.iter().copied(), Vec::new());
+    let mut arguments = arguments.iter().copied();
+    format_with(format, |_| arguments.next())
+}
+
+/// The same for a format and arguments that follow each other in whole words, with each string in place.
+pub fn format_packed<'a>(mut words: &'a [u8]) -> Vec<u8> {
+    let mut next = |is_text: bool| -> Option<Item<'a>> {
+        if !is_text {
+            return Some(Item::Value(u64::from_le_bytes(words.split_off(..8)?.try_into().ok()?)));
+        }
+        let text = CStr::from_bytes_until_nul(words).ok()?.to_bytes();
+        words.split_off(..(text.len() + 1).next_multiple_of(8)).map(|_| Item::Text(text))
+    };
+    let Some(Item::Text(format)) = next(true) else { return Vec::new() };
+    format_with(format, next)
+}
+
+/// `next` gives each argument, and is told whether that should be a string. A conversion that is malformed or lacks its
+/// argument comes out as it stands.
+fn format_with<'a>(format: &[u8], mut next: impl FnMut(bool) -> Option<Item<'a>>) -> Vec<u8> {
+    let (mut rest, mut output) = (format, Vec::new());
     while let Some((&byte, after)) = rest.split_first() {
         rest = after;
         let mut specification = rest;
-        if byte == b'%' && convert(&mut specification, &mut arguments, &mut output).is_some() {
+        if byte == b'%' && convert(&mut specification, &mut next, &mut output).is_some() {
             rest = specification;
         } else {
             output.push(byte);
@@ -44,14 +64,14 @@ pub fn format(items: &[Item]) -> Vec<u8> {
 }
 
 /// Takes one conversion, without its `%`, off the front of `text`.
-fn convert<'a>(text: &mut &[u8], arguments: &mut impl Iterator<Item = Item<'a>>, output: &mut Vec<u8>) -> Option<()> {
+fn convert<'a>(text: &mut &[u8], next: &mut impl FnMut(bool) -> Option<Item<'a>>, output: &mut Vec<u8>) -> Option<()> {
     fn take<'t>(text: &mut &'t [u8], allowed: &[u8]) -> &'t str {
         let count = text.iter().take_while(|byte| allowed.contains(byte)).count();
         str::from_utf8(text.split_off(..count).unwrap_or_default()).unwrap_or_default()
     }
     let mut number = |text: &mut &[u8]| match take(text, b"*") {
         "" => Some(take(text, b"0123456789").parse().map_or(0, |number: i64| number.min(MAX_WIDTH))),
-        _ => Some(i64::from(value(arguments.next()?) as i32).clamp(-MAX_WIDTH, MAX_WIDTH)),
+        _ => Some(i64::from(value(next(false)?) as i32).clamp(-MAX_WIDTH, MAX_WIDTH)),
     };
     let mut head = format!("%{}", take(text, b"-+ #0"));
     let width = number(text)?;
@@ -83,14 +103,14 @@ fn convert<'a>(text: &mut &[u8], arguments: &mut impl Iterator<Item = Item<'a>>,
     match conversion {
         '%' => output.push(b'%'),
         'd' | 'i' | 'o' | 'u' | 'x' | 'X' if ["", "h", "hh"].contains(&size) => {
-            print_as!(with(size), value(arguments.next()?) as c_int);
+            print_as!(with(size), value(next(false)?) as c_int);
         }
-        'd' | 'i' | 'o' | 'u' | 'x' | 'X' => print_as!(with("ll"), value(arguments.next()?)),
-        'c' => print_as!(with(""), value(arguments.next()?) as c_int),
-        'p' => print_as!(with(""), value(arguments.next()?) as *const u8),
-        'a' | 'A' | 'e' | 'E' | 'f' | 'F' | 'g' | 'G' => print_as!(with(""), f64::from_bits(value(arguments.next()?))),
+        'd' | 'i' | 'o' | 'u' | 'x' | 'X' => print_as!(with("ll"), value(next(false)?)),
+        'c' => print_as!(with(""), value(next(false)?) as c_int),
+        'p' => print_as!(with(""), value(next(false)?) as *const u8),
+        'a' | 'A' | 'e' | 'E' | 'f' | 'F' | 'g' | 'G' => print_as!(with(""), f64::from_bits(value(next(false)?))),
         's' => {
-            let text = match arguments.next()? {
+            let text = match next(true)? {
                 Item::Text(text) => text.to_vec(),
                 // As on AMD.
                 Item::Value(0) => Vec::new(),
@@ -100,13 +120,13 @@ fn convert<'a>(text: &mut &[u8], arguments: &mut impl Iterator<Item = Item<'a>>,
             print_as!(with(""), text.as_ptr());
         }
         // The kernel has gone on, so nothing can be stored.
-        'n' => _ = arguments.next()?,
+        'n' => _ = next(false)?,
         _ => return None,
     }
     Some(())
 }
 
-fn value(item: Item) -> u64 {
+pub fn value(item: Item) -> u64 {
     match item {
         Item::Value(value) => value,
         Item::Text(_) => 0,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use hipze_code_object::convention::{Fault, ItemKind, RecordCounters, RecordKind, RecordStatus};
+use rustc_hash::FxHashMap;
 
 use super::printf::{self, Item};
 use super::record_thread::RecordThread;
@@ -31,6 +32,8 @@ struct Ring {
     memory: Memory,
     /// In words.
     capacity: u64,
+    /// The messages of which some pieces have come, by their number.
+    unfinished: FxHashMap<u64, Vec<u8>>,
 }
 
 /// A [`Fault`]'s number, as a kernel left it.
@@ -45,7 +48,9 @@ impl KernelFault {
                 "a kernel's recursion overflowed its stack; raise hipLimitStackSize, or rebuild with -DHIPZE_STACK_BYTES=N",
             ),
             (Fault::BadFunctionPointer, "a kernel called through a pointer that is no function of that type"),
-            (Fault::UnknownHostcall, "device malloc in AMD machine code is not supported; rebuild with hipze's hipcc"),
+            (Fault::UnknownHostcall, "AMD machine code asked its host for a service other than printing or memory"),
+            (Fault::UnclearBufferAccess, "AMD machine code made a buffer access that is swizzled or straddles the end"),
+            (Fault::LongPrintf, "a printf in AMD machine code has over 400 arguments, or 2,048 letters of conversions"),
             (
                 Fault::BufferedPrintf,
                 "this printf is not supported in AMD machine code; rebuild without -mprintf-kind=buffered",
@@ -72,12 +77,12 @@ impl Records {
         let (host, capacity) = (memory.address as u64, bytes as u64 / 8);
         let table_fields = [host, host + RING_OFFSET as u64, capacity, counters.address as u64];
 
-        let ring = Ring { memory, capacity };
+        let ring = Ring { memory, capacity, unfinished: FxHashMap::default() };
         // The thread below reads whenever a kernel runs, so kernels may always wait for room.
         ring.word(offset_of!(RecordStatus, readers)).store(1, Ordering::Relaxed);
         let ring = Arc::new(Mutex::leaf(Some(ring)));
         let shared = ring.clone();
-        let thread = RecordThread::start(&session.family, move || shared.lock().as_ref().is_some_and(Ring::print))?;
+        let thread = RecordThread::start(&session.family, move || shared.lock().as_mut().is_some_and(Ring::print))?;
         lane.list().fill(counters.address, &[0], counters.size)?;
         Ok(Self { ring, table_fields, _counters: counters, thread })
     }
@@ -103,8 +108,8 @@ impl Records {
 
     /// Prints the records that are complete, and gives the fault if there is one.
     pub fn collect(&self) -> Option<KernelFault> {
-        let ring = self.ring.lock();
-        let ring = ring.as_ref()?;
+        let mut ring = self.ring.lock();
+        let ring = ring.as_mut()?;
         // Read first, so that the message of a failed assertion is out before its fault is known.
         let fault = ring.word(offset_of!(RecordStatus, fault)).load(Ordering::Acquire);
         ring.print();
@@ -130,10 +135,24 @@ impl Ring {
         self.word(RING_OFFSET + (place & (self.capacity - 1)) as usize * 8)
     }
 
+    fn print_record(&mut self, kind: u32, items: &[Item]) {
+        if kind != RecordKind::Piece as u32 {
+            return printf::write(kind == RecordKind::Stderr as u32, &printf::format(items));
+        }
+        let [_, Item::Value(tag), words @ ..] = items else { return };
+        let mut message = self.unfinished.remove(&(tag / 2)).unwrap_or_default();
+        message.extend(words.iter().flat_map(|&word| printf::value(word).to_le_bytes()));
+        if tag % 2 == 0 {
+            self.unfinished.insert(tag / 2, message);
+        } else if let Some((stream, rest)) = message.split_first_chunk::<8>() {
+            printf::write(stream[0] & 1 == 1, &printf::format_packed(rest));
+        }
+    }
+
     /// Prints the records that are complete, and tells whether there were any.
-    fn print(&self) -> bool {
-        let consumed = self.word(offset_of!(RecordStatus, consumed));
-        let start = consumed.load(Ordering::Relaxed);
+    fn print(&mut self) -> bool {
+        let consumed = offset_of!(RecordStatus, consumed);
+        let start = self.word(consumed).load(Ordering::Relaxed);
         let mut place = start;
         // At most one lap, so that a kernel that prints without end cannot hold the caller.
         while place - start < self.capacity
@@ -147,8 +166,8 @@ impl Ring {
             };
             let record: Vec<u8> = (0..length).flat_map(take).collect();
             place += length;
-            consumed.store(place, Ordering::Release);
-            printf::write(header as u32 == RecordKind::Stderr as u32, &printf::format(&items(&record[8..])));
+            self.word(consumed).store(place, Ordering::Release);
+            self.print_record(header as u32, &items(&record[8..]));
         }
         if place != start {
             printf::flush();

@@ -106,7 +106,8 @@ pub struct Table {
     pub record_capacity: u64,
     /// A zeroed [`RecordCounters`] in device memory, because not every device has atomics on host memory.
     pub record_counters: u64,
-    /// The device's heap, which all modules share. Zeroed memory is an empty heap.
+    /// The device's heap, which all modules share. Zeroed memory is an empty heap. Translated kernels have another, of
+    /// which only [`amd_heap_header_bytes`] must start as zeros.
     pub heap: u64,
     pub heap_bytes: u64,
     /// The rate at which `clock64` counts, which is the device's `clockRate`. With 0 it counts nanoseconds.
@@ -115,7 +116,12 @@ pub struct Table {
     pub processors: u64,
 }
 
-/// Both count words since the ring was made, and never wrap.
+/// The part of a heap for AMD's `malloc` that holds its state and our record of the pages in use.
+pub const fn amd_heap_header_bytes(heap_bytes: usize) -> usize {
+    (256 << 10) + heap_bytes / 4096 * 8
+}
+
+/// The first two count words since the ring was made, and never wrap.
 ///
 /// To write a record of `n` words, a thread adds `n` to `claimed`. If the sum is more than the capacity ahead of
 /// [`RecordStatus::consumed`], it takes `n` off again, and tries again or sets [`RecordStatus::lost`]. Otherwise it
@@ -126,6 +132,8 @@ pub struct Table {
 pub struct RecordCounters {
     pub claimed: u64,
     pub cursor: u64,
+    /// Numbers the messages of [`RecordKind::Piece`].
+    pub messages: u64,
 }
 
 /// Kernels only load and store these.
@@ -155,10 +163,14 @@ pub enum Fault {
     BadFunctionPointer = 4,
     /// A grid-wide barrier in a launch that is not cooperative.
     GridSyncWithoutCooperativeLaunch = 5,
-    /// Translated machine code asked its host for something other than printing.
+    /// Translated machine code asked its host for something other than printing or memory.
     UnknownHostcall = 6,
     /// Translated machine code that was built with `-mprintf-kind=buffered` came to a `printf`.
     BufferedPrintf = 7,
+    /// A `printf` of translated machine code has more conversions than its result can be computed for.
+    LongPrintf = 8,
+    /// Translated machine code made a buffer access that is swizzled, or that may or may not be in range.
+    UnclearBufferAccess = 9,
 }
 
 /// The low half of a record's header word. The high half is the record's length in words, header included.
@@ -169,6 +181,10 @@ pub enum Fault {
 pub enum RecordKind {
     Stdout = 1,
     Stderr = 2,
+    /// A part of a message from AMD's machine code. The format is empty. The first value is twice the message's number,
+    /// plus 1 in its last part. The others are its words: one whose lowest bit asks for stderr, the format, and the
+    /// arguments, with each string in place, terminated and padded.
+    Piece = 3,
 }
 
 /// The low half of an item's first word. The high half is the length in bytes of the data in the words that follow.

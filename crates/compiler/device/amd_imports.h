@@ -19,26 +19,19 @@ namespace {
 
 // A `printf` comes in several calls of one function. They pass on a number, which here is the address of this.
 struct Message {
-  static constexpr u32 MAX_ITEMS = 65;
   u32 is_error, count;
-  // The format, and then the arguments.
-  u64 items[MAX_ITEMS];
+  // The format, and then the arguments. The compiler gives it room for all.
+  u64 items[];
 
-  HIPZE_DEVICE void add(u64 item) {
-    if (count < MAX_ITEMS) items[count] = item;
-    count++;
-  }
+  HIPZE_DEVICE void add(u64 item) { items[count++] = item; }
 
   HIPZE_DEVICE u64 end(bool is_last) const {
     if (!is_last) return u64(this);
-    if (count > MAX_ITEMS) return __hipze_record_table()->record_status->lost = 1, -1;
     const char* format = (const char*)items[0];
     if (!is_error) return __hipze_printf_counted(format, items + 1, count - 1);
     return write_record(RecordKind::Stderr, format, items + 1, count - 1, false) ? 0 : -1;
   }
 };
-
-static_assert(sizeof(Message) <= 528, "MESSAGE_BYTES in the compiler");
 
 }  // namespace
 

@@ -9,7 +9,8 @@ struct Specification {
   bool shows_sign = false, is_alternate = false;
   char letter = 0;
 
-  HIPZE_DEVICE int text_length() const {
+  HIPZE_DEVICE int text_length(bool is_given) const {
+    if (is_given) return precision >= 0 && u64(precision) < value ? precision : value;
     int length = 0;
     while (value && length != precision && ((const char*)value)[length]) length++;
     return length;
@@ -152,7 +153,8 @@ HIPZE_DEVICE int integer_length(const Specification& it, u64 value) {
   return has_sign + 2 * has_prefix + larger(digits, it.precision < 0 ? 1 : it.precision);
 }
 
-__device__ __attribute__((noinline)) int printed_length(const char* format, const u64* arguments, u32 count) {
+// With `has_lengths`, the argument of a `%s` is the length of its text.
+__device__ __attribute__((noinline)) int printed_length(const char* format, const u64* arguments, u32 count, bool has_lengths) {
   int total = 0;
   for (Remainder rest{format, arguments, count}; format[rest.at];) {
     Specification it;
@@ -163,7 +165,7 @@ __device__ __attribute__((noinline)) int printed_length(const char* format, cons
     const char style = it.letter | 0x20;
     const bool is_float = style == 'a' || (style >= 'e' && style <= 'g');
     const int length = is_float           ? (it.shows_sign || long(it.value) < 0) + float_length(it, it.value)
-                       : it.letter == 's' ? it.text_length()
+                       : it.letter == 's' ? it.text_length(has_lengths)
                        : it.letter == 'c' ? 1
                                           : integer_length(it, it.value);
     total += it.letter == 'n' ? 0 : larger(length, it.width);

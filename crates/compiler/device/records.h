@@ -24,13 +24,15 @@ class Conversions {
         if (precision >= 0 && precision < 100000000) precision = precision * 10 + (letter - '0');
       } else if (letter == '%') {
         inside = false;
-      } else if (letter >= 'A' && !is_length(letter)) {
+      } else if (ends_one(letter)) {
         inside = false;
         return letter != 's' ? -1 : precision < 0 ? __INT_MAX__ : precision;
       }
     }
     return -1;
   }
+
+  static HIPZE_DEVICE bool ends_one(char letter) { return letter == '%' || (letter >= 'A' && !is_length(letter)); }
 
  private:
   static HIPZE_DEVICE bool is_length(char c) {
@@ -130,7 +132,7 @@ EXPORT int __hipze_printf(const char* format, const u64* arguments, u32 count) {
   return format && write_record(RecordKind::Stdout, format, arguments, count) ? 0 : -1;
 }
 EXPORT int __hipze_printf_counted(const char* format, const u64* arguments, u32 count) {
-  return __hipze_printf(format, arguments, count) ?: printed_length(format, arguments, count);
+  return __hipze_printf(format, arguments, count) ?: printed_length(format, arguments, count, false);
 }
 EXPORT int __hipze_printf_buffered(const char* format, const u64* arguments, u32 count) {
   return __hipze_printf(format, arguments, count);

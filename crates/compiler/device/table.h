@@ -6,7 +6,7 @@ struct RecordStatus {
 };
 
 struct RecordCounters {
-  u64 claimed, cursor;
+  u64 claimed, cursor, messages;
 };
 
 struct Table {
@@ -27,8 +27,8 @@ struct GridState {
   u32 grid_rank, grid_count;
 };
 
-enum class Fault : u32 { Trap = 1, Assert = 2, GridSyncWithoutCooperativeLaunch = 5, UnknownHostcall = 6 };
-enum class RecordKind : u32 { Stdout = 1, Stderr = 2 };
+enum class Fault : u32 { Trap = 1, Assert = 2, GridSyncWithoutCooperativeLaunch = 5, UnknownHostcall = 6, LongPrintf = 8 };
+enum class RecordKind : u32 { Stdout = 1, Stderr = 2, Piece = 3 };
 enum class ItemKind : u32 { Value = 1, Text = 2 };
 
 // Primitives that only the library calls.

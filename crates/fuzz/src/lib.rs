@@ -75,8 +75,8 @@ fn open(input: &[u8]) -> bool {
 fn read_code_object(input: &[u8]) -> bool {
     let Ok(image) = amd::Image::parse(input) else { return false };
     for descriptor in image.kernels.iter().filter_map(|kernel| image.descriptor(kernel).ok()) {
-        let size = image.functions.get(&descriptor.entry).copied().unwrap_or(4);
-        assert!(image.read(descriptor.entry, size).ok().is_none_or(|code| code.len() as u64 == size));
+        let size = image.functions.get(&descriptor.entry).copied().unwrap_or(0);
+        assert!(image.code(descriptor.entry).ok().is_none_or(|code| size == 0 || code.len() as u64 == size));
     }
     open(input)
 }

@@ -1,4 +1,4 @@
-//! The MessagePack note that describes a code object's kernels.
+//! The MessagePack notes that describe a code object's kernels.
 
 use serde::Deserialize;
 
@@ -60,7 +60,7 @@ impl ArgumentInfo {
     }
 }
 
-/// The processor and the kernels.
+/// The processor and the kernels of one note.
 pub(super) fn parse(note: &[u8]) -> Result<(String, Vec<KernelInfo>)> {
     let mut reader = rmp_serde::Deserializer::from_read_ref(note);
     reader.set_max_depth(limits::METADATA_NESTING.most as usize);

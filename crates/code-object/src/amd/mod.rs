@@ -24,6 +24,10 @@ pub const ELF_MAGIC: &[u8] = b"\x7fELF";
 /// Where address 0 of the code object lies in the module's segment. Code has its place there too, but no bytes.
 pub const IMAGE_OFFSET: u64 = TABLE_BYTES.next_multiple_of(4096);
 
+/// The least that any release of AMD's `malloc` keeps.
+const MALLOC_STATE_BYTES: u64 = 96 << 10;
+
+const NT_AMDGPU_METADATA: u32 = 32;
 const R_AMDGPU_ABS64: u32 = 3;
 const R_AMDGPU_RELATIVE64: u32 = 13;
 
@@ -48,10 +52,11 @@ pub struct Image<'a> {
     /// Such as `gfx1030`.
     pub processor: String,
     pub kernels: Vec<KernelInfo>,
-    /// The size of the function at each address.
+    /// The size of the function at each address. Hand-written assembly often gives 0.
     pub functions: BTreeMap<u64, u64>,
     /// The address that each relocated place holds.
     pub pointers: BTreeMap<u64, u64>,
+    version: u32,
     offset_table: std::ops::Range<u64>,
     objects: Vec<(&'a str, u64, u64)>,
     sections: Vec<Section<'a>>,
@@ -107,7 +112,7 @@ impl<'a> Image<'a> {
         }
         let table = header.sections(Le, bytes)?;
         let bytes = slice(bytes, 0, extent(header.e_shoff(Le), table.iter().as_slice())?)?;
-        let (mut sections, mut note, mut pointers) = (Vec::new(), None, BTreeMap::new());
+        let (mut sections, mut notes, mut pointers) = (Vec::new(), Vec::new(), BTreeMap::new());
         for section in table.iter() {
             let (contents, flags) = (section.data(Le, bytes)?, section.sh_flags(Le));
             if flags.contains(elf::SHF_ALLOC) && [elf::SHT_PROGBITS, elf::SHT_NOBITS].contains(&section.sh_type(Le)) {
@@ -115,7 +120,10 @@ impl<'a> Image<'a> {
                 sections.push(Section { address: section.sh_addr(Le), size: section.sh_size(Le), contents, is_code });
             }
             for entry in section.notes(Le, bytes)?.into_iter().flatten() {
-                note = Some(entry?).filter(|entry| entry.name() == b"AMDGPU").map(|entry| entry.desc()).or(note);
+                let entry = entry?;
+                if entry.name() == b"AMDGPU" && entry.n_type(Le).0 == NT_AMDGPU_METADATA {
+                    notes.push(metadata::parse(entry.desc())?);
+                }
             }
             let Some((relocations, symbols)) = section.rela(Le, bytes)? else { continue };
             let symbols = table.symbol_table_by_index(Le, bytes, symbols)?;
@@ -140,7 +148,7 @@ impl<'a> Image<'a> {
             for symbol in symbols.iter().filter(|symbol| !symbol.is_undefined(Le)) {
                 let (address, size) = (symbol.st_value(Le), symbol.st_size(Le));
                 if symbol.st_type() == elf::STT_FUNC {
-                    functions.insert(address, size);
+                    functions.entry(address).and_modify(|known| *known = size.max(*known)).or_insert(size);
                 } else if symbol.st_type() == elf::STT_OBJECT && kind == elf::SHT_DYNSYM {
                     let name = symbols.symbol_name(Le, symbol)?;
                     name_bytes = limits::SYMBOL_NAME_BYTES.check(name_bytes + name.len() as u64)?;
@@ -148,12 +156,17 @@ impl<'a> Image<'a> {
                 }
             }
         }
-        let (processor, kernels) = metadata::parse(note.ok_or_else(|| damaged("its code object has no metadata"))?)?;
+        // A code object that was linked from several files has a note for each.
+        let processor = notes.first().ok_or_else(|| damaged("its code object has no metadata"))?.0.clone();
+        if notes.iter().any(|(other, _)| *other != processor) {
+            return Err(damaged("its metadata names several processors"));
+        }
+        let kernels = notes.into_iter().flat_map(|(_, kernels)| kernels).collect();
         let range = |section: &elf::SectionHeader64<Le>| {
             section.sh_addr(Le)..section.sh_addr(Le).saturating_add(section.sh_size(Le))
         };
         let offset_table = table.section_by_name(Le, b".got").map_or(0..0, |(_, section)| range(section));
-        Ok(Self { bytes, processor, kernels, functions, pointers, offset_table, objects, sections })
+        Ok(Self { bytes, processor, kernels, functions, pointers, version, offset_table, objects, sections })
     }
 
     /// Whether the lifter can take it.
@@ -162,10 +175,30 @@ impl<'a> Image<'a> {
     }
 
     pub fn read(&self, address: u64, length: u64) -> Result<&'a [u8]> {
-        let holds = |section: &&Section| address.checked_sub(section.address).is_some_and(|at| at < section.size);
-        let section = self.sections.iter().find(holds);
-        let section = section.ok_or_else(|| damaged(format!("nothing lies at its address {address:#x}")))?;
+        let section = self.section_at(address)?;
         slice(section.contents, address - section.address, length)
+    }
+
+    /// The code of the function at an address. Without a size, it reaches to the next function or its section's end.
+    pub fn code(&self, start: u64) -> Result<&'a [u8]> {
+        let size = *self.functions.get(&start).ok_or_else(|| damaged(format!("no function starts at {start:#x}")))?;
+        let section = self.section_at(start)?;
+        let left = section.size - (start - section.address);
+        let to_next = self.functions.range(start..).nth(1).map_or(left, |(next, _)| left.min(next - start));
+        self.read(start, if size == 0 { to_next } else { size })
+    }
+
+    fn section_at(&self, address: u64) -> Result<&Section<'a>> {
+        let holds = |section: &&Section| address.checked_sub(section.address).is_some_and(|at| at < section.size);
+        self.sections.iter().find(holds).ok_or_else(|| damaged(format!("nothing lies at its address {address:#x}")))
+    }
+
+    /// Whether a kernel may call AMD's `malloc`, which needs memory for its state: behind a hidden argument, or in
+    /// version 4 a variable.
+    pub fn may_allocate(&self, kernel: &KernelInfo) -> bool {
+        let could_hold_state = |section: &Section| section.contents.is_empty() && section.size >= MALLOC_STATE_BYTES;
+        kernel.arguments.iter().any(|argument| argument.kind == "hidden_heap_v1")
+            || (self.version == 4 && self.sections.iter().any(could_hold_state))
     }
 
     /// The address at a place that nothing can change: an entry of the global offset table.

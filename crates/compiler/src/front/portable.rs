@@ -13,8 +13,8 @@ use crate::{
     passes::{self, FUNCTION_CONVENTION, space},
 };
 
-/// Room for `Message` in the device library.
-const MESSAGE_BYTES: u64 = 528;
+/// The most that one call adds to a `printf`.
+const ARGUMENTS_PER_CALL: u64 = 7;
 
 /// The sealed, device-independent module.
 pub fn import(bytes: &[u8]) -> Result<Vec<u8>> {
@@ -41,12 +41,26 @@ pub fn import(bytes: &[u8]) -> Result<Vec<u8>> {
     Ok(hipze_code_object::module::seal(&words, &unit.manifest))
 }
 
-/// Gives each `printf` and `assert` the memory in which its parts are gathered.
+/// Gives each `printf` and `assert` the memory in which its parts are gathered: a `Message` of the device library. Those
+/// of one function share it, since all arguments are computed before the first part.
 fn begin_messages(module: &Module) {
-    for (name, is_error) in [("__ockl_printf_begin", false), ("__ockl_fprintf_stderr_begin", true)] {
-        for call in module.calls_of(name) {
+    for function in module.definitions() {
+        let (mut begins, mut items) = (Vec::new(), 0);
+        for call in function.instructions() {
+            match call.called_function().map(Value::name).as_deref() {
+                Some("__ockl_printf_begin") => begins.push((call, false)),
+                Some("__ockl_fprintf_stderr_begin") => begins.push((call, true)),
+                Some("__ockl_printf_append_string_n" | "__ockl_fprintf_append_string_n") => items += 1,
+                Some("__ockl_printf_append_args" | "__ockl_fprintf_append_args") => {
+                    items += call.operand(1).as_u64().unwrap_or(ARGUMENTS_PER_CALL);
+                }
+                _ => {}
+            }
+        }
+        let mut shared = None;
+        for (call, is_error) in begins {
             let builder = Builder::before(call);
-            let memory = builder.alloca(Type::i64().array(MESSAGE_BYTES / 8));
+            let memory = *shared.get_or_insert_with(|| builder.alloca(Type::i64().array(1 + items)));
             let arguments = [builder.address_space_cast(memory, Type::pointer(space::GENERIC)), Value::bool(is_error)];
             call.replace(builder.call_named("__hipze_begin_message", Type::i64(), &arguments));
         }

@@ -9,8 +9,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::finish::Placeholder;
 use crate::ir::{AttributeSite, Block, Cfg, Opcode::*, Type, Value};
 
-pub fn take_per_lane(kernel: Value) {
-    let cfg = Cfg::new(kernel);
+/// A branch that each lane takes by itself, from one block of the kernel's `Cfg` to another.
+pub struct PerLane {
+    pub from: usize,
+    pub skip: usize,
+}
+
+pub fn take_per_lane(kernel: Value) -> Vec<PerLane> {
+    let (cfg, mut taken) = (Cfg::new(kernel), Vec::new());
     // Inner branches come later in the order. Settling them first shortens the outer ones' walks.
     for from in (0..cfg.blocks.len()).rev() {
         let Some(branch) = cfg.blocks[from].terminator() else { continue };
@@ -19,8 +25,10 @@ pub fn take_per_lane(kernel: Value) {
         let (values, edges, pending) = Default::default();
         if (IdleLane { cfg: &cfg, from, skip, bit, values, edges, pending }).walk().is_some() {
             branch.replace_operand(any, bit);
+            taken.push(PerLane { from, skip });
         }
     }
+    taken
 }
 
 /// A constant, or what a value was when the lane came to the branch. `None` if it could be anything else.
@@ -109,6 +117,8 @@ impl IdleLane<'_> {
         match instruction.opcode() {
             Some(LLVMStore | LLVMFence | LLVMAtomicRMW | LLVMAtomicCmpXchg) => false,
             Some(LLVMLoad) => !instruction.is_volatile(),
+            // `order` gives the wave its barriers around the branch.
+            Some(LLVMCall) if Placeholder::Access.is(instruction) => true,
             // A vote comes out the same without a lane that says no.
             Some(LLVMCall) if Placeholder::Ballot.is(instruction) || Placeholder::Any.is(instruction) => {
                 self.at(instruction.operand(0), block) == Some(Value::bool(false))

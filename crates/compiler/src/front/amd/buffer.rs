@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use hipze_code_object::convention::Fault;
 
-use super::{finish::Placeholder, in_step::Access, memory::Format, syntax::Instruction, wave::Wave};
+use super::{finish::Placeholder, memory::Format, syntax::Instruction, wave::Wave};
 use crate::{
     ir::{Type, Value},
     passes::primitives::fault,
@@ -24,9 +24,6 @@ impl Wave<'_> {
         let data = if is_load { Vec::new() } else { self.words(operand(0)?)? };
         let other_kind = self.unknown_because(instruction, "its descriptor is not known to be that of a raw buffer");
 
-        if self.is_exact {
-            self.keep_in_step(if is_load { Access::Read } else { Access::Write });
-        }
         let (builder, ty) = (&self.builder, format.ty().scalar());
         let field = |word, mask| builder.and(word, Value::i32(mask));
         let is_raw = builder
@@ -45,7 +42,7 @@ impl Wave<'_> {
             let [go_on, stop] = [(); 2].map(|()| builder.block().append_after(""));
             builder.branch_if(builder.and(active, is_unclear), stop, go_on);
             builder.move_to_end(stop);
-            fault(builder, Fault::Trap);
+            fault(builder, Fault::UnclearBufferAccess);
             builder.move_to_end(go_on);
 
             let (pointer, goes) =

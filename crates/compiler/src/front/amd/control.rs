@@ -10,6 +10,7 @@ use super::{
     fences,
     finish::Placeholder,
     flow::{Function, Target},
+    operation::{Control, Flag, Operation},
     syntax::{EXEC, Instruction, VCC},
     wave::{Register, Wave},
 };
@@ -20,23 +21,6 @@ use crate::{
 
 /// Bounds the work on a kernel whose calls nest deeply.
 const MAX_INSTRUCTIONS: usize = 500_000;
-
-/// Hints, and waits for results that are there at once here.
-const IGNORED: [&str; 13] = [
-    "s_nop",
-    "v_nop",
-    "s_waitcnt",
-    "s_waitcnt_depctr",
-    "s_waitcnt_vmcnt",
-    "s_waitcnt_lgkmcnt",
-    "s_waitcnt_expcnt",
-    "s_clause",
-    "s_inst_prefetch",
-    "s_delay_alu",
-    "s_setprio",
-    "s_dcache_inv",
-    "s_gl1_inv",
-];
 
 /// The registers of the return address and the stack pointer.
 const RETURN: Register = Register::Scalar(30);
@@ -109,9 +93,9 @@ impl Wave<'_> {
                 }
                 self.enter(block);
             }
-            let result = match self.control(program, &function, &blocks, instruction, after) {
-                Ok(false) => self.plain(&function, instruction),
-                result => result.map(drop),
+            let result = match instruction.operation {
+                Operation::Control(control) => self.control(program, &function, &blocks, instruction, control, after),
+                _ => self.plain(&function, instruction),
             };
             result.with_context(|| format!("`{}` at {:#x}", instruction.text, instruction.address))?;
         }
@@ -127,21 +111,21 @@ impl Wave<'_> {
         self.start_block();
     }
 
-    /// Tells whether the instruction was one that changes the flow.
     fn control(
         &mut self,
         program: &mut Program,
         function: &Function,
         blocks: &BTreeMap<u64, Block>,
         instruction: &Instruction,
+        control: Control,
         after: Exit,
-    ) -> Result<bool> {
+    ) -> Result<()> {
         let block = |address| blocks.get(&function.past_jump(address)).copied().context("it leaves its function");
-        match instruction.name.as_str() {
-            "s_endpgm" => _ = self.builder.ret(None),
-            "s_trap" => fault(&self.builder, Fault::Trap),
-            "s_branch" => _ = self.builder.branch(block(instruction.branch_target())?),
-            "s_setpc_b64" => match function.targets[&instruction.address] {
+        match control {
+            Control::EndProgram => _ = self.builder.ret(None),
+            Control::Trap => fault(&self.builder, Fault::Trap),
+            Control::Branch => _ = self.builder.branch(block(instruction.branch_target())?),
+            Control::SetPc => match function.targets[&instruction.address] {
                 Target::Return => match after {
                     Exit::To(block) | Exit::Shared(_, block) => _ = self.builder.branch(block),
                     Exit::Kernel => bail!("a kernel cannot return"),
@@ -149,18 +133,16 @@ impl Wave<'_> {
                 Target::Address(address) if blocks.contains_key(&address) => _ = self.builder.branch(block(address)?),
                 target => self.call(program, instruction, target, after)?,
             },
-            "s_swappc_b64" => {
+            Control::SwapPc => {
                 let next = self.builder.block().append_after("returned");
                 self.call(program, instruction, function.targets[&instruction.address], Exit::To(next))?;
                 self.enter(next);
             }
-            name => {
-                let Some(test) = name.strip_prefix("s_cbranch_") else { return Ok(false) };
-                let (register, when_zero) = match test {
-                    "scc0" | "scc1" => (Register::Scc, test == "scc0"),
-                    "vccz" | "vccnz" => (Register::Scalar(VCC), test == "vccz"),
-                    "execz" | "execnz" => (Register::Bit(EXEC), test == "execz"),
-                    _ => bail!("it is not supported"),
+            Control::BranchIf { flag, is_zero } => {
+                let register = match flag {
+                    Flag::Scc => Register::Scc,
+                    Flag::Vcc => Register::Scalar(VCC),
+                    Flag::Exec => Register::Bit(EXEC),
                 };
                 let value = self.get(register);
                 let is_set = match register {
@@ -168,11 +150,11 @@ impl Wave<'_> {
                     _ => self.builder.is_not_zero(value),
                 };
                 let mut targets = [block(instruction.branch_target())?, block(instruction.next_address())?];
-                targets.rotate_left(when_zero.into());
+                targets.rotate_left(is_zero.into());
                 self.builder.branch_if(is_set, targets[0], targets[1]);
             }
         }
-        Ok(true)
+        Ok(())
     }
 
     fn call_address(&mut self, program: &mut Program, start: u64, after: Exit) -> Result<()> {
@@ -225,21 +207,26 @@ impl Wave<'_> {
     }
 
     fn plain(&mut self, function: &Function, instruction: &Instruction) -> Result<()> {
-        let (builder, name) = (&self.builder, instruction.name.as_str());
-        match name {
-            _ if IGNORED.contains(&name) => {}
+        let builder = &self.builder;
+        match instruction.operation {
+            Operation::Control(_) | Operation::Hint => {}
             // These free registers early, and ring a doorbell that nobody listens to.
-            "s_sendmsg"
-                if ["MSG_DEALLOC_VGPRS", "MSG_INTERRUPT"].iter().any(|message| instruction.text.contains(message)) => {}
-            "s_barrier" => _ = Primitive::Barrier.call(builder, &[]),
-            "s_sleep" => _ = Placeholder::Sleep.call(builder, &[]),
-            "s_waitcnt_vscnt" | "buffer_gl0_inv" | "buffer_gl1_inv" => {
-                fences::translate(builder, function, instruction)
+            Operation::SendMessage => ensure!(
+                instruction.has_symbol("sendmsg(MSG_DEALLOC_VGPRS)")
+                    || instruction.has_symbol("sendmsg(MSG_INTERRUPT)"),
+                "this message is not supported"
+            ),
+            Operation::Barrier => _ = Primitive::Barrier.call(builder, &[]),
+            Operation::Sleep => _ = Placeholder::Sleep.call(builder, &[]),
+            Operation::Fence(part) => fences::translate(builder, function, instruction, part),
+            Operation::ScalarLoad { words } => self.scalar_load(instruction, words)?,
+            Operation::Scalar(operation) => self.scalar(instruction, operation)?,
+            Operation::Vector(_) => self.vector(instruction)?,
+            Operation::CrossLane(operation) => self.across_lanes(instruction, operation)?,
+            Operation::Memory(memory) => {
+                self.memory(instruction, memory, function.scratch_accesses.contains(&instruction.address))?;
             }
-            _ if name.starts_with("s_load_") => self.scalar_load(instruction)?,
-            _ if name.starts_with("s_") => self.scalar(instruction)?,
-            _ if name.starts_with("v_") => self.vector(instruction)?,
-            _ => self.memory(instruction, function.scratch_accesses.contains(&instruction.address))?,
+            Operation::Refused(cause) => bail!("{cause}"),
         }
         Ok(())
     }

@@ -3,9 +3,10 @@
 //! Outside exact mode, the fix-up that ends a whole sequence becomes a plain division, and the steps before it vanish
 //! unless something else reads them.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{
+    operation::DivisionStep,
     quotient::Division,
     syntax::{Instruction, Operand, Place, VCC},
     wave::Wave,
@@ -13,17 +14,16 @@ use super::{
 use crate::ir::{Type, Value};
 
 impl Wave<'_> {
-    pub fn division_step(&mut self, instruction: &Instruction) -> Result<()> {
-        let (step, bits) = instruction.name.rsplit_once("_f").context("it is not supported")?;
-        let (function, ty) = (self.semantics(&instruction.name)?, Type::float(bits.parse()?));
+    pub fn division_step(&mut self, instruction: &Instruction, step: DivisionStep, bits: u32) -> Result<()> {
+        let (function, ty) = (self.semantics(&instruction.name)?, Type::float(bits));
         let value = match step {
-            "v_div_scale" => {
+            DivisionStep::Scale => {
                 let sources = self.three_sources(instruction, 2, ty)?;
                 let is_skewed = self.builder.call(self.semantics(&format!("is_skewed_f{bits}"))?, &sources[1..]);
                 self.vote(instruction.operand(1)?, is_skewed)?;
                 self.builder.call(function, &sources)
             }
-            "v_div_fmas" => {
+            DivisionStep::MultiplyAdd => {
                 // It takes subnormal operands in any mode.
                 let flushes = std::mem::take(&mut self.flushes);
                 let [a, b, c] = self.three_sources(instruction, 1, ty)?;
@@ -31,7 +31,7 @@ impl Wave<'_> {
                 let is_skewed = self.bit(&Operand::plain(Place::Scalar(VCC, 1)))?;
                 self.builder.call(function, &[a, b, c, is_skewed])
             }
-            _ => {
+            DivisionStep::Fixup => {
                 let sources = self.three_sources(instruction, 1, ty)?;
                 let ([quotient, denominator, numerator], active) = (sources, self.active());
                 match !self.is_exact && (Division { quotient, denominator, numerator, active }).is_whole() {

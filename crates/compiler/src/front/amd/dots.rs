@@ -2,18 +2,17 @@
 
 use anyhow::{Result, ensure};
 
-use super::{lanes::DPP_MODIFIERS, syntax::Instruction, wave::Wave};
+use super::{lanes::DPP_MODIFIERS, operation::Factors, syntax::Instruction, wave::Wave};
 use crate::ir::{Type, Value};
 
 impl Wave<'_> {
-    pub fn dot(&mut self, instruction: &Instruction) -> Result<()> {
-        let name = instruction.name.as_str();
-        let (has_pairs, is_mixed) = (name.starts_with("v_dot2_"), name.contains("_iu"));
-        let own: &[&str] = match name {
-            "v_dot2_f32_f16" => &["op_sel", "op_sel_hi", "neg_lo", "neg_hi"],
-            _ if has_pairs => &["op_sel", "op_sel_hi"],
-            _ if is_mixed => &["neg_lo"],
-            _ => &[],
+    pub fn dot(&mut self, instruction: &Instruction, factors: Factors) -> Result<()> {
+        let (name, is_mixed) = (instruction.name.as_str(), factors == Factors::NarrowOfEitherSign);
+        let own: &[&str] = match factors {
+            Factors::Halves => &["op_sel", "op_sel_hi", "neg_lo", "neg_hi"],
+            Factors::Shorts => &["op_sel", "op_sel_hi"],
+            Factors::NarrowOfEitherSign => &["neg_lo"],
+            Factors::Narrow => &[],
         };
         instruction.allow(&[own, &DPP_MODIFIERS, &["clamp"]].concat())?;
         let is_plain = |&key: &&str| instruction.bit(key, 2).is_none_or(|is_set| is_set == (key == "op_sel_hi"));
@@ -22,9 +21,11 @@ impl Wave<'_> {
         let function = if is_mixed { self.semantics(name)? } else { self.maybe_clamped(instruction, name)? };
         let mut arguments = Vec::new();
         for index in 0..2 {
-            arguments.push(match has_pairs {
-                true => self.pair(instruction, index)?,
-                false => self.source(instruction, 1, index, Type::i32())?,
+            arguments.push(match factors {
+                // An inline constant such as 1.0 is a half, but has the bits of a `float` among integers.
+                Factors::Halves => self.pair(instruction, index, Type::f16())?,
+                Factors::Shorts => self.pair(instruction, index, Type::i32())?,
+                _ => self.source(instruction, 1, index, Type::i32())?,
             });
         }
         arguments.push(self.source(instruction, 1, 2, function.value_type().result())?);
@@ -39,13 +40,12 @@ impl Wave<'_> {
     }
 
     /// The two halves that the modifiers make of source `index`.
-    fn pair(&mut self, instruction: &Instruction, index: usize) -> Result<Value> {
+    fn pair(&mut self, instruction: &Instruction, index: usize, constant: Type) -> Result<Value> {
         let operand = instruction.operand(1 + index)?;
         ensure!(!operand.negate && !operand.absolute, "a sign modifier of a whole pair is not supported");
         let word = match self.dpp_source(instruction, operand).filter(|_| index == 0) {
             Some(moved) => moved?,
-            // An inline constant such as 1.0 is a half, but has the bits of a `float` among integers.
-            None => self.bits(operand, if instruction.name.ends_with("f16") { Type::f16() } else { Type::i32() })?,
+            None => self.bits(operand, constant)?,
         };
         let builder = &self.builder;
         let [low, high] =

@@ -3,7 +3,7 @@
 
 use anyhow::{Result, bail};
 
-use super::{active, alignment, branches, hostcall, in_step, waiting, wave::Wave};
+use super::{active, alignment, branches, hostcall, order, waiting, wave::Wave};
 use crate::{
     dump,
     ir::{AttributeSite, Builder, Module, Type, Value},
@@ -30,7 +30,7 @@ pub struct Memories {
     pub arguments: Value,
 }
 
-/// A function that stands in for something until the end. All but `Sleep` vanish if nothing uses their result.
+/// A function that stands in for something until the end. All but the last two vanish if nothing uses their result.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Placeholder {
     /// As the primitives, for calls that all lanes make.
@@ -49,6 +49,8 @@ pub enum Placeholder {
     /// Takes the index of its message.
     Unknown,
     Sleep,
+    /// Stands in front of an access to memory, and takes its `Accesses`.
+    Access,
 }
 
 impl Placeholder {
@@ -59,18 +61,19 @@ impl Placeholder {
     pub fn call(self, builder: &Builder, arguments: &[Value]) -> Value {
         let result = match self {
             Self::Global | Self::Flat => Type::pointer(space::GENERIC),
-            Self::Sleep => Type::void(),
+            Self::Sleep | Self::Access => Type::void(),
             Self::Any => Type::bool(),
             _ => Type::i32(),
         };
         let call = builder.call_named(&self.name(), result, arguments);
-        let is_collective = matches!(self, Self::Ballot | Self::Shuffle | Self::Any | Self::Sleep);
+        let has_effects = result.is_void();
+        let is_collective = has_effects || matches!(self, Self::Ballot | Self::Shuffle | Self::Any);
         let function = call.callee().with_attributes(&[
             "nounwind",
             "willreturn",
             if is_collective { "convergent" } else { "speculatable" },
         ]);
-        if self != Self::Sleep {
+        if !has_effects {
             function.add_attribute(AttributeSite::Function, "memory", 0);
         }
         call
@@ -98,19 +101,18 @@ impl Wave<'_> {
         };
         let anchors = [self.memories.scratch, self.memories.arguments].map(anchor);
         module.verify()?;
-        if !is_exact {
-            in_step::prune(kernel, &self.barriers);
-        }
         passes::library::link(module)?;
         passes::primitives::describe_all(module);
         for function in module.definitions().into_iter().filter(|&function| function != kernel) {
             function.with_attributes(&["alwaysinline"]);
         }
         module.run_passes("function(mem2reg,adce),always-inline,function(sroa,early-cse,adce)", None)?;
-        if !is_exact {
+        if is_exact {
+            order::keep_all(kernel);
+        } else {
             fold_votes(module)?;
             dump::after("votes", module)?;
-            branches::take_per_lane(kernel);
+            order::keep_needed(kernel, &branches::take_per_lane(kernel));
             active::simplify(module, kernel);
         }
         Placeholder::WhereActive.calls(module).into_iter().for_each(|read| read.replace(read.operand(1)));
@@ -128,9 +130,9 @@ impl Wave<'_> {
             module.global("lds").unwrap_or_else(|| module.add_global("lds", Type::i8().array(0), space::SHARED));
         resolve_arguments(module, arguments);
         waiting::mark(kernel, self.has_one_unit);
+        waiting::refresh(kernel);
         if !is_exact {
             module.run_passes("function(early-cse<memssa>)", None)?;
-            super::global_order::keep(kernel);
         }
         anchors[0].erase();
         let is_around = |placeholder: Placeholder| placeholder.calls(module).into_iter().any(Value::is_used);

@@ -11,7 +11,10 @@ use std::{
 use anyhow::{Context, Result};
 use hipze_code_object::amd::Image;
 
-use super::syntax::{EXEC, Instruction, Place};
+use super::{
+    operation::{Arithmetic, Control, CrossLane, Logic, Memory, Operation, Scalar, Segment, Vector},
+    syntax::{EXEC, Instruction, Place},
+};
 use crate::ir::Disassembler;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +24,8 @@ enum Known {
     High(u64),
     /// The low half of an address, with the constant that was just added to it.
     Adding(u64, u32),
+    /// The sum of two constants, as hand-written code computes the distance of a far jump.
+    Distance(u32),
     ReturnAddress,
     /// The last word of the descriptor of private memory.
     Scratch,
@@ -54,8 +59,8 @@ pub struct Function {
 
 impl Function {
     pub fn read(image: &Image, disassembler: &Disassembler, start: u64, is_kernel: bool) -> Result<Self> {
-        let size = *image.functions.get(&start).with_context(|| format!("no function starts at {start:#x}"))?;
-        let code = image.read(start, size)?;
+        let code = image.code(start)?;
+        let size = code.len() as u64;
         let mut this = Self {
             start,
             instructions: BTreeMap::new(),
@@ -94,6 +99,15 @@ impl Function {
         Ok(this)
     }
 
+    /// About how many loops an instruction is in: the places before it to which later instructions branch.
+    pub fn loops_around(&self, address: u64) -> usize {
+        let is_branch =
+            |it: &&Instruction| matches!(it.operation, Operation::Control(Control::Branch | Control::BranchIf { .. }));
+        let targets =
+            self.instructions.range(address..).map(|(_, it)| it).filter(is_branch).map(Instruction::branch_target);
+        targets.filter(|&target| target <= address).collect::<BTreeSet<_>>().len()
+    }
+
     /// Updates the facts. Gives where the instruction may jump to, and whether it may go on to the next.
     fn step(&mut self, address: u64, facts: &mut Facts, image: &Image) -> (Option<u64>, bool) {
         let instruction = &self.instructions[&address];
@@ -105,6 +119,7 @@ impl Function {
             Place::Inline(value) => Some(value),
             Place::Literal(value) => Some(value.into()),
             Place::Null => Some(0),
+            _ if let Some(Known::Distance(distance)) = known(index, 0) => Some(distance.into()),
             _ => None,
         };
         let lane = |vector| {
@@ -121,29 +136,36 @@ impl Function {
         };
         let halves =
             |address| vec![(scalar(0, 0), Some(Known::Low(address))), (scalar(0, 1), Some(Known::High(address)))];
-        let name = instruction.name.as_str();
-        let learned = match name {
-            "s_endpgm" | "s_trap" => return (None, false),
-            "s_branch" => return (Some(instruction.branch_target()), false),
-            _ if name.starts_with("s_cbranch_") => return (Some(instruction.branch_target()), true),
-            "s_setpc_b64" => {
+        let learned = match instruction.operation {
+            Operation::Control(Control::EndProgram | Control::Trap) => return (None, false),
+            Operation::Control(Control::Branch) => return (Some(instruction.branch_target()), false),
+            Operation::Control(Control::BranchIf { .. }) => return (Some(instruction.branch_target()), true),
+            Operation::Control(Control::SetPc) => {
                 self.targets.insert(address, target(0));
                 return (address_in(0), false);
             }
-            "s_swappc_b64" => {
+            Operation::Control(Control::SwapPc) => {
                 self.targets.insert(address, target(1));
                 Vec::new()
             }
-            "s_getpc_b64" => halves(instruction.next_address()),
-            "s_mov_b32" => vec![(scalar(0, 0), known(1, 0))],
-            "s_mov_b64" => vec![(scalar(0, 0), known(1, 0)), (scalar(0, 1), known(1, 1))],
-            "v_readlane_b32" => vec![(scalar(0, 0), lane(1).and_then(|lane| facts.get(&lane).copied()))],
-            "v_writelane_b32" => vec![(lane(0), known(1, 0))],
-            "s_add_u32" => match (known(1, 0), number(2)) {
-                (Some(Known::Low(base)), Some(low)) => vec![(scalar(0, 0), Some(Known::Adding(base, low as u32)))],
-                _ => Vec::new(),
-            },
-            "s_addc_u32" => {
+            Operation::Scalar(Scalar::GetPc) => halves(instruction.next_address()),
+            Operation::Scalar(Scalar::Logic { logic: Logic::Move, bits }) => {
+                (0..bits / 32).map(|part| (scalar(0, part), known(1, part))).collect()
+            }
+            Operation::CrossLane(CrossLane::ReadLane) => {
+                vec![(scalar(0, 0), lane(1).and_then(|lane| facts.get(&lane).copied()))]
+            }
+            Operation::CrossLane(CrossLane::WriteLane) => vec![(lane(0), known(1, 0))],
+            Operation::Scalar(Scalar::Arithmetic { kind: Arithmetic::Add, signed: false }) => {
+                match (known(1, 0), number(2)) {
+                    (Some(Known::Low(base)), Some(low)) => vec![(scalar(0, 0), Some(Known::Adding(base, low as u32)))],
+                    _ => Vec::new(),
+                }
+            }
+            Operation::Scalar(Scalar::Arithmetic { kind: Arithmetic::Add, signed: true }) => {
+                vec![(scalar(0, 0), number(1).zip(number(2)).map(|(a, b)| Known::Distance((a + b) as u32)))]
+            }
+            Operation::Scalar(Scalar::Arithmetic { kind: Arithmetic::AddWithCarry, .. }) => {
                 let adding = facts.iter().find_map(|(&location, &fact)| match fact {
                     Known::Adding(base, low) if known(1, 0) == Some(Known::High(base)) => {
                         Some((location, base.wrapping_add((number(2)? as u64) << 32 | u64::from(low))))
@@ -156,13 +178,13 @@ impl Function {
                 })
             }
             // An entry of the global offset table, unlike a variable, keeps its value.
-            "s_load_b64" => {
+            Operation::ScalarLoad { words: 2 } => {
                 let entry = address_in(1)
                     .zip(number(2))
                     .and_then(|(base, offset)| image.fixed_pointer(base.wrapping_add_signed(offset)));
                 entry.map_or_else(Vec::new, halves)
             }
-            _ if name.starts_with("buffer_") => {
+            Operation::Memory(Memory { segment: Segment::Buffer, .. }) => {
                 if known(2, 3) == Some(Known::Scratch) {
                     self.scratch_accesses.insert(address);
                 } else {
@@ -172,17 +194,7 @@ impl Function {
             }
             _ => Vec::new(),
         };
-        let written = match name {
-            _ if name.starts_with("s_cmp") || name.starts_with("s_bitcmp") || name.starts_with("v_cmpx") => 0,
-            _ if name.contains("_co_")
-                || name.starts_with("v_div_scale")
-                || name.contains("64_") && name.starts_with("v_mad") =>
-            {
-                2
-            }
-            _ => 1,
-        };
-        for operand in instruction.operands.iter().take(written) {
+        for operand in instruction.operands.iter().take(instruction.operation.destinations()) {
             if let Place::Scalar(first, count) = operand.place {
                 facts.retain(|&(register, lane), _| lane.is_some() || !(first..first + count).contains(&register));
             }
@@ -198,22 +210,25 @@ impl Function {
 }
 
 fn decode(disassembler: &Disassembler, code: &[u8], address: u64) -> Result<Instruction> {
+    let parse = |bytes: &[u8]| {
+        let (length, text) = disassembler.decode(bytes)?;
+        let words = code[..length].as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
+        Some(Instruction::parse(address, words, &text))
+    };
     // Older compilers left the unused destination of a long `v_cmpx` at 0, where LLVM now insists on EXEC.
     let as_cmpx = || {
         let patched: Vec<_> = [EXEC as u8].iter().chain(code.get(1..)?).copied().take(12).collect();
-        disassembler.decode(&patched).filter(|(_, text)| text.starts_with("v_cmpx"))
+        parse(&patched)
+            .filter(|it| matches!(it.operation, Operation::Vector(Vector::Compare { writes_exec: true, .. })))
     };
     // They also set the bits for `abs` and `neg` in `v_permlane`, which has no such modifiers.
     let as_permlane = || {
         let plain = u64::from_le_bytes(*code.first_chunk()?) & !0xe000_0000_0000_0700;
         let patched: Vec<_> = plain.to_le_bytes().iter().chain(&code[8..]).copied().take(12).collect();
-        disassembler.decode(&patched).filter(|(_, text)| text.starts_with("v_permlane"))
+        parse(&patched).filter(|it| matches!(it.operation, Operation::CrossLane(CrossLane::PermuteRow { .. })))
     };
-    let (length, text) = disassembler
-        .decode(code)
+    parse(code)
         .or_else(as_cmpx)
         .or_else(as_permlane)
-        .with_context(|| format!("the bytes at {address:#x} are no instruction"))?;
-    let words = code[..length].as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
-    Ok(Instruction::parse(address, words, &text))
+        .with_context(|| format!("the bytes at {address:#x} are no instruction"))
 }

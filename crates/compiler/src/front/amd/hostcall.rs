@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Room for `Hostcall` in the device library.
-const HOSTCALL_BYTES: u64 = 6400;
+const HOSTCALL_BYTES: u64 = 8192;
 
 impl Wave<'_> {
     pub fn start_hostcall(&self, kernel: Value) -> Result<Value> {
@@ -32,11 +32,14 @@ impl Wave<'_> {
 
     /// A warp serves its own call where it would sleep until the answer comes.
     pub fn replace_sleeps(&self, kernel: Value, hostcall: Option<Value>) -> Result<()> {
-        let retries = hostcall.map(|_| retrying_sleeps(kernel)).unwrap_or_default();
+        let others = hostcall.map(|_| other_sleeps(kernel)).unwrap_or_default();
+        let may_allocate = Value::bool(self.image.may_allocate(self.kernel));
         for call in Placeholder::Sleep.calls(self.module) {
             let builder = Builder::before(call);
-            match hostcall.filter(|_| !retries.contains(&call)) {
-                Some(memory) => builder.call(self.semantics("hostcall_serve")?, &[generic(&builder, memory)]),
+            match hostcall.filter(|_| !others.contains(&call)) {
+                Some(memory) => {
+                    builder.call(self.semantics("hostcall_serve")?, &[generic(&builder, memory), may_allocate])
+                }
                 None => Primitive::WarpBarrier.call(&builder, &[]),
             };
             call.erase();
@@ -62,14 +65,14 @@ fn is_in_printf_buffer(access: Value) -> bool {
     base.and_then(|base| base.operand(0).as_u64()).is_some_and(|address| address >> 32 == Aperture::PrintfBuffer as u64)
 }
 
-/// The sleeps of loops that try an exchange again, which do not wait for the host.
-fn retrying_sleeps(kernel: Value) -> HashSet<Value> {
+/// The sleeps of loops that try an exchange again or watch the clock, which do not wait for the host.
+fn other_sleeps(kernel: Value) -> HashSet<Value> {
     let cfg = Cfg::new(kernel);
     let loop_of = |instruction: Value| cfg.loop_of[cfg.index(instruction.block())?];
-    let exchanges = kernel.instructions().into_iter().filter(|it| it.is(Opcode::LLVMAtomicCmpXchg));
-    let retrying: HashSet<_> = exchanges.filter_map(loop_of).collect();
-    let is_retry = |&it: &Value| Placeholder::Sleep.is(it) && loop_of(it).is_some_and(|own| retrying.contains(&own));
-    kernel.instructions().into_iter().filter(is_retry).collect()
+    let is_sign = |it: &Value| it.is(Opcode::LLVMAtomicCmpXchg) || Primitive::of(*it) == Some(Primitive::Clock);
+    let others: HashSet<_> = kernel.instructions().into_iter().filter(is_sign).filter_map(loop_of).collect();
+    let is_other = |&it: &Value| Placeholder::Sleep.is(it) && loop_of(it).is_some_and(|own| others.contains(&own));
+    kernel.instructions().into_iter().filter(is_other).collect()
 }
 
 /// GPUs have no atomics on private memory, which needs none. Calls to the host only add, exchange and compare.

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail};
 
 use super::{
     finish::Placeholder,
+    operation::CrossLane,
     syntax::{EXEC, Instruction, M0, Operand, Place},
     wave::{Register, Wave},
 };
@@ -87,19 +88,18 @@ impl Wave<'_> {
         Ok(Some(self.builder.and(self.bit_of(Value::i32(enabled)), has_source)))
     }
 
-    /// Tells whether the instruction is one of this file's.
-    pub fn across_lanes(&mut self, instruction: &Instruction) -> Result<bool> {
+    pub fn across_lanes(&mut self, instruction: &Instruction, operation: CrossLane) -> Result<()> {
         let (operand, mut modifiers) = (|index| instruction.operand(index), &[][..]);
-        let value = match instruction.name.as_str() {
-            "v_readlane_b32" => {
+        let value = match operation {
+            CrossLane::ReadLane => {
                 let lane = self.integer(operand(2)?, 32)?;
                 self.in_lane(operand(1)?, lane)?
             }
-            "v_readfirstlane_b32" => {
+            CrossLane::ReadFirstLane => {
                 let exec = self.get(Register::Scalar(EXEC));
                 self.in_lane(operand(1)?, self.builder.apply("llvm.cttz", &[exec, Value::bool(false)]))?
             }
-            "v_writelane_b32" => {
+            CrossLane::WriteLane => {
                 let register = Register::Vector(vector_number(operand(0)?)?);
                 let (value, lane, old) =
                     (self.integer(operand(1)?, 32)?, self.integer(operand(2)?, 32)?, self.stored(register));
@@ -108,9 +108,9 @@ impl Wave<'_> {
                     register,
                     builder.select(builder.eq(self.lane, builder.and(lane, Value::i32(31))), value, old),
                 );
-                return Ok(true);
+                return Ok(());
             }
-            name @ ("v_permlane16_b32" | "v_permlanex16_b32") => {
+            CrossLane::PermuteRow { from_other_row } => {
                 modifiers = &["op_sel"];
                 let (low, high, old) =
                     (self.integer(operand(2)?, 32)?, self.integer(operand(3)?, 32)?, self.integer(operand(0)?, 32)?);
@@ -120,64 +120,63 @@ impl Wave<'_> {
                 let column =
                     builder.and(builder.trunc(builder.lshr(self.pack(low, high), shift), Type::i32()), Value::i32(15));
                 let row = builder
-                    .and(builder.xor(self.lane, Value::i32(if name.contains('x') { 16 } else { 0 })), Value::i32(16));
+                    .and(builder.xor(self.lane, Value::i32(if from_other_row { 16 } else { 0 })), Value::i32(16));
                 let (lane, is_set) = (builder.or(row, column), |index| instruction.bit("op_sel", index) == Some(true));
                 let (offers, value) = (self.offers(lane, is_set(0)), self.in_lane(operand(1)?, lane)?);
                 self.builder.select(offers, value, if is_set(1) { Value::i32(0) } else { old })
             }
-            name @ ("ds_bpermute_b32" | "ds_permute_b32") => {
+            CrossLane::BackwardPermute | CrossLane::ForwardPermute => {
                 modifiers = &["offset"];
                 let (address, exec) = (self.integer(operand(1)?, 32)?, self.get(Register::Scalar(EXEC)));
                 let builder = &self.builder;
                 let address = builder.add(address, Value::i32(instruction.number("offset")? as u32));
-                let lane = match name {
-                    "ds_bpermute_b32" => builder.and(builder.lshr(address, Value::i32(2)), Value::i32(31)),
+                let lane = match operation {
+                    CrossLane::BackwardPermute => builder.and(builder.lshr(address, Value::i32(2)), Value::i32(31)),
                     _ => builder.call(self.semantics("permute_source")?, &[address, exec]),
                 };
                 self.pull(operand(2)?, lane, false)?
             }
-            "ds_swizzle_b32" => {
+            CrossLane::Swizzle => {
                 modifiers = &["offset"];
                 let lane =
                     self.builder.call(self.semantics("swizzle_source")?, &[Value::i32(instruction.words[0] & 0xffff)]);
                 self.pull(operand(1)?, lane, false)?
             }
-            "v_swap_b32" => {
+            CrossLane::Swap32 => {
                 let (first, second) = (self.integer(operand(0)?, 32)?, self.integer(operand(1)?, 32)?);
                 self.write(operand(1)?, first)?;
                 second
             }
-            "v_swap_b16" => {
+            CrossLane::Swap16 => {
                 let half = Type::int(16);
                 let values = [self.source(instruction, 0, 1, half)?, self.source(instruction, 0, 0, half)?];
                 for (to, value) in instruction.operands.iter().zip(values) {
                     self.write_field(to, value, if to.high { 16 } else { 0 })?;
                 }
-                return instruction.allow(&[]).map(|()| true);
+                return instruction.allow(&[]);
             }
-            "ds_gws_barrier" => {
+            CrossLane::GridBarrier => {
                 let (others, active) = (self.integer(operand(0)?, 32)?, self.active());
                 self.builder.call(self.semantics("grid_barrier")?, &[others, active]);
-                return instruction.allow(&["gds"]).map(|()| true);
+                return instruction.allow(&["gds"]);
             }
-            "v_movrels_b32" => {
+            CrossLane::ReadIndexed => {
                 self.indexed(operand(1)?)?.into_iter().fold(Value::i32(0), |found, (register, is_picked)| {
                     let value = self.get(register);
                     self.builder.select(is_picked, value, found)
                 })
             }
-            "v_movreld_b32" => {
+            CrossLane::WriteIndexed => {
                 let value = self.integer(operand(1)?, 32)?;
                 for (register, is_picked) in self.indexed(operand(0)?)? {
                     let old = self.get(register);
                     self.set(register, self.builder.select(is_picked, value, old));
                 }
-                return instruction.allow(&[]).map(|()| true);
+                return instruction.allow(&[]);
             }
-            _ => return Ok(false),
         };
         instruction.allow(modifiers)?;
-        self.write(operand(0)?, value).map(|()| true)
+        self.write(operand(0)?, value)
     }
 
     /// The registers from this one on, each with whether M0 picks it.

@@ -58,7 +58,7 @@ impl<'a> Wave<'a> {
         builder.memcpy(copy, function.parameter(0), Value::i64(module.layout().size(explicit)), 8);
         let lane = Primitive::Lane.call(&builder, &[]);
         let mut wave = Self::new(module, image, kernel, builder, lane, memories)?;
-        wave.fill_arguments();
+        wave.fill_arguments()?;
         wave.is_exact = variant.is_exact;
         wave.align_pointers(variant.pointer_align);
         wave.fill_registers(variant.rows != Rows::Any)?;
@@ -69,7 +69,7 @@ impl<'a> Wave<'a> {
         primitive.call(&self.builder, &[Value::i32(axis)])
     }
 
-    fn fill_arguments(&self) {
+    fn fill_arguments(&self) -> Result<()> {
         let builder = &self.builder;
         let put = |offset: u32, bytes: u32, value| {
             let place = builder.offset(self.memories.arguments, Value::i64(offset.into()));
@@ -100,12 +100,14 @@ impl<'a> Wave<'a> {
                 "private_base" => Value::i32(Aperture::Scratch as u32),
                 "hostcall_buffer" => self.pack(Value::i32(0), Placeholder::Hostcall.call(builder, &[])),
                 "multigrid_sync_arg" => builder.ptr_to_int(Primitive::GridState.call(builder, &[]), Type::i64()),
+                "heap_v1" => builder.call(self.semantics("heap_state")?, &[]),
                 "printf_buffer" => Value::i64((Aperture::PrintfBuffer as u64) << 32),
                 // Offsets and remainders are 0. So are the addresses of services that we lack, whose use then faults.
                 _ => Value::i32(0),
             };
             put(PACKET_BYTES + argument.offset, argument.size, value);
         }
+        Ok(())
     }
 
     /// Clears the bits that the launch's pointers have clear anyway, which makes that known.
@@ -127,6 +129,12 @@ impl<'a> Wave<'a> {
         ensure!(field(descriptor.resources2, 10, 1) == 0, "the register with work-group information is not supported");
         self.flushes = modes == 0xc0;
         self.has_one_unit = field(descriptor.resources1, 29, 1) == 0;
+        // Only hand-written code may count on the hardware's check of the range. Compilers give each function a size.
+        if self.image.functions.get(&descriptor.entry) == Some(&0) {
+            let dynamic = Primitive::DynamicSharedBytes.call(&self.builder, &[]);
+            let bytes = self.builder.add(dynamic, Value::i32(self.kernel.shared_bytes));
+            self.shared_limit = Some(self.builder.zext(bytes, Type::i64()));
+        }
 
         let (zero, arguments) = (Value::i32(0), Placeholder::Arguments.call(&self.builder, &[]));
         // The descriptor of private memory, the packet, the queue, the arguments, the dispatch's ID, the base of

@@ -1,140 +1,143 @@
 //! The scalar unit's arithmetic.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{
     finish::Aperture,
+    operation::{Arithmetic, Comparison, DataType, Logic, Scalar},
     syntax::{EXEC, Instruction, Operand, Place},
     wave::{LowHalf, Register, Wave},
 };
 use crate::{
-    ir::{Builder, IntPredicate, IntPredicate::*, Opcode, Type, Value},
+    ir::{Builder, Opcode, Type, Value},
     passes::primitives::Primitive,
 };
-
-/// The library's instructions that also set SCC, to whether their result is not zero.
-const TESTS_RESULT: [&str; 6] = ["s_lshl_", "s_lshr_", "s_ashr_", "s_bfe_", "s_abs", "s_bcnt"];
 
 /// The bits of the registers `HW_ID` and `HW_ID1` that the library's `place` and `place1` fill.
 const PLACES: [(u32, u32, &str); 2] = [(4, 0x6f00, "place"), (23, 0x1d_3d00, "place1")];
 
-pub fn integer_predicate(name: &str, signed: bool) -> Option<IntPredicate> {
-    let (unsigned, with_sign) = match name {
-        "eq" => (LLVMIntEQ, LLVMIntEQ),
-        "ne" => (LLVMIntNE, LLVMIntNE),
-        "lt" => (LLVMIntULT, LLVMIntSLT),
-        "le" => (LLVMIntULE, LLVMIntSLE),
-        "gt" => (LLVMIntUGT, LLVMIntSGT),
-        "ge" => (LLVMIntUGE, LLVMIntSGE),
-        _ => return None,
-    };
-    Some(if signed { with_sign } else { unsigned })
-}
+/// The numbers of other hardware registers.
+const SH_MEM_BASES: u32 = 15;
+const FLAT_SCRATCH: [u32; 2] = [20, 21];
+const SHADER_CYCLES: u32 = 29;
 
-/// A bitwise operation, which works alike on a mask and on one lane's bit of it.
-fn logic(name: &str) -> Option<fn(&Builder, Value, Value) -> Value> {
-    Some(match name {
-        "mov" => |_, a, _| a,
-        "not" => |builder, a, _| builder.not(a),
-        "and" => |builder, a, b| builder.and(a, b),
-        "or" => |builder, a, b| builder.or(a, b),
-        "xor" => |builder, a, b| builder.xor(a, b),
-        "nand" => |builder, a, b| builder.not(builder.and(a, b)),
-        "nor" => |builder, a, b| builder.not(builder.or(a, b)),
-        "xnor" => |builder, a, b| builder.not(builder.xor(a, b)),
-        "and_not0" => |builder, a, b| builder.and(builder.not(a), b),
-        "or_not0" => |builder, a, b| builder.or(builder.not(a), b),
-        "and_not1" => |builder, a, b| builder.and(a, builder.not(b)),
-        "or_not1" => |builder, a, b| builder.or(a, builder.not(b)),
-        _ => return None,
-    })
+impl Logic {
+    /// It works alike on a mask and on one lane's bit of it.
+    fn apply(self, builder: &Builder, a: Value, b: Value) -> Value {
+        match self {
+            Self::Move => a,
+            Self::Not => builder.not(a),
+            Self::And => builder.and(a, b),
+            Self::Or => builder.or(a, b),
+            Self::Xor => builder.xor(a, b),
+            Self::Nand => builder.not(builder.and(a, b)),
+            Self::Nor => builder.not(builder.or(a, b)),
+            Self::Xnor => builder.not(builder.xor(a, b)),
+            Self::AndNot0 => builder.and(builder.not(a), b),
+            Self::OrNot0 => builder.or(builder.not(a), b),
+            Self::AndNot1 => builder.and(a, builder.not(b)),
+            Self::OrNot1 => builder.or(a, builder.not(b)),
+        }
+    }
 }
 
 impl Wave<'_> {
-    pub fn scalar(&mut self, instruction: &Instruction) -> Result<()> {
+    pub fn scalar(&mut self, instruction: &Instruction, operation: Scalar) -> Result<()> {
         instruction.allow(&[])?;
-        let (stem, suffix) = instruction.name[2..].rsplit_once('_').unwrap_or((&instruction.name[2..], ""));
-        let (bits, signed) = (if suffix.ends_with("64") { 64 } else { 32 }, suffix.starts_with('i'));
         let operand = |index| instruction.operand(index);
-        let short = if signed {
-            Value::i32(i32::from(instruction.immediate()) as u32)
-        } else {
-            Value::i32((instruction.immediate() as u16).into())
-        };
-        if let Some(operation) = logic(stem) {
-            let sources = [operand(1)?, operand(2).or(operand(1))?];
-            let result = self.bitwise(operand(0)?, sources, bits, &operation)?;
-            if stem != "mov" {
-                self.put(Register::Scc, self.builder.is_not_zero(result));
+        let immediate = Value::i32(i32::from(instruction.immediate()) as u32);
+        let result = match operation {
+            Scalar::Logic { logic, bits } => {
+                let sources = [operand(1)?, operand(2).or(operand(1))?];
+                let result = self.bitwise(operand(0)?, sources, bits, &|builder, a, b| logic.apply(builder, a, b))?;
+                if logic != Logic::Move {
+                    self.put(Register::Scc, self.builder.is_not_zero(result));
+                }
+                return Ok(());
             }
-            return Ok(());
-        }
-        if let Some(operation) = stem.strip_suffix("_saveexec").and_then(logic).filter(|_| bits == 32) {
-            let (exec, old) = (
-                Operand::plain(Place::Scalar(EXEC, 1)),
-                [Register::Scalar(EXEC), Register::Bit(EXEC)].map(|part| self.get(part)),
-            );
-            let result = self.bitwise(&exec, [operand(1)?, &exec], bits, &operation)?;
-            self.put(Register::Scc, self.builder.is_not_zero(result));
-            return self.write_mask(operand(0)?, old[0], old[1]);
-        }
-        if let Some((kind @ ("cmp" | "cmpk"), test)) = stem.split_once('_') {
-            let (left, right) = (
-                self.integer(operand(0)?, bits)?,
-                if kind == "cmpk" { short } else { self.integer(operand(1)?, bits)? },
-            );
-            let predicate = integer_predicate(test, signed).context("it is not supported")?;
-            self.put(Register::Scc, self.builder.icmp(predicate, left, right));
-            return Ok(());
-        }
-        let result = match stem {
-            "cselect" | "cmov" => {
+            Scalar::SaveExec(logic) => {
+                let exec = Operand::plain(Place::Scalar(EXEC, 1));
+                let old = [Register::Scalar(EXEC), Register::Bit(EXEC)].map(|part| self.get(part));
+                let result =
+                    self.bitwise(&exec, [operand(1)?, &exec], 32, &|builder, a, b| logic.apply(builder, a, b))?;
+                self.put(Register::Scc, self.builder.is_not_zero(result));
+                return self.write_mask(operand(0)?, old[0], old[1]);
+            }
+            Scalar::Compare(comparison) => {
+                let holds = self.comparison(instruction, 0, comparison)?;
+                self.put(Register::Scc, holds);
+                return Ok(());
+            }
+            Scalar::CompareImmediate(Comparison { test, ty }) => {
+                let unsigned = Value::i32((instruction.immediate() as u16).into());
+                let right = if ty == DataType::Signed(32) { immediate } else { unsigned };
+                let left = self.integer(operand(0)?, 32)?;
+                let holds = self.test(test, left, right)?;
+                self.put(Register::Scc, holds);
+                return Ok(());
+            }
+            Scalar::Select { bits } => {
                 let (scc, sources) = (self.get(Register::Scc), [operand(1)?, operand(2).or(operand(0))?]);
                 return self.bitwise(operand(0)?, sources, bits, &|builder, a, b| builder.select(scc, a, b)).map(drop);
             }
-            "bitcmp0" | "bitcmp1" => {
+            Scalar::TestBit { bits, is_set } => {
                 let (value, place) = (self.integer(operand(0)?, bits)?, self.integer(operand(1)?, 32)?);
                 let builder = &self.builder;
                 let bit = builder.trunc(
                     builder.lshr(value, builder.zext(builder.urem(place, Value::i32(bits)), value.ty())),
                     Type::bool(),
                 );
-                self.put(Register::Scc, builder.eq(bit, Value::bool(stem == "bitcmp1")));
+                self.put(Register::Scc, builder.eq(bit, Value::bool(is_set)));
                 return Ok(());
             }
-            "movk" => short,
-            "mulk" => {
+            Scalar::MoveImmediate => immediate,
+            Scalar::MultiplyImmediate => {
                 let old = self.integer(operand(0)?, 32)?;
-                self.builder.mul(old, short)
+                self.builder.mul(old, immediate)
             }
-            "add" | "sub" | "addk" | "addc" | "subb" | "min" | "max" | "lshl1_add" | "lshl2_add" | "lshl3_add"
-            | "lshl4_add"
-                if bits == 32 && !suffix.starts_with('f') =>
-            {
-                let sources = match stem {
-                    "addk" => [self.integer(operand(0)?, 32)?, short],
+            Scalar::Arithmetic { kind, signed } => {
+                let sources = match kind {
+                    Arithmetic::AddImmediate => [self.integer(operand(0)?, 32)?, immediate],
                     _ => [self.integer(operand(1)?, 32)?, self.integer(operand(2)?, 32)?],
                 };
-                self.arithmetic(stem, signed, sources, operand(0)?)?
+                self.arithmetic(kind, signed, sources, operand(0)?)?
             }
-            "getpc" => self.address(instruction.next_address()),
-            "memtime" => self.builder.call(self.semantics("cycles")?, &[]),
-            "memrealtime" => Primitive::Clock.call(&self.builder, &[]),
-            "sendmsg_rtn" if instruction.text.contains("GET_REALTIME") => {
+            Scalar::Library { signed, sets_scc } => self.by_library(instruction, signed, sets_scc)?,
+            Scalar::Float { like, reads_high_half } => self.float(instruction, like, reads_high_half)?,
+            Scalar::GetPc => self.address(instruction.next_address()),
+            Scalar::Cycles => self.builder.call(self.semantics("cycles")?, &[]),
+            Scalar::RealTime => Primitive::Clock.call(&self.builder, &[]),
+            Scalar::SendMessage { bits } => {
+                ensure!(instruction.has_symbol("sendmsg(MSG_RTN_GET_REALTIME)"), "this message is not supported");
                 self.builder.trunc(Primitive::Clock.call(&self.builder, &[]), Type::int(bits))
             }
-            "getreg" => self.hardware_register(instruction)?,
-            // Private memory needs no base address here.
-            "setreg" if instruction.text.contains("HW_REG_FLAT_SCR_") => return Ok(()),
-            "denorm" => {
+            Scalar::GetRegister => self.hardware_register(instruction)?,
+            Scalar::SetRegister => {
+                // Private memory needs no base address here.
+                ensure!(FLAT_SCRATCH.contains(&(instruction.words[0] & 63)), "this register cannot be set");
+                return Ok(());
+            }
+            Scalar::DenormMode => {
                 let mode = instruction.immediate();
                 ensure!(self.flushes && matches!(mode, 12 | 15), "this mode for subnormal numbers is not supported");
                 self.put(Register::KeepsSubnormals, Value::bool(mode == 15));
                 return Ok(());
             }
-            _ => self.by_library(instruction, signed)?,
         };
         self.write(operand(0)?, result)
+    }
+
+    /// A result of 16 bits clears the rest of its register.
+    fn float(&mut self, instruction: &Instruction, like: &str, reads_high_half: bool) -> Result<Value> {
+        let function = self.semantics(like)?;
+        let mut arguments = Vec::new();
+        for (index, ty) in function.value_type().parameters().into_iter().enumerate() {
+            let operand = instruction.operands.get(1 + index).map_or_else(|| instruction.operand(0), Ok)?;
+            let bits = self.bits(operand, if reads_high_half { Type::i32() } else { ty })?;
+            arguments.push(self.typed(bits, ty, reads_high_half, operand));
+        }
+        let result = self.flushed(self.builder.call(function, &arguments));
+        Ok(self.builder.zext(self.builder.bitcast(result, Type::int(result.ty().bits())), Type::i32()))
     }
 
     fn bitwise(
@@ -164,22 +167,17 @@ impl Wave<'_> {
         Ok(())
     }
 
-    /// The instructions that set SCC to a carry, an overflow or a choice.
-    fn arithmetic(&mut self, stem: &str, signed: bool, [a, b]: [Value; 2], to: &Operand) -> Result<Value> {
-        let opcode = if stem.starts_with("sub") { Opcode::LLVMSub } else { Opcode::LLVMAdd };
-        let builder = &self.builder;
-        let (result, scc) = match stem {
-            "min" | "max" => {
-                let first = builder.icmp(
-                    integer_predicate(if stem == "min" { "lt" } else { "gt" }, signed).expect("both exist"),
-                    a,
-                    b,
-                );
+    fn arithmetic(&mut self, kind: Arithmetic, signed: bool, [a, b]: [Value; 2], to: &Operand) -> Result<Value> {
+        let subtracts = matches!(kind, Arithmetic::Subtract | Arithmetic::SubtractWithBorrow);
+        let (builder, opcode) = (&self.builder, if subtracts { Opcode::LLVMSub } else { Opcode::LLVMAdd });
+        let (result, scc) = match kind {
+            Arithmetic::Choose(predicate) => {
+                let first = builder.icmp(predicate, a, b);
                 (builder.select(first, a, b), first)
             }
-            _ if stem.starts_with("lshl") => {
+            Arithmetic::ShiftAndAdd(shift) => {
                 let exact = builder.add(
-                    builder.shl(builder.zext(a, Type::i64()), Value::i64(stem[4..5].parse()?)),
+                    builder.shl(builder.zext(a, Type::i64()), Value::i64(shift.into())),
                     builder.zext(b, Type::i64()),
                 );
                 (builder.trunc(exact, Type::i32()), builder.ugt(exact, Value::i64(u32::MAX.into())))
@@ -188,7 +186,7 @@ impl Wave<'_> {
                 let (result, wide) = (builder.binary(opcode, a, b), |value| builder.sext(value, Type::i64()));
                 (result, builder.ne(wide(result), builder.binary(opcode, wide(a), wide(b))))
             }
-            "addc" | "subb" => {
+            Arithmetic::AddWithCarry | Arithmetic::SubtractWithBorrow => {
                 let carry = self.get(Register::Scc);
                 self.with_carry(opcode, [a, b], Some(carry))
             }
@@ -211,10 +209,8 @@ impl Wave<'_> {
         let whole =
             match PLACES.iter().find(|&&(register, known, _)| register == number && mask << offset & !known == 0) {
                 Some((.., place)) => self.builder.call(self.semantics(place)?, &[]),
-                None if instruction.text.contains("HW_REG_SH_MEM_BASES") => {
-                    Value::i32(Aperture::Shared as u32 | Aperture::Scratch as u32 >> 16)
-                }
-                None if instruction.text.contains("HW_REG_SHADER_CYCLES") => {
+                None if number == SH_MEM_BASES => Value::i32(Aperture::Shared as u32 | Aperture::Scratch as u32 >> 16),
+                None if number == SHADER_CYCLES => {
                     let cycles = self.builder.call(self.semantics("cycles")?, &[]);
                     self.builder.and(self.builder.trunc(cycles, Type::i32()), Value::i32(0xf_ffff))
                 }
@@ -223,7 +219,7 @@ impl Wave<'_> {
         Ok(self.builder.and(self.builder.lshr(whole, Value::i32(offset)), Value::i32(mask)))
     }
 
-    fn by_library(&mut self, instruction: &Instruction, signed: bool) -> Result<Value> {
+    fn by_library(&mut self, instruction: &Instruction, signed: bool, sets_scc: bool) -> Result<Value> {
         let function = self.semantics(&instruction.name)?;
         let sources = instruction.operands.iter().skip(1).chain(instruction.operands.first());
         let read = |(ty, operand): (Type, _)| {
@@ -232,7 +228,7 @@ impl Wave<'_> {
         let arguments =
             function.value_type().parameters().into_iter().zip(sources).map(read).collect::<Result<Vec<_>>>()?;
         let result = self.builder.call(function, &arguments);
-        if TESTS_RESULT.iter().any(|family| instruction.name.starts_with(family)) {
+        if sets_scc {
             self.put(Register::Scc, self.builder.is_not_zero(result));
         }
         Ok(result)

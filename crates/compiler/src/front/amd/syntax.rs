@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::spelling;
+use super::{opcodes, operation::Operation};
 
 /// The numbers of the scalar registers that have names.
 pub const VCC: u32 = 106;
@@ -15,8 +15,9 @@ pub struct Instruction {
     /// The encoding, for the fields that the text shows as symbols.
     pub words: Vec<u32>,
     pub text: String,
-    /// In gfx11's spelling, without the encoding's suffix.
+    /// The name of its function in the device library, if it has one.
     pub name: String,
+    pub operation: Operation,
     pub operands: Vec<Operand>,
     modifiers: Vec<(String, String)>,
     /// The second half of a `v_dual` pair.
@@ -62,7 +63,7 @@ impl Instruction {
                 depth == 0 && (letter == ',' || letter.is_whitespace())
             })
             .filter(|token| !token.is_empty());
-        let name = spelling::canonical(tokens.next().unwrap_or_default());
+        let (name, operation) = opcodes::find(tokens.next().unwrap_or_default());
         let (mut operands, mut modifiers) = (Vec::new(), Vec::new());
         for token in tokens {
             match token.split_once(':').filter(|(key, _)| !key.contains(['[', '('])) {
@@ -71,7 +72,7 @@ impl Instruction {
                 None => operands.push(Operand::parse(token)),
             }
         }
-        Self { address, words, text: text.trim().into(), name, operands, modifiers, twin }
+        Self { address, words, text: text.trim().into(), name, operation, operands, modifiers, twin }
     }
 
     pub fn next_address(&self) -> u64 {
@@ -89,6 +90,11 @@ impl Instruction {
 
     pub fn operand(&self, index: usize) -> Result<&Operand> {
         self.operands.get(index).context("an operand is missing")
+    }
+
+    /// Whether an operand is this symbol, such as `sendmsg(MSG_INTERRUPT)`.
+    pub fn has_symbol(&self, symbol: &str) -> bool {
+        self.operands.iter().any(|operand| matches!(&operand.place, Place::Named(name) if name == symbol))
     }
 
     pub fn modifier(&self, key: &str) -> Option<&str> {

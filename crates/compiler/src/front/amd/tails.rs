@@ -3,7 +3,11 @@
 
 use std::collections::{HashMap, hash_map::Entry};
 
-use super::{flow::Function, syntax::Instruction};
+use super::{
+    flow::Function,
+    operation::{Control, Flag, Operation, Scalar},
+    syntax::Instruction,
+};
 
 /// Where a branch on EXEC leads when no lane is active, and when some are.
 type Ways = [u64; 2];
@@ -21,17 +25,16 @@ impl Function {
     }
 
     fn ways(&self, branch: &Instruction) -> Option<Ways> {
-        let ways = match branch.name.as_str() {
-            "s_cbranch_execz" => [branch.branch_target(), branch.next_address()],
-            "s_cbranch_execnz" => [branch.next_address(), branch.branch_target()],
-            _ => return None,
-        };
+        let Operation::Control(Control::BranchIf { flag: Flag::Exec, is_zero }) = branch.operation else { return None };
+        let mut ways = [branch.next_address(), branch.branch_target()];
+        ways.rotate_left(is_zero.into());
         Some(ways.map(|way| self.past_jump(way)))
     }
 
     /// Where a branch to this address ends up.
     pub fn past_jump(&self, address: u64) -> u64 {
-        let jump = self.instructions.get(&address).filter(|there| there.name == "s_branch");
+        let jump =
+            self.instructions.get(&address).filter(|there| there.operation == Operation::Control(Control::Branch));
         jump.map_or(address, Instruction::branch_target)
     }
 
@@ -55,7 +58,7 @@ impl Function {
     /// their address.
     fn mask_step_before(&self, address: u64) -> Option<&Instruction> {
         let (_, last) = self.instructions.range(..address).next_back()?;
-        let is_for_masks = ["s_and_", "s_or_", "s_xor_", "s_mov_"].iter().any(|family| last.name.starts_with(family));
+        let is_for_masks = matches!(last.operation, Operation::Scalar(Scalar::Logic { .. } | Scalar::SaveExec(_)));
         (is_for_masks && last.next_address() == address && !self.block_starts.contains(&address)).then_some(last)
     }
 }

@@ -1,40 +1,20 @@
 //! The vector unit's arithmetic, with the modifiers of its operands and results.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{
     finish::Placeholder,
     lanes::DPP_MODIFIERS,
-    scalar::integer_predicate,
+    operation::{Comparison, Operation, Test, Vector},
     syntax::{EXEC, Instruction, Operand, Place, VCC},
     wave::{LowHalf, Register, Wave},
 };
-use crate::ir::{Opcode, RealPredicate, RealPredicate::*, Type, Value};
+use crate::{
+    ir::{Opcode, Type, Value},
+    passes::subnormals,
+};
 
 const SDWA_MODIFIERS: [&str; 4] = ["src0_sel", "src1_sel", "dst_sel", "dst_unused"];
-
-fn real_predicate(name: &str) -> Option<RealPredicate> {
-    let names = ["f", "lt", "eq", "le", "gt", "lg", "ge", "o", "u", "nge", "nlg", "ngt", "nle", "neq", "nlt", "t"];
-    let predicates = [
-        LLVMRealPredicateFalse,
-        LLVMRealOLT,
-        LLVMRealOEQ,
-        LLVMRealOLE,
-        LLVMRealOGT,
-        LLVMRealONE,
-        LLVMRealOGE,
-        LLVMRealORD,
-        LLVMRealUNO,
-        LLVMRealULT,
-        LLVMRealUEQ,
-        LLVMRealULE,
-        LLVMRealUGT,
-        LLVMRealUNE,
-        LLVMRealUGE,
-        LLVMRealPredicateTrue,
-    ];
-    names.iter().position(|known| *known == name).map(|index| predicates[index])
-}
 
 /// The first bit and the width of an SDWA selection, unless it is the whole word.
 fn selection(name: Option<&str>) -> Option<(u32, u32)> {
@@ -60,7 +40,7 @@ impl Wave<'_> {
             // The lanes that DPP leaves out behave as inactive ones.
             Some(writes) => {
                 ensure!(
-                    !instruction.name.starts_with("v_cmp") && !instruction.name.contains("_co_"),
+                    !matches!(instruction.operation, Operation::Vector(Vector::Compare { .. } | Vector::Carry { .. })),
                     "DPP with a mask result is not supported"
                 );
                 self.delayed = Some(Vec::new());
@@ -75,30 +55,38 @@ impl Wave<'_> {
     }
 
     fn single(&mut self, instruction: &Instruction) -> Result<()> {
-        let name = instruction.name.as_str();
-        if self.across_lanes(instruction)? {
-            return Ok(());
-        } else if name.starts_with("v_pk_") || name.starts_with("v_fma_mix") {
-            return self.packed(instruction);
-        } else if name.starts_with("v_dot") {
-            return self.dot(instruction);
-        }
-        ensure!(!name.starts_with("v_wmma_"), "matrix instructions are not supported");
-        let is_plain = ["v_cmp", "v_cndmask"].iter().any(|family| name.starts_with(family)) || name.contains("_co_");
-        let scaling: &[&str] = if is_plain { &[] } else { &["clamp", "mul", "div"] };
-        instruction.allow(&[&SDWA_MODIFIERS[..], &DPP_MODIFIERS, &["op_sel"], scaling].concat())?;
-        match name {
-            _ if name.starts_with("v_cmp") => self.compare(instruction),
-            _ if name.contains("_co_") => self.carry(instruction),
-            _ if name.starts_with("v_div_") && !name.ends_with("f16") => self.division_step(instruction),
-            "v_cndmask_b32" | "v_cndmask_b16" => {
-                let ty = Type::int(name[11..].parse()?);
+        let Operation::Vector(operation) = instruction.operation else { bail!("it is not supported") };
+        let allow = |own: &[&str]| instruction.allow(&[&SDWA_MODIFIERS[..], &DPP_MODIFIERS, &["op_sel"], own].concat());
+        let scaling = ["clamp", "mul", "div"];
+        match operation {
+            Vector::Packed(half) => self.packed(instruction, half),
+            Vector::Mix { half } => self.mix(instruction, half),
+            Vector::Dot(factors) => self.dot(instruction, factors),
+            Vector::Compare { comparison, writes_exec } => {
+                allow(&[])?;
+                let exec = Operand::plain(Place::Scalar(EXEC, 1));
+                let (to, first) = if writes_exec { (&exec, 0) } else { (instruction.operand(0)?, 1) };
+                let holds = self.comparison(instruction, first, comparison)?;
+                self.vote(to, holds).map(drop)
+            }
+            Vector::Carry { subtracts, is_reversed } => {
+                allow(&[]).and_then(|()| self.carry(instruction, subtracts, is_reversed))
+            }
+            Vector::Division { step, bits } => {
+                allow(&scaling).and_then(|()| self.division_step(instruction, step, bits))
+            }
+            Vector::Select { bits } => {
+                allow(&[])?;
+                let ty = Type::int(bits);
                 let [otherwise, then] = [self.source(instruction, 1, 0, ty)?, self.source(instruction, 1, 1, ty)?];
                 let condition =
                     self.bit(instruction.operands.get(3).unwrap_or(&Operand::plain(Place::Scalar(VCC, 1))))?;
                 self.result(instruction, 3, self.builder.select(condition, then, otherwise))
             }
-            _ => self.by_table(instruction),
+            Vector::Library { .. } | Vector::MultiplyAdd64 { .. } => {
+                let function = self.maybe_clamped(instruction, &instruction.name)?;
+                allow(&scaling).and_then(|()| self.by_function(instruction, function))
+            }
         }
     }
 
@@ -112,9 +100,8 @@ impl Wave<'_> {
         }
     }
 
-    fn by_table(&mut self, instruction: &Instruction) -> Result<()> {
-        let function = self.maybe_clamped(instruction, &instruction.name)?;
-        let has_carry = matches!(instruction.name.as_str(), "v_mad_u64_u32" | "v_mad_i64_i32");
+    fn by_function(&mut self, instruction: &Instruction, function: Value) -> Result<()> {
+        let has_carry = instruction.operation.destinations() == 2;
         let (types, first) = (function.value_type().parameters(), 1 + usize::from(has_carry));
         let given = instruction.operands.len().saturating_sub(first);
         ensure!(given == types.len() || given + 1 == types.len(), "it has {given} sources");
@@ -134,7 +121,7 @@ impl Wave<'_> {
     /// Source `index`, where the sources start at operand `first`. The one past the last is the old destination.
     pub fn source(&mut self, instruction: &Instruction, first: usize, index: usize, ty: Type) -> Result<Value> {
         let operand = instruction.operands.get(first + index).map_or_else(|| instruction.operand(0), Ok)?;
-        let is_signed = ty == Type::i64() && instruction.name.contains("_i64");
+        let is_signed = ty == Type::i64() && instruction.operation.is_signed();
         let mut bits = match self.dpp_source(instruction, operand).filter(|_| index == 0) {
             Some(moved) => moved?,
             None if is_signed => self.signed(operand, 64)?,
@@ -151,7 +138,7 @@ impl Wave<'_> {
     }
 
     /// Picks the half of a 16-bit operand, and applies the sign modifiers.
-    fn typed(&mut self, bits: Value, ty: Type, is_high: bool, operand: &Operand) -> Value {
+    pub fn typed(&mut self, bits: Value, ty: Type, is_high: bool, operand: &Operand) -> Value {
         let builder = &self.builder;
         let bits = builder.trunc(if is_high { builder.lshr(bits, Value::i32(16)) } else { bits }, Type::int(ty.bits()));
         let mut value = builder.bitcast(bits, Type::float(ty.bits()));
@@ -176,10 +163,7 @@ impl Wave<'_> {
         if keeps == Value::bool(true) {
             return value;
         }
-        let (builder, ty) = (&self.builder, value.ty());
-        let is_normal =
-            builder.fcmp(LLVMRealUGE, builder.apply("llvm.fabs", &[value]), ty.const_float(f32::MIN_POSITIVE.into()));
-        builder.select(builder.or(keeps, is_normal), value, builder.apply("llvm.copysign", &[ty.zero(), value]))
+        self.builder.select(keeps, value, subnormals::flushed(&self.builder, value))
     }
 
     /// Applies the output modifiers of a floating-point result.
@@ -226,39 +210,38 @@ impl Wave<'_> {
         self.write_mask(to, Placeholder::Ballot.call(&self.builder, &[bit]), bit).map(|()| bit)
     }
 
-    fn compare(&mut self, instruction: &Instruction) -> Result<()> {
-        let [_, kind, test, suffix] = instruction.name.split('_').collect::<Vec<_>>()[..] else {
-            bail!("it is not supported")
-        };
-        let (bits, exec) = (suffix[1..].parse::<u32>()?, Operand::plain(Place::Scalar(EXEC, 1)));
-        let ty = if suffix.starts_with('f') { Type::float(bits) } else { Type::int(bits) };
-        let (to, first) = if kind == "cmpx" { (&exec, 0) } else { (instruction.operand(0)?, 1) };
+    /// Compares the two sources that start at operand `first`.
+    pub fn comparison(
+        &mut self,
+        instruction: &Instruction,
+        first: usize,
+        Comparison { test, ty }: Comparison,
+    ) -> Result<Value> {
         ensure!(instruction.operands.len() == first + 2, "it does not have two sources");
-        let condition = if test == "class" {
-            // This looks at the bits, whatever the mode.
-            let flushes = std::mem::take(&mut self.flushes);
-            let arguments = [self.source(instruction, first, 0, ty)?, self.source(instruction, first, 1, Type::i32())?];
-            self.flushes = flushes;
-            self.builder.call(self.semantics(&format!("v_cmp_class_{suffix}"))?, &arguments)
-        } else {
-            let (left, right) = (self.source(instruction, first, 0, ty)?, self.source(instruction, first, 1, ty)?);
-            match (ty.is_float(), test) {
-                (true, _) => self.builder.fcmp(real_predicate(test).context("it is not supported")?, left, right),
-                (false, "f" | "t") => Value::bool(test == "t"),
-                (false, _) => self.builder.icmp(
-                    integer_predicate(test, suffix.starts_with('i')).context("it is not supported")?,
-                    left,
-                    right,
-                ),
-            }
-        };
-        self.vote(to, condition).map(drop)
+        // A test of the class looks at the bits, whatever the mode.
+        let (flushes, is_class) = (self.flushes, test == Test::Class);
+        self.flushes &= !is_class;
+        let left = self.source(instruction, first, 0, ty.ty())?;
+        let right = self.source(instruction, first, 1, if is_class { Type::i32() } else { ty.ty() })?;
+        self.flushes = flushes;
+        self.test(test, left, right)
     }
 
-    fn carry(&mut self, instruction: &Instruction) -> Result<()> {
+    pub fn test(&self, test: Test, left: Value, right: Value) -> Result<Value> {
+        Ok(match test {
+            Test::Integer(predicate) => self.builder.icmp(predicate, left, right),
+            Test::Real(predicate) => self.builder.fcmp(predicate, left, right),
+            Test::Always(holds) => Value::bool(holds),
+            Test::Class => {
+                self.builder.call(self.semantics(&format!("v_cmp_class_f{}", left.ty().bits()))?, &[left, right])
+            }
+        })
+    }
+
+    fn carry(&mut self, instruction: &Instruction, subtracts: bool, is_reversed: bool) -> Result<()> {
         let mut operands = [self.source(instruction, 2, 0, Type::i32())?, self.source(instruction, 2, 1, Type::i32())?];
-        let opcode = if instruction.name.starts_with("v_add") { Opcode::LLVMAdd } else { Opcode::LLVMSub };
-        if instruction.name.starts_with("v_subrev") {
+        let opcode = if subtracts { Opcode::LLVMSub } else { Opcode::LLVMAdd };
+        if is_reversed {
             operands.reverse();
         }
         let carry_in = instruction.operands.get(4).map(|mask| self.bit(mask)).transpose()?;
@@ -274,36 +257,33 @@ impl Wave<'_> {
         Ok(())
     }
 
-    /// Two 16-bit operations in one, and the fused multiply-add that mixes precisions.
-    fn packed(&mut self, instruction: &Instruction) -> Result<()> {
+    /// The fused multiply-add that mixes precisions.
+    fn mix(&mut self, instruction: &Instruction, half: Option<u32>) -> Result<()> {
+        // The text shows its sign modifiers on the operands.
+        instruction.allow(&["op_sel", "op_sel_hi", "clamp"])?;
+        let (to, is_set) = (instruction.operand(0)?, |key, index| instruction.bit(key, index) == Some(true));
+        let mut arguments = Vec::new();
+        for index in 0..3 {
+            let (operand, is_half) = (instruction.operand(index + 1)?, is_set("op_sel_hi", index));
+            let ty = if is_half { Type::f16() } else { Type::f32() };
+            let bits = self.bits(operand, ty)?;
+            let value = self.typed(bits, ty, is_half && is_set("op_sel", index), operand);
+            arguments.push(self.builder.float_cast(value, Type::f32()));
+        }
+        let value = self.scaled(instruction, self.builder.apply("llvm.fma", &arguments))?;
+        let Some(shift) = half else { return self.write(to, value) };
+        self.write_field(to, self.builder.bitcast(self.builder.float_cast(value, Type::f16()), Type::int(16)), shift)
+    }
+
+    /// The instruction `half`, on each half of the operands.
+    fn packed(&mut self, instruction: &Instruction, half: &str) -> Result<()> {
         instruction.allow(&["op_sel", "op_sel_hi", "neg_lo", "neg_hi", "clamp"])?;
         let (to, is_set) = (instruction.operand(0)?, |key, index| instruction.bit(key, index) == Some(true));
-        let Some(name) = instruction.name.strip_prefix("v_pk_") else {
-            let mut arguments = Vec::new();
-            for index in 0..3 {
-                let (operand, ty) = (
-                    instruction.operand(index + 1)?,
-                    if is_set("op_sel_hi", index) { Type::f16() } else { Type::f32() },
-                );
-                let bits = self.bits(operand, ty)?;
-                let value = self.typed(bits, ty, ty == Type::f16() && is_set("op_sel", index), operand);
-                arguments.push(self.builder.float_cast(value, Type::f32()));
-            }
-            let value = self.scaled(instruction, self.builder.apply("llvm.fma", &arguments))?;
-            let half = self.builder.bitcast(self.builder.float_cast(value, Type::f16()), Type::int(16));
-            return match instruction.name.as_str() {
-                "v_fma_mix_f32" => self.write(to, value),
-                "v_fma_mixlo_f16" => self.write_field(to, half, 0),
-                "v_fma_mixhi_f16" => self.write_field(to, half, 16),
-                _ => bail!("it is not supported"),
-            };
-        };
-        let function = self.maybe_clamped(instruction, &format!("v_{name}"))?;
+        let function = self.maybe_clamped(instruction, half)?;
         let mut halves = Vec::new();
         for (select, negate, default) in [("op_sel", "neg_lo", false), ("op_sel_hi", "neg_hi", true)] {
             let mut arguments = Vec::new();
             for (index, ty) in function.value_type().parameters().into_iter().enumerate() {
-                ensure!(ty.bits() == 16, "it is not supported");
                 let operand = Operand {
                     negate: is_set(negate, index),
                     ..instruction.operands.get(index + 1).unwrap_or(to).clone()

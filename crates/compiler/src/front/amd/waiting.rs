@@ -2,7 +2,8 @@
 //!
 //! A load of global memory mostly says so by bypassing the caches. One of shared memory looks like any other, as does
 //! one that code for a single compute unit (`-mcumode`) shares with its block. And a compiler that repeats a load in a
-//! loop which cannot change it has been told to.
+//! loop which cannot change it has been told to. Any other load that decides when a loop ends may be a wait too, since
+//! an `asm volatile` leaves no trace.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -11,10 +12,17 @@ use crate::{
     ir::{Cfg, Opcode::*, Value},
     passes::{
         lock_step, space,
-        waiting::{Body, is_private},
+        waiting::{self, Body, is_plain_load, is_private},
         walk,
     },
 };
+
+/// Lets the loops that [`mark`] has left with plain loads end too, should they be waits.
+pub fn refresh(kernel: Value) {
+    let cfg = Cfg::new(kernel);
+    let doubtful = Body::all(&cfg).filter(|body| body.deciding_reads().into_iter().any(is_plain_load));
+    waiting::refresh(&cfg, &doubtful.map(|body| body.span).collect::<Vec<_>>());
+}
 
 /// This must come before any pass that merges loads across a loop's header, and again once addresses and spilled
 /// values are resolved.
@@ -25,15 +33,15 @@ pub fn mark(kernel: Value, has_one_unit: bool) {
         let writes_global = body.instructions.iter().any(|&it| !it.is(LLVMLoad) && may_be_global(it));
         for read in body.deciding_reads() {
             let (pointer, is_repeated) = (read.operand(0), body.keeps(read.operands()));
-            let is_for_the_block =
-                may_be_shared(pointer) || (has_one_unit && !Placeholder::Flat.is(walk::base(pointer)));
             let is_odd = is_repeated && (has_one_unit || !writes_global);
             if !read.is(LLVMLoad) {
                 waits.extend(is_repeated.then_some(read));
-            } else if sleeps || read.is_volatile() || is_for_the_block || is_odd {
+            } else if sleeps || read.is_volatile() || may_be_shared(pointer) || is_odd {
                 // The first look is often in front of the loop.
                 let looks = pointer.users().into_iter().filter(|user| user.is(LLVMLoad));
                 waits.extend(looks.map(|load| load.set_volatile(true)));
+            } else {
+                waits.insert(read);
             }
         }
     }

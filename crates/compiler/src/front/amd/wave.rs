@@ -7,7 +7,6 @@ use hipze_code_object::amd::{Image, KernelInfo};
 
 use super::{
     finish::{Memories, Placeholder},
-    in_step::Access,
     syntax::{EXEC, Instruction},
 };
 use crate::ir::{Builder, Module, Opcode, Type, Value};
@@ -44,6 +43,8 @@ pub struct Wave<'a> {
     pub flushes: bool,
     /// A block's waves share one compute unit and its cache.
     pub has_one_unit: bool,
+    /// The bytes of shared memory, if accesses past them are to read zeros and write nothing.
+    pub shared_limit: Option<Value>,
     variables: HashMap<Register, Value>,
     /// What registers hold in this block. For a vector register, that is only right in the active lanes.
     current: HashMap<Register, Value>,
@@ -51,8 +52,6 @@ pub struct Wave<'a> {
     pub carries: HashMap<Value, LowHalf>,
     /// Nothing is to be simplified.
     pub is_exact: bool,
-    /// The warp barrier in front of each access to shared memory.
-    pub barriers: HashMap<Value, Access>,
     /// Vector writes that wait until the other half of a pair has read its operands.
     pub delayed: Option<Vec<(u32, Value)>>,
     /// The message for each value that cannot be computed.
@@ -78,11 +77,11 @@ impl<'a> Wave<'a> {
             memories,
             flushes: false,
             has_one_unit: false,
+            shared_limit: None,
             variables: HashMap::new(),
             current: HashMap::new(),
             carries: HashMap::new(),
             is_exact: true,
-            barriers: HashMap::new(),
             delayed: None,
             refusals: Vec::new(),
         })

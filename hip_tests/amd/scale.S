@@ -1,0 +1,57 @@
+// Multiplies 32 numbers by FACTOR, on a way through shared memory. Like much hand-written code, it gives its symbol no
+// size, jumps by a distance that it computes, and counts on the hardware to drop a write past the end of
+// shared memory and to read zeros there.
+.text
+.globl NAME
+.type NAME, @function
+.p2align 8
+NAME:
+  s_load_dwordx2 s[0:1], s[0:1], 0
+  v_lshlrev_b32 v0, 2, v0
+  s_waitcnt lgkmcnt(0)
+  global_load_dword v1, v0, s[0:1]
+  s_waitcnt vmcnt(0)
+  v_mul_lo_u32 v1, v1, FACTOR
+  s_getpc_b64 s[2:3]
+  s_add_i32 s4, 0x80, -16
+  s_add_u32 s2, s2, s4
+  s_addc_u32 s3, s3, 0
+  s_setpc_b64 s[2:3]
+.fill (0x70 - 20) / 4, 4, 0xbf810000
+  ds_write_b32 v0, v1
+  v_add_nc_u32 v2, 0xf00000, v0
+  ds_write_b32 v2, v0
+  ds_read_b32 v2, v2
+  ds_read_b32 v1, v0
+  s_waitcnt lgkmcnt(0)
+  v_add_nc_u32 v1, v1, v2
+  global_store_dword v0, v1, s[0:1]
+  s_endpgm
+
+.rodata
+.p2align 6
+.amdhsa_kernel NAME
+  .amdhsa_user_sgpr_kernarg_segment_ptr 1
+  .amdhsa_group_segment_fixed_size 128
+  .amdhsa_wavefront_size32 1
+  .amdhsa_next_free_vgpr 3
+  .amdhsa_next_free_sgpr 5
+.end_amdhsa_kernel
+
+#define DESCRIPTOR(name) name.kd
+.amdgpu_metadata
+amdhsa.version: [1, 2]
+amdhsa.target: amdgcn-amd-amdhsa--gfx1030
+amdhsa.kernels:
+  - .name: NAME
+    .symbol: DESCRIPTOR(NAME)
+    .args: [{.offset: 0, .size: 8, .value_kind: global_buffer, .address_space: global}]
+    .kernarg_segment_size: 8
+    .kernarg_segment_align: 8
+    .group_segment_fixed_size: 128
+    .private_segment_fixed_size: 0
+    .wavefront_size: 32
+    .max_flat_workgroup_size: 32
+    .sgpr_count: 5
+    .vgpr_count: 3
+.end_amdgpu_metadata
