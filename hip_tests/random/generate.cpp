@@ -1,11 +1,16 @@
-// Writes a HIP program of random kernels, which compares each with the same code on the host: generate FIRST COUNT.
-// A kernel depends on its seed alone, so one that differs can be generated again by itself. None has undefined
-// behaviour: expressions have no effects, and support.h wraps the operations that could overflow.
+// Writes a HIP program of random kernels, which checks each against the host: generate threads|warps FIRST COUNT.
+// A kernel depends on its seed alone, so one that differs can be generated again by itself.
+//
+// warps.h makes the kernels whose lanes work together. This file makes those in which each thread computes alone, and
+// which run on the host as they stand. None has undefined behaviour: expressions have no effects, and support.h wraps
+// the operations that could overflow.
 #include <cstdint>
 #include <iostream>
 #include <random>
 #include <string>
 #include <vector>
+
+#include "warps.h"
 
 using std::string;
 using std::to_string;
@@ -177,11 +182,20 @@ class Generator {
 };
 
 int main(int count, char** words) {
-  if (count != 3) return std::cerr << "usage: generate FIRST COUNT\n", 2;
-  const uint64_t first = std::stoull(words[1]), end = first + std::stoull(words[2]);
-  std::cout << "#include \"random/support.h\"\n";
-  for (uint64_t seed = first; seed < end; seed++) Generator(seed).write();
-  std::cout << "int main() {\nint wrong = 0;\n";
-  for (uint64_t seed = first; seed < end; seed++) std::cout << "wrong += differs<random" << seed << "::run>(" << seed << ");\n";
-  std::cout << "return wrong != 0;\n}\n";
+  const string kind = count == 4 ? words[1] : "";
+  if (kind != "threads" && kind != "warps") return std::cerr << "usage: generate threads|warps FIRST COUNT\n", 2;
+  const uint64_t first = std::stoull(words[2]), end = first + std::stoull(words[3]);
+  std::cout << "#include \"random/" << (kind == "warps" ? "warp_support" : "support") << ".h\"\n";
+  string checks;
+  for (uint64_t seed = first; seed < end; seed++) {
+    const string number = to_string(seed), name = "random" + number;
+    if (kind == "warps") {
+      std::cout << "WARP_KERNEL_BEGIN(" << name << ")\n" << warps::Generator(seed).kernel().text << "WARP_KERNEL_END\n";
+      checks += "wrong += differs(" + number + ", " + name + ");\n";
+    } else {
+      Generator(seed).write();
+      checks += "wrong += differs<" + name + "::run>(" + number + ");\n";
+    }
+  }
+  std::cout << "int main() {\nint wrong = 0;\n" << checks << "return wrong != 0;\n}\n";
 }

@@ -1,11 +1,13 @@
 #!/bin/sh
-# Checks random kernels against the host, in batches that take turns at -O0 and -O3: sweep.sh HIPCC FIRST COUNT [LIBRARY].
+# Checks random kernels against the host, in batches that take turns at -O0 and -O3:
+#
+#   sweep.sh threads|warps HIPCC FIRST COUNT [LIBRARY]
 #
 # With a LIBRARY, HIPCC is AMD's. The batches are then built for gfx1030 at -O1 and -O3, and run with that library
 # preloaded, in both modes of translation.
 set -eu
-[ $# = 3 ] || [ $# = 4 ] || { echo "usage: $0 HIPCC FIRST COUNT [LIBRARY]" >&2; exit 2; }
-hipcc=$1 seed=$2 end=$(($2 + $3)) library=${4:-} batch=100 low=0 failed=0
+[ $# = 4 ] || [ $# = 5 ] || { echo "usage: $0 threads|warps HIPCC FIRST COUNT [LIBRARY]" >&2; exit 2; }
+kind=$1 hipcc=$2 seed=$3 end=$(($3 + $4)) library=${5:-} batch=100 low=0 failed=0
 here=$(dirname "$0") work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 [ -z "$library" ] || low=1
@@ -19,7 +21,7 @@ run_all() {
 }
 while [ "$seed" -lt "$end" ]; do
   count=$((end - seed < batch ? end - seed : batch))
-  "$work/generate" "$seed" "$count" > "$work/kernels.hip"
+  "$work/generate" "$kind" "$seed" "$count" > "$work/kernels.hip"
   if "$hipcc" -O$level -std=c++17 --offload-arch=gfx1030 -w -I "$here/.." "$work/kernels.hip" -o "$work/kernels" &&
     run_all; then
     echo "seeds $seed to $((seed + count - 1)) agree at -O$level"
