@@ -105,7 +105,8 @@ foreach(factor 2 3)
                      COMMAND "${NEW_CLANG}" --target=amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -mcode-object-version=5
                              -DFACTOR=${factor} -DNAME=scale${factor} -c "${CMAKE_CURRENT_SOURCE_DIR}/scale.S" -o scale${factor}.o)
 endforeach()
-add_custom_command(OUTPUT scale.co DEPENDS scale2.o scale3.o COMMAND ld.lld-22 -shared scale2.o scale3.o -o scale.co)
+add_custom_command(OUTPUT scale.co DEPENDS scale2.o scale3.o COMMAND ld.lld-22 -shared scale2.o scale3.o -o scale.co
+                   COMMAND chmod -x scale.co)
 add_custom_target(build.amd.scale ALL DEPENDS scale.co)
 add_hip_test(amd.assembly assembly.cpp)
 

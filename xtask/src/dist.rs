@@ -44,7 +44,7 @@ pub fn build(project: &Project) -> Result<()> {
     );
     write(&project.dist.join("lib/pkgconfig/hipze.pc"), description.as_bytes(), 0o644)?;
     let manual = project.dist.join("share/doc/hipze");
-    for page in ["LICENSE-APACHE", "LICENSE-MIT", "README.md"] {
+    for page in ["CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT", "README.md"] {
         copy(&project.root.join(page), &manual.join(page))?;
     }
     mirror(&project.root.join("docs"), &manual.join("docs"))?;
