@@ -194,7 +194,10 @@ impl Request {
     }
 
     pub fn links(&self) -> bool {
-        self.languages().any(|language| !language.ends_with("-header")) && !self.has(WITHOUT_LINKING)
+        let has_only_libraries =
+            self.languages().next().is_none() && self.items.iter().any(|item| matches!(item, Item::Pair("-l", _)));
+        let has_input = has_only_libraries || self.languages().any(|language| !language.ends_with("-header"));
+        has_input && !self.has(WITHOUT_LINKING)
     }
 
     /// Whether this run joins the device code of objects built with `-fgpu-rdc`.

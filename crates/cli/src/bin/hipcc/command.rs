@@ -180,7 +180,7 @@ mod tests {
 
     #[test]
     fn only_a_link_gets_the_library() {
-        for (text, links) in [("a.o", true), ("-c a.hip", false), ("--genco a.hip", false), ("--version", false)] {
+        for (text, links) in [("a.o", true), ("-L. -lmain", true), ("-c a.hip", false), ("--genco a.hip", false), ("--version", false)] {
             assert_eq!(translate(Personality::Hipcc, text).1.contains("-lamdhip64"), links, "{text}");
         }
     }
