@@ -10,6 +10,7 @@ mod masks;
 mod narrow_accesses;
 mod negation;
 mod shared;
+mod yields;
 
 use anyhow::{Result, ensure};
 use hipze_code_object::ptx_abi;
@@ -52,6 +53,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     masks::inline_users(&module);
     module.run_passes("default<O3>", Some(&machine))?;
     dump::after("optimise", &module)?;
+    yields::add(&module);
     builtins::lower_conversions(&module);
     builtins::lower_sub_group_operations(&module)?;
     alignment::test_at_run_time(&module);
