@@ -4,6 +4,7 @@
 //! code. Other compilers reorder and merge one thread's accesses, and NVIDIA's lanes drift apart. So each access is
 //! translated with a mark in front, and in exact mode each mark becomes a warp barrier. Otherwise a mark becomes one only
 //! if its access conflicts with an earlier one that no barrier has ordered. Addresses play no part in that.
+//! A fence speaks for the whole wave, and so conflicts with every access.
 //!
 //! A barrier holds only the lanes that reach it. Where lanes take a branch by themselves, what they skip therefore
 //! counts as one access of the whole wave:
@@ -20,7 +21,7 @@ use bitflags::bitflags;
 
 use super::{branches::PerLane, finish::Placeholder, phases::Phases};
 use crate::{
-    ir::{Builder, Cfg, Value},
+    ir::{Builder, Cfg, Opcode, Value},
     passes::{lock_step, primitives::Primitive},
 };
 
@@ -87,12 +88,16 @@ struct Step {
     leaves: Accesses,
 }
 
-/// Turns every mark into a barrier.
+/// Turns every mark into a barrier, and puts one in front of each fence.
 pub fn keep_all(kernel: Value) {
-    for mark in kernel.instructions().into_iter().filter(|&it| Placeholder::Access.is(it)) {
-        Primitive::WarpBarrier.call(&Builder::before(mark), &[]);
-        mark.erase();
+    for step in kernel.instructions().into_iter().filter(|&it| Placeholder::Access.is(it) || it.is(Opcode::LLVMFence)) {
+        Primitive::WarpBarrier.call(&Builder::before(step), &[]);
     }
+    remove_marks(kernel);
+}
+
+fn remove_marks(kernel: Value) {
+    kernel.instructions().into_iter().filter(|&it| Placeholder::Access.is(it)).for_each(Value::erase);
 }
 
 /// Turns the marks that have something to order into barriers, and removes the others.
@@ -103,8 +108,9 @@ pub fn keep_needed(kernel: Value, branches: &[PerLane]) {
     marks.iter().for_each(|&(mark, accesses)| *in_phase.entry(phases.of(mark)).or_default() |= accesses);
 
     let (mut steps, mut in_block) = (HashMap::new(), vec![Accesses::empty(); cfg.blocks.len()]);
-    for (mark, accesses) in marks {
-        let accesses = accesses.beside(in_phase[&phases.of(mark)]);
+    let settled = marks.into_iter().map(|(mark, accesses)| (mark, accesses.beside(in_phase[&phases.of(mark)])));
+    let fences = kernel.instructions().into_iter().filter(|it| it.is(Opcode::LLVMFence));
+    for (mark, accesses) in settled.chain(fences.map(|fence| (fence, Accesses::WRITE))) {
         steps.insert(mark, Step { starts: accesses, leaves: accesses });
         cfg.index(mark.block()).inspect(|&block| in_block[block] |= accesses);
     }
@@ -130,7 +136,7 @@ pub fn keep_needed(kernel: Value, branches: &[PerLane]) {
         |it| steps.get(&it).copied(),
         |this, earlier| this.starts.conflicts_with(earlier.leaves),
     );
-    steps.into_keys().for_each(Value::erase);
+    remove_marks(kernel);
 }
 
 /// The blocks that other lanes may run while one waits at `skip`.
