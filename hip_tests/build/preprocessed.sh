@@ -26,5 +26,19 @@ cp whole.hipi whole.txt
 "$hipcc" -save-temps whole.hip -o saved
 for program in by_name by_option saved; do ./$program; done
 
+cat > flush.hip <<'END'
+#include <hip/hip_runtime.h>
+__global__ void halve(float* cell) { *cell /= 2; }
+int main() {
+  float* cell;
+  if (hipMallocManaged(&cell, sizeof(float))) return 1;
+  *cell = 0x1p-126f;
+  halve<<<1, 1>>>(cell);
+  return hipDeviceSynchronize() || *cell != 0;
+}
+END
+"$hipcc" -save-temps -fgpu-flush-denormals-to-zero flush.hip -o flush
+./flush
+
 # hipcc must also work under a parent that ignores its children.
 env --ignore-signal=CHLD "$hipcc" -c whole.hip

@@ -10,7 +10,7 @@ use crate::arguments::{Item, Personality, Request};
 
 /// Clang hands over unoptimised device code, since our compiler runs its own passes, with the lines for its errors.
 /// `prelude.h` explains the calling convention. `-Wp` is the one way to give such flags to the device's front end alone.
-pub const DEVICE_FRONT_END: &str =
+const DEVICE_FRONT_END: &str =
     "-Wp,-disable-llvm-passes,-debug-info-kind=line-tables-only,-fdefault-calling-conv=cdecl";
 
 /// Instrumentation that exists only for the host, and the flag that turns it off for the device.
@@ -43,6 +43,13 @@ pub fn joined(option: &str, value: impl AsRef<OsStr>) -> OsString {
     [option.as_ref(), value.as_ref()].into_iter().collect()
 }
 
+/// The `-Wp` option with all flags for the device's front end.
+pub fn device_front_end(request: &Request) -> String {
+    // Clang passes this mode on only for the targets that it knows to have one.
+    let mode = if request.flushes_denormals { ",-fdenormal-fp-math-f32=preserve-sign" } else { "" };
+    format!("{DEVICE_FRONT_END}{mode}")
+}
+
 pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsString> {
     let library_dir = prefix.join("lib");
     let offloads = request.compiles_hip() || request.links_device_code();
@@ -64,7 +71,7 @@ pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsStr
             line.add([&"--offload=spirv64", &"--no-offload-new-driver", &"-nogpuinc", &"-nogpulib", &"-no-hip-rt"]);
             line.add([&"-B", &library_dir.join("hipze"), &"-include", &"hip/detail/device/prelude.h"]);
             line.add([&"-Xarch_device", &joined("-isystem", resource_dir.join("include/cuda_wrappers"))]);
-            line.add([&"-Xarch_device", &DEVICE_FRONT_END]);
+            line.add([&"-Xarch_device", &device_front_end(request)]);
             // rocPRIM 5 has code that clang has only lately begun to refuse.
             line.add([&"-Wno-missing-template-arg-list-after-template-kw"]);
         }
@@ -74,10 +81,6 @@ pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsStr
         if request.compiles_hip() {
             for (_, off) in HOST_ONLY.iter().filter(|(patterns, _)| request.has(patterns)) {
                 line.add([&"-Xarch_device", off]);
-            }
-            // Clang passes this on only for the targets that it knows to have such a mode.
-            if request.flushes_denormals {
-                line.add([&"-Xarch_device", &"-Wp,-fdenormal-fp-math-f32=preserve-sign"]);
             }
             // Device code has no assembly form before our compiler has seen it.
             if request.has("-S") && request.has("--cuda-device-only --offload-device-only") {
@@ -180,7 +183,9 @@ mod tests {
 
     #[test]
     fn only_a_link_gets_the_library() {
-        for (text, links) in [("a.o", true), ("-L. -lmain", true), ("-c a.hip", false), ("--genco a.hip", false), ("--version", false)] {
+        for (text, links) in
+            [("a.o", true), ("-L. -lmain", true), ("-c a.hip", false), ("--genco a.hip", false), ("--version", false)]
+        {
             assert_eq!(translate(Personality::Hipcc, text).1.contains("-lamdhip64"), links, "{text}");
         }
     }

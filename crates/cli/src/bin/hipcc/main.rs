@@ -78,7 +78,7 @@ fn run() -> Result<ExitCode> {
     }
     let exit_code = |succeeded| if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     if preprocessed::is_involved(&request)
-        && let Some(succeeded) = preprocessed::compile(&clang, &line)?
+        && let Some(succeeded) = preprocessed::compile(&request, &clang, &line)?
     {
         return Ok(exit_code(succeeded));
     }

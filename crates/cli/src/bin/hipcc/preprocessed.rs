@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 
 use crate::{
     arguments::Request,
-    command::DEVICE_FRONT_END,
+    command::device_front_end,
     jobs::{self, value_of},
 };
 
@@ -23,13 +23,13 @@ pub fn is_involved(request: &Request) -> bool {
 }
 
 /// Tells whether all jobs succeeded. `None` if the command line has a fault, which clang should report.
-pub fn compile(clang: &Path, line: &[OsString]) -> Result<Option<bool>> {
+pub fn compile(request: &Request, clang: &Path, line: &[OsString]) -> Result<Option<bool>> {
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
     let Some(mut listing) = jobs::list(clang, line, folder.path()) else { return Ok(None) };
     io::stderr().write_all(&listing.warnings)?;
     for job in &mut listing.jobs {
         if value_of(job, "-triple").is_some_and(|triple| triple == "spirv64") {
-            job.extend(DEVICE_FRONT_END.split(',').skip(1).map(OsString::from));
+            job.extend(device_front_end(request).split(',').skip(1).map(OsString::from));
         }
     }
     jobs::outlast_interrupt();
