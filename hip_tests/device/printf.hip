@@ -159,4 +159,13 @@ CASE(nothing_is_lost_while_the_host_does_not_wait) {
   OK(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
   // The second launch is replayed from a recording.
   for (int launch = 0; launch < 2; launch++) expect_all([&] { OK(hipGraphLaunch(executable, stream)); });
+
+  // This launch itself waits for the kernel, because of the copy.
+  char pageable;
+  OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  flood<<<4, threads, 0, stream>>>(filler);
+  OK(hipMemcpyAsync(&pageable, filler, 1, hipMemcpyDeviceToHost, stream));
+  OK(hipStreamEndCapture(stream, &graph));
+  OK(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
+  expect_all([&] { OK(hipGraphLaunch(executable, stream)); });
 }

@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::context;
 use super::prelude::*;
 use crate::memory::{self, Allocation, Kind};
-use crate::soname;
 
 /// `hipMemoryType` as HIP 5 numbers it. Managed memory is host memory there.
 pub fn to_old_memory_type(memory_type: u32) -> u32 {
@@ -54,8 +53,9 @@ fn v5_hipPointerGetAttributes(result: Out<hipPointerAttribute_t>, address: usize
     result.set(hipPointerAttribute_t { r#type: to_old_memory_type(new.r#type), ..new })
 }
 
-fn attribute(result: Out<u32>, attribute: u32, address: usize, spell_type: fn(u32) -> u32) -> Result {
+fn attribute(result: Out<u32>, attribute: u32, address: usize, is_hip_5: bool) -> Result {
     result.require()?;
+    let spell_type = |memory_type| if is_hip_5 { to_old_memory_type(memory_type) } else { memory_type };
     if attribute == HIP_POINTER_ATTRIBUTE_MEMORY_TYPE && memory::array::Array::get(address).is_ok() {
         return result.set(spell_type(hipMemoryTypeArray));
     }
@@ -75,7 +75,7 @@ fn attribute(result: Out<u32>, attribute: u32, address: usize, spell_type: fn(u3
         HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR => wide.set(allocation.range_at(address)?.start),
         // HIP 5 writes 32 bits, and its programs need not make room for more.
         HIP_POINTER_ATTRIBUTE_RANGE_SIZE => match allocation.range_at(address)?.len() {
-            size if soname::is_loaded(5) && size <= u32::MAX as usize => result.set(size as u32),
+            size if is_hip_5 && size <= u32::MAX as usize => result.set(size as u32),
             size => wide.set(size),
         },
         HIP_POINTER_ATTRIBUTE_MAPPED => result.set(1),
@@ -88,35 +88,35 @@ fn attribute(result: Out<u32>, attribute: u32, address: usize, spell_type: fn(u3
     }
 }
 
-fn several(count: u32, names: In<u32>, results: In<Out<u32>>, address: usize, spell_type: fn(u32) -> u32) -> Result {
+fn several(count: u32, names: In<u32>, results: In<Out<u32>>, address: usize, is_hip_5: bool) -> Result {
     valid(count != 0)?;
     (0..count as usize).try_for_each(|index| match (results.at(index)?, names.at(index)?) {
         // Unlike the single query, this one answers that there is none.
         (result, HIP_POINTER_ATTRIBUTE_HOST_POINTER) if !memory::find_range(address, 1)?.kind.is_host_visible() => {
             result.cast().set(0usize)
         }
-        (result, name) => attribute(result, name, address, spell_type),
+        (result, name) => attribute(result, name, address, is_hip_5),
     })
 }
 
 #[apply(entry)]
 fn hipPointerGetAttribute(result: Out<u32>, name: u32, address: usize) -> Result {
-    attribute(result, name, address, |memory_type| memory_type)
+    attribute(result, name, address, false)
 }
 
 #[apply(entry)]
 fn v5_hipPointerGetAttribute(result: Out<u32>, name: u32, address: usize) -> Result {
-    attribute(result, name, address, to_old_memory_type)
+    attribute(result, name, address, true)
 }
 
 #[apply(entry)]
 fn hipDrvPointerGetAttributes(count: u32, names: In<u32>, results: In<Out<u32>>, address: usize) -> Result {
-    several(count, names, results, address, |memory_type| memory_type)
+    several(count, names, results, address, false)
 }
 
 #[apply(entry)]
 fn v5_hipDrvPointerGetAttributes(count: u32, names: In<u32>, results: In<Out<u32>>, address: usize) -> Result {
-    several(count, names, results, address, to_old_memory_type)
+    several(count, names, results, address, true)
 }
 
 #[apply(entry)]

@@ -186,6 +186,10 @@ impl Plan {
 impl Run<'_> {
     /// Gives the point at which the whole graph has ended. Each wait is appended after its signal.
     pub fn append(&mut self, lane: &mut Lane) -> Result<Point> {
+        // A driver may make a copy of pageable memory during the append, after a kernel that needs room to print.
+        let sessions = self.branches.iter().map(|branch| &branch.session).chain([self.session]);
+        let blocked = sessions.filter(|_| !self.pageable_copies.is_empty());
+        let _readers: Vec<_> = blocked.filter_map(|session| Some(session.records.get()?.keep_reading())).collect();
         if !self.branches.is_empty() {
             let start = lane.mark(false)?;
             self.branches.iter().try_for_each(|branch| branch.queue.submit(|branch| branch.wait(&start)))?;

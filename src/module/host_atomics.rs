@@ -12,21 +12,25 @@ use crate::memory;
 pub struct HostAtomics {
     refusal: String,
     told: Once,
+    has_variables: bool,
 }
 
 impl HostAtomics {
-    pub fn new(kernel: &str, device: &str) -> Self {
+    pub fn new(kernel: &str, device: &str, has_variables: bool) -> Self {
         Self {
             refusal: format!("kernel {kernel} needs atomics on host memory, which {device} lacks"),
             told: Once::new(),
+            has_variables,
         }
     }
 
-    /// A module's variables count as device memory, since the block has their address if the kernel uses them.
+    /// A module's variables count as device memory, since the block has their address if the kernel uses them. It
+    /// has that too if the kernel only prints or asserts.
     #[cold]
     pub fn check(&self, block: &[u8]) -> Result {
         let words = block.as_chunks().0.iter().map(|&word| usize::from_le_bytes(word));
-        let mut kinds = words.filter_map(memory::find).map(|allocation| allocation.kind).peekable();
+        let counts = |kind: &memory::Kind| self.has_variables || *kind != memory::Kind::Variables;
+        let mut kinds = words.filter_map(memory::find).map(|allocation| allocation.kind).filter(counts).peekable();
         if kinds.peek().is_some() && kinds.all(memory::Kind::is_host) {
             self.told.call_once(|| tell(&self.refusal));
             return Err(Error::NoBinaryForGpu);

@@ -201,8 +201,9 @@ impl Instance {
                 segment: self.address,
                 ready,
                 max_block_threads: max_block_threads.min(max_group.unwrap_or(u32::MAX)),
-                host_atomics: (kernel.uses.system_atomics && !hardware.has_host_atomics)
-                    .then(|| HostAtomics::new(&kernel.name, &hardware.name)),
+                host_atomics: (kernel.uses.system_atomics && !hardware.has_host_atomics).then(|| {
+                    HostAtomics::new(&kernel.name, &hardware.name, !object.manifest().segment.variables.is_empty())
+                }),
                 specimen: Mutex::leaf(specimen),
             }))
         })

@@ -3,7 +3,7 @@
 //! A kernel cannot wake the host, so the thread polls: often while there is output, and ever more rarely without. It
 //! sleeps for good once every queue is known to be idle, until the next launch.
 
-use std::sync::atomic::{AtomicBool, Ordering, fence};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering, fence};
 use std::sync::{Arc, Weak};
 use std::thread::{self, Thread};
 use std::time::Duration;
@@ -23,6 +23,17 @@ pub struct RecordThread {
 struct Flags {
     is_asleep: AtomicBool,
     must_end: AtomicBool,
+    /// The number of [`Awake`]s.
+    holders: AtomicUsize,
+}
+
+/// Keeps the thread reading, though the queues seem idle.
+pub struct Awake(Arc<Flags>);
+
+impl Drop for Awake {
+    fn drop(&mut self) {
+        self.0.holders.fetch_sub(1, Ordering::Relaxed);
+    }
 }
 
 impl RecordThread {
@@ -34,6 +45,12 @@ impl RecordThread {
             Ok(handle) => Ok(Self { thread: handle.thread().clone(), flags }),
             Err(error) => Err(Error::OutOfMemory.because(format_args!("cannot start the thread for printf: {error}"))),
         }
+    }
+
+    pub fn keep_awake(&self) -> Awake {
+        self.flags.holders.fetch_add(1, Ordering::Relaxed);
+        self.wake();
+        Awake(self.flags.clone())
     }
 
     /// The caller has just submitted work.
@@ -65,7 +82,7 @@ fn poll(flags: &Flags, queues: &Weak<Family>, print: impl Fn() -> bool) {
         }
         flags.is_asleep.store(true, Ordering::Relaxed);
         fence(Ordering::SeqCst);
-        if is_idle() {
+        if flags.holders.load(Ordering::Relaxed) == 0 && is_idle() {
             // The last kernel may have printed since the look above.
             print();
             thread::park();

@@ -8,7 +8,7 @@ use hipze_code_object::convention::{Fault, ItemKind, RecordCounters, RecordKind,
 use rustc_hash::FxHashMap;
 
 use super::printf::{self, Item};
-use super::record_thread::RecordThread;
+use super::record_thread::{Awake, RecordThread};
 use crate::device::Session;
 use crate::error::{Error, Result, tell};
 use crate::queue::Lane;
@@ -96,6 +96,11 @@ impl Records {
     #[inline]
     pub fn note_launch(&self) {
         self.thread.wake();
+    }
+
+    /// For a submission in which the driver may wait for kernels of that same submission.
+    pub fn keep_reading(&self) -> Awake {
+        self.thread.keep_awake()
     }
 
     /// Prints records until `is_over`, which must not take long, says to stop.

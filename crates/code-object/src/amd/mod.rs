@@ -194,9 +194,14 @@ impl<'a> Image<'a> {
     }
 
     /// Whether a kernel may call AMD's `malloc`, which needs memory for its state: behind a hidden argument, or in
-    /// version 4 a variable.
+    /// version 4 a variable that is not exported.
     pub fn may_allocate(&self, kernel: &KernelInfo) -> bool {
-        let could_hold_state = |section: &Section| section.contents.is_empty() && section.size >= MALLOC_STATE_BYTES;
+        let could_hold_state = |section: &Section| {
+            let exported =
+                self.objects.iter().filter(|(_, address, _)| address.wrapping_sub(section.address) < section.size);
+            let rest = exported.fold(section.size, |rest, (.., size)| rest.saturating_sub(*size));
+            section.contents.is_empty() && rest >= MALLOC_STATE_BYTES
+        };
         kernel.arguments.iter().any(|argument| argument.kind == "hidden_heap_v1")
             || (self.version == 4 && self.sections.iter().any(could_hold_state))
     }
