@@ -1,7 +1,7 @@
 // Random kernels whose lanes work together, each with a model that runs it in lock step on the host.
 //
 // Every expression and statement is made once, as its source text and as a function for the model. The kernels have no
-// races: a warp owns one slice of each memory until the next barrier, no two lanes write one cell at once, and
+// races: a warp owns one slice of each memory until the next barrier, lanes that write one cell at once write one value, and
 // `sync_warp` stands on both sides of each access. Lanes of an `if` and of its `else` have no order, so only the former
 // touch memory.
 #pragma once
@@ -195,6 +195,27 @@ class Generator {
     }
   }
 
+  // All lanes use a cell, then some write it, and then all read it. To one thread alone, some of that seems needless.
+  Statement overwrite(Scope scope) {
+    const Cell place = cell(true);
+    const Expression test = condition(scope);
+    const bool reads_first = below(3) == 0, reads_last = below(2);
+    const u32 first = u32(random()), second = u32(random()), to = below(variables);
+    const string read = name(to) + " += *place;\n";
+    return {"{\nu32* const place = &" + place.text + ";\nconst bool some = " + test.text + ";\nsync_warp();\n" +
+                (reads_first ? read : "*place = " + number(first) + ";\n") + "sync_warp();\nif (some) *place = " + number(second) +
+                ";\nsync_warp();\n" + (reads_last ? read : "") + "sync_warp();\n}\n",
+            [=](State& state, Mask& mask) {
+              std::array<u32*, max_threads> places;
+              for_each(mask, [&](u32 id) { places[id] = place.model(state, id); });
+              const Mask some = where(mask, test.model(state, mask));
+              const auto read = [&](u32 id) { state.variable[to][id] += *places[id]; };
+              for_each(mask, [&](u32 id) { reads_first ? read(id) : void(*places[id] = first); });
+              for_each(some, [&](u32 id) { *places[id] = second; });
+              for_each(reads_last ? mask : Mask(), read);
+            }};
+  }
+
   // One lane sets a variable, and a shuffle gives it to the others.
   Statement ticket() {
     const u32 to = below(variables), step = 1 + below(9);
@@ -274,7 +295,8 @@ class Generator {
     if (kind == 5 && scope.is_whole) return {"__syncthreads();\nown = (own + slice) % end_of_slices;\n", [](State& state, Mask&) { state.phase++; }};
     if (kind == 6) return tally(scope);
     if (kind == 7 && scope.has_memory) return ticket();
-    if (kind >= 8 && kind < 14 && scope.has_memory) return access(scope);
+    if (kind >= 8 && kind < 10 && scope.has_memory) return overwrite(scope);
+    if (kind >= 10 && kind < 14 && scope.has_memory) return access(scope);
     const u32 to = below(variables);
     const Expression value = expression(scope, 2);
     return {name(to) + " += " + value.text + ";\n", [=](State& state, Mask& mask) {
