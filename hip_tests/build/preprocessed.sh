@@ -24,7 +24,10 @@ cp whole.hipi whole.txt
 "$hipcc" -c -x hip-cpp-output whole.txt -o by_option.o
 "$hipcc" by_option.o -o by_option
 "$hipcc" -save-temps whole.hip -o saved
-for program in by_name by_option saved; do ./$program; done
+# A pipe can be read only once.
+echo '#include "whole.hip"' | "$hipcc" -x hip - -o piped
+cat whole.hip | "$hipcc" -x hip /dev/stdin -o named_pipe
+for program in by_name by_option saved piped named_pipe; do ./$program; done
 
 cat > flush.hip <<'END'
 #include <hip/hip_runtime.h>

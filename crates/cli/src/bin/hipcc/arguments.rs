@@ -2,11 +2,17 @@
 
 use std::{
     ffi::OsString,
-    os::unix::ffi::{OsStrExt, OsStringExt},
+    fs::File,
+    io,
+    os::unix::{
+        ffi::{OsStrExt, OsStringExt},
+        fs::FileTypeExt,
+    },
     path::Path,
 };
 
 use anyhow::{Context, Result, bail, ensure};
+use tempfile::NamedTempFile;
 
 /// Clang's options whose value is the next word, which must not be taken for an input file.
 const WITH_VALUE: &str = "-o -I -L -l -D -U -B -F -T -e -u -z -MF -MT -MQ -MJ -include -include-pch -imacros -isystem \
@@ -160,6 +166,29 @@ impl Request {
             _ => "none",
         }
         .into()
+    }
+
+    /// Clang reads a HIP source twice, for the host and for the device, and a pipe would be empty the second time. So
+    /// such sources are replaced by copies, which this gives.
+    pub fn copy_streams(&mut self) -> Result<Vec<NamedTempFile>> {
+        let mut copies = Vec::new();
+        for item in &mut self.items {
+            let Item::Input { path, language } = item else { continue };
+            let is_pipe = Path::new(path).metadata().is_ok_and(|it| it.file_type().is_fifo());
+            if language.starts_with("hip") && (path == "-" || is_pipe) {
+                let mut copy = NamedTempFile::new().context("cannot make a temporary file")?;
+                match is_pipe {
+                    true => File::open(&path).and_then(|mut pipe| io::copy(&mut pipe, &mut copy)),
+                    false => io::copy(&mut io::stdin(), &mut copy),
+                }
+                .with_context(|| format!("cannot read {}", path.display()))?;
+                *path = copy.path().into();
+                copies.push(copy);
+            }
+        }
+        // Such a source finds its headers in the current folder.
+        self.items.extend(copies.first().map(|_| Item::Pair("-iquote", ".".into())));
+        Ok(copies)
     }
 
     /// Whether there is a flag that matches one of these patterns.

@@ -63,6 +63,7 @@ fn run() -> Result<ExitCode> {
         println!("HIP version: {}", hipze_code_object::hip_version::full());
     }
 
+    let copies = request.copy_streams()?;
     let clang = find_clang()?;
     let mut line = command::build(&request, install::prefix()?, &resource_dir(&clang)?);
     line.extend(overlap::identity(&request));
@@ -82,7 +83,8 @@ fn run() -> Result<ExitCode> {
     {
         return Ok(exit_code(succeeded));
     }
-    if is_long {
+    // Temporary files must be removed afterwards.
+    if is_long || !copies.is_empty() {
         let status = Command::new(&clang).args(line).status().with_context(cannot_run)?;
         return Ok(ExitCode::from(status.code().unwrap_or(1) as u8));
     }
