@@ -20,11 +20,12 @@ struct Build {
 
 type Check = fn(&Build, &Gpu) -> Result<()>;
 
-const CHECKS: [(&str, Check); 5] = [
+const CHECKS: [(&str, Check); 6] = [
     ("volatile_poll", polls_past_l1),
     ("atomic_poll", polls_past_l1),
     ("early_return", no_thread_misses_the_last_barrier),
     ("shuffled_pointer", has_indirect_access),
+    ("unaligned_store", has_a_whole_store),
     ("many_sums", has_large_registers),
 ];
 
@@ -103,6 +104,10 @@ fn no_thread_misses_the_last_barrier(build: &Build, _: &Gpu) -> Result<()> {
 fn has_indirect_access(build: &Build, _: &Gpu) -> Result<()> {
     ensure!(build.metadata.contains("indirect_stateless_count"), "the compiler has counted no indirect access");
     Ok(())
+}
+
+fn has_a_whole_store(build: &Build, _: &Gpu) -> Result<()> {
+    build.last("store.ugm.d64").or_else(|_| build.last("store.ugm.d32x2")).map(drop)
 }
 
 fn has_large_registers(build: &Build, gpu: &Gpu) -> Result<()> {

@@ -17,7 +17,7 @@ use rspirv::{
 use super::editor::{Editor, effect};
 
 /// The values that may point to global memory, with the bytes of their target if that is a number.
-fn global_pointers(module: &Module) -> HashMap<Word, Option<u32>> {
+pub fn global_pointers(module: &Module) -> HashMap<Word, Option<u32>> {
     let (mut sizes, mut types) = (HashMap::new(), HashMap::new());
     for ty in &module.types_global_values {
         match (ty.class.opcode, &ty.operands[..]) {

@@ -8,6 +8,7 @@ mod early_returns;
 mod editor;
 mod indirect_access;
 mod uniformity;
+mod whole_stores;
 
 use anyhow::Result;
 use editor::Editor;
@@ -16,6 +17,7 @@ pub fn kernel(module: rspirv::dr::Module) -> Result<Vec<u32>> {
     let mut editor = Editor::new(module)?;
     early_returns::run(&mut editor);
     caches::run(&mut editor);
+    whole_stores::run(&mut editor);
     indirect_access::run(&mut editor);
     Ok(editor.finish())
 }
