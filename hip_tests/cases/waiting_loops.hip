@@ -74,6 +74,34 @@ template <int form> __global__ void poll_here_and_there(int* cells) {
   atomicAdd(cells, flags[at % 3]);
 }
 
+// The last block sets a flag, which reaches the end of the others' loops only through memory.
+template <int form> __global__ void poll_for_the_block(int* cells) {
+  __shared__ int seen;
+  if (blockIdx.x == gridDim.x - 1) atomicExch(cells + 1, 1);
+  if (form == 0)
+    while (!__syncthreads_or(cells[1])) {}
+  if (form == 1) do {
+      __syncthreads();
+      if (threadIdx.x == 0) seen = cells[1];
+      __syncthreads();
+    } while (!seen);
+  if (threadIdx.x == 0) atomicAdd(cells, 1);
+}
+
+template <int form> __global__ void poll_beside_other_work(int* cells) {
+  if (__builtin_amdgcn_readfirstlane(threadIdx.x) != 0) {
+    atomicExch(cells + 1, 1);
+    return;
+  }
+  if (form == 0) do {
+      cells[64 + threadIdx.x] = cells[1];
+      asm volatile("" ::: "memory");
+    } while (!cells[64 + threadIdx.x]);
+  if (form == 1)
+    while (!cells[1]) __hip_atomic_fetch_add(cells + 2, 1, __ATOMIC_ACQ_REL, __HIP_MEMORY_SCOPE_AGENT);
+  atomicAdd(cells, 1);
+}
+
 #define APART __device__ __attribute__((noinline))
 APART int look(int* flag) { return *flag; }
 APART void look(int* flag, int& seen) { seen = *flag; }
@@ -114,5 +142,7 @@ int main() {
   check(poll_plainly<fence_and_barrier>, 1);
   check(poll_plainly<warp_barrier>, 1);
   for (auto kernel : {poll_here_and_there<0>, poll_here_and_there<1>, poll_here_and_there<2>}) check(kernel, 1);
+  for (auto kernel : {poll_for_the_block<0>, poll_for_the_block<1>}) check(kernel, 32);
+  for (auto kernel : {poll_beside_other_work<0>, poll_beside_other_work<1>}) check(kernel, 1);
   for (auto kernel : {poll_from_afar<0>, poll_from_afar<1>, poll_from_afar<2>, poll_from_afar<3>}) check(kernel, 1);
 }

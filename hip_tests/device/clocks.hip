@@ -1,6 +1,18 @@
 // Device clocks. They have a file of their own because older SPIR-V tools refuse any module that reads one.
 #include "harness.h"
 
+// AMD's compiler repeats the load, as it moves none past a reading of the clock.
+CASE(a_wait_that_reads_the_clock_ends) {
+  int* flag = device_zeros<int>(1);
+  const auto got = on_device(1, 64, [=] __device__(int id) {
+    if (id >= 32) return atomicExch(flag, 1), 1;
+    while (!*flag)
+      for (const long start = clock64(); clock64() - start < 100;) {}
+    return *flag;
+  });
+  expect_each(got, [](int) { return 1; });
+}
+
 // The wall clock is read on both sides of each reading of the cycles, so the bounds hold however the thread is delayed.
 CASE(cycles_pass_at_the_clock_rate) {
   int khz;

@@ -216,7 +216,8 @@ pub fn run(unit: &mut Unit) -> Result<()> {
                 call.remove_attribute(AttributeSite::Function, "convergent");
             }
             // LLVM takes it that no call touches memory behind a `__restrict__` pointer, but that a fence does.
-            if matches!(primitive, Some(Primitive::Barrier | Primitive::WarpBarrier)) {
+            // AMD's compiler moves no access past a reading of the clock either.
+            if matches!(primitive, Some(Primitive::Barrier | Primitive::WarpBarrier | Primitive::Clock)) {
                 for builder in [Builder::before(call), Builder::after(call)] {
                     builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease).set_scope("singlethread");
                 }

@@ -22,14 +22,19 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     for function in unit.module.definitions() {
         let (cfg, mut doubtful) = (Cfg::new(function), Vec::new());
         for body in Body::all(&cfg) {
-            let fences: Vec<_> = with_callees(&body.instructions).into_iter().filter(|&it| is_fence(it)).collect();
+            let reached = with_callees(&body.instructions);
+            let is_ordered = |it: Value| it.is_atomic() && it.ordering() != Ordering::LLVMAtomicOrderingMonotonic;
+            let fences: Vec<_> =
+                reached.iter().copied().filter(|&it| is_ordered(it) && !it.has_metadata(REFRESH)).collect();
             if body.has_own_fence(&fences, is_translated) {
                 // All that a translated kernel still calls is the device library's.
                 let reads = if is_translated { body.deciding_reads() } else { with_callees(&body.deciders()) };
                 reads.into_iter().for_each(repeat);
-            } else if !is_translated && (!fences.is_empty() || !unit.optimise) {
-                // A barrier makes AMD's compiler repeat a load too, and unoptimised code repeats them all.
-                doubtful.extend(body.may_miss_a_write().then_some(body.span));
+            }
+            // Any barrier or atomic makes AMD's compiler repeat a load, and unoptimised code repeats them all.
+            let repeats_loads = !unit.optimise || reached.iter().any(|it| it.is_atomic());
+            if !is_translated && repeats_loads && body.may_miss_a_write() {
+                doubtful.push(body.span);
             }
         }
         refresh(&cfg, &doubtful);
@@ -67,7 +72,7 @@ pub fn refresh(cfg: &Cfg, loops: &[Loop]) {
 }
 
 /// Whether an instruction is a plain load of memory that other warps can change.
-pub fn is_plain_load(read: Value) -> bool {
+fn is_plain_load(read: Value) -> bool {
     let is_marked = || read.is_atomic() || read.is_volatile() || read.has_metadata("invariant.load");
     read.is(LLVMLoad) && !is_marked() && !is_private(read.operand(0))
 }
@@ -124,11 +129,13 @@ impl<'a> Body<'a> {
         fences.iter().any(|&fence| !has_barrier || is_own(fence))
     }
 
-    /// Whether a plain load has a say in when the loop ends, and no barrier of the loop brings it up to date.
-    fn may_miss_a_write(&self) -> bool {
+    /// Whether memory has a say in when the loop ends, and the loop has a plain load that no barrier of its own brings up
+    /// to date. That load need not decide: its value may get there through memory.
+    pub fn may_miss_a_write(&self) -> bool {
         let has_barrier = self.instructions.iter().any(|&it| Primitive::of(it) == Some(Primitive::Barrier));
         let is_fresh = |load: Value| has_barrier && load.operand(0).ty().address_space() == space::SHARED;
-        with_callees(&self.deciders()).into_iter().any(|read| is_plain_load(read) && !is_fresh(read))
+        with_callees(&self.instructions).into_iter().any(|read| is_plain_load(read) && !is_fresh(read))
+            && with_callees(&self.deciders()).into_iter().any(|it| it.is(LLVMLoad) && !is_private(it.operand(0)))
     }
 
     /// The loads and atomics of the loop that have a say in when it ends. Private memory is left out.

@@ -12,7 +12,7 @@ use crate::{
     ir::{Cfg, Opcode::*, Value},
     passes::{
         lock_step, space,
-        waiting::{self, Body, is_plain_load, is_private},
+        waiting::{self, Body, is_private},
         walk,
     },
 };
@@ -20,7 +20,7 @@ use crate::{
 /// Lets the loops that [`mark`] has left with plain loads end too, should they be waits.
 pub fn refresh(kernel: Value) {
     let cfg = Cfg::new(kernel);
-    let doubtful = Body::all(&cfg).filter(|body| body.deciding_reads().into_iter().any(is_plain_load));
+    let doubtful = Body::all(&cfg).filter(Body::may_miss_a_write);
     waiting::refresh(&cfg, &doubtful.map(|body| body.span).collect::<Vec<_>>());
 }
 
