@@ -13,8 +13,9 @@ use std::time::{Duration, Instant};
 
 use criterion::Criterion;
 use hipze_code_object::variant::Variant;
-use hipze_code_object::{CodeObject, compiler, install};
+use hipze_compiler_client::{compiler, image};
 use hipze_runtime as _;
+use hipze_system::install;
 use level_zero_sys::*;
 
 const BATCH: u32 = 500;
@@ -170,7 +171,7 @@ impl LevelZero {
         ok!(api.zeDeviceGet(cpu, &mut 1, &mut device));
         ok!(api.zeContextCreate(cpu, &Default::default(), &mut context));
 
-        let spirv = compiler::lower(&CodeObject::open(image).unwrap(), "store", Variant::GENERAL).unwrap();
+        let spirv = compiler::lower(&image::open(image).unwrap(), "store", Variant::GENERAL).unwrap();
         let input = ze_module_desc_t {
             inputSize: spirv.len(),
             pInputModule: spirv.as_ptr(),

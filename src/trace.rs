@@ -6,8 +6,8 @@ use std::os::fd::AsRawFd;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-pub use hipze_code_object::trace::now;
-use hipze_code_object::trace::{FOLDER_VARIABLE, Record};
+pub use hipze_trace::now;
+use hipze_trace::{FOLDER_VARIABLE, Record};
 use memmap2::{MmapMut, MmapOptions};
 
 use crate::error::{Error, tell};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hipze_code_object::system::is_mapped;
+use hipze_system::pages::is_mapped;
 
 use super::prelude::*;
 use crate::memory::hints::Hint;

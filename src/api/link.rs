@@ -4,7 +4,7 @@ use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::sync::{Arc, OnceLock};
 
-use hipze_code_object::CodeObject;
+use hipze_compiler_client::image;
 
 use super::lookup::call_hiprtc;
 use super::prelude::*;
@@ -84,7 +84,7 @@ fn hipLinkComplete(link: usize, image: Out<*const u8>, size: Out<usize>) -> Resu
     valid(!image.is_null() && !size.is_null() && !inputs.is_empty())?;
     let made = match &inputs[..] {
         all if all.iter().all(|input| is_relocatable(input.kind)) => join(all)?,
-        [only] => CodeObject::open(&only.bytes).map(|_| only.bytes.to_vec())?,
+        [only] => image::open(&only.bytes).map(|_| only.bytes.to_vec())?,
         _ => return Err(Error::InvalidImage.because("only bitcode can be linked: compile the parts with -fgpu-rdc")),
     };
     let kept = link.image.get_or_init(|| made);

@@ -8,7 +8,10 @@ use super::prelude::*;
 
 /// A function of one of the prefix's libraries, which stays loaded.
 fn find(library: &str, name: &CStr) -> Result<Option<usize>> {
-    let path = hipze_code_object::install::prefix()?.join("lib").join(library);
+    let path = hipze_system::install::prefix()
+        .map_err(|error| Error::OperatingSystem.because(error))?
+        .join("lib")
+        .join(library);
     let c_path = CString::new(path.clone().into_os_string().into_vec()).map_err(|_| Error::OperatingSystem)?;
     // SAFETY: both names are terminated, and the library is ours.
     let address = unsafe {

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 
-use hipze_code_object::CodeObject;
+use hipze_compiler_client::image;
 
 use super::prelude::*;
 use crate::module::{Function, MODULES, Module, Occupancy, registry};
@@ -23,7 +23,7 @@ pub fn hipModuleLoad(module: Out<usize>, path: Text) -> Result {
     valid(!module.is_null() && !path.get()?.is_empty())?;
     Device::current()?;
     let image = std::fs::read(OsStr::from_bytes(path.get()?.to_bytes())).map_err(|_| Error::FileNotFound)?;
-    module.set(Module::load(CodeObject::open(&image)?)?)
+    module.set(Module::load(image::open(&image)?)?)
 }
 
 #[apply(entry)]
@@ -31,7 +31,7 @@ pub fn hipModuleLoadData(module: Out<usize>, image: In<u8>) -> Result {
     valid(!module.is_null() && !image.is_null())?;
     Device::current()?;
     // SAFETY: the program leaves the image alone during the call.
-    module.set(Module::load(unsafe { CodeObject::open_at(image.pointer().cast()) }?)?)
+    module.set(Module::load(unsafe { image::open_at(image.pointer().cast()) }?)?)
 }
 
 /// As on AMD, the options have no effect.

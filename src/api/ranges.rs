@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use hipze_code_object::trace::Record;
+use hipze_trace::Record;
 
 use super::prelude::*;
 use super::watch;

@@ -10,7 +10,7 @@ use std::os::fd::{BorrowedFd, OwnedFd};
 use crate::error::{Error, Result, valid};
 
 fn memory_file(name: &CStr) -> Result<File> {
-    hipze_code_object::system::memory_file(name).map_err(system_error)
+    hipze_system::pages::memory_file(name).map_err(system_error)
 }
 
 pub fn system_error(cause: std::io::Error) -> Error {

@@ -20,8 +20,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 pub use cache::{Block, Cache};
 pub use copy::{Blocking, Copy, Place, Side, read_back};
 pub use fill::Fill;
-use hipze_code_object::host_memory::{HostMemory, Sampler};
 use hipze_code_object::manifest::{Segment, Variable};
+use hipze_system::host_memory::{HostMemory, Sampler};
 pub use relay::{Buffers, Relay};
 pub use staging::{Chunk, upload};
 

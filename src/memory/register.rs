@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
-use hipze_code_object::system::{is_mapped, page_size};
+use hipze_system::pages::{is_mapped, page_size};
 
 use super::{Allocation, Backing, Kind};
 use crate::device::Session;

@@ -7,10 +7,10 @@ use std::mem::offset_of;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use hipze_code_object::compiler;
 use hipze_code_object::convention::{MAX_EXTRA_STACK_BYTES, Table, WARP_SIZE, amd_heap_header_bytes};
 use hipze_code_object::manifest::{self, Segment};
 use hipze_code_object::variant::Variant;
+use hipze_compiler_client::compiler;
 
 use super::host_atomics::HostAtomics;
 use super::once_map::OnceMap;

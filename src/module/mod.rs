@@ -84,9 +84,16 @@ pub struct Function {
 
 impl From<hipze_code_object::Error> for Error {
     fn from(error: hipze_code_object::Error) -> Self {
+        hipze_compiler_client::Error::from(error).into()
+    }
+}
+
+impl From<hipze_compiler_client::Error> for Error {
+    fn from(error: hipze_compiler_client::Error) -> Self {
+        use hipze_compiler_client::Error::{Format, System};
         match error {
-            hipze_code_object::Error::NoUsableCode(_) => Self::NoBinaryForGpu,
-            hipze_code_object::Error::System(_) => Self::OperatingSystem,
+            Format(hipze_code_object::Error::NoUsableCode(_)) => Self::NoBinaryForGpu,
+            System(_) => Self::OperatingSystem,
             _ => Self::InvalidImage,
         }
         .because(error)

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use hipze_code_object::CodeObject;
+use hipze_compiler_client::image;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -53,7 +54,7 @@ fn image_of(wrapper: usize) -> Option<*const c_void> {
 pub(super) fn read_fat_binary(wrapper: usize) -> Result<CodeObject> {
     let damaged = || Error::InvalidImage.because("the program's fat binary is damaged: its wrapper is not HIP's");
     // SAFETY: the image is constant data of the same library.
-    Ok(unsafe { CodeObject::open_at(image_of(wrapper).ok_or_else(damaged)?) }?)
+    Ok(unsafe { image::open_at(image_of(wrapper).ok_or_else(damaged)?) }?)
 }
 
 /// The number of the architecture that devices report, such as 1030. Libraries pick kernels by it, so it is that of the
@@ -65,7 +66,7 @@ pub fn architecture() -> i32 {
     if found.is_none() && seen != registered {
         let images = MODULES.entries().into_iter().filter_map(|(_, module)| image_of(module.wrapper?));
         // SAFETY: each image is constant data of a library that is still registered.
-        found = images.into_iter().find_map(|image| unsafe { CodeObject::processor_at(image) });
+        found = images.into_iter().find_map(|image| unsafe { image::processor_at(image) });
         *KNOWN.lock() = (found, registered);
     }
     found.unwrap_or(1030) as i32

@@ -6,7 +6,7 @@ mod values;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-use hipze_code_object::trace::Record;
+use hipze_trace::Record;
 pub use host::HostFunction;
 pub use values::{Batch, Operation};
 

@@ -36,7 +36,7 @@ impl Driver {
         };
         // SAFETY: the library of this name is the Level Zero loader.
         add("the Level Zero loader", unsafe { Api::from_loader(LOADER_SONAME) }.map_err(|error| error.to_string()));
-        let directory = hipze_code_object::install::private_dir().map_err(|error| error.to_string());
+        let directory = hipze_system::install::private_dir().map_err(|error| error.to_string());
         // SAFETY: the file is the driver that was installed with this library.
         let open = |path| unsafe { Api::from_driver(path) }.map_err(|error| error.to_string());
         add("the bundled driver", directory.and_then(|directory| open(directory.join(BUNDLED_DRIVER))));

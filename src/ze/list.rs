@@ -3,7 +3,7 @@
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use hipze_code_object::trace::Command;
+use hipze_trace::Command;
 use level_zero_sys::*;
 
 use super::backlog::{self, Append, State, Step};

@@ -4,8 +4,8 @@ use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
-use hipze_code_object::compiler;
-use hipze_code_object::trace::Command;
+use hipze_compiler_client::compiler;
+use hipze_trace::Command;
 use level_zero_sys::*;
 
 use super::{Context, Device, Handle, call};

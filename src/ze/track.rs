@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use hipze_code_object::trace::{Command, Record};
+use hipze_trace::{Command, Record};
 use level_zero_sys::*;
 
 use super::event::Kind;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use hipze_code_object::compiler::Job;
+use hipze_compiler_client::compiler::Job;
 use xshell::cmd;
 
 use crate::{kernels, packages, project::Project};

@@ -8,10 +8,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, ensure};
-use hipze_code_object::compiler::Job;
+use hipze_code_object::CodeObject;
 use hipze_code_object::manifest::{self, Uses};
 use hipze_code_object::variant::Variant;
-use hipze_code_object::{CodeObject, cache};
+use hipze_compiler_client::cache;
+use hipze_compiler_client::compiler::Job;
+use hipze_compiler_client::image;
 use object::{Object, ObjectSection};
 use xshell::cmd;
 
@@ -56,7 +58,7 @@ pub fn of_programs(
     }
     let folder = project.sh.create_dir(folder)?;
     // Opening `amdgcnspirv` runs the compiler, which is looked for in the folders above this program.
-    let beside = project.target.join(hipze_code_object::install::COMPILER);
+    let beside = project.target.join(hipze_system::install::COMPILER);
     cmd!(project.sh, "ln -sf {compiler} {beside}").quiet().run()?;
     let mut wanted = Vec::new();
     for program in programs {
@@ -117,7 +119,7 @@ fn code_objects(program: &Path) -> Result<Vec<CodeObject>> {
     let section = section.unwrap_or_default();
     let starts = (0..section.len()).step_by(4096).map(|offset| &section[offset..]);
     let bundles = starts.filter(|rest| rest.starts_with(b"__CLANG_OFFLOAD_BUNDLE__") || rest.starts_with(b"CCOB"));
-    bundles.map(|bundle| CodeObject::open(bundle).with_context(|| format!("in {}", program.display()))).collect()
+    bundles.map(|bundle| image::open(bundle).with_context(|| format!("in {}", program.display()))).collect()
 }
 
 pub fn compile(compiler: &Path, job: &Job, input: &Path) -> Result<Vec<u8>> {

@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use hipze_code_object::install;
+use hipze_system::install;
 use xshell::cmd;
 
 use crate::{dist, packages, project::Project};

@@ -1,12 +1,9 @@
 //! Picks the code that we can run out of a fat binary or a module image.
 
-use std::ffi::c_void;
-
 use crate::{
-    Error, Result, amd, bundle, compiler,
+    Error, Result, amd, bundle,
     error::damaged,
     manifest::{Kernel, Manifest, Uses},
-    mappings,
     module::{self, SPIRV_MAGIC},
 };
 
@@ -18,15 +15,6 @@ pub struct CodeObject {
     digest: blake3::Hash,
 }
 
-/// The memory from `image` on, of which only what the image claims may be touched.
-unsafe fn readable<'a>(image: *const c_void) -> Result<&'a [u8]> {
-    match mappings::readable_bytes(image as usize) {
-        0 => Err(damaged("its address is not readable")),
-        // SAFETY: the range is mapped for reading, and the caller keeps the image so.
-        length => Ok(unsafe { std::slice::from_raw_parts(image.cast(), length) }),
-    }
-}
-
 fn machine_code<'a>(entries: &[bundle::Entry<'a>]) -> Option<bundle::Entry<'a>> {
     let usable = entries.iter().filter_map(|&entry| Some((amd::preference(entry.target())?, entry)));
     usable.min_by_key(|(preference, _)| *preference).map(|(_, entry)| entry)
@@ -34,38 +22,25 @@ fn machine_code<'a>(entries: &[bundle::Entry<'a>]) -> Option<bundle::Entry<'a>> 
 
 impl CodeObject {
     /// Opens an offload bundle, plain or compressed, or a bare module. Other bytes may follow it.
-    pub fn open(image: &[u8]) -> Result<Self> {
+    ///
+    /// `import` turns a bundle's `amdgcnspirv` code into a module, which takes the compiler.
+    pub fn open<E: From<Error>>(image: &[u8], import: impl FnOnce(&[u8]) -> Result<Vec<u8>, E>) -> Result<Self, E> {
         if image.starts_with(bundle::COMPRESSED_MAGIC) {
-            Self::from_bundle(&bundle::decompress(image)?)
+            Self::from_bundle(&bundle::decompress(image)?, import)
         } else if image.starts_with(bundle::MAGIC) {
-            Self::from_bundle(image)
+            Self::from_bundle(image, import)
         } else if image.starts_with(&SPIRV_MAGIC) {
-            Self::from_module(image)
+            Ok(Self::from_module(image)?)
         } else if image.starts_with(amd::ELF_MAGIC) {
-            Self::from_machine_code(image)
+            Ok(Self::from_machine_code(image)?)
         } else {
-            Err(damaged("it is neither an offload bundle nor a code object"))
+            Err(damaged("it is neither an offload bundle nor a code object").into())
         }
     }
 
-    /// Opens an image of unknown length, as `__hipRegisterFatBinary` and `hipModuleLoadData` get one. A damaged size
-    /// or offset gives an error, because reading stops where the process's readable memory does.
-    ///
-    /// # Safety
-    /// The memory that the image claims must not be unmapped or written during the call.
-    pub unsafe fn open_at(image: *const c_void) -> Result<Self> {
-        // SAFETY: the caller's contract.
-        Self::open(unsafe { readable(image) }?)
-    }
-
-    /// The number in the name of the processor whose machine code a bundle would be run by, such as 1030. It reads
+    /// The number in the name of the processor whose machine code [`Self::open`] would choose, such as 1030. It reads
     /// only the bundle's table.
-    ///
-    /// # Safety
-    /// As for [`Self::open_at`].
-    pub unsafe fn processor_at(image: *const c_void) -> Option<u32> {
-        // SAFETY: the caller's contract.
-        let image = unsafe { readable(image) }.ok()?;
+    pub fn processor(image: &[u8]) -> Option<u32> {
         let plain = image.starts_with(bundle::COMPRESSED_MAGIC).then(|| bundle::decompress(image)).transpose().ok()?;
         let entries = bundle::entries(plain.as_deref().unwrap_or(image)).ok()?;
         match machine_code(&entries)?.target().strip_prefix("gfx")? {
@@ -80,7 +55,7 @@ impl CodeObject {
         &self.manifest
     }
 
-    /// What a kernel needs, given what [`crate::compiler::lower`] made of it.
+    /// What a kernel needs, given the SPIR-V that the compiler lowered it to.
     pub fn uses(&self, kernel: &Kernel, lowered: &[u8]) -> Result<Uses> {
         if !kernel.translated {
             return Ok(kernel.uses);
@@ -98,22 +73,22 @@ impl CodeObject {
         self.digest.as_bytes()
     }
 
-    fn from_bundle(image: &[u8]) -> Result<Self> {
+    fn from_bundle<E: From<Error>>(image: &[u8], import: impl FnOnce(&[u8]) -> Result<Vec<u8>, E>) -> Result<Self, E> {
         let mut entries = bundle::entries(image)?;
         entries.retain(|entry| !entry.is_host());
         if entries.is_empty() {
-            return Err(Error::NoUsableCode("its bundle holds none".into()));
+            return Err(Error::NoUsableCode("its bundle holds none".into()).into());
         }
         if let Some(ours) = entries.iter().find(|entry| entry.target() == "spirv64") {
-            return Self::from_module(ours.bytes);
+            return Ok(Self::from_module(ours.bytes)?);
         }
         let portable =
             entries.iter().find(|entry| entry.target() == "amdgcnspirv" && entry.bytes.starts_with(&SPIRV_MAGIC));
-        match (portable.map(|entry| Self::from_module(&compiler::import(entry.bytes)?)), machine_code(&entries)) {
+        match (portable.map(|entry| Ok(Self::from_module(&import(entry.bytes)?)?)), machine_code(&entries)) {
             (Some(Ok(code)), _) => Ok(code),
-            (_, Some(entry)) => Self::from_machine_code(entry.bytes),
+            (_, Some(entry)) => Ok(Self::from_machine_code(entry.bytes)?),
             (Some(Err(error)), None) => Err(error),
-            (None, None) => Err(amd::unusable(&entries.iter().map(bundle::Entry::target).collect::<Vec<_>>())),
+            (None, None) => Err(amd::unusable(&entries.iter().map(bundle::Entry::target).collect::<Vec<_>>()).into()),
         }
     }
 

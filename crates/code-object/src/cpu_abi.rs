@@ -61,13 +61,13 @@ pub struct Site {
     pub line: *const c_char,
     /// The size of the variable, for a region that is one.
     pub extent: usize,
-    pub deed: Deed,
+    pub kind: AccessKind,
     pub region: Region,
 }
 
 #[repr(u32)]
 #[derive(Clone, Copy, PartialEq)]
-pub enum Deed {
+pub enum AccessKind {
     Read,
     Write,
     Atomic,

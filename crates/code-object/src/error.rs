@@ -1,4 +1,4 @@
-//! Why code cannot be had. Each message is one line that a user can act on.
+//! Why device code cannot be read. Each message is one line that a user can act on.
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -8,12 +8,6 @@ pub enum Error {
     /// The bytes are sound, but hold nothing that this release runs.
     #[error("no usable device code: {0}")]
     NoUsableCode(String),
-    /// The compiler refused the code, or crashed.
-    #[error("cannot compile {what}: {cause}")]
-    Compile { what: String, cause: String },
-    /// A part of the installation is missing, or the system refused something.
-    #[error("{0}")]
-    System(String),
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -11,6 +11,10 @@ use proptest::prelude::*;
 /// A header, a capability, a memory model and one type.
 const WORDS: [u32; 12] = [0x0723_0203, 0x1_0400, 0, 2, 0, 0x2_0011, 6, 0x3_000e, 2, 2, 0x2_0013, 1];
 
+fn open(image: &[u8]) -> Result<CodeObject, Error> {
+    CodeObject::open(image, |_| Err(Error::NoUsableCode("there is no compiler to import it".into())))
+}
+
 fn manifest(data_bytes: usize) -> Manifest {
     let data = vec![Data { offset: 256, bytes: (0..data_bytes).map(|index| index as u8).collect() }];
     Manifest {
@@ -36,7 +40,7 @@ fn compressed(plain: &[u8], claimed_size: u64) -> Vec<u8> {
 #[test]
 fn a_manifest_longer_than_one_instruction_survives() {
     let sealed = module::seal(&WORDS, &manifest(400_000));
-    let opened = CodeObject::open(&[&sealed[..], b"what follows"].concat()).unwrap();
+    let opened = open(&[&sealed[..], b"what follows"].concat()).unwrap();
     assert_eq!(opened.manifest(), &manifest(400_000));
     assert_eq!(opened.bytes(), sealed);
 }
@@ -44,16 +48,16 @@ fn a_manifest_longer_than_one_instruction_survives() {
 #[test]
 fn a_compressed_bundle_must_have_the_size_that_it_claims() {
     let (plain, size) = (image(), image().len() as u64);
-    assert_eq!(CodeObject::open(&compressed(&plain, size)).unwrap().manifest(), &manifest(10));
+    assert_eq!(open(&compressed(&plain, size)).unwrap().manifest(), &manifest(10));
     assert_eq!(bundle::length(&compressed(&plain, size)), Some(compressed(&plain, size).len()));
     for wrong in [size - 1, size + 1, u64::MAX] {
-        assert!(matches!(CodeObject::open(&compressed(&plain, wrong)), Err(Error::Damaged(_))));
+        assert!(matches!(open(&compressed(&plain, wrong)), Err(Error::Damaged(_))));
     }
 }
 
 #[test]
 fn a_claim_past_a_limit_is_refused_by_name() {
-    let refusal = |image: &[u8]| CodeObject::open(image).unwrap_err().to_string();
+    let refusal = |image: &[u8]| open(image).unwrap_err().to_string();
     let with = |at: usize, value: u64| [&image()[..at], &value.to_le_bytes(), &image()[at + 8..]].concat();
     assert!(refusal(&with(24, 4097)).contains("4097 entries in a bundle, and the limit is 4096"));
     assert!(refusal(&with(48, 4097)).contains("the name of a bundle's entry"));
@@ -66,36 +70,24 @@ fn a_claim_past_a_limit_is_refused_by_name() {
 fn no_cut_and_no_changed_bit_of_a_module_goes_unnoticed() {
     let sealed = module::seal(&WORDS, &manifest(10));
     for at in 0..sealed.len() {
-        assert!(CodeObject::open(&sealed[..at]).is_err(), "cut at {at}");
+        assert!(open(&sealed[..at]).is_err(), "cut at {at}");
         for bit in 0..8 {
             let mut changed = sealed.clone();
             changed[at] ^= 1 << bit;
-            assert!(CodeObject::open(&changed).is_err(), "bit {bit} of byte {at}");
+            assert!(open(&changed).is_err(), "bit {bit} of byte {at}");
         }
     }
 }
 
 #[test]
 fn foreign_code_is_refused_by_name() {
-    let refusal = |image: &[u8]| match CodeObject::open(image) {
+    let refusal = |image: &[u8]| match open(image) {
         Err(Error::NoUsableCode(cause)) => cause,
         other => panic!("{other:?}"),
     };
     assert!(refusal(&bundled("hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-", b"x")).contains("gfx90a:xnack-"));
     assert!(refusal(&bundled("hip-spirv64-amd-amdhsa--amdgcnspirv", b"x")).contains("amdgcnspirv"));
     assert!(refusal(&WORDS.map(u32::to_le_bytes).concat()).contains("another HIP compiler"));
-}
-
-#[test]
-fn an_image_in_memory_cannot_lead_a_read_astray() {
-    let mut image = image();
-    // SAFETY: the vector lives through the calls.
-    let open = |image: &[u8]| unsafe { CodeObject::open_at(image.as_ptr().cast()) };
-    assert!(open(&image).is_ok());
-    image[32..40].copy_from_slice(&(1u64 << 46).to_le_bytes());
-    assert!(matches!(open(&image), Err(Error::Damaged(_))));
-    // SAFETY: nothing is mapped there, which the call finds out.
-    assert!(unsafe { CodeObject::open_at(std::ptr::without_provenance(8)) }.is_err());
 }
 
 proptest! {
@@ -107,6 +99,6 @@ proptest! {
         for (at, byte) in changes {
             *at.get_mut(&mut image) = byte;
         }
-        prop_assert!(CodeObject::open(&image).ok().is_none_or(|code| code.manifest() == &manifest(10)));
+        prop_assert!(open(&image).ok().is_none_or(|code| code.manifest() == &manifest(10)));
     }
 }

@@ -1,7 +1,8 @@
 //! The work that the runtime and the bundled driver ask for on a cache miss.
 
 use anyhow::Result;
-use hipze_code_object::{amd::ELF_MAGIC, compiler::Job, cpu_abi::Processor};
+use hipze_code_object::{amd::ELF_MAGIC, cpu_abi::Processor};
+use hipze_compiler_client::compiler::Job;
 
 use crate::{
     adapt,

@@ -7,8 +7,8 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use hipze_code_object::cache;
 use hipze_compiler::{front::bitcode, job};
+use hipze_compiler_client::cache;
 
 fn run() -> Result<()> {
     let mut words = std::env::args_os();
@@ -31,7 +31,7 @@ fn run() -> Result<()> {
 
 fn main() -> ExitCode {
     // SAFETY: no thread has been started yet.
-    unsafe { hipze_code_object::tool::start() };
+    unsafe { hipze_system::tool::start() };
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

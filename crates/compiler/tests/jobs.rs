@@ -1,6 +1,7 @@
 //! `hipze-compile` as the runtime and the driver run it.
 
-use hipze_code_object::{Error, compiler, cpu_abi::GroupShape};
+use hipze_code_object::cpu_abi::GroupShape;
+use hipze_compiler_client::{Error, compiler};
 use rspirv::{
     binary::Assemble,
     dr::Builder,

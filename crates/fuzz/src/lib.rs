@@ -5,12 +5,13 @@
 mod driver_spirv;
 mod seeds;
 
-use hipze_code_object::{CodeObject, amd, archive, bundle, convention::Rows, module, variant::Variant};
+use hipze_code_object::{amd, archive, bundle, convention::Rows, module, variant::Variant};
 use hipze_compiler::{
     front::spirv,
     ir::{Machine, Target},
     split,
 };
+use hipze_compiler_client::image;
 
 pub struct Reader {
     pub name: &'static str,
@@ -57,7 +58,7 @@ fn with_right_checksum(input: &[u8]) -> Option<Vec<u8>> {
 
 /// The runtime indexes with a manifest's offsets unchecked.
 fn open(input: &[u8]) -> bool {
-    let Ok(code) = CodeObject::open(input) else { return false };
+    let Ok(code) = image::open(input) else { return false };
     for kernel in &code.manifest().kernels {
         let explicit = kernel.arguments.iter().map(|argument| argument.offset + argument.size);
         let hidden = kernel.hidden.iter().map(|hidden| hidden.offset + hidden.kind.size());
@@ -68,7 +69,7 @@ fn open(input: &[u8]) -> bool {
     assert!(segment.data.iter().all(|data| data.offset + data.bytes.len() as u64 <= segment.size));
     assert!(segment.relocations.iter().all(|relocation| relocation.offset + 8 <= segment.size));
     // The compiler gets these bytes alone.
-    assert_eq!(CodeObject::open(code.bytes()).expect("the chosen code opens").manifest(), code.manifest());
+    assert_eq!(image::open(code.bytes()).expect("the chosen code opens").manifest(), code.manifest());
     true
 }
 

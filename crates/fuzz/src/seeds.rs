@@ -3,12 +3,12 @@
 use std::process::Command;
 
 use hipze_code_object::{
-    CodeObject,
     bundle::{self, Entry},
     module,
     variant::Variant,
 };
 use hipze_compiler::{front::spirv, split};
+use hipze_compiler_client::image;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 const STORED: &[u8] = include_bytes!("../../../hip_tests/stored/convention_1.co");
@@ -39,7 +39,7 @@ pub fn code_objects() -> Vec<Vec<u8>> {
 
 pub fn bundles() -> Vec<Vec<u8>> {
     const HEADER_ALONE: [u32; 5] = [0x0723_0203, 0x1_0400, 0, 1, 0];
-    let module = module::seal(&HEADER_ALONE, CodeObject::open(STORED).unwrap().manifest());
+    let module = module::seal(&HEADER_ALONE, image::open(STORED).unwrap().manifest());
     let plain = bundle::write(&[
         Entry { id: "host-x86_64-unknown-linux-gnu", bytes: &[] },
         Entry { id: "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-", bytes: b"other" },
@@ -60,7 +60,7 @@ pub fn bundles() -> Vec<Vec<u8>> {
 }
 
 pub fn spirv() -> Vec<Vec<u8>> {
-    let stored = CodeObject::open(STORED).unwrap();
+    let stored = image::open(STORED).unwrap();
     let cut = |name: &str| split::kernel(spirv::parse(stored.bytes()).unwrap(), name, Variant::GENERAL).unwrap();
     let kernels = stored.manifest().kernels.iter().map(|kernel| cut(&kernel.name));
     let kernels = kernels.map(|words| words.into_iter().flat_map(u32::to_le_bytes).collect());

@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use hipze_code_object::{CodeObject, amd::Image};
+use hipze_code_object::amd::Image;
+use hipze_compiler_client::image;
 use hipze_fuzz::{BUNDLES, CODE_OBJECTS, Reader, SPIRV};
 use proptest::{
     prelude::*,
@@ -87,7 +88,7 @@ fn sections_may_neither_overlap_nor_wrap() {
         let fields = fields.map(u64::to_le_bytes);
         [&object[..last + 4], &kind.to_le_bytes(), fields.as_flattened(), &object[last + 40..]].concat()
     };
-    let overlapping = CodeObject::open(&with_last(1, [2, 0, 0, object.len() as u64])).unwrap_err();
+    let overlapping = image::open(&with_last(1, [2, 0, 0, object.len() as u64])).unwrap_err();
     assert!(overlapping.to_string().contains("overlap"), "{overlapping}");
     let mut wrapping = object.clone();
     let first = u64::from_le_bytes(*object[40..].first_chunk().unwrap()) as usize;

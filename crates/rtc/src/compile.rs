@@ -7,10 +7,11 @@ use std::{
     process::Command,
 };
 
-use hipze_code_object::{
+use hipze_compiler_client::{
     cache::{Cache, Key},
-    compiler, install,
+    compiler,
 };
+use hipze_system::install;
 use serde::{Deserialize, Serialize};
 
 use crate::{

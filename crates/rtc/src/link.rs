@@ -2,8 +2,8 @@
 
 use std::{fs, io};
 
-use hipze_code_object::{
-    archive, bundle,
+use hipze_code_object::{archive, bundle};
+use hipze_compiler_client::{
     cache::{Cache, Key},
     compiler,
 };

@@ -12,7 +12,7 @@ use std::{
     process::Command,
 };
 
-use hipze_code_object::install;
+use hipze_system::install;
 use serde::{Deserialize, Serialize};
 
 /// Their files tell of the process, and change from run to run.

@@ -6,7 +6,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use hipze_code_object::{install, tool};
+use hipze_system::{install, tool};
 
 /// Variables that are meant for the user's program or builds, not for us.
 const FOREIGN: [&str; 3] = ["HIPCC_VERBOSE", "HIPCC_COMPILE_FLAGS_APPEND", "HIPCC_LINK_FLAGS_APPEND"];

@@ -5,7 +5,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::AtomicU64;
 
-pub use hipze_code_object::system::page_size;
+pub use hipze_system::pages::page_size;
 use level_zero_sys::*;
 
 use crate::error::{Error, Result, ensure};
@@ -72,7 +72,7 @@ impl Drop for Mapping {
 
 pub fn memory_file(size: usize) -> Result<File> {
     let failure = || Error::from_os(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, "cannot make a file in memory");
-    let file = hipze_code_object::system::memory_file(c"hipze").map_err(|_| failure())?;
+    let file = hipze_system::pages::memory_file(c"hipze").map_err(|_| failure())?;
     file.set_len(size as u64).map_err(|_| failure())?;
     Ok(file)
 }

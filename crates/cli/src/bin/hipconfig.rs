@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use hipze_code_object::{hip_version, install};
+use hipze_system::{hip_version, install};
 
 /// Shows how HIP is installed
 #[derive(Parser)]

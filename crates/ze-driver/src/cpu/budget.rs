@@ -9,8 +9,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, Mutex};
 
-use hipze_code_object::host_memory::{HostMemory, Sampler};
-use hipze_code_object::system::resident_bytes;
+use hipze_system::host_memory::{HostMemory, Sampler};
+use hipze_system::pages::resident_bytes;
 use level_zero_sys::*;
 
 use crate::error::{Error, Result, lock};

@@ -11,7 +11,7 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
-use hipze_code_object::cpu_abi::{Deed, Launch, Region, Site};
+use hipze_code_object::cpu_abi::{AccessKind, Launch, Region, Site};
 
 use super::budget::Charge;
 use super::memory;
@@ -154,7 +154,7 @@ pub extern "C" fn access(
 ) -> bool {
     let state_end = state + launch.state_bytes;
     // Compilers do an atomic on 1 or 2 bytes on the whole word around them.
-    let needed = if site.deed == Deed::Atomic && bytes == 4 { 1 } else { bytes };
+    let needed = if site.kind == AccessKind::Atomic && bytes == 4 { 1 } else { bytes };
     let (variable, what) = match site.region {
         _ if bytes == 0 => return true,
         Region::Unknown if holds([state, state_end], place, needed) || is_live(place, needed) => return true,
@@ -220,14 +220,14 @@ fn report(site: &Site, group: &[u32; 3], item: u32, bytes: usize, whereabouts: &
     } else {
         line
     };
-    let deed = match site.deed {
-        Deed::Read => "read",
-        Deed::Write => "write",
-        Deed::Atomic => "atomic access",
+    let kind = match site.kind {
+        AccessKind::Read => "read",
+        AccessKind::Write => "write",
+        AccessKind::Atomic => "atomic access",
     };
     let ([x, y, z], [i, j, k]) = (group, [0, 10, 20].map(|shift| item >> shift & 1023));
     let text = format!(
-        "hipze: bad {deed} of {bytes} bytes in kernel {kernel}\n  by thread ({i}, {j}, {k}) of block ({x}, {y}, {z})\n  \
+        "hipze: bad {kind} of {bytes} bytes in kernel {kernel}\n  by thread ({i}, {j}, {k}) of block ({x}, {y}, {z})\n  \
          on {line}\n  {whereabouts}\n"
     );
     let _ = std::io::stderr().write_all(text.as_bytes());

@@ -3,8 +3,8 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
-use hipze_code_object::compiler;
 use hipze_code_object::cpu_abi::{Checks, GroupShape, RUN_SYMBOL, Run, STATE_BYTES_SYMBOL, StateBytes};
+use hipze_compiler_client::compiler;
 use level_zero_sys::*;
 use libloading::Library;
 

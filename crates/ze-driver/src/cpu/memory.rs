@@ -148,7 +148,7 @@ impl Memory for Range {
 }
 
 pub fn register(address: usize, size: usize) -> Result<Box<dyn Memory>> {
-    if !hipze_code_object::system::is_mapped(address, size) {
+    if !hipze_system::pages::is_mapped(address, size) {
         return Err(Error::invalid("the pages to register are not mapped"));
     }
     Ok(Box::new(Range { address, _mapping: None }))

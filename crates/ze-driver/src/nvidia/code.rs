@@ -3,7 +3,8 @@
 use std::ffi::{CStr, CString, c_void};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use hipze_code_object::{compiler, ptx_abi};
+use hipze_code_object::ptx_abi;
+use hipze_compiler_client::compiler;
 use level_zero_sys::*;
 use smallvec::SmallVec;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
 use std::sync::Mutex;
 
-use hipze_code_object::mappings;
+use hipze_system::mappings;
 use level_zero_sys::*;
 
 use super::cuda::{self, Access, AllocationProperties, Handle, IpcHandle, attribute};

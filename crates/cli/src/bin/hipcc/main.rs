@@ -19,7 +19,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use arguments::{Personality, Request};
-use hipze_code_object::install;
+use hipze_system::install;
 
 /// Longer command lines go to clang in a response file.
 const MAX_COMMAND_BYTES: usize = 100_000;
@@ -38,7 +38,7 @@ Device code is built once for all devices, so --offload-arch has no effect.
 
 fn main() -> ExitCode {
     // SAFETY: no thread has been started yet.
-    unsafe { hipze_code_object::tool::start() };
+    unsafe { hipze_system::tool::start() };
     run().unwrap_or_else(|error| {
         eprintln!("hipcc: error: {error:#}");
         ExitCode::FAILURE
@@ -60,7 +60,7 @@ fn run() -> Result<ExitCode> {
     }
     request.warnings.iter().for_each(|warning| eprintln!("hipcc: warning: {warning}"));
     if request.has("--version") && personality == Personality::Hipcc {
-        println!("HIP version: {}", hipze_code_object::hip_version::full());
+        println!("HIP version: {}", hipze_system::hip_version::full());
     }
 
     let copies = request.copy_streams()?;

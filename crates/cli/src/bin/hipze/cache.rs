@@ -3,8 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use hipze_code_object::cache::Cache;
-use hipze_code_object::cache_size;
+use hipze_compiler_client::cache::{self, Cache};
 
 #[derive(clap::Subcommand)]
 pub enum Action {
@@ -24,15 +23,15 @@ pub fn run(action: Action) -> Result<ExitCode> {
     let folder = Cache::user().folder().context("no folder can hold the cache; set HIPZE_CACHE_DIR")?;
     let changed = match action {
         Action::Show => Ok(()),
-        Action::Limit { size } => cache_size::set_limit(folder, size),
-        Action::Clear => cache_size::shrink(folder, 0),
+        Action::Limit { size } => cache::size::set_limit(folder, size),
+        Action::Clear => cache::size::shrink(folder, 0),
     };
     changed.with_context(|| format!("cannot change {}", folder.display()))?;
-    let entries = cache_size::entries(folder).with_context(|| format!("cannot read {}", folder.display()))?;
+    let entries = cache::size::entries(folder).with_context(|| format!("cannot read {}", folder.display()))?;
     println!("Folder   {}", folder.display());
     println!("Entries  {}", entries.len());
     println!("Size     {}", format_size(entries.iter().map(|entry| entry.bytes).sum()));
-    println!("Limit    {}", format_size(cache_size::limit(folder)));
+    println!("Limit    {}", format_size(cache::size::limit(folder)));
     Ok(ExitCode::SUCCESS)
 }
 

@@ -8,7 +8,8 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use hipze_code_object::{CodeObject, compiler, variant::Variant};
+use hipze_code_object::variant::Variant;
+use hipze_compiler_client::{compiler, image};
 use indicatif::ProgressBar;
 
 use crate::binary::Binary;
@@ -16,7 +17,7 @@ use crate::binary::Binary;
 /// Makes each kernel's SPIR-V for the usual kind of launch, on all cores.
 pub fn run(path: &Path) -> Result<ExitCode> {
     let binary = Binary::open(path)?;
-    let objects = binary.images().into_iter().map(CodeObject::open).collect::<Result<Vec<_>, _>>()?;
+    let objects = binary.images().into_iter().map(image::open).collect::<Result<Vec<_>, _>>()?;
     let kernels: Vec<_> =
         objects.iter().flat_map(|code| code.manifest().kernels.iter().map(move |kernel| (code, kernel))).collect();
     ensure!(!kernels.is_empty(), "{} has no kernels", path.display());

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int};
 use std::ptr::null_mut;
 
 use anyhow::{Context, Result, ensure};
-use hipze_code_object::install;
+use hipze_system::install;
 use level_zero_sys::*;
 
 pub struct Driver {

@@ -3,8 +3,8 @@
 use std::process::{Command, ExitCode};
 
 use anyhow::Result;
-use hipze_code_object::cache::Cache;
-use hipze_code_object::install;
+use hipze_compiler_client::cache::Cache;
+use hipze_system::install;
 use level_zero_sys::*;
 
 use crate::devices::{self, Driver};

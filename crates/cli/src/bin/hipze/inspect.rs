@@ -3,7 +3,9 @@
 use std::{borrow::Cow, collections::BTreeSet, path::Path, process::ExitCode};
 
 use anyhow::Result;
-use hipze_code_object::{CodeObject, bundle, install};
+use hipze_code_object::bundle;
+use hipze_compiler_client::image;
+use hipze_system::install;
 
 use crate::binary::Binary;
 
@@ -18,10 +20,10 @@ pub fn run(path: &Path, shows_all: bool) -> Result<ExitCode> {
         } else {
             Ok(image.into())
         };
-        let opened = plain.and_then(|plain| {
+        let opened = plain.map_err(Into::into).and_then(|plain| {
             let entries = bundle::entries(&plain).unwrap_or_default();
             targets.extend(entries.iter().filter(|entry| !entry.is_host()).map(|entry| entry.target().to_owned()));
-            CodeObject::open(&plain)
+            image::open(&plain)
         });
         match opened {
             Ok(code) => {

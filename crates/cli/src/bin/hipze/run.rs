@@ -13,7 +13,8 @@ use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueHint;
-use hipze_code_object::{install, trace::FOLDER_VARIABLE};
+use hipze_system::install;
+use hipze_trace::FOLDER_VARIABLE;
 
 use crate::trace;
 

@@ -5,7 +5,7 @@
 
 use std::{collections::HashMap, mem::offset_of};
 
-use hipze_code_object::cpu_abi::{Deed, Launch, Region};
+use hipze_code_object::cpu_abi::{AccessKind, Launch, Region};
 
 use super::work_item::{GROUP, LAUNCH, STATE, invariant};
 use crate::{
@@ -19,7 +19,7 @@ const MARK: &str = "cpu.access";
 /// Takes what [`hipze_code_object::cpu_abi::Check`] does. It is only declared until [`define`], so that it is not widened.
 const CHECK: &str = "cpu.check";
 
-pub struct Marks(Vec<(Deed, Option<Line>)>);
+pub struct Marks(Vec<(AccessKind, Option<Line>)>);
 
 pub fn mark(module: &Module) -> Marks {
     let mut marks = Vec::new();
@@ -38,19 +38,19 @@ pub fn mark(module: &Module) -> Marks {
     Marks(marks)
 }
 
-fn accesses(module: &Module, instruction: Value) -> Vec<(Deed, Value, Value)> {
+fn accesses(module: &Module, instruction: Value) -> Vec<(AccessKind, Value, Value)> {
     let operand = |index| instruction.operand(index);
     let (deed, address, value) = match instruction.opcode() {
-        Some(Opcode::LLVMLoad) => (Deed::Read, operand(0), instruction),
-        Some(Opcode::LLVMStore) => (Deed::Write, operand(1), operand(0)),
-        Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => (Deed::Atomic, operand(0), operand(1)),
+        Some(Opcode::LLVMLoad) => (AccessKind::Read, operand(0), instruction),
+        Some(Opcode::LLVMStore) => (AccessKind::Write, operand(1), operand(0)),
+        Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => (AccessKind::Atomic, operand(0), operand(1)),
         _ if walk::intrinsic(instruction).as_deref() == Some("llvm.memcpy") => {
-            return vec![(Deed::Read, operand(1), operand(2)), (Deed::Write, operand(0), operand(2))];
+            return vec![(AccessKind::Read, operand(1), operand(2)), (AccessKind::Write, operand(0), operand(2))];
         }
         _ => return Vec::new(),
     };
     vec![(
-        if instruction.is_atomic() { Deed::Atomic } else { deed },
+        if instruction.is_atomic() { AccessKind::Atomic } else { deed },
         address,
         Value::i64(module.layout().store_size(value.ty())),
     )]

@@ -3,7 +3,7 @@
 use std::{io::ErrorKind, path::Path, process::Command};
 
 use anyhow::{Result, bail, ensure};
-use hipze_code_object::install;
+use hipze_system::install;
 
 /// Code generation may call into these, for `fma` on an old processor or to convert a `half`.
 const LIBRARIES: [&str; 3] = ["libm.so.6", "libgcc_s.so.1", "libc.so.6"];

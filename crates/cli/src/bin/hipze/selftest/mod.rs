@@ -7,7 +7,7 @@ use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use hipze_code_object::install;
+use hipze_system::install;
 use level_zero_sys::ZE_DEVICE_TYPE_GPU;
 
 use crate::{devices, info, run};

@@ -9,7 +9,7 @@ use std::io::{self, BufWriter};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use hipze_code_object::trace::{Record, now};
+use hipze_trace::{Record, now};
 use timeline::Timeline;
 
 /// Reads the files in `folder`, whose processes have just ended.

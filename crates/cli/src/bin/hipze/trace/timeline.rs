@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
-use hipze_code_object::{
-    symbol::demangle,
-    trace::{Command, Record},
-};
+use hipze_code_object::symbol::demangle;
+use hipze_trace::{Command, Record};
 
 #[derive(Default)]
 pub struct Timeline {

@@ -13,15 +13,20 @@ use std::{
     sync::LazyLock,
 };
 
+use hipze_code_object::{
+    CodeObject,
+    cpu_abi::{Checks, GroupShape, Processor},
+    variant::Variant,
+};
+use hipze_system::{
+    install,
+    tool::{self, file_with, read_back},
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CodeObject, Error, Result,
+    Error, Result,
     cache::{self, Cache, Entry, Key},
-    cpu_abi::{Checks, GroupShape, Processor},
-    install,
-    tool::{self, file_with, read_back},
-    variant::Variant,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,7 +37,7 @@ pub enum Job {
     Lower { kernel: String, variant: Variant },
     /// From the SPIR-V of one kernel to the same, as Intel's compiler and driver need it.
     Adapt,
-    /// From SPIR-V to a shared object that follows [`crate::cpu_abi`].
+    /// From SPIR-V to a shared object that follows [`hipze_code_object::cpu_abi`].
     Cpu { kernel: String, sub_group_size: u32, shape: GroupShape, checks: Checks, processor: Processor },
     /// From SPIR-V to PTX for a compute capability, such as 90. With a `long_axis`, its kernels are launched with the
     /// group counts of that axis and of x exchanged.

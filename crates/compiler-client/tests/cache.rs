@@ -10,7 +10,7 @@ use std::{
     thread,
 };
 
-use hipze_code_object::cache::{Cache, Entry, Key};
+use hipze_compiler_client::cache::{Cache, Entry, Key};
 
 fn get(cache: &Cache, made: &AtomicUsize) -> Entry {
     let make = || {

@@ -23,8 +23,8 @@ fn with_mappings<T>(read: impl FnOnce(&mut dyn Iterator<Item = Mapping>) -> T) -
     Some(read(&mut maps.split(|&byte| byte == b'\n').filter_map(parse)))
 }
 
-/// How far memory can be read from `address` on. Without `/proc`, the caller's word has to do.
-pub(crate) fn readable_bytes(address: usize) -> usize {
+/// How far memory can be read from `address` on. Without `/proc`, any address but 0 is trusted.
+pub fn readable_bytes(address: usize) -> usize {
     let end = with_mappings(|mappings| {
         let readable = mappings.filter(|mapping| mapping.readable);
         readable.fold(address, |end, mapping| if mapping.range.contains(&end) { mapping.range.end } else { end })

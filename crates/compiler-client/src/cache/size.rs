@@ -61,7 +61,7 @@ fn remove_oldest(folder: &Path, bytes: u64, may_go: impl Fn(&Stored) -> bool) ->
 
 /// Called after each store, with a number from the entry's key. Listing a large folder is slow, so that is done about
 /// once for each 1% of the limit that is written.
-pub(crate) fn note_stored(folder: &Path, bytes: u64, draw: u64) {
+pub(super) fn note_stored(folder: &Path, bytes: u64, draw: u64) {
     let limit = limit(folder);
     if draw % (limit / 100).max(1) < bytes {
         let is_old = |entry: &Stored| entry.last_used.elapsed().is_ok_and(|age| age > GRACE);

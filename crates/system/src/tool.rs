@@ -43,7 +43,7 @@ pub unsafe fn start() {
 
 /// A file in memory, for a tool's stream. Unlike a pipe it raises no `SIGPIPE`, and a forked child cannot hold it up.
 pub fn file_with(contents: &[u8]) -> io::Result<File> {
-    let mut file = crate::system::memory_file(c"hipze")?;
+    let mut file = crate::pages::memory_file(c"hipze")?;
     file.write_all(contents)?;
     file.rewind()?;
     Ok(file)

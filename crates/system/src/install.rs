@@ -7,7 +7,12 @@ use std::{
     sync::LazyLock,
 };
 
-use crate::{Error, Result, mappings};
+use crate::mappings;
+
+/// A part of the installation is missing.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NotFound(String);
 
 pub const COMPILER: &str = "hipze-compile";
 /// The folder in `lib/hipze` with clang, LLVM and the linker. A prefix without it uses the system's.
@@ -15,23 +20,20 @@ pub const LLVM: &str = "llvm";
 
 /// The folder `lib/hipze` of the prefix that holds the calling library or program. In Cargo's own output it is the
 /// folder that holds the compiler.
-pub fn private_dir() -> Result<&'static Path> {
-    static FOLDER: LazyLock<Result<PathBuf>> = LazyLock::new(|| {
-        let own = own_file().ok_or_else(|| Error::System("cannot tell where hipze is installed".into()))?;
+pub fn private_dir() -> Result<&'static Path, NotFound> {
+    static FOLDER: LazyLock<Result<PathBuf, NotFound>> = LazyLock::new(|| {
+        let own = own_file().ok_or_else(|| NotFound("cannot tell where hipze is installed".into()))?;
         let candidates =
             own.ancestors().skip(1).take(3).flat_map(|folder| [folder.to_owned(), folder.join("lib/hipze")]);
         candidates.into_iter().find(|folder| folder.join(COMPILER).is_file()).ok_or_else(|| {
-            Error::System(format!(
-                "lib/hipze/{COMPILER} is missing from the prefix of {}; reinstall hipze",
-                own.display()
-            ))
+            NotFound(format!("lib/hipze/{COMPILER} is missing from the prefix of {}; reinstall hipze", own.display()))
         })
     });
     FOLDER.as_deref().map_err(Clone::clone)
 }
 
 /// The folder that holds `bin`, `include` and `lib`.
-pub fn prefix() -> Result<&'static Path> {
+pub fn prefix() -> Result<&'static Path, NotFound> {
     let folder = private_dir()?;
     Ok(folder.ancestors().nth(2).unwrap_or(folder))
 }

@@ -3,6 +3,8 @@
 //! An entry is a file named after its key. It holds the contents and then their digest, so a cut or damaged entry is
 //! a miss. Entries are executable code, so the folder must be the user's alone.
 
+pub mod size;
+
 use std::{
     fs::{self, DirBuilder, File},
     io::{self, Write},
@@ -106,7 +108,7 @@ impl Cache {
         let stored =
             store(folder, &path, &contents).inspect_err(|error| log::warn!("cannot write {}: {error}", path.display()));
         let draw = key.hash.as_bytes().last_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
-        crate::cache_size::note_stored(folder, contents.len() as u64, draw);
+        size::note_stored(folder, contents.len() as u64, draw);
         Ok(Entry { contents, path: stored.is_ok().then_some(path) })
     }
 }

@@ -1,0 +1,8 @@
+//! How the runtime, the bundled driver and hipRTC get compiled code: from the disk cache, or else from `hipze-compile`.
+
+pub mod cache;
+pub mod compiler;
+mod error;
+pub mod image;
+
+pub use error::{Error, Result};
