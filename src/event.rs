@@ -9,7 +9,7 @@ use crate::error::{Error, Result, ensure};
 use crate::graph::capture;
 use crate::handle::{Kind, Table};
 use crate::ipc::event::{Name, SharedEvent, Ticket};
-use crate::queue::{Lane, Point};
+use crate::queue::{LockedQueue, Point};
 use crate::stream::Stream;
 use crate::sync::Mutex;
 use crate::ze::{FOREVER, Marker};
@@ -37,15 +37,15 @@ pub enum Record {
 }
 
 impl Record {
-    pub fn append_wait(&self, session: &Arc<Session>, lane: &mut Lane) -> Result {
+    pub fn append_wait(&self, session: &Arc<Session>, queue: &mut LockedQueue) -> Result {
         match self {
             Self::Shared(ticket) if ticket.is_reached()? => Ok(()),
             Self::Shared(ticket) => {
                 let (ticket, session) = (ticket.clone(), session.clone());
-                lane.call(move |_| ticket.wait(|| ()).unwrap_or_else(|error| session.fail(error)))
+                queue.call_on_host(move |_| ticket.wait(|| ()).unwrap_or_else(|error| session.fail(error)))
             }
-            Self::At(point, _) => lane.wait(point),
-            Self::Native(marker) => lane.wait_for_marker(marker),
+            Self::At(point, _) => queue.wait(point),
+            Self::Native(marker) => queue.wait_for_marker(marker),
             Self::Never | Self::Captured(..) => Ok(()),
         }
     }
@@ -88,24 +88,24 @@ impl Event {
         if capture::is_on(stream) {
             return capture::record(stream).map(|record| self.set_record(record));
         }
-        stream.submit(|lane| self.append_record(&stream.session, lane))
+        stream.submit(|queue| self.append_record(&stream.session, queue))
     }
 
     /// A graph may record another device's event. That record has no time, since the clocks differ.
-    pub fn append_record(&self, session: &Session, lane: &mut Lane) -> Result {
+    pub fn append_record(&self, session: &Session, queue: &mut LockedQueue) -> Result {
         if let Some(shared) = &self.shared {
             self.set_record(Record::Never);
             let pending = shared.record();
-            return lane.call(move |_| drop(pending));
+            return queue.call_on_host(move |_| drop(pending));
         }
         let is_timed = self.flags & hipEventDisableTiming == 0 && session.device == self.session.device;
         if !is_timed
             && let Record::At(point, None) = &mut *self.record.lock()
-            && lane.mark_again(point)?
+            && queue.mark_again(point)?
         {
             return Ok(());
         }
-        self.set_record(Record::At(lane.mark(is_timed)?, is_timed.then(Instant::now)));
+        self.set_record(Record::At(queue.mark(is_timed)?, is_timed.then(Instant::now)));
         Ok(())
     }
 
@@ -117,7 +117,7 @@ impl Event {
         {
             return Ok(());
         }
-        let wait = |lane: &mut Lane| record.append_wait(&stream.session, lane);
+        let wait = |queue: &mut LockedQueue| record.append_wait(&stream.session, queue);
         if capture::is_on(stream) {
             // As on AMD, the stream itself waits for a record from outside the capture, and the graph gets no node.
             return stream.session.status().and_then(|()| stream.queue.submit(wait));

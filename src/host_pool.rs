@@ -39,7 +39,7 @@ const SPIN_TIME: Duration = Duration::from_micros(50);
 
 thread_local! {
     static ON_POOL: Cell<bool> = const { Cell::new(false) };
-    static SERVING: Cell<Option<u64>> = const { Cell::new(None) };
+    static HOST_CALL_QUEUE: Cell<Option<u64>> = const { Cell::new(None) };
 }
 
 /// Host functions are the program's code, and may expect a main thread's stack.
@@ -102,13 +102,13 @@ pub fn is_pool_thread() -> bool {
     ON_POOL.get()
 }
 
-/// The queue whose host function this thread is in.
-pub fn serving() -> Option<u64> {
-    SERVING.get()
+/// The ID of the queue whose host function this thread is running.
+pub fn current_host_call_queue() -> Option<u64> {
+    HOST_CALL_QUEUE.get()
 }
 
-pub fn serve(queue: u64, function: impl FnOnce()) {
-    SERVING.set(Some(queue));
+pub fn run_host_call(queue: u64, function: impl FnOnce()) {
+    HOST_CALL_QUEUE.set(Some(queue));
     function();
-    SERVING.set(None);
+    HOST_CALL_QUEUE.set(None);
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use loom::thread;
-use queue::{Deferred, Family, Queue, Role};
+use queue::{DeferredReleases, DeviceQueues, Queue, Role};
 
 #[allow(dead_code)]
 #[path = "../src/error.rs"]
@@ -67,11 +67,11 @@ mod host_pool {
         }
     }
 
-    pub fn serving() -> Option<u64> {
+    pub fn current_host_call_queue() -> Option<u64> {
         None
     }
 
-    pub fn serve(_: u64, function: impl FnOnce()) {
+    pub fn run_host_call(_: u64, function: impl FnOnce()) {
         function();
     }
 }
@@ -97,7 +97,7 @@ mod ze {
             Ok((self.0.fetch_or(ran, SeqCst) | ran) & self.1 == self.1)
         }
 
-        pub fn keepsake(&self) -> Option<Arc<dyn Send + Sync>> {
+        pub fn keep_alive(&self) -> Option<Arc<dyn Send + Sync>> {
             None
         }
     }
@@ -177,8 +177,8 @@ mod ze {
 #[derive(Clone)]
 struct World {
     device: ze::Device,
-    deferred: Arc<Deferred>,
-    family: Arc<Family>,
+    deferred: Arc<DeferredReleases>,
+    queues: Arc<DeviceQueues>,
     legacy: Arc<Queue>,
     blocking: Arc<Queue>,
     /// The work whose resource has been dropped.
@@ -197,16 +197,16 @@ impl Drop for Resource {
 
 impl World {
     fn defer(&self, queue: &Arc<Queue>, work: u32) -> error::Result<queue::Point> {
-        queue.submit(|lane| {
-            lane.list().run(work);
-            lane.defer_to_point(Arc::new(Resource(self.clone(), work)))
+        queue.submit(|queue| {
+            queue.list().run(work);
+            queue.defer_to_point(Arc::new(Resource(self.clone(), work)))
         })
     }
 }
 
 /// Gives the work that is sure to come before `work`.
 fn submit(queue: &Arc<Queue>, work: u32) -> u32 {
-    queue.submit(|lane| Ok(lane.list().run(work))).unwrap()
+    queue.submit(|queue| Ok(queue.list().run(work))).unwrap()
 }
 
 /// Runs the scenario on both generations of driver.
@@ -215,15 +215,15 @@ fn explore(preemptions: usize, scenario: fn(World)) {
         let mut builder = loom::model::Builder::new();
         builder.preemption_bound = Some(preemptions);
         builder.check(move || {
-            let (device, deferred) = (ze::Device::default(), Arc::new(Deferred::default()));
-            let family = Family::new(deferred.clone());
-            let queue = |role| Queue::new(&family, role, ze::List::new(&device, is_current)).unwrap();
+            let (device, deferred) = (ze::Device::default(), Arc::new(DeferredReleases::default()));
+            let queues = DeviceQueues::new(deferred.clone());
+            let queue = |role| Queue::new(&queues, role, ze::List::new(&device, is_current)).unwrap();
             let legacy = queue(Role::Legacy);
             let blocking = queue(Role::Blocking(legacy.clone()));
-            scenario(World { device, deferred, family: family.clone(), legacy, blocking, released: Arc::default() });
-            family.close();
+            scenario(World { device, deferred, queues: queues.clone(), legacy, blocking, released: Arc::default() });
+            queues.close();
             host_pool::drain();
-            assert!(family.open_queues().is_empty());
+            assert!(queues.open_queues().is_empty());
         });
     }
 }
@@ -270,16 +270,16 @@ fn work_that_races_with_a_marker_is_not_lost() {
 
 #[test]
 fn a_device_wait_misses_no_queue_that_another_is_pruning() {
-    explore(3, |World { device, family, blocking, .. }| {
+    explore(3, |World { device, queues, blocking, .. }| {
         submit(&blocking, 1);
         blocking.synchronize().unwrap();
         let pruner = thread::spawn({
-            let family = family.clone();
-            move || drop(family.active_queues())
+            let queues = queues.clone();
+            move || drop(queues.active_queues())
         });
         submit(&blocking, 2);
         pruner.join().unwrap();
-        family.active_queues().iter().for_each(|queue| queue.synchronize().unwrap());
+        queues.active_queues().iter().for_each(|queue| queue.synchronize().unwrap());
         assert_eq!(device.load(SeqCst), 3);
     });
 }
@@ -329,7 +329,7 @@ fn teardown_finishes_or_refuses_a_racing_submission() {
             let world = world.clone();
             move || world.defer(&world.blocking, 2).is_ok()
         });
-        world.family.close();
+        world.queues.close();
         let ended = world.device.load(SeqCst);
         let accepted = if submitter.join().unwrap() { 2 } else { 0 };
         host_pool::drain();

@@ -32,8 +32,8 @@ fn hipMemPrefetchAsync(address: usize, size: usize, ordinal: i32, stream: usize)
     let session = &stream.session;
     let is_here =
         location(ordinal)? == Some(session.device) && Arc::ptr_eq(&session.context, &allocation.session.context);
-    stream.submit(|lane| {
-        if is_here && allocation.kind.is_managed() { lane.list().prefetch(address, size) } else { Ok(()) }
+    stream.submit(|queue| {
+        if is_here && allocation.kind.is_managed() { queue.list().prefetch(address, size) } else { Ok(()) }
     })?;
     allocation.hint(address, size, |hint| hint.last_prefetch = Some(ordinal));
     Ok(())
@@ -73,7 +73,7 @@ fn hipMemAdvise(address: usize, size: usize, advice: u32, ordinal: i32) -> Resul
     };
     // A variable's session may have been reset, and its queues with it.
     match allocation.filter(|it| it.kind == memory::Kind::Managed) {
-        Some(managed) => managed.session.utility()?.submit(|lane| lane.list().advise(address, size, for_driver)),
+        Some(managed) => managed.session.utility()?.submit(|queue| queue.list().advise(address, size, for_driver)),
         None => Ok(()),
     }
 }

@@ -72,7 +72,7 @@ pub fn hipDeviceSynchronize() -> Result {
 }
 
 pub fn reset(device: &Device) -> Result {
-    if crate::host_pool::serving().is_some() {
+    if crate::host_pool::current_host_call_queue().is_some() {
         return Err(Error::IllegalState.because("a host function may not reset a device"));
     }
     device.tear_down(false);

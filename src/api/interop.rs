@@ -91,7 +91,7 @@ fn hipzeStreamEnqueueNative(
 ) -> Result {
     let (function, stream) = (function.ok_or(Error::InvalidValue)?, Stream::get(stream)?);
     let [driver, device, context] = handles(&stream);
-    let ready = stream.submit(|lane| lane.mark(false))?.marker;
+    let ready = stream.submit(|queue| queue.mark(false))?.marker;
     let wait_event = ready.expose()? as usize;
     let mut task = NativeTask {
         driver,
@@ -114,9 +114,9 @@ fn hipzeStreamEnqueueNative(
     let mut held = Some(Arc::new((ready, task.release.map(|release| Release(release, task.release_data)))));
     let done = task.done_events.slice(task.done_event_count as usize)?;
     valid(!done.contains(&0))?;
-    stream.submit(|lane| {
-        let waited = done.iter().try_for_each(|&event| lane.wait_for_marker(&stream.session.events.adopt(event)));
-        waited.and(held.take().map_or(Ok(()), |held| lane.defer(held)))
+    stream.submit(|queue| {
+        let waited = done.iter().try_for_each(|&event| queue.wait_for_marker(&stream.session.events.adopt(event)));
+        waited.and(held.take().map_or(Ok(()), |held| queue.defer(held)))
     })
 }
 

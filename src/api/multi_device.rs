@@ -64,7 +64,7 @@ fn run_as_one(launches: &[Launch], streams: &[Arc<Stream>]) -> Result {
     };
     for (launch, stream) in launches.iter().zip(streams) {
         Launch { is_cooperative: true, among_grids: Some(&state), ..*launch }.submit(stream)?;
-        stream.submit(|lane| lane.defer(counters.clone()))?;
+        stream.submit(|queue| queue.defer(counters.clone()))?;
         state.threads_before += threads(launch);
         state.grid_rank += 1;
     }

@@ -72,7 +72,7 @@ fn hipFreeAsync(address: usize, stream: usize) -> Result {
     let allocation = memory::find(address).filter(|found| found.address == address).ok_or(Error::InvalidValue)?;
     if allocation.kind == memory::Kind::Graph {
         let memory = GraphMemory::at(address)?;
-        stream.submit(|lane| lane.defer(memory.clone()))?;
+        stream.submit(|queue| queue.defer(memory.clone()))?;
         return valid(memory.set_allocated(false));
     }
     memory::pool::free_in_order(&allocation, &stream)

@@ -129,7 +129,7 @@ impl Device {
         let session = &legacy.session;
         // First the queues. From then on nothing runs, so the rest can go.
         stream::forget_all(session);
-        session.family.close();
+        session.queues.close();
         // Another thread may have been making one meanwhile.
         stream::forget_all(session);
         let _ = session.collect_records();

@@ -9,11 +9,11 @@ use crate::graph;
 use crate::memory::pool::Pools;
 use crate::memory::{Block, Cache};
 use crate::module::{Instances, Records};
-use crate::queue::{Deferred, Family, Point, Queue, Role};
+use crate::queue::{DeferredReleases, DeviceQueues, Point, Queue, Role};
 use crate::sync::{Mutex, Rank};
 use crate::ze::{self, FOREVER, Priority};
 
-static DEFERRED: LazyLock<Arc<Deferred>> = LazyLock::new(Arc::default);
+static DEFERRED: LazyLock<Arc<DeferredReleases>> = LazyLock::new(Arc::default);
 
 /// While kernels may print, a wait wakes this often, in nanoseconds, to make room for more.
 const RECORD_INTERVAL: u64 = 2_000_000;
@@ -24,8 +24,8 @@ const BLOCK_CACHE_BYTES: usize = 256 << 20;
 pub struct Session {
     pub device: &'static Device,
     pub context: Arc<ze::Context>,
-    pub events: Arc<ze::Events>,
-    pub family: Arc<Family>,
+    pub events: Arc<ze::EventPools>,
+    pub queues: Arc<DeviceQueues>,
     pub modules: Instances,
     /// Pinned buffers for pageable copies and large arguments.
     pub staging: Arc<Cache>,
@@ -53,9 +53,9 @@ impl Session {
         let block_cache_bytes = if context.driver.checks_accesses() { 0 } else { BLOCK_CACHE_BYTES };
         Ok(Arc::new(Self {
             device,
-            events: ze::Events::new(context.clone(), device.hardware),
+            events: ze::EventPools::new(context.clone(), device.hardware),
             context,
-            family: Family::new(DEFERRED.clone()),
+            queues: DeviceQueues::new(DEFERRED.clone()),
             modules: Instances::default(),
             staging: Cache::new(STAGING_CACHE_BYTES),
             blocks: Cache::new(block_cache_bytes.min(device.hardware.memory_bytes / 32)),
@@ -80,7 +80,7 @@ impl Session {
     }
 
     fn queue_at(&self, index: u32, role: Role, priority: Priority) -> Result<Arc<Queue>> {
-        Queue::new(&self.family, role, ze::List::new(&self.events, index, priority)?)
+        Queue::new(&self.queues, role, ze::List::new(&self.events, index, priority)?)
     }
 
     /// A queue for the runtime's own work, which never waits for the program's.
@@ -152,7 +152,7 @@ impl Session {
             Err(fault) if self.status() == Err(fault) => Ok(()),
             waited => waited,
         };
-        self.after_wait(self.family.active_queues().iter().filter(|queue| is_covered(queue)).try_for_each(wait))
+        self.after_wait(self.queues.active_queues().iter().filter(|queue| is_covered(queue)).try_for_each(wait))
     }
 
     pub fn synchronize(&self) -> Result {

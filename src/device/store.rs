@@ -22,7 +22,7 @@ static STORE: LazyLock<Store> = LazyLock::new(Store::open);
 
 impl Store {
     fn open() -> Self {
-        let (drivers, obstacles) = ze::Driver::discover();
+        let (drivers, failures) = ze::Driver::discover();
         let mut roots = Vec::new();
         for driver in drivers {
             let context = &*Box::leak(Box::new(Mutex::leaf(Weak::new())));
@@ -38,7 +38,7 @@ impl Store {
         }
         let mut store = Self { roots, visible: Vec::new(), extra: Mutex::new(Rank::Store, Vec::new()) };
         if store.roots.is_empty() {
-            tell(format_args!("no device was found ({}); run `hipze info`", obstacles.join("; ")));
+            tell(format_args!("no device was found ({}); run `hipze info`", failures.join("; ")));
         } else {
             store.visible = store.choose();
         }

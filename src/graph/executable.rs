@@ -218,9 +218,9 @@ impl Executable {
         let frees_first = self.flags & u64::from(hipGraphInstantiateFlagAutoFreeOnLaunch) != 0;
         let mut run = plan.prepare(stream, frees_first)?;
         let mut state = self.state.lock();
-        let end = stream.submit(|lane| {
-            state.last_launch.iter().try_for_each(|point| lane.wait(point))?;
-            run.append(lane)
+        let end = stream.submit(|queue| {
+            state.last_launch.iter().try_for_each(|point| queue.wait(point))?;
+            run.append(queue)
         });
         let appended = end.map(|end| state.last_launch = Some(end));
         drop(state);

@@ -12,7 +12,7 @@ use crate::device::{Device, Session};
 use crate::error::{Error, Result, ensure};
 use crate::memory::{Buffers, Place, Relay};
 use crate::module::Program;
-use crate::queue::{Lane, Point};
+use crate::queue::{LockedQueue, Point};
 use crate::stream::{Branch, Stream};
 use crate::ze::List;
 
@@ -139,7 +139,7 @@ impl Plan {
         let has_stack =
             |session: &Session, track: usize| session.modules.extra_stack_bytes() == self.extra_stack_bytes[track];
         let is_current = |track: usize| {
-            self.tracks[track].upgrade().is_some_and(|other| !other.family.is_closed() && has_stack(&other, track))
+            self.tracks[track].upgrade().is_some_and(|other| !other.queues.is_closed() && has_stack(&other, track))
         };
         self.tracks[0].as_ptr() == Arc::as_ptr(session)
             && has_stack(session, 0)
@@ -185,31 +185,31 @@ impl Plan {
 
 impl Run<'_> {
     /// Gives the point at which the whole graph has ended. Each wait is appended after its signal.
-    pub fn append(&mut self, lane: &mut Lane) -> Result<Point> {
+    pub fn append(&mut self, queue: &mut LockedQueue) -> Result<Point> {
         // A driver may make a copy of pageable memory during the append, after a kernel that needs room to print.
         let sessions = self.branches.iter().map(|branch| &branch.session).chain([self.session]);
         let blocked = sessions.filter(|_| !self.pageable_copies.is_empty());
         let _readers: Vec<_> = blocked.filter_map(|session| Some(session.records.get()?.keep_reading())).collect();
         if !self.branches.is_empty() {
-            let start = lane.mark(false)?;
+            let start = queue.mark(false)?;
             self.branches.iter().try_for_each(|branch| branch.queue.submit(|branch| branch.wait(&start)))?;
         }
         let appended = match &self.recording {
-            Some(recording) => lane.list().replay(&recording.list).and_then(|()| lane.keep(recording.clone())),
-            None => self.append_actions(lane),
+            Some(recording) => queue.list().replay(&recording.list).and_then(|()| queue.keep(recording.clone())),
+            None => self.append_actions(queue),
         };
         // The branches rejoin after a failure too.
         for branch in &self.branches {
-            branch.queue.marker()?.iter().try_for_each(|end| lane.wait(end))?;
+            branch.queue.marker()?.iter().try_for_each(|end| queue.wait(end))?;
             // A wait for this stream collects only its own device's messages and faults.
             if branch.session.has_records() && !Arc::ptr_eq(&branch.session, self.session) {
                 let (own, other) = (self.session.clone(), branch.session.clone());
-                lane.call(move |_| other.collect_records().unwrap_or_else(|fault| own.fail(fault)))?;
+                queue.call_on_host(move |_| other.collect_records().unwrap_or_else(|fault| own.fail(fault)))?;
             }
         }
         let end = match &self.plan.resources {
-            Some(resources) => lane.defer_to_point(resources.clone()),
-            None => lane.mark(false),
+            Some(resources) => queue.defer_to_point(resources.clone()),
+            None => queue.mark(false),
         };
         let end = appended.and(end)?;
         self.plan.has_run.store(true, Ordering::Release);
@@ -228,24 +228,24 @@ impl Run<'_> {
         self.session.after_wait(self.pageable_ends.iter().try_for_each(|end| self.session.wait_for_point(end)))
     }
 
-    fn append_actions(&mut self, lane: &mut Lane) -> Result {
+    fn append_actions(&mut self, queue: &mut LockedQueue) -> Result {
         let mut points: Vec<Option<Point>> =
             vec![None; if self.branches.is_empty() { 0 } else { self.plan.actions.len() }];
         let mut places = self.places.iter();
         for (index, action) in self.plan.actions.iter().enumerate() {
-            let follow = |lane: &mut Lane| {
-                action.waits.iter().flat_map(|&earlier| &points[earlier]).try_for_each(|point| lane.wait(point))
+            let follow = |queue: &mut LockedQueue| {
+                action.waits.iter().flat_map(|&earlier| &points[earlier]).try_for_each(|point| queue.wait(point))
             };
             let mut start =
-                || self.on_track(action.track, lane, |_, lane| follow(lane).and_then(|()| lane.mark(false)));
+                || self.on_track(action.track, queue, |_, queue| follow(queue).and_then(|()| queue.mark(false)));
             let relayed = self.relays.get(&index).map(|relay| relay.append(start()?)).transpose()?;
             let is_pageable = self.pageable_copies.binary_search(&index).is_ok();
-            let end = self.on_track(action.track, lane, |session, lane| {
+            let end = self.on_track(action.track, queue, |session, queue| {
                 match &relayed {
-                    Some(end) => lane.wait(end),
-                    None => follow(lane).and_then(|()| action.append(session, &mut places, lane)),
+                    Some(end) => queue.wait(end),
+                    None => follow(queue).and_then(|()| action.append(session, &mut places, queue)),
                 }?;
-                (action.is_awaited || is_pageable).then(|| lane.mark(false)).transpose()
+                (action.is_awaited || is_pageable).then(|| queue.mark(false)).transpose()
             })?;
             self.pageable_ends.extend(end.clone().filter(|_| is_pageable));
             if action.is_awaited {
@@ -255,33 +255,38 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// `lane` is that of the first track.
+    /// `queue` is that of the first track.
     fn on_track<T>(
         &self,
         track: usize,
-        lane: &mut Lane,
-        append: impl FnOnce(&Arc<Session>, &mut Lane) -> Result<T>,
+        queue: &mut LockedQueue,
+        append: impl FnOnce(&Arc<Session>, &mut LockedQueue) -> Result<T>,
     ) -> Result<T> {
         match track.checked_sub(1).map(|branch| &self.branches[branch]) {
-            Some(branch) => branch.queue.submit(|lane| append(&branch.session, lane)),
-            None => append(self.session, lane),
+            Some(branch) => branch.queue.submit(|queue| append(&branch.session, queue)),
+            None => append(self.session, queue),
         }
     }
 }
 
 impl Action {
-    fn append(&self, session: &Arc<Session>, places: &mut std::slice::Iter<[Place; 2]>, lane: &mut Lane) -> Result {
+    fn append(
+        &self,
+        session: &Arc<Session>,
+        places: &mut std::slice::Iter<[Place; 2]>,
+        queue: &mut LockedQueue,
+    ) -> Result {
         let mut next_places = || places.next().expect("each copy and fill was located");
         match &self.work {
             Work::Kernel(kernel) => {
-                kernel.launch().append_first(session, lane, self.program.as_ref().expect("each kernel was built"))
+                kernel.launch().append_first(session, queue, self.program.as_ref().expect("each kernel was built"))
             }
-            Work::Copy(work) => work.copy.append_without_waiting(lane, next_places()),
-            Work::Fill(fill) => fill.append(session, lane, &next_places()[0]),
-            Work::Host(function) => function.append(session, lane),
-            Work::Wait(event, _) => event.last_record().append_wait(session, lane),
-            Work::Record(event, _) => event.append_record(session, lane),
-            Work::Values(batch) => batch.append(session, lane),
+            Work::Copy(work) => work.copy.append_without_waiting(queue, next_places()),
+            Work::Fill(fill) => fill.append(session, queue, &next_places()[0]),
+            Work::Host(function) => function.append(session, queue),
+            Work::Wait(event, _) => event.last_record().append_wait(session, queue),
+            Work::Record(event, _) => event.append_record(session, queue),
+            Work::Values(batch) => batch.append(session, queue),
             Work::Allocate(memory) | Work::Free(memory) => {
                 memory.set_allocated(matches!(self.work, Work::Allocate(_)));
                 Ok(())

@@ -8,7 +8,7 @@ use crate::abi::hipMemcpyDefault;
 use crate::device::{Device, Session};
 use crate::error::{Error, Result, ensure, valid};
 use crate::graph::{CopyWork, Work, capture};
-use crate::queue::Lane;
+use crate::queue::LockedQueue;
 use crate::soname;
 use crate::stream::Stream;
 use crate::ze::{List, Rows};
@@ -180,7 +180,7 @@ impl Copy {
             && !capture::is_on(stream)
             && is_plain_copy(&stream.session, [to, from], size)
         {
-            return stream.submit(|lane| lane.list().copy(to, from, size));
+            return stream.submit(|queue| queue.list().copy(to, from, size));
         }
         self.run_any(stream, needs_device, blocking)
     }
@@ -210,7 +210,7 @@ impl Copy {
                 return self.run_on_host(session);
             }
             [to, Place::Pageable] if blocking == Blocking::Asynchronous && may_stage(session, to, size) => {
-                return stream.submit(|lane| self.append_staged(session, lane, &places));
+                return stream.submit(|queue| self.append_staged(session, queue, &places));
             }
             // A driver may do such a copy during the append, and must not wait there with the queue locked.
             _ if has_pageable => await_turn(stream).map(|()| true)?,
@@ -221,31 +221,31 @@ impl Copy {
             }
             _ => places.iter().all(Place::is_host_visible) && waits_for_host_to_host(),
         };
-        let appended = stream.submit(|lane| self.append(lane.list(), &places));
+        let appended = stream.submit(|queue| self.append(queue.list(), &places));
         if must_wait { appended.and(stream.finish()) } else { appended }
     }
 
     /// Does not hold up the host, and reads pageable memory when its turn comes.
     pub fn run_in_turn(self, stream: &Stream, places: &[Place; 2]) -> Result {
         if !Relay::is_needed(places) {
-            return stream.submit(|lane| self.append_without_waiting(lane, places));
+            return stream.submit(|queue| self.append_without_waiting(queue, places));
         }
         Relay::copy(self, stream, &stream.session, places, &mut Default::default())?.run(stream)
     }
 
     /// The same, for a copy that needs no relay.
-    pub fn append_without_waiting(self, lane: &mut Lane, places: &[Place; 2]) -> Result {
+    pub fn append_without_waiting(self, queue: &mut LockedQueue, places: &[Place; 2]) -> Result {
         if !is_for_host(places) {
-            return self.append(lane.list(), places);
+            return self.append(queue.list(), places);
         }
-        lane.call(move |status| _ = status.map(|()| self.move_bytes()))
+        queue.call_on_host(move |status| _ = status.map(|()| self.move_bytes()))
     }
 
-    fn append_staged(&self, session: &Session, lane: &mut Lane, places: &[Place; 2]) -> Result {
-        staging::stage(session, lane, self.extent.iter().product(), |lane, buffer| {
+    fn append_staged(&self, session: &Session, queue: &mut LockedQueue, places: &[Place; 2]) -> Result {
+        staging::stage(session, queue, self.extent.iter().product(), |queue, buffer| {
             let buffer = Side::dense(buffer, self.extent);
             Self { to: buffer, ..*self }.move_bytes();
-            Self { from: buffer, ..*self }.append(lane.list(), places)
+            Self { from: buffer, ..*self }.append(queue.list(), places)
         })
     }
 
@@ -260,7 +260,7 @@ impl Copy {
             return Ok(());
         };
         let (places, queue) = (self.locate(&runner, false)?, runner.utility()?);
-        let appended = queue.submit(|lane| self.append(lane.list(), &places));
+        let appended = queue.submit(|queue| self.append(queue.list(), &places));
         appended.and(queue.synchronize())
     }
 

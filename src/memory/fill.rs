@@ -8,7 +8,7 @@ use crate::abi::hipDeviceMallocFinegrained;
 use crate::device::Session;
 use crate::error::{Error, Result, valid};
 use crate::graph::{Work, capture};
-use crate::queue::Lane;
+use crate::queue::LockedQueue;
 use crate::stream::Stream;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,12 +71,12 @@ impl Fill {
         let is_at_start = matches!(&place, Place::Reachable(found)
             if found.address == self.to.address && found.flags & hipDeviceMallocFinegrained == 0);
         let must_wait = blocking == Blocking::Synchronous && !(is_at_start && place.allows_early_return());
-        stream.submit(|lane| self.append(session, lane, &place))?;
+        stream.submit(|queue| self.append(session, queue, &place))?;
         if must_wait { stream.finish() } else { Ok(()) }
     }
 
     /// Level Zero fills only lines, so the other rows are copied from those that are done, doubling each time.
-    pub fn append(&self, session: &Session, lane: &mut Lane, place: &Place) -> Result {
+    pub fn append(&self, session: &Session, queue: &mut LockedQueue, place: &Place) -> Result {
         let (to, [mut width, mut height, mut depth]) = (self.to, self.extent);
         if to.pitch.checked_mul(height) == Some(to.slice_pitch) {
             (height, depth) = (height * depth, 1);
@@ -85,39 +85,39 @@ impl Fill {
             (width, height) = (width * height, 1);
         }
         let places = [place.clone(), place.clone()];
-        self.append_line(session, lane, &places, width)?;
+        self.append_line(session, queue, &places, width)?;
         let mut done = 1;
         while done < height {
             let count = done.min(height - done);
-            append_rows(lane.list(), &places, [to.row(done, 0), to], width, count)?;
+            append_rows(queue.list(), &places, [to.row(done, 0), to], width, count)?;
             done += count;
         }
-        (1..depth).try_for_each(|slice| append_rows(lane.list(), &places, [to.row(0, slice), to], width, height))
+        (1..depth).try_for_each(|slice| append_rows(queue.list(), &places, [to.row(0, slice), to], width, height))
     }
 
-    fn append_line(&self, session: &Session, lane: &mut Lane, places: &[Place; 2], size: usize) -> Result {
+    fn append_line(&self, session: &Session, queue: &mut LockedQueue, places: &[Place; 2], size: usize) -> Result {
         let (start, end) = (self.to.address, self.to.address + size);
         let bytes = self.value.to_le_bytes();
         let pattern = &bytes[..self.element_bytes];
-        if lane.list().can_fill(start, pattern) {
+        if queue.list().can_fill(start, pattern) {
             let mut at = start;
             while at < end {
                 let next = places[0].seam_within(at, end - at).unwrap_or(end);
-                lane.list().fill(at, pattern, next - at)?;
+                queue.list().fill(at, pattern, next - at)?;
                 at = next;
             }
             return Ok(());
         }
         let line = |address| Side::dense(address, [size, 1, 1]);
-        staging::stage(session, lane, pattern.len(), |lane, buffer| {
+        staging::stage(session, queue, pattern.len(), |queue, buffer| {
             // SAFETY: the buffer is ours alone, and as long as the pattern.
             unsafe { std::ptr::copy_nonoverlapping(pattern.as_ptr(), buffer as *mut u8, pattern.len()) };
-            append_rows(lane.list(), places, [line(start), line(buffer)], pattern.len(), 1)
+            append_rows(queue.list(), places, [line(start), line(buffer)], pattern.len(), 1)
         })?;
         let mut done = pattern.len();
         while done < size {
             let count = done.min(size - done);
-            append_rows(lane.list(), places, [line(start + done), line(start)], count, 1)?;
+            append_rows(queue.list(), places, [line(start + done), line(start)], count, 1)?;
             done += count;
         }
         Ok(())

@@ -19,10 +19,10 @@ pub fn return_to_device(session: &Session) -> Result {
         return Ok(());
     }
     let managed = Arc::new(managed);
-    session.utility()?.submit(|lane| {
-        let read = staging::stage(session, lane, 1, |lane, buffer| {
-            managed.iter().try_for_each(|allocation| lane.list().copy(buffer, allocation.address, 1))
+    session.utility()?.submit(|queue| {
+        let read = staging::stage(session, queue, 1, |queue, buffer| {
+            managed.iter().try_for_each(|allocation| queue.list().copy(buffer, allocation.address, 1))
         });
-        read.and(lane.defer(managed.clone()))
+        read.and(queue.defer(managed.clone()))
     })
 }

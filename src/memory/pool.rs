@@ -269,11 +269,13 @@ pub fn free_in_order(allocation: &Arc<Allocation>, stream: &Stream) -> Result {
     if stream.session.context.driver.checks_accesses() {
         // Later work is to find the memory gone.
         let kept = allocation.clone();
-        return stream.submit(|lane| lane.call(move |_| drop(kept))).and_then(|()| valid(allocation.withdraw()));
+        return stream
+            .submit(|queue| queue.call_on_host(move |_| drop(kept)))
+            .and_then(|()| valid(allocation.withdraw()));
     }
-    let point = stream.submit(|lane| match allocation.kind {
-        Kind::Pooled => lane.mark_briefly(),
-        _ => lane.defer_to_point(allocation.clone()),
+    let point = stream.submit(|queue| match allocation.kind {
+        Kind::Pooled => queue.mark_reusing(),
+        _ => queue.defer_to_point(allocation.clone()),
     })?;
     valid(allocation.withdraw_after(Some(point)))
 }

@@ -82,21 +82,21 @@ impl Relay {
     }
 
     pub fn run(&self, stream: &Stream) -> Result {
-        stream.submit(|lane| self.append(lane.mark(false)?).and_then(|end| lane.wait(&end)))
+        stream.submit(|queue| self.append(queue.mark(false)?).and_then(|end| queue.wait(&end)))
     }
 
     /// Appends it after `start`, and gives its end. No branch may be locked.
     pub fn append(&self, start: Point) -> Result<Point> {
         self.legs.iter().try_fold(start, |after, (branch, leg)| {
-            branch.queue.submit(|lane| {
-                lane.wait(&after)?;
+            branch.queue.submit(|queue| {
+                queue.wait(&after)?;
                 let appended = match leg {
-                    Leg::Copy(copy, places) => copy.append(lane.list(), places),
-                    Leg::Fill(fill, place) => fill.append(&branch.session, lane, place),
+                    Leg::Copy(copy, places) => copy.append(queue.list(), places),
+                    Leg::Fill(fill, place) => fill.append(&branch.session, queue, place),
                 };
                 let end = match &self.buffer {
-                    Some(buffer) => lane.defer_to_point(buffer.clone()),
-                    None => lane.mark(false),
+                    Some(buffer) => queue.defer_to_point(buffer.clone()),
+                    None => queue.mark(false),
                 };
                 appended.and(end)
             })

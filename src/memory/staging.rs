@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cache::Block;
 use crate::device::Session;
 use crate::error::Result;
-use crate::queue::Lane;
+use crate::queue::LockedQueue;
 
 const CHUNK_BYTES: usize = 64 << 10;
 const ALIGNMENT: usize = 64;
@@ -31,32 +31,32 @@ pub fn take(session: &Session, size: usize) -> Result<Arc<Block>> {
 /// Lends `use_buffer` a pinned buffer of `size` bytes, by address, and keeps it until what that appends has ended.
 pub fn stage(
     session: &Session,
-    lane: &mut Lane,
+    queue: &mut LockedQueue,
     size: usize,
-    use_buffer: impl FnOnce(&mut Lane, usize) -> Result,
+    use_buffer: impl FnOnce(&mut LockedQueue, usize) -> Result,
 ) -> Result {
     if size > CHUNK_BYTES / 2 {
         let block = take(session, size)?;
-        let used = use_buffer(lane, block.address);
-        return used.and(lane.defer(block));
+        let used = use_buffer(queue, block.address);
+        return used.and(queue.defer(block));
     }
-    if let Some(full) = lane.scratch().chunk.take_if(|chunk| chunk.used + size > CHUNK_BYTES) {
-        lane.defer(full.block)?;
+    if let Some(full) = queue.scratch().chunk.take_if(|chunk| chunk.used + size > CHUNK_BYTES) {
+        queue.defer(full.block)?;
     }
-    let chunk = match &mut lane.scratch().chunk {
+    let chunk = match &mut queue.scratch().chunk {
         Some(chunk) => chunk,
         vacant => vacant.insert(Chunk { block: take(session, CHUNK_BYTES)?, used: 0 }),
     };
     let address = chunk.block.address + chunk.used;
     chunk.used += size.next_multiple_of(ALIGNMENT);
-    use_buffer(lane, address)
+    use_buffer(queue, address)
 }
 
 /// Appends a copy of `bytes`, as they are now, to the device address `to`.
-pub fn upload(session: &Session, lane: &mut Lane, to: usize, bytes: &[u8]) -> Result {
-    stage(session, lane, bytes.len(), |lane, buffer| {
+pub fn upload(session: &Session, queue: &mut LockedQueue, to: usize, bytes: &[u8]) -> Result {
+    stage(session, queue, bytes.len(), |queue, buffer| {
         // SAFETY: the buffer is ours alone, and as long as `bytes`.
         unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), buffer as *mut u8, bytes.len()) };
-        lane.list().copy(to, buffer, bytes.len())
+        queue.list().copy(to, buffer, bytes.len())
     })
 }

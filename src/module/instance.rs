@@ -18,7 +18,7 @@ use super::{Arguments, Function, Launch, Module, Records};
 use crate::device::Session;
 use crate::error::{Error, Result};
 use crate::memory::{self, Allocation};
-use crate::queue::{Lane, Point};
+use crate::queue::{LockedQueue, Point};
 use crate::sync::Mutex;
 use crate::ze;
 
@@ -113,12 +113,12 @@ impl Instance {
             pointers.extend(code.variable(name).map(|pointer| (pointer.offset, managed.address as u64)));
         }
         pointers.push((offset_of!(Table, processors) as u64, session.device.hardware.processors.into()));
-        let filled = instance.write(session, |lane| instance.append_contents(session, lane, layout, &pointers));
+        let filled = instance.write(session, |queue| instance.append_contents(session, queue, layout, &pointers));
         let initialize = |name: &String| {
             let function = module.function(name)?.ok_or(Error::InvalidImage)?;
             let program = instance.program(session, &function, Variant::of(function.kernel(), [1; 3], 0))?;
             let launch = Launch::new(function.handle()?, [1; 3], [1; 3], 0, Arguments::Packed(&[]));
-            instance.write(session, |lane| launch.append_first(session, lane, &program))?;
+            instance.write(session, |queue| launch.append_first(session, queue, &program))?;
             session.note_launch();
             Ok(())
         };
@@ -129,7 +129,13 @@ impl Instance {
         }
     }
 
-    fn append_contents(&self, session: &Session, lane: &mut Lane, layout: &Segment, pointers: &[(u64, u64)]) -> Result {
+    fn append_contents(
+        &self,
+        session: &Session,
+        queue: &mut LockedQueue,
+        layout: &Segment,
+        pointers: &[(u64, u64)],
+    ) -> Result {
         /// Pieces nearer to each other than this go in one copy, with the zeros between them.
         const GAP: usize = 4096;
         let pointers: Vec<_> = pointers.iter().map(|&(offset, value)| (offset as usize, value.to_le_bytes())).collect();
@@ -153,15 +159,15 @@ impl Instance {
             let (first, run) = &mut runs[index];
             run[offset - *first..][..bytes.len()].copy_from_slice(bytes);
         }
-        lane.list().fill(self.address, &[0], layout.size as usize)?;
+        queue.list().fill(self.address, &[0], layout.size as usize)?;
         let mut runs = runs.iter().filter(|(_, bytes)| !bytes.is_empty());
-        runs.try_for_each(|(offset, bytes)| memory::upload(session, lane, self.address + offset, bytes))
+        runs.try_for_each(|(offset, bytes)| memory::upload(session, queue, self.address + offset, bytes))
     }
 
-    fn write(&self, session: &Session, append: impl FnOnce(&mut Lane) -> Result) -> Result {
-        session.utility()?.submit(|lane| {
-            append(lane)?;
-            let point = lane.mark(false)?;
+    fn write(&self, session: &Session, append: impl FnOnce(&mut LockedQueue) -> Result) -> Result {
+        session.utility()?.submit(|queue| {
+            append(queue)?;
+            let point = queue.mark(false)?;
             let earlier = self.filled.lock().replace(point);
             drop(earlier);
             Ok(())
@@ -216,22 +222,22 @@ impl Instance {
         }
         let settings = session.device.settings.lock().clone();
         // The utility queue's lock keeps two threads from making either at once.
-        self.write(session, |lane| {
-            let set = |lane: &mut Lane, offset: usize, words: &[u64]| {
+        self.write(session, |queue| {
+            let set = |queue: &mut LockedQueue, offset: usize, words: &[u64]| {
                 let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-                memory::upload(session, lane, self.address + offset, &bytes)
+                memory::upload(session, queue, self.address + offset, &bytes)
             };
             if kernel.uses.records {
-                let records = get_or_try(&session.records, || Records::new(session, lane, settings.printf_bytes))?;
-                set(lane, offset_of!(Table, record_status), &records.table_fields())?;
+                let records = get_or_try(&session.records, || Records::new(session, queue, settings.printf_bytes))?;
+                set(queue, offset_of!(Table, record_status), &records.table_fields())?;
             }
             if kernel.uses.clock {
-                set(lane, offset_of!(Table, clock_khz), &[session.device.hardware.clock_khz.into()])?;
+                set(queue, offset_of!(Table, clock_khz), &[session.device.hardware.clock_khz.into()])?;
             }
             if kernel.uses.heap {
                 let slot = if kernel.translated { &session.amd_heap } else { &session.heap };
-                let heap = get_or_try(slot, || make_heap(session, lane, settings.heap_bytes, kernel.translated))?;
-                set(lane, offset_of!(Table, heap), &[heap.address as u64, heap.size as u64])?;
+                let heap = get_or_try(slot, || make_heap(session, queue, settings.heap_bytes, kernel.translated))?;
+                set(queue, offset_of!(Table, heap), &[heap.address as u64, heap.size as u64])?;
             }
             Ok(())
         })
@@ -248,11 +254,11 @@ impl Drop for Instance {
 
 /// AMD's heap starts at the limit, grows on demand, and gives each of 16 classes of size a slab of 2 MiB. A kernel cannot
 /// make ours grow, so it has room to spare.
-fn make_heap(session: &Session, lane: &mut Lane, limit: usize, is_for_amd: bool) -> Result<ze::Memory> {
+fn make_heap(session: &Session, queue: &mut LockedQueue, limit: usize, is_for_amd: bool) -> Result<ze::Memory> {
     let spare = (session.device.hardware.memory_bytes / 32).clamp(64 << 20, 1 << 30);
     let heap = session.device_memory(if is_for_amd { limit.saturating_add(spare) } else { limit.max(1) })?;
     let zeroed = if is_for_amd { amd_heap_header_bytes(heap.size) } else { heap.size };
-    lane.list().fill(heap.address, &[0], zeroed).map(|()| heap)
+    queue.list().fill(heap.address, &[0], zeroed).map(|()| heap)
 }
 
 fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {

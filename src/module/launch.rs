@@ -16,7 +16,7 @@ use crate::device::Session;
 use crate::error::{Error, Result, ensure, tell, valid};
 use crate::graph::{KernelWork, Work, capture};
 use crate::memory;
-use crate::queue::Lane;
+use crate::queue::LockedQueue;
 use crate::stream::Stream;
 use crate::ze;
 
@@ -112,7 +112,7 @@ impl<'a> Launch<'a> {
     pub fn submit(&self, stream: &Stream) -> Result {
         self.check_grid(stream.session.device.hardware)?;
         let extra_stack_bytes = stream.session.modules.extra_stack_bytes();
-        if !stream.submit(|lane| self.append(&stream.session, lane, extra_stack_bytes))? {
+        if !stream.submit(|queue| self.append(&stream.session, queue, extra_stack_bytes))? {
             self.run_first(stream)?;
         }
         stream.session.note_launch();
@@ -122,7 +122,7 @@ impl<'a> Launch<'a> {
     #[cold]
     fn run_first(&self, stream: &Stream) -> Result {
         let program = self.prepare(&stream.session, &Function::find(self.key)?)?;
-        stream.submit(|lane| self.append_first(&stream.session, lane, &program))
+        stream.submit(|queue| self.append_first(&stream.session, queue, &program))
     }
 
     /// Checks the launch, and builds its kernel. That can take long, so no lock may be held.
@@ -187,14 +187,14 @@ impl<'a> Launch<'a> {
     }
 
     /// Appends the launch, after giving the queue its kernel object if it has none.
-    pub fn append_first(&self, session: &Session, lane: &mut Lane, program: &Arc<Program>) -> Result {
+    pub fn append_first(&self, session: &Session, queue: &mut LockedQueue, program: &Arc<Program>) -> Result {
         let extra_stack_bytes = program.variant.extra_stack_bytes;
-        if self.append(session, lane, extra_stack_bytes)? {
+        if self.append(session, queue, extra_stack_bytes)? {
             return Ok(());
         }
-        program.ready.iter().try_for_each(|ready| lane.wait(ready))?;
-        lane.scratch().kernels.add(self, session, program)?;
-        self.append(session, lane, extra_stack_bytes).map(drop)
+        program.ready.iter().try_for_each(|ready| queue.wait(ready))?;
+        queue.scratch().kernels.add(self, session, program)?;
+        self.append(session, queue, extra_stack_bytes).map(drop)
     }
 
     /// Appends the launch to a list that is no queue's, with that list's kernel objects. Gives `false` if the launch
@@ -215,22 +215,22 @@ impl<'a> Launch<'a> {
 
     /// Gives `false` if the queue has no kernel object for this launch yet.
     #[inline]
-    fn append(&self, session: &Session, lane: &mut Lane, extra_stack_bytes: u32) -> Result<bool> {
-        let (list, scratch) = lane.parts();
+    fn append(&self, session: &Session, queue: &mut LockedQueue, extra_stack_bytes: u32) -> Result<bool> {
+        let (list, scratch) = queue.parts();
         let Some(kernel) = scratch.kernels.find(self, extra_stack_bytes) else { return Ok(false) };
         if !kernel.append_if_plain(self, session, list)? {
-            self.append_with_memory(session, lane, extra_stack_bytes)?;
+            self.append_with_memory(session, queue, extra_stack_bytes)?;
         }
         Ok(true)
     }
 
     /// A queue runs one launch at a time, so all of its launches can use the same device memory.
     #[cold]
-    fn append_with_memory(&self, session: &Session, lane: &mut Lane, extra_stack_bytes: u32) -> Result {
+    fn append_with_memory(&self, session: &Session, queue: &mut LockedQueue, extra_stack_bytes: u32) -> Result {
         fn kernel<'a>(launch: &Launch, extra_stack_bytes: u32, kernels: &'a mut Kernels) -> &'a mut Kernel {
             kernels.find(launch, extra_stack_bytes).expect("the caller has found the kernel, under this lock")
         }
-        let found = kernel(self, extra_stack_bytes, &mut lane.scratch().kernels);
+        let found = kernel(self, extra_stack_bytes, &mut queue.scratch().kernels);
         if self.is_cooperative {
             ensure(session.device.hardware.has_cooperative_launch, Error::NotSupported)?;
             let (blocks, most) = (self.blocks(), found.object.max_cooperative_groups()?);
@@ -243,41 +243,41 @@ impl<'a> Launch<'a> {
         }
         let (is_spilled, is_translated) = (found.layout.spilled, found.layout.translated);
         let size = GRID_SYNC_BYTES + found.block.len();
-        if let Some(small) = lane.scratch().launch_memory.take_if(|memory| memory.size < size) {
-            lane.defer(small)?;
+        if let Some(small) = queue.scratch().launch_memory.take_if(|memory| memory.size < size) {
+            queue.defer(small)?;
         }
-        let grid_sync = match &mut lane.scratch().launch_memory {
+        let grid_sync = match &mut queue.scratch().launch_memory {
             Some(memory) => memory.address,
             vacant => vacant.insert(Arc::new(session.device_memory(size.next_power_of_two())?)).address,
         };
         let spill = grid_sync + GRID_SYNC_BYTES;
 
-        let found = kernel(self, extra_stack_bytes, &mut lane.scratch().kernels);
+        let found = kernel(self, extra_stack_bytes, &mut queue.scratch().kernels);
         found.update_block(self, if self.is_cooperative { grid_sync } else { 0 })?;
         if is_spilled {
             found.object.set_block(&spill.to_le_bytes())?;
             let block = found.block.clone();
-            memory::upload(session, lane, spill, &block)?;
+            memory::upload(session, queue, spill, &block)?;
         } else {
             found.object.set_block(&found.block)?;
             found.is_set = true;
         }
         if self.is_cooperative {
-            self.start_grid(session, lane, grid_sync, is_translated)?;
+            self.start_grid(session, queue, grid_sync, is_translated)?;
         }
-        let (list, scratch) = lane.parts();
+        let (list, scratch) = queue.parts();
         list.launch(&mut kernel(self, extra_stack_bytes, &mut scratch.kernels).object, self.grid, self.is_cooperative)
     }
 
     /// Sets up what the blocks of a cooperative launch share.
-    fn start_grid(&self, session: &Session, lane: &mut Lane, address: usize, is_translated: bool) -> Result {
+    fn start_grid(&self, session: &Session, queue: &mut LockedQueue, address: usize, is_translated: bool) -> Result {
         fn bytes<T>(state: &T) -> &[u8] {
             // SAFETY: both structures consist of numbers, without padding.
             unsafe { std::slice::from_raw_parts((&raw const *state).cast(), size_of::<T>()) }
         }
         if !is_translated {
-            lane.list().fill(address, &[0], GRID_SYNC_BYTES)?;
-            return self.among_grids.map_or(Ok(()), |state| memory::upload(session, lane, address, bytes(state)));
+            queue.list().fill(address, &[0], GRID_SYNC_BYTES)?;
+            return self.among_grids.map_or(Ok(()), |state| memory::upload(session, queue, address, bytes(state)));
         }
         let GridState { multi_arrivals, threads_before, all_threads, grid_rank, grid_count, arrivals } =
             self.among_grids.copied().unwrap_or_default();
@@ -295,7 +295,7 @@ impl<'a> Launch<'a> {
         let blocks = self.blocks() as u64;
         let state =
             AmdGridState { multi_arrivals, grid_rank, grid_count, threads_before, all_threads, arrivals, blocks };
-        memory::upload(session, lane, address, bytes(&state))
+        memory::upload(session, queue, address, bytes(&state))
     }
 }
 

@@ -203,7 +203,7 @@ impl Module {
         users.iter().try_for_each(|session| session.quiesce())?;
         self.is_unloaded.store(true, Ordering::Release);
         for session in users {
-            for queue in session.family.open_queues() {
+            for queue in session.queues.open_queues() {
                 let kernels = queue.inspect(|_, scratch| scratch.kernels.take_those_of(self));
                 drop(kernels);
             }

@@ -9,7 +9,7 @@ use std::thread::{self, Thread};
 use std::time::Duration;
 
 use crate::error::{Error, Result};
-use crate::queue::Family;
+use crate::queue::DeviceQueues;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
 const LONGEST_PAUSE: Duration = Duration::from_millis(64);
@@ -38,7 +38,7 @@ impl Drop for Awake {
 
 impl RecordThread {
     /// `print` tells whether it found any output.
-    pub fn start(queues: &Arc<Family>, print: impl Fn() -> bool + Send + 'static) -> Result<Self> {
+    pub fn start(queues: &Arc<DeviceQueues>, print: impl Fn() -> bool + Send + 'static) -> Result<Self> {
         let flags = Arc::new(Flags::default());
         let (queues, shared) = (Arc::downgrade(queues), flags.clone());
         match thread::Builder::new().name("hipze-printf".into()).spawn(move || poll(&shared, &queues, print)) {
@@ -71,7 +71,7 @@ impl Drop for RecordThread {
     }
 }
 
-fn poll(flags: &Flags, queues: &Weak<Family>, print: impl Fn() -> bool) {
+fn poll(flags: &Flags, queues: &Weak<DeviceQueues>, print: impl Fn() -> bool) {
     // This takes no queue's lock, whose holder may be in a driver that waits for the very kernel that needs room.
     let is_idle = || queues.upgrade().is_none_or(|all| all.open_queues().iter().all(|queue| queue.is_known_idle()));
     let mut pause = SHORTEST_PAUSE;

@@ -11,7 +11,7 @@ use super::printf::{self, Item};
 use super::record_thread::{Awake, RecordThread};
 use crate::device::Session;
 use crate::error::{Error, Result, tell};
-use crate::queue::Lane;
+use crate::queue::LockedQueue;
 use crate::sync::Mutex;
 use crate::ze::Memory;
 
@@ -67,8 +67,8 @@ impl KernelFault {
 }
 
 impl Records {
-    /// The counters are zeroed by a command on `lane`.
-    pub(super) fn new(session: &Session, lane: &mut Lane, bytes: usize) -> Result<Self> {
+    /// The counters are zeroed by a command on `queue`.
+    pub(super) fn new(session: &Session, queue: &mut LockedQueue, bytes: usize) -> Result<Self> {
         let bytes = bytes.max(MIN_RING_BYTES).checked_next_power_of_two().ok_or(Error::OutOfMemory)?;
         let memory = session.host_memory(RING_OFFSET + bytes)?;
         // SAFETY: the memory is new, and ours.
@@ -82,8 +82,8 @@ impl Records {
         ring.word(offset_of!(RecordStatus, readers)).store(1, Ordering::Relaxed);
         let ring = Arc::new(Mutex::leaf(Some(ring)));
         let shared = ring.clone();
-        let thread = RecordThread::start(&session.family, move || shared.lock().as_mut().is_some_and(Ring::print))?;
-        lane.list().fill(counters.address, &[0], counters.size)?;
+        let thread = RecordThread::start(&session.queues, move || shared.lock().as_mut().is_some_and(Ring::print))?;
+        queue.list().fill(counters.address, &[0], counters.size)?;
         Ok(Self { ring, table_fields, _counters: counters, thread })
     }
 

@@ -1,4 +1,9 @@
-//! What a queue keeps alive until the device has passed it, and who releases it: a wait, or else the host pool.
+//! Resources that a queue keeps alive until the device has finished with them.
+//!
+//! Each is held at a position of the queue, and is dropped once `completed` has reached that position. The host learns
+//! how far the device is from *checkpoints*, which are markers with their positions. Say a staging buffer is held at
+//! position 7, and a checkpoint follows at 8. A wait for the stream raises `completed` and drops the buffer. If the
+//! program never waits, a job of the host pool, the *watcher*, waits for the checkpoint and does the same.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -11,38 +16,38 @@ use crate::ze::{FOREVER, Marker};
 
 /// Both lists are in the order of their positions.
 #[derive(Default)]
-pub(super) struct Held {
+pub(super) struct HeldResources {
     objects: VecDeque<(u64, Arc<dyn Send + Sync>)>,
     /// Markers through which the host can learn how far the queue has got.
-    gates: VecDeque<(u64, Marker)>,
+    checkpoints: VecDeque<(u64, Marker)>,
     /// The position up to which the pool is to release, whether or not anyone waits.
     watched: u64,
     has_watcher: bool,
 }
 
-impl Held {
+impl HeldResources {
     fn is_empty(&self) -> bool {
-        self.objects.is_empty() && self.gates.is_empty()
+        self.objects.is_empty() && self.checkpoints.is_empty()
     }
 }
 
-/// What the queues of all devices hold.
-pub struct Deferred {
+/// Tells which queues, of all devices, have resources to release.
+pub struct DeferredReleases {
     /// How many queues hold anything.
     holders: AtomicUsize,
-    /// The queues that have gates.
-    gated: Mutex<BTreeMap<u64, Arc<Queue>>>,
+    /// The queues that have checkpoints, by ID.
+    with_checkpoints: Mutex<BTreeMap<u64, Arc<Queue>>>,
     queues_made: AtomicU64,
 }
 
-impl Default for Deferred {
+impl Default for DeferredReleases {
     fn default() -> Self {
-        let gated = Mutex::new(Rank::Leaf, BTreeMap::new());
-        Self { holders: AtomicUsize::new(0), gated, queues_made: AtomicU64::new(0) }
+        let with_checkpoints = Mutex::new(Rank::Leaf, BTreeMap::new());
+        Self { holders: AtomicUsize::new(0), with_checkpoints, queues_made: AtomicU64::new(0) }
     }
 }
 
-impl Deferred {
+impl DeferredReleases {
     /// IDs start at 1.
     pub(super) fn new_queue_id(&self) -> u64 {
         self.queues_made.fetch_add(1, Relaxed) + 1
@@ -57,9 +62,9 @@ impl Deferred {
     #[inline]
     pub fn sweep(&self) {
         if self.any() {
-            let queues: Vec<_> = self.gated.lock().values().cloned().collect();
+            let queues: Vec<_> = self.with_checkpoints.lock().values().cloned().collect();
             for queue in queues {
-                while queue.pass_first_gate(0) {}
+                while queue.pass_first_checkpoint(0) {}
                 queue.release();
             }
         }
@@ -67,18 +72,18 @@ impl Deferred {
 }
 
 impl Queue {
-    fn change_held<T>(self: &Arc<Self>, change: impl FnOnce(&mut Held) -> T) -> T {
-        let (mut held, deferred) = (self.held.lock(), &self.family.deferred);
-        let (was_empty, had_gates) = (held.is_empty(), !held.gates.is_empty());
+    fn change_held<T>(self: &Arc<Self>, change: impl FnOnce(&mut HeldResources) -> T) -> T {
+        let (mut held, deferred) = (self.held.lock(), &self.device_queues.deferred);
+        let (was_empty, had_checkpoints) = (held.is_empty(), !held.checkpoints.is_empty());
         let result = change(&mut held);
         match (was_empty, held.is_empty()) {
             (true, false) => drop(deferred.holders.fetch_add(1, AcqRel)),
             (false, true) => drop(deferred.holders.fetch_sub(1, AcqRel)),
             _ => {}
         }
-        match (had_gates, !held.gates.is_empty()) {
-            (false, true) => drop(deferred.gated.lock().insert(self.id, self.clone())),
-            (true, false) => drop(deferred.gated.lock().remove(&self.id)),
+        match (had_checkpoints, !held.checkpoints.is_empty()) {
+            (false, true) => drop(deferred.with_checkpoints.lock().insert(self.id, self.clone())),
+            (true, false) => drop(deferred.with_checkpoints.lock().remove(&self.id)),
             _ => {}
         }
         result
@@ -88,12 +93,12 @@ impl Queue {
         self.change_held(|held| held.objects.push_back((position, object)));
     }
 
-    /// The pool waits for a watched gate.
-    pub(super) fn add_gate(self: &Arc<Self>, gate: &Point, is_watched: bool) {
+    /// With `is_watched`, the host pool waits for the checkpoint and releases what is held before it.
+    pub(super) fn add_checkpoint(self: &Arc<Self>, checkpoint: &Point, is_watched: bool) {
         let needs_watcher = self.change_held(|held| {
-            held.gates.push_back((gate.position, gate.marker.clone()));
+            held.checkpoints.push_back((checkpoint.position, checkpoint.marker.clone()));
             if is_watched {
-                held.watched = gate.position;
+                held.watched = checkpoint.position;
             }
             is_watched && !std::mem::replace(&mut held.has_watcher, true)
         });
@@ -103,25 +108,27 @@ impl Queue {
         }
     }
 
-    pub(super) fn gate_past(self: &Arc<Self>, target: u64) -> Option<Point> {
-        let (position, marker) = self.held.lock().gates.back().filter(|gate| gate.0 >= target).cloned()?;
+    pub(super) fn checkpoint_past(self: &Arc<Self>, target: u64) -> Option<Point> {
+        let (position, marker) =
+            self.held.lock().checkpoints.back().filter(|checkpoint| checkpoint.0 >= target).cloned()?;
         Some(Point { queue: self.clone(), position, marker })
     }
 
-    /// Waits for the first gate that is not known to be passed. Gives `false` if there is none or it stays shut.
-    fn pass_first_gate(&self, timeout: u64) -> bool {
+    /// Waits for the first checkpoint that is not known to be passed. Returns `false` if there is none, or on a timeout.
+    fn pass_first_checkpoint(&self, timeout: u64) -> bool {
         let held = self.held.lock();
         let completed = self.completed.load(Acquire);
-        let gate = held.gates.get(held.gates.partition_point(|gate| gate.0 <= completed)).cloned();
+        let checkpoint =
+            held.checkpoints.get(held.checkpoints.partition_point(|checkpoint| checkpoint.0 <= completed)).cloned();
         drop(held);
-        let passed = gate.filter(|(_, marker)| marker.wait(timeout) == Ok(true));
+        let passed = checkpoint.filter(|(_, marker)| marker.wait(timeout) == Ok(true));
         passed.map(|(position, _)| self.completed.fetch_max(position, AcqRel)).is_some()
     }
 
     fn watch(self: &Arc<Self>) {
         loop {
             let target = self.held.lock().watched;
-            while self.completed.load(Acquire) < target && self.pass_first_gate(FOREVER) {
+            while self.completed.load(Acquire) < target && self.pass_first_checkpoint(FOREVER) {
                 self.release();
             }
             self.release();
@@ -136,15 +143,15 @@ impl Queue {
 
     /// Drops what the device is known to have passed. A destructor may wait again.
     pub(super) fn release(self: &Arc<Self>) {
-        if host_pool::serving().is_some() && self.held.lock().has_watcher {
-            // No destructor runs inside a host function. The watcher will come to it.
+        if host_pool::current_host_call_queue().is_some() && self.held.lock().has_watcher {
+            // No destructor runs inside a host function. The watcher will release the objects.
             return;
         }
         let released = self.change_held(|held| {
             let completed = self.completed.load(Acquire);
             let objects = held.objects.partition_point(|object| object.0 <= completed);
-            let gates = held.gates.partition_point(|gate| gate.0 <= completed);
-            (Vec::from_iter(held.objects.drain(..objects)), Vec::from_iter(held.gates.drain(..gates)))
+            let checkpoints = held.checkpoints.partition_point(|checkpoint| checkpoint.0 <= completed);
+            (Vec::from_iter(held.objects.drain(..objects)), Vec::from_iter(held.checkpoints.drain(..checkpoints)))
         });
         assert_unlocked();
         drop(released);

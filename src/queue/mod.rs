@@ -1,20 +1,21 @@
-//! In-order queues: how they are ordered against each other, how far they have got, and what they keep alive.
+//! In-order device_queues: how they are ordered against each other, how far they have got, and what they keep alive.
 //!
 //! `tests/loom.rs` compiles this module against models of `crate::{host_pool, stream, sync, ze}`, so it uses nothing
 //! else of the crate but errors, and has no statics.
 
-mod calls;
-mod family;
+mod device_queues;
 mod held;
-mod lane;
+mod host_calls;
+mod locked;
+mod order;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 use std::time::Duration;
 
-pub use family::Family;
-pub use held::Deferred;
-pub use lane::Lane;
+pub use device_queues::DeviceQueues;
+pub use held::DeferredReleases;
+pub use locked::LockedQueue;
 
 use crate::error::{Error, Result};
 use crate::host_pool;
@@ -22,30 +23,30 @@ use crate::stream::Scratch;
 use crate::sync::{AtomicU64, Mutex, Rank, assert_unlocked};
 use crate::ze::{FOREVER, List, Marker};
 
-/// Whose work a queue's work waits for.
+/// Which other queues a queue waits for implicitly.
 pub enum Role {
-    /// That of every blocking queue.
+    /// The legacy default stream's queue, which waits for every blocking queue.
     Legacy,
-    /// That of this legacy queue.
+    /// Waits for the legacy queue that is given.
     Blocking(Arc<Queue>),
     NonBlocking,
     /// As `NonBlocking`, for a queue that is appended to under another's lock.
     Branch,
 }
 
-/// Positions count what was appended to the list, and only grow.
+/// An in-order command list with its bookkeeping. A *position* counts what has been appended, and only grows.
 pub struct Queue {
     id: u64,
     role: Role,
-    family: Arc<Family>,
+    device_queues: Arc<DeviceQueues>,
     /// `None` once the queue is closed.
-    state: Mutex<Option<lane::State>>,
+    state: Mutex<Option<locked::State>>,
     /// The position after the last operation. Markers that others injected do not count.
     work: AtomicU64,
     /// A position that the host knows the device has passed.
     completed: AtomicU64,
-    held: Mutex<held::Held>,
-    calls: Mutex<calls::Calls>,
+    held: Mutex<held::HeldResources>,
+    host_calls: Mutex<host_calls::HostCalls>,
 }
 
 /// A place in a queue that the host and other queues can wait for.
@@ -69,7 +70,7 @@ impl Point {
             }
             self.queue.completed.fetch_max(self.position, AcqRel);
         }
-        if self.queue.family.deferred.any() {
+        if self.queue.device_queues.deferred.any() {
             self.queue.release();
         }
         Ok(true)
@@ -95,23 +96,23 @@ impl Point {
 }
 
 impl Queue {
-    pub fn new(family: &Arc<Family>, role: Role, list: List) -> Result<Arc<Self>> {
+    pub fn new(device_queues: &Arc<DeviceQueues>, role: Role, list: List) -> Result<Arc<Self>> {
         let rank = match role {
             Role::Legacy => Rank::Legacy,
             Role::Blocking(_) | Role::NonBlocking => Rank::Queue,
             Role::Branch => Rank::Branch,
         };
         let queue = Arc::new(Self {
-            id: family.deferred.new_queue_id(),
+            id: device_queues.deferred.new_queue_id(),
             role,
-            family: family.clone(),
-            state: Mutex::new(rank, Some(lane::State::new(list))),
+            device_queues: device_queues.clone(),
+            state: Mutex::new(rank, Some(locked::State::new(list))),
             work: AtomicU64::new(0),
             completed: AtomicU64::new(0),
             held: Mutex::new(Rank::Held, Default::default()),
-            calls: Mutex::new(Rank::Held, Default::default()),
+            host_calls: Mutex::new(Rank::Held, Default::default()),
         });
-        family.admit(&queue).map(|()| queue)
+        device_queues.add(&queue).map(|()| queue)
     }
 
     pub fn is_legacy(&self) -> bool {
@@ -124,21 +125,21 @@ impl Queue {
 
     /// Appends one operation, after the work of this queue's peers. No marker can fall inside it.
     #[inline]
-    pub fn submit<T>(self: &Arc<Self>, operation: impl FnOnce(&mut Lane) -> Result<T>) -> Result<T> {
+    pub fn submit<T>(self: &Arc<Self>, operation: impl FnOnce(&mut LockedQueue) -> Result<T>) -> Result<T> {
         let mut state = self.add_dependencies_queue_sync()?;
-        let mut lane = Lane::open(self, &mut state)?;
-        let start = lane.position();
-        let result = operation(&mut lane);
+        let mut locked = LockedQueue::open(self, &mut state)?;
+        let start = locked.position();
+        let result = operation(&mut locked);
         // An operation that failed half-way has left work behind too.
-        if result.is_ok() || lane.position() != start {
-            lane.end_operation(start);
+        if result.is_ok() || locked.position() != start {
+            locked.end_operation(start);
         }
         result
     }
 
-    /// Looks at a queue without adding work to it. Gives `None` if it is closed.
-    pub fn inspect<T>(self: &Arc<Self>, look: impl FnOnce(&mut List, &mut Scratch) -> T) -> Option<T> {
-        self.state.lock().as_mut().map(|state| look(&mut state.list, &mut state.scratch))
+    /// Locks the queue without adding work to it. Returns `None` if it is closed.
+    pub fn inspect<T>(self: &Arc<Self>, read: impl FnOnce(&mut List, &mut Scratch) -> T) -> Option<T> {
+        self.state.lock().as_mut().map(|state| read(&mut state.list, &mut state.scratch))
     }
 
     /// Whether the host knows that every operation has ended.
@@ -149,24 +150,24 @@ impl Queue {
 
     /// Injects a marker after the operations so far, unless they are known to have ended.
     pub fn marker(self: &Arc<Self>) -> Result<Option<Point>> {
-        Lane::inject(self, &mut self.state.lock())
+        LockedQueue::inject(self, &mut self.state.lock())
     }
 
-    /// As [`Self::marker`], for the host: until there is new work, each call gives the same point.
+    /// As [`Self::marker`], for the host to wait for. Each call returns the same point until there is new work.
     pub fn checkpoint(self: &Arc<Self>) -> Result<Option<Point>> {
         if self.is_known_idle() {
             return Ok(None);
         }
         let mut state = self.state.lock();
         let work = self.work.load(Acquire);
-        state.as_mut().map(|state| Lane::new(self, state).gate_past(work)).transpose()
+        state.as_mut().map(|state| LockedQueue::new(self, state).checkpoint_past(work)).transpose()
     }
 
     /// Waits for this queue's operations, without its peers'.
     pub fn synchronize(self: &Arc<Self>) -> Result {
         if !self.is_known_idle() {
             self.refuse_own_host_function()?;
-            self.reach(self.work.load(Acquire), FOREVER)?;
+            self.wait_for_position(self.work.load(Acquire), FOREVER)?;
         }
         self.release_after_wait();
         Ok(())
@@ -174,37 +175,37 @@ impl Queue {
 
     /// Whether this queue's operations have ended.
     pub fn query(self: &Arc<Self>) -> Result<bool> {
-        let is_idle = self.is_known_idle() || self.reach(self.work.load(Acquire), 0)?;
+        let is_idle = self.is_known_idle() || self.wait_for_position(self.work.load(Acquire), 0)?;
         if is_idle {
             self.release_after_wait();
         }
         Ok(is_idle)
     }
 
-    /// The look comes after the wait, so it also finds what was deferred meanwhile.
+    /// Checks after the wait, to catch resources deferred during it.
     #[inline]
     fn release_after_wait(self: &Arc<Self>) {
-        if self.family.deferred.any() {
+        if self.device_queues.deferred.any() {
             self.release();
         }
     }
 
     /// Asks the device whether it has passed `target`. The timeout is 0 or [`FOREVER`].
-    fn reach(self: &Arc<Self>, target: u64, timeout: u64) -> Result<bool> {
+    fn wait_for_position(self: &Arc<Self>, target: u64, timeout: u64) -> Result<bool> {
         let mut guard = self.state.lock();
         let Some(state) = guard.as_mut() else { return Ok(true) };
-        let mut lane = Lane::new(self, state);
-        let (position, is_passed) = match lane.waiter() {
+        let mut locked = LockedQueue::new(self, state);
+        let (position, is_passed) = match locked.waiter() {
             Some(list) => {
-                let position = lane.position();
+                let position = locked.position();
                 drop(guard);
                 assert_unlocked();
                 (position, list.wait(timeout)?)
             }
             None => {
-                let gate = lane.gate_past(target)?;
+                let checkpoint = locked.checkpoint_past(target)?;
                 drop(guard);
-                (gate.position, gate.marker.wait(timeout)?)
+                (checkpoint.position, checkpoint.marker.wait(timeout)?)
             }
         };
         if is_passed {
@@ -214,7 +215,7 @@ impl Queue {
     }
 
     fn refuse_own_host_function(&self) -> Result {
-        if host_pool::serving() == Some(self.id) {
+        if host_pool::current_host_call_queue() == Some(self.id) {
             return Err(Error::IllegalState.because("a host function may not wait for its own stream"));
         }
         Ok(())
@@ -242,7 +243,7 @@ impl Queue {
         // A driver that cannot wait for a list needs memory for a marker.
         let mut pauses = (0..10).map(|round| Duration::from_millis(1 << round));
         while let Err(position) = self.close_if_drained() {
-            match self.reach(position, FOREVER) {
+            match self.wait_for_position(position, FOREVER) {
                 Ok(_) => {}
                 Err(Error::OutOfMemory) if pauses.next().map(std::thread::sleep).is_some() => {}
                 // The device has given up, so nothing more will run.
@@ -251,12 +252,12 @@ impl Queue {
         }
     }
 
-    /// Gives the position to wait for if the queue is busy.
+    /// If the queue is busy, the error is the position to wait for.
     fn close_if_drained(self: &Arc<Self>) -> std::result::Result<(), u64> {
         let mut guard = self.state.lock();
         match guard.as_ref().map(|state| state.position) {
             Some(position) if position > self.completed.load(Acquire) => return Err(position),
-            _ => self.family.dismiss(self),
+            _ => self.device_queues.remove(self),
         }
         let state = guard.take();
         drop(guard);

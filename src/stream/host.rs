@@ -9,7 +9,7 @@ use crate::device::Session;
 use crate::error::{Error, Result, code};
 use crate::graph::{Work, capture};
 use crate::memory::migration;
-use crate::queue::Lane;
+use crate::queue::LockedQueue;
 
 #[derive(Clone, Copy)]
 pub enum HostFunction {
@@ -24,12 +24,12 @@ impl HostFunction {
         if matches!(self, Self::Plain { .. }) && capture::is_on(stream) {
             return capture::add(stream, Ok(Work::Host(self)));
         }
-        stream.submit(|lane| self.append(&stream.session, lane))
+        stream.submit(|queue| self.append(&stream.session, queue))
     }
 
-    pub fn append(self, session: &Arc<Session>, lane: &mut Lane) -> Result {
+    pub fn append(self, session: &Arc<Session>, queue: &mut LockedQueue) -> Result {
         let session = session.clone();
-        lane.call(move |waited| {
+        queue.call_on_host(move |waited| {
             // What earlier kernels printed comes out before what the function prints.
             let status = session.collect_records().and(waited);
             session.device.make_current();

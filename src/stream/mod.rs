@@ -17,7 +17,7 @@ use crate::graph::capture;
 use crate::handle::{Kind, Table};
 use crate::memory::Chunk;
 use crate::module::Kernels;
-use crate::queue::{Lane, Point, Queue, Role};
+use crate::queue::{LockedQueue, Point, Queue, Role};
 use crate::sync::{Mutex, Rank};
 use crate::{thread, trace, ze};
 
@@ -91,12 +91,12 @@ pub fn create(device: &'static Device, mut options: Options, native: Option<(usi
     options.priority = options.priority.clamp(PRIORITIES.1, PRIORITIES.0);
 
     let queue = match native {
-        Some((list, in_order)) => Queue::new(&session.family, role, ze::List::adopt(&session.events, list, in_order)),
+        Some((list, in_order)) => Queue::new(&session.queues, role, ze::List::adopt(&session.events, list, in_order)),
         None => session.new_queue(role, options.level()),
     }?;
     let stream = Stream::new(session.clone(), queue.clone(), options, native.is_some());
     let handle = STREAMS.insert(stream).inspect_err(|_| queue.retire())?;
-    if session.family.is_closed() {
+    if session.queues.is_closed() {
         // A reset may have swept the table already, and a dead stream must not stay in it.
         STREAMS.remove(handle);
         return Err(Error::ContextIsDestroyed);
@@ -183,7 +183,7 @@ impl Stream {
     }
 
     #[inline]
-    pub fn submit<T>(&self, operation: impl FnOnce(&mut Lane) -> Result<T>) -> Result<T> {
+    pub fn submit<T>(&self, operation: impl FnOnce(&mut LockedQueue) -> Result<T>) -> Result<T> {
         self.session.status()?;
         capture::refuse_on(self)?;
         self.queue.submit(operation)
@@ -208,7 +208,7 @@ impl Stream {
         }
         let mut chosen = Vec::with_capacity(sessions.len());
         let mut branches = self.branches.lock();
-        let closed: Vec<_> = branches.extract_if(.., |branch| branch.session.family.is_closed()).collect();
+        let closed: Vec<_> = branches.extract_if(.., |branch| branch.session.queues.is_closed()).collect();
         for (index, wanted) in sessions.iter().enumerate() {
             let taken = sessions[..index].iter().filter(|earlier| earlier.ptr_eq(wanted)).count();
             let known = branches.iter().filter(|branch| Arc::as_ptr(&branch.session) == wanted.as_ptr()).nth(taken);
@@ -248,7 +248,7 @@ impl Stream {
             is_idle = self.query_native_work();
         }
         if is_idle == Ok(true) && self.queue.is_legacy() {
-            let peers = self.session.family.active_queues();
+            let peers = self.session.queues.active_queues();
             let mut answers = peers.iter().filter(|queue| queue.is_blocking()).map(Queue::query);
             is_idle = answers.find(|answer| *answer != Ok(true)).unwrap_or(Ok(true));
         }
@@ -257,8 +257,11 @@ impl Stream {
 
     /// Makes each of the streams wait for the work so far of all the others.
     pub fn meet(streams: &[Arc<Self>]) -> Result {
-        let points = streams.iter().map(|stream| stream.submit(|lane| lane.mark(false))).collect::<Result<Vec<_>>>()?;
-        streams.iter().try_for_each(|stream| stream.submit(|lane| points.iter().try_for_each(|point| lane.wait(point))))
+        let points =
+            streams.iter().map(|stream| stream.submit(|queue| queue.mark(false))).collect::<Result<Vec<_>>>()?;
+        streams
+            .iter()
+            .try_for_each(|stream| stream.submit(|queue| points.iter().try_for_each(|point| queue.wait(point))))
     }
 
     /// Gives the program the list's handle, and whether the list is in order by itself.

@@ -9,7 +9,7 @@ use crate::device::Session;
 use crate::error::{Error, Result, valid};
 use crate::graph::{Work, capture};
 use crate::memory::{self, Allocation, Fill, Place, Side};
-use crate::queue::Lane;
+use crate::queue::LockedQueue;
 use crate::ze::Condition;
 
 const FIRST_PAUSE: Duration = Duration::from_micros(10);
@@ -74,27 +74,27 @@ impl Batch {
         if capture::is_on(stream) {
             return capture::add(stream, Ok(Work::Values(Arc::new(self))));
         }
-        stream.submit(|lane| self.append(&stream.session, lane))
+        stream.submit(|queue| self.append(&stream.session, queue))
     }
 
-    pub fn append(&self, session: &Arc<Session>, lane: &mut Lane) -> Result {
+    pub fn append(&self, session: &Arc<Session>, queue: &mut LockedQueue) -> Result {
         self.steps.iter().try_for_each(|step| match step {
-            Step::Wait(condition) => append_wait(session, lane, *condition),
-            Step::Write(fill) => fill.append(session, lane, &fill.locate(session)?),
+            Step::Wait(condition) => append_wait(session, queue, *condition),
+            Step::Write(fill) => fill.append(session, queue, &fill.locate(session)?),
         })
     }
 }
 
-fn append_wait(session: &Arc<Session>, lane: &mut Lane, condition: Condition) -> Result {
+fn append_wait(session: &Arc<Session>, queue: &mut LockedQueue, condition: Condition) -> Result {
     let allocation = memory::find_range(condition.address, condition.size)?;
     let place = Side::dense(condition.address, [condition.size, 1, 1]).locate(session, [condition.size, 1, 1])?;
-    if matches!(place, Place::Reachable(_)) && lane.list().wait_for_value(&condition)? {
+    if matches!(place, Place::Reachable(_)) && queue.list().wait_for_value(&condition)? {
         return Ok(());
     }
     // A host function watches the value instead.
     let needs_device = matches!(place, Place::Reachable(_)) && !is_for_host(&allocation);
     let session = session.clone();
-    lane.call_using_device(needs_device, move |status| {
+    queue.call_on_host_using_device(needs_device, move |status| {
         let mut pause = FIRST_PAUSE;
         let is_unmet = || read(&session, &allocation, &condition).is_ok_and(|value| !condition.holds_for(value));
         while status.is_ok() && is_unmet() {

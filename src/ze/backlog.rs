@@ -211,7 +211,9 @@ impl Step {
     /// The call that this came from has returned, so a failure becomes the context's fault. From then on only signals
     /// and waits are appended, which lets the host learn when the earlier work has ended.
     fn append(self, context: &Context, list: ze_command_list_handle_t) {
-        let attempt = |append: &dyn Fn() -> Result| context.insist(append).inspect_err(|&error| context.give_up(error));
+        let attempt = |append: &dyn Fn() -> Result| {
+            context.retry_if_out_of_memory(append).inspect_err(|&error| context.fail_from_backlog(error))
+        };
         match self {
             Self::Command(append) if context.fault().is_none() => _ = attempt(&|| append(context, list)),
             Self::Signal(marker, append) => {

@@ -31,7 +31,7 @@ impl Context {
         Arc::new(Self { driver, handle: Handle(handle as _), is_ours: false, fault: OnceLock::new() })
     }
 
-    /// What made the driver give this context up, once a call has met it.
+    /// The error that made this context unusable, once some call has reported it.
     #[inline]
     pub fn fault(&self) -> Option<Error> {
         self.fault.get().copied()
@@ -54,10 +54,11 @@ impl Context {
         if result == ZE_RESULT_SUCCESS { Ok(()) } else { Err(self.error(function, result)) }
     }
 
-    /// For a wait or a signal. If one just failed, work in flight would be taken for ended, or would never end. So it
-    /// is tried again for a second while memory is short, and then the context is given up.
+    /// Retries `call` for about a second while the driver is out of memory, and then marks the context as lost.
+    ///
+    /// Waits and signals need this: after a failed one, running work would count as ended, or would never end.
     #[inline]
-    pub(super) fn insist(&self, call: impl Fn() -> Result) -> Result {
+    pub(super) fn retry_if_out_of_memory(&self, call: impl Fn() -> Result) -> Result {
         for milliseconds in (0..10).map(|round| 1 << round) {
             match call() {
                 Err(Error::OutOfMemory) => std::thread::sleep(Duration::from_millis(milliseconds)),
@@ -67,9 +68,9 @@ impl Context {
         Err(*self.fault.get_or_init(|| Error::LaunchFailure.because("the driver has too little memory to go on")))
     }
 
-    /// Ends the context for the failure of a command that has no caller any more.
+    /// Marks the context as lost, because the driver refused a command whose HIP call has long returned.
     #[cold]
-    pub(super) fn give_up(&self, error: Error) {
+    pub(super) fn fail_from_backlog(&self, error: Error) {
         let cause = || format!("the driver refused a command that had waited for the host ({error:?})");
         self.fault.get_or_init(|| Error::LaunchFailure.because(cause()));
     }

@@ -25,10 +25,10 @@ pub struct Driver {
 impl Driver {
     /// Every driver that starts, each once. The second list tells why a source gave none.
     pub fn discover() -> (Vec<&'static Self>, Vec<String>) {
-        let (mut drivers, mut obstacles) = (Vec::<&'static Self>::new(), Vec::new());
+        let (mut drivers, mut failures) = (Vec::<&'static Self>::new(), Vec::new());
         let mut add = |source: &str, api: std::result::Result<Api, String>| {
             let found = api.and_then(|api| Self::all_of(api).ok_or_else(|| "it found no device".to_owned()));
-            let mut found = found.inspect_err(|why| obstacles.push(format!("{source}: {why}"))).unwrap_or_default();
+            let mut found = found.inspect_err(|why| failures.push(format!("{source}: {why}"))).unwrap_or_default();
             // The loader may have been told to load the bundled driver too. Then its copy is the one to use. Within one
             // source a UUID says nothing: Intel's driver gives the same to its handle for each family of GPUs.
             found.retain(|driver| !drivers.iter().any(|known| known.uuid == driver.uuid));
@@ -40,7 +40,7 @@ impl Driver {
         // SAFETY: the file is the driver that was installed with this library.
         let open = |path| unsafe { Api::from_driver(path) }.map_err(|error| error.to_string());
         add("the bundled driver", directory.and_then(|directory| open(directory.join(BUNDLED_DRIVER))));
-        (drivers, obstacles)
+        (drivers, failures)
     }
 
     fn all_of(api: Api) -> Option<Vec<Self>> {
@@ -73,11 +73,11 @@ impl Driver {
             driver.checks_accesses = driver.has_extension(ZE_HIPZE_ACCESS_CHECKS_NAME);
             driver.has_independent_lists = driver.has_extension(ZE_HIPZE_INDEPENDENT_LISTS_NAME);
             // A loader that is older than the driver does not pass on its newer functions.
-            let firsts = [
+            let first_functions = [
                 (6, api.zeCommandListHostSynchronize.is_some()),
                 (9, api.zeCommandListImmediateAppendCommandListsExp.is_some()),
             ];
-            let lacking = firsts.into_iter().find(|(_, is_there)| !is_there);
+            let lacking = first_functions.into_iter().find(|(_, is_there)| !is_there);
             let version = lacking.map_or(version, |(minor, _)| version.min(ZE_MAKE_VERSION(1, minor - 1)));
             (driver.version, driver.uuid) = (version, properties.uuid.id);
             Ok(driver)

@@ -10,7 +10,7 @@ use super::backlog::{self, Append, State, Step};
 use super::engine::SharedEngine;
 use super::event::Kind;
 use super::track::{self, Track};
-use super::{Context, Events, Handle, HostSignal, Kernel, Marker, call, is_ready};
+use super::{Context, EventPools, Handle, HostSignal, Kernel, Marker, call, is_ready};
 use crate::error::Result;
 
 #[derive(Clone, Copy)]
@@ -55,28 +55,27 @@ pub struct Rows {
     pub pitch: u32,
 }
 
-pub type ListWaiter = Arc<Shared>;
+pub type ListWaiter = Arc<SharedList>;
 
 /// The part of a list that a waiting thread holds while others append.
-pub struct Shared {
+pub struct SharedList {
     context: Arc<Context>,
     handle: Handle<_ze_command_list_handle_t>,
     is_ours: bool,
-    events: Arc<Events>,
+    events: Arc<EventPools>,
 }
 
-impl Shared {
+impl SharedList {
     /// Waits for at most `timeout` nanoseconds, and tells whether all that was appended before the call has ended.
     pub fn wait(&self, timeout: u64) -> Result<bool> {
         // SAFETY: the list is valid, and this call may overlap others.
-        is_ready(
-            self.context
-                .insist(|| unsafe { call!(self.context, zeCommandListHostSynchronize(self.handle.0, timeout)) }),
-        )
+        is_ready(self.context.retry_if_out_of_memory(|| unsafe {
+            call!(self.context, zeCommandListHostSynchronize(self.handle.0, timeout))
+        }))
     }
 }
 
-impl Drop for Shared {
+impl Drop for SharedList {
     fn drop(&mut self) {
         if self.is_ours {
             // SAFETY: the owner drains a list before it lets go.
@@ -86,16 +85,16 @@ impl Drop for Shared {
 }
 
 pub struct List {
-    /// There while a trace is written.
+    /// `Some` while a trace is written.
     track: Option<Track>,
-    shared: Arc<Shared>,
+    shared: Arc<SharedList>,
     /// The driver keeps the order. Otherwise we do, with barriers.
     is_in_order: bool,
     /// No command has been appended since the last barrier.
     is_fenced: bool,
-    /// The program has the handle, and may append behind our back.
+    /// The program has the handle, and may append commands of its own.
     is_exposed: bool,
-    /// There unless the driver's lists are independent.
+    /// `None` if the driver's lists are independent.
     engine: Option<SharedEngine>,
 }
 
@@ -111,8 +110,8 @@ impl Drop for List {
 macro_rules! submit {
     ($list:expr, $step:expr, $function:ident($($argument:expr),*)) => {{
         let append = move |context: &Context, list| call!(context, $function(list $(, $argument)*));
-        if $list.must_keep_back() {
-            $list.keep_back($step(Box::new(append) as Append));
+        if $list.must_use_backlog() {
+            $list.push_to_backlog($step(Box::new(append) as Append));
             Ok(())
         } else {
             append(&$list.shared.context, $list.handle())
@@ -130,7 +129,7 @@ macro_rules! append {
 
 impl List {
     /// Lists on different queues of the device run independently.
-    pub fn new(events: &Arc<Events>, queue: u32, priority: Priority) -> Result<Self> {
+    pub fn new(events: &Arc<EventPools>, queue: u32, priority: Priority) -> Result<Self> {
         let (context, device) = (&events.context, events.device);
         let (driver, is_in_order) = (context.driver, context.driver.has_in_order_lists());
         let offloads = is_in_order && driver.has_extension(ZEX_INTEL_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_NAME);
@@ -162,7 +161,7 @@ impl List {
 
     /// A list that only records, until it is closed, for [`Self::replay`]. `None` if the driver cannot replay, or a
     /// trace must see each command.
-    pub fn recorder(events: &Arc<Events>) -> Result<Option<Self>> {
+    pub fn recorder(events: &Arc<EventPools>) -> Result<Option<Self>> {
         let (context, device) = (&events.context, events.device);
         if !context.driver.is_at_least(9)
             || !context.driver.has_extension(ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME)
@@ -199,13 +198,13 @@ impl List {
     }
 
     /// Uses an immediate list that the program made and keeps alive.
-    pub fn adopt(events: &Arc<Events>, handle: usize, is_in_order: bool) -> Self {
+    pub fn adopt(events: &Arc<EventPools>, handle: usize, is_in_order: bool) -> Self {
         Self::wrap(events, handle as _, false, is_in_order && events.context.driver.has_in_order_lists())
     }
 
-    fn wrap(events: &Arc<Events>, handle: ze_command_list_handle_t, is_ours: bool, is_in_order: bool) -> Self {
+    fn wrap(events: &Arc<EventPools>, handle: ze_command_list_handle_t, is_ours: bool, is_in_order: bool) -> Self {
         let shared =
-            Shared { context: events.context.clone(), handle: Handle(handle), is_ours, events: events.clone() };
+            SharedList { context: events.context.clone(), handle: Handle(handle), is_ours, events: events.clone() };
         Self {
             track: Track::new(events),
             shared: Arc::new(shared),
@@ -221,10 +220,10 @@ impl List {
         self.track.as_ref().map(|track| track.id)
     }
 
-    /// Gives the handle to the program, and tells whether the list is in order by itself. From then on it keeps no
-    /// command back, since the program's would overtake it.
+    /// Gives the handle to the program, and tells whether the list is in order by itself. From then on it uses no
+    /// backlog, since the program's commands would overtake that.
     pub fn expose(&mut self) -> Result<(usize, bool)> {
-        if self.must_keep_back() {
+        if self.must_use_backlog() {
             backlog::hand_over(Some(self.handle()), None)?;
         }
         self.is_exposed = true;
@@ -236,7 +235,7 @@ impl List {
         self.is_exposed
     }
 
-    /// A way to wait for the list without appending to it, where the driver has one that others may append beside.
+    /// A way to wait for the list without a marker. `None` unless the driver allows appends during that wait.
     pub fn waiter(&self) -> Option<ListWaiter> {
         (self.is_in_order && self.engine.is_none()).then(|| self.shared.clone())
     }
@@ -267,19 +266,19 @@ impl List {
 
     /// Called before each append. Tells whether the command must go behind a backlog.
     #[inline(always)]
-    fn must_keep_back(&mut self) -> bool {
+    fn must_use_backlog(&mut self) -> bool {
         self.engine.as_mut().is_some_and(|engine| engine.begin_append(&self.shared.context, self.shared.handle.0))
     }
 
     #[cold]
-    fn keep_back(&mut self, step: Step) {
+    fn push_to_backlog(&mut self, step: Step) {
         self.engine.iter_mut().for_each(SharedEngine::note_backlog);
         backlog::push(&self.shared.context, self.handle(), step);
     }
 
     /// Appends a command that a trace shows, after [`Self::fence`]. `append` gets the event that it is to signal.
     #[inline(always)]
-    fn work_now(&self, describe: impl FnOnce(&Context) -> Command, append: impl AppendWork) -> Result {
+    fn append_work_now(&self, describe: impl FnOnce(&Context) -> Command, append: impl AppendWork) -> Result {
         let (context, list) = (&*self.shared.context, self.handle());
         match &self.track {
             None => append(context, list, null_mut()),
@@ -289,29 +288,37 @@ impl List {
 
     /// The same, behind the backlog.
     #[cold]
-    fn work_later(&self, describe: impl FnOnce(&Context) -> Command, append: impl AppendWork + 'static) -> Result {
+    fn append_work_later(
+        &self,
+        describe: impl FnOnce(&Context) -> Command,
+        append: impl AppendWork + 'static,
+    ) -> Result {
         let (context, list) = (&self.shared.context, self.handle());
-        let keep_back = |signal| {
+        let push_to_backlog = |signal| {
             backlog::push(context, list, Step::Command(Box::new(move |context, list| append(context, list, signal))));
             Ok(())
         };
         match &self.track {
-            None => keep_back(null_mut()),
-            Some(track) => track.time(describe(context), keep_back),
+            None => push_to_backlog(null_mut()),
+            Some(track) => track.time(describe(context), push_to_backlog),
         }
     }
 
     #[inline(always)]
-    fn work(&mut self, describe: impl FnOnce(&Context) -> Command, append: impl AppendWork + 'static) -> Result {
+    fn append_work(&mut self, describe: impl FnOnce(&Context) -> Command, append: impl AppendWork + 'static) -> Result {
         self.fence()?;
-        if self.must_keep_back() { self.work_later(describe, append) } else { self.work_now(describe, append) }
+        if self.must_use_backlog() {
+            self.append_work_later(describe, append)
+        } else {
+            self.append_work_now(describe, append)
+        }
     }
 
     /// Appends a marker, which is signalled when all earlier commands have ended and the host can see their writes.
     pub fn mark(&mut self, timed: bool) -> Result<Marker> {
         let events = &self.shared.events;
         let kind = if self.is_in_order && events.has_counters { Kind::Counter } else { Kind::Regular };
-        let marker = events.lend(kind, timed)?;
+        let marker = events.new_marker(kind, timed)?;
         let event = marker.handle();
         let step = |append| {
             marker.submission().set(State::InBacklog);
@@ -319,7 +326,7 @@ impl List {
         };
         // SAFETY: the list and the unsignalled event are valid, and the marker owns the stamp's memory.
         unsafe {
-            match marker.stamp() {
+            match marker.timestamp() {
                 Some(at) => {
                     self.fence()?;
                     submit!(self, step, zeCommandListAppendWriteGlobalTimestamp(at as _, event, 0, null_mut()))?;
@@ -348,7 +355,7 @@ impl List {
 
     /// `needs_device` says that the host will use the device before it gives the signal.
     pub fn host_signal(&self, needs_device: bool) -> Result<HostSignal> {
-        let marker = self.shared.events.lend(Kind::Host, false)?;
+        let marker = self.shared.events.new_marker(Kind::Host, false)?;
         if self.engine.is_some() {
             let needs_this_engine = needs_device && self.shared.events.device.queues == 1;
             marker.submission().set(if needs_this_engine { State::AwaitsHostAndDevice } else { State::AwaitsHost });
@@ -359,14 +366,14 @@ impl List {
     /// Holds later commands until the marker is signalled.
     pub fn wait(&mut self, marker: &Marker) -> Result {
         self.track.iter().for_each(|track| track.note_wait(marker));
-        if self.engine.is_some() && (self.must_keep_back() || !marker.submission().is(State::Submitted)) {
+        if self.engine.is_some() && (self.must_use_backlog() || !marker.submission().is(State::Submitted)) {
             return self.wait_on_host(marker, Step::Wait);
         }
         // SAFETY: the list and the event are valid.
         unsafe { call!(self.shared.context, zeCommandListAppendWaitOnEvents(self.handle(), 1, &mut marker.handle())) }
     }
 
-    /// Keeps later commands from the driver until that has the signal of this marker, which may be of any context.
+    /// Keeps later commands in the backlog until the driver has this marker's signal. It may be of any context.
     pub fn follow(&mut self, marker: &Marker) -> Result {
         if self.engine.is_some() && marker.submission().is_pending() {
             self.wait_on_host(marker, Step::Follow)
@@ -379,19 +386,19 @@ impl List {
         if self.is_exposed {
             marker.expose()?;
         }
-        self.keep_back(step(marker.clone()));
+        self.push_to_backlog(step(marker.clone()));
         Ok(())
     }
 
     #[inline]
     pub fn launch(&mut self, kernel: &mut Kernel, grid: [u32; 3], cooperative: bool) -> Result {
         self.fence()?;
-        if self.must_keep_back() {
+        if self.must_use_backlog() {
             return self.launch_later(kernel, grid, cooperative);
         }
         let append =
             |context: &Context, list, signal| launch(context, list, kernel.handle(), grid, cooperative, signal);
-        self.work_now(|_| kernel.describe(grid), append)
+        self.append_work_now(|_| kernel.describe(grid), append)
     }
 
     #[cold]
@@ -399,7 +406,7 @@ impl List {
         let snapshot = kernel.snapshot()?;
         let append =
             move |context: &Context, list, signal| launch(context, list, snapshot(context)?, grid, cooperative, signal);
-        self.work_later(|_| kernel.describe(grid), append)
+        self.append_work_later(|_| kernel.describe(grid), append)
     }
 
     /// Pageable memory may be read or written at any time until the copy has ended.
@@ -408,7 +415,7 @@ impl List {
         if self.engine.is_some() {
             self.copy_without_blocking(to, from, size)
         } else {
-            self.copy_plainly(to, from, size)
+            self.append_copy(to, from, size)
         }
     }
 
@@ -418,16 +425,16 @@ impl List {
             let row = |address| Rows { address, pitch: size as u32 };
             return self.copy_rows(row(to), row(from), size as u32, 1);
         }
-        self.copy_plainly(to, from, size)
+        self.append_copy(to, from, size)
     }
 
     #[inline(always)]
-    fn copy_plainly(&mut self, to: usize, from: usize, size: usize) -> Result {
+    fn append_copy(&mut self, to: usize, from: usize, size: usize) -> Result {
         // SAFETY: the list is valid, and the caller keeps both ranges alive.
         let append = move |context: &Context, list, signal| unsafe {
             call!(context, zeCommandListAppendMemoryCopy(list, to as _, from as _, size, signal, 0, null_mut()))
         };
-        self.work(|context| track::copy(context, to, from, size), append)
+        self.append_work(|context| track::copy(context, to, from, size), append)
     }
 
     pub fn copy_rows(&mut self, to: Rows, from: Rows, width: u32, height: u32) -> Result {
@@ -442,7 +449,10 @@ impl List {
                 )
             )
         };
-        self.work(|context| track::copy(context, to.address, from.address, width as usize * height as usize), append)
+        self.append_work(
+            |context| track::copy(context, to.address, from.address, width as usize * height as usize),
+            append,
+        )
     }
 
     /// Whether [`Self::fill`] can take this pattern at this address.
@@ -461,12 +471,13 @@ impl List {
         let describe = |_: &Context| Command::Fill { bytes: size };
         self.fence()?;
         self.engine.iter_mut().for_each(SharedEngine::note_fill);
-        if self.must_keep_back() {
+        if self.must_use_backlog() {
             let pattern = pattern.to_vec();
-            return self
-                .work_later(describe, move |context: &Context, list, signal| fill(context, list, &pattern, signal));
+            return self.append_work_later(describe, move |context: &Context, list, signal| {
+                fill(context, list, &pattern, signal)
+            });
         }
-        self.work_now(describe, |context: &Context, list, signal| fill(context, list, pattern, signal))
+        self.append_work_now(describe, |context: &Context, list, signal| fill(context, list, pattern, signal))
     }
 
     pub fn prefetch(&mut self, address: usize, size: usize) -> Result {
@@ -489,7 +500,7 @@ impl List {
     /// Holds later commands until the condition is true. Gives `false` if the driver has no way to, or
     /// would hold up other lists where a backlog need not.
     pub fn wait_for_value(&mut self, condition: &Condition) -> Result<bool> {
-        if self.must_keep_back() || self.engine.is_some() && !self.is_exposed {
+        if self.must_use_backlog() || self.engine.is_some() && !self.is_exposed {
             return Ok(false);
         }
         let &Condition { address, size, test, value, mask } = condition;

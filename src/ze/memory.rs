@@ -55,7 +55,7 @@ impl Memory {
         let memory = Self::make(context, size, Origin::Allocated, |out| unsafe {
             call!(context, zeMemAllocDevice(context.handle.0, &description, size, ALIGNMENT, device.handle.0, out))
         })?;
-        context.show_to_peers(&device.peers, memory.address, size).map(|()| memory)
+        context.make_resident_on_peers(&device.peers, memory.address, size).map(|()| memory)
     }
 
     pub fn host(context: &Arc<Context>, device: &Device, size: usize, write_combined: bool) -> Result<Self> {
@@ -183,7 +183,7 @@ impl Context {
 
     /// Lets the kernels of these devices reach another's memory. An adopted context may lack some of them, and a driver
     /// may not share each kind of memory, neither of which concerns a program that uses one device.
-    fn show_to_peers(&self, peers: &[Handle<_ze_device_handle_t>], address: usize, size: usize) -> Result {
+    fn make_resident_on_peers(&self, peers: &[Handle<_ze_device_handle_t>], address: usize, size: usize) -> Result {
         peers.iter().try_for_each(|peer| match self.make_resident(peer.0, address, size) {
             Err(Error::InvalidValue | Error::NotSupported) => Ok(()),
             result => result,
@@ -331,7 +331,7 @@ impl Reservation {
         unsafe {
             call!(self.context, zeVirtualMemSetAccessAttribute(self.context.handle.0, address as _, size, access))
         }?;
-        self.context.show_to_peers(&memory.device.peers, address, size)
+        self.context.make_resident_on_peers(&memory.device.peers, address, size)
     }
 
     pub fn unmap(&self, address: usize, size: usize) -> Result {

@@ -17,7 +17,7 @@ mod track;
 pub use context::Context;
 pub use device::Device;
 pub use driver::Driver;
-pub use event::{Events, HostSignal, Marker};
+pub use event::{EventPools, HostSignal, Marker};
 use level_zero_sys::*;
 pub use list::{Advice, Condition, List, ListWaiter, Priority, Rows};
 pub use memory::{ALIGNMENT, Memory, Physical, Reservation};

@@ -91,7 +91,7 @@ pub struct Kernel {
     handle: Handle<_ze_kernel_handle_t>,
     group: [u32; 3],
     shared_bytes: u32,
-    /// There if its launches may be kept in a backlog.
+    /// `Some` if its launches may be kept in a backlog.
     for_backlog: Option<Box<ForBacklog>>,
 }
 

@@ -8,13 +8,13 @@ use hipze_trace::{Command, Record};
 use level_zero_sys::*;
 
 use super::event::Kind;
-use super::{Context, Device, Events, Marker, call};
+use super::{Context, Device, EventPools, Marker, call};
 use crate::error::Result;
 use crate::sync::{Mutex, Rank};
 use crate::trace;
 
-/// The two clocks drift apart, so they are compared again after so many nanoseconds.
-const COMPARISON_LIFE: u64 = 1_000_000_000;
+/// The host's clock and the device's drift apart, so they are compared again after this time.
+const RECALIBRATE_NANOSECONDS: u64 = 1_000_000_000;
 
 static STATE: Mutex<State> = Mutex::new(Rank::Trace, State { pending: BTreeMap::new(), clocks: BTreeMap::new() });
 
@@ -41,7 +41,7 @@ struct Clocks {
 
 pub(super) struct Track {
     pub id: u32,
-    events: Arc<Events>,
+    events: Arc<EventPools>,
 }
 
 pub(super) fn copy(context: &Context, to: usize, from: usize, bytes: usize) -> Command {
@@ -51,7 +51,7 @@ pub(super) fn copy(context: &Context, to: usize, from: usize, bytes: usize) -> C
 
 impl Track {
     /// `None` if no trace is written.
-    pub fn new(events: &Arc<Events>) -> Option<Self> {
+    pub fn new(events: &Arc<EventPools>) -> Option<Self> {
         static MADE: AtomicU32 = AtomicU32::new(0);
         trace::is_on().then(|| Self { id: MADE.fetch_add(1, Relaxed), events: events.clone() })
     }
@@ -59,7 +59,7 @@ impl Track {
     /// `append` is given the event that the command is to signal.
     #[cold]
     pub fn time(&self, command: Command, append: impl FnOnce(ze_event_handle_t) -> Result) -> Result {
-        let (marker, device) = (self.events.lend(Kind::Span, false)?, self.events.device);
+        let (marker, device) = (self.events.new_marker(Kind::KernelTimestamp, false)?, self.events.device);
         let clocks = STATE.lock().clocks_of(device);
         append(marker.handle())?;
         trace::write(&Record::Append { thread: trace::thread_id(), track: self.id, command });
@@ -104,7 +104,7 @@ fn collect(track: u32, pending: &mut VecDeque<Pending>) {
 impl State {
     fn clocks_of(&mut self, device: &Device) -> Option<Clocks> {
         let key = device.handle.0 as usize;
-        let known = self.clocks.get(&key).filter(|clocks| trace::now() - clocks.nanoseconds < COMPARISON_LIFE);
+        let known = self.clocks.get(&key).filter(|clocks| trace::now() - clocks.nanoseconds < RECALIBRATE_NANOSECONDS);
         known.copied().or_else(|| {
             // The quickest of a few readings was not interrupted.
             let (_, clocks) = (0..4).filter_map(|_| Clocks::read(device)).min_by_key(|&(duration, _)| duration)?;

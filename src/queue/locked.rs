@@ -1,4 +1,4 @@
-//! A queue while it is locked.
+//! A queue while it is locked. Everything is appended through this.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
@@ -8,27 +8,27 @@ use crate::error::{Error, Result};
 use crate::stream::Scratch;
 use crate::ze::{FOREVER, List, ListWaiter, Marker};
 
-/// How many objects may be held before a gate is set for them, so that a program that never waits stays bounded.
-const UNGATED_LIMIT: u32 = 64;
+/// Once so many objects are held, the host pool is asked to release them, since the program may never wait.
+const MAX_UNWATCHED: u32 = 64;
 
-/// The list goes first: kernels and buffers may be destroyed only after it.
+/// `list` is declared first, because it must be dropped before the kernels and buffers that it uses.
 pub(super) struct State {
     pub list: List,
     pub scratch: Scratch,
     pub position: u64,
-    /// The position after the last command. Operations that need none move only `position`.
+    /// The position after the last command. An operation that appends no command only advances `position`.
     appended: u64,
-    /// What [`Lane::mark_briefly`] gave last, with its position.
-    spare: Option<(u64, Marker)>,
+    /// What [`LockedQueue::mark_reusing`] returned last, with its position.
+    newest_marker: Option<(u64, Marker)>,
     /// The legacy queue's `work` when this one last waited for it.
     pub legacy_seen: u64,
-    /// Whether the family has this queue among those that the legacy queue must wait for.
-    pub is_fresh: bool,
-    /// Whether the family has this queue among those that a device wait covers.
+    /// Whether `DeviceQueues` lists this queue among those that the legacy queue must wait for.
+    pub is_ahead_of_legacy: bool,
+    /// Whether `DeviceQueues` lists this queue among those that a wait for the device covers.
     pub is_active: bool,
     pub is_sealed: bool,
-    /// Objects held since the last gate that the pool watches.
-    ungated: u32,
+    /// The number of objects held since the last checkpoint that the host pool waits for.
+    unwatched: u32,
 }
 
 impl State {
@@ -39,27 +39,27 @@ impl State {
             scratch,
             position: 0,
             appended: 0,
-            spare: None,
+            newest_marker: None,
             legacy_seen: 0,
-            is_fresh: false,
+            is_ahead_of_legacy: false,
             is_active: false,
             is_sealed: false,
-            ungated: 0,
+            unwatched: 0,
         }
     }
 }
 
-pub struct Lane<'a> {
+pub struct LockedQueue<'a> {
     pub(super) queue: &'a Arc<Queue>,
     pub(super) state: &'a mut State,
 }
 
-impl<'a> Lane<'a> {
+impl<'a> LockedQueue<'a> {
     pub(super) fn new(queue: &'a Arc<Queue>, state: &'a mut State) -> Self {
         Self { queue, state }
     }
 
-    /// For new operations.
+    /// Fails if the queue takes no more operations.
     #[inline]
     pub(super) fn open(queue: &'a Arc<Queue>, state: &'a mut Option<State>) -> Result<Self> {
         match state {
@@ -68,10 +68,10 @@ impl<'a> Lane<'a> {
         }
     }
 
-    /// Appends a marker for a peer. It is not new work.
+    /// Appends a marker for a peer to wait for, unless the queue is idle. The marker does not count as new work.
     pub(super) fn inject(queue: &'a Arc<Queue>, state: &'a mut Option<State>) -> Result<Option<Point>> {
         match state {
-            Some(state) if !queue.is_known_idle() => Self { queue, state }.mark_briefly().map(Some),
+            Some(state) if !queue.is_known_idle() => Self { queue, state }.mark_reusing().map(Some),
             _ => Ok(None),
         }
     }
@@ -89,8 +89,8 @@ impl<'a> Lane<'a> {
     pub(super) fn end_operation(&mut self, start: u64) {
         self.state.position = self.state.position.max(start + 1);
         self.queue.work.store(self.state.position, Release);
-        if !self.state.is_active || (!self.state.is_fresh && self.queue.is_blocking()) {
-            self.queue.family.note_work(self.queue, self.state);
+        if !self.state.is_active || (!self.state.is_ahead_of_legacy && self.queue.is_blocking()) {
+            self.queue.device_queues.note_work(self.queue, self.state);
         }
     }
 
@@ -117,16 +117,16 @@ impl<'a> Lane<'a> {
     pub fn mark(&mut self, timed: bool) -> Result<Point> {
         let marker = self.list().mark(timed)?;
         let point = Point { queue: self.queue.clone(), position: self.state.position, marker };
-        if let Some(keepsake) = point.marker.keepsake() {
-            self.hold(keepsake);
+        if let Some(event) = point.marker.keep_alive() {
+            self.hold(event);
         }
-        if self.state.ungated >= UNGATED_LIMIT {
+        if self.state.unwatched >= MAX_UNWATCHED {
             self.watch(&point);
         }
         Ok(point)
     }
 
-    /// Moves a point here, if that is cheaper than a new one. Takes no lock.
+    /// Moves `point` to the end of this queue. Returns `false` if its marker cannot be reused. Takes no lock.
     pub fn mark_again(&mut self, point: &mut Point) -> Result<bool> {
         let is_here = point.is_on(self.queue);
         let is_moved =
@@ -140,15 +140,16 @@ impl<'a> Lane<'a> {
         Ok(is_moved)
     }
 
-    /// As [`Self::mark`] without a time, for a point that is soon dropped, so that its marker can serve again.
-    pub fn mark_briefly(&mut self) -> Result<Point> {
-        let spare = self.state.spare.take();
-        let mut point = spare.map(|(position, marker)| Point { queue: self.queue.clone(), position, marker });
+    /// As [`Self::mark`] without a timestamp, but reuses the marker of the previous call if no command has followed
+    /// it, or if nobody else holds it and the driver can signal it again.
+    pub fn mark_reusing(&mut self) -> Result<Point> {
+        let newest_marker = self.state.newest_marker.take();
+        let mut point = newest_marker.map(|(position, marker)| Point { queue: self.queue.clone(), position, marker });
         if !point.as_mut().map_or(Ok(false), |point| self.mark_again(point))? {
             point = None;
         }
         let point = point.map_or_else(|| self.mark(false), Ok)?;
-        self.state.spare = Some((point.position, point.marker.clone()));
+        self.state.newest_marker = Some((point.position, point.marker.clone()));
         Ok(point)
     }
 
@@ -166,16 +167,16 @@ impl<'a> Lane<'a> {
             // Events do not cross contexts, so the host passes the signal on. The other context reports its own faults.
             self.state.list.follow(marker)?;
             let marker = marker.clone();
-            return self.call(move |_| _ = marker.wait(FOREVER));
+            return self.call_on_host(move |_| _ = marker.wait(FOREVER));
         }
         self.list().wait(marker)?;
-        marker.keepsake().map_or(Ok(()), |keepsake| self.keep(keepsake))
+        marker.keep_alive().map_or(Ok(()), |event| self.keep(event))
     }
 
     /// Keeps something small alive until the commands so far have ended, and possibly for a while longer.
     pub fn keep(&mut self, object: Arc<dyn Send + Sync>) -> Result {
         self.hold(object);
-        if self.state.ungated >= UNGATED_LIMIT { self.mark(false).map(drop) } else { Ok(()) }
+        if self.state.unwatched >= MAX_UNWATCHED { self.mark(false).map(drop) } else { Ok(()) }
     }
 
     /// Keeps something alive until the commands so far have ended. The pool or a wait then drops it, under no lock.
@@ -185,31 +186,31 @@ impl<'a> Lane<'a> {
 
     /// As [`Self::defer`], and gives the point at which the object may go.
     pub fn defer_to_point(&mut self, object: Arc<dyn Send + Sync>) -> Result<Point> {
-        // The next position, because the device may already be known to have passed this one.
+        // The present position may already count as completed, which would release the object at once.
         self.state.position += 1;
         self.hold(object);
-        self.state.ungated = UNGATED_LIMIT;
+        self.state.unwatched = MAX_UNWATCHED;
         self.mark(false)
     }
 
     pub(super) fn hold(&mut self, object: Arc<dyn Send + Sync>) {
-        self.state.ungated += 1;
+        self.state.unwatched += 1;
         self.queue.hold(self.state.position, object);
     }
 
     fn watch(&mut self, point: &Point) {
-        self.state.ungated = 0;
-        self.queue.add_gate(point, true);
+        self.state.unwatched = 0;
+        self.queue.add_checkpoint(point, true);
     }
 
-    /// A gate at or past `target`, which is appended if there is none yet.
-    pub(super) fn gate_past(&mut self, target: u64) -> Result<Point> {
-        if let Some(gate) = self.queue.gate_past(target) {
-            return Ok(gate);
+    /// A checkpoint at or past `target`. One is appended if there is none yet.
+    pub(super) fn checkpoint_past(&mut self, target: u64) -> Result<Point> {
+        if let Some(checkpoint) = self.queue.checkpoint_past(target) {
+            return Ok(checkpoint);
         }
-        let gate = self.mark(false)?;
-        self.queue.add_gate(&gate, false);
-        Ok(gate)
+        let checkpoint = self.mark(false)?;
+        self.queue.add_checkpoint(&checkpoint, false);
+        Ok(checkpoint)
     }
 
     /// Whether the legacy queue has work that this one has not waited for, and that may not have ended.
