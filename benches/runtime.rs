@@ -165,7 +165,7 @@ impl LevelZero {
         // SAFETY: the file is the bundled driver.
         let api = unsafe { Api::from_driver(install::private_dir().unwrap().join("libze_hipze.so")) }.unwrap();
         let (mut drivers, mut count, mut device, mut context) = ([null_mut(); 2], 2, null_mut(), null_mut());
-        ok!(api.zeInit(0));
+        ok!(api.zeInit(ze_init_flags_t::empty()));
         ok!(api.zeDriverGet(&mut count, drivers.as_mut_ptr()));
         let cpu = drivers[count as usize - 1];
         ok!(api.zeDeviceGet(cpu, &mut 1, &mut device));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::abi::{hipEventDisableTiming, hipEventInterprocess};
+use crate::abi::{EventFlags, hipEventDisableTiming, hipEventInterprocess};
 use crate::device::Session;
 use crate::error::{Error, Result, ensure};
 use crate::graph::capture;
@@ -18,7 +18,7 @@ pub static EVENTS: Table<Event> = Table::new(Kind::Event);
 
 pub struct Event {
     pub session: Arc<Session>,
-    pub flags: u32,
+    pub flags: EventFlags,
     /// For an event that other processes can open. Its records are there, unless a capture made the last.
     pub shared: Option<Arc<SharedEvent>>,
     record: Mutex<Record>,
@@ -56,8 +56,8 @@ pub fn forget_all(session: &Arc<Session>) {
 }
 
 impl Event {
-    pub fn create(session: Arc<Session>, flags: u32, record: Record) -> Result<usize> {
-        let shared = (flags & hipEventInterprocess != 0).then(SharedEvent::create).transpose()?;
+    pub fn create(session: Arc<Session>, flags: EventFlags, record: Record) -> Result<usize> {
+        let shared = flags.contains(hipEventInterprocess).then(SharedEvent::create).transpose()?;
         EVENTS.insert(Arc::new(Self { session, flags, shared, record: Mutex::leaf(record) }))
     }
 
@@ -98,7 +98,7 @@ impl Event {
             let pending = shared.record();
             return queue.call_on_host(move |_| drop(pending));
         }
-        let is_timed = self.flags & hipEventDisableTiming == 0 && session.device == self.session.device;
+        let is_timed = !self.flags.contains(hipEventDisableTiming) && session.device == self.session.device;
         if !is_timed
             && let Record::At(point, None) = &mut *self.record.lock()
             && queue.mark_again(point)?

@@ -70,11 +70,11 @@ impl Level {
 
 impl Resource {
     /// The format, the flags of the array if it is one, and the levels.
-    fn levels(&self) -> Result<(hipChannelFormatDesc, u32, Vec<Level>)> {
+    fn levels(&self) -> Result<(hipChannelFormatDesc, ArrayFlags, Vec<Level>)> {
         let arrays = match self.resource_type {
             hipResourceTypeArray => vec![self.memory],
             hipResourceTypeMipmappedArray => Mipmaps::get(self.memory)?.levels.clone(),
-            _ => return Ok((self.format, 0, vec![self.plain_level()?])),
+            _ => return Ok((self.format, ArrayFlags::empty(), vec![self.plain_level()?])),
         };
         let arrays = arrays.into_iter().map(Array::get).collect::<Result<Vec<_>>>().map_err(|_| Error::InvalidValue)?;
         let level = |array: &Arc<Array>| {
@@ -101,13 +101,13 @@ impl Resource {
 fn apply_view(
     view: &hipResourceViewDesc,
     format: hipChannelFormatDesc,
-    flags: u32,
+    flags: ArrayFlags,
     levels: &mut Vec<Level>,
 ) -> Result<hipChannelFormatDesc> {
     valid(view.firstMipmapLevel <= view.lastMipmapLevel && (view.lastMipmapLevel as usize) < levels.len())?;
     levels.truncate(view.lastMipmapLevel as usize + 1);
     levels.drain(..view.firstMipmapLevel as usize);
-    for level in levels.iter_mut().filter(|_| flags & hipArrayLayered != 0) {
+    for level in levels.iter_mut().filter(|_| flags.contains(hipArrayLayered)) {
         valid(view.firstLayer <= view.lastLayer && view.lastLayer < level.extent[2])?;
         level.data += view.firstLayer as usize * level.slice_pitch;
         level.extent[2] = view.lastLayer - view.firstLayer + 1;
@@ -149,8 +149,8 @@ fn describe(resource: &Resource, sampling: &hipTextureDesc, view: Option<&hipRes
         is_normalized,
         reads_float,
         sampling.sRGB != 0,
-        array_flags & hipArrayLayered != 0,
-        array_flags & hipArrayCubemap != 0,
+        array_flags.contains(hipArrayLayered),
+        array_flags.contains(hipArrayCubemap),
     ];
     let image = Image {
         kind: format.f,

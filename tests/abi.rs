@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::process::Command;
 
-use hipze_runtime::abi::{LAYOUTS, hipDeviceProp_tR0000, hipDeviceProp_tR0600};
+use hipze_runtime::abi::{FLAGS, LAYOUTS, hipDeviceProp_tR0000, hipDeviceProp_tR0600};
 
 #[test]
 fn the_headers_give_the_same_layouts_and_values() {
@@ -21,6 +21,9 @@ fn the_headers_give_the_same_layouts_and_values() {
     let constants = include_str!("../src/abi/constants.rs").lines().filter_map(|line| line.strip_prefix("pub const "));
     for (name, value) in constants.map(|line| line.split_once(": u32 = ").unwrap()) {
         expect(name.into(), &value.trim_end_matches(';'));
+    }
+    for (name, value) in FLAGS {
+        expect(name.to_string(), value);
     }
 
     let folder = tempfile::tempdir().unwrap();

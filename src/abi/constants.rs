@@ -1,51 +1,13 @@
-//! The flags and enumerators in use.
+//! The enumerators in use, and the flags that are never combined.
 
-pub const HIP_TRSA_OVERRIDE_FORMAT: u32 = 0x01;
-pub const HIP_TRSF_READ_AS_INTEGER: u32 = 0x01;
-pub const HIP_TRSF_NORMALIZED_COORDINATES: u32 = 0x02;
-pub const HIP_TRSF_SRGB: u32 = 0x10;
-pub const hipIpcMemLazyEnablePeerAccess: u32 = 0x01;
-pub const hipStreamNonBlocking: u32 = 0x01;
-pub const hipEventDefault: u32 = 0x0;
-pub const hipEventBlockingSync: u32 = 0x1;
-pub const hipEventDisableTiming: u32 = 0x2;
-pub const hipEventInterprocess: u32 = 0x4;
-pub const hipEventDisableSystemFence: u32 = 0x20000000;
-pub const hipEventReleaseToDevice: u32 = 0x40000000;
-pub const hipEventReleaseToSystem: u32 = 0x80000000;
-pub const hipEventRecordExternal: u32 = 0x1;
-pub const hipEventWaitExternal: u32 = 0x1;
 pub const hipEnablePerThreadDefaultStream: u32 = 0x2;
 pub const hipEnableLegacyStream: u32 = 0x1;
-pub const hipHostMallocPortable: u32 = 0x1;
-pub const hipHostMallocMapped: u32 = 0x2;
-pub const hipHostMallocWriteCombined: u32 = 0x4;
-pub const hipHostMallocUncached: u32 = 0x10000000;
-pub const hipHostMallocNumaUser: u32 = 0x20000000;
-pub const hipHostMallocCoherent: u32 = 0x40000000;
-pub const hipHostMallocNonCoherent: u32 = 0x80000000;
 pub const hipMemAttachGlobal: u32 = 0x01;
 pub const hipMemAttachHost: u32 = 0x02;
 pub const hipMemAttachSingle: u32 = 0x04;
 pub const hipMallocSignalMemory: u32 = 0x2;
 pub const hipDeviceMallocFinegrained: u32 = 0x1;
 pub const hipDeviceMallocContiguous: u32 = 0x4;
-pub const hipHostRegisterPortable: u32 = 0x1;
-pub const hipHostRegisterMapped: u32 = 0x2;
-pub const hipHostRegisterIoMemory: u32 = 0x4;
-pub const hipHostRegisterReadOnly: u32 = 0x08;
-pub const hipExtHostRegisterUncached: u32 = 0x80000000;
-pub const hipDeviceScheduleAuto: u32 = 0x0;
-pub const hipDeviceScheduleMask: u32 = 0x7;
-pub const hipDeviceMapHost: u32 = 0x8;
-pub const hipDeviceLmemResizeToMax: u32 = 0x10;
-pub const hipArrayLayered: u32 = 0x01;
-pub const hipArraySurfaceLoadStore: u32 = 0x02;
-pub const hipArrayCubemap: u32 = 0x04;
-pub const hipArrayTextureGather: u32 = 0x08;
-pub const hipOccupancyDisableCachingOverride: u32 = 0x01;
-pub const hipCooperativeLaunchMultiDeviceNoPreSync: u32 = 0x01;
-pub const hipCooperativeLaunchMultiDeviceNoPostSync: u32 = 0x02;
 pub const hipStreamWaitValueNor: u32 = 0x3;
 
 pub const hipMemoryTypeHost: u32 = 1;
@@ -184,7 +146,6 @@ pub const hipMemcpyDeviceToDeviceNoCU: u32 = 1024;
 pub const hipMemcpySrcAccessOrderStream: u32 = 1;
 pub const hipMemcpySrcAccessOrderDuringApiCall: u32 = 2;
 pub const hipMemcpySrcAccessOrderAny: u32 = 3;
-pub const hipMemcpyFlagPreferOverlapWithCompute: u32 = 1;
 pub const hipMemcpyOperandTypePointer: u32 = 1;
 pub const hipMemcpyOperandTypeArray: u32 = 2;
 
@@ -348,12 +309,6 @@ pub const hipGraphMemAttrReservedMemCurrent: u32 = 2;
 pub const hipGraphMemAttrReservedMemHigh: u32 = 3;
 
 pub const hipUserObjectNoDestructorSync: u32 = 1;
-
-pub const hipGraphUserObjectMove: u32 = 1;
-
-pub const hipGraphInstantiateFlagAutoFreeOnLaunch: u32 = 1;
-pub const hipGraphInstantiateFlagUpload: u32 = 2;
-pub const hipGraphInstantiateFlagUseNodePriority: u32 = 8;
 
 pub const hipGraphInstantiateSuccess: u32 = 0;
 pub const hipGraphInstantiateError: u32 = 1;

@@ -3,9 +3,11 @@
 //! Enumerations are `u32`, since C code may pass any value. Handles and addresses are `usize`.
 
 mod constants;
+mod flags;
 mod structures;
 
 pub use constants::*;
+pub use flags::*;
 pub use structures::*;
 
 pub const hipStreamLegacy: usize = 1;

@@ -38,7 +38,7 @@ fn hipCreateChannelDesc(x: i32, y: i32, z: i32, w: i32, f: u32) -> hipChannelFor
 fn create(array: Out<usize>, format: hipChannelFormatDesc, extent: hipExtent, flags: u32) -> Result {
     array.require()?;
     crate::graph::capture::refuse_unsafe_call()?;
-    array.set(Array::create(&Device::current()?.session()?, format, extent, flags)?)
+    array.set(Array::create(&Device::current()?.session()?, format, extent, ArrayFlags::parse(flags)?)?)
 }
 
 #[apply(entry)]
@@ -87,7 +87,7 @@ fn hipArrayGetInfo(format: Out<hipChannelFormatDesc>, extent: Out<hipExtent>, fl
     valid(!(format.is_null() && extent.is_null() && flags.is_null()))?;
     format.offer(array.format);
     extent.offer(array.extent);
-    flags.offer(array.flags);
+    flags.offer(array.flags.bits());
     Ok(())
 }
 
@@ -106,7 +106,7 @@ fn hipArray3DGetDescriptor(description: Out<HIP_ARRAY3D_DESCRIPTOR>, array: usiz
         Depth: depth,
         Format,
         NumChannels,
-        Flags: array.flags,
+        Flags: array.flags.bits(),
     })
 }
 

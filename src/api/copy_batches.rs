@@ -46,7 +46,8 @@ fn run(
     let check = |index| {
         let (copy, order, flags) = describe(index)?;
         valid((hipMemcpySrcAccessOrderStream..=hipMemcpySrcAccessOrderAny).contains(&order))?;
-        valid(flags <= hipMemcpyFlagPreferOverlapWithCompute && !copy.is_empty())?;
+        MemcpyFlags::parse(flags)?;
+        valid(!copy.is_empty())?;
         Ok((copy, order, copy.locate(session, false)?))
     };
     for index in 0..count {

@@ -181,9 +181,8 @@ fn hipDeviceGetByPCIBusId(ordinal: Out<i32>, text: Text) -> Result {
 }
 
 pub fn set_flags(device: &Device, flags: u32) -> Result {
-    let schedule = flags & hipDeviceScheduleMask;
-    valid(flags & !(hipDeviceScheduleMask | hipDeviceMapHost | hipDeviceLmemResizeToMax) == 0)?;
-    valid(schedule.count_ones() <= 1)?;
+    let schedule = DeviceFlags::parse(flags)? & hipDeviceScheduleMask;
+    valid(schedule.bits().count_ones() <= 1)?;
     device.settings.lock().flags = schedule;
     Ok(())
 }
@@ -195,7 +194,7 @@ fn hipSetDeviceFlags(flags: u32) -> Result {
 
 #[apply(entry)]
 pub fn hipGetDeviceFlags(flags: Out<u32>) -> Result {
-    flags.set(Device::current()?.settings.lock().flags)
+    flags.set(Device::current()?.settings.lock().flags.bits())
 }
 
 #[apply(entry)]

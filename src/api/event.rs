@@ -6,15 +6,15 @@ use crate::graph::{Work, capture};
 
 #[apply(entry)]
 fn hipEventCreate(event: Out<usize>) -> Result {
-    hipEventCreateWithFlags(event, hipEventDefault)
+    hipEventCreateWithFlags(event, 0)
 }
 
 #[apply(entry)]
 fn hipEventCreateWithFlags(event: Out<usize>, flags: u32) -> Result {
     let scopes = hipEventReleaseToDevice | hipEventReleaseToSystem | hipEventDisableSystemFence;
-    let known = scopes | hipEventBlockingSync | hipEventDisableTiming | hipEventInterprocess;
-    valid(!event.is_null() && flags & !known == 0 && (flags & scopes).count_ones() <= 1)?;
-    valid(flags & hipEventInterprocess == 0 || flags & hipEventDisableTiming != 0)?;
+    let flags = EventFlags::parse(flags)?;
+    valid(!event.is_null() && (flags & scopes).iter().count() <= 1)?;
+    valid(!flags.contains(hipEventInterprocess) || flags.contains(hipEventDisableTiming))?;
     event.set(Event::create(Device::current()?.session()?, flags, Record::Never)?)
 }
 
@@ -32,8 +32,7 @@ pub fn hipEventRecord(event: usize, stream: usize) -> Result {
 #[apply(entry)]
 fn hipEventRecordWithFlags(handle: usize, stream: usize, flags: u32) -> Result {
     let (event, stream) = (Event::get(handle)?, Stream::get(stream)?);
-    valid(flags <= hipEventRecordExternal)?;
-    if flags == hipEventRecordExternal && capture::is_on(&stream) {
+    if EventRecordFlags::parse(flags)?.contains(hipEventRecordExternal) && capture::is_on(&stream) {
         return capture::record_at_launch(&stream, event, handle);
     }
     event.record(&stream)
@@ -44,10 +43,11 @@ fn hipEventRecordWithFlags(handle: usize, stream: usize, flags: u32) -> Result {
 fn hipStreamWaitEvent(stream: usize, handle: usize, flags: u32) -> Result {
     let event = Event::get(handle)?;
     let stream = Stream::get(stream).remap(Error::ContextIsDestroyed, Error::InvalidHandle)?;
-    if flags == hipEventWaitExternal && capture::is_on(&stream) {
+    let flags = EventWaitFlags::parse(flags)?;
+    if flags.contains(hipEventWaitExternal) && capture::is_on(&stream) {
         return capture::add(&stream, Ok(Work::Wait(event, handle)));
     }
-    valid(flags == 0)?;
+    valid(flags.is_empty())?;
     event.hold_back(&stream)
 }
 

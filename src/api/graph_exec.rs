@@ -6,8 +6,8 @@ use crate::graph::{Graph, Work};
 
 #[apply(entry)]
 fn hipGraphInstantiateWithFlags(executable: Out<usize>, graph: usize, flags: u64) -> Result {
-    let known = hipGraphInstantiateFlagAutoFreeOnLaunch | hipGraphInstantiateFlagUseNodePriority;
-    valid(!executable.is_null() && flags & !u64::from(known) == 0)?;
+    let flags = GraphInstantiateFlags::parse(flags)?;
+    valid(!executable.is_null() && !flags.contains(hipGraphInstantiateFlagUpload))?;
     executable.set(Executable::create(&*Graph::get(graph)?, flags)?)
 }
 
@@ -30,9 +30,10 @@ fn hipGraphInstantiateWithParams(
     graph: usize,
     in_out: Out<hipGraphInstantiateParams>,
 ) -> Result {
-    let (parameters, upload) = (in_out.get()?, u64::from(hipGraphInstantiateFlagUpload));
-    let mut result = hipGraphInstantiateWithFlags(executable, graph, parameters.flags & !upload);
-    if result.is_ok() && parameters.flags & upload != 0 {
+    let parameters = in_out.get()?;
+    let flags = GraphInstantiateFlags::from_bits_retain(parameters.flags);
+    let mut result = hipGraphInstantiateWithFlags(executable, graph, (flags - hipGraphInstantiateFlagUpload).bits());
+    if result.is_ok() && flags.contains(hipGraphInstantiateFlagUpload) {
         let handle = executable.get()?;
         result = hipGraphUpload(handle, parameters.uploadStream).inspect_err(|_| _ = hipGraphExecDestroy(handle));
     }
@@ -42,7 +43,7 @@ fn hipGraphInstantiateWithParams(
 
 #[apply(entry)]
 fn hipGraphExecGetFlags(executable: usize, flags: Out<u64>) -> Result {
-    flags.set(Executable::get(executable)?.flags)
+    flags.set(Executable::get(executable)?.flags.bits())
 }
 
 /// Its launches go on.

@@ -78,8 +78,8 @@ fn hipzeStreamGetNative(native: Out<NativeStream>, stream: usize) -> Result {
 #[apply(entry)]
 fn hipzeStreamFromNative(result: Out<usize>, native: In<NativeStream>, flags: u32) -> Result {
     let NativeStream { device, context, list, is_in_order, .. } = native.get()?;
-    valid(!result.is_null() && ![device, context, list].contains(&0) && flags <= hipStreamNonBlocking)?;
-    let options = Options { flags, ..Default::default() };
+    valid(!result.is_null() && ![device, context, list].contains(&0))?;
+    let options = Options { flags: StreamFlags::parse(flags)?, ..Default::default() };
     result.set(stream::create(store::by_handles(context, device)?, options, Some((list, is_in_order != 0)))?)
 }
 

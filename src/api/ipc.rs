@@ -32,7 +32,8 @@ fn hipIpcGetMemHandle(name: Out<MemoryName>, address: usize) -> Result {
 
 #[apply(entry)]
 fn hipIpcOpenMemHandle(pointer: Out<usize>, name: MemoryName, flags: u32) -> Result {
-    valid(!pointer.is_null() && flags <= hipIpcMemLazyEnablePeerAccess)?;
+    pointer.require()?;
+    IpcMemFlags::parse(flags)?;
     pointer.set(memory::import(&Device::current()?.session()?, Kind::Imported, name.0)?.address)
 }
 

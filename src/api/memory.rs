@@ -30,14 +30,7 @@ fn hipExtMallocWithFlags(pointer: Out<usize>, size: usize, flags: u32) -> Result
 
 #[apply(entry)]
 fn hipHostMalloc(pointer: Out<usize>, size: usize, flags: u32) -> Result {
-    let coherence = hipHostMallocCoherent | hipHostMallocNonCoherent;
-    let known = coherence
-        | hipHostMallocPortable
-        | hipHostMallocMapped
-        | hipHostMallocWriteCombined
-        | hipHostMallocNumaUser
-        | hipHostMallocUncached;
-    valid(flags & !known == 0 && flags & coherence != coherence)?;
+    valid(!HostMallocFlags::parse(flags)?.contains(hipHostMallocCoherent | hipHostMallocNonCoherent))?;
     allocate(pointer, Kind::Pinned, size, flags)
 }
 
@@ -115,12 +108,8 @@ fn hipFreeHost(address: usize) -> Result {
 
 #[apply(entry)]
 fn hipHostRegister(address: usize, size: usize, flags: u32) -> Result {
-    let known = hipHostRegisterPortable
-        | hipHostRegisterMapped
-        | hipHostRegisterIoMemory
-        | hipHostRegisterReadOnly
-        | hipExtHostRegisterUncached;
-    valid(address != 0 && size != 0 && flags & !known == 0)?;
+    HostRegisterFlags::parse(flags)?;
+    valid(address != 0 && size != 0)?;
     memory::register::register(&Device::current()?.session()?, address, size, flags)
 }
 

@@ -11,8 +11,8 @@ use crate::module::{Arguments, Launch, Occupancy};
 
 /// Checks all that it can before it starts any, since a grid would wait for ever for one that was refused.
 fn run(parts: &[hipLaunchParams], flags: u32, is_cooperative: bool) -> Result {
-    let known = hipCooperativeLaunchMultiDeviceNoPreSync | hipCooperativeLaunchMultiDeviceNoPostSync;
-    valid((1..=store::visible()?.len()).contains(&parts.len()) && flags & !known == 0)?;
+    valid((1..=store::visible()?.len()).contains(&parts.len()))?;
+    let flags = MultiDeviceLaunchFlags::parse(flags)?;
     let stream = |part: &hipLaunchParams| Stream::get(part.stream).ok().filter(|_| part.stream != 0);
     let streams = parts.iter().map(stream).collect::<Option<Vec<_>>>().ok_or(Error::InvalidHandle)?;
     let is_repeated =
@@ -35,7 +35,7 @@ fn run(parts: &[hipLaunchParams], flags: u32, is_cooperative: bool) -> Result {
         launches.push(launch);
     }
 
-    let meet_unless = |flag| if flags & flag == 0 { Stream::meet(&streams) } else { Ok(()) };
+    let meet_unless = |flag| if flags.contains(flag) { Ok(()) } else { Stream::meet(&streams) };
     meet_unless(hipCooperativeLaunchMultiDeviceNoPreSync)?;
     if is_cooperative {
         run_as_one(&launches, &streams)?;

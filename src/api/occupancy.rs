@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::module::{Function, Occupancy};
 
 fn of(kernel: usize, flags: u32) -> Result<Occupancy> {
-    valid(flags <= hipOccupancyDisableCachingOverride)?;
+    OccupancyFlags::parse(flags)?;
     Occupancy::of(&Device::current()?.session()?, &Function::find(kernel)?)
 }
 

@@ -5,7 +5,7 @@ use crate::graph::capture;
 use crate::stream::{self, HostFunction, Options, PRIORITIES};
 
 fn create(result: Out<usize>, options: Options) -> Result {
-    valid(!result.is_null() && options.flags <= hipStreamNonBlocking)?;
+    result.require()?;
     result.set(stream::create(Device::current()?, options, None)?)
 }
 
@@ -16,12 +16,12 @@ fn hipStreamCreate(stream: Out<usize>) -> Result {
 
 #[apply(entry)]
 fn hipStreamCreateWithFlags(stream: Out<usize>, flags: u32) -> Result {
-    create(stream, Options { flags, ..Default::default() })
+    create(stream, Options { flags: StreamFlags::parse(flags)?, ..Default::default() })
 }
 
 #[apply(entry)]
 fn hipStreamCreateWithPriority(stream: Out<usize>, flags: u32, priority: i32) -> Result {
-    create(stream, Options { flags, priority, ..Default::default() })
+    create(stream, Options { flags: StreamFlags::parse(flags)?, priority, ..Default::default() })
 }
 
 #[apply(entry)]
@@ -77,7 +77,7 @@ fn hipStreamQuery(stream: usize) -> Result {
 
 #[apply(entry_with_spt)]
 fn hipStreamGetFlags(stream: usize, flags: Out<u32>) -> Result {
-    flags.set(Stream::get(stream)?.options.flags)
+    flags.set(Stream::get(stream)?.options.flags.bits())
 }
 
 #[apply(entry_with_spt)]

@@ -54,13 +54,14 @@ fn hipTexObjectCreate(
     let format =
         if resource_type >= hipResourceTypeLinear { channel_format(format, channels)? } else { Default::default() };
     let given = sampling.get()?;
+    let flags = TextureFlags::from_bits_retain(given.flags);
     let sampling = hipTextureDesc {
         addressMode: given.addressMode,
         filterMode: given.filterMode,
-        readMode: (given.flags & HIP_TRSF_READ_AS_INTEGER == 0).into(),
-        sRGB: (given.flags & HIP_TRSF_SRGB != 0).into(),
+        readMode: (!flags.contains(HIP_TRSF_READ_AS_INTEGER)).into(),
+        sRGB: flags.contains(HIP_TRSF_SRGB).into(),
         borderColor: given.borderColor,
-        normalizedCoords: (given.flags & HIP_TRSF_NORMALIZED_COORDINATES != 0).into(),
+        normalizedCoords: flags.contains(HIP_TRSF_NORMALIZED_COORDINATES).into(),
         maxAnisotropy: given.maxAnisotropy,
         mipmapFilterMode: given.mipmapFilterMode,
         mipmapLevelBias: given.mipmapLevelBias,
@@ -113,9 +114,11 @@ fn hipTexObjectGetResourceDesc(result: Out<DriverResource>, object: usize) -> Re
 }
 
 pub fn driver_flags(read_mode: u32, is_normalized: i32, is_srgb: i32) -> u32 {
-    (u32::from(read_mode == hipReadModeElementType) * HIP_TRSF_READ_AS_INTEGER)
-        | (u32::from(is_normalized != 0) * HIP_TRSF_NORMALIZED_COORDINATES)
-        | (u32::from(is_srgb != 0) * HIP_TRSF_SRGB)
+    let mut flags = TextureFlags::empty();
+    flags.set(HIP_TRSF_READ_AS_INTEGER, read_mode == hipReadModeElementType);
+    flags.set(HIP_TRSF_NORMALIZED_COORDINATES, is_normalized != 0);
+    flags.set(HIP_TRSF_SRGB, is_srgb != 0);
+    flags.bits()
 }
 
 #[apply(entry)]
@@ -143,7 +146,7 @@ fn create_mipmaps(
     flags: u32,
 ) -> Result {
     result.require()?;
-    result.set(Mipmaps::create(&Device::current()?.session()?, format, extent, levels, flags)?)
+    result.set(Mipmaps::create(&Device::current()?.session()?, format, extent, levels, ArrayFlags::parse(flags)?)?)
 }
 
 #[apply(entry)]

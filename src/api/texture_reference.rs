@@ -125,13 +125,13 @@ fn hipTexRefSetAddress2D(
 /// An array is read in its own format.
 #[apply(entry)]
 fn hipTexRefSetArray(reference: Reference, memory: usize, flags: u32) -> Result {
-    valid(flags <= HIP_TRSA_OVERRIDE_FORMAT && Array::get(memory).is_ok())?;
+    valid(TextureArrayFlags::parse(flags).is_ok() && Array::get(memory).is_ok())?;
     bind(reference, Some(Resource { resource_type: hipResourceTypeArray, memory, ..Default::default() }), None)
 }
 
 #[apply(entry)]
 fn hipTexRefSetMipmappedArray(reference: Reference, memory: usize, flags: u32) -> Result {
-    valid(flags <= HIP_TRSA_OVERRIDE_FORMAT && Mipmaps::get(memory).is_ok())?;
+    valid(TextureArrayFlags::parse(flags).is_ok() && Mipmaps::get(memory).is_ok())?;
     bind(reference, Some(Resource { resource_type: hipResourceTypeMipmappedArray, memory, ..Default::default() }), None)
 }
 
@@ -192,10 +192,11 @@ settings! {
     hipTexRefSetMaxAnisotropy(most: u32) if true => |state| state.maxAnisotropy = most;
     hipTexRefSetFormat(format: u32, channels: u32) if channel_format(format, channels).is_ok() =>
         |state| (state.format, state.numChannels) = (format, channels as i32);
-    hipTexRefSetFlags(flags: u32) if flags & !driver_flags(hipReadModeElementType, 1, 1) == 0 => |state| {
-        state.readMode = (flags & HIP_TRSF_READ_AS_INTEGER == 0).into();
-        state.normalized = (flags & HIP_TRSF_NORMALIZED_COORDINATES != 0).into();
-        state.sRGB = (flags & HIP_TRSF_SRGB != 0).into();
+    hipTexRefSetFlags(flags: u32) if TextureFlags::parse(flags).is_ok() => |state| {
+        let flags = TextureFlags::from_bits_retain(flags);
+        state.readMode = (!flags.contains(HIP_TRSF_READ_AS_INTEGER)).into();
+        state.normalized = flags.contains(HIP_TRSF_NORMALIZED_COORDINATES).into();
+        state.sRGB = flags.contains(HIP_TRSF_SRGB).into();
     };
 }
 

@@ -41,10 +41,10 @@ fn hipUserObjectRelease(handle: usize, count: u32) -> Result {
 #[apply(entry)]
 fn hipGraphRetainUserObject(graph: usize, handle: usize, count: u32, flags: u32) -> Result {
     let graph = Graph::get(graph)?;
-    valid(flags <= hipGraphUserObjectMove)?;
+    let flags = GraphUserObjectFlags::parse(flags)?;
     change(handle, count, |object| {
         graph.retain(handle, object, count);
-        if flags == hipGraphUserObjectMove {
+        if flags.contains(hipGraphUserObjectMove) {
             object.release(count, true);
         }
     })

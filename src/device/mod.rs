@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock, Weak};
 
 pub use session::Session;
 
+use crate::abi::{DeviceFlags, hipFuncCachePreferNone};
 use crate::error::Result;
 use crate::stream::Stream;
 use crate::sync::{Mutex, Rank};
@@ -33,7 +34,7 @@ enum ContextSource {
 /// What a program can set for a device. A reset restores the defaults.
 #[derive(Clone)]
 pub struct Settings {
-    pub flags: u32,
+    pub flags: DeviceFlags,
     pub cache_config: u32,
     pub stack_bytes: usize,
     pub printf_bytes: usize,
@@ -45,8 +46,8 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            flags: crate::abi::hipDeviceScheduleAuto,
-            cache_config: crate::abi::hipFuncCachePreferNone,
+            flags: DeviceFlags::empty(),
+            cache_config: hipFuncCachePreferNone,
             stack_bytes: 1024,
             printf_bytes: 4 << 20,
             heap_bytes: 8 << 20,

@@ -20,7 +20,7 @@ use crate::sync::{Mutex, Rank};
 pub static EXECUTABLES: Table<Executable> = Table::new(Kind::Executable);
 
 pub struct Executable {
-    pub flags: u64,
+    pub flags: GraphInstantiateFlags,
     /// The step of each node of the graph that it was made from.
     places: FxHashMap<usize, usize>,
     state: Mutex<State>,
@@ -119,7 +119,7 @@ impl Script {
 }
 
 impl Executable {
-    pub fn create(graph: &Graph, flags: u64) -> Result<usize> {
+    pub fn create(graph: &Graph, flags: GraphInstantiateFlags) -> Result<usize> {
         let script = Arc::new(Script::of(graph)?);
         let claim = Arc::new(());
         for step in &script.steps {
@@ -215,7 +215,7 @@ impl Executable {
     pub fn launch(&self, stream: &Stream) -> Result {
         capture::refuse_on(stream)?;
         let plan = self.plan(&stream.session)?;
-        let frees_first = self.flags & u64::from(hipGraphInstantiateFlagAutoFreeOnLaunch) != 0;
+        let frees_first = self.flags.contains(hipGraphInstantiateFlagAutoFreeOnLaunch);
         let mut run = plan.prepare(stream, frees_first)?;
         let mut state = self.state.lock();
         let end = stream.submit(|queue| {

@@ -17,7 +17,7 @@ pub struct Array {
     pub format: hipChannelFormatDesc,
     /// In elements, with 0 for each dimension that it lacks. The depth counts layers if it has those.
     pub extent: hipExtent,
-    pub flags: u32,
+    pub flags: ArrayFlags,
     pub pitch: usize,
     pub allocation: Arc<Allocation>,
 }
@@ -58,20 +58,19 @@ impl Array {
         session: &Arc<Session>,
         format: hipChannelFormatDesc,
         extent: hipExtent,
-        flags: u32,
+        flags: ArrayFlags,
     ) -> Result<usize> {
         let hipExtent { width, height, depth } = extent;
-        let is_layered = flags & hipArrayLayered != 0;
-        valid(flags & !(hipArrayLayered | hipArraySurfaceLoadStore | hipArrayCubemap | hipArrayTextureGather) == 0)?;
+        let is_layered = flags.contains(hipArrayLayered);
         valid(width != 0 && if is_layered { depth != 0 } else { depth == 0 || height != 0 })?;
         valid(
-            flags & hipArrayCubemap == 0
+            !flags.contains(hipArrayCubemap)
                 || (width == height && (depth == 6 || (is_layered && depth.is_multiple_of(6)))),
         )?;
-        valid(flags & hipArrayTextureGather == 0 || (height != 0 && depth == 0))?;
+        valid(!flags.contains(hipArrayTextureGather) || (height != 0 && depth == 0))?;
         let most: &[i32] = match depth {
             0 => &MAX_PLANE,
-            _ if flags & (hipArrayLayered | hipArrayCubemap) != 0 => &MAX_LAYERED,
+            _ if flags.intersects(hipArrayLayered | hipArrayCubemap) => &MAX_LAYERED,
             _ => &MAX_VOLUME,
         };
         valid([width, height, depth].iter().zip(most).all(|(&size, &most)| size <= most as usize))?;
@@ -114,10 +113,10 @@ impl Mipmaps {
         format: hipChannelFormatDesc,
         extent: hipExtent,
         count: u32,
-        flags: u32,
+        flags: ArrayFlags,
     ) -> Result<usize> {
         let hipExtent { width, height, depth } = extent;
-        let has_faces = flags & (hipArrayLayered | hipArrayCubemap) != 0;
+        let has_faces = flags.intersects(hipArrayLayered | hipArrayCubemap);
         let longest = width.max(height).max(if has_faces { 1 } else { depth }).max(1);
         let mut levels = Vec::new();
         for level in 0..count.clamp(1, longest.ilog2() + 1) {

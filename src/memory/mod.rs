@@ -25,7 +25,7 @@ use hipze_system::host_memory::{HostMemory, Sampler};
 pub use relay::{Buffers, Relay};
 pub use staging::{Chunk, upload};
 
-use crate::abi::hipHostMallocWriteCombined;
+use crate::abi::{HostMallocFlags, hipHostMallocWriteCombined};
 use crate::device::{Session, store};
 use crate::error::{Error, Result, ensure, valid};
 use crate::queue::Point;
@@ -75,6 +75,7 @@ pub struct Allocation {
     /// What the program asked for.
     pub size: usize,
     pub kind: Kind,
+    /// As the program passed them. Their type depends on the call that made it.
     pub flags: u32,
     /// Unique for the life of the process.
     pub id: u64,
@@ -201,7 +202,10 @@ pub fn allocate(session: &Arc<Session>, kind: Kind, size: usize, flags: u32) -> 
     let memory = session.allocate_for_program(|| match kind {
         // A driver goes on pinning pages until the system kills the process.
         Kind::Pinned if !can_pin(size) => Err(Error::OutOfMemory),
-        Kind::Pinned => ze::Memory::host(context, hardware, size, flags & hipHostMallocWriteCombined != 0),
+        Kind::Pinned => {
+            let is_write_combined = HostMallocFlags::from_bits_retain(flags).contains(hipHostMallocWriteCombined);
+            ze::Memory::host(context, hardware, size, is_write_combined)
+        }
         _ => ze::Memory::shared(context, hardware, size),
     })?;
     Ok(Allocation::publish(session, kind, (memory.address, size), flags, Backing::Own(memory)))

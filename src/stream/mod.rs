@@ -10,7 +10,7 @@ use hipze_trace::Record;
 pub use host::HostFunction;
 pub use values::{Batch, Operation};
 
-use crate::abi::{hipAccessPolicyWindow, hipStreamLegacy, hipStreamNonBlocking, hipStreamPerThread};
+use crate::abi::{StreamFlags, hipAccessPolicyWindow, hipStreamLegacy, hipStreamNonBlocking, hipStreamPerThread};
 use crate::device::{Device, Session};
 use crate::error::{Error, Result};
 use crate::graph::capture;
@@ -49,7 +49,7 @@ pub struct Branch {
 
 #[derive(Default)]
 pub struct Options {
-    pub flags: u32,
+    pub flags: StreamFlags,
     pub priority: i32,
     /// Stored and reported, not enforced. Empty for all processors.
     pub processor_mask: Vec<u32>,
@@ -86,7 +86,7 @@ pub struct Scratch {
 pub fn create(device: &'static Device, mut options: Options, native: Option<(usize, bool)>) -> Result<usize> {
     let legacy = device.legacy_stream()?;
     let session = legacy.session.clone();
-    let is_blocking = options.flags & hipStreamNonBlocking == 0;
+    let is_blocking = !options.flags.contains(hipStreamNonBlocking);
     let role = if is_blocking { Role::Blocking(legacy.queue.clone()) } else { Role::NonBlocking };
     options.priority = options.priority.clamp(PRIORITIES.1, PRIORITIES.0);
 

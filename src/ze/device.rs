@@ -64,7 +64,7 @@ fn peers_of(driver: &Driver, device: ze_device_handle_t) -> Vec<Handle<_ze_devic
         let mut link = ze_device_p2p_properties_t::default();
         // SAFETY: both devices are this driver's. After a failure the flags stay clear.
         unsafe { driver.api().zeDeviceGetP2PProperties(peer, device, &mut link) };
-        link.flags & ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS != 0
+        link.flags.contains(ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS)
     };
     driver.device_handles().into_iter().filter(|&peer| peer != device).filter(reaches).map(Handle).collect()
 }
@@ -110,7 +110,7 @@ impl Device {
             )
         };
         let computes = |group: &ze_command_queue_group_properties_t| {
-            group.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE != 0
+            group.flags.contains(ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE)
         };
         let queue_group = groups.iter().position(computes).ok_or(Error::NotSupported)?;
         let group = &groups[queue_group];
@@ -125,8 +125,8 @@ impl Device {
             vendor: core.vendorId,
             product: core.deviceId,
             is_gpu: core.r#type == ZE_DEVICE_TYPE_GPU,
-            is_integrated: core.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED != 0,
-            has_ecc: core.flags & ZE_DEVICE_PROPERTY_FLAG_ECC != 0,
+            is_integrated: core.flags.contains(ZE_DEVICE_PROPERTY_FLAG_INTEGRATED),
+            has_ecc: core.flags.contains(ZE_DEVICE_PROPERTY_FLAG_ECC),
             pci: [pci.address.domain, pci.address.bus, pci.address.device],
             peers: if driver.has_resident_memory() { Vec::new() } else { peers_of(driver, handle) },
             processors: (core.numSlices * core.numSubslicesPerSlice).max(1),
@@ -138,22 +138,22 @@ impl Device {
             max_grid: [compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ]
                 .map(|count| count.min(i32::MAX as u32)),
             shared_bytes: compute.maxSharedLocalMemory,
-            has_fp64: module.flags & ZE_DEVICE_MODULE_FLAG_FP64 != 0,
-            has_int64_atomics: module.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS != 0,
+            has_fp64: module.flags.contains(ZE_DEVICE_MODULE_FLAG_FP64),
+            has_int64_atomics: module.flags.contains(ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS),
             memory_bytes: memories.iter().map(|memory| memory.totalSize as usize).sum(),
             max_allocation: core.maxMemAllocSize as usize,
             memory_clock_khz: memories.first().map_or(0, |memory| memory.maxClockRate.saturating_mul(1000)),
             memory_bus_bits: memories.first().map_or(0, |memory| memory.maxBusWidth),
             cache_bytes: caches.iter().map(|cache| cache.cacheSize).max().unwrap_or(0),
-            has_host_atomics: access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC != 0,
-            has_managed_memory: shared & ZE_MEMORY_ACCESS_CAP_FLAG_RW != 0,
-            has_concurrent_managed_access: shared & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT != 0,
-            has_pageable_access: access.sharedSystemAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW != 0,
+            has_host_atomics: access.hostAllocCapabilities.contains(ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC),
+            has_managed_memory: shared.contains(ZE_MEMORY_ACCESS_CAP_FLAG_RW),
+            has_concurrent_managed_access: shared.contains(ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT),
+            has_pageable_access: access.sharedSystemAllocCapabilities.contains(ZE_MEMORY_ACCESS_CAP_FLAG_RW),
             queue_group: queue_group as u32,
             queues: group.numQueues.max(1),
             copy_engines: groups.iter().filter(|group| !computes(group)).map(|group| group.numQueues).sum(),
             max_fill_pattern: group.maxMemoryFillPatternSize,
-            has_cooperative_launch: group.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS != 0,
+            has_cooperative_launch: group.flags.contains(ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS),
             timestamp_hz: core.timerResolution.max(1),
             timestamp_bits: core.timestampValidBits.clamp(1, 64),
             command_timestamp_bits: core.kernelTimestampValidBits.min(core.timestampValidBits).clamp(1, 64),
@@ -176,7 +176,10 @@ impl Device {
             // SAFETY: both devices are this driver's. After a failure the flags stay clear.
             unsafe { self.driver.api().zeDeviceGetP2PProperties(self.handle.0, peer.handle.0, &mut link) };
         }
-        (link.flags & ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS != 0, link.flags & ZE_DEVICE_P2P_PROPERTY_FLAG_ATOMICS != 0)
+        (
+            link.flags.contains(ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS),
+            link.flags.contains(ZE_DEVICE_P2P_PROPERTY_FLAG_ATOMICS),
+        )
     }
 
     /// The memory that no process uses, where the driver tells.

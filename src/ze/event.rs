@@ -100,7 +100,7 @@ impl EventPools {
         let counters = ze_event_pool_counter_based_exp_desc_t { flags, ..Default::default() };
         let pNext = if kind == Kind::Counter { (&raw const counters).cast() } else { std::ptr::null() };
         let flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE
-            | if kind == Kind::KernelTimestamp { ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP } else { 0 };
+            | ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP.only_if(kind == Kind::KernelTimestamp);
         let (description, mut pool) =
             (ze_event_pool_desc_t { pNext, flags, count: BATCH, ..Default::default() }, null_mut());
         // SAFETY: the context is valid. With no device named, all of the context's can use the events.

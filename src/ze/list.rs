@@ -136,13 +136,12 @@ impl List {
         let has_offload_flag = offloads && driver.is_at_least(14);
         let hint =
             zex_intel_queue_copy_operations_offload_hint_exp_desc_t { copyOffloadEnabled: 1, ..Default::default() };
-        let flag = |is_set, flag| if is_set { flag } else { 0 };
         let description = ze_command_queue_desc_t {
             pNext: if offloads && !has_offload_flag { (&raw const hint).cast() } else { std::ptr::null() },
             ordinal: device.queue_group,
             index: queue,
-            flags: flag(is_in_order, ZE_COMMAND_QUEUE_FLAG_IN_ORDER)
-                | flag(has_offload_flag, ZE_COMMAND_QUEUE_FLAG_COPY_OFFLOAD_HINT),
+            flags: ZE_COMMAND_QUEUE_FLAG_IN_ORDER.only_if(is_in_order)
+                | ZE_COMMAND_QUEUE_FLAG_COPY_OFFLOAD_HINT.only_if(has_offload_flag),
             mode: ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
             priority: match priority {
                 Priority::High => ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH,

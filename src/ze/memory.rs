@@ -60,7 +60,7 @@ impl Memory {
 
     pub fn host(context: &Arc<Context>, device: &Device, size: usize, write_combined: bool) -> Result<Self> {
         let limits = relaxed_limits(device, size)?;
-        let flags = if write_combined { ZE_HOST_MEM_ALLOC_FLAG_BIAS_WRITE_COMBINED } else { 0 };
+        let flags = ZE_HOST_MEM_ALLOC_FLAG_BIAS_WRITE_COMBINED.only_if(write_combined);
         let description = ze_host_mem_alloc_desc_t { pNext: chain(&limits), flags, ..Default::default() };
         // SAFETY: the context is valid, and the descriptors outlive the call.
         Self::make(context, size, Origin::Allocated, |out| unsafe {
@@ -123,7 +123,7 @@ impl Memory {
         // SAFETY: the handles are valid, and the driver checks the name.
         unsafe {
             let mut memory = Self::make(context, 0, Origin::Opened, |out| {
-                call!(context, zeMemOpenIpcHandle(context.handle.0, device.handle.0, handle, 0, out))
+                call!(context, zeMemOpenIpcHandle(context.handle.0, device.handle.0, handle, Default::default(), out))
             })?;
             call!(context, zeMemGetAddressRange(context.handle.0, memory.address as _, &mut null_mut(), &mut size))?;
             memory.size = size;

@@ -75,13 +75,15 @@ impl Api {
     /// The drivers of every type that start, which may be none. A process may use either `zeInitDrivers` or
     /// `zeDriverGet`, so this takes the newer where that finds a driver, as other libraries do.
     pub fn start_drivers(&self) -> Vec<ze_driver_handle_t> {
-        let (mut every_type, mut count) = (ze_init_driver_type_desc_t { flags: u32::MAX, ..Default::default() }, 0);
+        let flags = ze_init_driver_type_flags_t::from_bits_retain(u32::MAX);
+        let (mut every_type, mut count) = (ze_init_driver_type_desc_t { flags, ..Default::default() }, 0);
         // SAFETY: these calls take no handle, and the array has room for `count` of them.
         unsafe {
             let is_new = self.zeInitDrivers(&mut count, null_mut(), &mut every_type) == ZE_RESULT_SUCCESS && count != 0;
             if !is_new {
                 count = 0;
-                if self.zeInit(0) != ZE_RESULT_SUCCESS || self.zeDriverGet(&mut count, null_mut()) != ZE_RESULT_SUCCESS
+                if self.zeInit(ze_init_flags_t::empty()) != ZE_RESULT_SUCCESS
+                    || self.zeDriverGet(&mut count, null_mut()) != ZE_RESULT_SUCCESS
                 {
                     return Vec::new();
                 }

@@ -59,6 +59,30 @@ macro_rules! enumerations {
     };
 }
 
+/// Each flag is also a constant of the module, so that code names it as C does.
+macro_rules! flags {
+    ($list:ident; $($type:ident { $($name:ident = $value:expr,)* })*) => {
+        $(
+            bitflags::bitflags! {
+                #[repr(transparent)]
+                #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+                pub struct $type: u32 { $(const $name = $value;)* }
+            }
+            $(pub const $name: $type = $type::$name;)*
+
+            impl $type {
+                /// These flags if `condition` is true, and otherwise none.
+                pub const fn only_if(self, condition: bool) -> Self {
+                    if condition { self } else { Self::empty() }
+                }
+            }
+        )*
+
+        /// Every flag of this module, by name.
+        pub const $list: &[(&str, u32)] = &[$($((stringify!($name), $name.bits()),)*)*];
+    };
+}
+
 macro_rules! extension_names {
     ($($(#[$doc:meta])* $name:ident = $value:literal,)*) => {
         $($(#[$doc])* pub const $name: &std::ffi::CStr = $value;)*

@@ -108,8 +108,8 @@ pub const ZEX_HIPZE_STRUCTURE_TYPE_CLOCK_PROPERTIES: ze_structure_type_t = 0x485
 /// program sees is one allocation, freed when the program frees it, and if modules keep their `OpLine`s.
 pub const ZE_HIPZE_ACCESS_CHECKS_NAME: &CStr = c"ZE_hipze_access_checks";
 
-enumerations! {
-    EXTENSION_CONSTANTS;
+flags! {
+    EXTENSION_FLAGS;
     zex_mem_action_scope_flags_t {
         ZEX_MEM_ACTION_SCOPE_FLAG_SUBDEVICE = 1 << 0,
         ZEX_MEM_ACTION_SCOPE_FLAG_DEVICE = 1 << 1,
@@ -123,6 +123,10 @@ enumerations! {
         ZEX_WAIT_ON_MEMORY_FLAG_LESSER_THAN = 1 << 4,
         ZEX_WAIT_ON_MEMORY_FLAG_LESSER_THAN_EQUAL = 1 << 5,
     }
+}
+
+enumerations! {
+    EXTENSION_CONSTANTS;
     /// The values are those of HIP's `hipStreamWaitValue` flags.
     zex_hipze_condition_t {
         /// `(value & mask) >= data`

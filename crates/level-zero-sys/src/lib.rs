@@ -10,6 +10,7 @@ mod declare;
 mod api;
 mod constants;
 pub mod extensions;
+mod flags;
 mod functions;
 mod types;
 
@@ -17,6 +18,7 @@ pub use api::{Api, LOADER_SONAME, LoadError};
 pub use constants::*;
 pub use declare::Layout;
 pub use extensions::*;
+pub use flags::*;
 pub use types::*;
 
 /// The newest API version that these declarations cover.

@@ -3,6 +3,7 @@
 use std::ffi::{c_char, c_void};
 
 use crate::constants::*;
+use crate::flags::*;
 
 pub type ze_bool_t = u8;
 pub type ze_host_function_callback_t = Option<unsafe extern "C" fn(pUserData: *mut c_void)>;

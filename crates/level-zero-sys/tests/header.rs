@@ -44,7 +44,7 @@ fn declarations_match_the_header() {
         checks += 1;
         writeln!(source, "static_assert({condition});").unwrap();
     };
-    for (name, value) in CONSTANTS.iter().filter(|(name, _)| known.contains(name)) {
+    for (name, value) in CONSTANTS.iter().chain(FLAGS).filter(|(name, _)| known.contains(name)) {
         check(format!("{name} == {value}"));
     }
     for (name, value) in EXTENSION_NAMES.iter().filter(|(name, _)| known.contains(name)) {

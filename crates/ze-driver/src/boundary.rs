@@ -34,6 +34,10 @@ conversions! {
     impl[] u32 => u32: |value| Ok(value);
     impl[] u64 => u64: |value| Ok(value);
     impl[] usize => usize: |value| Ok(value);
+    impl[] ze_init_flags_t => ze_init_flags_t: |value| Ok(value);
+    impl[] ze_ipc_memory_flags_t => ze_ipc_memory_flags_t: |value| Ok(value);
+    impl[] ze_cache_config_flags_t => ze_cache_config_flags_t: |value| Ok(value);
+    impl[] ze_kernel_indirect_access_flags_t => ze_kernel_indirect_access_flags_t: |value| Ok(value);
     impl[] ze_group_count_t => ze_group_count_t: |value| Ok(value);
     impl[] ze_group_size_t => ze_group_size_t: |value| Ok(value);
     impl[] ze_ipc_mem_handle_t => [u8; 64]: |value| Ok(value.data.map(|byte| byte as u8));

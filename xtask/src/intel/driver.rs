@@ -43,7 +43,7 @@ pub fn build_here(files: &[PathBuf]) -> Result<()> {
     // SAFETY: the library of this name is the Level Zero loader.
     let api = unsafe { Api::from_loader(LOADER_SONAME) }?;
     let (mut driver, mut device, mut context) = (null_mut(), null_mut(), null_mut());
-    call!(api.zeInit(0));
+    call!(api.zeInit(ze_init_flags_t::empty()));
     call!(api.zeDriverGet(&mut 1, &mut driver));
     call!(api.zeDeviceGet(driver, &mut 1, &mut device));
     call!(api.zeContextCreate(driver, &Default::default(), &mut context));

@@ -235,7 +235,14 @@ fn append_wait(list: &List, mut test: ValueTest, signal: Signal) -> Result {
     list.append_with(&Op::Barrier, Some(Extra::Await(test)), needs, Events { signal, ..Events::default() })
 }
 
-fn append_comparison(list: &List, action: u32, address: usize, size: u32, data: u64, signal: Signal) -> Result {
+fn append_comparison(
+    list: &List,
+    action: zex_wait_on_mem_action_flags_t,
+    address: usize,
+    size: u32,
+    data: u64,
+    signal: Signal,
+) -> Result {
     let passes: fn(u64, u64, u64) -> bool = match action {
         ZEX_WAIT_ON_MEMORY_FLAG_EQUAL => |value, data, _| value == data,
         ZEX_WAIT_ON_MEMORY_FLAG_NOT_EQUAL => |value, data, _| value != data,

@@ -70,7 +70,7 @@ impl Context {
             Ok(lane)
         };
         let hint = desc.find::<zex_intel_queue_copy_operations_offload_hint_exp_desc_t>();
-        let is_hinted = desc.flags & ZE_COMMAND_QUEUE_FLAG_COPY_OFFLOAD_HINT != 0 && config().api_minor >= 14
+        let is_hinted = desc.flags.contains(ZE_COMMAND_QUEUE_FLAG_COPY_OFFLOAD_HINT) && config().api_minor >= 14
             || hint.is_some_and(|hint| hint.copyOffloadEnabled != 0);
         let offloads = is_hinted && is_in_order && device.info.like.is_some_and(|profile| profile.offloads_copies);
         Ok(Submitter::new(engine(Engine::Compute)?, offloads.then(|| engine(Engine::Copy)).transpose()?, device))

@@ -85,7 +85,7 @@ pub fn zeDeviceGetProperties(device: Ref<Device>, mut properties: Chained<ze_dev
         r#type: info.kind,
         vendorId: info.vendor_id,
         deviceId: info.device_id,
-        flags: info.flags | device.part.map_or(0, |_| ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE),
+        flags: info.flags | ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE.only_if(device.part.is_some()),
         subdeviceId: device.part.unwrap_or(0),
         coreClockRate: info.clock_mhz,
         maxMemAllocSize: device.max_allocation(),
@@ -144,22 +144,21 @@ pub fn zeDeviceGetModuleProperties(
         | ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST
         | ZE_DEVICE_FP_FLAG_FMA
         | ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT;
-    let with_fp64 = |flags| if device.has_fp64() { flags } else { 0 };
+    let has_fp64 = device.has_fp64();
     properties.fill(ze_device_module_properties_t {
         spirvVersionSupported: ZE_MAKE_VERSION(1, spirv::NEWEST_MINOR_VERSION),
-        flags: ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS | with_fp64(ZE_DEVICE_MODULE_FLAG_FP64),
+        flags: ZE_DEVICE_MODULE_FLAG_FP16
+            | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS
+            | ZE_DEVICE_MODULE_FLAG_FP64.only_if(has_fp64),
         fp16flags: ieee,
         fp32flags: ieee,
-        fp64flags: with_fp64(ieee),
+        fp64flags: ieee.only_if(has_fp64),
         maxArgumentsSize: MAX_ARGUMENT_BYTES as u32,
         ..Default::default()
     });
     if let Some(mut atomics) = properties.find::<ze_float_atomic_ext_properties_t>() {
-        let global = ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_LOAD_STORE
-            | ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_ADD
-            | ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_MIN_MAX;
-        let all = global | global << 16;
-        (atomics.fp16Flags, atomics.fp32Flags, atomics.fp64Flags) = (0, all, with_fp64(all));
+        let all = ze_device_fp_atomic_ext_flags_t::all();
+        (atomics.fp16Flags, atomics.fp32Flags, atomics.fp64Flags) = (Default::default(), all, all.only_if(has_fp64));
     }
     Ok(())
 }
@@ -185,7 +184,7 @@ pub fn zeDeviceGetMemoryProperties(
     memories: Array<ze_device_memory_properties_t>,
 ) -> Result {
     memories.enumerate(count, &[device.info], |memory, info| {
-        memory.flags = 0;
+        memory.flags = Default::default();
         memory.maxClockRate = info.memory_clock_mhz;
         memory.maxBusWidth = info.memory_bus_bits;
         memory.totalSize = info.memory_bytes;
@@ -216,11 +215,11 @@ pub fn zeDeviceGetMemoryAccessProperties(
         return Ok(());
     }
     properties.fill(ze_device_memory_access_properties_t {
-        hostAllocCapabilities: beyond_device & !if is_gpu { ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC } else { 0 },
+        hostAllocCapabilities: beyond_device - ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC.only_if(is_gpu),
         deviceAllocCapabilities: all,
         sharedSingleDeviceAllocCapabilities: beyond_device,
         sharedCrossDeviceAllocCapabilities: beyond_device,
-        sharedSystemAllocCapabilities: if device.info.reaches_system_memory { beyond_device } else { 0 },
+        sharedSystemAllocCapabilities: beyond_device.only_if(device.info.reaches_system_memory),
         ..Default::default()
     });
     Ok(())
@@ -231,7 +230,9 @@ pub fn zeDeviceGetCacheProperties(
     count: &mut u32,
     caches: Array<ze_device_cache_properties_t>,
 ) -> Result {
-    caches.enumerate(count, &[device.info.cache_bytes], |cache, &size| (cache.flags, cache.cacheSize) = (0, size));
+    caches.enumerate(count, &[device.info.cache_bytes], |cache, &size| {
+        (cache.flags, cache.cacheSize) = (Default::default(), size)
+    });
     Ok(())
 }
 
@@ -245,8 +246,8 @@ pub fn zeDeviceGetP2PProperties(
     peer: Ref<Device>,
     mut properties: Chained<ze_device_p2p_properties_t>,
 ) -> Result {
-    let atomics = if device.info.kind == ZE_DEVICE_TYPE_CPU { ZE_DEVICE_P2P_PROPERTY_FLAG_ATOMICS } else { 0 };
-    properties.flags = if can_reach(&device, &peer) { ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS | atomics } else { 0 };
+    let atomics = ZE_DEVICE_P2P_PROPERTY_FLAG_ATOMICS.only_if(device.info.kind == ZE_DEVICE_TYPE_CPU);
+    properties.flags = (ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS | atomics).only_if(can_reach(&device, &peer));
     Ok(())
 }
 

@@ -44,7 +44,7 @@ fn start() -> Result<Vec<Arc<Driver>>> {
 }
 
 /// The flags are not applied: a program that was pointed at this driver wants its CPU device too.
-pub fn zeInit(_flags: u32) -> Result {
+pub fn zeInit(_flags: ze_init_flags_t) -> Result {
     DRIVERS.get_or_init(start).as_ref().map(drop).map_err(Error::clone)
 }
 
@@ -53,7 +53,7 @@ pub fn zeInitDrivers(
     handles: Array<ze_driver_handle_t>,
     _desc: Chained<ze_init_driver_type_desc_t>,
 ) -> Result {
-    zeInit(0)?;
+    zeInit(ze_init_flags_t::empty())?;
     HAS_USED_INIT_DRIVERS.store(true, Relaxed);
     handles.enumerate(count, drivers(), |handle, driver| *handle = handle_of(&**driver));
     Ok(())

@@ -19,10 +19,11 @@ pub struct EventPool {
 }
 object!(EventPool, _ze_event_pool_handle_t, EventPool);
 
-const TIMESTAMPS: u32 = ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP | ZE_EVENT_POOL_FLAG_KERNEL_MAPPED_TIMESTAMP;
+const TIMESTAMPS: ze_event_pool_flags_t =
+    ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP.union(ZE_EVENT_POOL_FLAG_KERNEL_MAPPED_TIMESTAMP);
 
 impl EventPool {
-    fn new(context: &Arc<Context>, flags: u32, count: u32, shared: Option<SharedPages>) -> Self {
+    fn new(context: &Arc<Context>, flags: ze_event_pool_flags_t, count: u32, shared: Option<SharedPages>) -> Self {
         Self {
             context: context.clone(),
             flags,
@@ -47,8 +48,8 @@ pub fn zeEventPoolCreate(
     let is_counter_based = desc.find::<ze_event_pool_counter_based_exp_desc_t>().is_some();
     let is_known = !is_counter_based || context.driver.offers(ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME);
     ensure(is_known, ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION, "this API version has no counter-based events")?;
-    let is_shared = desc.flags & ZE_EVENT_POOL_FLAG_IPC != 0;
-    let is_plain = !is_counter_based && desc.flags & TIMESTAMPS == 0;
+    let is_shared = desc.flags.contains(ZE_EVENT_POOL_FLAG_IPC);
+    let is_plain = !is_counter_based && !desc.flags.intersects(TIMESTAMPS);
     ensure(!is_shared || is_plain, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "IPC events have no timestamps or counters")?;
     let shared = is_shared.then(|| SharedPages::new(desc.count as usize)).transpose()?;
     let pool = EventPool { is_counter_based, ..EventPool::new(&context, desc.flags, desc.count, shared) };
@@ -92,9 +93,9 @@ pub fn zeEventCreate(pool: Ref<EventPool>, desc: Chained<ze_event_desc_t>, out: 
         None => State::regular(),
     };
     *out = publish::<Event>(Event {
-        is_timed: pool.flags & TIMESTAMPS != 0,
+        is_timed: pool.flags.intersects(TIMESTAMPS),
         // As in Intel's driver, the host can always see an event with timestamps.
-        is_host_visible: pool.flags & (ZE_EVENT_POOL_FLAG_HOST_VISIBLE | TIMESTAMPS) != 0,
+        is_host_visible: pool.flags.intersects(ZE_EVENT_POOL_FLAG_HOST_VISIBLE | TIMESTAMPS),
         signal_scope: desc.signal,
         pool: Mutex::new(pool.events.hold()),
         ..Event::new(pool.context.clone(), state)
@@ -109,12 +110,12 @@ pub fn zeEventCounterBasedCreate(
     out: &mut ze_event_handle_t,
 ) -> Result {
     context.member(&device)?;
-    let is_plain = desc.flags & ZE_EVENT_COUNTER_BASED_FLAG_IPC == 0 && desc.pNext.is_null();
+    let is_plain = !desc.flags.contains(ZE_EVENT_COUNTER_BASED_FLAG_IPC) && desc.pNext.is_null();
     ensure(is_plain, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "counter-based events have no IPC or external storage")?;
     let timestamps = ZE_EVENT_COUNTER_BASED_FLAG_DEVICE_TIMESTAMP | ZE_EVENT_COUNTER_BASED_FLAG_HOST_TIMESTAMP;
     *out = publish::<Event>(Event {
-        is_timed: desc.flags & timestamps != 0,
-        is_host_visible: desc.flags & (ZE_EVENT_COUNTER_BASED_FLAG_HOST_VISIBLE | timestamps) != 0,
+        is_timed: desc.flags.intersects(timestamps),
+        is_host_visible: desc.flags.intersects(ZE_EVENT_COUNTER_BASED_FLAG_HOST_VISIBLE | timestamps),
         signal_scope: desc.signal,
         ..Event::new(context.clone(), State::Counter(Mutex::default()))
     });
@@ -163,7 +164,7 @@ pub fn zeEventHostReset(event: Ref<Event>) -> Result {
 pub fn zeEventHostSynchronize(event: Ref<Event>, timeout: u64) -> Result {
     ensure_visible(&event)?;
     rule(
-        || event.signal_scope & ZE_EVENT_SCOPE_FLAG_HOST != 0,
+        || event.signal_scope.contains(ZE_EVENT_SCOPE_FLAG_HOST),
         ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
         "the host waits for an event whose signal scope does not make writes visible to it",
     )?;

@@ -174,7 +174,7 @@ impl Kernel {
     fn check_reach(&self, state: &mut State) -> Result<Vec<Arc<Uses>>> {
         let device = self.module.device;
         // Intel's driver heeds the flags only for a kernel in which its compiler has seen an indirect access.
-        let indirect_access = if self.module.heeds_indirect_access { state.indirect_access } else { 0 };
+        let indirect_access = state.indirect_access.only_if(self.module.heeds_indirect_access);
         let mut needs = vec![self.launches.clone()];
         for parameter in self.spirv().parameters.iter().filter(|p| p.kind != ParameterKind::LocalPointer) {
             let value = &argument_bytes(&state.launch().arguments)[parameter.offset..][..parameter.size];
@@ -194,7 +194,7 @@ impl Kernel {
                     MemoryKind::Shared => ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED,
                 };
                 let message = "a value holds a pointer, but the kernel has no indirect access to that memory";
-                let is_covered = indirect_access & flag != 0 && allocation.is_listed_for(device, address);
+                let is_covered = indirect_access.contains(flag) && allocation.is_listed_for(device, address);
                 rule(|| is_covered || allocation.resident_on.load(Relaxed) >> device.index & 1 != 0, code, message)?;
             }
         }
@@ -232,7 +232,7 @@ pub fn zeKernelCreate(module: Ref<Module>, desc: Chained<ze_kernel_desc_t>, out:
         is_prepared: false,
         local_sizes: vec![0; kernel.parameters.len()],
         unset: (0..kernel.parameters.len()).collect(),
-        indirect_access: 0,
+        indirect_access: Default::default(),
     };
     let created = Kernel {
         module: module.clone(),
@@ -258,7 +258,11 @@ pub fn zeKernelDestroy(kernel: Ref<Kernel>) -> Result {
 
 /// A hint that neither device needs: each sizes its work-group memory by the launch.
 pub fn zeKernelSetCacheConfig(_kernel: Ref<Kernel>, flags: ze_cache_config_flags_t) -> Result {
-    ensure(flags <= 3, ZE_RESULT_ERROR_INVALID_ENUMERATION, "unknown cache configuration")
+    ensure(
+        ze_cache_config_flags_t::all().contains(flags),
+        ZE_RESULT_ERROR_INVALID_ENUMERATION,
+        "unknown cache configuration",
+    )
 }
 
 pub fn zeKernelSetGroupSize(kernel: Ref<Kernel>, x: u32, y: u32, z: u32) -> Result {
@@ -297,7 +301,11 @@ pub fn zeKernelSetArgumentValue(kernel: Ref<Kernel>, index: u32, size: usize, va
 }
 
 pub fn zeKernelSetIndirectAccess(kernel: Ref<Kernel>, flags: ze_kernel_indirect_access_flags_t) -> Result {
-    ensure(flags <= 7, ZE_RESULT_ERROR_INVALID_ENUMERATION, "unknown flags")?;
+    ensure(
+        ze_kernel_indirect_access_flags_t::all().contains(flags),
+        ZE_RESULT_ERROR_INVALID_ENUMERATION,
+        "unknown flags",
+    )?;
     kernel.state()?.indirect_access = flags;
     Ok(())
 }

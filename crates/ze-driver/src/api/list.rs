@@ -212,7 +212,7 @@ pub fn zeCommandListCreate(
     out: &mut ze_command_list_handle_t,
 ) -> Result {
     ensure(desc.commandQueueGroupOrdinal == 0, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the device has no such ordinal")?;
-    let is_in_order = context.driver.is_in_order(desc.flags & ZE_COMMAND_LIST_FLAG_IN_ORDER != 0)?;
+    let is_in_order = context.driver.is_in_order(desc.flags.contains(ZE_COMMAND_LIST_FLAG_IN_ORDER))?;
     *out = publish::<List>(List::new(&context, context.member(&device)?, is_in_order));
     Ok(())
 }
@@ -223,7 +223,7 @@ pub fn zeCommandListCreateImmediate(
     desc: Chained<ze_command_queue_desc_t>,
     out: &mut ze_command_list_handle_t,
 ) -> Result {
-    let is_in_order = context.driver.is_in_order(desc.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER != 0)?;
+    let is_in_order = context.driver.is_in_order(desc.flags.contains(ZE_COMMAND_QUEUE_FLAG_IN_ORDER))?;
     *out = publish::<List>(List {
         submitter: Some(context.submitter(&device, &desc, is_in_order)?),
         is_synchronous: desc.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS,

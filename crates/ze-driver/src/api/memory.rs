@@ -127,7 +127,7 @@ fn allocate(
     let owner = device.unwrap_or(context.driver.devices[0]);
     ensure(size != 0, ZE_RESULT_ERROR_UNSUPPORTED_SIZE, "the size is 0")?;
     ensure(align == 0 || align.is_power_of_two(), ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT, "no power of two")?;
-    let is_relaxed = relaxed.is_some_and(|desc| desc.flags & ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE != 0);
+    let is_relaxed = relaxed.is_some_and(|desc| desc.flags.contains(ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE));
     let is_allowed = is_relaxed || size as u64 <= owner.max_allocation();
     ensure(is_allowed, ZE_RESULT_ERROR_UNSUPPORTED_SIZE, "the size is over the device's maximum")?;
     let memory = context.driver.backend.allocate(kind, owner.index, size, align.max(1))?;
@@ -264,7 +264,7 @@ pub fn zeMemOpenIpcHandle(
     context: Ref<Context>,
     device: Ref<Device>,
     handle: [u8; 64],
-    _flags: u32,
+    _flags: ze_ipc_memory_flags_t,
     out: &mut *mut c_void,
 ) -> Result {
     let device = context.member(&device)?;

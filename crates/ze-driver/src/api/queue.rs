@@ -26,7 +26,7 @@ pub fn zeCommandQueueCreate(
     desc: Chained<ze_command_queue_desc_t>,
     out: &mut ze_command_queue_handle_t,
 ) -> Result {
-    context.driver.is_in_order(desc.flags & ZE_COMMAND_QUEUE_FLAG_IN_ORDER != 0)?;
+    context.driver.is_in_order(desc.flags.contains(ZE_COMMAND_QUEUE_FLAG_IN_ORDER))?;
     *out = publish::<Queue>(Queue {
         context: context.clone(),
         submitter: context.submitter(&device, &desc, false)?,
@@ -65,7 +65,7 @@ pub fn zeCommandQueueSynchronize(queue: Ref<Queue>, timeout: u64) -> Result {
 
 pub fn zeFenceCreate(queue: Ref<Queue>, desc: Chained<ze_fence_desc_t>, out: &mut ze_fence_handle_t) -> Result {
     let event = Event::new(queue.context.clone(), State::regular());
-    if desc.flags & ZE_FENCE_FLAG_SIGNALED != 0 {
+    if desc.flags.contains(ZE_FENCE_FLAG_SIGNALED) {
         event.is_spent.store(true, Relaxed);
         event.set(None);
     }

@@ -190,7 +190,7 @@ pub fn zePhysicalMemCreate(
     out: &mut ze_physical_mem_handle_t,
 ) -> Result {
     let device = context.member(&device)?;
-    let on_host = desc.flags & ZE_PHYSICAL_MEM_FLAG_ALLOCATE_ON_HOST != 0;
+    let on_host = desc.flags.contains(ZE_PHYSICAL_MEM_FLAG_ALLOCATE_ON_HOST);
     ensure(!on_host, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "physical memory lies on a device")?;
     let backend = context.driver.backend;
     *out = publish::<Physical>(match desc.find::<ze_external_memory_import_fd_t>() {

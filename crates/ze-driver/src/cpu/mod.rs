@@ -114,7 +114,7 @@ fn describe_like(profile: &'static Profile) -> DeviceInfo {
     info.uuid[10..][..profile.key.len()].copy_from_slice(profile.key.as_bytes());
     DeviceInfo {
         name: format!("CPU like {}", profile.name),
-        flags: 0,
+        flags: ze_device_property_flags_t::empty(),
         sub_group_sizes: profile.sub_group_sizes,
         local_bytes: profile.local_bytes,
         queues: 1,

@@ -96,7 +96,7 @@ fn find() -> Result<Option<Nvidia>> {
 fn describe(device: i32, copy: u8) -> Result<DeviceInfo> {
     // Newer drivers may drop an attribute, which then reads as unknown.
     let ask = |attribute| -> u32 { get!(cuDeviceGetAttribute(attribute, device)).unwrap_or(0) };
-    let flag = |attribute, flag| if ask(attribute) != 0 { flag } else { 0 };
+    let flag = |attribute, flag: ze_device_property_flags_t| flag.only_if(ask(attribute) != 0);
     let mut name = [0; 256];
     call!(cuDeviceGetName(name.as_mut_ptr(), name.len() as i32, device))?;
     let (domain, bus, slot) =

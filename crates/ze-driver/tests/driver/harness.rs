@@ -96,7 +96,7 @@ impl Ze {
     }
 
     pub fn on(api: Api, index: usize) -> Self {
-        expect!(api, zeInit(0));
+        expect!(api, zeInit(ze_init_flags_t::empty()));
         let (mut drivers, mut count) = ([null_mut(); 2], 2);
         expect!(api, zeDriverGet(&mut count, drivers.as_mut_ptr()));
         let driver = drivers[index.min(count as usize - 1)];
@@ -115,7 +115,7 @@ impl Ze {
         get!(self.extensions, zexHipzeDriverGetCounter(self.driver, name.as_ptr()))
     }
 
-    pub fn list_with(&self, flags: u32) -> List {
+    pub fn list_with(&self, flags: ze_command_queue_flags_t) -> List {
         let desc = ze_command_queue_desc_t { flags, mode: ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS, ..Default::default() };
         get!(self.api, zeCommandListCreateImmediate(self.context, self.device, &desc))
     }
@@ -124,7 +124,7 @@ impl Ze {
         self.list_with(ZE_COMMAND_QUEUE_FLAG_IN_ORDER)
     }
 
-    pub fn pool(&self, flags: u32) -> ze_event_pool_handle_t {
+    pub fn pool(&self, flags: ze_event_pool_flags_t) -> ze_event_pool_handle_t {
         let desc = ze_event_pool_desc_t { flags, count: 1, ..Default::default() };
         get!(self.api, zeEventPoolCreate(self.context, &desc, 0, null_mut()))
     }
@@ -137,7 +137,7 @@ impl Ze {
         self.event_in(self.pool(ZE_EVENT_POOL_FLAG_HOST_VISIBLE))
     }
 
-    pub fn counter_event(&self, flags: u32) -> Event {
+    pub fn counter_event(&self, flags: ze_event_counter_based_flags_t) -> Event {
         let flags = flags | ZE_EVENT_COUNTER_BASED_FLAG_IMMEDIATE | ZE_EVENT_COUNTER_BASED_FLAG_HOST_VISIBLE;
         let desc = ze_event_counter_based_desc_t { flags, signal: ZE_EVENT_SCOPE_FLAG_HOST, ..Default::default() };
         get!(self.api, zeEventCounterBasedCreate(self.context, self.device, &desc))

@@ -50,7 +50,7 @@ fn an_allocation_stays_within_the_maximum() {
 #[test]
 fn a_fill_needs_an_allocation() {
     on_both_drivers(|ze| {
-        let list = ze.list_with(0);
+        let list = ze.list_with(Default::default());
         assert_eq!(ze.try_fill(list, ze.device_memory(64), &[1, 2], 64), ZE_RESULT_SUCCESS);
         assert_eq!(ze.try_fill(list, Box::leak(Box::new(0u64)), &[1], 8), ZE_RESULT_ERROR_INVALID_ARGUMENT);
     });
@@ -95,7 +95,7 @@ fn imported_pages_may_not_overlap() {
 #[test]
 fn an_old_driver_has_no_wait_for_a_list() {
     on_both_drivers(|ze| {
-        let result = call!(ze.api, zeCommandListHostSynchronize(ze.list_with(0), 0));
+        let result = call!(ze.api, zeCommandListHostSynchronize(ze.list_with(Default::default()), 0));
         assert!([ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, ZE_RESULT_ERROR_UNSUPPORTED_VERSION].contains(&result));
     });
 }

@@ -310,7 +310,10 @@ fn strict_mode_holds_kernels_to_their_rules() {
 #[test]
 fn strict_mode_wants_both_flags_past_4_gib() {
     strictly(|ze| {
-        let relaxed = ze_relaxed_allocation_limits_exp_desc_t { flags: 1, ..Default::default() };
+        let relaxed = ze_relaxed_allocation_limits_exp_desc_t {
+            flags: ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE,
+            ..Default::default()
+        };
         let desc = ze_host_mem_alloc_desc_t { pNext: (&raw const relaxed).cast(), ..Default::default() };
         let mut memory = null_mut();
         if call!(ze.api, zeMemAllocHost(ze.context, &desc, (4 << 30) + 1, 0, &mut memory)) != ZE_RESULT_SUCCESS {

@@ -30,7 +30,7 @@ fn waits_for(ze: &Ze, gate: Event, call: impl FnOnce()) -> bool {
 #[test]
 fn a_wait_for_a_counter_event_also_waits_for_later_commands() {
     like_a770(|ze| {
-        let (list, counter, regular) = (ze.list(), ze.counter_event(0), ze.event());
+        let (list, counter, regular) = (ze.list(), ze.counter_event(Default::default()), ze.event());
         ze.signal(list, counter);
         ze.signal(list, regular);
         let gate = ze.hold(ze.list());
@@ -90,7 +90,7 @@ fn each_family_has_a_handle_with_the_same_uuid() {
             let properties: ze_driver_properties_t = get!(api, zeDriverGetProperties(driver));
             let device = get!(api, zeDeviceGet(driver, &mut 1));
             let module: ze_device_module_properties_t = get!(api, zeDeviceGetModuleProperties(device));
-            (properties.uuid.id, module.flags & ZE_DEVICE_MODULE_FLAG_FP64 != 0)
+            (properties.uuid.id, module.flags.contains(ZE_DEVICE_MODULE_FLAG_FP64))
         };
         let [(first, a770_has_fp64), (second, max_has_fp64)] =
             [2, 1].map(|back| describe(drivers[count as usize - back]));

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use crate::harness::*;
 
 fn does_work(ze: &Ze) {
-    let (list, word, done) = (ze.list_with(0), &ze.words(1)[0], ze.event());
+    let (list, word, done) = (ze.list_with(Default::default()), &ze.words(1)[0], ze.event());
     ze.store(list, word, 7);
     ze.signal(list, done);
     expect!(ze.api, zeEventHostSynchronize(done, PATIENCE));
@@ -50,7 +50,7 @@ fn acts_as_an_old_driver() {
 fn a_bad_variable_is_named() {
     if role().is_some() {
         let api = unsafe { Api::from_driver(driver_path()) }.unwrap();
-        return expect!(api, zeInit(0), ZE_RESULT_ERROR_UNINITIALIZED);
+        return expect!(api, zeInit(ze_init_flags_t::empty()), ZE_RESULT_ERROR_UNINITIALIZED);
     }
     let output = rerun("test", &[("HIPZE_CPU_DEVICES", "many")]);
     assert_passed(&output);

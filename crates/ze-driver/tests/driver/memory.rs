@@ -144,7 +144,7 @@ fn another_process_shares_memory_and_events() {
     let list = ze.list();
     if let Some((memory, pool)) = role().as_ref().and_then(|handles| handles.split_once(' ')) {
         let handle = ze_ipc_mem_handle_t { data: decode(memory) };
-        let memory: *mut c_void = get!(ze.api, zeMemOpenIpcHandle(ze.context, ze.device, handle, 0));
+        let memory: *mut c_void = get!(ze.api, zeMemOpenIpcHandle(ze.context, ze.device, handle, Default::default()));
         let pool =
             get!(ze.api, zeEventPoolOpenIpcHandle(ze.context, ze_ipc_event_pool_handle_t { data: decode(pool) }));
         let event = ze.event_in(pool);
@@ -167,7 +167,7 @@ fn another_process_shares_memory_and_events() {
     }
     let nonsense = ze_ipc_mem_handle_t { data: [1; 64] };
     assert_ne!(
-        call!(ze.api, zeMemOpenIpcHandle(ze.context, ze.device, nonsense, 0, &mut null_mut())),
+        call!(ze.api, zeMemOpenIpcHandle(ze.context, ze.device, nonsense, Default::default(), &mut null_mut())),
         ZE_RESULT_SUCCESS
     );
 }

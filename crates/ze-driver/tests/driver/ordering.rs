@@ -44,7 +44,8 @@ fn the_single_fifo_blocks_every_list() {
 #[test]
 fn a_wait_takes_a_counter_event_as_it_stands() {
     in_both_modes(|ze| {
-        let (held, waiter, idle, event, words) = (ze.list(), ze.list(), ze.list(), ze.counter_event(0), ze.words(2));
+        let (held, waiter, idle, event, words) =
+            (ze.list(), ze.list(), ze.list(), ze.counter_event(Default::default()), ze.words(2));
         expect!(ze.api, zeEventQueryStatus(event));
         let gate = ze.hold(held);
         ze.store(held, &words[0], 5);
@@ -57,7 +58,11 @@ fn a_wait_takes_a_counter_event_as_it_stands() {
         expect!(ze.api, zeEventHostSynchronize(event, PATIENCE));
         expect!(ze.api, zeEventHostSignal(event), ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
         expect!(ze.api, zeEventHostReset(event), ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
-        expect!(ze.api, zeCommandListAppendSignalEvent(ze.list_with(0), event), ZE_RESULT_ERROR_INVALID_ARGUMENT);
+        expect!(
+            ze.api,
+            zeCommandListAppendSignalEvent(ze.list_with(Default::default()), event),
+            ZE_RESULT_ERROR_INVALID_ARGUMENT
+        );
         expect!(ze.api, zeEventDestroy(event));
         ze.assert_blocked(waiter);
         ze.open(gate);
@@ -70,7 +75,8 @@ fn a_wait_takes_a_counter_event_as_it_stands() {
 fn two_lists_hand_a_value_back_and_forth() {
     in_both_modes(|ze| {
         const STEPS: usize = 2000;
-        let (lists, event, cells) = ([ze.list(), ze.list()], ze.counter_event(0), ze.device_memory(8 * STEPS + 8));
+        let (lists, event, cells) =
+            ([ze.list(), ze.list()], ze.counter_event(Default::default()), ze.device_memory(8 * STEPS + 8));
         ze.copy(lists[0], cells, &const { 42u64 }, 8);
         for step in 0..STEPS {
             ze.signal(lists[step % 2], event);
@@ -147,7 +153,10 @@ fn lists_wait_for_values() {
                 write(address, passes);
                 ze.finish(waiter);
             }
-            let mut desc = zex_wait_on_mem_desc_t { actionFlag: ZEX_WAIT_ON_MEMORY_FLAG_LESSER_THAN, waitScope: 0 };
+            let mut desc = zex_wait_on_mem_desc_t {
+                actionFlag: ZEX_WAIT_ON_MEMORY_FLAG_LESSER_THAN,
+                waitScope: Default::default(),
+            };
             expect!(ze.extensions, zexCommandListAppendWaitOnMemory64(waiter, &mut desc, address, 3, null_mut()));
             ze.assert_blocked(waiter);
             write(address, 2);

@@ -50,7 +50,7 @@ fn regular_events_follow_their_rules() {
         expect!(ze.api, zeEventHostSignal(event), ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
         ze.signal(list, event);
 
-        expect!(ze.api, zeEventQueryStatus(ze.event_in(ze.pool(0))), BAD_EVENT);
+        expect!(ze.api, zeEventQueryStatus(ze.event_in(ze.pool(Default::default()))), BAD_EVENT);
         let unscoped = get!(ze.api, zeEventCreate(ze.pool(ZE_EVENT_POOL_FLAG_HOST_VISIBLE), &Default::default()));
         expect!(ze.api, zeEventHostSynchronize(unscoped, 0), BAD_EVENT);
         expect!(ze.api, zeCommandListAppendSignalEvent(list, Ze::on_cpu().event()), ZE_RESULT_ERROR_INVALID_ARGUMENT);
@@ -91,7 +91,11 @@ fn what_nothing_orders_is_reordered() {
             word.load(SeqCst)
         };
         assert_eq!(
-            [last_store(0, false), last_store(0, true), last_store(ZE_COMMAND_QUEUE_FLAG_IN_ORDER, false)],
+            [
+                last_store(Default::default(), false),
+                last_store(Default::default(), true),
+                last_store(ZE_COMMAND_QUEUE_FLAG_IN_ORDER, false)
+            ],
             [1, 2, 2]
         );
     });

@@ -52,8 +52,8 @@ fn drivers(api: &Api) -> Vec<Driver> {
             Device {
                 properties,
                 memory_bytes: memories.iter().map(|memory| memory.totalSize).sum(),
-                has_fp64: module.flags & ZE_DEVICE_MODULE_FLAG_FP64 != 0,
-                has_host_atomics: access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC != 0,
+                has_fp64: module.flags.contains(ZE_DEVICE_MODULE_FLAG_FP64),
+                has_host_atomics: access.hostAllocCapabilities.contains(ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC),
                 has_warps: compute.subGroupSizes.contains(&32),
             }
         };
