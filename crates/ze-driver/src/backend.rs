@@ -1,16 +1,15 @@
-//! What a kind of device must provide. The front has checked all arguments, and does all ordering between lists.
+//! What a kind of device must provide. `api` has checked all arguments, and `host_queue` orders the lists.
 
-use std::any::Any;
-use std::os::fd::{OwnedFd, RawFd};
+use std::os::fd::OwnedFd;
 use std::sync::Arc;
 
 use level_zero_sys::*;
 
-use crate::command::{Entry, Op};
-use crate::error::{Error, Health, Result};
-use crate::lane::Lane;
+use crate::error::{Health, Result};
+use crate::host_queue::Stream;
 use crate::like::Profile;
-use crate::signal::Deadline;
+use crate::memory::{Memory, MemoryKind, Physical};
+use crate::op::Prepared;
 use crate::spirv;
 
 /// All devices of one kind, which make one Level Zero driver. A `device` is an index into [`Self::devices`].
@@ -50,43 +49,12 @@ pub trait Backend: Send + Sync {
     fn create_kernel(&'static self, device: usize, source: KernelSource) -> Result<Box<dyn Code>>;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MemoryKind {
-    Host,
-    Device,
-    Shared,
-}
-
-/// Dropping it gives the memory back.
-pub trait Memory: Send + Sync {
-    fn address(&self) -> usize;
-
-    /// Called for device memory only.
-    fn export(&self) -> Result<[u8; 64]> {
-        Err(Error::invalid("this memory cannot be shared with another process"))
-    }
-}
-
-/// Addresses lie in a reservation. Mappings keep the memory alive.
-pub trait Physical: Send + Sync {
-    fn map(&self, address: usize, size: usize, offset: usize) -> Result;
-    /// Takes part of a mapping, which starts with no access.
-    fn set_access(&self, address: usize, size: usize, access: ze_memory_access_attribute_t) -> Result;
-    /// Takes a whole mapping.
-    fn unmap(&self, address: usize, size: usize) -> Result;
-    /// Called for shared memory only. The descriptor stays open as long as `self`.
-    fn export(&self) -> Result<RawFd>;
-}
-
 pub struct KernelSource {
     pub module: Arc<spirv::Module>,
     /// An index into the module's kernels.
     pub index: usize,
     pub sub_group_size: u32,
 }
-
-/// What a backend needs of a kernel to launch it.
-pub type Prepared = Arc<dyn Any + Send + Sync>;
 
 /// One kernel, for one device.
 pub trait Code: Send + Sync {
@@ -99,47 +67,6 @@ pub trait Code: Send + Sync {
     fn max_group_size(&self) -> u32;
     /// How many groups can be live at once.
     fn resident_groups(&self, work_items: u32, dynamic_local_bytes: u32) -> Result<u32>;
-}
-
-/// Runs a lane's commands, in the order given and never two calls at a time.
-///
-/// A stream either does the work before it returns, or hands it to a device that keeps that order.
-pub trait Stream: Send + Sync {
-    /// Runs `op` on the appending thread. Called only if [`Self::can_run_now`]: it is quick, and needs no other thread.
-    fn run_now(&self, op: &Op) -> Result;
-    fn can_run_now(&self, op: &Op) -> bool;
-
-    /// Has another thread call [`Lane::drain`].
-    fn schedule(&self, lane: Arc<Lane>);
-    /// Runs any command from within [`Lane::drain`]. It gives the entry back once that is done; or it keeps the
-    /// entry, and later passes it to `drain` or [`Lane::finish`]. Failures go to the context's health.
-    fn run(&self, lane: &Arc<Lane>, entry: Entry) -> Option<Entry>;
-    /// Other lanes are waiting for this thread.
-    fn should_yield(&self) -> bool {
-        false
-    }
-
-    /// Gives a mark for this stream to record, unless it needs none. `used` is one that nothing else refers to.
-    fn create_mark(&self, is_timed: bool, used: Option<Arc<dyn Mark>>) -> Result<Option<Arc<dyn Mark>>>;
-    fn record(&self, mark: &dyn Mark, edge: Edge) -> Result;
-    /// Puts later work behind a recorded mark of any stream of this backend.
-    fn follow(&self, mark: &dyn Mark) -> Result;
-    /// Waits until the device has done what it was handed. Any thread may call this at any time.
-    fn wait(&self, deadline: Deadline) -> Result<bool>;
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Edge {
-    /// Recorded only for timed marks of commands that do work.
-    Start,
-    End,
-}
-
-/// The place of one command in a device's work. Its methods are called once its end is recorded.
-pub trait Mark: Any + Send + Sync {
-    fn wait(&self, deadline: Deadline) -> Result<bool>;
-    /// The timer at the command's start and end, once it is done.
-    fn ticks(&self) -> Result<[u64; 2]>;
 }
 
 #[derive(Clone, Debug, Default)]

@@ -5,9 +5,10 @@ use std::ops::{Deref, DerefMut};
 
 use level_zero_sys::*;
 
-use crate::command::Callback;
-use crate::error::{Error, Result, ensure, rule};
+use crate::error::{Error, Result, ensure};
 use crate::handle::{Object, Ref};
+use crate::op::Callback;
+use crate::strict::rule;
 
 /// Each function of the API picks its conversions by the types of its parameters.
 pub trait FromC<C>: Sized {

@@ -1,128 +1,16 @@
 //! Commands, from their append to their end.
 
-use std::any::Any;
-use std::ffi::c_void;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Acquire;
 
-use level_zero_sys::*;
 use smallvec::SmallVec;
 
-use crate::backend::{Mark, Prepared};
-use crate::event::Event;
-use crate::exports::IS_IN_HOST_FUNCTION;
+use crate::error::lock;
+use crate::event::{Event, State};
 use crate::handle::Hold;
+use crate::mark::Mark;
+use crate::op::Op;
 use crate::signal::Signal;
-
-/// What a command does. Addresses are valid until it ends, by the caller's promise.
-#[derive(Clone)]
-pub enum Op {
-    /// Nothing but ordering.
-    Barrier,
-    Launch(Launch),
-    Copy {
-        to: usize,
-        from: usize,
-        size: usize,
-    },
-    CopyRegion(Region),
-    /// `size` is a multiple of the pattern's length.
-    Fill {
-        to: usize,
-        size: usize,
-        pattern: SmallVec<[u8; 16]>,
-    },
-    WriteValue {
-        to: usize,
-        value: u64,
-    },
-    WriteTimer {
-        to: usize,
-    },
-    /// Hints, for shared memory only.
-    Prefetch {
-        address: usize,
-        size: usize,
-    },
-    Advise {
-        address: usize,
-        size: usize,
-        device: usize,
-        advice: ze_memory_advice_t,
-    },
-    HostFunction(HostFunction),
-    /// A regular list's commands, none with an event, which the stream runs as a whole.
-    Sequence(Arc<Sequence>),
-}
-
-impl Op {
-    /// Its start and end have timestamps of their own.
-    pub fn takes_time(&self) -> bool {
-        !matches!(self, Self::Barrier)
-    }
-
-    /// A list that is not in order may run these in any order, and a context with a fault drops them.
-    pub fn is_work(&self) -> bool {
-        matches!(self, Self::Launch(_) | Self::Copy { .. } | Self::CopyRegion(_) | Self::Fill { .. })
-    }
-}
-
-/// A kernel's arguments in order, each at the next multiple of 16 bytes. A work-group pointer is a `u64`: the offset
-/// of its buffer in the launch's dynamic work-group memory.
-pub type Arguments = SmallVec<[u128; 8]>;
-
-pub fn argument_bytes(arguments: &Arguments) -> &[u8] {
-    // SAFETY: integers have no padding.
-    unsafe { std::slice::from_raw_parts(arguments.as_ptr().cast(), size_of_val(&arguments[..])) }
-}
-
-pub fn argument_bytes_mut(arguments: &mut Arguments) -> &mut [u8] {
-    // SAFETY: integers have no padding, and any bytes make one.
-    unsafe { std::slice::from_raw_parts_mut(arguments.as_mut_ptr().cast(), size_of_val(&arguments[..])) }
-}
-
-#[derive(Clone)]
-pub struct Launch {
-    pub code: Prepared,
-    pub arguments: Arguments,
-    pub group_count: [u32; 3],
-    pub group_size: [u32; 3],
-    pub dynamic_local_bytes: u32,
-    pub is_cooperative: bool,
-}
-
-/// Pitches are those of rows and of slices.
-#[derive(Clone, Copy)]
-pub struct Region {
-    pub to: usize,
-    pub to_pitches: [usize; 2],
-    pub from: usize,
-    pub from_pitches: [usize; 2],
-    /// Bytes, rows and slices, none of them 0.
-    pub extent: [usize; 3],
-}
-
-pub struct Sequence {
-    pub ops: Vec<Op>,
-    /// The backend's own form of it.
-    pub compiled: std::sync::OnceLock<Box<dyn Any + Send + Sync>>,
-}
-
-pub type Callback = unsafe extern "C" fn(*mut c_void);
-
-#[derive(Clone, Copy)]
-pub struct HostFunction {
-    pub function: Callback,
-    pub data: usize,
-}
-
-impl HostFunction {
-    pub fn call(self) {
-        IS_IN_HOST_FUNCTION.set(true);
-        // SAFETY: the program appended this function with this data.
-        unsafe { (self.function)(self.data as *mut c_void) };
-        IS_IN_HOST_FUNCTION.set(false);
-    }
-}
 
 /// A test of a value in memory.
 #[derive(Clone, Copy)]
@@ -142,11 +30,11 @@ pub struct Command {
     pub waits: SmallVec<[Arc<Event>; 2]>,
     pub extra: Option<Extra>,
     pub signal: Option<Arc<Event>>,
-    /// Makes the holds of each submission.
+    /// The objects that each submission of it keeps in use.
     pub needs: Vec<Arc<crate::handle::Uses>>,
 }
 
-/// What the front does itself for a [`Op::Barrier`].
+/// What an [`Op::Barrier`] does besides ordering. Backends do not see it.
 #[derive(Clone)]
 pub enum Extra {
     Reset(Arc<Event>),
@@ -161,13 +49,13 @@ impl From<Op> for Command {
 }
 
 /// What must happen on the host before a command may go to its stream.
-pub enum Gate {
+pub enum Condition {
     Signal(Arc<Signal>, u64),
-    /// For what nothing announces: a value in memory, or an event of another process.
+    /// For changes that wake nobody: a value in memory, or an event of another process.
     Poll(Box<dyn Fn() -> bool + Send>),
 }
 
-/// What a command must follow on the device, once its gates have opened.
+/// What a command must follow on the device, once its conditions hold.
 pub enum After {
     Mark(Arc<dyn Mark>),
     /// Whatever signalled this regular event.
@@ -177,16 +65,45 @@ pub enum After {
 /// One submission of a command.
 pub struct Entry {
     pub op: Op,
-    /// Its place in the lane, from 1.
+    /// Its place in the host queue, from 1.
     pub number: u64,
-    pub gates: SmallVec<[Gate; 1]>,
+    pub conditions: SmallVec<[Condition; 1]>,
     pub after: SmallVec<[After; 1]>,
     pub mark: Option<Arc<dyn Mark>>,
     pub is_timed: bool,
-    /// One of its gates is opened by nothing that has been submitted.
+    /// One of its conditions depends on the host, and not on a command that has been submitted.
     pub awaits_host: bool,
     /// A regular event to set at the end, or with `false` to reset.
     pub sets: Option<(Arc<Event>, bool)>,
     /// Dropped before anyone can learn that the command has ended.
     pub holds: Vec<Hold>,
+}
+
+impl Entry {
+    /// Makes the entry wait for an event. For a counter-based one, that means its latest signal so far.
+    pub fn wait_for(&mut self, event: &Arc<Event>) {
+        match &event.state {
+            State::Regular(signal, _) => {
+                // Even if it is set now, an earlier command may be about to reset it.
+                self.holds.extend(event.hold());
+                self.awaits_host |= !event.is_signal_submitted.load(Acquire);
+                self.conditions.push(Condition::Signal(signal.clone(), 1));
+                self.after.push(After::Event(event.clone()));
+            }
+            State::Counter(point) => {
+                let point = lock(point);
+                let Some(point) = &*point else { return };
+                if !point.progress.has_reached(point.number) {
+                    self.conditions.push(Condition::Signal(point.progress.clone(), point.number));
+                }
+                self.after.extend(point.mark.clone().map(After::Mark));
+            }
+            State::Shared(pages, index) => {
+                let (pages, index) = (pages.clone(), *index);
+                self.holds.extend(event.hold());
+                self.awaits_host = true;
+                self.conditions.push(Condition::Poll(Box::new(move || pages.words()[index].load(Acquire) != 0)));
+            }
+        }
+    }
 }

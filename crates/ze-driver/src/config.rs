@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 use level_zero_sys::*;
 
 use crate::error::{Error, Result};
-use crate::inject::Failure;
 use crate::like::{self, PROFILES, Profile};
 
 pub struct Config {
@@ -32,6 +31,15 @@ pub struct Config {
     pub without_peers: bool,
     /// What is wrong with the variables, if anything. The driver then refuses to start.
     complaint: Option<String>,
+}
+
+/// What `HIPZE_DRIVER_FAIL` asks for.
+#[derive(Clone, Copy)]
+pub struct Failure {
+    /// Calls count from 1.
+    pub call: u64,
+    /// All contexts that exist then are lost. Otherwise memory is short, for this call alone.
+    pub is_loss: bool,
 }
 
 #[inline]

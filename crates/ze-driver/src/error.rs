@@ -1,13 +1,10 @@
-//! Errors, broken rules and device faults.
+//! Errors and device faults.
 
 use std::borrow::Cow;
 use std::io::Write;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use level_zero_sys::*;
-
-use crate::config::config;
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
@@ -45,32 +42,10 @@ pub fn ensure(holds: bool, code: ze_result_t, message: &'static str) -> Result {
     if holds { Ok(()) } else { Err(Error::new(code, message)) }
 }
 
-/// In strict mode, refuses a call that this driver could serve but Intel's or the specification forbids.
-#[inline]
-pub fn rule(holds: impl FnOnce() -> bool, code: ze_result_t, message: &'static str) -> Result {
-    if !config().strict || holds() { Ok(()) } else { Err(violation(code, message)) }
-}
-
-#[cold]
-pub fn violation(code: ze_result_t, message: &str) -> Error {
-    crate::counters::VIOLATIONS.fetch_add(1, Relaxed);
-    Error::new(code, format!("strict mode: {message}")).printed()
-}
-
 /// Locks without regard to poison: a panic has been reported as an error already.
 #[inline]
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Locks an object that the specification leaves to the caller to guard, so that strict mode can see a race.
-#[inline]
-pub fn lock_unshared<'a, T>(mutex: &'a Mutex<T>, message: &'static str) -> Result<MutexGuard<'a, T>> {
-    if let Ok(guard) = mutex.try_lock() {
-        return Ok(guard);
-    }
-    rule(|| false, ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE, message)?;
-    Ok(lock(mutex))
 }
 
 #[derive(Clone, Debug)]

@@ -6,19 +6,27 @@ use std::sync::{Arc, Mutex};
 
 use level_zero_sys::*;
 
-use crate::api::Context;
-use crate::backend::Mark;
-use crate::command::{After, Entry, Gate};
 use crate::config::config;
-use crate::error::{Error, Result, lock};
+use crate::error::{Error, Health, Result, lock};
 use crate::handle::{Hold, Uses, object};
-use crate::lane::Lane;
+use crate::like::engine::Engine;
+use crate::mark::Mark;
 use crate::pages::SharedPages;
-use crate::signal::{Deadline, Signal, poll};
+use crate::signal::{Deadline, Signal, Waiter, poll};
 use crate::threads;
 
+/// The context that an object belongs to.
+#[derive(Clone, Copy)]
+pub struct ContextId {
+    /// Unique in the process, and never 0.
+    pub number: u64,
+    /// The index of its driver.
+    pub driver: usize,
+}
+
 pub struct Event {
-    pub context: Arc<Context>,
+    pub context: ContextId,
+    pub health: Arc<Health>,
     pub state: State,
     pub is_timed: bool,
     pub is_host_visible: bool,
@@ -26,7 +34,7 @@ pub struct Event {
     /// The commands that signal it or wait for it.
     pub uses: Uses,
     /// It has been signalled, or a signal submitted, since the last reset.
-    pub is_spent: AtomicBool,
+    pub is_signal_submitted: AtomicBool,
     /// An in-order list has signalled it, after which Intel's driver may treat it as counter-based.
     pub was_signalled_in_order: AtomicBool,
     pub pool: Mutex<Hold>,
@@ -48,6 +56,8 @@ pub struct Point {
     pub progress: Arc<Signal>,
     pub number: u64,
     pub mark: Option<Arc<dyn Mark>>,
+    /// The engine that runs the command, on a device that stands in for a GPU.
+    pub engine: Option<Arc<Engine>>,
 }
 
 impl State {
@@ -57,15 +67,16 @@ impl State {
 }
 
 impl Event {
-    pub fn new(context: Arc<Context>, state: State) -> Self {
+    pub fn new(context: ContextId, health: Arc<Health>, state: State) -> Self {
         Self {
             context,
+            health,
             state,
             is_timed: false,
             is_host_visible: true,
             signal_scope: ZE_EVENT_SCOPE_FLAG_HOST,
             uses: Uses::default(),
-            is_spent: AtomicBool::new(false),
+            is_signal_submitted: AtomicBool::new(false),
             was_signalled_in_order: AtomicBool::new(false),
             pool: Mutex::default(),
         }
@@ -86,7 +97,7 @@ impl Event {
     pub fn set_from_host(&self) {
         let State::Regular(signal, mark) = &self.state else { return self.set(None) };
         *lock(mark) = None;
-        signal.set_and(1, Lane::resume);
+        signal.set_and(1, Waiter::resume);
     }
 
     /// Sets an event that is not counter-based, as of `mark` if there is one.
@@ -122,26 +133,24 @@ impl Event {
         let is_done = match &self.state {
             State::Regular(signal, _) => signal.wait(1, deadline) && on_device(self.mark())?,
             State::Counter(point) => {
-                let Some(point) = lock(point).clone() else { return self.context.health.check() };
+                let Some(point) = lock(point).clone() else { return self.health.check() };
                 point.progress.wait(point.number, deadline) && on_device(point.mark)?
             }
             State::Shared(pages, index) => poll(deadline, || word(pages, *index).load(Acquire) != 0),
         };
-        if is_done { self.context.health.check() } else { Err(Error::NOT_READY) }
+        if is_done { self.health.check() } else { Err(Error::NOT_READY) }
     }
 
-    /// The engine that signals this counter-based event, if a host wait for it would flush that engine.
-    pub fn engine_to_flush(&self) -> Option<Arc<Lane>> {
-        self.context.driver.like.filter(|profile| profile.event_waits_flush)?;
+    /// The engine that signals this counter-based event, on a device that stands in for a GPU.
+    pub fn engine(&self) -> Option<Arc<Engine>> {
         let State::Counter(point) = &self.state else { return None };
-        let progress = lock(point).as_ref()?.progress.clone();
-        self.context.engine_with(&progress)
+        lock(point).as_ref()?.engine.clone()
     }
 
-    /// If the host need not wait for the event, puts the lane's stream behind it and returns `true`.
+    /// Returns `true` if the host need not wait for the event. Then `follow` gets the mark that the device must wait for.
     #[inline]
-    pub fn follow_now(&self, lane: &Lane) -> Result<bool> {
-        let follow = |mark: &Option<Arc<dyn Mark>>| mark.as_ref().map_or(Ok(()), |mark| lane.stream.follow(&**mark));
+    pub fn follow_now(&self, follow: impl Fn(&dyn Mark) -> Result) -> Result<bool> {
+        let follow = |mark: &Option<Arc<dyn Mark>>| mark.as_ref().map_or(Ok(()), |mark| follow(&**mark));
         match &self.state {
             State::Regular(signal, mark) if signal.has_reached(1) => follow(&lock(mark))?,
             State::Counter(point) => match &*lock(point) {
@@ -152,33 +161,6 @@ impl Event {
             _ => return Ok(false),
         }
         Ok(true)
-    }
-
-    /// Makes `entry` wait for the event, as it stands now if it is counter-based.
-    pub fn hold_back(self: &Arc<Self>, entry: &mut Entry) {
-        match &self.state {
-            State::Regular(signal, _) => {
-                // Even if it is set now, an earlier command may be about to reset it.
-                entry.holds.extend(self.hold());
-                entry.awaits_host |= !self.is_spent.load(Acquire);
-                entry.gates.push(Gate::Signal(signal.clone(), 1));
-                entry.after.push(After::Event(self.clone()));
-            }
-            State::Counter(point) => {
-                let point = lock(point);
-                let Some(point) = &*point else { return };
-                if !point.progress.has_reached(point.number) {
-                    entry.gates.push(Gate::Signal(point.progress.clone(), point.number));
-                }
-                entry.after.extend(point.mark.clone().map(After::Mark));
-            }
-            State::Shared(pages, index) => {
-                let (pages, index) = (pages.clone(), *index);
-                entry.holds.extend(self.hold());
-                entry.awaits_host = true;
-                entry.gates.push(Gate::Poll(Box::new(move || word(&pages, index).load(Acquire) != 0)));
-            }
-        }
     }
 
     pub fn hold(&self) -> Option<Hold> {

@@ -1,47 +1,27 @@
 //! The C boundary: a wrapper for each function, and the tables that a loader asks for.
 
-use std::cell::{Cell, RefCell};
-use std::ffi::{CStr, CString, c_char, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use level_zero_sys::*;
 
 use crate::boundary::FromC;
+use crate::call_state::{is_forked_child, remember};
 use crate::config::config;
-use crate::error::{Error, Result, rule};
-use crate::{api, counters};
-
-thread_local! {
-    static LAST_ERROR: RefCell<CString> = RefCell::default();
-    pub static IS_IN_HOST_FUNCTION: Cell<bool> = const { Cell::new(false) };
-}
-
-/// A forked child has none of the driver's threads, and its locks may be held for good.
-static IS_FORKED_CHILD: AtomicBool = AtomicBool::new(false);
-
-pub fn refuse_calls_after_fork() {
-    extern "C" fn in_child() {
-        IS_FORKED_CHILD.store(true, Relaxed);
-    }
-    // SAFETY: the handler only stores a flag, and this library is never unloaded.
-    unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
-}
-
-/// Valid until this thread's next failing call.
-pub fn last_error() -> *const c_char {
-    LAST_ERROR.try_with(|text| text.borrow().as_ptr()).unwrap_or(c"".as_ptr())
-}
+use crate::error::{Error, Result};
+use crate::op::IS_IN_HOST_FUNCTION;
+use crate::strict::rule;
+use crate::{counters, inject};
 
 #[inline]
 fn enter(name: &str, body: impl FnOnce() -> Result) -> ze_result_t {
-    if IS_FORKED_CHILD.load(Relaxed) {
+    if is_forked_child() {
         return ZE_RESULT_ERROR_UNINITIALIZED;
     }
     let checked = || {
         rule(|| !IS_IN_HOST_FUNCTION.get(), ZE_RESULT_ERROR_NOT_AVAILABLE, "a host function called Level Zero")?;
-        let failure = config().failure.and_then(|failure| failure.of_next(name));
+        let failure = config().failure.and_then(|failure| inject::next_call(failure, name));
         let result = if failure.as_ref().is_none_or(|&(_, is_made)| is_made) { body() } else { Ok(()) };
         failure.map_or(result, |(error, _)| Err(error))
     };
@@ -53,11 +33,23 @@ fn enter(name: &str, body: impl FnOnce() -> Result) -> ze_result_t {
     }
 }
 
-#[cold]
-fn remember(name: &str, error: &Error) -> ze_result_t {
-    let text = CString::new(format!("{name}: {}", error.message.replace('\0', " "))).unwrap_or_default();
-    let _ = LAST_ERROR.try_with(|last| last.replace(text));
-    error.code
+/// The implementation of each exported function.
+mod functions {
+    use std::ffi::{CStr, c_void};
+
+    pub use crate::api::*;
+    use crate::error::{Error, Result};
+    use crate::handle::Ref;
+
+    /// This one is not in `api`, because it hands out the wrappers of this file.
+    #[allow(non_snake_case)]
+    pub fn zeDriverGetExtensionFunctionAddress(driver: Ref<Driver>, name: &CStr, address: &mut *mut c_void) -> Result {
+        let is_hidden = driver.like.is_some() && name == c"zexHipzeCommandListAppendWaitOnBits";
+        *address = super::extension_address(name)
+            .filter(|_| !is_hidden)
+            .ok_or_else(|| Error::invalid("there is no such function"))?;
+        Ok(())
+    }
 }
 
 macro_rules! wrapper {
@@ -66,7 +58,7 @@ macro_rules! wrapper {
         unsafe extern "C" fn $name($($parameter: $type),*) -> ze_result_t {
             $before
             // SAFETY: the caller follows the function's specification.
-            enter(stringify!($name), || api::$name($(unsafe { FromC::from_c($parameter) }?),*))
+            enter(stringify!($name), || functions::$name($(unsafe { FromC::from_c($parameter) }?),*))
         }
     };
 }
@@ -92,7 +84,7 @@ macro_rules! extension_functions {
     ($([since $minor:literal] $name:ident($($parameter:ident: $type:ty),*);)*) => {
         $(wrapper!($name($($parameter: $type),*) {});)*
 
-        pub fn extension_address(name: &CStr) -> Option<*mut c_void> {
+        fn extension_address(name: &CStr) -> Option<*mut c_void> {
             // Going through the shared table checks each signature against its declaration.
             let table = Extensions { $($name: Some($name)),* };
             $(if name.to_bytes() == stringify!($name).as_bytes() && config().api_minor >= $minor {

@@ -9,7 +9,8 @@ use level_zero_sys::*;
 
 use crate::config::config;
 use crate::counters::Kind;
-use crate::error::{Result, ensure, lock, rule};
+use crate::error::{Result, ensure, lock};
+use crate::strict::rule;
 
 pub trait Object: Send + Sync + 'static {
     /// What the C handle points to.

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use level_zero_sys::*;
 
-use crate::config::config;
+use crate::config::{Failure, config};
 use crate::counters;
 use crate::error::{Error, Fault, Health, lock};
 
@@ -18,14 +18,6 @@ const WAITING: [&str; 3] = ["Synchronize", "QueryStatus", "HostSignal"];
 static CALLS: AtomicU64 = AtomicU64::new(0);
 static CONTEXTS: Mutex<Vec<Weak<Health>>> = Mutex::new(Vec::new());
 
-#[derive(Clone, Copy)]
-pub struct Failure {
-    /// Calls count from 1.
-    pub call: u64,
-    /// All contexts that exist then are lost. Otherwise memory is short, for this call alone.
-    pub is_loss: bool,
-}
-
 pub fn note_context(health: Arc<Health>) -> Arc<Health> {
     if config().failure.is_some() {
         lock(&CONTEXTS).push(Arc::downgrade(&health));
@@ -33,28 +25,26 @@ pub fn note_context(health: Arc<Health>) -> Arc<Health> {
     health
 }
 
-impl Failure {
-    /// Counts a call. If it is the one to fail, gives its error, and whether it is to be made all the same.
-    #[cold]
-    pub fn of_next(self, name: &str) -> Option<(Error, bool)> {
-        let number = CALLS.fetch_add(1, Relaxed) + 1;
-        if number == 1 {
-            // SAFETY: this library is never unloaded. Handlers that its caller adds later run before this one.
-            unsafe { libc::atexit(tell_leaks) };
-        }
-        (number == self.call).then_some(())?;
-        for health in lock(&CONTEXTS).iter().filter(|_| self.is_loss).filter_map(Weak::upgrade) {
-            health.report(Fault { cause: ZEX_HIPZE_FAULT_OTHER, address: 0, description: "the device is lost".into() });
-        }
-        let code = match name {
-            _ if self.is_loss => ZE_RESULT_ERROR_DEVICE_LOST,
-            "zeMemAllocDevice" | "zeMemAllocShared" | "zePhysicalMemCreate" => ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
-            _ => ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY,
-        };
-        let is_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
-        let is_made = is_any(&RELEASING) || self.is_loss && is_any(&WAITING);
-        Some((Error::new(code, format!("failing call {number}, {name}")).printed(), is_made))
+/// Counts a call. If it is the one to fail, returns its error, and whether the call must still take effect.
+#[cold]
+pub fn next_call(failure: Failure, name: &str) -> Option<(Error, bool)> {
+    let number = CALLS.fetch_add(1, Relaxed) + 1;
+    if number == 1 {
+        // SAFETY: this library is never unloaded. Handlers that its caller adds later run before this one.
+        unsafe { libc::atexit(tell_leaks) };
     }
+    (number == failure.call).then_some(())?;
+    for health in lock(&CONTEXTS).iter().filter(|_| failure.is_loss).filter_map(Weak::upgrade) {
+        health.report(Fault { cause: ZEX_HIPZE_FAULT_OTHER, address: 0, description: "the device is lost".into() });
+    }
+    let code = match name {
+        _ if failure.is_loss => ZE_RESULT_ERROR_DEVICE_LOST,
+        "zeMemAllocDevice" | "zeMemAllocShared" | "zePhysicalMemCreate" => ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
+        _ => ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY,
+    };
+    let is_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    let is_made = is_any(&RELEASING) || failure.is_loss && is_any(&WAITING);
+    Some((Error::new(code, format!("failing call {number}, {name}")).printed(), is_made))
 }
 
 extern "C" fn tell_leaks() {

@@ -1,4 +1,4 @@
-//! A number that threads and lanes can wait for.
+//! A number that threads and host queues can wait for.
 
 use std::sync::atomic::Ordering::{Acquire, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -6,7 +6,6 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::error::lock;
-use crate::lane::Lane;
 
 /// Going to sleep and being woken costs about this much, so a thread spins as long first.
 const SPIN: Duration = Duration::from_micros(60);
@@ -54,7 +53,7 @@ pub fn spin(mut is_done: impl FnMut() -> bool) -> bool {
     }
 }
 
-/// Waits for what nothing announces. Naps grow with the wait, and so add little to it.
+/// Polls for a change that wakes nobody. The sleeps grow with the time waited, and so add little to it.
 pub fn poll(deadline: Deadline, mut is_done: impl FnMut() -> bool) -> bool {
     let start = Instant::now();
     while !is_done() {
@@ -70,6 +69,14 @@ pub fn poll(deadline: Deadline, mut is_done: impl FnMut() -> bool) -> bool {
     true
 }
 
+/// Something that waits for a [`Signal`] without a thread of its own.
+pub trait Waiter: Send + Sync {
+    /// Has another thread go on with its work.
+    fn schedule(self: Arc<Self>);
+    /// As [`Self::schedule`], for a caller that holds no lock, and so may do a little of that work itself.
+    fn resume(self: Arc<Self>);
+}
+
 /// Has a cache line to itself, because threads spin on it.
 #[derive(Default)]
 #[repr(align(64))]
@@ -83,7 +90,7 @@ pub struct Signal {
 
 #[derive(Default)]
 struct Waiters {
-    lanes: Vec<(u64, Arc<Lane>)>,
+    queues: Vec<(u64, Arc<dyn Waiter>)>,
     /// The least value that a sleeping thread waits for.
     sleepers: Option<u64>,
 }
@@ -100,34 +107,34 @@ impl Signal {
 
     #[inline]
     pub fn set(&self, value: u64) {
-        self.set_and(value, Lane::schedule);
+        self.set_and(value, Waiter::schedule);
     }
 
-    /// Gives each lane that was waiting for this value to `resume`.
+    /// Gives each host queue that was waiting for this value to `resume`.
     #[inline]
-    pub fn set_and(&self, value: u64, resume: fn(Arc<Lane>)) {
+    pub fn set_and(&self, value: u64, resume: fn(Arc<dyn Waiter>)) {
         self.value.store(value, SeqCst);
         if self.is_watched.load(SeqCst) {
             self.wake(value, resume);
         }
     }
 
-    fn wake(&self, value: u64, resume: fn(Arc<Lane>)) {
+    fn wake(&self, value: u64, resume: fn(Arc<dyn Waiter>)) {
         let mut waiters = lock(&self.waiters);
-        let ready: Vec<_> = waiters.lanes.extract_if(.., |(target, _)| *target <= value).collect();
+        let ready: Vec<_> = waiters.queues.extract_if(.., |(target, _)| *target <= value).collect();
         let wakes_threads = waiters.sleepers.take_if(|least| *least <= value).is_some();
-        self.is_watched.store(waiters.sleepers.is_some() || !waiters.lanes.is_empty(), SeqCst);
+        self.is_watched.store(waiters.sleepers.is_some() || !waiters.queues.is_empty(), SeqCst);
         drop(waiters);
         if wakes_threads {
             self.changed.notify_all();
         }
-        for (_, lane) in ready {
-            resume(lane);
+        for (_, queue) in ready {
+            resume(queue);
         }
     }
 
-    /// Schedules `lane` once `target` is reached. If it has been already, does nothing and returns `false`.
-    pub fn watch(&self, target: u64, lane: &Arc<Lane>) -> bool {
+    /// Schedules `queue` once `target` is reached. If it has been already, does nothing and returns `false`.
+    pub fn watch(&self, target: u64, queue: &Arc<impl Waiter + 'static>) -> bool {
         if self.has_reached(target) {
             return false;
         }
@@ -135,7 +142,7 @@ impl Signal {
         self.is_watched.store(true, SeqCst);
         let must_wait = self.value.load(SeqCst) < target;
         if must_wait {
-            waiters.lanes.push((target, lane.clone()));
+            waiters.queues.push((target, queue.clone()));
         }
         must_wait
     }

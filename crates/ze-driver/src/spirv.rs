@@ -69,7 +69,7 @@ pub struct Kernel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parameter {
     pub kind: ParameterKind,
-    /// Its place in [`crate::command::Arguments`].
+    /// Its place in [`crate::op::Arguments`].
     pub offset: usize,
     pub size: usize,
 }

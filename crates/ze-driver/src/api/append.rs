@@ -4,25 +4,26 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::prelude::*;
 use super::{Context, Device, Events, List, Origin, ensure_resettable};
-use crate::backend::MemoryKind;
-use crate::command::{Callback, Extra, HostFunction, Op, Region, ValueTest};
+use crate::command::{Extra, ValueTest};
 use crate::event::Event;
+use crate::memory::MemoryKind;
+use crate::op::{Callback, HostFunction, Op, Region};
 
 type Signal = Option<Ref<Event>>;
 type Waits = Array<ze_event_handle_t>;
 
 /// What a command needs to read or write these ranges. Strict mode checks each against its allocation, if it has one.
 #[inline(always)]
-fn touching(list: &List, ranges: &[(usize, usize)]) -> Result<Vec<Arc<Uses>>> {
+fn uses_of(list: &List, ranges: &[(usize, usize)]) -> Result<Vec<Arc<Uses>>> {
     for &(address, size) in ranges {
         ensure(address != 0, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "an address is null")?;
         ensure(address.checked_add(size).is_some(), ZE_RESULT_ERROR_INVALID_SIZE, "a range wraps around")?;
     }
-    if config().strict { touching_strictly(list, ranges) } else { Ok(Vec::new()) }
+    if config().strict { uses_of_checked(list, ranges) } else { Ok(Vec::new()) }
 }
 
 #[cold]
-fn touching_strictly(list: &List, ranges: &[(usize, usize)]) -> Result<Vec<Arc<Uses>>> {
+fn uses_of_checked(list: &List, ranges: &[(usize, usize)]) -> Result<Vec<Arc<Uses>>> {
     let mut needs = Vec::new();
     for &(address, size) in ranges {
         let Some(allocation) = list.context.driver.allocations.find(address) else { continue };
@@ -63,7 +64,7 @@ pub fn zeCommandListAppendWaitOnEvents(list: Ref<List>, count: u32, waits: Waits
 
 pub fn zeCommandListAppendEventReset(list: Ref<List>, event: Ref<Event>) -> Result {
     ensure_resettable(&event)?;
-    list.context.admit(&event.context)?;
+    list.context.check_same(event.context)?;
     list.append_with(&Op::Barrier, Some(Extra::Reset(event.clone())), Vec::new(), Events::default())
 }
 
@@ -77,7 +78,7 @@ pub fn zeCommandListAppendMemoryCopy(
     waits: Waits,
 ) -> Result {
     let op = if size == 0 { Op::Barrier } else { Op::Copy { to, from, size } };
-    let (needs, events) = (touching(&list, &[(to, size), (from, size)])?, Events::new(signal, count, waits)?);
+    let (needs, events) = (uses_of(&list, &[(to, size), (from, size)])?, Events::new(signal, count, waits)?);
     if let Some(profile) = list.device.info.like
         && list.copy_on_cpu(profile, to, from, size, &events)?
     {
@@ -120,7 +121,7 @@ pub fn zeCommandListAppendMemoryFill(
     )?;
     ensure_reachable(&list, to, pattern_size)?;
     let op = if size == 0 { Op::Barrier } else { Op::Fill { to, size, pattern: pattern.read(pattern_size)?.into() } };
-    list.append_with(&op, None, touching(&list, &[(to, size)])?, Events::new(signal, count, waits)?)
+    list.append_with(&op, None, uses_of(&list, &[(to, size)])?, Events::new(signal, count, waits)?)
 }
 
 /// A region's first address, its pitches, and the bytes from its first to its last.
@@ -166,7 +167,7 @@ pub fn zeCommandListAppendMemoryCopyRegion(
         return list.append(Op::Barrier, events);
     }
     let op = Op::CopyRegion(Region { to, to_pitches, from, from_pitches, extent });
-    list.append_with(&op, None, touching(&list, &[(to, to_span), (from, from_span)])?, events)
+    list.append_with(&op, None, uses_of(&list, &[(to, to_span), (from, from_span)])?, events)
 }
 
 /// Hints mean nothing for other memory than shared.
@@ -202,7 +203,7 @@ pub fn zeCommandListAppendWriteGlobalTimestamp(
     waits: Waits,
 ) -> Result {
     ensure_reachable(&list, to, 8)?;
-    list.append_with(&Op::WriteTimer { to }, None, touching(&list, &[(to, 8)])?, Events::new(signal, count, waits)?)
+    list.append_with(&Op::WriteTimer { to }, None, uses_of(&list, &[(to, 8)])?, Events::new(signal, count, waits)?)
 }
 
 pub fn zeCommandListAppendHostFunction(
@@ -224,14 +225,14 @@ pub fn zexCommandListAppendWriteToMemory(
     value: u64,
 ) -> Result {
     ensure_reachable(&list, to, 8)?;
-    list.append_with(&Op::WriteValue { to, value }, None, touching(&list, &[(to, 8)])?, Events::default())
+    list.append_with(&Op::WriteValue { to, value }, None, uses_of(&list, &[(to, 8)])?, Events::default())
 }
 
 fn append_wait(list: &List, mut test: ValueTest, signal: Signal) -> Result {
     ensure(matches!(test.size, 4 | 8), ZE_RESULT_ERROR_INVALID_SIZE, "a value has 4 or 8 bytes")?;
     ensure_reachable(list, test.address, test.size as usize)?;
     test.mask &= u64::MAX >> (64 - 8 * test.size);
-    let needs = touching(list, &[(test.address, test.size as usize)])?;
+    let needs = uses_of(list, &[(test.address, test.size as usize)])?;
     list.append_with(&Op::Barrier, Some(Extra::Await(test)), needs, Events { signal, ..Events::default() })
 }
 

@@ -8,18 +8,18 @@ use super::prelude::*;
 use super::{Device, Driver, Origin};
 use crate::boundary::c_name;
 use crate::error::Health;
-use crate::lane::Lane;
-use crate::signal::Signal;
+use crate::event::{ContextId, Event, State};
+use crate::host_queue::HostQueue;
 use crate::submitter::Submitter;
 
 pub struct Context {
-    pub id: u64,
+    pub id: ContextId,
     pub driver: &'static Driver,
     pub health: Arc<Health>,
     /// Its lists, queues, event pools and modules.
     pub children: Uses,
-    /// The lanes that all lists of a device share, if it has only one queue.
-    engines: Mutex<BTreeMap<(usize, Engine), Arc<Lane>>>,
+    /// The host queues that all lists of a device share, if it has only one queue.
+    engines: Mutex<BTreeMap<(usize, Engine), Arc<HostQueue>>>,
 }
 object!(Context, _ze_context_handle_t, Context);
 
@@ -33,16 +33,16 @@ impl Context {
     pub fn member(&self, device: &Device) -> Result<&'static Device> {
         let is_ours = std::ptr::eq(device.driver(), self.driver);
         ensure(is_ours, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the device belongs to another driver than the context")?;
-        Ok(device.for_good())
+        Ok(device.as_static())
     }
 
-    /// Checks an object that is used together with one of this context.
+    /// Checks the context of an object that is used together with one of this context.
     #[inline]
-    pub fn admit(&self, other: &Context) -> Result {
-        if self.id == other.id {
+    pub fn check_same(&self, other: ContextId) -> Result {
+        if self.id.number == other.number {
             return Ok(());
         }
-        ensure(std::ptr::eq(self.driver, other.driver), ZE_RESULT_ERROR_INVALID_ARGUMENT, "two drivers are mixed")?;
+        ensure(self.id.driver == other.driver, ZE_RESULT_ERROR_INVALID_ARGUMENT, "two drivers are mixed")?;
         rule(|| false, ZE_RESULT_ERROR_INVALID_ARGUMENT, "an event, kernel or list belongs to another context")
     }
 
@@ -56,28 +56,34 @@ impl Context {
         let exists = desc.ordinal == 0 && desc.index < device.queues();
         ensure(exists, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the device has no queue of this ordinal and index")?;
         ensure(desc.mode <= 2 && desc.priority <= 2, ZE_RESULT_ERROR_INVALID_ENUMERATION, "unknown mode or priority")?;
+        let backend = self.driver.backend;
         let create = |is_in_order| {
-            let stream = self.driver.backend.create_stream(device.index, desc.priority, self.health.clone())?;
-            Ok(Lane::new(stream, self.health.clone(), is_in_order, device.info.like.is_some()))
+            let stream = backend.create_stream(device.index, desc.priority, self.health.clone())?;
+            Ok(HostQueue::new(stream, self.health.clone(), is_in_order, device.info.like.is_some()))
         };
         if self.driver.has_independent_lists() {
-            return Ok(Submitter::new(create(is_in_order)?, None, device));
+            return Ok(Submitter::new(create(is_in_order)?, None, backend, device.index));
         }
         let mut engines = lock(&self.engines);
         let mut engine = |engine| -> Result<_> {
-            let lane = engines.get(&(device.index, engine)).cloned().map_or_else(|| create(true), Ok)?;
-            engines.insert((device.index, engine), lane.clone());
-            Ok(lane)
+            let queue = engines.get(&(device.index, engine)).cloned().map_or_else(|| create(true), Ok)?;
+            engines.insert((device.index, engine), queue.clone());
+            Ok(queue)
         };
         let hint = desc.find::<zex_intel_queue_copy_operations_offload_hint_exp_desc_t>();
         let is_hinted = desc.flags.contains(ZE_COMMAND_QUEUE_FLAG_COPY_OFFLOAD_HINT) && config().api_minor >= 14
             || hint.is_some_and(|hint| hint.copyOffloadEnabled != 0);
         let offloads = is_hinted && is_in_order && device.info.like.is_some_and(|profile| profile.offloads_copies);
-        Ok(Submitter::new(engine(Engine::Compute)?, offloads.then(|| engine(Engine::Copy)).transpose()?, device))
+        Ok(Submitter::new(
+            engine(Engine::Compute)?,
+            offloads.then(|| engine(Engine::Copy)).transpose()?,
+            backend,
+            device.index,
+        ))
     }
 
-    pub fn engine_with(&self, progress: &Arc<Signal>) -> Option<Arc<Lane>> {
-        lock(&self.engines).values().find(|lane| Arc::ptr_eq(&lane.progress, progress)).cloned()
+    pub fn new_event(&self, state: State) -> Event {
+        Event::new(self.id, self.health.clone(), state)
     }
 }
 
@@ -88,7 +94,7 @@ pub fn zeContextCreate(
 ) -> Result {
     static NEXT_ID: AtomicU64 = AtomicU64::new(1);
     *out = publish::<Context>(Context {
-        id: NEXT_ID.fetch_add(1, Relaxed),
+        id: ContextId { number: NEXT_ID.fetch_add(1, Relaxed), driver: driver.index },
         driver: driver.devices[0].driver(),
         health: crate::inject::note_context(driver.backend.create_health()),
         children: Uses::default(),
@@ -112,7 +118,7 @@ pub fn zeContextCreateEx(
 
 pub fn zeContextDestroy(context: Ref<Context>) -> Result {
     context.children.ensure_none("a context is destroyed before its lists, queues, event pools or modules")?;
-    context.driver.allocations.remove_all(context.id);
+    context.driver.allocations.remove_all(context.id.number);
     context.destroy();
     Ok(())
 }

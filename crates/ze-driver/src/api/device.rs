@@ -23,15 +23,15 @@ object!(Device, _ze_device_handle_t, Device);
 impl Device {
     pub fn publish(driver: usize, backend: &'static dyn Backend, index: usize) -> &'static Self {
         let info = &backend.devices()[index];
-        let for_good = |device: Self| {
+        let as_static = |device: Self| {
             let device = Arc::new(device);
             publish::<Self>(device.clone());
             // SAFETY: this reference is never given back, so the device stays.
             unsafe { &*Arc::into_raw(device) }
         };
         let count = if info.kind == ZE_DEVICE_TYPE_CPU { config().cpu_sub_devices as u32 } else { 0 };
-        let parts = (0..count).map(|part| for_good(Self { driver, index, info, part: Some(part), parts: Vec::new() }));
-        for_good(Self { driver, index, info, part: None, parts: parts.collect() })
+        let parts = (0..count).map(|part| as_static(Self { driver, index, info, part: Some(part), parts: Vec::new() }));
+        as_static(Self { driver, index, info, part: None, parts: parts.collect() })
     }
 
     pub fn driver(&self) -> &'static Driver {
@@ -43,7 +43,7 @@ impl Device {
     }
 
     /// Devices are never destroyed.
-    pub fn for_good(&self) -> &'static Self {
+    pub fn as_static(&self) -> &'static Self {
         self.part.map_or(self.root(), |part| self.root().parts[part as usize])
     }
 

@@ -1,6 +1,6 @@
 //! Start-up, and the driver objects: one for each kind of device that the machine has.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_char};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,9 +10,11 @@ use super::{Allocations, Device};
 use crate::backend::Backend;
 use crate::boundary::c_name;
 use crate::like::Profile;
-use crate::{counters, cpu, exports, nvidia};
+use crate::{call_state, counters, cpu, nvidia};
 
 pub struct Driver {
+    /// Its place in [`drivers`].
+    pub index: usize,
     pub backend: &'static dyn Backend,
     pub devices: Vec<&'static Device>,
     pub allocations: Allocations,
@@ -32,11 +34,11 @@ pub fn drivers() -> &'static [Arc<Driver>] {
 
 fn start() -> Result<Vec<Arc<Driver>>> {
     config().check()?;
-    exports::refuse_calls_after_fork();
+    call_state::refuse_calls_after_fork();
     let driver = |(index, backend): (usize, &'static dyn Backend)| {
         let devices = (0..backend.devices().len()).map(|device| Device::publish(index, backend, device)).collect();
         let like = backend.devices()[0].like;
-        let driver = Arc::new(Driver { backend, devices, allocations: Allocations::default(), like });
+        let driver = Arc::new(Driver { index, backend, devices, allocations: Allocations::default(), like });
         publish::<Driver>(driver.clone());
         driver
     };
@@ -148,16 +150,8 @@ pub fn zeDriverGetExtensionProperties(
     Ok(())
 }
 
-pub fn zeDriverGetExtensionFunctionAddress(driver: Ref<Driver>, name: &CStr, address: &mut *mut c_void) -> Result {
-    let is_hidden = driver.like.is_some() && name == c"zexHipzeCommandListAppendWaitOnBits";
-    *address = exports::extension_address(name)
-        .filter(|_| !is_hidden)
-        .ok_or_else(|| Error::invalid("there is no such function"))?;
-    Ok(())
-}
-
 pub fn zeDriverGetLastErrorDescription(_driver: Ref<Driver>, text: &mut *const c_char) -> Result {
-    *text = exports::last_error();
+    *text = call_state::last_error();
     Ok(())
 }
 

@@ -3,9 +3,8 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::prelude::*;
-use super::{Context, Device};
+use super::{Context, Device, drivers};
 use crate::event::{Event, State};
-use crate::like::engine;
 use crate::pages::SharedPages;
 
 pub struct EventPool {
@@ -98,7 +97,7 @@ pub fn zeEventCreate(pool: Ref<EventPool>, desc: Chained<ze_event_desc_t>, out: 
         is_host_visible: pool.flags.intersects(ZE_EVENT_POOL_FLAG_HOST_VISIBLE | TIMESTAMPS),
         signal_scope: desc.signal,
         pool: Mutex::new(pool.events.hold()),
-        ..Event::new(pool.context.clone(), state)
+        ..pool.context.new_event(state)
     });
     Ok(())
 }
@@ -117,7 +116,7 @@ pub fn zeEventCounterBasedCreate(
         is_timed: desc.flags.intersects(timestamps),
         is_host_visible: desc.flags.intersects(ZE_EVENT_COUNTER_BASED_FLAG_HOST_VISIBLE | timestamps),
         signal_scope: desc.signal,
-        ..Event::new(context.clone(), State::Counter(Mutex::default()))
+        ..context.new_event(State::Counter(Mutex::default()))
     });
     Ok(())
 }
@@ -148,7 +147,7 @@ pub fn zeEventHostSignal(event: Ref<Event>) -> Result {
     )?;
     // Whoever the signal releases may destroy the event at once.
     let event = event.clone();
-    event.is_spent.store(true, Relaxed);
+    event.is_signal_submitted.store(true, Relaxed);
     event.set_from_host();
     Ok(())
 }
@@ -156,7 +155,7 @@ pub fn zeEventHostSignal(event: Ref<Event>) -> Result {
 pub fn zeEventHostReset(event: Ref<Event>) -> Result {
     ensure_resettable(&event)?;
     event.uses.ensure_none("an event is reset while a command signals it or waits for it")?;
-    event.is_spent.store(false, Relaxed);
+    event.is_signal_submitted.store(false, Relaxed);
     event.clear();
     Ok(())
 }
@@ -168,10 +167,11 @@ pub fn zeEventHostSynchronize(event: Ref<Event>, timeout: u64) -> Result {
         ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
         "the host waits for an event whose signal scope does not make writes visible to it",
     )?;
-    let flush = event.engine_to_flush().map(|lane| (lane.submitted(), lane));
+    let flushes = drivers()[event.context.driver].like.is_some_and(|profile| profile.event_waits_flush);
+    let flush = flushes.then(|| event.engine()).flatten().map(|engine| (engine.submitted(), engine));
     event.wait(Deadline::after(timeout))?;
-    if let Some((number, lane)) = flush {
-        engine::block(&lane, number, "a wait for a counter-based event has also waited for later commands");
+    if let Some((number, engine)) = flush {
+        engine.block(number, "a wait for a counter-based event has also waited for later commands");
     }
     Ok(())
 }
@@ -184,7 +184,7 @@ pub fn zeEventQueryStatus(event: Ref<Event>) -> Result {
 pub fn zeEventQueryKernelTimestamp(event: Ref<Event>, out: &mut ze_kernel_timestamp_result_t) -> Result {
     ensure(event.is_timed, ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT, "the event has no timestamps")?;
     event.wait(Deadline::Now)?;
-    let mask = u64::MAX >> (64 - event.context.driver.devices[0].info.timer_bits[1]);
+    let mask = u64::MAX >> (64 - drivers()[event.context.driver].devices[0].info.timer_bits[1]);
     let [start, end] = event.mark().map_or(Ok([0; 2]), |mark| mark.ticks())?;
     let span = ze_kernel_timestamp_data_t { kernelStart: start & mask, kernelEnd: end & mask };
     *out = ze_kernel_timestamp_result_t { global: span, context: span };

@@ -8,9 +8,10 @@ use hipze_code_object::cpu_abi::STATE_ALIGN;
 
 use super::prelude::*;
 use super::{Events, List, Module};
-use crate::backend::{Code, KernelSource, MemoryKind};
-use crate::command::{Arguments, Launch, Op, argument_bytes, argument_bytes_mut};
+use crate::backend::{Code, KernelSource};
 use crate::event::Event;
+use crate::memory::MemoryKind;
+use crate::op::{Arguments, Launch, Op, argument_bytes, argument_bytes_mut};
 use crate::spirv::{self, ParameterKind};
 
 pub struct Kernel {
@@ -138,7 +139,7 @@ impl Kernel {
         is_cooperative: bool,
         events: Events,
     ) -> Result {
-        list.context.admit(&self.module.context)?;
+        list.context.check_same(self.module.context.id)?;
         let is_here = list.device.index == self.module.device.index;
         ensure(is_here, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the kernel was built for another device")?;
         ensure(state.unset.is_empty(), ZE_RESULT_ERROR_INVALID_ARGUMENT, "an argument has not been set")?;

@@ -7,9 +7,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::prelude::*;
 use super::{Context, Device};
 use crate::boundary::Handles;
-use crate::command::{Command, Extra, Op, Sequence};
+use crate::command::{Command, Extra};
 use crate::event::Event;
 use crate::like::Profile;
+use crate::op::{Op, Sequence};
 use crate::submitter::Submitter;
 
 pub struct List {
@@ -76,7 +77,7 @@ impl List {
         self.append_with(&op, None, Vec::new(), events)
     }
 
-    /// Inlined, so that each kind of append keeps only its own part of the short way. The op is copied if it must wait.
+    /// Inlined, so that each kind of append keeps only its own part of the fast path. The op is copied if it must wait.
     #[inline(always)]
     pub fn append_with(&self, op: &Op, extra: Option<Extra>, needs: Vec<Arc<Uses>>, events: Events) -> Result {
         self.check(op, &events)?;
@@ -126,7 +127,7 @@ impl List {
             return Ok(false);
         }
         let piece = |done| Op::Copy { to: to + done, from: from + done, size: PIECE_BYTES.min(size - done) };
-        (0..size).step_by(PIECE_BYTES).try_for_each(|done| submitter.lane.stream.run_now(&piece(done))).map(|()| true)
+        (0..size).step_by(PIECE_BYTES).try_for_each(|done| submitter.queue.stream.run_now(&piece(done))).map(|()| true)
     }
 
     fn record(&self, command: Command) -> Result {
@@ -138,9 +139,9 @@ impl List {
 
     #[inline(always)]
     fn check(&self, op: &Op, events: &Events) -> Result {
-        events.waits.iter().try_for_each(|event| self.context.admit(&event.context))?;
+        events.waits.iter().try_for_each(|event| self.context.check_same(event.context))?;
         if let Some(event) = &events.signal {
-            self.context.admit(&event.context)?;
+            self.context.check_same(event.context)?;
             let may_signal = self.is_in_order || !event.is_counter_based();
             ensure(may_signal, ZE_RESULT_ERROR_INVALID_ARGUMENT, "only in-order lists signal counter-based events")?;
         }
@@ -152,9 +153,9 @@ impl List {
         ensure(lists.iter().next().is_some(), ZE_RESULT_ERROR_INVALID_SIZE, "there are no lists")?;
         context.health.check()?;
         let closed = |list: Ref<List>| {
-            context.admit(&list.context)?;
+            context.check_same(list.context.id)?;
             ensure(list.submitter.is_none(), ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE, "the list is immediate")?;
-            let is_here = list.device.index == submitter.device.index;
+            let is_here = list.device.index == submitter.device;
             ensure(is_here, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the list belongs to another device")?;
             let commands =
                 lock(&list.recording).closed.clone().ok_or_else(|| Error::invalid("the list is not closed"))?;
@@ -180,7 +181,7 @@ impl Closed {
             let mut command = command.clone();
             command.needs.push(self.uses.clone());
             submitter.submit(command, self.is_in_order)?;
-            // The lane of a queue has no order of its own in strict mode.
+            // The host queue of a queue has no order of its own in strict mode.
             if self.is_in_order {
                 submitter.submit(Op::Barrier.into(), true)?;
             }

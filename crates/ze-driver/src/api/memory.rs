@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::prelude::*;
 use super::{Context, Device, Driver, Reservation};
-use crate::backend::{Memory, MemoryKind};
 use crate::counters::Kind;
 use crate::like::migration;
+use crate::memory::{Memory, MemoryKind};
 use crate::pages::page_size;
 
 pub struct Allocation {
@@ -134,7 +134,7 @@ fn allocate(
     if kind == MemoryKind::Shared && context.driver.like.is_some() {
         migration::add(memory.address(), size);
     }
-    Ok(context.driver.allocations.insert(memory, size, (kind, Origin::Allocated), context.id, device))
+    Ok(context.driver.allocations.insert(memory, size, (kind, Origin::Allocated), context.id.number, device))
 }
 
 fn register(driver: &Driver, context: u64, address: usize, size: usize, origin: Origin) -> Result<*mut c_void> {
@@ -188,7 +188,13 @@ pub fn zeMemAllocHost(
         Some(system) => {
             let is_offered = context.driver.offers(ZE_EXTERNAL_MEMORY_MAPPING_EXT_NAME);
             ensure(is_offered, ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION, "this API version cannot map system memory")?;
-            register(context.driver, context.id, system.pSystemMemory as usize, system.size as usize, Origin::Mapped)?
+            register(
+                context.driver,
+                context.id.number,
+                system.pSystemMemory as usize,
+                system.size as usize,
+                Origin::Mapped,
+            )?
         }
         None => allocate(&context, MemoryKind::Host, None, (size, align), desc.find())?,
     };
@@ -200,7 +206,7 @@ pub fn zeMemFree(context: Ref<Context>, address: usize) -> Result {
     context
         .driver
         .allocations
-        .remove(context.id, address, |origin| matches!(origin, Origin::Allocated | Origin::Mapped))
+        .remove(context.id.number, address, |origin| matches!(origin, Origin::Allocated | Origin::Mapped))
 }
 
 pub fn zeMemGetAllocProperties(
@@ -270,12 +276,12 @@ pub fn zeMemOpenIpcHandle(
     let device = context.member(&device)?;
     let (memory, size) = context.driver.backend.import(device.index, &handle)?;
     let kind = (MemoryKind::Device, Origin::OtherProcess);
-    *out = context.driver.allocations.insert(memory, size, kind, context.id, Some(device));
+    *out = context.driver.allocations.insert(memory, size, kind, context.id.number, Some(device));
     Ok(())
 }
 
 pub fn zeMemCloseIpcHandle(context: Ref<Context>, address: usize) -> Result {
-    context.driver.allocations.remove(context.id, address, |origin| matches!(origin, Origin::OtherProcess))
+    context.driver.allocations.remove(context.id.number, address, |origin| matches!(origin, Origin::OtherProcess))
 }
 
 pub fn zexDriverImportExternalPointer(driver: Ref<Driver>, address: usize, size: usize) -> Result {

@@ -25,8 +25,9 @@ mod prelude {
 
     pub use crate::boundary::{Array, Chain, Chained};
     pub use crate::config::config;
-    pub use crate::error::{Error, Result, ensure, lock, lock_unshared, rule};
+    pub use crate::error::{Error, Result, ensure, lock};
     pub(crate) use crate::handle::object;
     pub use crate::handle::{Hold, Ref, Uses, handle_of, publish};
     pub use crate::signal::Deadline;
+    pub use crate::strict::{lock_unshared, rule};
 }

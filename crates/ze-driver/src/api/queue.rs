@@ -4,8 +4,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::prelude::*;
 use super::{Context, Device, List};
-use crate::command::{Command, Op};
+use crate::command::Command;
 use crate::event::{Event, State};
+use crate::op::Op;
 use crate::submitter::Submitter;
 
 pub struct Queue {
@@ -50,7 +51,7 @@ pub fn zeCommandQueueExecuteCommandLists(
     fence: Option<Ref<Fence>>,
 ) -> Result {
     let lists = List::closed(lists.objects(count)?, &queue.context, &queue.submitter)?;
-    fence.as_ref().map_or(Ok(()), |fence| queue.context.admit(&fence.0.context))?;
+    fence.as_ref().map_or(Ok(()), |fence| queue.context.check_same(fence.0.context))?;
     let submitting = lock(&queue.submitting);
     lists.iter().try_for_each(|closed| closed.submit(&queue.submitter))?;
     let end = Command { signal: fence.map(|fence| fence.0.clone()), ..Op::Barrier.into() };
@@ -64,9 +65,9 @@ pub fn zeCommandQueueSynchronize(queue: Ref<Queue>, timeout: u64) -> Result {
 }
 
 pub fn zeFenceCreate(queue: Ref<Queue>, desc: Chained<ze_fence_desc_t>, out: &mut ze_fence_handle_t) -> Result {
-    let event = Event::new(queue.context.clone(), State::regular());
+    let event = queue.context.new_event(State::regular());
     if desc.flags.contains(ZE_FENCE_FLAG_SIGNALED) {
-        event.is_spent.store(true, Relaxed);
+        event.is_signal_submitted.store(true, Relaxed);
         event.set(None);
     }
     *out = publish::<Fence>(Fence(Arc::new(event)));
@@ -89,7 +90,7 @@ pub fn zeFenceQueryStatus(fence: Ref<Fence>) -> Result {
 
 pub fn zeFenceReset(fence: Ref<Fence>) -> Result {
     fence.0.uses.ensure_none("a fence is reset in flight")?;
-    fence.0.is_spent.store(false, Relaxed);
+    fence.0.is_signal_submitted.store(false, Relaxed);
     fence.0.clear();
     Ok(())
 }

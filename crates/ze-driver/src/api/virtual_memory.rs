@@ -6,10 +6,10 @@ use std::os::fd::BorrowedFd;
 
 use super::prelude::*;
 use super::{Allocation, Context, Device, Origin};
-use crate::backend::{self, MemoryKind};
+use crate::memory::{self, MemoryKind};
 
 pub struct Physical {
-    memory: Box<dyn backend::Physical>,
+    memory: Box<dyn memory::Physical>,
     device: &'static Device,
     size: usize,
     is_shared: bool,
@@ -91,14 +91,14 @@ pub fn zeVirtualMemReserve(context: Ref<Context>, hint: usize, size: usize, out:
     whole_pages(&context, 0, size)?;
     let memory = context.driver.backend.reserve(hint - hint % page_size(&context), size)?;
     let kind = (MemoryKind::Device, Origin::Reserved(Reservation::default()));
-    *out = context.driver.allocations.insert(memory, size, kind, context.id, None);
+    *out = context.driver.allocations.insert(memory, size, kind, context.id.number, None);
     Ok(())
 }
 
 pub fn zeVirtualMemFree(context: Ref<Context>, address: usize, size: usize) -> Result {
     let allocations = &context.driver.allocations;
     ensure(allocations.require(address)?.size == size, ZE_RESULT_ERROR_INVALID_ARGUMENT, "not the reserved size")?;
-    allocations.remove(context.id, address, |origin| matches!(origin, Origin::Reserved(_)))
+    allocations.remove(context.id.number, address, |origin| matches!(origin, Origin::Reserved(_)))
 }
 
 pub fn zeVirtualMemQueryPageSize(context: Ref<Context>, _device: Ref<Device>, size: usize, out: &mut usize) -> Result {

@@ -15,9 +15,9 @@ use hipze_code_object::cpu_abi::{AccessKind, Launch, Region, Site};
 
 use super::budget::Charge;
 use super::memory;
-use crate::backend::{Memory, MemoryKind};
 use crate::config::config;
 use crate::error::{Result, lock};
+use crate::memory::{Memory, MemoryKind};
 use crate::pages::page_size;
 
 /// A gap is as large as its allocation, within these bounds.

@@ -9,9 +9,10 @@ use level_zero_sys::*;
 use libloading::Library;
 
 use super::{RESIDENT_ITEMS, pool};
-use crate::backend::{Code, KernelSource, MAX_GROUP_ITEMS, Prepared};
+use crate::backend::{Code, KernelSource, MAX_GROUP_ITEMS};
 use crate::config::config;
 use crate::error::{Error, Result, lock};
+use crate::op::Prepared;
 
 pub struct CpuKernel {
     source: KernelSource,

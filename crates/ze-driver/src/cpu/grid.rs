@@ -21,9 +21,10 @@ use level_zero_sys::*;
 use super::code::{Variant, resident_groups_per_thread};
 use super::pool::{self, Task};
 use super::{guard, stream};
-use crate::command::{Entry, Launch, Op, argument_bytes_mut};
+use crate::command::Entry;
 use crate::error::{Fault, Health, lock};
-use crate::lane::Lane;
+use crate::host_queue::HostQueue;
+use crate::op::{Launch, Op, argument_bytes_mut};
 use crate::pages::{Mapping, READ_WRITE};
 
 /// How long a runner goes on once others wait for its thread.
@@ -51,7 +52,7 @@ pub struct Grid {
     runners: AtomicUsize,
     /// The threads that may still be invited.
     vacancies: AtomicUsize,
-    owner: Mutex<Option<(Arc<Lane>, Entry)>>,
+    owner: Mutex<Option<(Arc<HostQueue>, Entry)>>,
     health: Arc<Health>,
 }
 
@@ -62,7 +63,7 @@ enum Work {
 
 struct Groups {
     code: Arc<Variant>,
-    arguments: crate::command::Arguments,
+    arguments: crate::op::Arguments,
     count: [u32; 3],
     size: [u32; 3],
     state_bytes: usize,
@@ -106,7 +107,7 @@ thread_local! {
 }
 
 /// Starts a command that does work, and gives its entry back if it has ended.
-pub fn start(lane: &Arc<Lane>, mut entry: Entry, health: &Arc<Health>) -> Option<Entry> {
+pub fn start(queue: &Arc<HostQueue>, mut entry: Entry, health: &Arc<Health>) -> Option<Entry> {
     let (pieces, work) = match std::mem::replace(&mut entry.op, Op::Barrier) {
         Op::Launch(launch) => {
             let count = launch.group_count.map(u64::from).into_iter().fold(1, u64::saturating_mul);
@@ -122,7 +123,7 @@ pub fn start(lane: &Arc<Lane>, mut entry: Entry, health: &Arc<Health>) -> Option
         ended: 0.into(),
         runners: 1.into(),
         vacancies: vacancies.into(),
-        owner: Mutex::new(Some((lane.clone(), entry))),
+        owner: Mutex::new(Some((queue.clone(), entry))),
         health: health.clone(),
     });
     let is_brief = matches!(&grid.work, Work::Groups(groups) if groups.code.brief_groups.load(Relaxed) == pieces);
@@ -150,7 +151,7 @@ impl Grid {
     }
 
     /// Gives the command back if this ends it.
-    pub fn join(self: Arc<Self>) -> Option<(Arc<Lane>, Entry)> {
+    pub fn join(self: Arc<Self>) -> Option<(Arc<HostQueue>, Entry)> {
         let has_work = self.claimed.load(Relaxed) < self.pieces;
         self.runners.try_update(AcqRel, Relaxed, |runners| (has_work && runners != 0).then_some(runners + 1)).ok()?;
         self.invite();
@@ -246,7 +247,7 @@ impl Runner {
     }
 
     /// Gives the command back if this ends it.
-    pub fn run(mut self) -> Option<(Arc<Lane>, Entry)> {
+    pub fn run(mut self) -> Option<(Arc<HostQueue>, Entry)> {
         let grid = self.grid.clone();
         let running = pool::hold_off_pause();
         let outcome = match &grid.work {

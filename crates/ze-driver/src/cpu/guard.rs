@@ -38,8 +38,8 @@ pub struct Trap {
 }
 
 impl Trap {
-    pub fn fault(self, culprit: &str) -> Fault {
-        let (cause, address, deed) = match self.signal {
+    pub fn fault(self, command: &str) -> Fault {
+        let (cause, address, what_happened) = match self.signal {
             _ if super::check::take_refusal() => (ZEX_HIPZE_FAULT_ILLEGAL_ADDRESS, 0, "failed a check".into()),
             libc::SIGSEGV if self.address == MISSED_BARRIER_ADDRESS && !config().like.is_empty() => (
                 ZEX_HIPZE_FAULT_TIMEOUT,
@@ -54,7 +54,7 @@ impl Trap {
                 format!("made an illegal access at {:#x}", self.address),
             ),
         };
-        Fault { cause, address: address as u64, description: format!("{culprit} {deed}") }
+        Fault { cause, address: address as u64, description: format!("{command} {what_happened}") }
     }
 }
 

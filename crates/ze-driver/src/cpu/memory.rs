@@ -9,9 +9,9 @@ use level_zero_sys::*;
 
 use super::budget::{self, Charge};
 use super::pool;
-use crate::backend::{Memory, MemoryKind, Physical};
 use crate::config::config;
 use crate::error::{Error, Result, lock};
+use crate::memory::{Memory, MemoryKind, Physical};
 use crate::pages::{self, Mapping, READ_WRITE};
 
 /// Small sizes are rounded up to a power of two between these. The first is the alignment that HIP promises.
@@ -22,8 +22,8 @@ const CHUNK_BYTES: usize = 512 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 
 /// Strict mode writes this to new and to freed memory, up to so many bytes at each end.
-const JUNK: u8 = 0xa5;
-const JUNK_BYTES: usize = 4 << 20;
+const POISON: u8 = 0xa5;
+const POISON_BYTES: usize = 4 << 20;
 
 struct Chunk {
     mapping: Mapping,
@@ -85,11 +85,11 @@ struct Block {
 }
 
 impl Block {
-    fn spoil(&self) {
-        let length = self.size.min(JUNK_BYTES);
+    fn poison(&self) {
+        let length = self.size.min(POISON_BYTES);
         for start in [self.address, self.address + self.size - length].into_iter().filter(|_| config().strict) {
             // SAFETY: the range lies in the block, which the program does not own at this time.
-            unsafe { (start as *mut u8).write_bytes(JUNK, length) };
+            unsafe { (start as *mut u8).write_bytes(POISON, length) };
         }
     }
 }
@@ -107,7 +107,7 @@ impl Memory for Block {
 impl Drop for Block {
     fn drop(&mut self) {
         if let Some(home) = self.home {
-            self.spoil();
+            self.poison();
             lock(home).push((self.chunk.clone(), self.address));
         }
     }
@@ -131,7 +131,7 @@ pub fn allocate(kind: MemoryKind, size: usize, align: usize, charge: Option<Char
         let (chunk, address) = free.pop().expect("the list has just been filled");
         Block { chunk, address, size, home: Some(home), _charge: charge }
     };
-    block.spoil();
+    block.poison();
     Ok(Box::new(block))
 }
 

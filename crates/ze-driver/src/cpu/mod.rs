@@ -17,10 +17,12 @@ use std::sync::{Arc, LazyLock};
 
 use level_zero_sys::*;
 
-use crate::backend::{Backend, Code, DeviceInfo, KernelSource, Memory, MemoryKind, Physical, Stream};
+use crate::backend::{Backend, Code, DeviceInfo, KernelSource};
 use crate::config::config;
 use crate::error::{Health, Result};
+use crate::host_queue::Stream;
 use crate::like::Profile;
+use crate::memory::{Memory, MemoryKind, Physical};
 use crate::pages;
 
 /// The work-items that each thread keeps live at once, at least, when groups wait for each other.

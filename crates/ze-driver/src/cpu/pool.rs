@@ -9,11 +9,11 @@ use super::grid::{Grid, Runner};
 use super::guard;
 use crate::config::config;
 use crate::error::lock;
-use crate::lane::Lane;
+use crate::host_queue::HostQueue;
 use crate::{signal, threads};
 
 pub enum Task {
-    Lane(Arc<Lane>),
+    Drain(Arc<HostQueue>),
     Runner(Runner),
     /// To join a command, if it has not ended by then.
     Invitation(Arc<Grid>),
@@ -114,15 +114,15 @@ fn work() {
     let mut is_searching = true;
     loop {
         let ended = match next_task(std::mem::take(&mut is_searching)) {
-            Task::Lane(lane) => {
-                lane.drain(None);
+            Task::Drain(queue) => {
+                queue.drain(None);
                 None
             }
             Task::Runner(runner) => runner.run(),
             Task::Invitation(grid) => grid.join(),
         };
-        if let Some((lane, entry)) = ended {
-            lane.drain(Some(entry));
+        if let Some((queue, entry)) = ended {
+            queue.drain(Some(entry));
         }
     }
 }

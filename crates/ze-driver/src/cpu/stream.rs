@@ -1,4 +1,4 @@
-//! Runs commands on the CPU. Each has ended when its lane moves on, so marks serve only to keep times.
+//! Runs commands on the CPU. Each has ended when its host queue moves on, so marks serve only to keep times.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -7,10 +7,11 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use super::pool::{self, Task};
 use super::{grid, guard};
-use crate::backend::{Edge, Mark, Stream};
-use crate::command::{Entry, Op, Region};
+use crate::command::Entry;
 use crate::error::{Fault, Health, Result};
-use crate::lane::Lane;
+use crate::host_queue::{HostQueue, Stream};
+use crate::mark::{Edge, Mark};
+use crate::op::{Op, Region};
 use crate::signal::Deadline;
 use crate::threads;
 
@@ -65,17 +66,17 @@ impl Stream for CpuStream {
         Ok(())
     }
 
-    fn schedule(&self, lane: Arc<Lane>) {
-        pool::push([Task::Lane(lane)], self.is_urgent);
+    fn schedule(&self, queue: Arc<HostQueue>) {
+        pool::push([Task::Drain(queue)], self.is_urgent);
     }
 
-    fn run(&self, lane: &Arc<Lane>, entry: Entry) -> Option<Entry> {
+    fn run(&self, queue: &Arc<HostQueue>, entry: Entry) -> Option<Entry> {
         match entry.op {
             Op::HostFunction(function) => {
-                let lane = lane.clone();
+                let queue = queue.clone();
                 threads::run_blocking(move || {
                     function.call();
-                    lane.finish(entry);
+                    queue.finish(entry);
                 });
                 None
             }
@@ -83,7 +84,7 @@ impl Stream for CpuStream {
             Op::Launch(_) | Op::Copy { .. } | Op::CopyRegion(_) | Op::Fill { .. } if self.health.fault().is_some() => {
                 Some(entry)
             }
-            _ => grid::start(lane, entry, &self.health),
+            _ => grid::start(queue, entry, &self.health),
         }
     }
 

@@ -11,8 +11,8 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::command::{Op, Region, argument_bytes};
 use crate::error::{Error, Result, lock};
+use crate::op::{Op, Region, argument_bytes};
 
 /// Each command pays for a digest of each allocation, so one covers only so many bytes from the start.
 const DIGEST_BYTES: usize = 4096;

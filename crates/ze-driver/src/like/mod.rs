@@ -6,7 +6,7 @@ pub mod compiler;
 pub mod engine;
 pub mod migration;
 
-use crate::backend::MemoryKind;
+use crate::memory::MemoryKind;
 
 #[derive(Debug)]
 pub struct Profile {

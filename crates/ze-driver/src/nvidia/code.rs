@@ -11,9 +11,11 @@ use smallvec::SmallVec;
 use super::Gpu;
 use super::cuda::{Handle, KernelNode, Shape, attribute};
 use super::launcher::Launchers;
-use crate::backend::{Code, DeviceInfo, KernelSource, MAX_GROUP_ITEMS, MemoryKind, Prepared, SHORT_GRID_SIDE};
-use crate::command::{Launch, argument_bytes};
+use crate::backend::{Code, DeviceInfo, KernelSource, MAX_GROUP_ITEMS, SHORT_GRID_SIDE};
 use crate::error::{Error, Result, ensure, lock};
+use crate::memory::MemoryKind;
+use crate::op::Prepared;
+use crate::op::{Launch, argument_bytes};
 
 const MAX_THREAD_REGISTERS: u32 = 255;
 

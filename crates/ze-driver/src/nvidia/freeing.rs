@@ -5,8 +5,8 @@ use std::sync::Mutex;
 use level_zero_sys::*;
 
 use super::idle;
-use crate::backend::MemoryKind;
 use crate::error::{Result, lock};
+use crate::memory::MemoryKind;
 
 /// A free that finds more than this here waits for the GPUs after all.
 const MAX_BYTES: usize = 4 << 30;

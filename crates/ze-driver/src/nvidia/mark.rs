@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Gpu;
 use super::cuda::{self, Handle, Status};
-use crate::backend::{Edge, Mark};
 use crate::error::{Result, lock};
+use crate::mark::{Edge, Mark};
 use crate::signal::{Deadline, poll};
 
 /// CUDA gives the time between two events as a `float`, so a time is measured from an event at most this far away.

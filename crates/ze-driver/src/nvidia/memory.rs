@@ -10,8 +10,8 @@ use level_zero_sys::*;
 use super::cuda::{self, Access, AllocationProperties, Handle, IpcHandle, attribute};
 use super::freeing::Freed;
 use super::{Gpu, all_gpus};
-use crate::backend::{Memory, MemoryKind, Physical};
 use crate::error::{Error, Result, ensure, lock};
+use crate::memory::{Memory, MemoryKind, Physical};
 
 /// What every CUDA allocation is aligned to.
 const NATURAL_ALIGN: usize = 256;

@@ -18,9 +18,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 use level_zero_sys::*;
 
 use self::cuda::{Handle, attribute};
-use crate::backend::{Backend, Code, DeviceInfo, KernelSource, Memory, MemoryKind, Physical, Stream};
+use crate::backend::{Backend, Code, DeviceInfo, KernelSource};
 use crate::config::config;
 use crate::error::{Health, Result, lock};
+use crate::host_queue::Stream;
+use crate::memory::{Memory, MemoryKind, Physical};
 
 /// Older GPUs lack the independent scheduling that the compiler's warp operations need.
 const OLDEST_CAPABILITY: u32 = 70;

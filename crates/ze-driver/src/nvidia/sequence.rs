@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::cuda::{self, Handle};
 use super::idle::{self, Submitting};
 use super::{Gpu, stream};
-use crate::command::Sequence;
 use crate::error::Result;
+use crate::op::Sequence;
 use crate::signal::{Deadline, poll};
 
 /// Shorter sequences are launched faster one by one than as a graph.

@@ -6,8 +6,8 @@ use std::sync::{Mutex, mpsc};
 
 use super::cuda::{self, Handle};
 use super::{Gpu, memory};
-use crate::backend::{Memory, MemoryKind};
 use crate::error::{Result, lock};
+use crate::memory::{Memory, MemoryKind};
 use crate::threads;
 
 const PIECE_BYTES: usize = 2 << 20;

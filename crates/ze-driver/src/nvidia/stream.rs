@@ -1,4 +1,4 @@
-//! Hands commands to a CUDA stream. The appending thread does so itself, unless its lane is waiting for the host.
+//! Hands commands to a CUDA stream. The appending thread does so itself, unless its host queue is waiting for the host.
 
 use std::sync::Arc;
 
@@ -8,10 +8,11 @@ use super::cuda::{self, Copy3d, CopySide, Handle, unless_gone};
 use super::idle::{self, Submitting};
 use super::mark::{self, GpuMark};
 use super::{Gpu, all_gpus, code, memory, sequence, staging};
-use crate::backend::{Edge, Mark, Stream};
-use crate::command::{Entry, Op, Region};
+use crate::command::Entry;
 use crate::error::Result;
-use crate::lane::Lane;
+use crate::host_queue::{HostQueue, Stream};
+use crate::mark::{Edge, Mark};
+use crate::op::{Op, Region};
 use crate::signal::Deadline;
 use crate::threads;
 
@@ -72,17 +73,17 @@ impl Stream for GpuStream {
         }
     }
 
-    fn schedule(&self, lane: Arc<Lane>) {
-        threads::run_blocking(move || lane.drain(None));
+    fn schedule(&self, queue: Arc<HostQueue>) {
+        threads::run_blocking(move || queue.drain(None));
     }
 
-    fn run(&self, lane: &Arc<Lane>, entry: Entry) -> Option<Entry> {
+    fn run(&self, queue: &Arc<HostQueue>, entry: Entry) -> Option<Entry> {
         match entry.op {
             Op::HostFunction(function) => {
-                lane.note(self.wait(Deadline::Never).map(drop));
+                queue.note(self.wait(Deadline::Never).map(drop));
                 function.call();
             }
-            _ => lane.note(self.run_now(&entry.op)),
+            _ => queue.note(self.run_now(&entry.op)),
         }
         Some(entry)
     }
