@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use spirv::Op;
+
 use crate::{
     Error, Result, convention,
     error::damaged,
@@ -14,15 +16,20 @@ use crate::{
     reader::{Reader, slice},
 };
 
-pub const SPIRV_MAGIC: [u8; 4] = 0x0723_0203u32.to_le_bytes();
+pub const SPIRV_MAGIC: [u8; 4] = spirv::MAGIC_NUMBER.to_le_bytes();
 
 const HEADER_WORDS: usize = 5;
 const BOUND_WORD: usize = 3;
-const OP_STRING: u32 = 7;
-const OP_LINE: u32 = 8;
-const OP_NO_LINE: u32 = 317;
-/// Capabilities, extensions, imports, the memory model, entry points and execution modes.
-const BEFORE_STRINGS: [u32; 7] = [17, 10, 11, 14, 15, 16, 331];
+/// The instructions that come before any `OpString`.
+const BEFORE_STRINGS: [Op; 7] = [
+    Op::Capability,
+    Op::Extension,
+    Op::ExtInstImport,
+    Op::MemoryModel,
+    Op::EntryPoint,
+    Op::ExecutionMode,
+    Op::ExecutionModeId,
+];
 const SEAL: &str = "hipze ";
 const PIECE: &str = "hipze:";
 const PIECE_BYTES: usize = 60_000;
@@ -40,7 +47,7 @@ pub struct Sealed<'a> {
 /// Adds the manifest and the seal to a SPIR-V module.
 pub fn seal(words: &[u32], manifest: &Manifest) -> Vec<u8> {
     let mut split = HEADER_WORDS;
-    while words.get(split).is_some_and(|word| BEFORE_STRINGS.contains(&(word & 0xffff))) {
+    while words.get(split).and_then(|&word| opcode(word)).is_some_and(|op| BEFORE_STRINGS.contains(&op)) {
         split += (words[split] >> 16) as usize;
     }
     let version = format!("{SEAL}{} ", convention::VERSION);
@@ -58,7 +65,7 @@ pub fn seal(words: &[u32], manifest: &Manifest) -> Vec<u8> {
     let mut bytes: Vec<u8> = head.iter().flat_map(|word| word.to_le_bytes()).collect();
     for (id, string) in (words[BOUND_WORD]..).zip(&strings) {
         let text_words = string.len() / 4 + 1;
-        bytes.extend(((text_words as u32 + 2) << 16 | OP_STRING).to_le_bytes());
+        bytes.extend(((text_words as u32 + 2) << 16 | Op::String as u32).to_le_bytes());
         bytes.extend(id.to_le_bytes());
         bytes.extend(string.bytes().chain([0; 4]).take(text_words * 4));
     }
@@ -110,12 +117,17 @@ pub fn without_lines(spirv: &[u8]) -> Vec<u8> {
     let mut kept = header.to_vec();
     while let Some(first) = rest.first_chunk().map(|&word| u32::from_le_bytes(word)) {
         let (instruction, after) = rest.split_at(((first >> 16) as usize * 4).clamp(4, rest.len()));
-        if ![OP_STRING, OP_LINE, OP_NO_LINE].contains(&(first & 0xffff)) {
+        if !matches!(opcode(first), Some(Op::String | Op::Line | Op::NoLine)) {
             kept.extend(instruction);
         }
         rest = after;
     }
     kept
+}
+
+/// The opcode in an instruction's first word, if it is a known one.
+pub fn opcode(first_word: u32) -> Option<Op> {
+    Op::from_u32(first_word & 0xffff)
 }
 
 fn parse_seal(seal: &[u8]) -> Option<(u32, u64, blake3::Hash)> {
@@ -130,13 +142,13 @@ fn leading_strings(bytes: &[u8]) -> Result<Vec<Range<usize>>> {
     let mut reader = Reader::new(bytes, HEADER_WORDS * 4);
     let mut strings = Vec::new();
     while reader.position() != bytes.len() {
-        let (opcode, words) = (reader.uint(2)? as u32, reader.uint(2)?);
-        if opcode != OP_STRING && !(strings.is_empty() && BEFORE_STRINGS.contains(&opcode)) {
+        let (Some(op), words) = (opcode(reader.uint(2)? as u32), reader.uint(2)?) else { break };
+        if op != Op::String && !(strings.is_empty() && BEFORE_STRINGS.contains(&op)) {
             break;
         }
         let start = reader.position() + 4;
         let operands = reader.take(words.checked_sub(1).ok_or_else(|| damaged("an instruction has no length"))? * 4)?;
-        if opcode == OP_STRING {
+        if op == Op::String {
             let length = operands.iter().skip(4).position(|&byte| byte == 0);
             strings.push(start..start + length.ok_or_else(|| damaged("a string has no end"))?);
         }

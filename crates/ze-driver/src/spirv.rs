@@ -3,46 +3,21 @@
 use std::collections::{HashMap, HashSet};
 use std::ffi::CString;
 
-const MAGIC: u32 = 0x0723_0203;
+use hipze_code_object::module::opcode;
+use spirv::{Capability, Decoration, ExecutionMode, FunctionParameterAttribute, MAGIC_NUMBER, Op, StorageClass};
+
 /// Intel's driver ends the process on anything newer.
 pub const NEWEST_MINOR_VERSION: u32 = 4;
 
-/// The opcodes and operands that are read.
-mod code {
-    pub const ENTRY_POINT: u32 = 15;
-    pub const EXECUTION_MODE: u32 = 16;
-    pub const CAPABILITY: u32 = 17;
-    pub const TYPE_BOOL: u32 = 20;
-    pub const TYPE_INT: u32 = 21;
-    pub const TYPE_FLOAT: u32 = 22;
-    pub const TYPE_VECTOR: u32 = 23;
-    pub const TYPE_ARRAY: u32 = 28;
-    pub const TYPE_STRUCT: u32 = 30;
-    pub const TYPE_POINTER: u32 = 32;
-    pub const TYPE_FORWARD_POINTER: u32 = 39;
-    pub const CONSTANT: u32 = 43;
-    pub const CONSTANT_NULL: u32 = 46;
-    pub const SPEC_CONSTANT_TRUE: u32 = 48;
-    pub const SPEC_CONSTANT_FALSE: u32 = 49;
-    pub const SPEC_CONSTANT: u32 = 50;
-    pub const SPEC_CONSTANT_OP: u32 = 52;
-    pub const FUNCTION: u32 = 54;
-    pub const FUNCTION_PARAMETER: u32 = 55;
-    pub const FUNCTION_END: u32 = 56;
-    pub const FUNCTION_CALL: u32 = 57;
-    pub const VARIABLE: u32 = 59;
-    pub const DECORATE: u32 = 71;
-    pub const GROUP_DECORATE: u32 = 74;
-
-    pub const CAPABILITY_FLOAT64: u32 = 10;
-    pub const MODE_LOCAL_SIZE: u32 = 17;
-    pub const MODE_SUBGROUP_SIZE: u32 = 35;
-    pub const STORAGE_WORKGROUP: u32 = 4;
-    pub const DECORATION_SPEC_ID: u32 = 1;
-    pub const DECORATION_PACKED: u32 = 10;
-    pub const DECORATION_PARAMETER: u32 = 38;
-    pub const PARAMETER_BY_VALUE: u32 = 2;
-}
+// The operands that are read, as words, so that patterns can match them.
+const CAPABILITY_FLOAT64: u32 = Capability::Float64 as u32;
+const MODE_LOCAL_SIZE: u32 = ExecutionMode::LocalSize as u32;
+const MODE_SUBGROUP_SIZE: u32 = ExecutionMode::SubgroupSize as u32;
+const STORAGE_WORKGROUP: u32 = StorageClass::Workgroup as u32;
+const DECORATION_SPEC_ID: u32 = Decoration::SpecId as u32;
+const DECORATION_PACKED: u32 = Decoration::CPacked as u32;
+const DECORATION_PARAMETER: u32 = Decoration::FuncParamAttr as u32;
+const PARAMETER_BY_VALUE: u32 = FunctionParameterAttribute::ByVal as u32;
 
 type Id = u32;
 type Result<T> = std::result::Result<T, String>;
@@ -120,7 +95,7 @@ impl Module {
     pub fn parse(bytes: &[u8], specialise: impl Fn(u32, usize) -> Option<u64>) -> Result<Self> {
         let (words, rest) = bytes.as_chunks();
         let mut words: Vec<u32> = words.iter().copied().map(u32::from_le_bytes).collect();
-        if !rest.is_empty() || words.len() < 5 || words[0] != MAGIC {
+        if !rest.is_empty() || words.len() < 5 || words[0] != MAGIC_NUMBER {
             return Err("this is not a SPIR-V module".into());
         }
         let [_, minor, major, _] = words[1].to_le_bytes();
@@ -137,7 +112,8 @@ impl Module {
                 return Err("the module is cut short, or has an instruction of length 0".into());
             };
             reader.specialise(instruction, &specialise);
-            reader.read(instruction[0] & 0xffff, &instruction[1..])?;
+            // An unknown instruction may still name a variable in its operands.
+            reader.read(opcode(instruction[0]).unwrap_or(Op::Nop), &instruction[1..])?;
             rest = after;
         }
         let kernels = reader.entry_points.iter().map(|(id, name)| reader.kernel(*id, name)).collect::<Result<_>>()?;
@@ -156,57 +132,54 @@ impl Reader {
     /// Rewrites a specialisation constant's default, so that the module alone says what to compile.
     fn specialise(&self, instruction: &mut [u32], specialise: impl Fn(u32, usize) -> Option<u64>) {
         let [first, type_id, id, value @ ..] = instruction else { return };
-        let opcode = *first & 0xffff;
-        if !(code::SPEC_CONSTANT_TRUE..=code::SPEC_CONSTANT).contains(&opcode) {
+        let Some(opcode @ (Op::SpecConstantTrue | Op::SpecConstantFalse | Op::SpecConstant)) = opcode(*first) else {
             return;
-        }
+        };
         let (Some(&spec_id), Some(scalar)) = (self.spec_ids.get(id), self.types.get(type_id)) else { return };
         let Some(chosen) = specialise(spec_id, scalar.size.min(8) as usize) else { return };
-        if opcode == code::SPEC_CONSTANT {
+        if opcode == Op::SpecConstant {
             value.iter_mut().zip([chosen as u32, (chosen >> 32) as u32]).for_each(|(word, half)| *word = half);
         } else {
-            *first = *first & !0xffff | if chosen != 0 { code::SPEC_CONSTANT_TRUE } else { code::SPEC_CONSTANT_FALSE };
+            *first = *first & !0xffff | if chosen != 0 { Op::SpecConstantTrue } else { Op::SpecConstantFalse } as u32;
         }
     }
 
-    fn read(&mut self, opcode: u32, operands: &[u32]) -> Result<()> {
+    fn read(&mut self, opcode: Op, operands: &[u32]) -> Result<()> {
         match (opcode, operands) {
-            (code::CAPABILITY, [code::CAPABILITY_FLOAT64]) => self.uses_fp64 = true,
-            (code::ENTRY_POINT, [_, id, name @ ..]) => {
+            (Op::Capability, [CAPABILITY_FLOAT64]) => self.uses_fp64 = true,
+            (Op::EntryPoint, [_, id, name @ ..]) => {
                 let name = name.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
                 let name = String::from_utf8(name).map_err(|_| "a kernel's name is not UTF-8")?;
                 self.entry_points.push((*id, CString::new(name).unwrap_or_default()));
             }
-            (code::EXECUTION_MODE, &[id, code::MODE_LOCAL_SIZE, x, y, z]) => _ = self.group_sizes.insert(id, [x, y, z]),
-            (code::EXECUTION_MODE, &[id, code::MODE_SUBGROUP_SIZE, size]) => _ = self.sub_group_sizes.insert(id, size),
-            (code::DECORATE, &[id, code::DECORATION_SPEC_ID, spec_id]) => _ = self.spec_ids.insert(id, spec_id),
-            (code::DECORATE, &[id, code::DECORATION_PACKED]) => _ = self.packed.insert(id),
-            (code::DECORATE, &[id, code::DECORATION_PARAMETER, code::PARAMETER_BY_VALUE]) => {
-                _ = self.by_value.insert(id)
-            }
-            (code::GROUP_DECORATE, [group, targets @ ..]) => {
+            (Op::ExecutionMode, &[id, MODE_LOCAL_SIZE, x, y, z]) => _ = self.group_sizes.insert(id, [x, y, z]),
+            (Op::ExecutionMode, &[id, MODE_SUBGROUP_SIZE, size]) => _ = self.sub_group_sizes.insert(id, size),
+            (Op::Decorate, &[id, DECORATION_SPEC_ID, spec_id]) => _ = self.spec_ids.insert(id, spec_id),
+            (Op::Decorate, &[id, DECORATION_PACKED]) => _ = self.packed.insert(id),
+            (Op::Decorate, &[id, DECORATION_PARAMETER, PARAMETER_BY_VALUE]) => _ = self.by_value.insert(id),
+            (Op::GroupDecorate, [group, targets @ ..]) => {
                 for set in [&mut self.packed, &mut self.by_value].into_iter().filter(|set| set.contains(group)) {
                     set.extend(targets);
                 }
             }
-            (code::TYPE_BOOL..=code::TYPE_FORWARD_POINTER, [id, operands @ ..]) => {
+            (_, [id, operands @ ..]) if opcode.is_type() => {
                 // A type without a layout is an error only where its size matters.
                 if let Some(layout) = self.layout(opcode, *id, operands) {
                     self.types.insert(*id, layout);
                 }
             }
-            (code::CONSTANT | code::SPEC_CONSTANT | code::CONSTANT_NULL, [_, id, words @ ..]) => {
+            (Op::Constant | Op::SpecConstant | Op::ConstantNull, [_, id, words @ ..]) => {
                 self.constants.insert(*id, words.iter().rfold(0, |value, &word| value << 32 | u64::from(word)));
             }
-            (code::SPEC_CONSTANT_OP, [_, id, _, operands @ ..]) => {
+            (Op::SpecConstantOp, [_, id, _, operands @ ..]) => {
                 let mentions = self.mentioned(operands).collect();
                 self.nodes.insert(*id, Node { mentions, ..Node::default() });
             }
-            (code::VARIABLE, &[pointer, id, storage, ..]) if storage == code::STORAGE_WORKGROUP => {
+            (Op::Variable, &[pointer, id, storage, ..]) if storage == STORAGE_WORKGROUP => {
                 self.local_variables.insert(id, self.target(pointer)?);
             }
-            (code::FUNCTION, [_, id, ..]) => self.function = Some((*id, Node::default())),
-            (code::FUNCTION_END, _) => self.nodes.extend(self.function.take()),
+            (Op::Function, [_, id, ..]) => self.function = Some((*id, Node::default())),
+            (Op::FunctionEnd, _) => self.nodes.extend(self.function.take()),
             _ => {
                 if let Some((id, mut function)) = self.function.take() {
                     self.read_body(&mut function, opcode, operands);
@@ -217,11 +190,11 @@ impl Reader {
         Ok(())
     }
 
-    fn read_body(&self, function: &mut Node, opcode: u32, operands: &[u32]) {
+    fn read_body(&self, function: &mut Node, opcode: Op, operands: &[u32]) {
         match (opcode, operands) {
-            (code::FUNCTION_PARAMETER, &[type_id, id]) => function.parameters.push((type_id, id)),
-            (code::FUNCTION_CALL, &[_, _, callee, ..]) => function.callees.push(callee),
-            (code::VARIABLE, &[pointer, ..]) => {
+            (Op::FunctionParameter, &[type_id, id]) => function.parameters.push((type_id, id)),
+            (Op::FunctionCall, &[_, _, callee, ..]) => function.callees.push(callee),
+            (Op::Variable, &[pointer, ..]) => {
                 let size = self.target(pointer).map_or(0, |target| target.size);
                 function.private_bytes = function.private_bytes.saturating_add(size);
             }
@@ -240,20 +213,20 @@ impl Reader {
     }
 
     /// OpenCL's layout rules.
-    fn layout(&self, opcode: u32, id: Id, operands: &[u32]) -> Option<Type> {
+    fn layout(&self, opcode: Op, id: Id, operands: &[u32]) -> Option<Type> {
         let plain = |size: u64, align: u64| Some(Type { size, align: align.max(1), pointer: None });
         match (opcode, operands) {
-            (code::TYPE_BOOL, _) => plain(1, 1),
-            (code::TYPE_INT | code::TYPE_FLOAT, &[bits, ..]) => plain(bits.div_ceil(8).into(), bits.div_ceil(8).into()),
-            (code::TYPE_VECTOR, [element, count]) => {
+            (Op::TypeBool, _) => plain(1, 1),
+            (Op::TypeInt | Op::TypeFloat, &[bits, ..]) => plain(bits.div_ceil(8).into(), bits.div_ceil(8).into()),
+            (Op::TypeVector, [element, count]) => {
                 let size = self.types.get(element)?.size.checked_mul(u64::from(*count).next_power_of_two())?;
                 plain(size, size)
             }
-            (code::TYPE_ARRAY, [element, length]) => {
+            (Op::TypeArray, [element, length]) => {
                 let element = self.types.get(element)?;
                 plain(element.size.checked_mul(*self.constants.get(length)?)?, element.align)
             }
-            (code::TYPE_STRUCT, members) => {
+            (Op::TypeStruct, members) => {
                 let (mut size, mut align) = (0u64, 1);
                 for member in members {
                     let member = self.types.get(member)?;
@@ -263,10 +236,8 @@ impl Reader {
                 }
                 plain(size.checked_next_multiple_of(align)?, align)
             }
-            (code::TYPE_POINTER, &[storage, target]) => {
-                Some(Type { size: 8, align: 8, pointer: Some((storage, target)) })
-            }
-            (code::TYPE_FORWARD_POINTER, _) => plain(8, 8),
+            (Op::TypePointer, &[storage, target]) => Some(Type { size: 8, align: 8, pointer: Some((storage, target)) }),
+            (Op::TypeForwardPointer, _) => plain(8, 8),
             _ => None,
         }
     }
@@ -287,7 +258,7 @@ impl Reader {
             let declared = self.sized(type_id)?;
             let (kind, size) = match declared.pointer {
                 Some(_) if self.by_value.contains(&id) => (ParameterKind::Value, self.target(type_id)?.size),
-                Some((code::STORAGE_WORKGROUP, _)) => (ParameterKind::LocalPointer, 8),
+                Some((STORAGE_WORKGROUP, _)) => (ParameterKind::LocalPointer, 8),
                 Some(_) => (ParameterKind::Pointer, 8),
                 None => (ParameterKind::Value, declared.size),
             };

@@ -3,17 +3,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-const TYPE_POINTER: u32 = 32;
-const LOAD: u32 = 61;
-const CONVERT_U_TO_PTR: u32 = 120;
-const MEMORY_BARRIER: u32 = 225;
-const LABEL: u32 = 248;
-const BRANCH: u32 = 249;
-const BRANCH_CONDITIONAL: u32 = 250;
+use hipze_code_object::module::opcode;
+use spirv::{MemoryAccess, Op, StorageClass};
 
-const STORAGE_GLOBAL: u32 = 5;
-const STORAGE_GENERIC: u32 = 8;
-const ACCESS_VOLATILE: u32 = 1;
+const STORAGE_GLOBAL: u32 = StorageClass::CrossWorkgroup as u32;
+const STORAGE_GENERIC: u32 = StorageClass::Generic as u32;
 
 #[derive(Default)]
 pub struct Findings {
@@ -35,35 +29,37 @@ impl Findings {
         let (mut labels, mut last_cached_load, mut is_fenced) = (HashMap::new(), 0, false);
         let mut place = 5;
         while let Some(&first) = words.get(place) {
-            let (opcode, end) = (first & 0xffff, place + (first >> 16) as usize);
+            let (opcode, end) = (opcode(first).unwrap_or(Op::Nop), place + (first >> 16) as usize);
             let closes_cached_loop = |target| labels.get(target).is_some_and(|&start| start < last_cached_load);
             let operands = &words[place + 1..end];
             match (opcode, operands) {
-                (TYPE_POINTER, &[id, STORAGE_GLOBAL | STORAGE_GENERIC, _]) => _ = global_types.insert(id),
-                (LOAD, [_, id, pointer, access @ ..]) => {
+                (Op::TypePointer, &[id, STORAGE_GLOBAL | STORAGE_GENERIC, _]) => _ = global_types.insert(id),
+                (Op::Load, [_, id, pointer, access @ ..]) => {
                     loaded.extend(converted.contains(pointer).then_some(*id));
-                    let is_volatile = access.first().is_some_and(|flags| flags & ACCESS_VOLATILE != 0);
+                    let is_volatile = access
+                        .first()
+                        .is_some_and(|flags| MemoryAccess::from_bits_retain(*flags).contains(MemoryAccess::VOLATILE));
                     if is_volatile && !is_fenced && global_pointers.contains(pointer) {
                         last_cached_load = place;
                     }
                 }
-                (CONVERT_U_TO_PTR, [_, id, address]) => {
+                (Op::ConvertUToPtr, [_, id, address]) => {
                     converted.insert(*id);
                     findings.follows_loaded_pointer |= loaded.contains(address);
                 }
-                (MEMORY_BARRIER, _) => is_fenced = true,
-                (LABEL, &[id]) => {
+                (Op::MemoryBarrier, _) => is_fenced = true,
+                (Op::Label, &[id]) => {
                     labels.insert(id, place);
                     is_fenced = false;
                 }
-                (BRANCH, targets) | (BRANCH_CONDITIONAL, [_, targets @ ..]) => {
+                (Op::Branch, targets) | (Op::BranchConditional, [_, targets @ ..]) => {
                     findings.has_cached_poll |= targets.iter().take(2).any(closes_cached_loop);
                 }
                 _ => {}
             }
             if let [ty, id, ..] = operands
                 && global_types.contains(ty)
-                && opcode != TYPE_POINTER
+                && opcode != Op::TypePointer
             {
                 global_pointers.insert(*id);
             }
