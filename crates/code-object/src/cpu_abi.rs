@@ -122,6 +122,11 @@ impl Processor {
         });
         *HERE
     }
+
+    /// One that is known only by its level.
+    pub fn of_level(level: u8) -> Self {
+        Self { model_and_features: [0; 6], level }
+    }
 }
 
 /// How a sub-group's lanes lie in the group. A kernel is compiled for each shape that it is launched with, because

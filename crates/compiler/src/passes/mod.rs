@@ -71,9 +71,9 @@ pub struct Unit {
     stack_bytes: Option<u64>,
 }
 
-type Pass = fn(&mut Unit) -> Result<()>;
+pub type Pass = fn(&mut Unit) -> Result<()>;
 
-const PASSES: &[(&str, Pass)] = &[
+pub const PASSES: &[(&str, Pass)] = &[
     ("prepare", prepare::run),
     ("subnormals", subnormals::mark),
     ("printf", printf::run),
@@ -120,20 +120,28 @@ const PASSES: &[(&str, Pass)] = &[
 
 /// Runs all passes.
 pub fn reduce(module: Module) -> Result<Unit> {
-    run(module, None)
+    run(module, None, PASSES)
+}
+
+/// Runs `prepare`, which finds the kernels, and then only these passes.
+pub fn run_named(module: Module, names: &[String]) -> Result<Unit> {
+    let find = |name| PASSES.iter().copied().find(|pass| pass.0 == name).with_context(|| format!("no pass {name}"));
+    let names = ["prepare"].into_iter().chain(names.iter().map(String::as_str));
+    let unit = run(module, None, &names.map(find).collect::<Result<Vec<_>>>()?)?;
+    unit.module.verify().map(|()| unit)
 }
 
 /// Runs all passes on a kernel that was machine code, whose way of launch the runtime has settled already.
 pub fn reduce_translated(module: Module, kernel: Kernel) -> Result<Unit> {
-    run(module, Some(kernel))
+    run(module, Some(kernel), PASSES)
 }
 
-fn run(module: Module, mut settled: Option<Kernel>) -> Result<Unit> {
+fn run(module: Module, mut settled: Option<Kernel>, passes: &[(&str, Pass)]) -> Result<Unit> {
     optimise::set_llvm_options();
     let machine = Machine::new(Target::Spirv)?;
     let mut unit = Unit { module, manifest: Manifest::default(), machine, optimise: true, stack_bytes: None };
     dump::after("input", &unit.module)?;
-    for (name, pass) in PASSES {
+    for (name, pass) in passes {
         pass(&mut unit)?;
         // The first pass has described the one parameter that holds all arguments.
         if let Some((kernel, described)) = settled.take().zip(unit.manifest.kernels.first_mut()) {
