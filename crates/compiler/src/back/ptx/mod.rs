@@ -4,6 +4,7 @@
 //! dynamic shared memory. [`ptx_abi`] has the rest.
 
 mod alignment;
+mod atomics;
 mod builtins;
 mod long_grid;
 mod masks;
@@ -57,6 +58,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     builtins::lower_conversions(&module);
     builtins::lower_sub_group_operations(&module)?;
     alignment::test_at_run_time(&module);
+    atomics::keep_ordering_and_scope(&module);
     dump::after("masks", &module)?;
     module.verify()?;
     let ptx = String::from_utf8(machine.emit(&module, Output::Assembly)?)?;
