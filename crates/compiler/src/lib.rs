@@ -2,11 +2,11 @@
 
 pub mod adapt;
 pub mod back;
-pub mod builtin;
 pub mod divergence;
 pub mod dump;
 pub mod front;
 pub mod ir;
 pub mod job;
 pub mod passes;
+pub mod primitive;
 pub mod split;

@@ -5,8 +5,12 @@ use std::rc::Rc;
 
 use super::{Divergence, Model};
 use crate::{
-    builtin::{Builtin, space},
-    ir::{Opcode, Opcode::*, Type, Value},
+    ir::{
+        DeviceSpace,
+        Opcode::{self, *},
+        Type, Value,
+    },
+    primitive::Primitive,
 };
 
 /// The fewest lanes that share a base.
@@ -168,15 +172,15 @@ impl Divergence {
     fn form(&self, instruction: Value) -> Option<(Form, Rule)> {
         let opcode = instruction.opcode()?;
         let collective = Some((Form::uniform(self.width, 0), Rule::Collective));
-        match Builtin::called_by(instruction) {
-            Some(Builtin::Lane) => {
+        match Primitive::of(instruction) {
+            Some(Primitive::Lane) => {
                 return Some((
                     Form { offsets: (0..self.width.into()).collect(), ..Form::uniform(self.width, 64) },
                     Rule::Constant,
                 ));
             }
-            Some(Builtin::Ballot | Builtin::First) => return collective,
-            Some(Builtin::Shuffle) => return collective.filter(|_| self.is_uniform(instruction.operand(1))),
+            Some(Primitive::Ballot | Primitive::FirstLane) => return collective,
+            Some(Primitive::Shuffle) => return collective.filter(|_| self.is_uniform(instruction.operand(1))),
             _ => {}
         }
         if self.model == Model::Hardware && differs_in_hardware(instruction) {
@@ -230,7 +234,7 @@ fn differs_in_hardware(instruction: Value) -> bool {
             let is_argument = |pointer: Value| {
                 std::iter::successors(Some(pointer), |step| step.is(LLVMGetElementPtr).then(|| step.operand(0)))
                     .any(Value::is_parameter)
-                    && pointer.ty().address_space() == space::GENERIC
+                    && pointer.ty().device_space() == DeviceSpace::GENERIC
             };
             !instruction.has_metadata("invariant.load") && !is_argument(instruction.operand(0))
         }

@@ -8,9 +8,9 @@ use anyhow::Result;
 use super::spirv;
 use crate::{
     back,
-    builtin::scope,
-    ir::{Builder, Module, Type, Value},
-    passes::{self, FUNCTION_CONVENTION, space},
+    front::spirv::scope,
+    ir::{Builder, FUNCTION_CONVENTION, Module, SpirSpace, Type, Value},
+    passes,
 };
 
 /// The most that one call adds to a `printf`.
@@ -61,7 +61,8 @@ fn begin_messages(module: &Module) {
         for (call, is_error) in begins {
             let builder = Builder::before(call);
             let memory = *shared.get_or_insert_with(|| builder.alloca(Type::i64().array(1 + items)));
-            let arguments = [builder.address_space_cast(memory, Type::pointer(space::GENERIC)), Value::bool(is_error)];
+            let arguments =
+                [builder.address_space_cast(memory, Type::pointer(SpirSpace::GENERIC)), Value::bool(is_error)];
             call.replace(builder.call_named("__hipze_begin_message", Type::i64(), &arguments));
         }
     }

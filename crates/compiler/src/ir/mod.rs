@@ -12,6 +12,7 @@ macro_rules! llvm {
     };
 }
 
+mod address_space;
 mod block;
 mod builder;
 mod cfg;
@@ -28,6 +29,7 @@ mod value;
 
 use std::ffi::{CStr, CString, c_char};
 
+pub use address_space::{AddressSpace, DeviceSpace, SpirSpace};
 pub use block::Block;
 pub use builder::Builder;
 pub use cfg::{Cfg, Loop};
@@ -44,6 +46,10 @@ pub use machine::{Machine, Output, Target, set_options};
 pub use module::{Layout, Module};
 pub use types::Type;
 pub use value::Value;
+
+/// LLVM's calling conventions for SPIR.
+pub const FUNCTION_CONVENTION: u32 = 75;
+pub const KERNEL_CONVENTION: u32 = 76;
 
 /// Converts an argument for [`llvm!`].
 pub trait Raw<T> {

@@ -8,7 +8,7 @@ use llvm_sys::{
     transforms::pass_builder::*,
 };
 
-use super::{Machine, Type, Value, bytes, c_string, chain, context, message};
+use super::{AddressSpace, Machine, Type, Value, bytes, c_string, chain, context, message};
 
 pub struct Module(pub(super) LLVMModuleRef);
 
@@ -122,8 +122,8 @@ impl Module {
         Value(llvm!(LLVMAddFunction(self.0, &c_string(name), signature)))
     }
 
-    pub fn add_global(&self, name: &str, ty: Type, address_space: u32) -> Value {
-        Value(llvm!(LLVMAddGlobalInAddressSpace(self.0, ty, &c_string(name), address_space)))
+    pub fn add_global(&self, name: &str, ty: Type, space: impl AddressSpace) -> Value {
+        Value(llvm!(LLVMAddGlobalInAddressSpace(self.0, ty, &c_string(name), space.number())))
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use llvm_sys::{core::*, prelude::*};
 
-use super::{TypeKind, context, handle, message};
+use super::{AddressSpace, TypeKind, context, handle, message};
 
 handle!(Type(LLVMTypeRef));
 
@@ -50,8 +50,8 @@ impl Type {
         [Self::f16, Self::f32, Self::f64][bits as usize / 32]()
     }
 
-    pub fn pointer(address_space: u32) -> Self {
-        Self(llvm!(LLVMPointerTypeInContext(context(), address_space)))
+    pub fn pointer(space: impl AddressSpace) -> Self {
+        Self(llvm!(LLVMPointerTypeInContext(context(), space.number())))
     }
 
     pub fn structure(fields: &[Type], packed: bool) -> Self {
@@ -118,10 +118,6 @@ impl Type {
             LLVMVectorTypeKind => self.element().bits() * self.lanes(),
             _ => 0,
         }
-    }
-
-    pub fn address_space(self) -> u32 {
-        llvm!(LLVMGetPointerAddressSpace(self))
     }
 
     /// The element type of an array or a vector.

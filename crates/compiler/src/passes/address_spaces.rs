@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Unit, space, walk};
-use crate::ir::{AttributeSite::Parameter, Builder, Opcode, Type, Value};
+use super::{Unit, walk};
+use crate::ir::{AttributeSite::Parameter, Builder, Opcode, SpirSpace, Type, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     for (kernel, _) in unit.kernels() {
@@ -14,7 +14,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     for instruction in unit.instructions() {
         let Some(index) = walk::address_operand(instruction) else { continue };
         let address = instruction.operand(index);
-        if address.ty().address_space() == space::GENERIC && walk::base(address).ty() != address.ty() {
+        if address.ty().spir_space() == SpirSpace::GENERIC && walk::base(address).ty() != address.ty() {
             instruction.set_operand(index, without_casts(&Builder::before(instruction), address));
         }
     }
@@ -26,9 +26,9 @@ pub fn run(unit: &mut Unit) -> Result<()> {
 
 /// The host knows only global addresses, so a pointer in a kernel's arguments is one.
 fn mark_pointers_from_host(kernel: Value) {
-    let (global, generic) = (Type::pointer(space::GLOBAL), Type::pointer(space::GENERIC));
+    let (global, generic) = (Type::pointer(SpirSpace::GLOBAL), Type::pointer(SpirSpace::GENERIC));
     let is_argument = |value: Value| {
-        let is_block = |base: Value| base.is_parameter() && base.ty().address_space() == space::PRIVATE;
+        let is_block = |base: Value| base.is_parameter() && base.ty().spir_space() == SpirSpace::PRIVATE;
         value.is_parameter() || (value.is(Opcode::LLVMLoad) && is_block(walk::base(value.operand(0))))
     };
     for instruction in kernel.instructions().into_iter().filter(|instruction| instruction.ty() == generic) {
@@ -65,7 +65,7 @@ fn mark_invariant_loads(kernel: Value) {
         (0..).zip(kernel.parameters()).filter(|(index, _)| is_fixed(*index)).map(|pair| pair.1).collect();
     for load in kernel.instructions().into_iter().filter(|instruction| instruction.is(Opcode::LLVMLoad)) {
         let address = load.operand(0);
-        if address.ty().address_space() != space::GLOBAL || load.is_volatile() || load.is_atomic() {
+        if address.ty().spir_space() != SpirSpace::GLOBAL || load.is_volatile() || load.is_atomic() {
             continue;
         }
         let is_invariant =

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Unit, space, walk};
-use crate::ir::{AtomicOp::*, Builder, Opcode, Ordering, Type, Value};
+use super::{Unit, walk};
+use crate::ir::{AtomicOp::*, Builder, Opcode, Ordering, SpirSpace, Type, Value};
 
 /// The names of LLVM's synchronisation scopes, narrowest first.
 pub const SCOPES: [&str; 5] = ["singlethread", "subgroup", "workgroup", "device", ""];
@@ -34,7 +34,7 @@ fn lower(atomic: Value) {
     let result = match atomic.opcode() {
         // The verifier refuses these.
         _ if bits.bits() > 64 => return,
-        _ if address.ty().address_space() == space::PRIVATE => {
+        _ if address.ty().spir_space() == SpirSpace::PRIVATE => {
             let old = builder.load(ty, address).set_align(atomic.align());
             builder.store(updated(&builder, atomic, old), address).set_align(atomic.align());
             outcome(&builder, atomic, old)

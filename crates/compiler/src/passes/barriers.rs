@@ -3,8 +3,11 @@
 
 use anyhow::Result;
 
-use super::{Unit, primitives::Primitive, space, walk};
-use crate::ir::{Cfg, Opcode, Value};
+use super::{Unit, walk};
+use crate::{
+    ir::{Cfg, Opcode, SpirSpace, Value},
+    primitive::Primitive,
+};
 
 /// The metadata that marks such a barrier.
 pub const SHARED_ONLY: &str = "hipze.shared_only";
@@ -42,7 +45,7 @@ fn mark(cfg: &Cfg, kind: Primitive) {
 fn may_touch_global(instruction: Value) -> bool {
     match walk::address(instruction) {
         Some(_) if instruction.has_metadata("invariant.load") => false,
-        Some(address) => matches!(address.ty().address_space(), space::GLOBAL | space::GENERIC),
+        Some(address) => matches!(address.ty().spir_space(), SpirSpace::GLOBAL | SpirSpace::GENERIC),
         None => {
             instruction.is(Opcode::LLVMFence)
                 || instruction.called_function().is_some_and(|callee| !callee.is_declaration())

@@ -3,8 +3,11 @@
 use anyhow::Result;
 use hipze_code_object::convention::{Rows, WARP_SIZE};
 
-use super::{Unit, primitives::Primitive};
-use crate::ir::{Builder, Value};
+use super::Unit;
+use crate::{
+    ir::{Builder, Value},
+    primitive::Primitive,
+};
 
 type Axes = [Value; 3];
 

@@ -6,8 +6,11 @@ use hipze_code_object::{
     manifest::{Hidden, HiddenArgument, Kernel},
 };
 
-use super::{KERNEL_CONVENTION, Unit, primitives::Primitive, space, walk};
-use crate::ir::{AttributeSite::Parameter, Builder, Module, Type, Value};
+use super::{Unit, walk};
+use crate::{
+    ir::{AttributeSite::Parameter, Builder, KERNEL_CONVENTION, Module, SpirSpace, Type, Value},
+    primitive::Primitive,
+};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     for kernel in &mut unit.manifest.kernels {
@@ -36,7 +39,7 @@ fn hidden_kind(instruction: Value) -> Option<Hidden> {
 }
 
 fn is_dynamic_shared(variable: Value) -> bool {
-    variable.ty().address_space() == space::SHARED && variable.is_declaration()
+    variable.ty().spir_space() == SpirSpace::SHARED && variable.is_declaration()
 }
 
 fn lay_out_block(function: Value, kernel: &mut Kernel) {
@@ -55,8 +58,8 @@ fn lay_out_block(function: Value, kernel: &mut Kernel) {
 }
 
 fn rewrite(module: &Module, old: Value, kernel: &Kernel) {
-    let mut parameters = vec![Type::pointer(space::PRIVATE)];
-    parameters.extend(kernel.dynamic_shared.then(|| Type::pointer(space::SHARED)));
+    let mut parameters = vec![Type::pointer(SpirSpace::PRIVATE)];
+    parameters.extend(kernel.dynamic_shared.then(|| Type::pointer(SpirSpace::SHARED)));
     old.set_name("");
     let new = module.add_function(&kernel.name, Type::function(Type::void(), &parameters, false));
     let words = Type::i64().array(if kernel.spilled { 1 } else { u64::from(kernel.block_bytes / 8) });
@@ -68,7 +71,7 @@ fn rewrite(module: &Module, old: Value, kernel: &Kernel) {
     let instructions = new.instructions();
     let builder = Builder::at_start(new.entry());
     let block = new.parameter(0);
-    let block = if kernel.spilled { builder.load(Type::pointer(space::GLOBAL), block) } else { block };
+    let block = if kernel.spilled { builder.load(Type::pointer(SpirSpace::GLOBAL), block) } else { block };
     let field = |offset: u32| builder.offset(block, Value::i64(offset.into())).set_in_bounds(true);
     let align_at = |offset: u32| 1 << offset.trailing_zeros().min(3);
     let read = |ty: Type, offset: u32| builder.load(ty, field(offset)).set_align(align_at(offset));

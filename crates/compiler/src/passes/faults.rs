@@ -5,8 +5,11 @@ use std::mem::offset_of;
 use anyhow::Result;
 use hipze_code_object::convention::{RecordStatus, Table};
 
-use super::{Unit, primitives::Primitive, space};
-use crate::ir::{Builder, Type, Value};
+use super::Unit;
+use crate::{
+    ir::{Builder, SpirSpace, Type, Value},
+    primitive::Primitive,
+};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     for (kernel, _) in unit.kernels() {
@@ -16,7 +19,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
             let builder = Builder::at_end(block);
             let field = |base, offset: usize| builder.offset(base, Value::i64(offset as u64));
             let table = Primitive::Segment.call(&builder, &[]);
-            let status = builder.load(Type::pointer(space::GLOBAL), field(table, offset_of!(Table, record_status)));
+            let status = builder.load(Type::pointer(SpirSpace::GLOBAL), field(table, offset_of!(Table, record_status)));
             let code = builder.zext(call.operand(0), Type::i64());
             builder.store(code, field(status, offset_of!(RecordStatus, fault))).set_volatile(true);
             builder.ret(None);

@@ -3,8 +3,11 @@
 use anyhow::Result;
 use hipze_code_object::convention::Fault;
 
-use super::{Unit, is_kernel, primitives};
-use crate::ir::{Builder, Opcode, Type, Value};
+use super::{Unit, is_kernel};
+use crate::{
+    ir::{Builder, Opcode, Type, Value},
+    primitive::fault,
+};
 
 /// Pointers to members use the low bit to mark virtual functions.
 const ID_STEP: u64 = 16;
@@ -47,7 +50,7 @@ fn dispatch<'a>(call: Value, targets: impl Iterator<Item = &'a (Value, Value)>) 
         cases.push((id, block));
     }
     let unknown = head.append_after("");
-    primitives::fault(&Builder::at_end(unknown), Fault::BadFunctionPointer);
+    fault(&Builder::at_end(unknown), Fault::BadFunctionPointer);
     let builder = Builder::at_end(head);
     builder.switch(builder.ptr_to_int(call.callee(), Type::i32()), unknown, &cases);
     if !call.ty().is_void() && !results.is_empty() {

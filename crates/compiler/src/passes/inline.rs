@@ -5,8 +5,11 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::{Unit, is_kernel, library, primitives::Primitive, types, walk};
-use crate::ir::{AttributeSite::Function, Opcode, Value};
+use super::{Unit, is_kernel, library, types, walk};
+use crate::{
+    ir::{AttributeSite::Function, Opcode, Value},
+    primitive::Primitive,
+};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     let helpers = unit.module.definitions().into_iter().filter(|&function| !is_kernel(function));

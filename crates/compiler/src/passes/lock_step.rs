@@ -8,8 +8,11 @@ use std::{collections::HashSet, hash::Hash};
 
 use anyhow::Result;
 
-use super::{Unit, primitives::Primitive, space, waiting, walk};
-use crate::ir::{Builder, Cfg, Opcode, Value};
+use super::{Unit, waiting, walk};
+use crate::{
+    ir::{Builder, Cfg, Opcode, SpirSpace, Value},
+    primitive::Primitive,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Step {
@@ -54,10 +57,10 @@ impl Access {
     fn of(instruction: Value, has_shared: bool) -> Option<Self> {
         let address = walk::address(instruction)?;
         let (volatile, atomic) = (instruction.is_volatile(), instruction.is_atomic());
-        let matters = match address.ty().address_space() {
-            space::SHARED => true,
-            space::GENERIC => has_shared || volatile,
-            space::GLOBAL => volatile,
+        let matters = match address.ty().spir_space() {
+            SpirSpace::SHARED => true,
+            SpirSpace::GENERIC => has_shared || volatile,
+            SpirSpace::GLOBAL => volatile,
             _ => false,
         };
         // All declarations of dynamic shared memory name the same bytes.
@@ -83,7 +86,7 @@ impl Access {
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     for (function, kernel) in unit.kernels() {
-        let is_shared = |variable: &Value| variable.ty().address_space() == space::SHARED;
+        let is_shared = |variable: &Value| variable.ty().spir_space() == SpirSpace::SHARED;
         let has_shared = walk::variables_of(function).iter().any(is_shared);
         let needs_warps = |instruction: Value| match walk::address(instruction) {
             Some(address) => instruction.is_volatile() && !waiting::is_private(address),

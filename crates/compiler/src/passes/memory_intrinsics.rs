@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Unit, space, walk};
-use crate::ir::{AttributeSite::Parameter, Builder, Type, Value};
+use super::{Unit, walk};
+use crate::ir::{AttributeSite::Parameter, Builder, SpirSpace, Type, Value};
 
 /// More accesses than this become a loop.
 const MAX_UNROLLED: u64 = 16;
@@ -27,7 +27,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         let align = |index| call.attribute_number(Parameter(index), "align").unwrap_or(1);
         let align = if from.ty().is_pointer() { align(0).min(align(1)) } else { align(0) };
         // Devices keep private arrays in registers more readily when no access spans elements.
-        let is_private = |value: Value| value.ty() == Type::pointer(space::PRIVATE);
+        let is_private = |value: Value| value.ty() == Type::pointer(SpirSpace::PRIVATE);
         let align = align.min(if is_private(to) || is_private(from) { 4 } else { 16 });
         Transfer { to, from, align, volatile: !call.operand(3).is_zero() }.expand(call, may_overlap);
         call.erase();
@@ -43,7 +43,8 @@ impl Transfer {
             Some(bytes) if bytes / self.align <= MAX_UNROLLED => self.unrolled(&builder, 0, bytes),
             _ if may_overlap => {
                 let address = |pointer| {
-                    builder.ptr_to_int(builder.address_space_cast(pointer, Type::pointer(space::GENERIC)), Type::i64())
+                    builder
+                        .ptr_to_int(builder.address_space_cast(pointer, Type::pointer(SpirSpace::GENERIC)), Type::i64())
                 };
                 let backwards = builder.ugt(address(self.to), address(self.from));
                 self.repeat(call, Value::i64(0), length, 1, Some(backwards));

@@ -44,21 +44,8 @@ use hipze_code_object::{
 pub use self::prepare::DATA_LAYOUT;
 use crate::{
     dump,
-    ir::{Machine, Module, Target, Value},
+    ir::{KERNEL_CONVENTION, Machine, Module, Target, Value},
 };
-
-/// LLVM's numbers for SPIR-V's storage classes.
-pub mod space {
-    pub const PRIVATE: u32 = 0;
-    pub const GLOBAL: u32 = 1;
-    pub const CONSTANT: u32 = 2;
-    pub const SHARED: u32 = 3;
-    pub const GENERIC: u32 = 4;
-}
-
-/// LLVM's calling conventions for SPIR.
-pub const FUNCTION_CONVENTION: u32 = 75;
-pub const KERNEL_CONVENTION: u32 = 76;
 
 /// A module on its way through the passes, and what they have found out about it.
 pub struct Unit {

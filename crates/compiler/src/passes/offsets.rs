@@ -3,14 +3,14 @@
 
 use anyhow::Result;
 
-use super::{Unit, space, walk};
-use crate::ir::{Builder, Cfg, Layout, Opcode::*, Type, Value};
+use super::{Unit, walk};
+use crate::ir::{Builder, Cfg, Layout, Opcode::*, SpirSpace, Type, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     let layout = unit.module.layout();
     for (kernel, _) in unit.kernels() {
         let mut steps: Vec<_> = Cfg::new(kernel).blocks.into_iter().flat_map(|block| block.instructions()).collect();
-        steps.retain(|&step| step.is(LLVMGetElementPtr) && step.ty() == Type::pointer(space::SHARED));
+        steps.retain(|&step| step.is(LLVMGetElementPtr) && step.ty() == Type::pointer(SpirSpace::SHARED));
         steps.into_iter().for_each(|step| reorder(step, layout));
     }
     Ok(())

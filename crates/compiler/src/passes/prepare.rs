@@ -5,8 +5,10 @@ use std::collections::HashSet;
 use anyhow::{Context, Result, ensure};
 use hipze_code_object::manifest::{Argument, Kernel};
 
-use super::{FUNCTION_CONVENTION, KERNEL_CONVENTION, Unit, is_kernel, source_name, space, walk};
-use crate::ir::{AttributeSite::*, Builder, Layout, Linkage, Opcode, Type, Value};
+use super::{Unit, is_kernel, source_name, walk};
+use crate::ir::{
+    AttributeSite::*, Builder, FUNCTION_CONVENTION, KERNEL_CONVENTION, Layout, Linkage, Opcode, SpirSpace, Type, Value,
+};
 
 /// Clang's layout for the target, but without 8 and 16 bits as native widths, which they are on no GPU.
 pub const DATA_LAYOUT: &str =
@@ -125,11 +127,12 @@ fn describe(function: Value, layout: Layout) -> Result<Kernel> {
 /// Clang makes a kernel's global pointer generic by storing it as the one and loading it as the other, which would
 /// leave integer conversions that hide where it came from.
 fn cast_pointer_parameters(kernel: Value) {
-    for parameter in kernel.parameters().into_iter().filter(|parameter| parameter.ty() == Type::pointer(space::GLOBAL))
+    for parameter in
+        kernel.parameters().into_iter().filter(|parameter| parameter.ty() == Type::pointer(SpirSpace::GLOBAL))
     {
         for store in parameter.users().into_iter().filter(|user| user.is(Opcode::LLVMStore)) {
             let slot = walk::base(store.operand(1));
-            let generic = Type::pointer(space::GENERIC);
+            let generic = Type::pointer(SpirSpace::GENERIC);
             if store.operand(0) == parameter && slot.is(Opcode::LLVMAlloca) && slot.allocated_type().is_pointer() {
                 store.set_operand(0, Builder::before(store).address_space_cast(parameter, generic));
             }

@@ -1,115 +1,20 @@
-//! The functions that the compiler itself implements. `primitives.h` and the library's `table.h` declare them to the
-//! source. As a pass, tells the optimiser what it may assume of them.
+//! Calls of the device library and of OpenCL's instructions. As a pass, tells the optimiser what it may assume of those
+//! and of the primitives.
 
 use anyhow::Result;
-use hipze_code_object::convention::{Fault, MAX_BLOCK_THREADS, WARP_SIZE};
+use hipze_code_object::convention::Fault;
 
-use super::{FUNCTION_CONVENTION, Unit, space, subnormals};
-use crate::ir::{AttributeSite, Builder, Module, Ordering, Type, Value};
-
-const PREFIX: &str = "__hipze_";
-
-macro_rules! primitives {
-    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Primitive {
-            $($(#[$doc])* $variant,)*
-        }
-
-        const NAMES: &[(Primitive, &str)] = &[$((Primitive::$variant, $name),)*];
-    };
-}
-
-primitives! {
-    // Passes remove these.
-    ThreadIdx = "thread_idx",
-    BlockDim = "block_dim",
-    Lane = "lane",
-    DynamicShared = "dynamic_shared",
-    DynamicSharedBytes = "dynamic_shared_bytes",
-    StaticSharedBytes = "static_shared_bytes",
-    IsShared = "is_shared",
-    IsPrivate = "is_private",
-    Segment = "segment",
-    RecordTable = "record_table",
-    HeapTable = "heap_table",
-    GridState = "grid_state",
-    Fault = "fault",
-    /// One axis of `Hidden::BlockDim`.
-    HiddenBlockDim = "hidden_block_dim",
-
-    // The back end takes these. Axes are constants by then.
-    LocalId = "local_id",
-    LocalSize = "local_size",
-    BlockIdx = "block_idx",
-    GridDim = "grid_dim",
-    /// The specialisation constant that holds `Rows`.
-    Rows = "rows",
-    /// The specialisation constant that holds what each stack for recursion gains.
-    ExtraStackWords = "extra_stack_words",
-    Barrier = "barrier",
-    WarpBarrier = "warp_barrier",
-    Shuffle = "shuffle",
-    FirstLane = "first_lane",
-    Ballot = "ballot",
-    Clock = "clock",
-}
-
-impl Primitive {
-    /// The primitive that an instruction calls.
-    pub fn of(instruction: Value) -> Option<Self> {
-        Self::named(&instruction.called_function()?.name())
-    }
-
-    fn named(name: &str) -> Option<Self> {
-        let name = name.strip_prefix(PREFIX)?;
-        NAMES.iter().find(|(_, known)| *known == name).map(|(primitive, _)| *primitive)
-    }
-
-    fn name(self) -> String {
-        format!("{PREFIX}{}", NAMES[self as usize].1)
-    }
-
-    /// The calls of this primitive in a function.
-    pub fn calls_in(self, function: Value) -> Vec<Value> {
-        function.instructions().into_iter().filter(|&instruction| Self::of(instruction) == Some(self)).collect()
-    }
-
-    /// Whether it needs HIP's warps: 32 lanes, in the order of the linear thread index.
-    pub fn needs_warps(self) -> bool {
-        matches!(self, Self::Lane | Self::WarpBarrier | Self::Shuffle | Self::FirstLane | Self::Ballot)
-    }
-
-    fn is_constant(self) -> bool {
-        use Primitive::*;
-        !matches!(self, Fault | Barrier | WarpBarrier | Shuffle | FirstLane | Ballot | Clock)
-    }
-
-    /// Calls a primitive that a pass may introduce.
-    pub fn call(self, builder: &Builder, arguments: &[Value]) -> Value {
-        let result = match self {
-            Self::Fault | Self::WarpBarrier => Type::void(),
-            Self::Segment | Self::RecordTable | Self::GridState => Type::pointer(space::GLOBAL),
-            Self::Clock => Type::i64(),
-            _ => Type::i32(),
-        };
-        let call = call_library(builder, &self.name(), result, arguments);
-        describe(call.callee());
-        call
-    }
-}
+use super::{Unit, subnormals};
+use crate::{
+    ir::{AttributeSite, Builder, FUNCTION_CONVENTION, Module, Ordering, Type, Value},
+    primitive::{Effects, PREFIX, Primitive},
+};
 
 /// Calls a function that has the device library's convention.
 pub fn call_library(builder: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
     let call = builder.call_named(name, result, arguments);
     call.callee().set_convention(FUNCTION_CONVENTION);
     call.set_convention(FUNCTION_CONVENTION)
-}
-
-/// Ends the current block by reporting a fault.
-pub fn fault(builder: &Builder, fault: Fault) {
-    Primitive::Fault.call(builder, &[Value::i32(fault as u32)]);
-    builder.unreachable();
 }
 
 /// Calls an instruction of OpenCL.std whose result has the type of its first argument.
@@ -159,35 +64,13 @@ pub fn is_known(function: &str) -> bool {
         || conversion(function).is_some()
 }
 
-/// The value of LLVM's `memory` attribute for a function that touches none, only its arguments', or only memory that
-/// the module cannot name.
-const NO_MEMORY: u64 = 0;
-const ARGUMENT_MEMORY: u64 = 0b11;
-const HIDDEN_MEMORY: u64 = 0b1100;
-
 fn describe(function: Value) {
-    let memory = |effects| function.add_attribute(AttributeSite::Function, "memory", effects);
-    let takes_pointer = function.parameters().iter().any(|parameter| parameter.ty().is_pointer());
-    let primitive = Primitive::named(&function.name());
-    function.with_attributes(&["nounwind", "nocallback"]);
-    match primitive {
-        Some(Primitive::Fault) => function.with_attributes(&["noreturn", "cold"]),
-        Some(Primitive::Barrier | Primitive::WarpBarrier) => function.with_attributes(&["convergent", "willreturn"]),
-        // The effect on hidden memory keeps two of these apart, and each where its lanes are active.
-        Some(other) if !other.is_constant() => memory(HIDDEN_MEMORY).with_attributes(&["convergent", "willreturn"]),
-        None if takes_pointer => memory(ARGUMENT_MEMORY).with_attributes(&["willreturn", "nosync"]),
-        _ => memory(NO_MEMORY).with_attributes(&["willreturn", "nosync", "speculatable"]),
-    };
-    if primitive.is_none_or(Primitive::is_constant) {
-        function.remove_attribute(AttributeSite::Function, "convergent");
-    }
-    match primitive {
-        Some(Primitive::ThreadIdx | Primitive::LocalId) => function.set_result_range(0, MAX_BLOCK_THREADS.into()),
-        Some(Primitive::BlockDim | Primitive::LocalSize) => {
-            function.set_result_range(1, u64::from(MAX_BLOCK_THREADS) + 1)
+    match Primitive::named(&function.name()) {
+        Some(primitive) => primitive.describe(function),
+        None if function.parameters().iter().any(|parameter| parameter.ty().is_pointer()) => {
+            Effects::ArgumentMemory.describe(function);
         }
-        Some(Primitive::Lane) => function.set_result_range(0, WARP_SIZE.into()),
-        _ => {}
+        None => _ = Effects::Pure.describe(function),
     }
 }
 
@@ -212,7 +95,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         describe(function);
         let primitive = Primitive::named(&function.name());
         for call in function.calls() {
-            if primitive.is_none_or(Primitive::is_constant) {
+            if primitive.is_none_or(|primitive| primitive.effects() == Effects::Pure) {
                 call.remove_attribute(AttributeSite::Function, "convergent");
             }
             // LLVM takes it that no call touches memory behind a `__restrict__` pointer, but that a fence does.

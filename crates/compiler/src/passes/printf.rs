@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Unit, primitives::call_library, space};
-use crate::ir::{Builder, Opcode, Type, Value};
+use super::{Unit, primitives::call_library};
+use crate::ir::{Builder, Opcode, SpirSpace, Type, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     let calls = |name| unit.module.calls_of(name).into_iter().filter(|call| call.callee().is_declaration());
@@ -17,7 +17,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
 }
 
 fn replace(call: Value, function: &str) {
-    let (builder, generic) = (Builder::before(call), Type::pointer(space::GENERIC));
+    let (builder, generic) = (Builder::before(call), Type::pointer(SpirSpace::GENERIC));
     let arguments = call.arguments();
     let (format, values) = (arguments[0], &arguments[1..]);
     let words = builder.alloca(Type::i64().array(values.len().max(1) as u64));

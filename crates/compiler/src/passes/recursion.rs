@@ -12,8 +12,11 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 use hipze_code_object::convention::{Fault, MAX_EXTRA_STACK_BYTES};
 
-use super::{FUNCTION_CONVENTION, Unit, primitives, primitives::Primitive, space, walk};
-use crate::ir::{AttributeSite, Block, Builder, Layout, Opcode, Type, Value};
+use super::{Unit, walk};
+use crate::{
+    ir::{AttributeSite, Block, Builder, FUNCTION_CONVENTION, Layout, Opcode, SpirSpace, Type, Value},
+    primitive::{Primitive, fault},
+};
 
 const DEFAULT_STACK_BYTES: u64 = 8192;
 /// Unless the source sets the size, the stack holds at least so many frames.
@@ -95,7 +98,7 @@ impl Machine {
             fields.extend(function.value_type().parameters());
             fields.extend(Some(function.value_type().result()).filter(|result| !result.is_void()));
         }
-        let signature = Type::function(Type::void(), &[Type::pointer(space::PRIVATE), Type::i32()], false);
+        let signature = Type::function(Type::void(), &[Type::pointer(SpirSpace::PRIVATE), Type::i32()], false);
         let function = unit.module.add_function(&format!("{}.machine", cycle[0].name()), signature).make_internal();
         function.set_convention(FUNCTION_CONVENTION).with_attributes(&["convergent", "nounwind"]);
         let builder = Builder::at_end(function.append_block(""));
@@ -211,7 +214,7 @@ impl Machine {
         let cases: Vec<_> = (1..).map(Value::i32).zip(self.states.iter().copied()).collect();
         builder.switch(builder.load(Type::i32(), self.state), done, &cases);
         Builder::at_end(done).ret(None);
-        primitives::fault(&Builder::at_end(overflow), Fault::StackOverflow);
+        fault(&Builder::at_end(overflow), Fault::StackOverflow);
 
         for (slot, offset) in framed {
             for user in slot.users() {

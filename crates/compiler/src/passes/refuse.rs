@@ -2,8 +2,8 @@
 
 use anyhow::{Result, bail};
 
-use super::{Unit, primitives, source_name, space, walk};
-use crate::ir::{Builder, Opcode, Ordering, Value};
+use super::{Unit, primitives, source_name, walk};
+use crate::ir::{Builder, Opcode, Ordering, SpirSpace, Value};
 
 const LINK_HINT: &str = "define it in this file, or compile and link with -fgpu-rdc";
 
@@ -71,7 +71,7 @@ fn problem(instruction: Value) -> Option<String> {
 fn undefined_symbol(value: Value) -> Option<String> {
     let mut problem = None;
     walk::for_each_global(value, &mut |global| {
-        if !global.is_declaration() || global.ty().address_space() == space::SHARED {
+        if !global.is_declaration() || global.ty().spir_space() == SpirSpace::SHARED {
         } else if global.is_global_variable() {
             problem = Some(format!("undefined device variable {}; {LINK_HINT}", source_name(global)));
         } else if global.intrinsic_name().is_none() && !primitives::is_known(&global.name()) {

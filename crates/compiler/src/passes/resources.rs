@@ -2,15 +2,18 @@
 
 use anyhow::Result;
 
-use super::{Unit, primitives::Primitive, recursion, space, walk};
-use crate::ir::{Opcode, Type, Value};
+use super::{Unit, recursion, walk};
+use crate::{
+    ir::{Opcode, SpirSpace, Type, Value},
+    primitive::Primitive,
+};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     let layout = unit.module.layout();
     for (function, kernel) in unit.kernels() {
         let mut shared_bytes = 0u64;
         for variable in walk::variables_of(function) {
-            if variable.ty().address_space() == space::SHARED && !variable.is_declaration() {
+            if variable.ty().spir_space() == SpirSpace::SHARED && !variable.is_declaration() {
                 let start = shared_bytes.next_multiple_of(variable.align().max(1).into());
                 shared_bytes = start + layout.size(variable.value_type());
             }
@@ -38,7 +41,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
                 }
                 Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => {
                     let may_be_host =
-                        matches!(instruction.operand(0).ty().address_space(), space::GLOBAL | space::GENERIC);
+                        matches!(instruction.operand(0).ty().spir_space(), SpirSpace::GLOBAL | SpirSpace::GENERIC);
                     // Machine code does not say which of its atomics need that scope.
                     uses.system_atomics |= !kernel.translated && may_be_host && instruction.has_scope("");
                 }

@@ -9,8 +9,11 @@ use hipze_code_object::{
     manifest::{Data, Relocation, Variable},
 };
 
-use super::{Unit, primitives::Primitive, source_name, space, walk};
-use crate::ir::{Builder, Layout, Linkage, Opcode, Value, ValueKind};
+use super::{Unit, source_name, walk};
+use crate::{
+    ir::{Builder, Layout, Linkage, Opcode, SpirSpace, Value, ValueKind},
+    primitive::Primitive,
+};
 
 /// Keeps a constant within the length of one SPIR-V instruction.
 const MAX_MODULE_CONSTANT_BYTES: u64 = 32 << 10;
@@ -24,7 +27,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     let mut offsets = HashMap::new();
     let (mut placed, mut end, mut align) = (Vec::new(), TABLE_BYTES, 256);
     for variable in unit.module.globals() {
-        let is_outside = variable.is_declaration() || variable.ty().address_space() == space::SHARED;
+        let is_outside = variable.is_declaration() || variable.ty().spir_space() == SpirSpace::SHARED;
         if is_outside || keep_in_module(unit, variable) {
             continue;
         }
@@ -85,7 +88,7 @@ fn keep_in_module(unit: &Unit, variable: Value) -> bool {
     if !Image::of(contents, layout).is_ok_and(|image| image.addresses.is_empty()) {
         return false;
     }
-    let constant = unit.module.add_global("constant", ty, space::CONSTANT).make_internal();
+    let constant = unit.module.add_global("constant", ty, SpirSpace::CONSTANT).make_internal();
     walk::redirect_loads(variable, constant.set_initializer(contents).set_read_only(true).set_align(variable.align()));
     true
 }

@@ -2,8 +2,11 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::{Unit, is_kernel, primitives, primitives::Primitive, recursion, source_name, space, types, walk};
-use crate::ir::{Opcode::*, Value, ValueKind};
+use super::{Unit, is_kernel, primitives, recursion, source_name, types, walk};
+use crate::{
+    ir::{Opcode::*, SpirSpace, Value, ValueKind},
+    primitive::{Primitive, Stage},
+};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     unit.module.verify().context("error: hipze's compiler has a fault")?;
@@ -57,16 +60,14 @@ fn is_callable(call: Value, callee: Value) -> bool {
     use Primitive::*;
     match Primitive::of(call) {
         Some(LocalId | LocalSize | BlockIdx | GridDim) => call.operand(0).as_u64().is_some_and(|axis| axis < 3),
-        Some(other) => {
-            matches!(other, Rows | ExtraStackWords | Barrier | WarpBarrier | Shuffle | FirstLane | Ballot | Clock)
-        }
+        Some(other) => other.stage() == Stage::BackEnd,
         None if callee.is_declaration() => primitives::is_known(&callee.name()),
         None => !is_kernel(callee) && call.called_type() == callee.value_type(),
     }
 }
 
 fn is_supported_cast(cast: Value) -> bool {
-    [cast, cast.operand(0)].iter().all(|pointer| pointer.ty().address_space() != space::CONSTANT)
+    [cast, cast.operand(0)].iter().all(|pointer| pointer.ty().spir_space() != SpirSpace::CONSTANT)
 }
 
 fn is_plain_constant(value: Value) -> bool {
@@ -76,7 +77,7 @@ fn is_plain_constant(value: Value) -> bool {
         Some(LLVMAddrSpaceCast) => is_supported_cast(value) && operands_are_plain(),
         Some(_) => types::is_legal(value.ty()) && operands_are_plain(),
         None if value.is_global_variable() => {
-            !value.is_declaration() && matches!(value.ty().address_space(), space::SHARED | space::CONSTANT)
+            !value.is_declaration() && matches!(value.ty().spir_space(), SpirSpace::SHARED | SpirSpace::CONSTANT)
         }
         None => !value.is_function() && operands_are_plain(),
     }

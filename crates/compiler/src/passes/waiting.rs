@@ -9,8 +9,11 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::{Unit, primitives::Primitive, space, walk};
-use crate::ir::{Builder, Cfg, Loop, Opcode::*, Ordering, Type, Value};
+use super::{Unit, walk};
+use crate::{
+    ir::{Builder, Cfg, Loop, Opcode::*, Ordering, SpirSpace, Type, Value},
+    primitive::Primitive,
+};
 
 /// The metadata that marks the fences of [`refresh`].
 const REFRESH: &str = "hipze.refresh";
@@ -132,8 +135,8 @@ impl<'a> Body<'a> {
     /// Whether memory has a say in when the loop ends, and the loop has a plain load that no barrier of its own brings up
     /// to date. That load need not decide: its value may get there through memory.
     pub fn may_miss_a_write(&self) -> bool {
-        let has_barrier = self.instructions.iter().any(|&it| Primitive::of(it) == Some(Primitive::Barrier));
-        let is_fresh = |load: Value| has_barrier && load.operand(0).ty().address_space() == space::SHARED;
+        let has_barrier = self.instructions.iter().any(|&it| Primitive::Barrier.is(it));
+        let is_fresh = |load: Value| has_barrier && load.operand(0).ty().spir_space() == SpirSpace::SHARED;
         with_callees(&self.instructions).into_iter().any(|read| is_plain_load(read) && !is_fresh(read))
             && with_callees(&self.deciders()).into_iter().any(|it| it.is(LLVMLoad) && !is_private(it.operand(0)))
     }
@@ -238,7 +241,7 @@ impl PrivateWrites {
 }
 
 pub fn is_private(pointer: Value) -> bool {
-    walk::base(pointer).ty().address_space() == space::PRIVATE
+    walk::base(pointer).ty().spir_space() == SpirSpace::PRIVATE
 }
 
 fn is_indexed(pointer: Value) -> bool {

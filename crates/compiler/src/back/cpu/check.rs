@@ -9,9 +9,9 @@ use hipze_code_object::cpu_abi::{AccessKind, Launch, Region};
 
 use super::work_item::{GROUP, LAUNCH, STATE, invariant};
 use crate::{
-    builtin::{Builtin, space},
-    ir::{Builder, Line, Module, Opcode, Type, Value},
+    ir::{Builder, DeviceSpace, Line, Module, Opcode, Type, Value},
     passes::walk,
+    primitive::Primitive,
 };
 
 /// Takes the address, the bytes, the work-item, and an index into the [`Marks`].
@@ -27,9 +27,9 @@ pub fn mark(module: &Module) -> Marks {
         for (deed, address, bytes) in accesses(module, instruction) {
             let builder = Builder::before(instruction);
             let coordinate =
-                |axis| builder.shl(Builtin::LocalId.call(&builder, &[Value::i32(axis)]), Value::i32(10 * axis));
+                |axis| builder.shl(Primitive::LocalId.call(&builder, &[Value::i32(axis)]), Value::i32(10 * axis));
             let item = builder.or(builder.or(coordinate(0), coordinate(1)), coordinate(2));
-            let address = builder.address_space_cast(address, Type::pointer(space::GENERIC));
+            let address = builder.address_space_cast(address, Type::pointer(DeviceSpace::GENERIC));
             let bytes = builder.resize(bytes, Type::i64(), false);
             builder.call_named(MARK, Type::void(), &[address, bytes, item, Value::i64(marks.len() as u64)]);
             marks.push((deed, instruction.kept_line()));
@@ -71,7 +71,7 @@ pub fn classify(module: &Module, root: Value, marks: &Marks, kernel: &str) {
         let (region, extent) = match object {
             Some(slot) if slot.is(Opcode::LLVMAlloca) => (Region::Private, layout.size(slot.allocated_type())),
             Some(variable) if variable.is_global_variable() => {
-                let is_shared = variable.ty().address_space() == space::SHARED;
+                let is_shared = variable.ty().device_space() == DeviceSpace::SHARED;
                 (if is_shared { Region::Shared } else { Region::Constant }, layout.size(variable.value_type()))
             }
             Some(state) if state == root.parameter(STATE) => (Region::DynamicShared, 0),
@@ -81,7 +81,8 @@ pub fn classify(module: &Module, root: Value, marks: &Marks, kernel: &str) {
         if end.is_none_or(|end| end > extent) {
             let builder = Builder::before(call);
             let number = |pointer| {
-                builder.ptr_to_int(builder.address_space_cast(pointer, Type::pointer(space::GENERIC)), Type::i64())
+                builder
+                    .ptr_to_int(builder.address_space_cast(pointer, Type::pointer(DeviceSpace::GENERIC)), Type::i64())
             };
             let variable = object.filter(|_| !matches!(region, Region::Unknown | Region::DynamicShared));
             let place =
@@ -114,7 +115,7 @@ fn fixed_offset(module: &Module, mut pointer: Value) -> Option<u64> {
 
 fn constant(module: &Module, contents: Value) -> Value {
     module
-        .add_global("site", contents.ty(), space::GENERIC)
+        .add_global("site", contents.ty(), DeviceSpace::GENERIC)
         .make_internal()
         .set_initializer(contents)
         .set_read_only(true)
@@ -126,7 +127,8 @@ pub fn define(module: &Module) {
     let [entry, allowed, refused] = ["", "allowed", "refused"].map(|name| function.append_block(name));
     function.make_internal().with_attributes(&["noinline"]);
     let builder = Builder::at_end(entry);
-    let check = invariant(&builder, Type::pointer(space::GENERIC), function.parameter(0), offset_of!(Launch, check));
+    let check =
+        invariant(&builder, Type::pointer(DeviceSpace::GENERIC), function.parameter(0), offset_of!(Launch, check));
     let signature = Type::function(Type::i8(), &function.value_type().parameters(), false);
     builder.branch_if(
         builder.is_zero(builder.call_pointer(signature, check, &function.parameters())),

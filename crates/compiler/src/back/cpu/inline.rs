@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 
 use super::suspend;
 use crate::{
-    builtin::{Builtin, space},
-    ir::{AttributeSite, Module, Value},
+    ir::{AttributeSite, DeviceSpace, Module, Value},
+    primitive::Primitive,
 };
 
 /// How many instructions the copies of a function may add. Pointer arguments lose most by a call.
@@ -50,8 +50,8 @@ fn summarize(function: Value, summaries: &mut HashMap<Value, Option<Summary>>) -
     let mut summary = Summary::default();
     for instruction in function.instructions() {
         summary.size += 1;
-        summary.needs_root |= Builtin::called_by(instruction)
-            .is_some_and(|builtin| !builtin.is_sub_group_operation() && builtin != Builtin::Lane)
+        summary.needs_root |= Primitive::of(instruction)
+            .is_some_and(|primitive| !primitive.is_warp_operation() && primitive != Primitive::Lane)
             || instruction.operands().into_iter().any(names_shared_variable);
         if let Some(callee) = instruction.called_function().filter(|callee| !callee.is_declaration()) {
             let callee = summarize(callee, summaries)?;
@@ -75,7 +75,7 @@ fn summarize(function: Value, summaries: &mut HashMap<Value, Option<Summary>>) -
 
 pub fn names_shared_variable(value: Value) -> bool {
     if value.is_global_variable() {
-        return value.ty().address_space() == space::SHARED;
+        return value.ty().device_space() == DeviceSpace::SHARED;
     }
     value.const_opcode().is_some() && value.operands().into_iter().any(names_shared_variable)
 }

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use hipze_code_object::cpu_abi::STATE_ALIGN;
 
 use crate::{
-    builtin::Builtin,
     ir::{Builder, Layout, Module, Opcode, Type, Value},
+    primitive::Primitive,
 };
 
 pub fn run(module: &Module, function: Value, width: u32) -> Result<()> {
@@ -28,7 +28,7 @@ pub fn run(module: &Module, function: Value, width: u32) -> Result<()> {
         }
         let builder = Builder::after(variable);
         let buffer = builder.alloca(Type::i8().array(size * u64::from(width))).set_align(align.max(64));
-        let lane = builder.zext(Builtin::Lane.call(&builder, &[]), Type::i64());
+        let lane = builder.zext(Primitive::Lane.call(&builder, &[]), Type::i64());
         variable.replace(builder.offset(buffer, builder.mul(lane, Value::i64(element.unwrap_or(size)))));
     }
     Ok(())

@@ -1,8 +1,9 @@
 //! Rewrites the scalar instructions that have no good or no safe vector form.
 
 use crate::{
-    builtin::{Builtin, scope, space},
-    ir::{AtomicOp, AttributeSite, Builder, Module, Opcode, Ordering, RealPredicate, Type, Value},
+    front::spirv::scope,
+    ir::{AtomicOp, AttributeSite, Builder, DeviceSpace, Module, Opcode, Ordering, RealPredicate, Type, Value},
+    primitive::Primitive,
 };
 
 /// Copies and fills of more pieces than this become loops.
@@ -19,7 +20,7 @@ pub fn run(module: &Module, function: Value) {
                 saturating_conversion(call, name == "llvm.fptosi.sat")
             }
             // Lanes run in step, so all that remains of this is the order of the accesses, which widening keeps.
-            _ if Builtin::called_by(call) == Some(Builtin::SubGroupBarrier) => call.erase(),
+            _ if Primitive::WarpBarrier.is(call) => call.erase(),
             _ => {}
         }
     }
@@ -144,7 +145,7 @@ pub fn unlocked_atomic(builder: &Builder, atomic: Value, operands: &[Value]) -> 
     let is_exchange = atomic.is(Opcode::LLVMAtomicCmpXchg);
     let is_relaxed = || atomic.ordering() == Ordering::LLVMAtomicOrderingMonotonic;
     if !(is_exchange || atomic.is(Opcode::LLVMAtomicRMW))
-        || operands[0].ty().address_space() != space::SHARED
+        || operands[0].ty().device_space() != DeviceSpace::SHARED
         || !is_relaxed()
     {
         return None;

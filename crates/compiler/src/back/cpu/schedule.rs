@@ -16,10 +16,7 @@ use super::{
     widen::SubGroup,
     work_item::group_size,
 };
-use crate::{
-    builtin::space,
-    ir::{AttributeSite, Builder, Module, Opcode, Type, Value},
-};
+use crate::ir::{AttributeSite, Builder, DeviceSpace, Module, Opcode, Type, Value};
 
 const ALIGN: u64 = STATE_ALIGN as u64;
 
@@ -60,7 +57,7 @@ pub fn export(
         Value::i64(state.frames + frame),
     )));
 
-    let pointer = Type::pointer(space::GENERIC);
+    let pointer = Type::pointer(DeviceSpace::GENERIC);
     let signature = Type::function(Type::bool(), &[pointer, pointer, pointer, Type::bool()], false);
     let run = module.add_function(&RUN_SYMBOL.to_string_lossy(), signature);
     // The work has the kernel's name, for debuggers and profilers.

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    builtin::Builtin,
     ir::{Builder, Cfg, Opcode, Ordering, Type, Value},
+    primitive::Primitive,
 };
 
 /// A sub-group's function takes the point at which to go on, and returns the next. Odd points are yields.
@@ -26,7 +26,7 @@ pub enum Suspension {
 
 impl Suspension {
     pub fn of(instruction: Value) -> Option<Self> {
-        if Builtin::called_by(instruction) == Some(Builtin::GroupBarrier) {
+        if Primitive::Barrier.is(instruction) {
             return Some(Self::Barrier);
         }
         (instruction.called_function()?.name() == YIELD).then_some(Self::Yield)

@@ -6,9 +6,8 @@
 use std::collections::HashMap;
 
 use crate::{
-    builtin::space,
     divergence::{Divergence, Model},
-    ir::{Block, Builder, Cfg, Module, Opcode::*, Type, Value},
+    ir::{Block, Builder, Cfg, DeviceSpace, Module, Opcode::*, Type, Value},
 };
 
 /// Marks the function that such a loop becomes. It is not widened.
@@ -38,7 +37,7 @@ pub fn outline(module: &Module, function: Value, width: u32, model: Model) {
 fn only_reads(body: Block) -> bool {
     body.instructions().into_iter().all(|step| match step.opcode() {
         Some(LLVMLoad) => {
-            step.operand(0).ty().address_space() == space::GLOBAL && !step.is_volatile() && !step.is_atomic()
+            step.operand(0).ty().device_space() == DeviceSpace::GLOBAL && !step.is_volatile() && !step.is_atomic()
         }
         Some(LLVMCall) => step.callee().intrinsic_name().is_some() && !step.ty().is_void(),
         Some(LLVMStore | LLVMAtomicRMW | LLVMAtomicCmpXchg | LLVMFence) => false,

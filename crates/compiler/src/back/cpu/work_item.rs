@@ -11,8 +11,8 @@ use hipze_code_object::{
 use super::{Lanes, inline::names_shared_variable};
 use crate::{
     back::arguments,
-    builtin::{Builtin, space},
-    ir::{AttributeSite, Builder, Module, Opcode, Type, Value},
+    ir::{AttributeSite, Builder, DeviceSpace, Module, Opcode, Type, Value},
+    primitive::Primitive,
 };
 
 /// The function's parameters: three pointers, then the first lane's linear index and its three coordinates.
@@ -23,7 +23,7 @@ pub const FIRST: usize = 3;
 pub const COORDINATES: usize = 4;
 
 pub fn wrap(module: &Module, kernel: Value) -> Result<Value> {
-    let (pointer, word) = (Type::pointer(space::GENERIC), Type::i32());
+    let (pointer, word) = (Type::pointer(DeviceSpace::GENERIC), Type::i32());
     let root = module.add_function(
         "work_item",
         Type::function(Type::void(), &[pointer, pointer, pointer, word, word, word, word], false),
@@ -36,7 +36,7 @@ pub fn wrap(module: &Module, kernel: Value) -> Result<Value> {
         let by_value = kernel.attribute_type(site, "byval");
         passed.push(match by_value {
             Some(_) => builder.offset(block, Value::i64(offset as u64)),
-            None if ty == Type::pointer(space::SHARED) => {
+            None if ty == Type::pointer(DeviceSpace::SHARED) => {
                 shared(&builder, root, invariant(&builder, Type::i64(), block, offset))
             }
             None => invariant(&builder, ty, block, offset),
@@ -67,23 +67,23 @@ pub fn group_size(builder: &Builder, launch: Value, dimension: usize) -> Value {
 }
 
 fn shared(builder: &Builder, root: Value, offset: Value) -> Value {
-    builder.address_space_cast(builder.offset(root.parameter(STATE), offset), Type::pointer(space::SHARED))
+    builder.address_space_cast(builder.offset(root.parameter(STATE), offset), Type::pointer(DeviceSpace::SHARED))
 }
 
-/// Replaces the builtins and shared variables of the inlined kernel. Gives the bytes that those variables take at
+/// Replaces the primitives and shared variables of the inlined kernel. Gives the bytes that those variables take at
 /// the start of the group's state.
 pub fn lower(module: &Module, root: Value, lanes: Lanes) -> Result<u64> {
     for call in root.instructions() {
         let builder = Builder::before(call);
         let dimension = || call.operand(0).as_u64().expect("a dimension is constant") as usize;
         let launch = root.parameter(LAUNCH);
-        call.replace(match Builtin::called_by(call) {
-            Some(Builtin::LocalId) => local_id(&builder, root, lanes, dimension()),
-            Some(Builtin::GroupId) => invariant(&builder, Type::i32(), root.parameter(GROUP), 4 * dimension()),
-            Some(Builtin::GroupCount) => {
+        call.replace(match Primitive::of(call) {
+            Some(Primitive::LocalId) => local_id(&builder, root, lanes, dimension()),
+            Some(Primitive::BlockIdx) => invariant(&builder, Type::i32(), root.parameter(GROUP), 4 * dimension()),
+            Some(Primitive::GridDim) => {
                 invariant(&builder, Type::i32(), launch, offset_of!(Launch, group_count) + 4 * dimension())
             }
-            Some(Builtin::GroupSize) => match (lanes.shape, dimension()) {
+            Some(Primitive::LocalSize) => match (lanes.shape, dimension()) {
                 (GroupShape::WholeRows, 0) => {
                     builder.and(group_size(&builder, launch, 0), Value::i32(!(lanes.width - 1)))
                 }
@@ -91,22 +91,22 @@ pub fn lower(module: &Module, root: Value, lanes: Lanes) -> Result<u64> {
                 (GroupShape::OneRow, 1 | 2) => Value::i32(1),
                 (_, dimension) => group_size(&builder, launch, dimension),
             },
-            Some(Builtin::SubGroupSize) => Value::i32(lanes.width),
-            Some(Builtin::Clock) => {
-                let clock = invariant(&builder, Type::pointer(space::GENERIC), launch, offset_of!(Launch, clock));
+            Some(Primitive::SubGroupSize) => Value::i32(lanes.width),
+            Some(Primitive::Clock) => {
+                let clock = invariant(&builder, Type::pointer(DeviceSpace::GENERIC), launch, offset_of!(Launch, clock));
                 builder.call_pointer(Type::function(Type::i64(), &[], false), clock, &[])
             }
             _ => continue,
         });
     }
-    for lane in module.calls_of(&Builtin::Lane.name()) {
+    for lane in Primitive::Lane.calls(module) {
         lane.set_metadata("range", &[Value::i32(0), Value::i32(lanes.width)]);
     }
     place_shared_variables(module, root)
 }
 
 fn local_id(builder: &Builder, root: Value, Lanes { width, shape }: Lanes, dimension: usize) -> Value {
-    let lane = Builtin::Lane.call(builder, &[]);
+    let lane = Primitive::Lane.call(builder, &[]);
     // The mask changes nothing, but tells the range and the alignment.
     let start = |parameter, step: u32| builder.and(root.parameter(parameter), Value::i32(MAX_BLOCK_THREADS - step));
     match (shape, dimension) {

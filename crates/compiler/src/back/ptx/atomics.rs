@@ -2,8 +2,8 @@
 //! relaxed `atom` for the device. It does keep those of loads, stores and compare-exchanges.
 
 use crate::{
-    builtin::{scope, space},
-    ir::{AtomicOp::*, Builder, Module, Opcode, Ordering::*, Value},
+    front::spirv::scope,
+    ir::{AtomicOp::*, Builder, DeviceSpace, Module, Opcode, Ordering::*, Value},
 };
 
 pub fn keep_ordering_and_scope(module: &Module) {
@@ -35,9 +35,9 @@ fn add_fences(atomic: Value) {
 /// Writes the instruction out, unless LLVM makes a loop of compare-exchanges for it.
 fn widen_to_system(atomic: Value) {
     let (builder, pointer, mut value) = (Builder::before(atomic), atomic.operand(0), atomic.operand(1));
-    let state_space = match pointer.ty().address_space() {
-        space::GLOBAL => ".global",
-        space::GENERIC => "",
+    let state_space = match pointer.ty().device_space() {
+        DeviceSpace::GLOBAL => ".global",
+        DeviceSpace::GENERIC => "",
         _ => return,
     };
     let register = match (value.ty().is_float(), value.ty().bits()) {

@@ -8,18 +8,18 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, Result};
 
-use super::builtins::{WARP_SIZE, ballot};
+use super::primitives::{WARP_SIZE, ballot};
 use crate::{
-    builtin::Builtin,
     divergence::{self, Divergence, Model},
     ir::{Builder, Module, Opcode, Type, Value},
+    primitive::Primitive,
 };
 
 fn operations(function: Value) -> Vec<Value> {
     function
         .instructions()
         .into_iter()
-        .filter(|&call| Builtin::called_by(call).is_some_and(Builtin::is_sub_group_operation))
+        .filter(|&call| Primitive::of(call).is_some_and(Primitive::is_warp_operation))
         .collect()
 }
 

@@ -5,11 +5,11 @@
 
 mod alignment;
 mod atomics;
-mod builtins;
 mod long_grid;
 mod masks;
 mod narrow_accesses;
 mod negation;
+mod primitives;
 mod shared;
 mod yields;
 
@@ -18,10 +18,9 @@ use hipze_code_object::ptx_abi;
 
 use crate::{
     back::{arguments, maths},
-    builtin::space,
     dump,
     front::spirv::{self, Kernel},
-    ir::{AttributeSite, Builder, Machine, Module, Output, Target, Type, Value, set_options},
+    ir::{AttributeSite, Builder, DeviceSpace, Machine, Module, Output, Target, Type, Value, set_options},
 };
 
 const PTX_KERNEL_CONVENTION: u32 = 71;
@@ -42,7 +41,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     let spirv::Program { module, kernels } = spirv::read(&spirv::parse(spirv)?, &machine)?;
     dump::after("read", &module)?;
     maths::link(&module, &machine, Some(maths::FOR_PTX))?;
-    let dynamic_shared = module.add_global("dynamic_shared", Type::i8().array(0), space::SHARED).set_align(256);
+    let dynamic_shared = module.add_global("dynamic_shared", Type::i8().array(0), DeviceSpace::SHARED).set_align(256);
     let moved_bytes = shared::move_if_too_large(&module, &kernels, dynamic_shared);
     for kernel in &kernels {
         wrap(&module, kernel, Builder::nowhere().offset(dynamic_shared, Value::i64(moved_bytes)))?;
@@ -50,13 +49,13 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     if let Some(axis) = long_axis {
         long_grid::restore_coordinates(&module, axis);
     }
-    builtins::lower_indices(&module);
+    primitives::lower_indices(&module);
     masks::inline_users(&module);
     module.run_passes("default<O3>", Some(&machine))?;
     dump::after("optimise", &module)?;
     yields::add(&module);
-    builtins::lower_conversions(&module);
-    builtins::lower_sub_group_operations(&module)?;
+    primitives::lower_conversions(&module);
+    primitives::lower_sub_group_operations(&module)?;
     alignment::test_at_run_time(&module);
     atomics::keep_ordering_and_scope(&module);
     dump::after("masks", &module)?;
@@ -66,8 +65,8 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
 }
 
 fn wrap(module: &Module, kernel: &Kernel, dynamic_shared: Value) -> Result<()> {
-    ensure!(kernel.sub_group_size.is_none_or(|size| size == builtins::WARP_SIZE), "the sub-group size must be 32");
-    let (inner, shared) = (kernel.function, Type::pointer(space::SHARED));
+    ensure!(kernel.sub_group_size.is_none_or(|size| size == primitives::WARP_SIZE), "the sub-group size must be 32");
+    let (inner, shared) = (kernel.function, Type::pointer(DeviceSpace::SHARED));
     let types: Vec<_> =
         inner.value_type().parameters().into_iter().map(|ty| if ty == shared { Type::i32() } else { ty }).collect();
     let entry = module

@@ -3,15 +3,14 @@
 use hipze_code_object::ptx_abi::MAX_STATIC_SHARED_BYTES;
 
 use crate::{
-    builtin::space,
     front::spirv::Kernel,
-    ir::{Builder, Module, Value},
+    ir::{Builder, DeviceSpace, Module, Value},
     passes::walk,
 };
 
 /// Gives the bytes that the moved variables take, which keep the alignment of `dynamic`.
 pub fn move_if_too_large(module: &Module, kernels: &[Kernel], dynamic: Value) -> u64 {
-    let is_static = |variable: &Value| variable.ty().address_space() == space::SHARED && *variable != dynamic;
+    let is_static = |variable: &Value| variable.ty().device_space() == DeviceSpace::SHARED && *variable != dynamic;
     let variables: Vec<_> = module.globals().into_iter().filter(is_static).collect();
     let size = |variable: &Value| module.layout().size(variable.value_type());
     let needs = |kernel: &Kernel| {

@@ -10,10 +10,8 @@ use rspirv::{
 use super::{function::Body, ids};
 use crate::{
     ir::{Type, Value},
-    passes::{
-        barriers::SHARED_ONLY,
-        primitives::{self, Primitive},
-    },
+    passes::{barriers::SHARED_ONLY, primitives},
+    primitive::Primitive,
 };
 
 impl Body<'_> {

@@ -13,8 +13,8 @@ use super::{
     writer::{Pointee, Writer},
 };
 use crate::{
-    ir::{AttributeSite, Block, Cfg, Opcode::*, Type, Value},
-    passes::{is_kernel, space, walk},
+    ir::{AttributeSite, Block, Cfg, Opcode::*, SpirSpace, Type, Value},
+    passes::{is_kernel, walk},
 };
 
 pub struct Body<'a> {
@@ -69,11 +69,11 @@ impl Body<'_> {
                 self.writer.decorate(id, Decoration::FuncParamAttr, [by_value]);
                 self.writer.decorate(id, Decoration::Alignment, [Operand::LiteralBit32(8)]);
                 self.pointees.insert(parameter, Pointee::Block);
-                self.writer.pointer_type(space::PRIVATE, Type::structure(&[words], false))
+                self.writer.pointer_type(SpirSpace::PRIVATE, Type::structure(&[words], false))
             } else if is_kernel(function) {
                 // Drivers align dynamic shared memory for what it points to.
                 self.pointees.insert(parameter, Pointee::One(Type::i32().vector(4)));
-                self.writer.pointer_type(space::SHARED, Type::i32().vector(4))
+                self.writer.pointer_type(SpirSpace::SHARED, Type::i32().vector(4))
             } else {
                 self.writer.ty(parameter.ty())
             };
@@ -96,7 +96,7 @@ impl Body<'_> {
         let array = self.writer.storage(ty, layout.size(ty) * slot.operand(0).as_u64().unwrap_or(1));
         let pointer = match crate::passes::recursion::stack_bytes(slot, layout) {
             Some(bytes) => self.writer.stack_pointer_type(bytes),
-            None => self.writer.pointer_type(space::PRIVATE, array),
+            None => self.writer.pointer_type(SpirSpace::PRIVATE, array),
         };
         let id = self.emit_typed(Op::Variable, pointer, vec![Operand::StorageClass(StorageClass::Function)]);
         self.writer.decorate(id, Decoration::Alignment, [Operand::LiteralBit32(slot.align().max(layout.align(array)))]);

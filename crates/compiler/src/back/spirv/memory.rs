@@ -8,14 +8,14 @@ use rspirv::{
 
 use super::{INVARIANT_LOAD, function::Body, ids, writer::Pointee};
 use crate::{
-    ir::{AtomicOp::*, Opcode, Ordering, Type, Value},
-    passes::{atomics::SCOPES, space, walk},
+    ir::{AtomicOp::*, Opcode, Ordering, SpirSpace, Type, Value},
+    passes::{atomics::SCOPES, walk},
 };
 
 /// The type that a value has in memory. Some devices' private and shared pointers are shorter than the 64 bits that
 /// the data layout gives them.
 fn stored_type(ty: Type) -> Type {
-    let is_short = ty.is_pointer() && !matches!(ty.address_space(), space::GLOBAL | space::GENERIC);
+    let is_short = ty.is_pointer() && !matches!(ty.spir_space(), SpirSpace::GLOBAL | SpirSpace::GENERIC);
     if is_short { Type::i64() } else { ty }
 }
 
@@ -24,7 +24,7 @@ impl Body<'_> {
     fn step(
         &mut self,
         (id, pointee): (Word, Pointee),
-        address_space: u32,
+        address_space: SpirSpace,
         index: Word,
         in_bounds: bool,
     ) -> (Word, Type) {
@@ -42,7 +42,7 @@ impl Body<'_> {
     }
 
     /// A pointer to one element, and that element's type.
-    fn decay(&mut self, made: (Word, Pointee), address_space: u32) -> (Word, Type) {
+    fn decay(&mut self, made: (Word, Pointee), address_space: SpirSpace) -> (Word, Type) {
         if let Pointee::One(element) = made.1 {
             return (made.0, element);
         }
@@ -50,7 +50,7 @@ impl Body<'_> {
         self.step(made, address_space, zero, true)
     }
 
-    fn recast(&mut self, made: (Word, Pointee), address_space: u32, wanted: Type) -> Word {
+    fn recast(&mut self, made: (Word, Pointee), address_space: SpirSpace, wanted: Type) -> Word {
         let (id, element) = self.decay(made, address_space);
         if element == wanted {
             return id;
@@ -61,16 +61,16 @@ impl Body<'_> {
 
     pub fn pointer_to(&mut self, pointer: Value, wanted: Type) -> Result<Word> {
         let made = self.as_made(pointer)?;
-        Ok(self.recast(made, pointer.ty().address_space(), wanted))
+        Ok(self.recast(made, pointer.ty().spir_space(), wanted))
     }
 
     pub fn change_space(&mut self, cast: Value) -> Result<(Word, Pointee)> {
-        let (from, to) = (cast.operand(0).ty().address_space(), cast.ty().address_space());
+        let (from, to) = (cast.operand(0).ty().spir_space(), cast.ty().spir_space());
         let made = self.as_made(cast.operand(0))?;
         let (mut id, element) = self.decay(made, from);
         for (op, address_space, needed) in [
-            (Op::PtrCastToGeneric, space::GENERIC, from != space::GENERIC),
-            (Op::GenericCastToPtr, to, to != space::GENERIC),
+            (Op::PtrCastToGeneric, SpirSpace::GENERIC, from != SpirSpace::GENERIC),
+            (Op::GenericCastToPtr, to, to != SpirSpace::GENERIC),
         ] {
             if needed {
                 let ty = self.writer.pointer_type(address_space, element);
@@ -82,7 +82,7 @@ impl Body<'_> {
 
     /// A `getelementptr`, as one step over the largest elements that all of its strides are multiples of.
     pub fn offset(&mut self, gep: Value) -> Result<(Word, Pointee)> {
-        let (layout, address_space) = (self.writer.layout, gep.ty().address_space());
+        let (layout, address_space) = (self.writer.layout, gep.ty().spir_space());
         let (constant, terms) = layout.gep_terms(gep);
         let mut base = self.as_made(gep.operand(0))?;
         let own = match base.1 {
@@ -135,7 +135,7 @@ impl Body<'_> {
         let mut operands = ids([self.pointer_to(load.operand(0), ty)?]);
         operands.extend(Self::access_operands(load));
         let id = self.emit(Op::Load, ty, operands);
-        if load.has_metadata("invariant.load") && load.operand(0).ty().address_space() == space::GLOBAL {
+        if load.has_metadata("invariant.load") && load.operand(0).ty().spir_space() == SpirSpace::GLOBAL {
             self.writer.spirv.name(id, INVARIANT_LOAD);
         }
         Ok(if ty == load.ty() { id } else { self.emit(Op::ConvertUToPtr, load.ty(), ids([id])) })

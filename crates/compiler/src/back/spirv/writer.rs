@@ -12,16 +12,16 @@ use rspirv::{
 
 use super::ids;
 use crate::{
-    ir::{Layout, Type, TypeKind, Value},
-    passes::{space, variables::Image},
+    ir::{Layout, SpirSpace, Type, TypeKind, Value},
+    passes::variables::Image,
 };
 
-pub fn storage_class(address_space: u32) -> StorageClass {
+pub fn storage_class(address_space: SpirSpace) -> StorageClass {
     match address_space {
-        space::PRIVATE => StorageClass::Function,
-        space::GLOBAL => StorageClass::CrossWorkgroup,
-        space::CONSTANT => StorageClass::UniformConstant,
-        space::SHARED => StorageClass::Workgroup,
+        SpirSpace::PRIVATE => StorageClass::Function,
+        SpirSpace::GLOBAL => StorageClass::CrossWorkgroup,
+        SpirSpace::CONSTANT => StorageClass::UniformConstant,
+        SpirSpace::SHARED => StorageClass::Workgroup,
         _ => StorageClass::Generic,
     }
 }
@@ -130,7 +130,7 @@ impl Writer {
             TypeKind::LLVMVoidTypeKind => self.declare(Op::TypeVoid, None, Vec::new()),
             TypeKind::LLVMIntegerTypeKind if ty.bits() == 1 => self.declare(Op::TypeBool, None, Vec::new()),
             TypeKind::LLVMIntegerTypeKind => self.declare(Op::TypeInt, None, vec![bits, Operand::LiteralBit32(0)]),
-            TypeKind::LLVMPointerTypeKind => self.pointer_type(ty.address_space(), Type::i8()),
+            TypeKind::LLVMPointerTypeKind => self.pointer_type(ty.spir_space(), Type::i8()),
             TypeKind::LLVMVectorTypeKind => {
                 let element = Operand::IdRef(self.ty(ty.element()));
                 self.declare(Op::TypeVector, None, vec![element, Operand::LiteralBit32(ty.lanes())])
@@ -149,8 +149,8 @@ impl Writer {
         id
     }
 
-    pub fn pointer_type(&mut self, address_space: u32, pointee: Type) -> Word {
-        if address_space == space::GENERIC {
+    pub fn pointer_type(&mut self, address_space: SpirSpace, pointee: Type) -> Word {
+        if address_space == SpirSpace::GENERIC {
             self.need(Capability::GenericPointer);
         }
         self.pointer_in(storage_class(address_space), pointee)
@@ -226,10 +226,10 @@ impl Writer {
         if let Some(&known) = self.variables.get(&variable) {
             return Ok(known);
         }
-        let (ty, address_space) = (variable.value_type(), variable.ty().address_space());
+        let (ty, address_space) = (variable.value_type(), variable.ty().spir_space());
         let array = self.storage(ty, self.layout.size(ty));
         let mut operands = vec![Operand::StorageClass(storage_class(address_space))];
-        if let Some(contents) = variable.initializer().filter(|_| address_space == space::CONSTANT) {
+        if let Some(contents) = variable.initializer().filter(|_| address_space == SpirSpace::CONSTANT) {
             let size = self.layout.size(array.element()) as usize;
             let mut bytes = Image::of(contents, self.layout)?.bytes;
             bytes.resize(bytes.len().max(size), 0);
@@ -243,7 +243,7 @@ impl Writer {
         let id = self.add_global(Op::Variable, Some(pointer), operands);
         let align = variable.align().max(self.layout.align(ty)).max(self.layout.align(array));
         self.decorate(id, Decoration::Alignment, [Operand::LiteralBit32(align)]);
-        if address_space == space::CONSTANT {
+        if address_space == SpirSpace::CONSTANT {
             self.decorate(id, Decoration::Constant, []);
         }
         // Intel's compiler tells variables apart by name.

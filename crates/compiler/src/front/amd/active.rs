@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::finish::Placeholder;
 use crate::{
     ir::{Block, Builder, Cfg, IntPredicate, Module, Opcode, Type, Value},
-    passes::primitives::Primitive,
+    primitive::Primitive,
 };
 
 /// Conditions are compared by truth tables over this many of their parts.
@@ -63,8 +63,7 @@ pub fn forward_spilled_lanes(module: &Module) {
         let lane_written = |write: Value| {
             let test =
                 write.is(Opcode::LLVMSelect).then(|| write.operand(0)).filter(|test| test.is(Opcode::LLVMICmp))?;
-            let is_lane = test.int_predicate() == IntPredicate::LLVMIntEQ
-                && Primitive::of(test.operand(0)) == Some(Primitive::Lane);
+            let is_lane = test.int_predicate() == IntPredicate::LLVMIntEQ && Primitive::Lane.is(test.operand(0));
             test.operand(1).as_u64().filter(|_| is_lane)
         };
         let Some(wanted) = shuffle.operand(1).as_u64() else { continue };

@@ -7,7 +7,8 @@ use hipze_code_object::{convention::TABLE_BYTES, variant::WIDEST_ACCESS};
 
 use crate::{
     ir::{Cfg, Layout, Opcode::*, Value},
-    passes::{primitives::Primitive, walk},
+    passes::walk,
+    primitive::Primitive,
 };
 
 /// The trailing zeros of 0.
@@ -65,7 +66,7 @@ impl Zeros {
                 steps.fold(of(0).min(offset.trailing_zeros()), u32::min)
             }
             Some(LLVMAlloca) => value.align().ilog2(),
-            Some(LLVMCall) if Primitive::of(value) == Some(Primitive::Segment) => TABLE_BYTES.ilog2(),
+            Some(LLVMCall) if Primitive::Segment.is(value) => TABLE_BYTES.ilog2(),
             _ => 0,
         }
     }

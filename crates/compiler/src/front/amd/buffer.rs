@@ -6,7 +6,7 @@ use hipze_code_object::convention::Fault;
 use super::{finish::Placeholder, memory::Format, syntax::Instruction, wave::Wave};
 use crate::{
     ir::{Type, Value},
-    passes::primitives::fault,
+    primitive::fault,
 };
 
 /// The fields of the last word that say what kind a descriptor is: its type, its test of range, and `ADD_TID`.

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     ir::{Block, Type, Value},
-    passes::primitives::{Primitive, fault},
+    primitive::{Primitive, fault},
 };
 
 /// Bounds the work on a kernel whose calls nest deeply.

@@ -6,8 +6,9 @@ use anyhow::{Result, bail};
 use super::{active, alignment, branches, hostcall, order, waiting, wave::Wave};
 use crate::{
     dump,
-    ir::{AttributeSite, Builder, Module, Type, Value},
-    passes::{self, primitives::Primitive, space},
+    ir::{AttributeSite, Builder, Module, SpirSpace, Type, Value},
+    passes,
+    primitive::Primitive,
 };
 
 const SIMPLIFY: &str = "function(sroa,early-cse,adce,instcombine<no-verify-fixpoint>,simplifycfg,adce)";
@@ -60,7 +61,7 @@ impl Placeholder {
 
     pub fn call(self, builder: &Builder, arguments: &[Value]) -> Value {
         let result = match self {
-            Self::Global | Self::Flat => Type::pointer(space::GENERIC),
+            Self::Global | Self::Flat => Type::pointer(SpirSpace::GENERIC),
             Self::Sleep | Self::Access => Type::void(),
             Self::Any => Type::bool(),
             _ => Type::i32(),
@@ -127,7 +128,7 @@ impl Wave<'_> {
         // The stores of the arguments keep their memory for now.
         anchors[1].erase();
         let shared =
-            module.global("lds").unwrap_or_else(|| module.add_global("lds", Type::i8().array(0), space::SHARED));
+            module.global("lds").unwrap_or_else(|| module.add_global("lds", Type::i8().array(0), SpirSpace::SHARED));
         resolve_arguments(module, arguments);
         waiting::mark(kernel, self.has_one_unit);
         waiting::refresh(kernel);
@@ -193,7 +194,7 @@ fn fold_votes(module: &Module) -> Result<()> {
 }
 
 pub fn generic(builder: &Builder, pointer: Value) -> Value {
-    builder.address_space_cast(pointer, Type::pointer(space::GENERIC))
+    builder.address_space_cast(pointer, Type::pointer(SpirSpace::GENERIC))
 }
 
 /// The place that an address has in a memory of its own.
@@ -217,7 +218,7 @@ fn resolve(call: Value, memories: &[(Aperture, Value)]) {
     let wide = |half| builder.zext(half, Type::i64());
     let base = builder.or(builder.shl(wide(high), Value::i64(32)), wide(call.operand(0)));
     let global =
-        generic(&builder, builder.offset(builder.int_to_ptr(base, Type::pointer(space::GLOBAL)), call.operand(2)));
+        generic(&builder, builder.offset(builder.int_to_ptr(base, Type::pointer(SpirSpace::GLOBAL)), call.operand(2)));
     let is_in = |aperture: Aperture| builder.eq(high, Value::i32(aperture as u32));
     let pointer = memories.iter().fold(global, |other, &(aperture, memory)| {
         builder.select(is_in(aperture), inside(&builder, memory, call), other)

@@ -11,7 +11,8 @@ use super::{
 };
 use crate::{
     ir::{AtomicOp, Builder, Cfg, Module, Opcode, Type, Value},
-    passes::{primitives::Primitive, walk},
+    passes::walk,
+    primitive::Primitive,
 };
 
 /// Room for `Hostcall` in the device library.

@@ -13,8 +13,8 @@ use super::{
     wave::{Register, Wave},
 };
 use crate::{
-    ir::{AttributeSite, Builder, Module, Type, Value},
-    passes::{KERNEL_CONVENTION, primitives::Primitive, space},
+    ir::{AttributeSite, Builder, KERNEL_CONVENTION, Module, SpirSpace, Type, Value},
+    primitive::Primitive,
 };
 
 /// The private copy of the arguments starts with the dispatch packet.
@@ -32,8 +32,8 @@ impl<'a> Wave<'a> {
 
     pub fn start(module: &'a Module, image: &'a Image, kernel: &'a KernelInfo, variant: Variant) -> Result<Self> {
         ensure!(kernel.private_bytes <= MAX_PRIVATE_BYTES, "it needs {} bytes of private memory", kernel.private_bytes);
-        let function =
-            module.add_function(&kernel.name, Type::function(Type::void(), &[Type::pointer(space::PRIVATE)], false));
+        let function = module
+            .add_function(&kernel.name, Type::function(Type::void(), &[Type::pointer(SpirSpace::PRIVATE)], false));
         let explicit = Type::i64().array(kernel.explicit_bytes().div_ceil(8).into());
         function.set_convention(KERNEL_CONVENTION).with_attributes(&["convergent", "nounwind"]);
         function.add_type_attribute(AttributeSite::Parameter(0), "byval", explicit).add_attribute(
@@ -44,7 +44,7 @@ impl<'a> Wave<'a> {
         let builder = Builder::at_end(function.append_block("start"));
         let private = |bytes: u32| builder.alloca(Type::i32().array(bytes.div_ceil(4).into())).set_align(16);
         let memories = Memories {
-            shared: module.add_global("lds", Type::i8().array(0), space::SHARED).set_align(16),
+            shared: module.add_global("lds", Type::i8().array(0), SpirSpace::SHARED).set_align(16),
             // A call checks only that the stack has not yet overflowed, so one more frame may follow.
             scratch: private(if kernel.uses_dynamic_stack {
                 2 * kernel.private_bytes + DYNAMIC_STACK_BYTES + variant.extra_stack_bytes

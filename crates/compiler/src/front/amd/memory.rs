@@ -9,10 +9,7 @@ use super::{
     syntax::{Instruction, Operand, Place},
     wave::Wave,
 };
-use crate::{
-    ir::{AtomicOp::*, Ordering, Type, Value},
-    passes::space,
-};
+use crate::ir::{AtomicOp::*, Ordering, SpirSpace, Type, Value};
 
 const RELAXED: Ordering = Ordering::LLVMAtomicOrderingMonotonic;
 const CACHE_MODIFIERS: [&str; 3] = ["glc", "slc", "dlc"];
@@ -180,7 +177,7 @@ impl Wave<'_> {
 
     /// Emits an access of so many bits for the lanes that make it, and gives its result.
     fn access(&mut self, pointer: Value, bits: u32, emit: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
-        let Some(limit) = self.shared_limit.filter(|_| pointer.ty().address_space() == space::SHARED) else {
+        let Some(limit) = self.shared_limit.filter(|_| pointer.ty().spir_space() == SpirSpace::SHARED) else {
             return self.if_active(emit);
         };
         let (active, builder) = (self.active(), &self.builder);
@@ -234,7 +231,7 @@ impl Wave<'_> {
             _ => data.into(),
         };
         // Machine code does not show an atomic's scope, so it gets the widest.
-        let scope = if pointer.ty().address_space() == space::SHARED { "workgroup" } else { "" };
+        let scope = if pointer.ty().spir_space() == SpirSpace::SHARED { "workgroup" } else { "" };
         let old = self.access(pointer, ty.bits(), |Self { builder, .. }| match (update, &values[..]) {
             (Update::CompareSwap { expected_first: false }, &[new, expected])
             | (Update::CompareSwap { expected_first: true }, &[expected, new]) => {

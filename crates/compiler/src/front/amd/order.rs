@@ -22,7 +22,8 @@ use bitflags::bitflags;
 use super::{branches::PerLane, finish::Placeholder, phases::Phases};
 use crate::{
     ir::{Builder, Cfg, Opcode, Value},
-    passes::{lock_step, primitives::Primitive},
+    passes::lock_step,
+    primitive::Primitive,
 };
 
 bitflags! {

@@ -7,7 +7,7 @@ use petgraph::unionfind::UnionFind;
 
 use crate::{
     ir::{Cfg, Opcode, Value},
-    passes::primitives::Primitive,
+    primitive::Primitive,
 };
 
 pub struct Phases {
@@ -23,7 +23,7 @@ impl Phases {
         for (index, block) in cfg.blocks.iter().enumerate() {
             let mut stretch = index;
             for instruction in block.instructions() {
-                if Primitive::of(instruction) == Some(Primitive::Barrier) {
+                if Primitive::Barrier.is(instruction) {
                     barrier_blocks.push(index);
                     (stretch, count) = (count, count + 1);
                 }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     ir::{Builder, Opcode, Type, Value},
-    passes::primitives::Primitive,
+    primitive::Primitive,
 };
 
 /// The bits of the registers `HW_ID` and `HW_ID1` that the library's `place` and `place1` fill.

@@ -9,9 +9,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::finish::Placeholder;
 use crate::{
-    ir::{Cfg, Opcode::*, Value},
+    ir::{Cfg, Opcode::*, SpirSpace, Value},
     passes::{
-        lock_step, space,
+        lock_step,
         waiting::{self, Body, is_private},
         walk,
     },
@@ -69,12 +69,12 @@ fn ways_to_joins(cfg: &Cfg, waits: &HashSet<Value>) -> Vec<Value> {
 
 fn may_be_global(access: Value) -> bool {
     walk::address(access)
-        .is_some_and(|at| [space::GLOBAL, space::GENERIC].contains(&walk::base(at).ty().address_space()))
+        .is_some_and(|at| [SpirSpace::GLOBAL, SpirSpace::GENERIC].contains(&walk::base(at).ty().spir_space()))
 }
 
 /// An address that is not resolved yet may still turn out to be private.
 fn may_be_shared(pointer: Value) -> bool {
     let base = walk::base(pointer);
     let is_open = Placeholder::Global.is(base) || Placeholder::Flat.is(base);
-    !is_open && [space::SHARED, space::GENERIC].contains(&base.ty().address_space())
+    !is_open && [SpirSpace::SHARED, SpirSpace::GENERIC].contains(&base.ty().spir_space())
 }

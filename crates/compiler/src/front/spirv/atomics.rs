@@ -6,10 +6,14 @@ use rspirv::{
     spirv::{MemorySemantics, Op, Scope},
 };
 
-use super::Body;
+use super::{Body, scope};
 use crate::{
-    builtin::{Builtin, scope},
-    ir::{AtomicOp::*, Ordering, Ordering::*, Type, Value},
+    ir::{
+        AtomicOp::*,
+        Ordering::{self, *},
+        Type, Value,
+    },
+    primitive::Primitive,
 };
 
 impl Body<'_, '_> {
@@ -66,8 +70,8 @@ impl Body<'_, '_> {
 
     fn barrier(&self, instruction: &Instruction) -> Result<Value> {
         let barrier = match Scope::from_u32(self.constant(instruction, 0)?) {
-            Some(Scope::Workgroup) => Builtin::GroupBarrier,
-            Some(Scope::Subgroup) => Builtin::SubGroupBarrier,
+            Some(Scope::Workgroup) => Primitive::Barrier,
+            Some(Scope::Subgroup) => Primitive::WarpBarrier,
             other => bail!("a barrier cannot have the scope {other:?}"),
         };
         if [scope::DEVICE, scope::SYSTEM].contains(&self.memory_scope(instruction, 1)?) {

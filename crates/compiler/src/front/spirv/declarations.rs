@@ -7,10 +7,7 @@ use rspirv::{
 };
 
 use super::{Body, Scope, operands::Operands, typing};
-use crate::{
-    builtin::space,
-    ir::{AttributeSite, Builder, Type, Value},
-};
+use crate::ir::{AddressSpace, AttributeSite, Builder, DeviceSpace, Type, Value};
 
 impl Scope<'_> {
     pub(super) fn declare_all(&mut self, source: &dr::Module) -> Result<()> {
@@ -22,10 +19,10 @@ impl Scope<'_> {
     }
 
     /// These come first, since a struct may hold one that is declared after it.
-    pub(super) fn declare_pointers(
+    pub(super) fn declare_pointers<S: AddressSpace>(
         &mut self,
         source: &dr::Module,
-        space: fn(StorageClass) -> Result<u32>,
+        space: fn(StorageClass) -> Result<S>,
     ) -> Result<()> {
         for pointer in source.types_global_values.iter().filter(|ty| ty.class.opcode == Op::TypePointer) {
             self.types.insert(pointer.result()?, Type::pointer(space(storage_class(pointer)?)?));
@@ -173,7 +170,7 @@ impl Scope<'_> {
             signature == Type::function(self.result_type(definition)?, &types, false),
             "function %{id} does not match its type"
         );
-        // The prefix keeps these apart from the maths library's names, the builtins and the entry points.
+        // The prefix keeps these apart from the maths library's names, the primitives and the entry points.
         let name = format!("f{id}_{}", self.names.get(&id).copied().unwrap_or_default());
         let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
         let function =
@@ -205,11 +202,11 @@ pub(super) fn storage_class(instruction: &Instruction) -> Result<StorageClass> {
     }
 }
 
-fn address_space(class: StorageClass) -> Result<u32> {
+fn address_space(class: StorageClass) -> Result<DeviceSpace> {
     Ok(match class {
-        StorageClass::Function | StorageClass::Generic | StorageClass::Input => space::GENERIC,
-        StorageClass::CrossWorkgroup | StorageClass::UniformConstant => space::GLOBAL,
-        StorageClass::Workgroup => space::SHARED,
+        StorageClass::Function | StorageClass::Generic | StorageClass::Input => DeviceSpace::GENERIC,
+        StorageClass::CrossWorkgroup | StorageClass::UniformConstant => DeviceSpace::GLOBAL,
+        StorageClass::Workgroup => DeviceSpace::SHARED,
         _ => bail!("the storage class {class:?} is not supported"),
     })
 }

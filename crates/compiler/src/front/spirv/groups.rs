@@ -10,8 +10,8 @@ use rspirv::{
 
 use super::Body;
 use crate::{
-    builtin::Builtin,
     ir::{Type, Value},
+    primitive::Primitive,
 };
 
 impl Body<'_, '_> {
@@ -34,40 +34,42 @@ impl Body<'_, '_> {
     /// One component of a built-in, as an `i64`.
     fn builtin(&self, builtin: BuiltIn, dimension: u32) -> Result<Value> {
         let builder = &self.builder;
-        let of = |builtin: Builtin, dimension: u32| {
-            builder.zext(builtin.call(builder, &[Value::i32(dimension.min(2))]), Type::i64())
+        let of = |primitive: Primitive, dimension: u32| {
+            builder.zext(primitive.call(builder, &[Value::i32(dimension.min(2))]), Type::i64())
         };
-        let plain = |builtin: Builtin| builder.zext(builtin.call(builder, &[]), Type::i64());
+        let plain = |primitive: Primitive| builder.zext(primitive.call(builder, &[]), Type::i64());
         let global_id = |at| {
-            builder.add(builder.mul(of(Builtin::GroupId, at), of(Builtin::GroupSize, at)), of(Builtin::LocalId, at))
+            builder
+                .add(builder.mul(of(Primitive::BlockIdx, at), of(Primitive::LocalSize, at)), of(Primitive::LocalId, at))
         };
-        let global_size = |at| builder.mul(of(Builtin::GroupCount, at), of(Builtin::GroupSize, at));
+        let global_size = |at| builder.mul(of(Primitive::GridDim, at), of(Primitive::LocalSize, at));
         let linear = |id: &dyn Fn(u32) -> Value, size: &dyn Fn(u32) -> Value| {
             builder.add(builder.mul(builder.add(builder.mul(id(2), size(1)), id(1)), size(0)), id(0))
         };
-        let local_index = || linear(&|at| of(Builtin::LocalId, at), &|at| of(Builtin::GroupSize, at));
-        let work_items =
-            || (1..3).fold(of(Builtin::GroupSize, 0), |product, at| builder.mul(product, of(Builtin::GroupSize, at)));
+        let local_index = || linear(&|at| of(Primitive::LocalId, at), &|at| of(Primitive::LocalSize, at));
+        let work_items = || {
+            (1..3).fold(of(Primitive::LocalSize, 0), |product, at| builder.mul(product, of(Primitive::LocalSize, at)))
+        };
         Ok(match builtin {
-            BuiltIn::LocalInvocationId => of(Builtin::LocalId, dimension),
-            BuiltIn::WorkgroupId => of(Builtin::GroupId, dimension),
-            BuiltIn::WorkgroupSize | BuiltIn::EnqueuedWorkgroupSize => of(Builtin::GroupSize, dimension),
-            BuiltIn::NumWorkgroups => of(Builtin::GroupCount, dimension),
+            BuiltIn::LocalInvocationId => of(Primitive::LocalId, dimension),
+            BuiltIn::WorkgroupId => of(Primitive::BlockIdx, dimension),
+            BuiltIn::WorkgroupSize | BuiltIn::EnqueuedWorkgroupSize => of(Primitive::LocalSize, dimension),
+            BuiltIn::NumWorkgroups => of(Primitive::GridDim, dimension),
             BuiltIn::GlobalInvocationId => global_id(dimension),
             BuiltIn::GlobalSize => global_size(dimension),
             BuiltIn::GlobalOffset => Value::i64(0),
             BuiltIn::WorkDim => Value::i64(3),
             BuiltIn::LocalInvocationIndex => local_index(),
             BuiltIn::GlobalLinearId => linear(&global_id, &global_size),
-            BuiltIn::SubgroupLocalInvocationId => plain(Builtin::Lane),
-            BuiltIn::SubgroupMaxSize => plain(Builtin::SubGroupSize),
-            BuiltIn::SubgroupId => builder.udiv(local_index(), plain(Builtin::SubGroupSize)),
+            BuiltIn::SubgroupLocalInvocationId => plain(Primitive::Lane),
+            BuiltIn::SubgroupMaxSize => plain(Primitive::SubGroupSize),
+            BuiltIn::SubgroupId => builder.udiv(local_index(), plain(Primitive::SubGroupSize)),
             BuiltIn::SubgroupSize => {
-                let from_here = builder.sub(work_items(), builder.sub(local_index(), plain(Builtin::Lane)));
-                builder.apply("llvm.umin", &[from_here, plain(Builtin::SubGroupSize)])
+                let from_here = builder.sub(work_items(), builder.sub(local_index(), plain(Primitive::Lane)));
+                builder.apply("llvm.umin", &[from_here, plain(Primitive::SubGroupSize)])
             }
             BuiltIn::NumSubgroups | BuiltIn::NumEnqueuedSubgroups => builder.add(
-                builder.udiv(builder.sub(work_items(), Value::i64(1)), plain(Builtin::SubGroupSize)),
+                builder.udiv(builder.sub(work_items(), Value::i64(1)), plain(Primitive::SubGroupSize)),
                 Value::i64(1),
             ),
             _ => bail!("the built-in {builtin:?} is not supported"),
@@ -77,22 +79,22 @@ impl Body<'_, '_> {
     pub(super) fn group(&self, instruction: &Instruction) -> Result<Option<Value>> {
         let builder = &self.builder;
         let get = |index| self.get(instruction, index);
-        let ballot = |condition| Builtin::Ballot.call(builder, &[condition]);
-        let lane = || Builtin::Lane.call(builder, &[]);
+        let ballot = |condition| Primitive::Ballot.call(builder, &[condition]);
+        let lane = || Primitive::Lane.call(builder, &[]);
         let operand = || anyhow::Ok(builder.resize(get(2)?, Type::i32(), false));
-        let shuffle = |source| self.by_words(get(1)?, &|word| Builtin::Shuffle.call(builder, &[word, source]));
+        let shuffle = |source| self.by_words(get(1)?, &|word| Primitive::Shuffle.call(builder, &[word, source]));
         let value = match instruction.class.opcode {
             Op::ReadClockKHR => {
                 return Ok(Some(
-                    builder.bitcast(Builtin::Clock.call(builder, &[]), self.scope.result_type(instruction)?),
+                    builder.bitcast(Primitive::Clock.call(builder, &[]), self.scope.result_type(instruction)?),
                 ));
             }
             Op::GroupNonUniformBallot => builder.with_member(Type::i32().vector(4).zero(), 0, ballot(get(1)?)),
             Op::GroupNonUniformAny | Op::GroupAny => builder.is_not_zero(ballot(get(1)?)),
             Op::GroupNonUniformAll | Op::GroupAll => builder.is_zero(ballot(builder.not(get(1)?))),
-            Op::GroupNonUniformElect => builder.eq(Builtin::First.call(builder, &[lane()]), lane()),
+            Op::GroupNonUniformElect => builder.eq(Primitive::FirstLane.call(builder, &[lane()]), lane()),
             Op::GroupNonUniformBroadcastFirst => {
-                self.by_words(get(1)?, &|word| Builtin::First.call(builder, &[word]))?
+                self.by_words(get(1)?, &|word| Primitive::FirstLane.call(builder, &[word]))?
             }
             Op::GroupNonUniformShuffle | Op::GroupNonUniformBroadcast | Op::GroupBroadcast => shuffle(operand()?)?,
             Op::GroupNonUniformShuffleXor => shuffle(builder.xor(lane(), operand()?))?,

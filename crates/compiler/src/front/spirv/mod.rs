@@ -1,6 +1,6 @@
 //! Reads OpenCL-flavour SPIR-V into LLVM IR for the bundled driver's devices.
 //!
-//! The result calls [`crate::builtin`]s, and maths functions by their OpenCL C names. Anything else is refused by name.
+//! The result calls [`crate::primitive`]s, and maths functions by their OpenCL C names. Anything else is refused by name.
 
 mod arithmetic;
 mod atomics;
@@ -12,6 +12,7 @@ mod memory;
 mod opencl;
 mod operands;
 mod parser;
+pub mod scope;
 mod source;
 mod typing;
 

@@ -8,8 +8,8 @@ use rspirv::{
 
 use super::{Body, Program, Scope, declarations::storage_class, operands::Operands};
 use crate::{
-    ir::{AttributeSite, Builder, Linkage, Module, Type, Value},
-    passes::{DATA_LAYOUT, KERNEL_CONVENTION, space},
+    ir::{AttributeSite, Builder, KERNEL_CONVENTION, Linkage, Module, SpirSpace, Type, Value},
+    passes::DATA_LAYOUT,
 };
 
 /// How the names of LLVM's intrinsics for AMD GPUs start. They stay as they are.
@@ -47,13 +47,13 @@ pub fn read_source(source: &dr::Module) -> Result<Program> {
     Ok(Program { module, kernels })
 }
 
-fn address_space(class: StorageClass) -> Result<u32> {
+fn address_space(class: StorageClass) -> Result<SpirSpace> {
     Ok(match class {
         // A kernel's structs are the only constant memory. We take them by value.
-        StorageClass::Function | StorageClass::UniformConstant | StorageClass::CodeSectionINTEL => space::PRIVATE,
-        StorageClass::CrossWorkgroup => space::GLOBAL,
-        StorageClass::Workgroup => space::SHARED,
-        StorageClass::Generic => space::GENERIC,
+        StorageClass::Function | StorageClass::UniformConstant | StorageClass::CodeSectionINTEL => SpirSpace::PRIVATE,
+        StorageClass::CrossWorkgroup => SpirSpace::GLOBAL,
+        StorageClass::Workgroup => SpirSpace::SHARED,
+        StorageClass::Generic => SpirSpace::GENERIC,
         _ => bail!("the storage class {class:?} is not supported"),
     })
 }
@@ -146,7 +146,7 @@ impl Body<'_, '_> {
     pub(super) fn call_through_pointer(&self, instruction: &Instruction) -> Result<Value> {
         let (builder, arguments) = (&self.builder, self.rest(instruction, 1)?);
         let types: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
-        let callee = builder.address_space_cast(self.get(instruction, 0)?, Type::pointer(space::PRIVATE));
+        let callee = builder.address_space_cast(self.get(instruction, 0)?, Type::pointer(SpirSpace::PRIVATE));
         let call = builder.call_pointer(
             Type::function(self.scope.result_type(instruction)?, &types, false),
             callee,

@@ -4,10 +4,7 @@ use super::{
     Widener,
     sub_group::{for_each_lane, stored},
 };
-use crate::{
-    builtin::space,
-    ir::{Builder, Type, Value},
-};
+use crate::ir::{Builder, DeviceSpace, Type, Value};
 
 impl Widener<'_> {
     /// Loads a leaf from `offset` bytes past each of the parked `addresses`.
@@ -31,7 +28,7 @@ impl Widener<'_> {
         if let Some(existing) = self.module.function(&name) {
             return existing;
         }
-        let pointer = Type::pointer(space::GENERIC);
+        let pointer = Type::pointer(DeviceSpace::GENERIC);
         let function = self
             .module
             .add_function(&name, Type::function(Type::void(), &[pointer, Type::i64(), self.mask.ty(), pointer], false));

@@ -3,7 +3,7 @@
 use super::{Widener, in_order::Loaded, sub_group::stored};
 use crate::{
     back::cpu::access::{self, Piece},
-    builtin::scope,
+    front::spirv::scope,
     ir::{Layout, Opcode, Ordering, Type, Value},
 };
 

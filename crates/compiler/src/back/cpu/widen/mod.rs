@@ -24,9 +24,9 @@ use super::{
     variables::{self, Pause},
 };
 use crate::{
-    builtin::{Builtin, space},
     divergence::{Divergence, Model, Rule},
-    ir::{AttributeSite, Builder, Module, Opcode, Type, Value},
+    ir::{AttributeSite, Builder, DeviceSpace, Module, Opcode, Type, Value},
+    primitive::Primitive,
 };
 
 /// The kernel for one sub-group. It takes the mask, the work-item's parameters, the point at which to go on, and
@@ -55,7 +55,7 @@ pub fn run(module: &Module, root: Value, lanes: Lanes) -> Result<SubGroup> {
 }
 
 fn declare(module: &Module, function: Value, width: u32, is_root: bool) -> Value {
-    let (signature, pointer) = (function.value_type(), Type::pointer(space::GENERIC));
+    let (signature, pointer) = (function.value_type(), Type::pointer(DeviceSpace::GENERIC));
     let vectors = |ty| leaves::types(ty).into_iter().map(|leaf| leaf.vector(width));
     let mut parameters = vec![Type::int(width)];
     let result = if is_root {
@@ -187,7 +187,7 @@ impl<'a> Widener<'a> {
         let vectors = match (instruction.opcode(), callee) {
             (Some(Opcode::LLVMLoad | Opcode::LLVMStore), _) if !instruction.is_atomic() => self.access(instruction),
             (_, Some(&callee)) => self.call(callee, instruction),
-            _ if Builtin::called_by(instruction) == Some(Builtin::Shuffle) => vec![self.shuffle(instruction)],
+            _ if Primitive::Shuffle.is(instruction) => vec![self.shuffle(instruction)],
             _ => match self.combined_atomic(instruction).or_else(|| self.compute(instruction)) {
                 Some(vectors) => vectors,
                 None => self.lane_by_lane(instruction),

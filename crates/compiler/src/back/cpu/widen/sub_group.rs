@@ -3,8 +3,8 @@
 use super::{Widener, leaves};
 use crate::{
     back::cpu::scalar_forms::unlocked_atomic,
-    builtin::Builtin,
     ir::{AtomicOp::*, Builder, Opcode, Type, Value},
+    primitive::Primitive,
 };
 
 /// Emits a loop over the set bits of a mask that has some. `body` gets the lane as an `i64`.
@@ -37,9 +37,9 @@ impl Widener<'_> {
 
     pub(super) fn collective(&self, call: Value) -> Value {
         let (builder, value) = (&self.builder, call.operand(0));
-        match Builtin::called_by(call) {
-            Some(Builtin::Ballot) => builder.zext(self.ballot(value), Type::i32()),
-            Some(Builtin::Shuffle) => {
+        match Primitive::of(call) {
+            Some(Primitive::Ballot) => builder.zext(self.ballot(value), Type::i32()),
+            Some(Primitive::Shuffle) => {
                 builder.extract_element(self.offered(value), self.in_range(self.uniform(call.operand(1))))
             }
             _ if self.divergence.is_uniform(value) => self.uniform(value),
