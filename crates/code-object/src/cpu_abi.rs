@@ -97,6 +97,10 @@ pub type Run =
 /// The bytes that a group of so many work-items needs, a multiple of [`STATE_ALIGN`].
 pub type StateBytes = unsafe extern "C" fn(work_items: u32) -> u64;
 
+/// A SPIR-V function with this in its `OpName` promises that its loops wait for no other sub-group, though they poll.
+/// It then need not yield, which would cost seconds of compiling at each of its calls. Other drivers ignore the name.
+pub const NO_YIELD_MARK: &str = "ze_no_yield";
+
 /// The processor as a process sees it. Machines of a cluster share a cache, and Valgrind shows its own processor.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Processor {
@@ -121,6 +125,11 @@ impl Processor {
             }
         });
         *HERE
+    }
+
+    /// Whether it has AVX-512's registers for masks.
+    pub fn has_mask_registers(self) -> bool {
+        self.level >= 4
     }
 
     /// One that is known only by its level.

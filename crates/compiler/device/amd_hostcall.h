@@ -82,7 +82,7 @@ struct Hostcall {
       piece[0] |= is_last;
       // A format without conversions makes each argument a plain value.
       const u64 no_format = 0;
-      write_for_host(table, RecordKind::Piece, (const char*)&no_format, piece, piece_words, true);
+      ze_no_yield_write_record(table, RecordKind::Piece, (const char*)&no_format, piece, piece_words, true);
       piece_words = 1;
     }
     call[0] = is_last && length.is_known() ? length.total() : call[0] & ~1ul;
@@ -92,7 +92,7 @@ struct Hostcall {
 static_assert(sizeof(Hostcall) <= 8192, "HOSTCALL_BYTES in the translator");
 
 // A call has the address to free, or else the size to allocate. Tells whether it was valid.
-__device__ __attribute__((noinline)) bool provide_memory(const GLOBAL Table* table, u64* call) {
+__device__ __attribute__((noinline)) bool ze_no_yield_provide_memory(const GLOBAL Table* table, u64* call) {
   if (call[0]) return PageHeap(table).free(call[0]);
   call[0] = PageHeap(table).allocate(call[1]);
   return true;
@@ -126,7 +126,7 @@ EXPORT_INLINE void __hipze_amd_hostcall_serve(void* memory, bool may_allocate) {
   if (prints) {
     it.print(__hipze_record_table(), call);
     if (!it.length.is_known()) __hipze_fault(Fault::LongPrintf);
-  } else if (may_allocate && !provide_memory(__hipze_heap_table(), call)) {
+  } else if (may_allocate && !ze_no_yield_provide_memory(__hipze_heap_table(), call)) {
     __hipze_fault(Fault::Trap);
   }
 }

@@ -104,9 +104,10 @@ struct Record {
 };
 
 // Where the ring is full, it may wait for the host to make room. A record that is dropped instead is no loss to report.
-// The CPU back end knows by this name that it need not let other warps run meanwhile.
-__device__ __attribute__((noinline)) bool write_for_host(const GLOBAL Table* table, RecordKind kind, const char* format,
-                                                         const u64* arguments, u32 count, bool may_wait) {
+// It never waits for another warp, which its name tells the CPU device: see `NO_YIELD_MARK` in `cpu_abi.rs`.
+__device__ __attribute__((noinline)) bool ze_no_yield_write_record(const GLOBAL Table* table, RecordKind kind,
+                                                                   const char* format, const u64* arguments, u32 count,
+                                                                   bool may_wait) {
   const Record record{table, kind, format, arguments, count};
   const u64 words = record.words();
   volatile GLOBAL RecordStatus* status = table->record_status;
@@ -122,7 +123,7 @@ __device__ __attribute__((noinline)) bool write_for_host(const GLOBAL Table* tab
 }
 
 HIPZE_DEVICE bool write_record(RecordKind kind, const char* format, const u64* arguments, u32 count, bool may_wait = true) {
-  return write_for_host(__hipze_record_table(), kind, format, arguments, count, may_wait);
+  return ze_no_yield_write_record(__hipze_record_table(), kind, format, arguments, count, may_wait);
 }
 
 }  // namespace

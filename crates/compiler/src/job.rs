@@ -22,7 +22,12 @@ pub fn run(job: &Job, input: &[u8]) -> Result<Vec<u8>> {
         Job::Adapt => Ok(adapt::kernel(spirv::parse(input)?)?.into_iter().flat_map(u32::to_le_bytes).collect()),
         Job::Cpu { kernel, sub_group_size, shape, checks, processor } => {
             let target = if *processor == Processor::here() { Target::Host } else { Target::X86(processor.level) };
-            cpu::compile(input, kernel, cpu::Lanes { width: *sub_group_size, shape: *shape }, target, *checks)
+            let lanes = cpu::Lanes {
+                width: *sub_group_size,
+                shape: *shape,
+                has_mask_registers: processor.has_mask_registers(),
+            };
+            cpu::compile(input, kernel, lanes, target, *checks)
         }
         Job::Import => portable::import(input),
         Job::Ptx { sm, long_axis } => ptx::compile(input, *sm, *long_axis),

@@ -1,6 +1,8 @@
 //! Thread frontiers: a sub-group always runs the earliest block at which any of its lanes waits.
 //!
 //! That reconverges lanes as soon as can be, in any reducible function, and keeps uniform branches as they are.
+//! In `if (lane < 8) A; else B; C`, lanes may wait at B while A runs, and at C while B runs: those are the frontiers of
+//! A and of B. That of C is empty, so it runs with all lanes. With a uniform condition, all three are empty.
 
 use std::collections::BTreeSet;
 

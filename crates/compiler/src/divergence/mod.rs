@@ -44,7 +44,7 @@ pub struct Divergence {
 }
 
 impl Divergence {
-    /// Starts from the hope that all is uniform, and gives that up where it must.
+    /// An optimistic fixed point: each value counts as uniform until an operand or a join shows that it is not.
     pub fn new(function: Value, width: u32, model: Model) -> Self {
         let cfg = Cfg::new(function);
         let (frontier, diverges) = (Frontier::new(&cfg), vec![false; cfg.blocks.len()]);

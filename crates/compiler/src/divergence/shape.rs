@@ -1,5 +1,9 @@
 //! How a value differs between lanes. Most addresses are a scalar plus a known offset for each lane, and knowing the
 //! offsets is what turns an access into a vector load or store.
+//!
+//! The lane's index has the base 0 and the offsets 0, 1, 2 and so on. `data + 4 * (start + lane)` has the base
+//! `data + 4 * start` and the offsets 0, 4, 8. If `start + lane` has 32 bits and could wrap before it is extended, that
+//! form is *guarded*: it holds only if a test at run time passes.
 
 use std::rc::Rc;
 

@@ -1,8 +1,19 @@
 //! Turns recursion into a loop over an explicit stack.
 //!
-//! The functions of a cycle move into one function, the machine, whose loop jumps to a state: the start of one of
-//! them, or the place after a call. Arguments, results and the state to return to pass through a mailbox. What lives
-//! across a call is kept in a frame. Each original function then just fills the mailbox and starts the machine.
+//! The functions of a cycle move into one state machine. A state is the start of one of them, or the place after a call.
+//! Arguments, results and the state to return to pass through a struct, the call record. What lives across a call is kept
+//! in a frame. Each original function then just fills the call record and starts the machine.
+//! `f(n) = n ? n * f(n - 1) : 1` becomes this:
+//!
+//! ```text
+//! for (;;) switch (state) {
+//!   case 1: frame->n = call.n; frame->back = call.back;
+//!           if (frame->n) { call.n = frame->n - 1; call.back = 2; frame++; state = 1; }
+//!           else { call.result = 1; state = frame->back; frame--; } break;
+//!   case 2: call.result *= frame->n; state = frame->back; frame--; break;
+//!   default: return;
+//! }
+//! ```
 //!
 //! A stack's size is settled only when a kernel is cut out for a launch, which may add to it. So the optimiser sees the
 //! largest stack there can be, and [`stack_bytes`] tells the passes that need more than a bound what it really has.
@@ -69,7 +80,7 @@ pub fn cycles(functions: Vec<Value>) -> Vec<Vec<Value>> {
     cycles
 }
 
-/// One function's part of the mailbox.
+/// One function's part of the call record.
 struct Slots {
     start_state: u32,
     /// The field of the state to return to. The parameters follow it, and then the result.
@@ -77,9 +88,9 @@ struct Slots {
 }
 
 struct Machine {
-    /// Takes the mailbox and the first state.
+    /// Takes the call record and the first state.
     function: Value,
-    mailbox: Type,
+    call_record: Type,
     /// Where each state but [`DONE`] goes on.
     states: Vec<Block>,
     /// The branches that stand for calls, each with the callee's state. For now they go to the place after the call.
@@ -104,7 +115,7 @@ impl Machine {
         let builder = Builder::at_end(function.append_block(""));
         let mut machine = Self {
             function,
-            mailbox: Type::structure(&fields, false),
+            call_record: Type::structure(&fields, false),
             states: cycle.iter().map(|member| member.entry()).collect(),
             calls: Vec::new(),
             returns: Vec::new(),
@@ -112,33 +123,33 @@ impl Machine {
         };
         let starts: Vec<_> = (1..).map(Value::i32).zip(machine.states.iter().copied()).collect();
         builder.switch(function.parameter(1), starts[0].1, &starts[1..]);
-        cycle.iter().for_each(|&member| machine.absorb(member, &slots));
-        cycle.iter().for_each(|&member| machine.write_starter(member, &slots[&member]));
+        cycle.iter().for_each(|&member| machine.move_body(member, &slots));
+        cycle.iter().for_each(|&member| machine.write_wrapper(member, &slots[&member]));
         machine
     }
 
-    fn field(&self, builder: &Builder, mailbox: Value, index: u32) -> Value {
-        builder.gep(self.mailbox, mailbox, &[Value::i32(0), Value::i32(index)])
+    fn field(&self, builder: &Builder, call_record: Value, index: u32) -> Value {
+        builder.gep(self.call_record, call_record, &[Value::i32(0), Value::i32(index)])
     }
 
-    fn post(&self, builder: &Builder, mailbox: Value, slots: &Slots, return_state: u32, arguments: &[Value]) {
+    fn store_call(&self, builder: &Builder, call_record: Value, slots: &Slots, return_state: u32, arguments: &[Value]) {
         for (index, &value) in (slots.first..).zip([Value::i32(return_state)].iter().chain(arguments)) {
-            builder.store(value, self.field(builder, mailbox, index));
+            builder.store(value, self.field(builder, call_record, index));
         }
     }
 
-    fn result_field(&self, builder: &Builder, mailbox: Value, function: Value, slots: &Slots) -> Value {
-        self.field(builder, mailbox, slots.first + 1 + function.parameters().len() as u32)
+    fn result_field(&self, builder: &Builder, call_record: Value, function: Value, slots: &Slots) -> Value {
+        self.field(builder, call_record, slots.first + 1 + function.parameters().len() as u32)
     }
 
-    fn absorb(&mut self, member: Value, slots: &HashMap<Value, Slots>) {
-        let (mailbox, own) = (self.function.parameter(0), &slots[&member]);
+    fn move_body(&mut self, member: Value, slots: &HashMap<Value, Slots>) {
+        let (call_record, own) = (self.function.parameter(0), &slots[&member]);
         let (instructions, entry) = (member.instructions(), member.entry());
         self.function.take_body(member);
         let builder = Builder::at_start(entry);
-        let return_state = builder.load(Type::i32(), self.field(&builder, mailbox, own.first));
+        let return_state = builder.load(Type::i32(), self.field(&builder, call_record, own.first));
         for (index, parameter) in (own.first + 1..).zip(member.parameters()) {
-            parameter.replace_uses(builder.load(parameter.ty(), self.field(&builder, mailbox, index)));
+            parameter.replace_uses(builder.load(parameter.ty(), self.field(&builder, call_record, index)));
         }
         for instruction in instructions {
             let builder = Builder::before(instruction);
@@ -152,45 +163,45 @@ impl Machine {
                 instruction.erase();
             } else if instruction.is(Opcode::LLVMRet) {
                 if let Some(&result) = instruction.operands().first() {
-                    builder.store(result, self.result_field(&builder, mailbox, member, own));
+                    builder.store(result, self.result_field(&builder, call_record, member, own));
                 }
                 self.returns.push(builder.store(return_state, self.state));
                 builder.unreachable();
                 instruction.erase();
             } else if let Some(callee) = instruction.called_function().filter(|callee| slots.contains_key(callee)) {
-                self.suspend_at(instruction, callee, &slots[&callee]);
+                self.replace_call(instruction, callee, &slots[&callee]);
             } else if instruction.is(Opcode::LLVMCall) {
                 instruction.clear_tail_call();
             }
         }
     }
 
-    fn suspend_at(&mut self, call: Value, callee: Value, slots: &Slots) {
-        let (mailbox, head) = (self.function.parameter(0), call.block());
+    fn replace_call(&mut self, call: Value, callee: Value, slots: &Slots) {
+        let (call_record, head) = (self.function.parameter(0), call.block());
         let tail = head.split_before(call);
         self.states.push(tail);
         let builder = Builder::at_end(head);
-        self.post(&builder, mailbox, slots, self.states.len() as u32, &call.arguments());
+        self.store_call(&builder, call_record, slots, self.states.len() as u32, &call.arguments());
         self.calls.push((builder.branch(tail), slots.start_state));
         if !call.ty().is_void() {
             builder.move_before(call);
-            call.replace_uses(builder.load(call.ty(), self.result_field(&builder, mailbox, callee, slots)));
+            call.replace_uses(builder.load(call.ty(), self.result_field(&builder, call_record, callee, slots)));
         }
         call.erase();
     }
 
-    fn write_starter(&self, member: Value, slots: &Slots) {
+    fn write_wrapper(&self, member: Value, slots: &Slots) {
         // What LLVM inferred of the old body does not cover the fault on overflow.
         for attribute in ["memory", "willreturn", "nosync"] {
             member.remove_attribute(AttributeSite::Function, attribute);
             member.calls().iter().for_each(|call| _ = call.remove_attribute(AttributeSite::Function, attribute));
         }
         let builder = Builder::at_end(member.append_block(""));
-        let mailbox = builder.alloca(self.mailbox);
-        self.post(&builder, mailbox, slots, DONE, &member.parameters());
-        builder.call(self.function, &[mailbox, Value::i32(slots.start_state)]);
+        let call_record = builder.alloca(self.call_record);
+        self.store_call(&builder, call_record, slots, DONE, &member.parameters());
+        builder.call(self.function, &[call_record, Value::i32(slots.start_state)]);
         let result = Some(member.value_type().result()).filter(|result| !result.is_void());
-        builder.ret(result.map(|ty| builder.load(ty, self.result_field(&builder, mailbox, member, slots))));
+        builder.ret(result.map(|ty| builder.load(ty, self.result_field(&builder, call_record, member, slots))));
     }
 
     /// Lays out the frame and closes the loop. All values that cross blocks are in stack slots by now.

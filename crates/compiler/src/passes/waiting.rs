@@ -3,7 +3,13 @@
 //! Such code has a data race, but works on AMD: a fence, a sleep or an `asm volatile` in the loop makes its compiler
 //! repeat the load. Our devices' compilers do not see all of those, and the CPU lets other warps run only at a poll.
 //! So where a loop plainly waits, its loads become volatile. One that only might, and is more likely a search, keeps its
-//! cached loads, and gets a fence once in many rounds.
+//! cached loads, and gets a fence once in many iterations.
+//!
+//! ```text
+//! while (!*flag) __threadfence();       the load becomes volatile
+//! while (!*flag) atomicAdd(tries, 1);   a fence in every 256th iteration
+//! while (node->next) node = node->next; unchanged
+//! ```
 
 use std::collections::{HashMap, HashSet};
 
@@ -23,24 +29,25 @@ const ROUNDS_PER_REFRESH: u32 = 256;
 pub fn run(unit: &mut Unit) -> Result<()> {
     let is_translated = unit.manifest.kernels.iter().any(|kernel| kernel.translated);
     for function in unit.module.definitions() {
-        let (cfg, mut doubtful) = (Cfg::new(function), Vec::new());
-        for body in Body::all(&cfg) {
+        let (cfg, mut possible_waits) = (Cfg::new(function), Vec::new());
+        for body in LoopBody::all(&cfg) {
             let reached = with_callees(&body.instructions);
             let is_ordered = |it: Value| it.is_atomic() && it.ordering() != Ordering::LLVMAtomicOrderingMonotonic;
             let fences: Vec<_> =
                 reached.iter().copied().filter(|&it| is_ordered(it) && !it.has_metadata(REFRESH)).collect();
             if body.has_own_fence(&fences, is_translated) {
                 // All that a translated kernel still calls is the device library's.
-                let reads = if is_translated { body.deciding_reads() } else { with_callees(&body.deciders()) };
-                reads.into_iter().for_each(repeat);
+                let reads =
+                    if is_translated { body.reads_that_decide_exit() } else { with_callees(&body.exit_dependences()) };
+                reads.into_iter().for_each(make_volatile);
             }
             // Any barrier or atomic makes AMD's compiler repeat a load, and unoptimised code repeats them all.
             let repeats_loads = !unit.optimise || reached.iter().any(|it| it.is_atomic());
             if !is_translated && repeats_loads && body.may_miss_a_write() {
-                doubtful.push(body.span);
+                possible_waits.push(body.span);
             }
         }
-        refresh(&cfg, &doubtful);
+        refresh(&cfg, &possible_waits);
     }
     Ok(())
 }
@@ -81,7 +88,7 @@ fn is_plain_load(read: Value) -> bool {
 }
 
 /// Makes a plain read of memory that other warps can change volatile.
-fn repeat(read: Value) {
+fn make_volatile(read: Value) {
     if is_plain_load(read) {
         read.set_volatile(true);
     } else if matches!(walk::intrinsic(read).as_deref(), Some("llvm.memcpy" | "llvm.memmove"))
@@ -104,13 +111,13 @@ fn with_callees(instructions: &[Value]) -> Vec<Value> {
 }
 
 /// A loop, with its inner loops.
-pub struct Body<'a> {
+pub struct LoopBody<'a> {
     cfg: &'a Cfg,
     pub span: Loop,
     pub instructions: Vec<Value>,
 }
 
-impl<'a> Body<'a> {
+impl<'a> LoopBody<'a> {
     pub fn all(cfg: &'a Cfg) -> impl Iterator<Item = Self> {
         cfg.loops.iter().map(move |&span| {
             let blocks = &cfg.blocks[span.header..=span.last];
@@ -132,24 +139,26 @@ impl<'a> Body<'a> {
         fences.iter().any(|&fence| !has_barrier || is_own(fence))
     }
 
-    /// Whether memory has a say in when the loop ends, and the loop has a plain load that no barrier of its own brings up
-    /// to date. That load need not decide: its value may get there through memory.
+    /// Whether the exit depends on memory, and the loop has a plain load that could be stale. The exit need not use that
+    /// load itself, since its value may get there through memory.
     pub fn may_miss_a_write(&self) -> bool {
         let has_barrier = self.instructions.iter().any(|&it| Primitive::Barrier.is(it));
         let is_fresh = |load: Value| has_barrier && load.operand(0).ty().spir_space() == SpirSpace::SHARED;
         with_callees(&self.instructions).into_iter().any(|read| is_plain_load(read) && !is_fresh(read))
-            && with_callees(&self.deciders()).into_iter().any(|it| it.is(LLVMLoad) && !is_private(it.operand(0)))
+            && with_callees(&self.exit_dependences())
+                .into_iter()
+                .any(|it| it.is(LLVMLoad) && !is_private(it.operand(0)))
     }
 
-    /// The loads and atomics of the loop that have a say in when it ends. Private memory is left out.
-    pub fn deciding_reads(&self) -> Vec<Value> {
-        let mut reads = self.deciders();
+    /// The loads and atomics of the loop that its exit depends on. Private memory is left out.
+    pub fn reads_that_decide_exit(&self) -> Vec<Value> {
+        let mut reads = self.exit_dependences();
         reads.retain(|&it| !it.is(LLVMStore) && walk::address(it).is_some_and(|address| !is_private(address)));
         reads
     }
 
     /// Whether these values are the same in each round.
-    pub fn keeps(&self, mut work: Vec<Value>) -> bool {
+    pub fn are_invariant(&self, mut work: Vec<Value>) -> bool {
         let mut seen = HashSet::new();
         while let Some(value) = work.pop() {
             if self.contains(value) && seen.insert(value) {
@@ -166,8 +175,8 @@ impl<'a> Body<'a> {
         value.is_instruction() && self.cfg.index(value.block()).is_some_and(|block| self.span.contains(block))
     }
 
-    /// The loop's instructions that have a say in when it ends.
-    fn deciders(&self) -> Vec<Value> {
+    /// The loop's instructions that its exit depends on, through data, control flow or private memory.
+    fn exit_dependences(&self) -> Vec<Value> {
         let leaves = |&block: &usize| self.cfg.successors[block].iter().any(|&next| !self.span.contains(next));
         let mut blocks: Vec<_> = (self.span.header..=self.span.last).filter(leaves).collect();
         let (mut seen, mut seen_blocks, mut found) = (HashSet::new(), HashSet::new(), Vec::new());
@@ -176,7 +185,7 @@ impl<'a> Body<'a> {
             if let Some(block) = blocks.pop() {
                 if self.span.contains(block) && seen_blocks.insert(block) {
                     values.extend(self.cfg.blocks[block].terminator().and_then(Value::condition));
-                    blocks.extend(self.ways_past(block));
+                    blocks.extend(self.control_dependences(block));
                 }
                 continue;
             }
@@ -187,7 +196,9 @@ impl<'a> Body<'a> {
             found.push(value);
             values.extend(value.operands());
             match value.opcode() {
-                Some(LLVMPHI) => blocks.extend(value.incoming().into_iter().filter_map(|way| self.cfg.index(way.1))),
+                Some(LLVMPHI) => {
+                    blocks.extend(value.incoming().into_iter().filter_map(|(_, from)| self.cfg.index(from)))
+                }
                 Some(LLVMStore) => blocks.extend(self.cfg.index(value.block())),
                 Some(LLVMLoad) => values.extend(writes.take(value.operand(0), is_indexed(value.operand(0)))),
                 Some(LLVMCall) => values.extend(value.arguments().into_iter().flat_map(|it| writes.take(it, true))),
@@ -196,17 +207,17 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// The blocks at whose end a round can turn away from `block`.
-    fn ways_past(&self, block: usize) -> Vec<usize> {
-        let (mut leads_there, mut work) = (vec![false; self.cfg.blocks.len()], vec![block]);
+    /// The loop's blocks that `block` is control dependent on.
+    fn control_dependences(&self, block: usize) -> Vec<usize> {
+        let (mut reaches_block, mut work) = (vec![false; self.cfg.blocks.len()], vec![block]);
         while let Some(next) = work.pop() {
-            if !std::mem::replace(&mut leads_there[next], true) && next != self.span.header {
+            if !std::mem::replace(&mut reaches_block[next], true) && next != self.span.header {
                 work.extend(&self.cfg.predecessors[next]);
             }
         }
-        let turns_away = |&next: &usize| next == self.span.header || !leads_there[next];
+        let avoids_block = |&next: &usize| next == self.span.header || !reaches_block[next];
         let all = self.span.header..=self.span.last;
-        all.filter(|&way| leads_there[way] && self.cfg.successors[way].iter().any(turns_away)).collect()
+        all.filter(|&from| reaches_block[from] && self.cfg.successors[from].iter().any(avoids_block)).collect()
     }
 }
 

@@ -45,6 +45,8 @@ const MANY_WAITING_LOOPS: usize = 48;
 pub struct Lanes {
     pub width: u32,
     pub shape: GroupShape,
+    /// The processor keeps a mask of lanes in a register of its own, and not in a vector.
+    pub has_mask_registers: bool,
 }
 
 /// A shared object that follows [`hipze_code_object::cpu_abi`].

@@ -2,6 +2,8 @@
 //!
 //! A group's state holds its shared variables, the point of each sub-group, and then each sub-group's frame. Where
 //! nothing suspends, all sub-groups use the first frame.
+//!
+//! With two sub-groups and one barrier, the first round runs each up to the barrier, and the second runs each to its end.
 
 use std::mem::size_of;
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use hipze_code_object::cpu_abi::NO_YIELD_MARK;
+
 use crate::{
     ir::{Builder, Cfg, Opcode, Ordering, Type, Value},
     primitive::Primitive,
@@ -14,9 +16,6 @@ pub const DONE: u32 = u32::MAX - 1;
 const YIELD: &str = "cpu.yield";
 /// Marks a function in which an instruction [`may_wait`].
 pub const POLLS: &str = "cpu.polls";
-/// The device library's functions that serve `printf` and AMD's `malloc`. They never wait for another sub-group, and a
-/// suspension at each call would cost seconds of compiling.
-const NEVER_WAITING: [&str; 2] = ["_GLOBAL__N_114write_for_host", "_GLOBAL__N_114provide_memory"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Suspension {
@@ -51,8 +50,8 @@ fn may_wait(instruction: Value) -> bool {
     }
 }
 
-/// Tells whether a function may wait for other sub-groups in a loop of its own. If not, a loop around its call may.
-/// Its callees must have been examined.
+/// Marks a function that polls with [`POLLS`], and tells whether it does so in a loop of its own. Its callees must have
+/// been examined.
 pub fn examine(function: Value) -> bool {
     let cfg = Cfg::new(function);
     let mut polling = (0..cfg.blocks.len()).filter(|&block| cfg.blocks[block].instructions().into_iter().any(may_wait));
@@ -60,7 +59,7 @@ pub fn examine(function: Value) -> bool {
     let is_in_cycle = |block| cfg.successors[block..].iter().flatten().any(|&target| target <= block);
     polling.any(|block| {
         function.add_string_attribute(POLLS, "");
-        is_in_cycle(block) && !NEVER_WAITING.iter().any(|name| function.name().contains(name))
+        is_in_cycle(block) && !function.name().contains(NO_YIELD_MARK)
     })
 }
 

@@ -51,8 +51,8 @@ pub fn connect(function: Value, regions: &[Region], variables: &mut Vec<Value>) 
     }
 }
 
-/// A suspension, while it is still a plain branch from `leave` to `resume`.
-pub struct Pause {
+/// Where the function suspends. Until it gets its return, this is a plain branch from `leave` to `resume`.
+pub struct SuspensionPoint {
     pub leave: Block,
     pub resume: Block,
     pub point: u32,
@@ -67,8 +67,14 @@ enum Access {
 }
 
 /// Keeps the variables that outlive a suspension in `frame`, and gives the bytes that this takes.
-pub fn spill(function: Value, layout: Layout, variables: &[Value], pauses: &[Pause], frame: Value) -> u64 {
-    if pauses.is_empty() {
+pub fn spill(
+    function: Value,
+    layout: Layout,
+    variables: &[Value],
+    suspensions: &[SuspensionPoint],
+    frame: Value,
+) -> u64 {
+    if suspensions.is_empty() {
         return 0;
     }
     let cfg = Cfg::new(function);
@@ -83,7 +89,7 @@ pub fn spill(function: Value, layout: Layout, variables: &[Value], pauses: &[Pau
     };
     let accesses: Vec<Vec<_>> =
         cfg.blocks.iter().map(|block| block.instructions().into_iter().filter_map(access).collect()).collect();
-    let resumes: Vec<_> = pauses.iter().filter_map(|pause| cfg.index(pause.resume)).collect();
+    let resumes: Vec<_> = suspensions.iter().filter_map(|suspension| cfg.index(suspension.resume)).collect();
 
     let live_in = solve(&cfg.successors, true, variables.len(), |block, set| {
         accesses[block].iter().rev().for_each(|&(variable, access)| set.set(variable, access == Access::Read));
@@ -103,21 +109,21 @@ pub fn spill(function: Value, layout: Layout, variables: &[Value], pauses: &[Pau
 
     // For each variable, the suspensions that it outlives, and whether it has changed since the one before.
     let mut outlived = vec![Vec::new(); variables.len()];
-    for pause in pauses {
-        let Some((leave, resume)) = cfg.index(pause.leave).zip(cfg.index(pause.resume)) else { continue };
+    for suspension in suspensions {
+        let Some((leave, resume)) = cfg.index(suspension.leave).zip(cfg.index(suspension.resume)) else { continue };
         for number in live_in[resume].intersection(&defined_out[leave]) {
-            outlived[number].push((pause, dirty_out[leave].contains(number)));
+            outlived[number].push((suspension, dirty_out[leave].contains(number)));
         }
     }
     let has_too_many = outlived.iter().map(Vec::len).sum::<usize>() > MAX_RELOADS;
     let mut bytes = 0u64;
-    for (number, pauses) in outlived.into_iter().enumerate().filter(|(_, pauses)| !pauses.is_empty()) {
+    for (number, suspensions) in outlived.into_iter().enumerate().filter(|(_, suspensions)| !suspensions.is_empty()) {
         let (variable, ty) = (variables[number], variables[number].allocated_type());
         let align = layout.align(ty).min(64);
         let offset = bytes.next_multiple_of(align.into());
         bytes = offset + layout.size(ty);
         let place = |builder: &Builder| builder.offset(frame, Value::i64(offset));
-        if has_too_many && pauses.len() >= SEVERAL_RELOADS {
+        if has_too_many && suspensions.len() >= SEVERAL_RELOADS {
             variable.users().into_iter().for_each(|user| _ = user.set_align(align));
             variable.replace_uses(place(&Builder::after(variable)));
             continue;
@@ -129,11 +135,11 @@ pub fn spill(function: Value, layout: Layout, variables: &[Value], pauses: &[Pau
         if let [write] = writes[..] {
             save(Builder::after(write));
         }
-        for (pause, is_dirty) in pauses {
+        for (suspension, is_dirty) in suspensions {
             if writes.len() != 1 && is_dirty {
-                save(Builder::before(pause.leave.terminator().expect("the block branches to the resume block")));
+                save(Builder::before(suspension.leave.terminator().expect("the block branches to the resume block")));
             }
-            let builder = Builder::at_start(pause.resume);
+            let builder = Builder::at_start(suspension.resume);
             builder.store(builder.load(ty, place(&builder)).set_align(align), variable);
         }
     }

@@ -105,7 +105,7 @@ pub fn lower(module: &Module, root: Value, lanes: Lanes) -> Result<u64> {
     place_shared_variables(module, root)
 }
 
-fn local_id(builder: &Builder, root: Value, Lanes { width, shape }: Lanes, dimension: usize) -> Value {
+fn local_id(builder: &Builder, root: Value, Lanes { width, shape, .. }: Lanes, dimension: usize) -> Value {
     let lane = Primitive::Lane.call(builder, &[]);
     // The mask changes nothing, but tells the range and the alignment.
     let start = |parameter, step: u32| builder.and(root.parameter(parameter), Value::i32(MAX_BLOCK_THREADS - step));

@@ -3,6 +3,11 @@
 //! NVIDIA's lanes need not run in step, so an operation names those that it waits for. They are the lanes that the
 //! CPU device would have active there: a divergent branch splits its mask by a ballot, and a join takes back the
 //! mask of the block where the lanes parted.
+//!
+//! ```text
+//! if (lane < 8) x = shuffle(x);    =>    low = ballot(all, lane < 8); if (lane < 8) x = shuffle(low, x);
+//! y = shuffle(x);                        y = shuffle(all, x);
+//! ```
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -88,17 +93,17 @@ impl Masks {
         }
     }
 
-    fn only_leaves(&self, block: usize) -> bool {
+    fn only_returns(&self, block: usize) -> bool {
         let cfg = &self.divergence.cfg;
         let is_empty =
             cfg.blocks[block].first().is_some_and(|first| first.is(Opcode::LLVMRet) || first.is(Opcode::LLVMBr));
-        is_empty && cfg.successors[block].iter().all(|&next| next > block && self.only_leaves(next))
+        is_empty && cfg.successors[block].iter().all(|&next| next > block && self.only_returns(next))
     }
 
     /// `None` for a join that only some of the lanes that parted come to.
     fn source(&self, block: usize) -> Option<Source> {
         let Divergence { cfg, frontier, .. } = &self.divergence;
-        if frontier.waiting[block].iter().all(|&place| self.only_leaves(place)) {
+        if frontier.waiting[block].iter().all(|&place| self.only_returns(place)) {
             return Some(Source::All);
         }
         if !frontier.is_join(cfg, block) {
@@ -107,15 +112,15 @@ impl Masks {
         let mut dominators = std::iter::successors(Some(cfg.immediate_dominator[block]), |&up| {
             (up != 0).then(|| cfg.immediate_dominator[up])
         });
-        let parting = dominators.find(|&up| cfg.loop_of[up] == cfg.loop_of[block])?;
-        let (mut seen, mut work) = (BTreeSet::from([block]), cfg.successors[parting].clone());
+        let split_block = dominators.find(|&up| cfg.loop_of[up] == cfg.loop_of[block])?;
+        let (mut seen, mut work) = (BTreeSet::from([block]), cfg.successors[split_block].clone());
         while let Some(next) = work.pop() {
-            if seen.insert(next) && !self.only_leaves(next) {
-                (parting < next && next < block).then_some(())?;
+            if seen.insert(next) && !self.only_returns(next) {
+                (split_block < next && next < block).then_some(())?;
                 work.extend(&cfg.successors[next]);
             }
         }
-        Some(Source::Same(parting))
+        Some(Source::Same(split_block))
     }
 
     /// Whether each mask that the kernel needs has a source.

@@ -12,7 +12,7 @@ use crate::{
     ir::{Cfg, Opcode::*, SpirSpace, Value},
     passes::{
         lock_step,
-        waiting::{self, Body, is_private},
+        waiting::{self, LoopBody, is_private},
         walk,
     },
 };
@@ -20,26 +20,26 @@ use crate::{
 /// Lets the loops that [`mark`] has left with plain loads end too, should they be waits.
 pub fn refresh(kernel: Value) {
     let cfg = Cfg::new(kernel);
-    let doubtful = Body::all(&cfg).filter(Body::may_miss_a_write);
-    waiting::refresh(&cfg, &doubtful.map(|body| body.span).collect::<Vec<_>>());
+    let possible_waits = LoopBody::all(&cfg).filter(LoopBody::may_miss_a_write);
+    waiting::refresh(&cfg, &possible_waits.map(|body| body.span).collect::<Vec<_>>());
 }
 
 /// This must come before any pass that merges loads across a loop's header, and again once addresses and spilled
 /// values are resolved.
 pub fn mark(kernel: Value, has_one_unit: bool) {
     let (cfg, mut waits) = (Cfg::new(kernel), HashSet::new());
-    for body in Body::all(&cfg) {
+    for body in LoopBody::all(&cfg) {
         let sleeps = body.instructions.iter().any(|&instruction| Placeholder::Sleep.is(instruction));
         let writes_global = body.instructions.iter().any(|&it| !it.is(LLVMLoad) && may_be_global(it));
-        for read in body.deciding_reads() {
-            let (pointer, is_repeated) = (read.operand(0), body.keeps(read.operands()));
-            let is_odd = is_repeated && (has_one_unit || !writes_global);
+        for read in body.reads_that_decide_exit() {
+            let (pointer, is_repeated) = (read.operand(0), body.are_invariant(read.operands()));
+            let is_forced = is_repeated && (has_one_unit || !writes_global);
             if !read.is(LLVMLoad) {
                 waits.extend(is_repeated.then_some(read));
-            } else if sleeps || read.is_volatile() || may_be_shared(pointer) || is_odd {
-                // The first look is often in front of the loop.
-                let looks = pointer.users().into_iter().filter(|user| user.is(LLVMLoad));
-                waits.extend(looks.map(|load| load.set_volatile(true)));
+            } else if sleeps || read.is_volatile() || may_be_shared(pointer) || is_forced {
+                // The first load is often in front of the loop.
+                let loads = pointer.users().into_iter().filter(|user| user.is(LLVMLoad));
+                waits.extend(loads.map(|load| load.set_volatile(true)));
             } else {
                 waits.insert(read);
             }
@@ -48,7 +48,7 @@ pub fn mark(kernel: Value, has_one_unit: bool) {
     if waits.is_empty() {
         return;
     }
-    waits.extend(ways_to_joins(&cfg, &waits));
+    waits.extend(branches_to_joins(&cfg, &waits));
     // What was awaited must be read after the wait, also by lanes that did not wait and by those that read it before.
     let is_wait = |instruction| {
         let is_wait = waits.contains(&instruction);
@@ -58,7 +58,7 @@ pub fn mark(kernel: Value, has_one_unit: bool) {
 }
 
 /// The branches to where lanes that waited meet those that did not. A barrier before that holds only the former.
-fn ways_to_joins(cfg: &Cfg, waits: &HashSet<Value>) -> Vec<Value> {
+fn branches_to_joins(cfg: &Cfg, waits: &HashSet<Value>) -> Vec<Value> {
     let waiting: BTreeSet<_> = waits.iter().filter_map(|wait| cfg.index(wait.block())).collect();
     let leads_to_join = |&block: &usize| {
         let last_wait = waiting.range(..=block).next_back();

@@ -1,7 +1,14 @@
 //! Control flow under masks, by thread frontiers.
 //!
 //! A branch moves its lanes into the masks of its targets, and their values into the targets' phi variables. Then the
-//! sub-group goes to the earliest block at which lanes may wait, and skips it if none does.
+//! sub-group goes to the earliest block at which lanes may wait, and skips it if none does. `if (c) A; else B; C` becomes:
+//!
+//! ```text
+//! mask_A = mask & ballot(c); mask_B = mask ^ mask_A;
+//! if (mask_A) A;
+//! if (mask_B) B;
+//! C;
+//! ```
 
 use std::collections::BTreeSet;
 
@@ -9,7 +16,7 @@ use super::{Bases, Widener, leaves};
 use crate::{
     back::cpu::{
         suspend::{DONE, Suspension},
-        variables::{Pause, Region},
+        variables::{Region, SuspensionPoint},
     },
     ir::{Block, Builder, Opcode, Type, Value},
 };
@@ -18,7 +25,7 @@ use crate::{
 const ROUNDS_PER_YIELD: u32 = 64;
 
 /// What a scalar block has in the vector function.
-pub struct Station {
+pub struct VectorBlock {
     /// Skips the block if no lane waits at it.
     check: Block,
     body: Block,
@@ -29,7 +36,7 @@ pub struct Station {
 }
 
 impl Widener<'_> {
-    pub(super) fn create_stations(&mut self) {
+    pub(super) fn create_blocks(&mut self) {
         for (index, block) in self.divergence.cfg.blocks.iter().enumerate() {
             let mut variable = |ty| {
                 self.variables.push(self.builder.alloca(ty));
@@ -46,29 +53,29 @@ impl Widener<'_> {
                 .map(|phi| (phi, parts(phi).into_iter().map(&mut variable).collect()))
                 .collect();
             let [check, body] = ["check", "body"].map(|name| self.function.append_block(name));
-            self.stations.push(Station { check, body, mask, phis });
+            self.blocks.push(VectorBlock { check, body, mask, phis });
         }
-        self.builder.branch(self.stations[0].body);
+        self.builder.branch(self.blocks[0].body);
     }
 
     pub(super) fn regions(&self) -> Vec<Region> {
-        let loop_start = |block| Some(self.stations[self.divergence.cfg.loops_around(block).next()?.header].body);
-        self.stations
+        let loop_start = |block| Some(self.blocks[self.divergence.cfg.loops_around(block).next()?.header].body);
+        self.blocks
             .iter()
             .enumerate()
-            .map(|(block, station)| Region { first: station.check, loop_start: loop_start(block) })
+            .map(|(block, vector_block)| Region { first: vector_block.check, loop_start: loop_start(block) })
             .collect()
     }
 
     /// Emits a block's check, and the start of its body.
     pub(super) fn enter(&mut self, block: usize) {
-        let Station { check, body, mask, .. } = self.stations[block];
+        let VectorBlock { check, body, mask, .. } = self.blocks[block];
         self.builder.move_to_end(check);
         if let Some(mask) = mask {
             let skip = check.append_after("skip");
             self.builder.branch_if(self.builder.is_zero(self.read(mask)), skip, body);
             self.builder.move_to_end(skip);
-            self.dispatch(self.divergence.frontier.after(block, &[]), None);
+            self.go_to_earliest(self.divergence.frontier.after(block, &[]), None);
         } else {
             self.builder.branch(body);
         }
@@ -77,7 +84,7 @@ impl Widener<'_> {
             self.suspend(suspension);
         }
         self.mask = mask.map_or(self.entry_mask, |mask| self.read(mask));
-        for (phi, variables) in &self.stations[block].phis {
+        for (phi, variables) in &self.blocks[block].phis {
             let parts = variables.iter().map(|&variable| self.read(variable)).collect();
             if self.divergence.shape(*phi).form().is_some() {
                 self.bases.insert(*phi, Bases::new(parts));
@@ -100,16 +107,16 @@ impl Widener<'_> {
         }
         let (targets, frontier) = (&self.divergence.cfg.successors[block], &self.divergence.frontier);
         let take = |target| {
-            self.send(block, target, self.mask);
-            self.dispatch(frontier.after(block, &[target]), Some(target));
+            self.move_lanes(block, target, self.mask);
+            self.go_to_earliest(frontier.after(block, &[target]), Some(target));
         };
         match terminator.condition().filter(|_| targets[0] != targets[1]) {
             None => take(targets[0]),
             Some(condition) if self.divergence.diverges[block] => {
                 let taken = self.ballot(condition);
-                self.send(block, targets[0], taken);
-                self.send(block, targets[1], builder.xor(self.mask, taken));
-                self.dispatch(frontier.after(block, targets), None);
+                self.move_lanes(block, targets[0], taken);
+                self.move_lanes(block, targets[1], builder.xor(self.mask, taken));
+                self.go_to_earliest(frontier.after(block, targets), None);
             }
             Some(condition) => {
                 let [otherwise, then] = ["else", "then"].map(|name| builder.block().append_after(name));
@@ -123,13 +130,13 @@ impl Widener<'_> {
     }
 
     /// Moves some lanes along an edge, keeping those that already wait at its target.
-    fn send(&self, from: usize, to: usize, lanes: Value) {
-        let (builder, station) = (&self.builder, &self.stations[to]);
+    fn move_lanes(&self, from: usize, to: usize, lanes: Value) {
+        let (builder, vector_block) = (&self.builder, &self.blocks[to]);
         let others_wait = self.divergence.frontier.waiting[from].contains(&to);
-        if let Some(mask) = station.mask {
+        if let Some(mask) = vector_block.mask {
             builder.store(if others_wait { builder.or(self.read(mask), lanes) } else { lanes }, mask);
         }
-        for (phi, variables) in &station.phis {
+        for (phi, variables) in &vector_block.phis {
             let value = phi.incoming_from(self.divergence.cfg.blocks[from]);
             if value.is_undef() && others_wait {
                 continue;
@@ -149,18 +156,19 @@ impl Widener<'_> {
     }
 
     /// Goes to the first of the places at which lanes may be. Some surely are at `occupied`.
-    fn dispatch(&self, places: BTreeSet<usize>, occupied: Option<usize>) {
+    fn go_to_earliest(&self, places: BTreeSet<usize>, occupied: Option<usize>) {
         let next = *places.first().expect("lanes are somewhere");
         // On other ways to `next`, lanes may wait at these too.
-        for station in self.divergence.frontier.waiting[next].difference(&places).map(|&empty| &self.stations[empty]) {
-            if let Some(mask) = station.mask {
+        for vector_block in self.divergence.frontier.waiting[next].difference(&places).map(|&empty| &self.blocks[empty])
+        {
+            if let Some(mask) = vector_block.mask {
                 self.builder.store(mask.allocated_type().zero(), mask);
             }
-            for &variable in station.phis.iter().flat_map(|(_, variables)| variables) {
+            for &variable in vector_block.phis.iter().flat_map(|(_, variables)| variables) {
                 self.builder.store(variable.allocated_type().undef(), variable);
             }
         }
-        self.builder.branch(if occupied == Some(next) { self.stations[next].body } else { self.stations[next].check });
+        self.builder.branch(if occupied == Some(next) { self.blocks[next].body } else { self.blocks[next].check });
     }
 
     fn suspend(&mut self, suspension: Suspension) {
@@ -177,7 +185,7 @@ impl Widener<'_> {
         Builder::at_end(leave).branch(resume);
         Builder::at_end(resume).branch(after);
         builder.move_to_end(after);
-        self.pauses.push(Pause { leave, resume, point: suspension.point(self.pauses.len()) });
+        self.suspensions.push(SuspensionPoint { leave, resume, point: suspension.point(self.suspensions.len()) });
     }
 
     /// Makes each suspension return its point, and the function's entry go on from there.
@@ -187,11 +195,12 @@ impl Widener<'_> {
             end(&Builder::before(old));
             old.erase();
         };
-        self.pauses
-            .iter()
-            .for_each(|pause| replace_end(pause.leave, &|builder| builder.ret(Some(Value::i32(pause.point)))));
-        let cases: Vec<_> = self.pauses.iter().map(|pause| (Value::i32(pause.point), pause.resume)).collect();
-        replace_end(self.function.entry(), &|builder| builder.switch(point, self.stations[0].body, &cases));
+        self.suspensions.iter().for_each(|suspension| {
+            replace_end(suspension.leave, &|builder| builder.ret(Some(Value::i32(suspension.point))))
+        });
+        let cases: Vec<_> =
+            self.suspensions.iter().map(|suspension| (Value::i32(suspension.point), suspension.resume)).collect();
+        replace_end(self.function.entry(), &|builder| builder.switch(point, self.blocks[0].body, &cases));
     }
 
     pub(super) fn branch_mostly(&self, condition: Value, likely: Block, unlikely: Block) {

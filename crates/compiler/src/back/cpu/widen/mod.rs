@@ -1,7 +1,13 @@
 //! Turns the scalar function of one work-item into the vector function of a sub-group.
 //!
 //! A value with a [`Form`](crate::divergence::Form) stays scalar, as its bases. Any other becomes one vector for each
-//! scalar inside its type, its *leaves*. The mask of active lanes is an integer.
+//! scalar inside its type, its *leaves*. The mask of active lanes is an integer. With `i` as the thread's index:
+//!
+//! ```text
+//! p = data + 4 * i       p = data + 4 * first      one base, as lane l is 4 * l further on
+//! x = load p             x = masked.load p, mask   32 floats
+//! y = x * factor         y = x * splat(factor)
+//! ```
 
 mod bases;
 mod compute;
@@ -17,11 +23,11 @@ use std::collections::HashMap;
 use anyhow::{Context, Result};
 use hipze_code_object::cpu_abi::GroupShape;
 
-use self::{bases::Bases, control::Station};
+use self::{bases::Bases, control::VectorBlock};
 use super::{
     Lanes,
     suspend::Suspension,
-    variables::{self, Pause},
+    variables::{self, SuspensionPoint},
 };
 use crate::{
     divergence::{Divergence, Model, Rule},
@@ -92,9 +98,9 @@ struct Widener<'a> {
     vectors: HashMap<Value, Vec<Value>>,
     /// The loads of whole arrays of vectors, by their first leaf.
     loaded: HashMap<Value, in_order::Loaded>,
-    stations: Vec<Station>,
+    blocks: Vec<VectorBlock>,
     variables: Vec<Value>,
-    pauses: Vec<Pause>,
+    suspensions: Vec<SuspensionPoint>,
     /// Counts the rounds of waiting loops since the last yield. It lives on through barriers, which they may hold.
     rounds: Value,
     /// Stack buffers of one vector each, free again after each instruction.
@@ -124,7 +130,7 @@ impl<'a> Widener<'a> {
             callees,
             divergence: Divergence::new(scalar, lanes.width, Model::vector(is_root)),
             width: lanes.width,
-            has_mask_registers: is_x86_feature_detected!("avx512bw"),
+            has_mask_registers: lanes.has_mask_registers,
             is_root,
             function,
             builder,
@@ -133,9 +139,9 @@ impl<'a> Widener<'a> {
             bases,
             vectors,
             loaded: HashMap::new(),
-            stations: Vec::new(),
+            blocks: Vec::new(),
             variables: vec![rounds],
-            pauses: Vec::new(),
+            suspensions: Vec::new(),
             rounds,
             scratch: Vec::new(),
             private_bytes: 0,
@@ -143,8 +149,8 @@ impl<'a> Widener<'a> {
     }
 
     fn run(mut self) -> Result<SubGroup> {
-        self.create_stations();
-        for block in 0..self.stations.len() {
+        self.create_blocks();
+        for block in 0..self.blocks.len() {
             self.enter(block);
             for instruction in self.divergence.cfg.blocks[block].instructions() {
                 match instruction.opcode() {
@@ -162,12 +168,13 @@ impl<'a> Widener<'a> {
             let [.., point, frame, _] = self.function.parameters()[..] else {
                 unreachable!("the root has these parameters")
             };
-            spill_bytes = variables::spill(self.function, self.module.layout(), &self.variables, &self.pauses, frame);
+            spill_bytes =
+                variables::spill(self.function, self.module.layout(), &self.variables, &self.suspensions, frame);
             self.resume_at(point);
         }
         Ok(SubGroup {
             function: self.function,
-            suspends: !self.pauses.is_empty(),
+            suspends: !self.suspensions.is_empty(),
             spill_bytes,
             private_bytes: self.private_bytes,
         })
