@@ -1,7 +1,7 @@
 // What AMD's instructions compute in one lane, for the translator of machine code.
 //
-// It finds an instruction here by name, and takes the operands' widths from the signature. A parameter past the
-// instruction's sources is its old destination. NAME_clamp is an integer instruction with the clamp modifier.
+// Each has a row in `src/front/amd/table` with its name and its types. A parameter past the instruction's sources is an
+// implicit operand. NAME_clamp is an integer instruction with the clamp modifier.
 #pragma once
 
 using u16 = unsigned short;

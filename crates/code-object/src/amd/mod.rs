@@ -1,5 +1,6 @@
 //! Code objects that were built for AMD GPUs: versions 4 to 6, with wave32 machine code for gfx10.3 or gfx11.
 
+mod descriptor;
 mod metadata;
 
 use std::collections::BTreeMap;
@@ -9,14 +10,17 @@ use object::{
     read::elf::{FileHeader, Rela, SectionHeader, Sym},
 };
 
-pub use self::metadata::{ArgumentInfo, KernelInfo};
+pub use self::{
+    descriptor::Descriptor,
+    metadata::{ArgumentInfo, KernelInfo},
+};
 use crate::{
     Error, Result,
     convention::TABLE_BYTES,
     error::damaged,
     limits,
     manifest::{Data, Manifest, Relocation, Segment, Variable},
-    reader::{Reader, slice},
+    reader::slice,
 };
 
 pub const ELF_MAGIC: &[u8] = b"\x7fELF";
@@ -67,15 +71,6 @@ struct Section<'a> {
     size: u64,
     contents: &'a [u8],
     is_code: bool,
-}
-
-/// The fields of a kernel descriptor that say how a wave starts.
-#[derive(Clone, Copy, Debug)]
-pub struct Descriptor {
-    pub entry: u64,
-    pub resources1: u32,
-    pub resources2: u32,
-    pub properties: u32,
 }
 
 impl From<object::Error> for Error {
@@ -169,7 +164,7 @@ impl<'a> Image<'a> {
         Ok(Self { bytes, processor, kernels, functions, pointers, version, offset_table, objects, sections })
     }
 
-    /// Whether the lifter can take it.
+    /// Whether the translator can take it.
     pub fn is_usable(&self) -> bool {
         preference(&self.processor).is_some() && self.kernels.iter().all(|kernel| kernel.wavefront_size == 32)
     }
@@ -214,15 +209,7 @@ impl<'a> Image<'a> {
     pub fn descriptor(&self, kernel: &KernelInfo) -> Result<Descriptor> {
         let symbol = self.objects.iter().find(|(name, ..)| *name == kernel.symbol);
         let &(_, address, _) = symbol.ok_or_else(|| damaged(format!("kernel {} has no descriptor", kernel.name)))?;
-        let bytes = self.read(address, 64)?;
-        let field = |offset, size| Reader::new(bytes, offset).uint(size);
-        let word = |offset| field(offset, 4).map(|word| word as u32);
-        Ok(Descriptor {
-            entry: address.wrapping_add(field(16, 8)?),
-            resources1: word(48)?,
-            resources2: word(52)?,
-            properties: word(56)?,
-        })
+        Descriptor::parse(address, self.read(address, Descriptor::BYTES)?)
     }
 
     /// The same for every release, but [`crate::manifest::Kernel::uses`] is only known after translation.

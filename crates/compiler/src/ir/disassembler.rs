@@ -18,14 +18,14 @@ unsafe extern "C" {
 pub struct Disassembler(LLVMDisasmContextRef);
 
 impl Disassembler {
-    /// For wave32 code of a processor such as `gfx1030`.
-    pub fn new(processor: &str) -> Result<Self> {
+    /// For a processor such as `gfx1030`.
+    pub fn new(processor: &str, wave_size: u32) -> Result<Self> {
         llvm!(LLVMInitializeAMDGPUTargetInfo());
         llvm!(LLVMInitializeAMDGPUTargetMC());
         llvm!(LLVMInitializeAMDGPUDisassembler());
-        let (triple, name) = (c"amdgcn-amd-amdhsa", c_string(processor));
-        let raw =
-            llvm!(LLVMCreateDisasmCPUFeatures(triple, &name, c"+wavefrontsize32", null_mut::<c_void>(), 0, None, None));
+        let (triple, name, features) =
+            (c"amdgcn-amd-amdhsa", c_string(processor), c_string(&format!("+wavefrontsize{wave_size}")));
+        let raw = llvm!(LLVMCreateDisasmCPUFeatures(triple, &name, &features, null_mut::<c_void>(), 0, None, None));
         ensure!(!raw.is_null(), "LLVM cannot disassemble {processor}");
         Ok(Self(raw))
     }

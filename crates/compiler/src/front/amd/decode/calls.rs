@@ -1,0 +1,119 @@
+//! The functions that a kernel reaches, and which of them are translated only once.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
+
+use anyhow::Result;
+use hipze_code_object::amd::Image;
+
+use super::{
+    Decoder,
+    flow::{Callee, Function},
+};
+use crate::front::amd::target::Target;
+
+/// A function up to this size is copied into each caller, where its stack and its arguments are known.
+const MAX_COPIED_INSTRUCTIONS: usize = 300;
+/// Sharing a function between callers in different loops makes control flow irreducible. From this depth of loops on,
+/// that costs a device's compiler more time than copies do, up to so many instructions in all.
+const DEEP_LOOPS: usize = 4;
+const MAX_GROWTH_IN_LOOPS: usize = 8000;
+
+/// The calls of one function.
+#[derive(Default)]
+struct Sites {
+    count: usize,
+    /// The most loops around one.
+    depth: usize,
+}
+
+pub struct Calls {
+    pub functions: BTreeMap<u64, Rc<Function>>,
+    /// Where a call through a pointer may lead.
+    pub address_taken: BTreeSet<u64>,
+    /// The functions that all their callers jump to: the recursive ones, and large ones with several callers.
+    pub shared: BTreeSet<u64>,
+}
+
+impl Calls {
+    pub fn find(image: &Image, target: &Target, kernel: u64, is_exact: bool) -> Result<Self> {
+        let decoder = Decoder::new(target)?;
+        let mut this = Self { functions: BTreeMap::new(), address_taken: BTreeSet::new(), shared: BTreeSet::new() };
+        let (mut work, mut sites) = (vec![(kernel, 0)], BTreeMap::<u64, Sites>::new());
+        while let Some((start, depth)) = work.pop() {
+            let known = sites.entry(start).or_default();
+            *known = Sites { count: known.count + 1, depth: known.depth.max(depth) };
+            if !this.functions.contains_key(&start) {
+                let mut function = Function::read(image, &decoder, start, start == kernel)?;
+                if !is_exact {
+                    function.join_tails();
+                }
+                if this.address_taken.is_empty() && function.callees.values().any(|&callee| callee == Callee::Unknown) {
+                    this.address_taken = address_taken(image, &decoder);
+                }
+                work.extend(
+                    this.callees(&function).into_iter().map(|(callee, at)| (callee, function.loops_around(at))),
+                );
+                this.functions.insert(start, function.into());
+            }
+        }
+        this.size(kernel, &sites, &mut BTreeMap::new());
+        Ok(this)
+    }
+
+    /// Each with the address of its call.
+    fn callees(&self, function: &Function) -> Vec<(u64, u64)> {
+        let of = |callee: &Callee| match *callee {
+            Callee::Address(address) if !function.block_starts.contains(&address) || address == function.start => {
+                vec![address]
+            }
+            Callee::Unknown => self.address_taken.iter().copied().collect(),
+            _ => Vec::new(),
+        };
+        function
+            .callees
+            .iter()
+            .flat_map(|(&at, callee)| of(callee).into_iter().map(move |callee| (callee, at)))
+            .collect()
+    }
+
+    /// The instructions that a call of this function adds to its caller.
+    fn size(&mut self, start: u64, sites: &BTreeMap<u64, Sites>, sizes: &mut BTreeMap<u64, Option<usize>>) -> usize {
+        if let Some(&size) = sizes.get(&start) {
+            self.shared.extend(size.is_none().then_some(start));
+            return size.unwrap_or(0);
+        }
+        sizes.insert(start, None);
+        let function = self.functions[&start].clone();
+        let size =
+            self.callees(&function).into_iter().map(|(callee, _)| self.size(callee, sites, sizes)).sum::<usize>()
+                + function.instructions.len();
+        let (copies, is_deep) = (sites[&start].count - 1, sites[&start].depth >= DEEP_LOOPS);
+        if copies > 0 && size > MAX_COPIED_INSTRUCTIONS && !(is_deep && copies * size <= MAX_GROWTH_IN_LOOPS) {
+            self.shared.insert(start);
+        }
+        let added = if self.shared.contains(&start) { 0 } else { size };
+        sizes.insert(start, Some(added));
+        added
+    }
+}
+
+/// The functions whose address is in data, or is computed by a function that does not call it.
+fn address_taken(image: &Image, decoder: &Decoder) -> BTreeSet<u64> {
+    if image.functions.len() == image.kernels.len() {
+        return BTreeSet::new();
+    }
+    let mut found: BTreeSet<_> =
+        image.pointers.values().copied().filter(|to| image.functions.contains_key(to)).collect();
+    for function in image.functions.keys().filter_map(|&start| Function::read(image, decoder, start, false).ok()) {
+        found.extend(
+            function
+                .mentions
+                .iter()
+                .filter(|&&to| !function.callees.values().any(|&called| called == Callee::Address(to))),
+        );
+    }
+    found
+}

@@ -1,0 +1,218 @@
+//! Decodes a function and follows its control flow.
+//!
+//! Calls and far jumps go through registers, and private memory is reached through a descriptor in registers. So this
+//! tracks the few kinds of value that tell where those lead, also through the vector lanes that they are spilled to.
+//!
+//! ```text
+//! s_getpc_b64 s[4:5]              s4 = Low(next), s5 = High(next)
+//! s_add_u32 s4, s4, 0x100         s4 = Adding(next, 0x100)
+//! s_addc_u32 s5, s5, 0            s4 = Low(next + 0x100), s5 = High(next + 0x100)
+//! s_swappc_b64 s[30:31], s[4:5]   calls next + 0x100
+//! ```
+
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, BTreeSet, btree_map::Entry},
+};
+
+use anyhow::Result;
+use hipze_code_object::amd::Image;
+
+use super::{
+    Decoder,
+    syntax::{Instruction, Place},
+};
+use crate::front::amd::table::{Arithmetic, Control, CrossLane, Logic, Memory, Operation, Scalar, Segment};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Known {
+    /// The halves of an address in the code object.
+    Low(u64),
+    High(u64),
+    /// The low half of an address, with the constant that was just added to it.
+    Adding(u64, u32),
+    /// The sum of two constants, as hand-written code computes the distance of a far jump.
+    Distance(u32),
+    ReturnAddress,
+    /// The last word of the descriptor of private memory.
+    Scratch,
+}
+
+/// A scalar register, or a lane of a vector register.
+type Location = (u32, Option<i64>);
+type Facts = BTreeMap<Location, Known>;
+
+/// Where a jump through registers leads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Callee {
+    Address(u64),
+    Return,
+    Unknown,
+}
+
+pub struct Function {
+    pub start: u64,
+    /// Those that can be reached.
+    pub instructions: BTreeMap<u64, Instruction>,
+    pub block_starts: BTreeSet<u64>,
+    /// Where each `s_setpc` and `s_swappc` leads.
+    pub callees: BTreeMap<u64, Callee>,
+    /// The buffer instructions that reach private memory.
+    pub scratch_accesses: BTreeSet<u64>,
+    /// The functions whose address it computes.
+    pub mentions: BTreeSet<u64>,
+    /// What `fences` has found out about its compiler.
+    pub repeats_waits: OnceCell<bool>,
+}
+
+impl Function {
+    pub(super) fn read(image: &Image, decoder: &Decoder, start: u64, is_kernel: bool) -> Result<Self> {
+        let code = image.code(start)?;
+        let size = code.len() as u64;
+        let mut this = Self {
+            start,
+            instructions: BTreeMap::new(),
+            block_starts: BTreeSet::from([start]),
+            callees: BTreeMap::new(),
+            scratch_accesses: BTreeSet::new(),
+            mentions: BTreeSet::new(),
+            repeats_waits: OnceCell::new(),
+        };
+        let mut first = Facts::from([((3, None), Known::Scratch)]);
+        if !is_kernel {
+            first.insert((30, None), Known::ReturnAddress);
+        }
+        let (mut before, mut work) = (BTreeMap::from([(start, first)]), BTreeSet::from([start]));
+        while let Some(address) = work.pop_first() {
+            if let Entry::Vacant(new) = this.instructions.entry(address) {
+                new.insert(decoder.decode(code.get((address - start) as usize..).unwrap_or_default(), address)?);
+            }
+            let mut facts = before[&address].clone();
+            let (jump, goes_on) = this.step(address, &mut facts, image);
+            let (jump, next) =
+                (jump.filter(|to| to.wrapping_sub(start) < size), this.instructions[&address].next_address());
+            // A call of a function that never returns may be the last instruction.
+            let next = Some(next).filter(|next| goes_on && next - start < size);
+            this.block_starts.extend(jump.into_iter().flat_map(|jump| next.into_iter().chain([jump])));
+            for successor in jump.into_iter().chain(next) {
+                let old = before.get(&successor);
+                let mut met = facts.clone();
+                met.retain(|location, known| old.is_none_or(|old| old.get(location) == Some(known)));
+                if old != Some(&met) {
+                    before.insert(successor, met);
+                    work.insert(successor);
+                }
+            }
+        }
+        Ok(this)
+    }
+
+    /// About how many loops an instruction is in: the places before it to which later instructions branch.
+    pub fn loops_around(&self, address: u64) -> usize {
+        let is_branch =
+            |it: &&Instruction| matches!(it.operation, Operation::Control(Control::Branch | Control::BranchIf { .. }));
+        let targets =
+            self.instructions.range(address..).map(|(_, it)| it).filter(is_branch).map(Instruction::branch_target);
+        targets.filter(|&target| target <= address).collect::<BTreeSet<_>>().len()
+    }
+
+    /// Updates the facts. Gives where the instruction may jump to, and whether it may go on to the next.
+    fn step(&mut self, address: u64, facts: &mut Facts, image: &Image) -> (Option<u64>, bool) {
+        let instruction = &self.instructions[&address];
+        let place = |index: usize| instruction.operands.get(index).map_or(&Place::Null, |operand| &operand.place);
+        let scalar =
+            |index, part| if let Place::Scalar(first, _) = place(index) { Some((first + part, None)) } else { None };
+        let known = |index, part| facts.get(&scalar(index, part)?).copied();
+        let number = |index| match *place(index) {
+            Place::Inline(value) => Some(value),
+            Place::Literal(value) => Some(value.into()),
+            Place::Null => Some(0),
+            _ if let Some(Known::Distance(distance)) = known(index, 0) => Some(distance.into()),
+            _ => None,
+        };
+        let lane = |vector| {
+            if let Place::Vector(register, _) = place(vector) { Some((*register, Some(number(2)?))) } else { None }
+        };
+        let address_in = |index| match (known(index, 0), known(index, 1)) {
+            (Some(Known::Low(low)), Some(Known::High(high))) if low == high => Some(low),
+            _ => None,
+        };
+        let callee = |index| match address_in(index) {
+            _ if known(index, 0) == Some(Known::ReturnAddress) => Callee::Return,
+            Some(address) => Callee::Address(address),
+            None => Callee::Unknown,
+        };
+        let halves =
+            |address| vec![(scalar(0, 0), Some(Known::Low(address))), (scalar(0, 1), Some(Known::High(address)))];
+        let learned = match instruction.operation {
+            Operation::Control(Control::EndProgram | Control::Trap) => return (None, false),
+            Operation::Control(Control::Branch) => return (Some(instruction.branch_target()), false),
+            Operation::Control(Control::BranchIf { .. }) => return (Some(instruction.branch_target()), true),
+            Operation::Control(Control::SetPc) => {
+                self.callees.insert(address, callee(0));
+                return (address_in(0), false);
+            }
+            Operation::Control(Control::SwapPc) => {
+                self.callees.insert(address, callee(1));
+                Vec::new()
+            }
+            Operation::Scalar(Scalar::GetPc) => halves(instruction.next_address()),
+            Operation::Scalar(Scalar::Logic { logic: Logic::Move, bits }) => {
+                (0..bits / 32).map(|part| (scalar(0, part), known(1, part))).collect()
+            }
+            Operation::CrossLane(CrossLane::ReadLane) => {
+                vec![(scalar(0, 0), lane(1).and_then(|lane| facts.get(&lane).copied()))]
+            }
+            Operation::CrossLane(CrossLane::WriteLane) => vec![(lane(0), known(1, 0))],
+            Operation::Scalar(Scalar::Arithmetic { kind: Arithmetic::Add, signed: false }) => {
+                match (known(1, 0), number(2)) {
+                    (Some(Known::Low(base)), Some(low)) => vec![(scalar(0, 0), Some(Known::Adding(base, low as u32)))],
+                    _ => Vec::new(),
+                }
+            }
+            Operation::Scalar(Scalar::Arithmetic { kind: Arithmetic::Add, signed: true }) => {
+                vec![(scalar(0, 0), number(1).zip(number(2)).map(|(a, b)| Known::Distance((a + b) as u32)))]
+            }
+            Operation::Scalar(Scalar::Arithmetic { kind: Arithmetic::AddWithCarry, .. }) => {
+                let adding = facts.iter().find_map(|(&location, &fact)| match fact {
+                    Known::Adding(base, low) if known(1, 0) == Some(Known::High(base)) => {
+                        Some((location, base.wrapping_add((number(2)? as u64) << 32 | u64::from(low))))
+                    }
+                    _ => None,
+                });
+                self.mentions.extend(adding.map(|(_, sum)| sum).filter(|sum| image.functions.contains_key(sum)));
+                adding.map_or_else(Vec::new, |(low, sum)| {
+                    vec![(Some(low), Some(Known::Low(sum))), (scalar(0, 0), Some(Known::High(sum)))]
+                })
+            }
+            // An entry of the global offset table, unlike a variable, keeps its value.
+            Operation::ScalarLoad { words: 2 } => {
+                let entry = address_in(1)
+                    .zip(number(2))
+                    .and_then(|(base, offset)| image.fixed_pointer(base.wrapping_add_signed(offset)));
+                entry.map_or_else(Vec::new, halves)
+            }
+            Operation::Memory(Memory { segment: Segment::Buffer, .. }) => {
+                if known(2, 3) == Some(Known::Scratch) {
+                    self.scratch_accesses.insert(address);
+                } else {
+                    self.scratch_accesses.remove(&address);
+                }
+                Vec::new()
+            }
+            _ => Vec::new(),
+        };
+        for operand in instruction.operands.iter().take(instruction.operation.destinations()) {
+            if let Place::Scalar(first, count) = operand.place {
+                facts.retain(|&(register, lane), _| lane.is_some() || !(first..first + count).contains(&register));
+            }
+        }
+        for (location, fact) in learned.into_iter().filter_map(|(location, fact)| Some((location?, fact))) {
+            match fact {
+                Some(fact) => facts.insert(location, fact),
+                None => facts.remove(&location),
+            };
+        }
+        (None, true)
+    }
+}

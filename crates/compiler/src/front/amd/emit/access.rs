@@ -1,0 +1,128 @@
+//! Loads, stores and atomics at a pointer, for the lanes that make them.
+
+use anyhow::{Result, bail, ensure};
+
+use super::{
+    operands::Operands,
+    words::{pack, unpack},
+};
+use crate::{
+    front::amd::table::{DataType, Memory, Update},
+    ir::{Builder, Ordering, SpirSpace, Type, Value},
+};
+
+const RELAXED: Ordering = Ordering::LLVMAtomicOrderingMonotonic;
+
+/// What a load or a store moves, and how.
+#[derive(Clone, Copy)]
+pub struct Format {
+    pub bits: u32,
+    pub signed: bool,
+    /// For an access to half a register, where that half starts.
+    pub half: Option<u32>,
+    /// 64 bits that other waves may see, and so must move in one piece.
+    pub is_pair: bool,
+    pub is_volatile: bool,
+}
+
+impl Format {
+    pub fn of(Memory { ty, half, .. }: Memory) -> Self {
+        Self { bits: ty.bits(), signed: ty.is_signed(), half, is_pair: false, is_volatile: false }
+    }
+
+    pub fn ty(self) -> Type {
+        if self.bits <= 32 || self.is_pair { Type::int(self.bits) } else { Type::i32().vector(self.bits / 32) }
+    }
+
+    /// The hardware takes any address, in each memory. Only a volatile or atomic access is known to be aligned.
+    fn align(self) -> u32 {
+        if self.is_volatile { (self.bits / 8).min(if self.is_pair { 8 } else { 4 }) } else { 1 }
+    }
+}
+
+/// An address, and whether the access there lies inside its memory if that has to be tested.
+#[derive(Clone, Copy)]
+pub struct Address {
+    pub pointer: Value,
+    /// Its offset, and the size of its memory. An access past that reads zeros and writes nothing.
+    pub bounds: Option<[Value; 2]>,
+}
+
+/// Loads the destination from one address, or from two.
+pub fn load(operands: Operands, format: Format, addresses: &[Address]) -> Result<()> {
+    let (builder, mut words) = (operands.builder, Vec::new());
+    for &address in addresses {
+        let value = if_active(operands, address, format.bits, || {
+            Ok(builder.load(format.ty(), address.pointer).set_align(format.align()).set_volatile(format.is_volatile))
+        })?;
+        if let Some(shift) = format.half {
+            return operands.write_field(0, builder.resize(value, Type::int(16), format.signed), shift);
+        } else if format.is_pair {
+            words.extend(unpack(builder, value));
+        } else if value.ty().is_vector() {
+            words.extend((0..value.ty().lanes()).map(|index| builder.extract(value, index)));
+        } else {
+            words.push(builder.resize(value, Type::i32(), format.signed));
+        }
+    }
+    operands.write_words(0, &words)
+}
+
+/// Stores the operand `data`.
+pub fn store(operands: Operands, format: Format, address: Address, data: usize) -> Result<()> {
+    let (builder, words) = (operands.builder, operands.words(data)?);
+    ensure!(words.len() as u32 == format.bits.div_ceil(32), "its data does not have {} bits", format.bits);
+    let value = match format.ty() {
+        _ if format.is_pair => pack(builder, words[0], words[1]),
+        ty if ty.is_vector() => builder.compose(ty, &words),
+        ty => builder.trunc(builder.lshr(words[0], Value::i32(format.half.unwrap_or(0))), ty),
+    };
+    let store = || Ok(builder.store(value, address.pointer).set_align(format.align()));
+    if_active(operands, address, format.bits, store).map(drop)
+}
+
+/// Gives the old value.
+pub fn atomic(operands: Operands, update: Update, ty: DataType, address: Address, data: &[Value]) -> Result<Value> {
+    let (builder, pointer) = (operands.builder, address.pointer);
+    let values: Vec<_> = match ty.bits() {
+        64 => data.as_chunks().0.iter().map(|&[low, high]| pack(builder, low, high)).collect(),
+        _ => data.into(),
+    };
+    // Machine code does not show an atomic's scope, so it gets the widest.
+    let scope = if pointer.ty().spir_space() == SpirSpace::SHARED { "workgroup" } else { "" };
+    if_active(operands, address, ty.bits(), || match (update, &values[..]) {
+        (Update::CompareSwap { expected_first: false }, &[new, expected])
+        | (Update::CompareSwap { expected_first: true }, &[expected, new]) => {
+            Ok(builder.extract(builder.compare_exchange(pointer, expected, new, RELAXED).set_scope(scope), 0))
+        }
+        (Update::With(operation), &[value]) => {
+            Ok(builder.atomic(operation, pointer, builder.bitcast(value, ty.ty()), RELAXED).set_scope(scope))
+        }
+        _ => bail!("its data does not have {} bits", ty.bits()),
+    })
+}
+
+/// Emits an access of so many bits for the active lanes, and gives its result.
+fn if_active(operands: Operands, address: Address, bits: u32, emit: impl FnOnce() -> Result<Value>) -> Result<Value> {
+    let (builder, active) = (operands.builder, operands.registers.active());
+    let Some([offset, size]) = address.bounds else { return only_if(builder, active, emit) };
+    let is_inside = builder.ule(builder.add(offset, Value::i64((bits / 8).into())), size);
+    let value = only_if(builder, builder.and(active, is_inside), emit)?;
+    Ok(if value.ty().is_void() { value } else { builder.select(is_inside, value, value.ty().zero()) })
+}
+
+/// Emits something behind a branch. Its result is undefined in the other lanes.
+pub fn only_if(builder: &Builder, condition: Value, emit: impl FnOnce() -> Result<Value>) -> Result<Value> {
+    let before = builder.block();
+    let [after, inside] = [(); 2].map(|()| before.append_after(""));
+    builder.branch_if(condition, inside, after);
+    builder.move_to_end(inside);
+    let value = emit()?;
+    builder.branch(after);
+    builder.move_to_end(after);
+    Ok(if value.ty().is_void() {
+        value
+    } else {
+        builder.phi(value.ty(), &[(value, inside), (value.ty().undef(), before)])
+    })
+}

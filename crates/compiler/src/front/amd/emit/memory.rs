@@ -1,0 +1,151 @@
+//! Instructions on global, shared and private memory: which operands make their address, and which are their data.
+
+use anyhow::{Result, bail};
+
+use super::{
+    Emitter,
+    access::{self, Address, Format},
+    buffer,
+    operands::Operands,
+};
+use crate::{
+    front::amd::{
+        decode::Place,
+        passes::Accesses,
+        table::{Action, I64, Memory, Segment, Update},
+    },
+    ir::{AtomicOp::*, Builder, Type, Value},
+    primitive::Primitive,
+};
+
+pub fn scalar_load(emitter: &Emitter, operands: Operands, words: u32) -> Result<()> {
+    let (Operands { instruction, builder, .. }, model) = (operands, emitter.target.memory_model);
+    instruction.allow(&[model.cache_modifiers, &["offset"]].concat())?;
+    let base = operands.words(1)?;
+    let offset = match operands.get(2)?.place {
+        Place::Scalar(..) => builder.zext(operands.word(2)?, Type::i64()),
+        _ => operands.integer(2, I64)?,
+    };
+    let offset = builder.add(offset, Value::i64(instruction.number("offset")? as u64));
+    let pointer = wide_address(builder, Primitive::GlobalAddress, &base, offset)?.pointer;
+    // Each lane makes this load for itself, and all must do so before any changes the memory.
+    if !Primitive::ArgumentsAperture.is(base[1]) {
+        Accesses::GLOBAL_READ.mark(builder);
+    }
+    let is_volatile = instruction.has(model.bypasses_cache);
+    let word =
+        |index| builder.load(Type::i32(), builder.offset(pointer, Value::i64(4 * index))).set_volatile(is_volatile);
+    operands.write_words(0, &(0..u64::from(words)).map(word).collect::<Vec<_>>())
+}
+
+/// `is_scratch` tells of a buffer instruction whether it has the descriptor of private memory.
+pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, is_scratch: bool) -> Result<()> {
+    let (Memory { segment, action, .. }, model) = (memory, emitter.target.memory_model);
+    if segment == Segment::Shared {
+        return shared(emitter, operands, memory);
+    }
+    let instruction = operands.instruction;
+    instruction.allow(&[model.cache_modifiers, &["offset", "offen"]].concat())?;
+    let returns = action == Action::Load || (action != Action::Store && instruction.has(model.returns_old_value));
+    if segment != Segment::Scratch && !is_scratch {
+        mark(emitter, memory, returns);
+    }
+    if segment == Segment::Buffer && !is_scratch {
+        return buffer::emit(emitter, operands, Format::of(memory), returns);
+    }
+    let (address, data) = if segment == Segment::Buffer { (1, 0) } else { (returns.into(), usize::from(returns) + 1) };
+    let address = address_of(emitter, operands, segment, address)?;
+    let is_visible = matches!(segment, Segment::Global | Segment::Flat);
+    let format = Format {
+        is_pair: is_visible && memory.ty.bits() == 64,
+        is_volatile: is_visible && instruction.has(model.bypasses_cache) && !instruction.has(model.non_temporal),
+        ..Format::of(memory)
+    };
+    match action {
+        Action::Load => access::load(operands, format, &[address]),
+        Action::Store => access::store(operands, format, address, data),
+        Action::Atomic { update, .. } => {
+            let old = access::atomic(operands, update, memory.ty, address, &operands.words(data)?)?;
+            if returns { operands.write(0, old) } else { Ok(()) }
+        }
+    }
+}
+
+/// The operand `index` has the lane's own part of the address, and the last one what the wave adds to it.
+fn address_of(emitter: &Emitter, operands: Operands, segment: Segment, index: usize) -> Result<Address> {
+    let (builder, offset) = (operands.builder, operands.instruction.number("offset")?);
+    let wide_offset = Value::i64(offset as u64);
+    match segment {
+        Segment::Flat => wide_address(builder, Primitive::FlatAddress, &operands.words(index)?, wide_offset),
+        Segment::Global => match &operands.words(operands.last())?[..] {
+            [] => wide_address(builder, Primitive::GlobalAddress, &operands.words(index)?, wide_offset),
+            base => {
+                let offset = builder.add(builder.zext(operands.word(index)?, Type::i64()), wide_offset);
+                wide_address(builder, Primitive::GlobalAddress, base, offset)
+            }
+        },
+        _ => {
+            let (own, common) = (operands.word(index)?, operands.word(operands.last())?);
+            // A buffer's scalar offset counts the bytes of all lanes.
+            let shift = if segment == Segment::Buffer { emitter.target.wave_size.ilog2() } else { 0 };
+            let start = builder.add(own, builder.lshr(common, Value::i32(shift)));
+            Ok(narrow_address(builder, emitter.launch.memories.scratch, None, start, offset))
+        }
+    }
+}
+
+fn wide_address(builder: &Builder, kind: Primitive, base: &[Value], offset: Value) -> Result<Address> {
+    let &[low, high] = base else { bail!("its address does not have 64 bits") };
+    Ok(Address { pointer: kind.call(builder, &[low, high, offset]), bounds: None })
+}
+
+/// A place in a memory with 32-bit addresses, which wrap.
+fn narrow_address(builder: &Builder, memory: Value, size: Option<Value>, start: Value, offset: i64) -> Address {
+    let offset = builder.zext(builder.add(start, Value::i32(offset as u32)), Type::i64());
+    Address { pointer: builder.offset(memory, offset), bounds: size.map(|size| [offset, size]) }
+}
+
+fn shared(emitter: &Emitter, operands: Operands, memory: Memory) -> Result<()> {
+    let (Operands { instruction, builder, .. }, launch, format) = (operands, &emitter.launch, Format::of(memory));
+    instruction.allow(&["offset", "offset0", "offset1"])?;
+    let returns = matches!(memory.action, Action::Load | Action::Atomic { returns: true, .. });
+    let start = operands.word(returns.into())?;
+    let offsets = match memory.stride.map(|elements| i64::from(elements * format.bits / 8)) {
+        Some(stride) => vec![instruction.number("offset0")? * stride, instruction.number("offset1")? * stride],
+        None => vec![instruction.number("offset")?],
+    };
+    let at = |offset| narrow_address(builder, launch.memories.shared, launch.shared_limit, start, offset);
+    let addresses: Vec<_> = offsets.into_iter().map(at).collect();
+    mark(emitter, memory, returns);
+    match memory.action {
+        Action::Load => access::load(operands, format, &addresses),
+        Action::Store => {
+            (1..).zip(addresses).try_for_each(|(data, address)| access::store(operands, format, address, data))
+        }
+        Action::Atomic { update, .. } => {
+            let data = (usize::from(returns) + 1..operands.count()).map(|index| operands.words(index));
+            let old =
+                access::atomic(operands, update, memory.ty, addresses[0], &data.collect::<Result<Vec<_>>>()?.concat())?;
+            if returns { operands.write(0, old) } else { Ok(()) }
+        }
+    }
+}
+
+/// Notes the kind of an access, for the pass that keeps their order.
+fn mark(emitter: &Emitter, Memory { segment, action, .. }: Memory, returns: bool) {
+    let kinds = match action {
+        // A volatile or atomic load of global memory bypasses the cache, unless the whole block shares that.
+        Action::Load if emitter.launch.has_one_unit => Accesses::POLL,
+        Action::Load => Accesses::SHARED_POLL | Accesses::GLOBAL_READ,
+        Action::Atomic { update: Update::With(LLVMAtomicRMWBinOpAdd | LLVMAtomicRMWBinOpSub), .. } if !returns => {
+            Accesses::ADD
+        }
+        _ => Accesses::WRITE,
+    };
+    let memories = match segment {
+        Segment::Flat => Accesses::all(),
+        Segment::Shared => Accesses::SHARED,
+        _ => Accesses::GLOBAL,
+    };
+    (kinds & memories).mark(emitter.builder);
+}

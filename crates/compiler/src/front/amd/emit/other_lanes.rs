@@ -1,0 +1,34 @@
+//! Reads a vector register in another lane.
+
+use anyhow::Result;
+
+use super::{
+    operands::Operands,
+    registers::{Register, Registers},
+};
+use crate::{
+    front::amd::decode::EXEC,
+    ir::{Type, Value},
+    primitive::Primitive,
+};
+
+/// An operand's value in a lane, active or not.
+pub fn read(operands: Operands, index: usize, lane: Value) -> Result<Value> {
+    let Operands { builder, registers, .. } = operands;
+    let value = registers.get_in_all_lanes(Register::Vector(operands.vector_number(index)?));
+    Ok(Primitive::Shuffle.call_in_all_lanes(builder, &[value, builder.and(lane, Value::i32(31))]))
+}
+
+/// The same, or 0 if that lane is not readable.
+pub fn read_or_zero(operands: Operands, index: usize, lane: Value, even_inactive: bool) -> Result<Value> {
+    let (is_readable, value) = (is_readable(operands.registers, lane, even_inactive), read(operands, index, lane)?);
+    Ok(operands.builder.select(is_readable, value, Value::i32(0)))
+}
+
+/// Whether a lane exists, which -1 does not, and is active or need not be.
+pub fn is_readable(registers: &Registers, lane: Value, even_inactive: bool) -> Value {
+    let exec = if even_inactive { Value::i32(u32::MAX) } else { registers.get(Register::Scalar(EXEC)) };
+    let builder = registers.builder;
+    let bit = builder.trunc(builder.lshr(exec, builder.and(lane, Value::i32(31))), Type::bool());
+    builder.and(bit, builder.sge(lane, Value::i32(0)))
+}

@@ -1,0 +1,56 @@
+//! Vector instructions whose modifiers pick a half of each source.
+
+use anyhow::Result;
+
+use super::{
+    modifiers::{self, Part},
+    operands::Operands,
+};
+use crate::{
+    front::amd::table::{DataType, F16, F32, LibraryFunction, U32},
+    ir::Type,
+};
+
+/// For the low and the high half of a result: the modifier that picks each source's half, the one that negates it, and
+/// whether the high half is meant without the first.
+pub const HALVES: [(&str, &str, bool); 2] = [("op_sel", "neg_lo", false), ("op_sel_hi", "neg_hi", true)];
+
+pub fn each_half(operands: Operands, function: LibraryFunction) -> Result<()> {
+    let instruction = operands.instruction;
+    instruction.allow(&["op_sel", "op_sel_hi", "neg_lo", "neg_hi", "clamp"])?;
+    operands.expect_count(1 + function.sources.len())?;
+    let mut halves = Vec::new();
+    for (select, negate, default) in HALVES {
+        let mut arguments = Vec::new();
+        for (number, &ty) in function.sources.iter().enumerate() {
+            // For integers, an inline constant such as 1.0 has the bits of a `float`.
+            let bits = operands.bits(1 + number, if matches!(ty, DataType::Float(_)) { ty } else { U32 })?;
+            let part = Part {
+                is_high: instruction.bit(select, number).unwrap_or(default),
+                absolute: operands.get(1 + number)?.absolute,
+                negate: instruction.is_set(negate, number),
+            };
+            arguments.push(modifiers::typed(operands, bits, ty, part));
+        }
+        halves.push(modifiers::clamped(operands, modifiers::call(operands, function, &arguments)?)?);
+    }
+    operands.write(0, operands.builder.compose(halves[0].ty().vector(2), &halves))
+}
+
+/// The fused multiply-add in which `op_sel_hi` says which sources have 16 bits. A result of 16 starts at bit `half`.
+pub fn mixed_precision(operands: Operands, half: Option<u32>) -> Result<()> {
+    let Operands { instruction, builder, .. } = operands;
+    // The text shows its sign modifiers on the operands.
+    instruction.allow(&["op_sel", "op_sel_hi", "clamp"])?;
+    let mut arguments = Vec::new();
+    for number in 0..3 {
+        let (operand, is_half) = (operands.get(1 + number)?, instruction.is_set("op_sel_hi", number));
+        let (ty, is_high) = (if is_half { F16 } else { F32 }, is_half && instruction.is_set("op_sel", number));
+        let part = Part { is_high, absolute: operand.absolute, negate: operand.negate };
+        let value = modifiers::typed(operands, operands.bits(1 + number, ty)?, ty, part);
+        arguments.push(builder.float_cast(value, Type::f32()));
+    }
+    let value = modifiers::clamped(operands, builder.apply("llvm.fma", &arguments))?;
+    let Some(shift) = half else { return operands.write(0, value) };
+    operands.write_field(0, builder.bitcast(builder.float_cast(value, Type::f16()), Type::int(16)), shift)
+}

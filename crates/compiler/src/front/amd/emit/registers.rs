@@ -1,0 +1,158 @@
+//! A wave's registers, as variables of one lane.
+
+use std::{cell::RefCell, collections::HashMap};
+
+use anyhow::Result;
+
+use crate::{
+    front::amd::decode::EXEC,
+    ir::{Builder, Opcode, Type, Value},
+    primitive::Primitive,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Register {
+    Scalar(u32),
+    /// This lane's bit of a scalar register. Most masks are only ever used so, and then need no ballot.
+    Bit(u32),
+    Vector(u32),
+    Scc,
+    /// Whether `float` arithmetic keeps subnormal numbers.
+    KeepsSubnormals,
+}
+
+/// An addition or a subtraction that may be the low half of one of 64 bits.
+#[derive(Clone, Copy)]
+pub struct LowHalf {
+    pub opcode: Opcode,
+    pub operands: [Value; 2],
+    pub register: Option<Register>,
+    pub result: Value,
+}
+
+pub struct Registers<'a> {
+    pub builder: &'a Builder,
+    pub lane: Value,
+    variables: RefCell<HashMap<Register, Value>>,
+    /// What registers hold in this block. For a vector register, that is only right in the active lanes.
+    current: RefCell<HashMap<Register, Value>>,
+    /// What each carry bit of this block came from.
+    carries: RefCell<HashMap<Value, LowHalf>>,
+    /// The vector writes that [`Self::delay_writes`] holds back.
+    delayed: RefCell<Option<Vec<(Register, Value)>>>,
+}
+
+impl<'a> Registers<'a> {
+    pub fn new(builder: &'a Builder) -> Self {
+        let (variables, current, carries, delayed) = Default::default();
+        Self { builder, lane: Primitive::Lane.call(builder, &[]), variables, current, carries, delayed }
+    }
+
+    /// Forgets what held in the block before.
+    pub fn start_block(&self) {
+        self.current.borrow_mut().clear();
+        self.carries.borrow_mut().clear();
+    }
+
+    /// A register's value in the active lanes.
+    pub fn get(&self, register: Register) -> Value {
+        if let Some(&value) = self.current.borrow().get(&register) {
+            return value;
+        }
+        let value = match register {
+            // Only its bits are kept, so the masks that it was made from are needed only for their bits too.
+            Register::Scalar(EXEC) => Primitive::Ballot.call_in_all_lanes(self.builder, &[self.active()]),
+            Register::Vector(_) => {
+                Primitive::WhereActive.call(self.builder, &[self.active(), self.get_in_all_lanes(register)])
+            }
+            _ => self.get_in_all_lanes(register),
+        };
+        self.current.borrow_mut().insert(register, value);
+        value
+    }
+
+    /// A register's value, which for a vector register is right in inactive lanes too.
+    pub fn get_in_all_lanes(&self, register: Register) -> Value {
+        let variable = self.variable(register);
+        self.builder.load(variable.allocated_type(), variable)
+    }
+
+    /// This lane's bit of EXEC.
+    pub fn active(&self) -> Value {
+        self.get(Register::Bit(EXEC))
+    }
+
+    /// Writes a scalar register with its bit, or a vector register in the active lanes.
+    pub fn set(&self, register: Register, value: Value) {
+        match register {
+            Register::Scalar(number) => self.set_mask(number, value, self.bit_of(value)),
+            Register::Vector(_) if let Some(delayed) = &mut *self.delayed.borrow_mut() => {
+                delayed.push((register, value))
+            }
+            Register::Vector(_) => {
+                let (active, old) = (self.active(), self.get_in_all_lanes(register));
+                self.set_in_all_lanes(register, self.builder.select(active, value, old));
+                self.current.borrow_mut().insert(register, value);
+            }
+            _ => self.set_in_all_lanes(register, value),
+        }
+    }
+
+    /// Writes a scalar register whose bit for this lane is known.
+    pub fn set_mask(&self, number: u32, mask: Value, bit: Value) {
+        self.set_in_all_lanes(Register::Scalar(number), mask);
+        self.set_in_all_lanes(Register::Bit(number), bit);
+    }
+
+    pub fn set_in_all_lanes(&self, register: Register, value: Value) {
+        self.builder.store(value, self.variable(register));
+        let mut current = self.current.borrow_mut();
+        if register == Register::Bit(EXEC) {
+            current.retain(|known, _| !matches!(known, Register::Vector(_) | Register::Scalar(EXEC)));
+            self.carries.borrow_mut().retain(|_, low| !matches!(low.register, Some(Register::Vector(_))));
+        }
+        current.insert(register, value);
+    }
+
+    /// Gives the writes to vector registers that `emit` asks for, and does not make them.
+    pub fn delay_writes(&self, emit: impl FnOnce() -> Result<()>) -> Result<Vec<(Register, Value)>> {
+        self.delayed.replace(Some(Vec::new()));
+        emit()?;
+        Ok(self.delayed.take().unwrap_or_default())
+    }
+
+    pub fn holds(&self, register: Register, value: Value) -> bool {
+        self.current.borrow().get(&register) == Some(&value)
+    }
+
+    /// This lane's bit of a mask.
+    pub fn bit_of(&self, mask: Value) -> Value {
+        match mask.as_i64() {
+            Some(all @ (0 | -1)) => Value::bool(all != 0),
+            _ => self.builder.trunc(self.builder.lshr(mask, self.lane), Type::bool()),
+        }
+    }
+
+    pub fn note_carry(&self, carry: Value, low_half: LowHalf) {
+        if carry.is_instruction() {
+            self.carries.borrow_mut().insert(carry, low_half);
+        }
+    }
+
+    pub fn source_of_carry(&self, carry: Value) -> Option<LowHalf> {
+        self.carries.borrow().get(&carry).copied()
+    }
+
+    fn variable(&self, register: Register) -> Value {
+        *self.variables.borrow_mut().entry(register).or_insert_with(|| {
+            let ty =
+                if matches!(register, Register::Scalar(_) | Register::Vector(_)) { Type::i32() } else { Type::bool() };
+            let variable = self.builder.alloca(ty);
+            // An undefined scalar could differ between lanes.
+            if !matches!(register, Register::Vector(_)) {
+                Builder::after(variable).store(ty.zero(), variable);
+            }
+            variable
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! The vector unit's arithmetic.
+
+use anyhow::{Result, bail, ensure};
+
+use super::{
+    Emitter, carry::with_carry, comparison, division, dots, dpp, modifiers, operands::Operands, packed,
+    registers::LowHalf,
+};
+use crate::{
+    front::amd::table::{LibraryFunction, Operation, U32, Vector},
+    ir::Opcode,
+};
+
+pub fn emit(emitter: &Emitter, operands: Operands) -> Result<()> {
+    let Operands { instruction, builder, registers, .. } = operands;
+    if let Some(twin) = &instruction.twin {
+        // Both halves of a pair read before either writes.
+        let both = || single(emitter, operands).and_then(|()| single(emitter, emitter.operands(twin)));
+        registers.delay_writes(both)?.into_iter().for_each(|(register, value)| registers.set(register, value));
+        return Ok(());
+    }
+    let Some(writes) = dpp::writes(operands)? else { return single(emitter, operands) };
+    ensure!(
+        !matches!(instruction.operation, Operation::Vector(Vector::Compare { .. } | Vector::Carry { .. })),
+        "DPP with a mask result is not supported"
+    );
+    // The lanes that DPP leaves out behave as inactive ones.
+    for (register, value) in registers.delay_writes(|| single(emitter, operands))? {
+        registers.set(register, builder.select(writes, value, registers.get(register)));
+    }
+    Ok(())
+}
+
+fn single(emitter: &Emitter, operands: Operands) -> Result<()> {
+    let instruction = operands.instruction;
+    let Operation::Vector(operation) = instruction.operation else { bail!("it is not supported") };
+    let allow = |own: &[&str]| instruction.allow(&[&modifiers::SDWA[..], &dpp::MODIFIERS, &["op_sel"], own].concat());
+    let of_result = ["clamp", "mul", "div"];
+    match operation {
+        Vector::Packed(function) => packed::each_half(operands, function),
+        Vector::Mix { half } => packed::mixed_precision(operands, half),
+        Vector::Dot { factors, function } => dots::emit(operands, factors, function),
+        Vector::Compare { comparison, writes_exec } => {
+            allow(&[]).and(operands.expect_count(3))?;
+            let (mask, first) = if writes_exec { (2, 0) } else { (0, 1) };
+            operands.write_ballot(mask, comparison::of_sources(operands, first, comparison)?).map(drop)
+        }
+        Vector::Carry { subtracts, is_reversed } => allow(&[]).and_then(|()| carry(operands, subtracts, is_reversed)),
+        Vector::Division { step, function } => {
+            allow(&of_result).and_then(|()| division::emit(operands, step, function, emitter.is_exact))
+        }
+        Vector::Select(ty) => {
+            allow(&[])?;
+            let choices = modifiers::sources(operands, 1, &[ty, ty])?;
+            modifiers::write_result(operands, 3, operands.builder.select(operands.bit(3)?, choices[1], choices[0]))
+        }
+        Vector::Library(function) | Vector::MultiplyAdd64(function) => {
+            allow(&of_result).and_then(|()| by_library(emitter, operands, function))
+        }
+    }
+}
+
+fn by_library(emitter: &Emitter, operands: Operands, function: LibraryFunction) -> Result<()> {
+    let destinations = operands.instruction.operation.destinations();
+    operands.expect_count(destinations + function.sources.len())?;
+    let arguments = modifiers::sources(operands, destinations, function.sources)?;
+    if destinations == 2 {
+        operands.write(1, emitter.unknown(operands.instruction))?;
+    }
+    let value = modifiers::clamped(operands, modifiers::call(operands, function, &arguments)?)?;
+    modifiers::write_result(operands, arguments.len(), value)
+}
+
+/// The operands are the result, the mask of carries, two sources, and perhaps a mask of incoming carries.
+fn carry(operands: Operands, subtracts: bool, is_reversed: bool) -> Result<()> {
+    let mut sources = [modifiers::source(operands, 2, 0, U32)?, modifiers::source(operands, 2, 1, U32)?];
+    let opcode = if subtracts { Opcode::LLVMSub } else { Opcode::LLVMAdd };
+    if is_reversed {
+        sources.reverse();
+    }
+    let carry_in = (operands.count() > 4).then(|| operands.bit(4)).transpose()?;
+    let [result, carry] = with_carry(operands.registers, opcode, sources, carry_in);
+    modifiers::write_result(operands, 2, result)?;
+    let bit = operands.write_ballot(1, carry)?;
+    if carry_in.is_none() {
+        let register = operands.registers_of(0)?.pop();
+        operands.registers.note_carry(bit, LowHalf { opcode, operands: sources, register, result });
+    }
+    Ok(())
+}

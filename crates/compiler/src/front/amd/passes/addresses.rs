@@ -1,0 +1,122 @@
+//! Turns the numbers that machine code uses as addresses into pointers.
+//!
+//! Each memory but the global one has an *aperture*: a value of the high half of an address. Where that half is known,
+//! the choice between memories folds away. So a flat address becomes this:
+//!
+//! ```text
+//! high == SHARED ? lds + low : high == SCRATCH ? scratch + low : (global*)(high << 32 | low)
+//! ```
+
+use anyhow::Result;
+
+use super::{Translation, hostcall};
+use crate::{
+    ir::{Builder, Module, SpirSpace, Type, Value},
+    primitive::Primitive,
+};
+
+/// The function whose calls keep the private memories through simplifications, which may replace or drop them.
+const PIN: &str = "amd.pin";
+
+/// The high half of the addresses of a memory that is not global. No allocation lies there.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aperture {
+    Shared = 1 << 16,
+    Scratch = 2 << 16,
+    Arguments = 3 << 16,
+    Hostcall = 4 << 16,
+    /// It has no memory: an access ends the kernel.
+    PrintfBuffer = 5 << 16,
+}
+
+impl Aperture {
+    pub fn base(self) -> u64 {
+        (self as u64) << 32
+    }
+}
+
+pub struct Memories {
+    pub shared: Value,
+    pub scratch: Value,
+    /// Each lane's copy of the dispatch packet and the arguments, which becomes plain values if it can.
+    pub arguments: Value,
+}
+
+impl Memories {
+    /// The name of the variable that stands for all shared memory.
+    pub const SHARED: &str = "lds";
+}
+
+pub fn pin_memories(Translation { kernel, memories, .. }: &mut Translation) -> Result<()> {
+    let builder = Builder::before(kernel.entry().terminator().expect("the block is complete"));
+    builder.call_named(PIN, Type::void(), &[memories.scratch, memories.arguments]);
+    Ok(())
+}
+
+/// Points the accesses that are plainly to the arguments at their copy.
+pub fn resolve_arguments(Translation { module, memories, .. }: &mut Translation) -> Result<()> {
+    let pin = module.calls_of(PIN)[0];
+    let new_shared = || module.add_global(Memories::SHARED, Type::i8().array(0), SpirSpace::SHARED);
+    let shared = module.global(Memories::SHARED).unwrap_or_else(new_shared);
+    *memories = Memories { shared, scratch: pin.operand(0), arguments: pin.operand(1) };
+    // From here on, the stores of the arguments keep their memory.
+    pin.set_operand(1, memories.scratch);
+    for call in unresolved(module) {
+        if Primitive::ArgumentsAperture.is(call.operand(1)) {
+            call.replace(inside(&Builder::before(call), memories.arguments, call));
+        }
+    }
+    Ok(())
+}
+
+pub fn resolve_all(Translation { module, memories, hostcall, .. }: &mut Translation) -> Result<()> {
+    module.calls_of(PIN).into_iter().for_each(Value::erase);
+    // The kernel takes these two for global memory.
+    let mut private = Vec::new();
+    if Primitive::ArgumentsAperture.calls(module).into_iter().any(Value::is_used) {
+        private.push((Aperture::Arguments, memories.arguments));
+    }
+    private.extend(hostcall.map(|memory| (Aperture::Hostcall, memory)));
+    let any = [&private[..], &[(Aperture::Shared, memories.shared), (Aperture::Scratch, memories.scratch)]].concat();
+    for call in unresolved(module) {
+        resolve(call, if Primitive::FlatAddress.is(call) { &any } else { &private });
+    }
+    for (primitive, aperture) in
+        [(Primitive::ArgumentsAperture, Aperture::Arguments), (Primitive::HostcallAperture, Aperture::Hostcall)]
+    {
+        primitive.calls(module).into_iter().for_each(|call| call.replace(Value::i32(aperture as u32)));
+    }
+    Ok(())
+}
+
+pub fn generic(builder: &Builder, pointer: Value) -> Value {
+    builder.address_space_cast(pointer, Type::pointer(SpirSpace::GENERIC))
+}
+
+fn unresolved(module: &Module) -> Vec<Value> {
+    [Primitive::GlobalAddress, Primitive::FlatAddress].iter().flat_map(|kind| kind.calls(module)).collect()
+}
+
+/// The place that an address has in a memory of its own.
+fn inside(builder: &Builder, memory: Value, address: Value) -> Value {
+    let offset = builder.add(address.operand(0), builder.trunc(address.operand(2), Type::i32()));
+    generic(builder, builder.offset(memory, builder.zext(offset, Type::i64())))
+}
+
+/// Makes an address a pointer into one of these memories, or else into global memory.
+fn resolve(call: Value, memories: &[(Aperture, Value)]) {
+    let (builder, high) = (Builder::before(call), call.operand(1));
+    let wide = |half| builder.zext(half, Type::i64());
+    let base = builder.or(builder.shl(wide(high), Value::i64(32)), wide(call.operand(0)));
+    let global =
+        generic(&builder, builder.offset(builder.int_to_ptr(base, Type::pointer(SpirSpace::GLOBAL)), call.operand(2)));
+    let is_in = |aperture: Aperture| builder.eq(high, Value::i32(aperture as u32));
+    let pointer = memories.iter().fold(global, |other, &(aperture, memory)| {
+        builder.select(is_in(aperture), inside(&builder, memory, call), other)
+    });
+    if memories.iter().any(|&(aperture, _)| aperture == Aperture::Hostcall) {
+        let is_private = is_in(Aperture::Hostcall);
+        call.users().into_iter().for_each(|user| hostcall::unless_private(user, is_private));
+    }
+    call.replace(pointer);
+}

@@ -1,0 +1,139 @@
+//! Loads, stores and atomics, whose mnemonics are a memory, an action and a type. gfx11 renamed most of them.
+
+use super::*;
+use crate::ir::{AtomicOp, AtomicOp::*};
+
+/// The ending of a mnemonic in gfx11, in gfx10, and for shared memory in both; what it moves; and for an access to half
+/// a register, where that half starts.
+type Width = ([&'static str; 3], DataType, Option<u32>);
+
+const WHOLE: [Width; 4] = [
+    (["b32", "dword", "b32"], U32, None),
+    (["b64", "dwordx2", "b64"], U64, None),
+    (["b96", "dwordx3", "b96"], DataType::Unsigned(96), None),
+    (["b128", "dwordx4", "b128"], DataType::Unsigned(128), None),
+];
+
+const NARROW_LOADS: [Width; 10] = [
+    (["u8", "ubyte", "u8"], U8, None),
+    (["i8", "sbyte", "i8"], I8, None),
+    (["u16", "ushort", "u16"], U16, None),
+    (["i16", "sshort", "i16"], I16, None),
+    (["d16_u8", "ubyte_d16", "u8_d16"], U8, Some(0)),
+    (["d16_i8", "sbyte_d16", "i8_d16"], I8, Some(0)),
+    (["d16_b16", "short_d16", "u16_d16"], U16, Some(0)),
+    (["d16_hi_u8", "ubyte_d16_hi", "u8_d16_hi"], U8, Some(16)),
+    (["d16_hi_i8", "sbyte_d16_hi", "i8_d16_hi"], I8, Some(16)),
+    (["d16_hi_b16", "short_d16_hi", "u16_d16_hi"], U16, Some(16)),
+];
+
+const NARROW_STORES: [Width; 4] = [
+    (["b8", "byte", "b8"], U8, None),
+    (["b16", "short", "b16"], U16, None),
+    (["d16_hi_b8", "byte_d16_hi", "b8_d16_hi"], U8, Some(16)),
+    (["d16_hi_b16", "short_d16_hi", "b16_d16_hi"], U16, Some(16)),
+];
+
+const SEGMENTS: [(&str, Segment); 4] =
+    [("flat", Segment::Flat), ("global", Segment::Global), ("scratch", Segment::Scratch), ("buffer", Segment::Buffer)];
+
+pub fn add_rows(table: &mut Table) {
+    for (old, words) in [("dword", 1), ("dwordx2", 2), ("dwordx4", 4), ("dwordx8", 8), ("dwordx16", 16)] {
+        table.row(&format!("s_load_{old}"), GFX10, Operation::ScalarLoad { words });
+        table.row(&format!("s_load_b{}", 32 * words), GFX11, Operation::ScalarLoad { words });
+    }
+    loads_or_stores(table, Action::Load, ["load", "read"], &NARROW_LOADS);
+    loads_or_stores(table, Action::Store, ["store", "write"], &NARROW_STORES);
+    for (bits, old_width) in [(32, ""), (64, "_x2")] {
+        common_atomics(table, bits, old_width);
+        shared_atomics(table, bits);
+    }
+}
+
+fn loads_or_stores(table: &mut Table, action: Action, [verb, old_shared_verb]: [&str; 2], narrow: &[Width]) {
+    for &([new, old, shared], ty, half) in WHOLE.iter().chain(narrow) {
+        let memory = |segment| Operation::Memory(Memory { segment, action, ty, half, stride: None });
+        for (name, segment) in SEGMENTS {
+            table.row(&format!("{name}_{verb}_{new}"), GFX11, memory(segment));
+            table.row(&format!("{name}_{verb}_{old}"), GFX10, memory(segment));
+        }
+        table.row(&format!("ds_{verb}_{shared}"), GFX11, memory(Segment::Shared));
+        table.row(&format!("ds_{old_shared_verb}_{shared}"), GFX10, memory(Segment::Shared));
+    }
+    for ty in [U32, U64] {
+        for (new, old, stride) in [("2addr", "2", Some(1)), ("2addr_stride64", "2st64", Some(64))] {
+            let operation = Operation::Memory(Memory { segment: Segment::Shared, action, ty, half: None, stride });
+            table.row(&format!("ds_{verb}_{new}_b{}", ty.bits()), GFX11, operation);
+            table.row(&format!("ds_{old_shared_verb}{old}_b{}", ty.bits()), GFX10, operation);
+        }
+    }
+}
+
+/// The atomics that each memory has: the name in gfx11 and for shared memory, the name in gfx10, and the operation.
+const UPDATES: [(&str, &str, AtomicOp); 11] = [
+    ("add_u", "add", LLVMAtomicRMWBinOpAdd),
+    ("sub_u", "sub", LLVMAtomicRMWBinOpSub),
+    ("min_i", "smin", LLVMAtomicRMWBinOpMin),
+    ("max_i", "smax", LLVMAtomicRMWBinOpMax),
+    ("min_u", "umin", LLVMAtomicRMWBinOpUMin),
+    ("max_u", "umax", LLVMAtomicRMWBinOpUMax),
+    ("and_b", "and", LLVMAtomicRMWBinOpAnd),
+    ("or_b", "or", LLVMAtomicRMWBinOpOr),
+    ("xor_b", "xor", LLVMAtomicRMWBinOpXor),
+    ("inc_u", "inc", LLVMAtomicRMWBinOpUIncWrap),
+    ("dec_u", "dec", LLVMAtomicRMWBinOpUDecWrap),
+];
+
+/// Those on global memory, and on flat addresses.
+fn common_atomics(table: &mut Table, bits: u32, old_width: &str) {
+    let (integer, float) = (DataType::Unsigned(bits), DataType::Float(bits));
+    for (memory, segment) in [("flat", Segment::Flat), ("global", Segment::Global)] {
+        let mut row = |name: String, generations, update, ty| {
+            table.row(&format!("{memory}_atomic_{name}"), generations, atomic(segment, update, false, ty));
+        };
+        let exchanges = [
+            ("swap_b", "swap", Update::With(LLVMAtomicRMWBinOpXchg)),
+            ("cmpswap_b", "cmpswap", Update::CompareSwap { expected_first: false }),
+        ];
+        for (new, old, update) in
+            UPDATES.map(|(new, old, it)| (new, old, Update::With(it))).into_iter().chain(exchanges)
+        {
+            row(format!("{new}{bits}"), GFX11, update, integer);
+            row(format!("{old}{old_width}"), GFX10, update, integer);
+        }
+        row(format!("fmin{old_width}"), GFX10, Update::With(LLVMAtomicRMWBinOpFMin), float);
+        row(format!("fmax{old_width}"), GFX10, Update::With(LLVMAtomicRMWBinOpFMax), float);
+        if bits == 32 {
+            row("min_f32".into(), GFX11, Update::With(LLVMAtomicRMWBinOpFMin), float);
+            row("max_f32".into(), GFX11, Update::With(LLVMAtomicRMWBinOpFMax), float);
+            row("add_f32".into(), GFX11, Update::With(LLVMAtomicRMWBinOpFAdd), float);
+        }
+    }
+}
+
+/// Here `rtn` in the mnemonic says that it gives the old value.
+fn shared_atomics(table: &mut Table, bits: u32) {
+    let (integer, float) = (DataType::Unsigned(bits), DataType::Float(bits));
+    let mut rows = |name: &str, generations, update, ty| {
+        let (verb, letter) = name.split_once('_').expect("the name has a type");
+        table.row(&format!("ds_{verb}_rtn_{letter}{bits}"), generations, atomic(Segment::Shared, update, true, ty));
+        // An exchange without a result is a store.
+        if update != Update::With(LLVMAtomicRMWBinOpXchg) {
+            table.row(&format!("ds_{name}{bits}"), generations, atomic(Segment::Shared, update, false, ty));
+        }
+    };
+    UPDATES.into_iter().for_each(|(name, _, operation)| rows(name, ALL, Update::With(operation), integer));
+    rows("wrxchg_b", GFX10, Update::With(LLVMAtomicRMWBinOpXchg), integer);
+    rows("storexchg_b", GFX11, Update::With(LLVMAtomicRMWBinOpXchg), integer);
+    rows("cmpst_b", GFX10, Update::CompareSwap { expected_first: true }, integer);
+    rows("cmpstore_b", GFX11, Update::CompareSwap { expected_first: false }, integer);
+    rows("min_f", ALL, Update::With(LLVMAtomicRMWBinOpFMin), float);
+    rows("max_f", ALL, Update::With(LLVMAtomicRMWBinOpFMax), float);
+    if bits == 32 {
+        rows("add_f", ALL, Update::With(LLVMAtomicRMWBinOpFAdd), float);
+    }
+}
+
+fn atomic(segment: Segment, update: Update, returns: bool, ty: DataType) -> Operation {
+    Operation::Memory(Memory { segment, action: Action::Atomic { update, returns }, ty, half: None, stride: None })
+}

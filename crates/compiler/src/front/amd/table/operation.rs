@@ -1,0 +1,356 @@
+//! What an instruction does, as a value.
+
+use std::fmt;
+
+use crate::ir::{AtomicOp, IntPredicate, RealPredicate, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operation {
+    Control(Control),
+    /// A hint, or a wait for results that are there at once here.
+    Hint,
+    SendMessage,
+    Barrier,
+    Sleep,
+    Fence(FencePart),
+    ScalarLoad {
+        words: u32,
+    },
+    Scalar(Scalar),
+    Vector(Vector),
+    CrossLane(CrossLane),
+    Memory(Memory),
+    /// Refused, for this reason.
+    Refused(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Control {
+    EndProgram,
+    Trap,
+    Branch,
+    BranchIf { flag: Flag, is_zero: bool },
+    SetPc,
+    SwapPc,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flag {
+    Scc,
+    Vcc,
+    Exec,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FencePart {
+    /// Waits until the wave's stores have reached the whole device, whatever scope the source asked for.
+    Release,
+    GroupAcquire,
+    DeviceAcquire,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scalar {
+    Logic {
+        logic: Logic,
+        bits: u32,
+    },
+    SaveExec(Logic),
+    Compare(Comparison),
+    /// Compares with the 16-bit constant in the instruction.
+    CompareImmediate(Comparison),
+    Select {
+        bits: u32,
+    },
+    TestBit {
+        bits: u32,
+        is_set: bool,
+    },
+    MoveImmediate,
+    MultiplyImmediate,
+    Arithmetic {
+        kind: Arithmetic,
+        signed: bool,
+    },
+    Library {
+        function: LibraryFunction,
+        scc: Scc,
+    },
+    /// Computes with a vector instruction's function.
+    Float {
+        function: LibraryFunction,
+        reads_high_half: bool,
+    },
+    GetPc,
+    Cycles,
+    RealTime,
+    SendMessage {
+        bits: u32,
+    },
+    GetRegister,
+    SetRegister,
+    DenormMode,
+}
+
+/// What an instruction leaves in SCC.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scc {
+    Unchanged,
+    /// Whether its result is not zero.
+    IsNotZero,
+}
+
+/// `Not0` and `Not1` invert that source first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Logic {
+    Move,
+    Not,
+    And,
+    Or,
+    Xor,
+    Nand,
+    Nor,
+    Xnor,
+    AndNot0,
+    OrNot0,
+    AndNot1,
+    OrNot1,
+}
+
+impl Logic {
+    pub fn is_unary(self) -> bool {
+        matches!(self, Self::Move | Self::Not)
+    }
+}
+
+/// The scalar instructions that set SCC to a carry, an overflow or a choice.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arithmetic {
+    Add,
+    AddImmediate,
+    AddWithCarry,
+    Subtract,
+    SubtractWithBorrow,
+    /// Gives the first source if this holds.
+    Choose(IntPredicate),
+    ShiftAndAdd(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Comparison {
+    pub test: Test,
+    pub ty: DataType,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Test {
+    Integer(IntPredicate),
+    Real(RealPredicate),
+    Always(bool),
+    /// The second source is a mask of classes of floating-point numbers.
+    Class(LibraryFunction),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Vector {
+    Library(LibraryFunction),
+    /// The same, with a carry mask as its second destination.
+    MultiplyAdd64(LibraryFunction),
+    Compare {
+        comparison: Comparison,
+        writes_exec: bool,
+    },
+    Carry {
+        subtracts: bool,
+        is_reversed: bool,
+    },
+    Select(DataType),
+    Division {
+        step: DivisionStep,
+        function: LibraryFunction,
+    },
+    /// A function of 16 bits, on each half.
+    Packed(LibraryFunction),
+    /// A fused multiply-add of mixed precisions. A result of 16 bits starts at the bit `half`.
+    Mix {
+        half: Option<u32>,
+    },
+    Dot {
+        factors: Factors,
+        function: LibraryFunction,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DivisionStep {
+    Scale,
+    MultiplyAdd,
+    Fixup,
+}
+
+/// The fields of a dot product's two words.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Factors {
+    Halves,
+    Shorts,
+    /// Of 8 or 4 bits.
+    Narrow,
+    /// The same, with modifiers that say which are signed.
+    NarrowOfEitherSign,
+}
+
+/// Instructions that move values between lanes, or between registers that a number picks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CrossLane {
+    ReadLane,
+    ReadFirstLane,
+    WriteLane,
+    PermuteRow { from_other_row: bool },
+    BackwardPermute,
+    ForwardPermute,
+    Swizzle,
+    Swap32,
+    Swap16,
+    GridBarrier,
+    ReadIndexed,
+    WriteIndexed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Memory {
+    pub segment: Segment,
+    pub action: Action,
+    pub ty: DataType,
+    /// For an access to half a register, where that half starts.
+    pub half: Option<u32>,
+    /// For an access to two places, how many elements each of its offsets counts.
+    pub stride: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Segment {
+    Flat,
+    Global,
+    Scratch,
+    Buffer,
+    Shared,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Load,
+    Store,
+    /// For shared memory the opcode tells whether it `returns` the old value. Elsewhere a modifier does.
+    Atomic {
+        update: Update,
+        returns: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Update {
+    With(AtomicOp),
+    CompareSwap { expected_first: bool },
+}
+
+/// The function `__hipze_amd_NAME` of the device library, which computes an instruction in one lane.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LibraryFunction {
+    pub name: &'static str,
+    pub result: DataType,
+    pub sources: &'static [DataType],
+    has_clamp: bool,
+}
+
+impl LibraryFunction {
+    pub(super) fn new(name: &'static str, result: DataType, sources: &'static [DataType]) -> Self {
+        Self { name, result, sources, has_clamp: false }
+    }
+
+    pub(super) fn with_clamp(self) -> Self {
+        Self { has_clamp: true, ..self }
+    }
+
+    /// The function for the same integer instruction with the modifier `clamp`, if there is one.
+    pub fn clamped_name(self) -> Option<String> {
+        self.has_clamp.then(|| format!("{}_clamp", self.name))
+    }
+}
+
+/// The type of an operand. Untyped bits count as unsigned. A literal extends its sign to a signed operand of 64 bits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DataType {
+    Unsigned(u32),
+    Signed(u32),
+    Float(u32),
+}
+
+/// A lane's bit of a mask, or a modifier that is set or not.
+pub const BIT: DataType = DataType::Unsigned(1);
+pub const U8: DataType = DataType::Unsigned(8);
+pub const U16: DataType = DataType::Unsigned(16);
+pub const U32: DataType = DataType::Unsigned(32);
+pub const U64: DataType = DataType::Unsigned(64);
+pub const I8: DataType = DataType::Signed(8);
+pub const I16: DataType = DataType::Signed(16);
+pub const I32: DataType = DataType::Signed(32);
+pub const I64: DataType = DataType::Signed(64);
+pub const F16: DataType = DataType::Float(16);
+pub const F32: DataType = DataType::Float(32);
+pub const F64: DataType = DataType::Float(64);
+
+/// As a mnemonic spells it.
+impl fmt::Display for DataType {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let letter = match self {
+            Self::Unsigned(_) => 'u',
+            Self::Signed(_) => 'i',
+            Self::Float(_) => 'f',
+        };
+        write!(formatter, "{letter}{}", self.bits())
+    }
+}
+
+impl DataType {
+    pub fn bits(self) -> u32 {
+        let (Self::Unsigned(bits) | Self::Signed(bits) | Self::Float(bits)) = self;
+        bits
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::Signed(_))
+    }
+
+    pub fn ty(self) -> Type {
+        if let Self::Float(bits) = self { Type::float(bits) } else { Type::int(self.bits()) }
+    }
+}
+
+impl Operation {
+    pub fn function(self) -> Option<LibraryFunction> {
+        match self {
+            Self::Scalar(Scalar::Library { function, .. } | Scalar::Float { function, .. })
+            | Self::Vector(
+                Vector::Library(function)
+                | Vector::MultiplyAdd64(function)
+                | Vector::Packed(function)
+                | Vector::Division { function, .. }
+                | Vector::Dot { function, .. }
+                | Vector::Compare { comparison: Comparison { test: Test::Class(function), .. }, .. },
+            ) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// How many of the first operands it may write, if they are scalar registers.
+    pub fn destinations(self) -> usize {
+        match self {
+            Self::Scalar(Scalar::Compare(_) | Scalar::CompareImmediate(_) | Scalar::TestBit { .. })
+            | Self::Vector(Vector::Compare { writes_exec: true, .. }) => 0,
+            Self::Vector(
+                Vector::Carry { .. } | Vector::MultiplyAdd64(_) | Vector::Division { step: DivisionStep::Scale, .. },
+            ) => 2,
+            _ => 1,
+        }
+    }
+}

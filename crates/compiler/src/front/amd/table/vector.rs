@@ -1,0 +1,153 @@
+//! The vector instructions that are more than one call of the device library.
+
+use super::*;
+
+pub fn add_rows(table: &mut Table) {
+    with_masks(table);
+    packed(table);
+    dot_products(table);
+    across_lanes(table);
+    pairs(table);
+    for mnemonic in [
+        "v_wmma_f32_16x16x16_f16",
+        "v_wmma_f32_16x16x16_bf16",
+        "v_wmma_f16_16x16x16_f16",
+        "v_wmma_bf16_16x16x16_bf16",
+        "v_wmma_i32_16x16x16_iu8",
+        "v_wmma_i32_16x16x16_iu4",
+    ] {
+        table.row(mnemonic, GFX11, Operation::Refused("matrix instructions are not supported"));
+    }
+}
+
+/// Those that read or write a mask of lanes.
+fn with_masks(table: &mut Table) {
+    table.row("v_cndmask_b32", ALL, Operation::Vector(Vector::Select(U32)));
+    table.row("v_cndmask_b16", GFX11, Operation::Vector(Vector::Select(U16)));
+    for (mnemonic, subtracts, is_reversed) in [
+        ("v_add_co_u32", false, false),
+        ("v_add_co_ci_u32", false, false),
+        ("v_sub_co_u32", true, false),
+        ("v_sub_co_ci_u32", true, false),
+        ("v_subrev_co_u32", true, true),
+        ("v_subrev_co_ci_u32", true, true),
+    ] {
+        table.row(mnemonic, ALL, Operation::Vector(Vector::Carry { subtracts, is_reversed }));
+    }
+    for function in [
+        LibraryFunction::new("v_mad_u64_u32", U64, &[U32, U32, U64]),
+        LibraryFunction::new("v_mad_i64_i32", I64, &[I32, I32, I64]),
+    ] {
+        table.row(function.name, ALL, Operation::Vector(Vector::MultiplyAdd64(function)));
+    }
+    for (step, function) in [
+        (DivisionStep::Scale, LibraryFunction::new("v_div_scale_f32", F32, &[F32, F32, F32])),
+        (DivisionStep::Scale, LibraryFunction::new("v_div_scale_f64", F64, &[F64, F64, F64])),
+        (DivisionStep::MultiplyAdd, LibraryFunction::new("v_div_fmas_f32", F32, &[F32, F32, F32, BIT])),
+        (DivisionStep::MultiplyAdd, LibraryFunction::new("v_div_fmas_f64", F64, &[F64, F64, F64, BIT])),
+        (DivisionStep::Fixup, LibraryFunction::new("v_div_fixup_f32", F32, &[F32, F32, F32])),
+        (DivisionStep::Fixup, LibraryFunction::new("v_div_fixup_f64", F64, &[F64, F64, F64])),
+    ] {
+        let row = table.row(function.name, ALL, Operation::Vector(Vector::Division { step, function }));
+        if step == DivisionStep::MultiplyAdd {
+            row.implicit(Implicit::Vcc);
+        }
+    }
+}
+
+fn packed(table: &mut Table) {
+    for (mnemonic, for_each_half) in [
+        ("v_pk_add_f16", "v_add_f16"),
+        ("v_pk_mul_f16", "v_mul_f16"),
+        ("v_pk_fma_f16", "v_fma_f16"),
+        ("v_pk_min_f16", "v_min_f16"),
+        ("v_pk_max_f16", "v_max_f16"),
+        ("v_pk_add_u16", "v_add_nc_u16"),
+        ("v_pk_add_i16", "v_add_nc_i16"),
+        ("v_pk_sub_u16", "v_sub_nc_u16"),
+        ("v_pk_sub_i16", "v_sub_nc_i16"),
+        ("v_pk_mul_lo_u16", "v_mul_lo_u16"),
+        ("v_pk_mad_u16", "v_mad_u16"),
+        ("v_pk_mad_i16", "v_mad_i16"),
+        ("v_pk_min_u16", "v_min_u16"),
+        ("v_pk_min_i16", "v_min_i16"),
+        ("v_pk_max_u16", "v_max_u16"),
+        ("v_pk_max_i16", "v_max_i16"),
+        ("v_pk_lshlrev_b16", "v_lshlrev_b16"),
+        ("v_pk_lshrrev_b16", "v_lshrrev_b16"),
+        ("v_pk_ashrrev_i16", "v_ashrrev_i16"),
+    ] {
+        table.row(mnemonic, ALL, Operation::Vector(Vector::Packed(table.function_of(for_each_half))));
+    }
+    table.alias("v_pk_fmac_f16", ALL, "v_pk_fma_f16").implicit(Implicit::Destination);
+    for (mnemonic, half) in [("v_fma_mix_f32", None), ("v_fma_mixlo_f16", Some(0)), ("v_fma_mixhi_f16", Some(16))] {
+        table.row(mnemonic, ALL, Operation::Vector(Vector::Mix { half }));
+    }
+}
+
+fn dot_products(table: &mut Table) {
+    let unsigned = |name| LibraryFunction::new(name, U32, &[U32, U32, U32]).with_clamp();
+    let signed = |name| LibraryFunction::new(name, I32, &[U32, U32, I32]).with_clamp();
+    // The last three say which factors are signed, and whether the sum saturates.
+    let of_either_sign = |name| LibraryFunction::new(name, I32, &[U32, U32, I32, BIT, BIT, BIT]);
+    for (generations, factors, function) in [
+        (ALL, Factors::Halves, LibraryFunction::new("v_dot2_f32_f16", F32, &[U32, U32, F32])),
+        (GFX10, Factors::Shorts, signed("v_dot2_i32_i16")),
+        (GFX10, Factors::Shorts, unsigned("v_dot2_u32_u16")),
+        (GFX10, Factors::Narrow, signed("v_dot4_i32_i8")),
+        (ALL, Factors::Narrow, unsigned("v_dot4_u32_u8")),
+        (GFX10, Factors::Narrow, signed("v_dot8_i32_i4")),
+        (ALL, Factors::Narrow, unsigned("v_dot8_u32_u4")),
+        (GFX11, Factors::NarrowOfEitherSign, of_either_sign("v_dot4_i32_iu8")),
+        (GFX11, Factors::NarrowOfEitherSign, of_either_sign("v_dot8_i32_iu4")),
+    ] {
+        table.row(function.name, generations, Operation::Vector(Vector::Dot { factors, function }));
+    }
+    table.alias("v_dot2c_f32_f16", GFX10, "v_dot2_f32_f16").implicit(Implicit::Destination);
+    table.alias("v_dot2acc_f32_f16", GFX11, "v_dot2_f32_f16").implicit(Implicit::Destination);
+    table.alias("v_dot4c_i32_i8", GFX10, "v_dot4_i32_i8").implicit(Implicit::Destination);
+}
+
+fn across_lanes(table: &mut Table) {
+    for (mnemonic, generations, operation) in [
+        ("v_readlane_b32", ALL, CrossLane::ReadLane),
+        ("v_readfirstlane_b32", ALL, CrossLane::ReadFirstLane),
+        ("v_writelane_b32", ALL, CrossLane::WriteLane),
+        ("v_permlane16_b32", ALL, CrossLane::PermuteRow { from_other_row: false }),
+        ("v_permlanex16_b32", ALL, CrossLane::PermuteRow { from_other_row: true }),
+        ("ds_bpermute_b32", ALL, CrossLane::BackwardPermute),
+        ("ds_permute_b32", ALL, CrossLane::ForwardPermute),
+        ("ds_swizzle_b32", ALL, CrossLane::Swizzle),
+        ("v_swap_b32", ALL, CrossLane::Swap32),
+        ("v_swap_b16", GFX11, CrossLane::Swap16),
+        ("ds_gws_barrier", ALL, CrossLane::GridBarrier),
+        ("v_movrels_b32", ALL, CrossLane::ReadIndexed),
+        ("v_movreld_b32", ALL, CrossLane::WriteIndexed),
+    ] {
+        table.row(mnemonic, generations, Operation::CrossLane(operation));
+    }
+}
+
+/// The halves of gfx11's pairs of instructions.
+fn pairs(table: &mut Table) {
+    for (mnemonic, single) in [
+        ("v_dual_add_f32", "v_add_f32"),
+        ("v_dual_add_nc_u32", "v_add_nc_u32"),
+        ("v_dual_and_b32", "v_and_b32"),
+        ("v_dual_dot2acc_f32_f16", "v_dot2acc_f32_f16"),
+        ("v_dual_fmaak_f32", "v_fmaak_f32"),
+        ("v_dual_fmac_f32", "v_fmac_f32"),
+        ("v_dual_fmamk_f32", "v_fmamk_f32"),
+        ("v_dual_lshlrev_b32", "v_lshlrev_b32"),
+        ("v_dual_max_f32", "v_max_f32"),
+        ("v_dual_min_f32", "v_min_f32"),
+        ("v_dual_mov_b32", "v_mov_b32"),
+        ("v_dual_mul_dx9_zero_f32", "v_mul_dx9_zero_f32"),
+        ("v_dual_mul_f32", "v_mul_f32"),
+        ("v_dual_sub_f32", "v_sub_f32"),
+        ("v_dual_subrev_f32", "v_subrev_f32"),
+    ] {
+        table.alias(mnemonic, GFX11, single);
+    }
+    table.alias("v_dual_cndmask_b32", GFX11, "v_cndmask_b32").implicit(Implicit::Vcc);
+}
