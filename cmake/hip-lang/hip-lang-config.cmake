@@ -3,6 +3,11 @@
 get_filename_component(_hip_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 include("${CMAKE_CURRENT_LIST_DIR}/../hip/hip-version.cmake")
 
+# A project that puts /usr or /opt/rocm in CMAKE_PREFIX_PATH must still get the packages that go with this compiler.
+foreach(_hip_package hip hiprtc)
+  set(${_hip_package}_DIR "${_hip_prefix}/lib/cmake/${_hip_package}" CACHE PATH "The folder of its package for CMake")
+endforeach()
+
 if(NOT TARGET hip-lang::device)
   add_library(hip-lang::amdhip64 SHARED IMPORTED)
   set_target_properties(hip-lang::amdhip64 PROPERTIES

@@ -6,6 +6,19 @@ include("${CMAKE_CURRENT_LIST_DIR}/hip-version.cmake")
 set(HIP_COMPILER clang)
 set(HIP_PLATFORM amd)
 set(HIP_RUNTIME rocclr)
+set(HIP_CLANG_ROOT "${HIP_PACKAGE_PREFIX_DIR}/llvm")
+if(NOT DEFINED ROCM_PATH)
+  set(ROCM_PATH "${HIP_PACKAGE_PREFIX_DIR}")
+endif()
+if(NOT HIP_CXX_COMPILER)
+  set(HIP_CXX_COMPILER "${CMAKE_CXX_COMPILER}")
+endif()
+if(NOT AMDGPU_TARGETS)
+  execute_process(COMMAND "${HIP_PACKAGE_PREFIX_DIR}/bin/rocm_agent_enumerator"
+                  OUTPUT_VARIABLE _hip_targets OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(AMDGPU_TARGETS "${_hip_targets}" CACHE STRING "The AMD GPUs to compile for")
+endif()
+set(GPU_TARGETS "${AMDGPU_TARGETS}" CACHE STRING "The GPUs to compile for")
 foreach(_hip_name hip HIP)
   set(${_hip_name}_INCLUDE_DIR "${HIP_PACKAGE_PREFIX_DIR}/include")
   set(${_hip_name}_INCLUDE_DIRS "${HIP_PACKAGE_PREFIX_DIR}/include")
@@ -41,6 +54,14 @@ add_library(hip::host INTERFACE IMPORTED)
 set_target_properties(hip::host PROPERTIES
   INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__=1
   INTERFACE_LINK_LIBRARIES hip::amdhip64)
+
+# Host code that converts _Float16 or __bf16 calls functions that not every libgcc has.
+execute_process(COMMAND "${CMAKE_COMMAND}" -E env --unset=HIPCC_VERBOSE
+                        "${HIP_HIPCC_EXECUTABLE}" --rtlib=compiler-rt -print-libgcc-file-name
+                OUTPUT_VARIABLE CLANGRT_BUILTINS OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(EXISTS "${CLANGRT_BUILTINS}")
+  set_property(TARGET hip::host APPEND PROPERTY INTERFACE_LINK_LIBRARIES "${CLANGRT_BUILTINS}")
+endif()
 
 # Only our compiler can build kernels. With another one, hip::device is hip::host, as on AMD.
 add_library(hip::device INTERFACE IMPORTED)

@@ -171,6 +171,17 @@ CASE(default_launch_bounds) {
   }
 }
 
+CASE(old_options_and_own_integer_types) {
+  hiprtcProgram program = create(R"(
+      typedef unsigned long long uint64_t;
+      typedef long long int64_t;
+      typedef unsigned char uint8_t;
+      #include <stdint.h>
+      extern "C" __global__ void kernel(int* out, char add) { *out = (std::uint64_t(UINT32_MAX) + add) >> 30; })");
+  compile(program, {"-nocudainc", "-nocudalib", "-flegacy-pass-manager", "-hip-pch"});
+  EXPECT(run(load(fetch(program, hiprtcGetCodeSize, hiprtcGetCode).data()), "kernel") == 4);
+}
+
 CASE(precompiled_header) {
   const char* header;
   unsigned size;

@@ -1,5 +1,7 @@
 // bfloat16 with CUDA's interface: __hip_bfloat16 and __hip_bfloat162. C gets the storage alone.
 #pragma once
+// AMD's include guard, which libraries test.
+#define HIP_INCLUDE_HIP_HIP_BF16_H
 
 #include <hip/hip_common.h>
 

@@ -1,5 +1,7 @@
 // hip_bfloat16, the older of HIP's two bfloat16 types, which AMD's maths libraries use.
 #pragma once
+// AMD's include guard, which libraries test.
+#define _HIP_BFLOAT16_H_
 
 #include <hip/hip_common.h>
 

@@ -1,5 +1,7 @@
 // The platform, and what device code may use.
 #pragma once
+// AMD's include guard, which libraries test.
+#define HIP_INCLUDE_HIP_HIP_COMMON_H
 
 #ifndef __HIP_PLATFORM_AMD__
 #define __HIP_PLATFORM_AMD__ 1

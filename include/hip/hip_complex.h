@@ -1,5 +1,7 @@
 // Complex numbers, as pairs of the real and the imaginary part.
 #pragma once
+// AMD's include guard, which libraries test.
+#define HIP_INCLUDE_HIP_HIP_COMPLEX_H
 
 #include <hip/hip_common.h>
 #include <hip/hip_vector_types.h>

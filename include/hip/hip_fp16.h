@@ -1,5 +1,7 @@
 // IEEE half precision: __half and __half2. C gets the storage alone.
 #pragma once
+// AMD's include guard, which libraries test.
+#define HIP_INCLUDE_HIP_HIP_FP16_H
 
 #include <hip/hip_common.h>
 

@@ -1,6 +1,8 @@
 // Floats of 8 bits, for storage: the Open Compute formats and AMD's FNUZ ones, which have no infinity and no -0.
 // C gets the storage alone.
 #pragma once
+// AMD's include guard, which libraries test.
+#define HIP_INCLUDE_HIP_HIP_FP8_H
 
 #include <hip/hip_bf16.h>
 #include <hip/hip_fp16.h>

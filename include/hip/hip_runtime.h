@@ -1,5 +1,7 @@
 // The host API and, under hipcc, the device language. docs/device-language.md describes the latter.
 #pragma once
+// AMD's include guard, which libraries test.
+#define HIP_INCLUDE_HIP_HIP_RUNTIME_H
 
 #include <hip/detail/device/prelude.h>
 #include <hip/hip_runtime_api.h>
@@ -43,6 +45,7 @@
 #include <hip/detail/device/convert.h>
 #include <hip/detail/device/coordinates.h>
 #include <hip/detail/device/integer.h>
+#include <hip/detail/device/min_max.h>
 #include <hip/detail/device/sync.h>
 #include <hip/detail/device/textures.h>
 #include <hip/detail/device/traits.h>
@@ -56,8 +59,12 @@ typedef unsigned long long ullong;
 typedef int hipLaunchParm;
 
 // The second argument is a hint on occupancy, which the device's own compiler decides.
-#define __launch_bounds__(...) HIPZE_LAUNCH_BOUNDS(__VA_ARGS__, 0)
-#define HIPZE_LAUNCH_BOUNDS(...) __attribute__((annotate("hipze.launch_bounds", __VA_ARGS__)))
+#define __launch_bounds__(...) __attribute__((annotate("hipze.launch_bounds", ::__hipze::most_threads(__VA_ARGS__))))
+extern "C++" {
+namespace __hipze {
+HIPZE_INLINE constexpr long most_threads(long threads, long = 0) { return threads; }
+}  // namespace __hipze
+}
 
 #define hipLaunchKernelGGLInternal(kernel, grid, block, shared_bytes, stream, ...) \
   do {                                                                             \

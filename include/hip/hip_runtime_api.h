@@ -1,5 +1,7 @@
 // HIP's host API, for C and C++. docs/api.md lists what the library implements.
 #pragma once
+// AMD's include guard, which libraries test.
+#define HIP_INCLUDE_HIP_HIP_RUNTIME_API_H
 
 #include <hip/channel_descriptor.h>
 #include <hip/detail/api/array.h>

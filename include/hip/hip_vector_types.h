@@ -1,5 +1,7 @@
 // The vector types, from char1 to double4. In C++ they have element-wise operators.
 #pragma once
+// AMD's include guard, which libraries test.
+#define HIP_INCLUDE_HIP_HIP_VECTOR_TYPES_H
 
 #include <hip/detail/host_defines.h>
 
@@ -21,6 +23,14 @@ template <class From, class To> using IfConverts = decltype(__hipze::accept<To>(
 // The name is AMD's because it is part of the mangled names of kernels.
 template <class Element, unsigned rank> struct HIP_vector_type;
 
+// Each also has its elements as `data`: with clang and two or four of them as a native vector, and else as an array.
+// The packed struct keeps clang from taking the whole type for a vector, whose elements LLVM would load all at once.
+#ifdef __clang__
+#define HIPZE_NATIVE_DATA(rank) struct __attribute__((packed)) { Element __attribute__((ext_vector_type(rank))) data; };
+#else
+#define HIPZE_NATIVE_DATA(rank) Element data[rank];
+#endif
+
 #define HIPZE_VECTOR_COMMON       \
   typedef Element value_type;     \
   HIP_vector_type() = default;    \
@@ -28,14 +38,20 @@ template <class Element, unsigned rank> struct HIP_vector_type;
   HIPZE_INLINE const Element& operator[](__SIZE_TYPE__ i) const { return (&x)[i]; }
 
 template <class Element> struct HIP_vector_type<Element, 1> {
-  Element x;
+  union {
+    Element x;
+    Element data[1];
+  };
   HIPZE_VECTOR_COMMON
   template <class A, class = __hipze::IfConverts<A, Element>>
   HIPZE_INLINE constexpr HIP_vector_type(A a) : x(Element(a)) {}
 };
 
 template <class Element> struct alignas(2 * sizeof(Element)) HIP_vector_type<Element, 2> {
-  Element x, y;
+  __extension__ union {
+    struct { Element x, y; };
+    HIPZE_NATIVE_DATA(2)
+  };
   HIPZE_VECTOR_COMMON
   template <class A, class = __hipze::IfConverts<A, Element>>
   HIPZE_INLINE explicit constexpr HIP_vector_type(A all) : x(Element(all)), y(Element(all)) {}
@@ -43,7 +59,10 @@ template <class Element> struct alignas(2 * sizeof(Element)) HIP_vector_type<Ele
 };
 
 template <class Element> struct HIP_vector_type<Element, 3> {
-  Element x, y, z;
+  __extension__ union {
+    struct { Element x, y, z; };
+    Element data[3];
+  };
   HIPZE_VECTOR_COMMON
   template <class A, class = __hipze::IfConverts<A, Element>>
   HIPZE_INLINE explicit constexpr HIP_vector_type(A all) : x(Element(all)), y(Element(all)), z(Element(all)) {}
@@ -52,7 +71,10 @@ template <class Element> struct HIP_vector_type<Element, 3> {
 };
 
 template <class Element> struct alignas(4 * sizeof(Element)) HIP_vector_type<Element, 4> {
-  Element x, y, z, w;
+  __extension__ union {
+    struct { Element x, y, z, w; };
+    HIPZE_NATIVE_DATA(4)
+  };
   HIPZE_VECTOR_COMMON
   template <class A, class = __hipze::IfConverts<A, Element>>
   HIPZE_INLINE explicit constexpr HIP_vector_type(A all)
@@ -62,6 +84,7 @@ template <class Element> struct alignas(4 * sizeof(Element)) HIP_vector_type<Ele
       : x(Element(a)), y(Element(b)), z(Element(c)), w(Element(d)) {}
 };
 #undef HIPZE_VECTOR_COMMON
+#undef HIPZE_NATIVE_DATA
 
 // The operators are free templates, so those that a program defines for one type are preferred to them.
 #define HIPZE_VECTOR HIP_vector_type<Element, rank>

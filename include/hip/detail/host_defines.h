@@ -1,5 +1,7 @@
 // The qualifiers of the HIP language. They mean nothing to a compiler that builds only host code.
 #pragma once
+// AMD's include guard, which libraries test.
+#define HIP_INCLUDE_HIP_AMD_DETAIL_HOST_DEFINES_H
 
 #ifdef __HIP__
 #define __host__ __attribute__((host))

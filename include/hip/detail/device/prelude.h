@@ -2,6 +2,9 @@
 #pragma once
 
 #ifdef __HIP__
+#ifdef __HIPCC_RTC__
+#include <hip/detail/device/rtc_integers.h>
+#endif
 #include <hip/detail/device/amd_builtins.h>
 #include <hip/detail/host_defines.h>
 #include <hip/hip_common.h>

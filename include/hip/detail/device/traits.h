@@ -1,6 +1,8 @@
 // The type traits and integer names that AMD offers to code that must do without the standard library, as in hipRTC.
 #pragma once
 
+#include <hip/hip_vector_types.h>
+
 namespace __hip_internal {
 
 typedef signed char int8_t;

@@ -28,7 +28,11 @@ const AMD_ONLY: &str = "--offload-arch=* --no-offload-arch=* --amdgpu-target=* -
     -mno-cumode -mno-wavefrontsize64 -munsafe-fp-atomics -mno-unsafe-fp-atomics -mamdgpu-* -mno-amdgpu-* -mxnack \
     -mno-xnack -msram-ecc -mno-sram-ecc -mtgsplit -mno-tgsplit -mcode-object-version=* -mprintf-kind=hostcall \
     -parallel-jobs=* --offload-new-driver -foffload-lto* -fgpu-sanitize -fno-gpu-sanitize -use-sharedlib -nogpulib \
-    -nogpuinc";
+    -nogpuinc -nocudalib -nocudainc";
+
+/// Options of the clang in earlier releases of ROCm, which clang 22 does not know.
+const OBSOLETE: &str = "-flegacy-pass-manager -fno-legacy-pass-manager -fexperimental-new-pass-manager \
+    -fno-experimental-new-pass-manager -mcode-object-v3 -mno-code-object-v3 -hip-pch";
 
 /// Options that turn the flushing of subnormal `float`s on or off.
 const DENORMAL_MODES: &str = "-fgpu-flush-denormals-to-zero -fno-gpu-flush-denormals-to-zero \
@@ -105,7 +109,7 @@ impl Request {
                     self.flags(&["-UHIPZE_MAX_THREADS", &format!("-DHIPZE_MAX_THREADS={threads}")]);
                 }
                 _ if matches(DENORMAL_MODES, &text) => self.set_denormal_mode(&text),
-                _ if matches(AMD_ONLY, &text) => {}
+                _ if matches(AMD_ONLY, &text) || matches(OBSOLETE, &text) => {}
                 _ if let Some(option) = WITH_VALUE.split(' ').find(|option| *option == text) => {
                     self.pair(option, value()?);
                 }

@@ -94,6 +94,11 @@ pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsStr
         }
         if request.links() {
             line.add([&"-Xlinker", &"-rpath", &"-Xlinker", &library_dir, &"-lamdhip64"]);
+            // Host code that converts `_Float16` or `__bf16` calls functions that not every libgcc has.
+            let builtins = resource_dir.join("lib/linux/libclang_rt.builtins-x86_64.a");
+            if builtins.exists() {
+                line.add([&"-Xlinker", &builtins]);
+            }
         }
     });
     line.0
@@ -120,7 +125,8 @@ fn add_users_items(line: &mut Line, request: &Request) {
             // Clang would take `--offload` to be meant for OpenMP too.
             (Item::Flag(flag), _) if is_openmp(flag) && (request.compiles_hip() || request.links_device_code()) => {
                 line.add([&"-Xarch_host", flag]);
-                line.quietly(|line| line.add([&"-Xarch_device", &"-D_OPENMP=202011"]));
+                // From version 5 on, `omp.h` would have pragmas that the device's compiler must understand.
+                line.quietly(|line| line.add([&"-Xarch_device", &"-D_OPENMP=201511"]));
             }
             (Item::Flag(flag), _) => {
                 archives_only = flag == "-Wl,-Bstatic" || (archives_only && flag != "-Wl,-Bdynamic");

@@ -1,0 +1,4 @@
+// Without this file, the compiler would take that of an installed ROCm, and mix it with ours.
+#pragma once
+
+#error "hipze has no interoperation with OpenGL"

@@ -1,0 +1,4 @@
+// A name under which programs include this part of HIP.
+#pragma once
+
+#include <hip/hip_runtime.h>

@@ -1,0 +1,16 @@
+// The integer types of hipRTC. As in AMD's, those of 64 bits are `long long`, so a source may declare them so again.
+#pragma once
+
+// These keep the C library from declaring them as `long`.
+#define _BITS_STDINT_INTN_H 1
+#define _BITS_STDINT_UINTN_H 1
+
+#define HIPZE_INTEGERS(bits, Type)  \
+  typedef signed Type int##bits##_t; \
+  typedef unsigned Type uint##bits##_t; \
+  namespace std { using ::int##bits##_t; using ::uint##bits##_t; }
+HIPZE_INTEGERS(8, char)
+HIPZE_INTEGERS(16, short)
+HIPZE_INTEGERS(32, int)
+HIPZE_INTEGERS(64, long long)
+#undef HIPZE_INTEGERS
