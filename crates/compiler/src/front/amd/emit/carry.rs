@@ -12,7 +12,7 @@ use super::{
     registers::Registers,
     words::{pack, unpack},
 };
-use crate::ir::{Opcode, Type, Value};
+use crate::ir::{Builder, Opcode, Type, Value};
 
 /// Gives the result and its carry.
 pub fn with_carry(
@@ -35,4 +35,15 @@ pub fn with_carry(
         registers.set(register, bottom);
     }
     [top, carry_out]
+}
+
+/// The carry of a 64-bit multiply-add: the bit above `sum`, had the product and `addend` been added in 65 bits.
+pub fn bit_64(builder: &Builder, sum: Value, addend: Value, is_signed: bool) -> Value {
+    if !is_signed {
+        return builder.ugt(addend, sum);
+    }
+    // The exact sum has the sign of both terms, unless their signs differ and it cannot overflow.
+    let product = builder.sub(sum, addend);
+    let signs = builder.or(builder.and(product, addend), builder.and(builder.xor(product, addend), sum));
+    builder.slt(signs, Value::i64(0))
 }

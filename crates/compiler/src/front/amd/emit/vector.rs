@@ -3,7 +3,11 @@
 use anyhow::{Result, bail, ensure};
 
 use super::{
-    Emitter, carry::with_carry, comparison, division, dots, dpp, modifiers, operands::Operands, packed,
+    Emitter,
+    carry::{bit_64, with_carry},
+    comparison, division, dots, dpp, modifiers,
+    operands::Operands,
+    packed,
     registers::LowHalf,
 };
 use crate::{
@@ -55,19 +59,19 @@ fn single(emitter: &Emitter, operands: Operands) -> Result<()> {
             modifiers::write_result(operands, 3, operands.builder.select(operands.bit(3)?, choices[1], choices[0]))
         }
         Vector::Library(function) | Vector::MultiplyAdd64(function) => {
-            allow(&of_result).and_then(|()| by_library(emitter, operands, function))
+            allow(&of_result).and_then(|()| by_library(operands, function))
         }
     }
 }
 
-fn by_library(emitter: &Emitter, operands: Operands, function: LibraryFunction) -> Result<()> {
+fn by_library(operands: Operands, function: LibraryFunction) -> Result<()> {
     let destinations = operands.instruction.operation.destinations();
     operands.expect_count(destinations + function.sources.len())?;
     let arguments = modifiers::sources(operands, destinations, function.sources)?;
-    if destinations == 2 {
-        operands.write(1, emitter.unknown(operands.instruction))?;
-    }
     let value = modifiers::clamped(operands, modifiers::call(operands, function, &arguments)?)?;
+    if destinations == 2 {
+        operands.write_ballot(1, bit_64(operands.builder, value, arguments[2], function.result.is_signed()))?;
+    }
     modifiers::write_result(operands, arguments.len(), value)
 }
 
