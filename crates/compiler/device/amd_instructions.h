@@ -224,7 +224,7 @@ AMD_DOT(u32, v_dot8_u32_u4, packed_dot<4>)
 AMD_MIXED_DOT(v_dot4_i32_iu8, 8)
 AMD_MIXED_DOT(v_dot8_i32_iu4, 4)
 
-// Floating point. What the hardware approximates is at least as exact here.
+// Floating point. docs/amd-binaries.md tells how those that the hardware approximates differ here.
 #define AMD_FLOAT(T, type, Int, int_type, Wide, frexp, below_one)                                 \
   AMD_ORDER(T, type)                                                                              \
   AMD3(T, v_med3_##type, a != a || b != b || c != c ? min(min(a, b), c) : median(a, b, c))        \
