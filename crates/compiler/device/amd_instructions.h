@@ -299,8 +299,8 @@ AMD2(int, v_cvt_pk_i16_i32, u16(median(a, -32768, 32767)) | u32(median(b, -32768
 
 // Hardware registers. Of the wave's place, there are only the fields that AMD's `__smid` puts together.
 AMD(u64, cycles, (), __builtin_amdgcn_s_memtime())
-AMD(u32, place, (), __smid() % 16 << 8 | __smid() / 16 % 4 << 13)
-AMD(u32, place1, (), __smid() % 16 << 10 | __smid() / 16 % 2 << 16 | __smid() / 32 % 8 << 18)
+AMD(u32, hw_id, (), __smid() % 16 << 8 | __smid() / 16 % 4 << 13)
+AMD(u32, hw_id1, (), __smid() % 16 << 10 | __smid() / 16 % 2 << 16 | __smid() / 32 % 8 << 18)
 
 // One wave of each block comes here, and waits for so many others. The counter is `arrivals` of `AmdGridState`.
 EXPORT_INLINE void __hipze_amd_grid_barrier(u32 others, bool is_active) {

@@ -20,7 +20,7 @@ pub fn normalize(module: &Module) -> Result<()> {
     module.run_passes("function(loop-simplify,lcssa)", None)
 }
 
-/// Whether a loop has several entries: then more than one block is left when each with one predecessor has joined that.
+/// Whether a loop has several entries. Then T1/T2 reduction leaves more than one block.
 fn is_irreducible(function: Value) -> bool {
     let mut successors: HashMap<Block, HashSet<Block>> = HashMap::new();
     let mut predecessors: HashMap<Block, HashSet<Block>> = HashMap::new();

@@ -45,8 +45,7 @@ pub struct Form {
     pub offsets: Rc<[i64]>,
     /// So many low bits of each base are zero. With 64 the base is zero, and the value a constant in each lane.
     pub zeros: u32,
-    /// Not 0 where the form holds only if a check at run time passes: the instructions that it then takes to compute
-    /// the lanes without it.
+    /// For a guarded form, the instruction count of its fallback. Otherwise 0.
     pub guarded_cost: u32,
 }
 

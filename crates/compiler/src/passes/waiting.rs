@@ -21,7 +21,7 @@ use crate::{
     primitive::Primitive,
 };
 
-/// The metadata that marks the fences of [`refresh`].
+/// The metadata that marks the fences of [`add_periodic_fences`].
 const REFRESH: &str = "hipze.refresh";
 const ROUNDS_PER_REFRESH: u32 = 256;
 
@@ -47,7 +47,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
                 possible_waits.push(body.span);
             }
         }
-        refresh(&cfg, &possible_waits);
+        add_periodic_fences(&cfg, &possible_waits);
     }
     Ok(())
 }
@@ -59,7 +59,7 @@ pub fn is_fence(instruction: Value) -> bool {
 
 /// Gives each of these loops an acquiring fence in one of so many rounds. That keeps its loads inside it, drops what a
 /// GPU has cached, and lets the CPU run other warps.
-pub fn refresh(cfg: &Cfg, loops: &[Loop]) {
+pub fn add_periodic_fences(cfg: &Cfg, loops: &[Loop]) {
     let count_rounds = |each: &Loop| {
         let builder = Builder::at_start(cfg.blocks[each.header]);
         let before = builder.phi(Type::i32(), &[]);

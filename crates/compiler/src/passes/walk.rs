@@ -23,14 +23,18 @@ pub fn base(mut pointer: Value) -> Value {
 
 /// The one object that a pointer points into on every path, if that is plain to see.
 pub fn object(pointer: Value) -> Option<Value> {
-    let (mut seen, mut work, mut found) = (HashSet::new(), vec![pointer], None);
+    if let [only] = objects(pointer)[..] { Some(only) } else { None }
+}
+
+/// The bases that a pointer has on its paths through phis and selects.
+pub fn objects(pointer: Value) -> Vec<Value> {
+    let (mut seen, mut work, mut found) = (HashSet::new(), vec![pointer], Vec::new());
     while let Some(value) = work.pop().map(base) {
         match value.opcode() {
             _ if !seen.insert(value) => {}
             Some(Opcode::LLVMPHI) => work.extend(value.operands()),
             Some(Opcode::LLVMSelect) => work.extend(&value.operands()[1..]),
-            _ if found.replace(value).is_some() => return None,
-            _ => {}
+            _ => found.push(value),
         }
     }
     found

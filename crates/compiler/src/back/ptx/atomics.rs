@@ -4,6 +4,7 @@
 use crate::{
     front::spirv::scope,
     ir::{AtomicOp::*, Builder, DeviceSpace, Module, Opcode, Ordering::*, Value},
+    passes::walk,
 };
 
 pub fn keep_ordering_and_scope(module: &Module) {
@@ -32,9 +33,14 @@ fn add_fences(atomic: Value) {
     atomic.set_ordering(LLVMAtomicOrderingMonotonic);
 }
 
-/// Writes the instruction out, unless LLVM makes a loop of compare-exchanges for it.
+/// Writes the instruction as inline assembly. LLVM keeps those for which it makes a loop of compare-exchanges, and those
+/// on private and shared memory, which the system cannot see.
 fn widen_to_system(atomic: Value) {
     let (builder, pointer, mut value) = (Builder::before(atomic), atomic.operand(0), atomic.operand(1));
+    let is_local = |base: Value| base.is(Opcode::LLVMAlloca) || base.ty().device_space() == DeviceSpace::SHARED;
+    if walk::objects(pointer).into_iter().all(is_local) {
+        return;
+    }
     let state_space = match pointer.ty().device_space() {
         DeviceSpace::GLOBAL => ".global",
         DeviceSpace::GENERIC => "",

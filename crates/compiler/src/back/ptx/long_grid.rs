@@ -1,7 +1,7 @@
 //! Grids with more blocks along y or z than CUDA's 65,535.
 //!
-//! The driver launches such a grid with the counts of that axis and of x exchanged. A block takes its place in the
-//! order of the launched grid for its place in the real one, so blocks still start in the order of their indices. With a
+//! The driver launches such a grid with the counts of that axis and of x exchanged. A block's linear index in the
+//! launched grid is used as its linear index in the real one, so blocks still start in the order of their indices. With a
 //! real grid of 2 by 70,000, launched block (5, 0) is real block (1, 2).
 
 use crate::{

@@ -40,9 +40,9 @@ pub fn translate(code_object: &[u8], name: &str, variant: Variant) -> Result<Vec
     let module = Module::new(name);
     module.set_target("spirv64-unknown-unknown", DATA_LAYOUT);
     let translation = emit::kernel(&module, &image, kernel, &target, &calls, variant)?;
-    dump::after("lift", &module)?;
+    dump::after("emitted", &module)?;
     passes::run(translation, variant.is_exact)?;
-    dump::after("finish", &module)?;
+    dump::after("translated", &module)?;
 
     let unit = reduce_translated(module, kernel.layout())?;
     // The segment is the code object's, so the library can have nothing there.

@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish
-; RUN: translate gfx1100 finish
+; RUN: translate gfx1030 translated
+; RUN: translate gfx1100 translated
 
 ; CHECK: atomicrmw umax ptr addrspace({{[14]}}) {{.*}}, i32 3 monotonic
 ; CHECK: cmpxchg ptr addrspace({{[14]}}) {{.*}}, i32 4, i32 3 monotonic

@@ -1,4 +1,4 @@
-; RUN: translate gfx1030 finish
+; RUN: translate gfx1030 translated
 ; Another lane may read an idle one, so here the wave branches as a whole.
 
 ; CHECK: @__hipze_ballot

@@ -1,6 +1,6 @@
-; RUN: translate gfx1030 finish | PER-LANE
-; RUN: translate gfx1100 finish | PER-LANE
-; RUN: translate gfx1030 finish exact | EXACT
+; RUN: translate gfx1030 translated | PER-LANE
+; RUN: translate gfx1100 translated | PER-LANE
+; RUN: translate gfx1030 translated exact | EXACT
 ; A lane that would only idle in an `if` skips it by its own bit.
 
 ; PER-LANE-NOT: @__hipze_ballot

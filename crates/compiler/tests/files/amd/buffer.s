@@ -1,4 +1,4 @@
-; RUN: translate gfx1030 finish
+; RUN: translate gfx1030 translated
 ; A raw buffer of 8 bytes. What lies past it reads as 0.
 
 ; CHECK: load i32

@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish
-; RUN: translate gfx1100 finish
+; RUN: translate gfx1030 translated
+; RUN: translate gfx1100 translated
 
 ; CHECK: [[READ:%[0-9]+]] = call {{.*}} @__hipze_shuffle(i32 %{{[0-9]+}}, i32 3)
 ; CHECK: store i32 [[READ]]

@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish | WHOLE
-; RUN: translate gfx1030 finish exact | EXACT
+; RUN: translate gfx1030 translated | WHOLE
+; RUN: translate gfx1030 translated exact | EXACT
 ; AMD's sequence gives the correctly rounded quotient, so it may become one division.
 .amdhsa_float_denorm_mode_32 3
 

@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish
-; RUN: translate gfx1100 finish exact
+; RUN: translate gfx1030 translated
+; RUN: translate gfx1100 translated exact
 ; A wait for stores is a release, though no invalidation of a cache follows it.
 
 ; CHECK: store i32 1,

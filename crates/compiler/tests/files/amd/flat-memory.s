@@ -1,4 +1,4 @@
-; RUN: translate gfx1030 finish
+; RUN: translate gfx1030 translated
 ; A flat address may be in any memory.
 
 ; CHECK: icmp eq {{.*}}, 65536

@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish
-; RUN: translate gfx1100 finish
+; RUN: translate gfx1030 translated
+; RUN: translate gfx1100 translated
 ; An access gets the alignment that its address can be shown to have. One that bypasses the cache is volatile.
 
 ; CHECK: load <4 x i32>, ptr addrspace({{[14]}}) {{.*}}, align 16

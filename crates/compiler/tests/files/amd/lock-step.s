@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish | CHECK,NEEDED
-; RUN: translate gfx1030 finish exact | CHECK,EXACT
+; RUN: translate gfx1030 translated | CHECK,NEEDED
+; RUN: translate gfx1030 translated exact | CHECK,EXACT
 ; The pointers may alias, so a store waits for the wave's earlier loads. Two loads need no order.
 
 ; CHECK: load i32

@@ -1,4 +1,4 @@
-; RUN: translate gfx1100 finish
+; RUN: translate gfx1100 translated
 
 ; CHECK-NOT: alloca
 ; CHECK: store i32 9, ptr addrspace({{[14]}})

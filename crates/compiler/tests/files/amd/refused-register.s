@@ -1,4 +1,4 @@
-; RUN: fails translate gfx1030 finish
+; RUN: fails translate gfx1030 translated
 ; A value that cannot be computed fails the kernel only if it is used.
 
 ; CHECK: `s_getreg_b32 s9, {{.*}}: its result is used in a way that is not supported

@@ -1,4 +1,4 @@
-; RUN: translate gfx1100 finish
+; RUN: translate gfx1100 translated
 ; Newer compilers let the wait in front of a barrier serve a wider release after it.
 
 ; CHECK: store i32 1,

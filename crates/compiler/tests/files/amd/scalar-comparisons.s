@@ -1,4 +1,4 @@
-; RUN: translate gfx1151 finish
+; RUN: translate gfx1151 translated
 ; The type decides a comparison: as integers, the bits of -2.0 are above those of -1.0.
 
 ; CHECK: store i32 1,

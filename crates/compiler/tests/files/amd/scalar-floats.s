@@ -1,4 +1,4 @@
-; RUN: translate gfx1151 finish
+; RUN: translate gfx1151 translated
 
 ; CHECK: [[WHOLE:%[0-9]+]] = call {{.*}} @__hipze_convert_rtz_s32_f32(float {{.*}}1.000000e+01)
 ; CHECK: store i32 [[WHOLE]]

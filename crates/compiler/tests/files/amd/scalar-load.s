@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish
-; RUN: translate gfx1100 finish
+; RUN: translate gfx1030 translated
+; RUN: translate gfx1100 translated
 
 ; CHECK: getelementptr i8, ptr addrspace(1) {{.*}}, i64 16
 ; CHECK: getelementptr {{.*}}, i64 4

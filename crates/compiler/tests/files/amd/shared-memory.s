@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish
-; RUN: translate gfx1100 finish
+; RUN: translate gfx1030 translated
+; RUN: translate gfx1100 translated
 
 ; CHECK: store i32 {{.*}}, ptr addrspace(3)
 ; CHECK: @__hipze_barrier()

@@ -1,4 +1,4 @@
-; RUN: translate gfx1030 finish
+; RUN: translate gfx1030 translated
 ; A scalar that is spilled to a lane and read back does not go through other lanes.
 
 ; CHECK-NOT: @__hipze_shuffle

@@ -1,4 +1,4 @@
-; RUN: translate gfx1030 finish
+; RUN: translate gfx1030 translated
 .amdhsa_float_denorm_mode_32 0
 
 ; CHECK: store i32 0,

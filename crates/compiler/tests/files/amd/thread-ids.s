@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish | CHECK,APART
-; RUN: translate gfx1100 finish | CHECK,PACKED
+; RUN: translate gfx1030 translated | CHECK,APART
+; RUN: translate gfx1100 translated | CHECK,PACKED
 .amdhsa_system_vgpr_workitem_id 1
 
 ; CHECK: [[X:%[0-9]+]] = call {{.*}} @__hipze_thread_idx(i32 0)

@@ -1,4 +1,4 @@
-; RUN: translate gfx1030 finish
+; RUN: translate gfx1030 translated
 
 ; CHECK: @__hipze_fault
   s_trap 2

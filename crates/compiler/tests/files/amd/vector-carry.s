@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish
-; RUN: translate gfx1100 finish
+; RUN: translate gfx1030 translated
+; RUN: translate gfx1100 translated
 ; The two halves of an addition become one again.
 
 ; CHECK: load i64

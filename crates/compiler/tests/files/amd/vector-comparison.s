@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish
-; RUN: translate gfx1100 finish
+; RUN: translate gfx1030 translated
+; RUN: translate gfx1100 translated
 ; A mask whose lanes use only their own bits needs no ballot. One that is used as a number does.
 
 ; CHECK-NOT: @__hipze_ballot

@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish
-; RUN: translate gfx1100 finish
+; RUN: translate gfx1030 translated
+; RUN: translate gfx1100 translated
 
 ; CHECK: [[SIZE:%[0-9]+]] = call float @llvm.fabs.f32
 ; CHECK: fsub float 2.0{{.*}}, [[SIZE]]

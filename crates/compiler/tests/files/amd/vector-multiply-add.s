@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish
-; RUN: translate gfx1100 finish exact
+; RUN: translate gfx1030 translated
+; RUN: translate gfx1100 translated exact
 ; A carry that nothing reads costs nothing.
 
 ; CHECK: load i64

@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish
-; RUN: translate gfx1100 finish
+; RUN: translate gfx1030 translated
+; RUN: translate gfx1100 translated
 
 ; The modifiers cross the first source's halves: 2 + 16 is low, and 1 + 32 high.
 ; CHECK: store i32 2162706,

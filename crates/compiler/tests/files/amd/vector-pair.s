@@ -1,4 +1,4 @@
-; RUN: translate gfx1100 finish
+; RUN: translate gfx1100 translated
 ; Both halves of a pair read their operands before either writes.
 
 ; CHECK: store i64 30064771080

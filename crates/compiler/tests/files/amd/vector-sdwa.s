@@ -1,4 +1,4 @@
-; RUN: translate gfx1030 finish
+; RUN: translate gfx1030 translated
 ; Byte 1 of 0x1122ff44 is -1. The sum replaces only the high word of the destination.
 
 ; CHECK: store i32 314556,

@@ -1,5 +1,5 @@
-; RUN: translate gfx1030 finish
-; RUN: translate gfx1030 finish exact
+; RUN: translate gfx1030 translated
+; RUN: translate gfx1030 translated exact
 ; A load of shared memory that decides when a loop ends may be a wait.
 
 ; CHECK: load volatile i32, ptr addrspace(3) @lds

@@ -3,7 +3,8 @@
 
 declare i32 @__hipze_thread_idx(i32)
 
-; CHECK: icmp eq i32 {{.*}}, 77
+; CHECK: [[IS_ON:%[0-9]+]] = icmp eq i32 {{.*}}, 77
+; CHECK: br i1 [[IS_ON]]
 ; CHECK: icmp {{.*}} <32 x i32> {{.*}}splat (i32 5)
 ; CHECK: @llvm.masked.store.v32i32
 define spir_kernel void @k(ptr addrspace(1) %data, i32 %mode) {

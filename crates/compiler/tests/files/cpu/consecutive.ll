@@ -4,8 +4,12 @@
 declare i32 @__hipze_thread_idx(i32)
 
 ; CHECK-NOT: gather
+; CHECK: load float
+; CHECK-NOT: gather
 ; CHECK: @llvm.masked.load.v32f32
+; CHECK-NOT: gather
 ; CHECK: fmul <32 x float>
+; CHECK-NOT: scatter
 ; CHECK: @llvm.masked.store.v32f32
 ; CHECK-NOT: gather
 define spir_kernel void @k(ptr addrspace(1) %data, float %factor) {

@@ -1,4 +1,4 @@
-; RUN: passes bfloat-arithmetic sweep
+; RUN: passes bfloat-arithmetic
 ; 1 + 3/256 lies halfway between two numbers, and goes to the even one.
 
 ; CHECK: fmul float

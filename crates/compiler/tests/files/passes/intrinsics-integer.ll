@@ -1,4 +1,4 @@
-; RUN: passes intrinsics sweep
+; RUN: passes intrinsics
 ; With constant operands, each expansion folds to its result.
 
 ; CHECK: store volatile i32 2018915346

@@ -1,4 +1,4 @@
-; RUN: passes scalarise sweep
+; RUN: passes scalarise
 ; Vectors stay only where they are loaded and stored.
 
 ; CHECK: load <2 x float>

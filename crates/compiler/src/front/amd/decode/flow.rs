@@ -20,7 +20,7 @@ use hipze_code_object::amd::Image;
 
 use super::{
     Decoder,
-    syntax::{Instruction, Place},
+    syntax::{Instruction, OperandKind},
 };
 use crate::front::amd::table::{Arithmetic, Control, CrossLane, Logic, Memory, Operation, Scalar, Segment};
 
@@ -119,19 +119,20 @@ impl Function {
     /// Updates the facts. Gives where the instruction may jump to, and whether it may go on to the next.
     fn step(&mut self, address: u64, facts: &mut Facts, image: &Image) -> (Option<u64>, bool) {
         let instruction = &self.instructions[&address];
-        let place = |index: usize| instruction.operands.get(index).map_or(&Place::Null, |operand| &operand.place);
-        let scalar =
-            |index, part| if let Place::Scalar(first, _) = place(index) { Some((first + part, None)) } else { None };
+        let kind = |index: usize| instruction.operands.get(index).map_or(&OperandKind::Null, |operand| &operand.kind);
+        let scalar = |index, part| {
+            if let OperandKind::Scalar(first, _) = kind(index) { Some((first + part, None)) } else { None }
+        };
         let known = |index, part| facts.get(&scalar(index, part)?).copied();
-        let number = |index| match *place(index) {
-            Place::Inline(value) => Some(value),
-            Place::Literal(value) => Some(value.into()),
-            Place::Null => Some(0),
+        let number = |index| match *kind(index) {
+            OperandKind::Inline(value) => Some(value),
+            OperandKind::Literal(value) => Some(value.into()),
+            OperandKind::Null => Some(0),
             _ if let Some(Known::Distance(distance)) = known(index, 0) => Some(distance.into()),
             _ => None,
         };
         let lane = |vector| {
-            if let Place::Vector(register, _) = place(vector) { Some((*register, Some(number(2)?))) } else { None }
+            if let OperandKind::Vector(register, _) = kind(vector) { Some((*register, Some(number(2)?))) } else { None }
         };
         let address_in = |index| match (known(index, 0), known(index, 1)) {
             (Some(Known::Low(low)), Some(Known::High(high))) if low == high => Some(low),
@@ -203,7 +204,7 @@ impl Function {
             _ => Vec::new(),
         };
         for operand in instruction.operands.iter().take(instruction.operation.destinations()) {
-            if let Place::Scalar(first, count) = operand.place {
+            if let OperandKind::Scalar(first, count) = operand.kind {
                 facts.retain(|&(register, lane), _| lane.is_some() || !(first..first + count).contains(&register));
             }
         }

@@ -12,7 +12,7 @@ pub use self::syntax::mnemonic;
 pub use self::{
     calls::Calls,
     flow::{Callee, Function},
-    syntax::{EXEC, Instruction, M0, Operand, Place, VCC},
+    syntax::{EXEC, Instruction, M0, Operand, OperandKind, VCC},
 };
 use super::{
     table::{CrossLane, InstructionSet, Operation, Vector},

@@ -23,12 +23,12 @@ pub struct Instruction {
     pub operands: Vec<Operand>,
     modifiers: Vec<(String, String)>,
     /// The second half of a `v_dual` pair.
-    pub twin: Option<Box<Instruction>>,
+    pub vopd_second: Option<Box<Instruction>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Operand {
-    pub place: Place,
+    pub kind: OperandKind,
     pub negate: bool,
     pub absolute: bool,
     pub sign_extend: bool,
@@ -37,7 +37,7 @@ pub struct Operand {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Place {
+pub enum OperandKind {
     /// The first register, and how many.
     Scalar(u32, u32),
     Vector(u32, u32),
@@ -71,8 +71,10 @@ impl fmt::Display for Instruction {
 
 impl Instruction {
     pub(super) fn parse(instructions: &InstructionSet, address: u64, words: Vec<u32>, text: &str) -> Self {
-        let (own, twin) = text.split_once("::").map_or((text, None), |(own, twin)| (own, Some(twin)));
-        let twin = twin.map(|twin| Box::new(Self::parse(instructions, address, words.clone(), twin)));
+        let (own, vopd_second) =
+            text.split_once("::").map_or((text, None), |(own, vopd_second)| (own, Some(vopd_second)));
+        let vopd_second =
+            vopd_second.map(|vopd_second| Box::new(Self::parse(instructions, address, words.clone(), vopd_second)));
         let mut depth = 0;
         let tokens = own
             .split(|letter: char| {
@@ -91,12 +93,12 @@ impl Instruction {
         let row = instructions.find(mnemonic(own));
         match row.and_then(|row| row.implicit) {
             Some(Implicit::Destination) => operands.extend(operands.first().cloned()),
-            Some(Implicit::Vcc) => operands.push(Operand::plain(Place::Scalar(VCC, 1))),
-            Some(Implicit::Exec) => operands.push(Operand::plain(Place::Scalar(EXEC, 1))),
+            Some(Implicit::Vcc) => operands.push(Operand::plain(OperandKind::Scalar(VCC, 1))),
+            Some(Implicit::Exec) => operands.push(Operand::plain(OperandKind::Scalar(EXEC, 1))),
             None => {}
         }
         let operation = row.map_or(Operation::Refused("it is not supported"), |row| row.operation);
-        Self { address, words, text: text.trim().into(), operation, operands, modifiers, twin }
+        Self { address, words, text: text.trim().into(), operation, operands, modifiers, vopd_second }
     }
 
     /// An `s_branch` over so many words.
@@ -109,7 +111,7 @@ impl Instruction {
             operation,
             operands: Vec::new(),
             modifiers: Vec::new(),
-            twin: None,
+            vopd_second: None,
         }
     }
 
@@ -128,7 +130,7 @@ impl Instruction {
 
     /// Whether an operand is this symbol, such as `sendmsg(MSG_INTERRUPT)`.
     pub fn has_symbol(&self, symbol: &str) -> bool {
-        self.operands.iter().any(|operand| matches!(&operand.place, Place::Named(name) if name == symbol))
+        self.operands.iter().any(|operand| matches!(&operand.kind, OperandKind::Named(name) if name == symbol))
     }
 
     pub fn modifier(&self, key: &str) -> Option<&str> {
@@ -164,8 +166,8 @@ impl Instruction {
 }
 
 impl Operand {
-    fn plain(place: Place) -> Self {
-        Self { place, negate: false, absolute: false, sign_extend: false, high: false }
+    fn plain(kind: OperandKind) -> Self {
+        Self { kind, negate: false, absolute: false, sign_extend: false, high: false }
     }
 
     fn parse(token: &str) -> Self {
@@ -184,16 +186,16 @@ impl Operand {
         if let Some(inner) = inside("", ".h") {
             return Self { high: true, ..inner };
         }
-        inside("lit(", ")").or_else(|| inside("", ".l")).unwrap_or_else(|| Self::plain(place(token)))
+        inside("lit(", ")").or_else(|| inside("", ".l")).unwrap_or_else(|| Self::plain(operand_kind(token)))
     }
 
     /// Whether a minus in front of this is a modifier, and not part of a number.
     fn takes_sign(&self) -> bool {
-        self.absolute || matches!(self.place, Place::Scalar(..) | Place::Vector(..) | Place::Named(_))
+        self.absolute || matches!(self.kind, OperandKind::Scalar(..) | OperandKind::Vector(..) | OperandKind::Named(_))
     }
 
     pub fn is_plain(&self) -> bool {
-        *self == Self::plain(self.place.clone())
+        *self == Self::plain(self.kind.clone())
     }
 }
 
@@ -206,7 +208,7 @@ fn integer(text: &str) -> Option<i64> {
     }
 }
 
-fn place(token: &str) -> Place {
+fn operand_kind(token: &str) -> OperandKind {
     let registers = |prefix| {
         let range = token.strip_prefix(prefix)?.trim_matches(['[', ']']);
         let (first, last) = range.split_once(':').unwrap_or((range, range));
@@ -214,23 +216,23 @@ fn place(token: &str) -> Place {
         Some((first, last.parse::<u32>().ok()?.checked_sub(first)? + 1))
     };
     match token {
-        "null" | "off" => Place::Null,
-        "vcc_lo" => Place::Scalar(VCC, 1),
-        "vcc_hi" => Place::Scalar(VCC + 1, 1),
-        "vcc" => Place::Scalar(VCC, 2),
-        "m0" => Place::Scalar(M0, 1),
-        "exec_lo" => Place::Scalar(EXEC, 1),
-        "exec_hi" => Place::Scalar(EXEC + 1, 1),
-        "exec" => Place::Scalar(EXEC, 2),
+        "null" | "off" => OperandKind::Null,
+        "vcc_lo" => OperandKind::Scalar(VCC, 1),
+        "vcc_hi" => OperandKind::Scalar(VCC + 1, 1),
+        "vcc" => OperandKind::Scalar(VCC, 2),
+        "m0" => OperandKind::Scalar(M0, 1),
+        "exec_lo" => OperandKind::Scalar(EXEC, 1),
+        "exec_hi" => OperandKind::Scalar(EXEC + 1, 1),
+        "exec" => OperandKind::Scalar(EXEC, 2),
         // The text rounds this constant.
-        _ if token.starts_with("0.15915") => Place::Real(f64::from_bits(0x3fc4_5f30_6dc9_c882)),
-        _ if token.starts_with("0x") => {
-            integer(token).and_then(|bits| bits.try_into().ok()).map_or(Place::Named(token.into()), Place::Literal)
-        }
-        _ => (registers("s").map(|(first, count)| Place::Scalar(first, count)))
-            .or_else(|| registers("v").map(|(first, count)| Place::Vector(first, count)))
-            .or_else(|| integer(token).map(Place::Inline))
-            .or_else(|| token.parse().ok().filter(|_| token.contains('.')).map(Place::Real))
-            .unwrap_or_else(|| Place::Named(token.into())),
+        _ if token.starts_with("0.15915") => OperandKind::Real(f64::from_bits(0x3fc4_5f30_6dc9_c882)),
+        _ if token.starts_with("0x") => integer(token)
+            .and_then(|bits| bits.try_into().ok())
+            .map_or(OperandKind::Named(token.into()), OperandKind::Literal),
+        _ => (registers("s").map(|(first, count)| OperandKind::Scalar(first, count)))
+            .or_else(|| registers("v").map(|(first, count)| OperandKind::Vector(first, count)))
+            .or_else(|| integer(token).map(OperandKind::Inline))
+            .or_else(|| token.parse().ok().filter(|_| token.contains('.')).map(OperandKind::Real))
+            .unwrap_or_else(|| OperandKind::Named(token.into())),
     }
 }

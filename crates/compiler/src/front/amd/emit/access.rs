@@ -21,22 +21,22 @@ pub struct Format {
     /// For an access to half a register, where that half starts.
     pub half: Option<u32>,
     /// 64 bits that other waves may see, and so must move in one piece.
-    pub is_pair: bool,
+    pub is_single_i64: bool,
     pub is_volatile: bool,
 }
 
 impl Format {
     pub fn of(Memory { ty, half, .. }: Memory) -> Self {
-        Self { bits: ty.bits(), signed: ty.is_signed(), half, is_pair: false, is_volatile: false }
+        Self { bits: ty.bits(), signed: ty.is_signed(), half, is_single_i64: false, is_volatile: false }
     }
 
     pub fn ty(self) -> Type {
-        if self.bits <= 32 || self.is_pair { Type::int(self.bits) } else { Type::i32().vector(self.bits / 32) }
+        if self.bits <= 32 || self.is_single_i64 { Type::int(self.bits) } else { Type::i32().vector(self.bits / 32) }
     }
 
     /// The hardware takes any address, in each memory. Only a volatile or atomic access is known to be aligned.
     fn align(self) -> u32 {
-        if self.is_volatile { (self.bits / 8).min(if self.is_pair { 8 } else { 4 }) } else { 1 }
+        if self.is_volatile { (self.bits / 8).min(if self.is_single_i64 { 8 } else { 4 }) } else { 1 }
     }
 }
 
@@ -57,7 +57,7 @@ pub fn load(operands: Operands, format: Format, addresses: &[Address]) -> Result
         })?;
         if let Some(shift) = format.half {
             return operands.write_field(0, builder.resize(value, Type::int(16), format.signed), shift);
-        } else if format.is_pair {
+        } else if format.is_single_i64 {
             words.extend(unpack(builder, value));
         } else if value.ty().is_vector() {
             words.extend((0..value.ty().lanes()).map(|index| builder.extract(value, index)));
@@ -73,7 +73,7 @@ pub fn store(operands: Operands, format: Format, address: Address, data: usize) 
     let (builder, words) = (operands.builder, operands.words(data)?);
     ensure!(words.len() as u32 == format.bits.div_ceil(32), "its data does not have {} bits", format.bits);
     let value = match format.ty() {
-        _ if format.is_pair => pack(builder, words[0], words[1]),
+        _ if format.is_single_i64 => pack(builder, words[0], words[1]),
         ty if ty.is_vector() => builder.compose(ty, &words),
         ty => builder.trunc(builder.lshr(words[0], Value::i32(format.half.unwrap_or(0))), ty),
     };

@@ -46,7 +46,7 @@ pub fn fill(builder: &Builder, copy: Value, kernel: &KernelInfo, pointer_align: 
             put(PACKET_BYTES + argument.offset, argument.size, hidden(builder, kind, dynamic_shared));
         }
     }
-    // Clears the bits that the launch's pointers have clear anyway, which makes that known.
+    // Masks each pointer's low bits, which are zero already, so that LLVM knows its alignment.
     for pointer in kernel.arguments.iter().filter(|argument| argument.is_pointer()) {
         let place = place(PACKET_BYTES + pointer.offset);
         let address = builder.load(Type::i64(), place).set_align(1);

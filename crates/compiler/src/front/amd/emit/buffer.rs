@@ -24,7 +24,7 @@ pub fn emit(emitter: &Emitter, operands: Operands, format: Format, is_load: bool
     let Operands { instruction, builder, registers, .. } = operands;
     ensure!(format.half.is_none(), "it is not supported");
     let [low, high, size, kind] = operands.words(2)?[..] else { bail!("it has no descriptor") };
-    let (own, common) = (operands.word(1)?, operands.word(3)?);
+    let (vaddr, soffset) = (operands.word(1)?, operands.word(3)?);
     let data = if is_load { Vec::new() } else { operands.words(0)? };
     let other_kind = emitter.unknown_because(instruction, "its descriptor is not known to be that of a raw buffer");
 
@@ -32,14 +32,14 @@ pub fn emit(emitter: &Emitter, operands: Operands, format: Format, is_load: bool
     let field = |word, mask| builder.and(word, Value::i32(mask));
     let is_raw =
         builder.and(builder.eq(field(kind, KIND_MASK), Value::i32(RAW)), builder.is_not_zero(field(kind, FORMAT_MASK)));
-    let [size, own, common] =
-        [builder.select(is_raw, size, other_kind), own, common].map(|word| builder.zext(word, Type::i64()));
+    let [size, vaddr, soffset] =
+        [builder.select(is_raw, size, other_kind), vaddr, soffset].map(|word| builder.zext(word, Type::i64()));
     let (is_swizzled, high) = (builder.is_not_zero(field(high, 3 << 30)), field(high, 0xffff));
     let mut loaded = Vec::new();
     for index in 0..format.ty().lanes() {
         let active = registers.active();
-        let start = builder.add(own, Value::i64(instruction.number("offset")? as u64 + 4 * u64::from(index)));
-        let offset = builder.add(start, common);
+        let start = builder.add(vaddr, Value::i64(instruction.number("offset")? as u64 + 4 * u64::from(index)));
+        let offset = builder.add(start, soffset);
         let is_inside = builder.ule(builder.add(offset, Value::i64((ty.bits() / 8).into())), size);
         // The generations differ on a word that straddles the end, and on whether the scalar offset counts.
         let is_unclear = builder.or(is_swizzled, builder.and(builder.not(is_inside), builder.ult(start, size)));

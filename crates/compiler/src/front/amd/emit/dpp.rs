@@ -40,7 +40,7 @@ pub fn writes(operands: Operands) -> Result<Option<Value>> {
         return Ok(None);
     }
     let (rows, banks) = (instruction.number("row_mask")?, instruction.number("bank_mask")?);
-    let enabled = (0..32)
+    let enabled = (0..registers.wave_size)
         .filter(|lane| rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 == 1)
         .fold(0, |mask, lane| mask | 1 << lane);
     let has_source = if instruction.has("bound_ctrl") {
@@ -57,5 +57,5 @@ fn source_lane(Operands { instruction, builder, registers, .. }: Operands) -> Re
         return Ok(library::call(builder, "dpp_source", Type::i32(), &[Value::i32(control & 0x1ff)]));
     }
     let choice = builder.lshr(Value::i32(control), builder.mul(builder.urem(lane, Value::i32(8)), Value::i32(3)));
-    Ok(builder.or(builder.and(lane, Value::i32(24)), builder.and(choice, Value::i32(7))))
+    Ok(builder.or(builder.and(lane, Value::i32(registers.wave_size - 8)), builder.and(choice, Value::i32(7))))
 }

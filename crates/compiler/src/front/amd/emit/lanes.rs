@@ -32,7 +32,7 @@ pub fn emit(operands: Operands, operation: CrossLane) -> Result<()> {
         CrossLane::WriteLane => {
             let register = Register::Vector(operands.vector_number(0)?);
             let (value, lane, old) = (operands.word(1)?, operands.word(2)?, registers.get_in_all_lanes(register));
-            let is_written = builder.eq(registers.lane, builder.and(lane, Value::i32(31)));
+            let is_written = builder.eq(registers.lane, registers.wrap_lane(lane));
             registers.set_in_all_lanes(register, builder.select(is_written, value, old));
             return Ok(());
         }
@@ -41,7 +41,7 @@ pub fn emit(operands: Operands, operation: CrossLane) -> Result<()> {
             let (address, exec) = (operands.word(1)?, registers.get(Register::Scalar(EXEC)));
             let address = builder.add(address, Value::i32(instruction.number("offset")? as u32));
             let lane = match operation {
-                CrossLane::BackwardPermute => builder.and(builder.lshr(address, Value::i32(2)), Value::i32(31)),
+                CrossLane::BackwardPermute => registers.wrap_lane(builder.lshr(address, Value::i32(2))),
                 _ => library::call(builder, "permute_source", Type::i32(), &[address, exec]),
             };
             other_lanes::read_or_zero(operands, 2, lane, false)?

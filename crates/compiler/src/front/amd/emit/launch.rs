@@ -35,10 +35,10 @@ pub struct Launch {
     /// The kernel starts without subnormal `float`s.
     pub flushes: bool,
     /// A block's waves share one compute unit and its cache.
-    pub has_one_unit: bool,
+    pub is_cu_mode: bool,
     /// The bytes of shared memory, if accesses past them are to read zeros and write nothing.
     pub shared_limit: Option<Value>,
-    /// How far a call may find the stack pointer.
+    /// The largest stack pointer at which a call is allowed.
     pub stack_bytes: u32,
 }
 
@@ -80,7 +80,7 @@ pub fn start<'a>(
     let copy = builder.offset(memories.arguments, Value::i64(PACKET_BYTES.into()));
     let explicit_bytes = Value::i64(module.layout().size(explicit_arguments(kernel)));
     builder.memcpy(copy, builder.block().function().parameter(0), explicit_bytes, 8);
-    let registers = Registers::new(builder);
+    let registers = Registers::new(builder, target.wave_size);
     arguments::fill(builder, memories.arguments, kernel, variant.pointer_align);
 
     // Only hand-written code may count on the hardware's check of the range.
@@ -94,7 +94,7 @@ pub fn start<'a>(
     let launch = Launch {
         memories,
         flushes: descriptor.compute_pgm_rsrc1.float_denorm_mode_32() == FLUSH_SUBNORMALS,
-        has_one_unit: !descriptor.compute_pgm_rsrc1.wgp_mode(),
+        is_cu_mode: !descriptor.compute_pgm_rsrc1.wgp_mode(),
         shared_limit,
         stack_bytes: if kernel.uses_dynamic_stack { scratch_bytes - kernel.private_bytes } else { scratch_bytes },
     };

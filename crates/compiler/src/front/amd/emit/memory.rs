@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     front::amd::{
-        decode::Place,
+        decode::OperandKind,
         passes::Accesses,
         table::{Action, I64, Memory, Segment, Update},
     },
@@ -22,8 +22,8 @@ pub fn scalar_load(emitter: &Emitter, operands: Operands, words: u32) -> Result<
     let (Operands { instruction, builder, .. }, model) = (operands, emitter.target.memory_model);
     instruction.allow(&[model.cache_modifiers, &["offset"]].concat())?;
     let base = operands.words(1)?;
-    let offset = match operands.get(2)?.place {
-        Place::Scalar(..) => builder.zext(operands.word(2)?, Type::i64()),
+    let offset = match operands.get(2)?.kind {
+        OperandKind::Scalar(..) => builder.zext(operands.word(2)?, Type::i64()),
         _ => operands.integer(2, I64)?,
     };
     let offset = builder.add(offset, Value::i64(instruction.number("offset")? as u64));
@@ -55,10 +55,10 @@ pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, is_scratch: b
     }
     let (address, data) = if segment == Segment::Buffer { (1, 0) } else { (returns.into(), usize::from(returns) + 1) };
     let address = address_of(emitter, operands, segment, address)?;
-    let is_visible = matches!(segment, Segment::Global | Segment::Flat);
+    let is_global_or_flat = matches!(segment, Segment::Global | Segment::Flat);
     let format = Format {
-        is_pair: is_visible && memory.ty.bits() == 64,
-        is_volatile: is_visible && instruction.has(model.bypasses_cache) && !instruction.has(model.non_temporal),
+        is_single_i64: is_global_or_flat && memory.ty.bits() == 64,
+        is_volatile: is_global_or_flat && instruction.has(model.bypasses_cache) && !instruction.has(model.non_temporal),
         ..Format::of(memory)
     };
     match action {
@@ -85,10 +85,10 @@ fn address_of(emitter: &Emitter, operands: Operands, segment: Segment, index: us
             }
         },
         _ => {
-            let (own, common) = (operands.word(index)?, operands.word(operands.last())?);
+            let (vaddr, soffset) = (operands.word(index)?, operands.word(operands.last())?);
             // A buffer's scalar offset counts the bytes of all lanes.
             let shift = if segment == Segment::Buffer { emitter.target.wave_size.ilog2() } else { 0 };
-            let start = builder.add(own, builder.lshr(common, Value::i32(shift)));
+            let start = builder.add(vaddr, builder.lshr(soffset, Value::i32(shift)));
             Ok(narrow_address(builder, emitter.launch.memories.scratch, None, start, offset))
         }
     }
@@ -135,7 +135,7 @@ fn shared(emitter: &Emitter, operands: Operands, memory: Memory) -> Result<()> {
 fn mark(emitter: &Emitter, Memory { segment, action, .. }: Memory, returns: bool) {
     let kinds = match action {
         // A volatile or atomic load of global memory bypasses the cache, unless the whole block shares that.
-        Action::Load if emitter.launch.has_one_unit => Accesses::POLL,
+        Action::Load if emitter.launch.is_cu_mode => Accesses::POLL,
         Action::Load => Accesses::SHARED_POLL | Accesses::GLOBAL_READ,
         Action::Atomic { update: Update::With(LLVMAtomicRMWBinOpAdd | LLVMAtomicRMWBinOpSub), .. } if !returns => {
             Accesses::ADD

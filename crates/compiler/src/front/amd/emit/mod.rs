@@ -73,12 +73,12 @@ pub fn kernel<'a>(
     let (is_exact, refusals) = (variant.is_exact, RefCell::default());
     let emitter = Emitter { builder: &builder, target, launch, registers, is_exact, refusals };
     control::program(&emitter, calls, descriptor.entry)?;
-    let Emitter { launch: Launch { memories, has_one_unit, .. }, refusals, .. } = emitter;
+    let Emitter { launch: Launch { memories, is_cu_mode, .. }, refusals, .. } = emitter;
     Ok(Translation {
         module,
         kernel: function,
         memories,
-        has_one_unit,
+        is_cu_mode,
         may_allocate: image.may_allocate(kernel),
         refusals: refusals.into_inner(),
         hostcall: None,

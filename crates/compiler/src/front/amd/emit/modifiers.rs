@@ -37,7 +37,7 @@ pub fn source(operands: Operands, first: usize, number: usize, ty: DataType) -> 
     }
     let is_high = operand.high || instruction.is_set("op_sel", number);
     ensure!(!is_high || ty.bits() == 16, "op_sel is not supported for this operand");
-    Ok(typed(operands, bits, ty, Part { is_high, absolute: operand.absolute, negate: operand.negate }))
+    Ok(apply(operands, bits, ty, SourceModifiers { is_high, absolute: operand.absolute, negate: operand.negate }))
 }
 
 /// A source's whole word or words. With DPP, the first source comes from another lane.
@@ -51,13 +51,18 @@ pub fn source_bits(operands: Operands, first: usize, number: usize, ty: DataType
 
 /// Which half of a word a source of 16 bits is, and what happens to its sign.
 #[derive(Clone, Copy)]
-pub struct Part {
+pub struct SourceModifiers {
     pub is_high: bool,
     pub absolute: bool,
     pub negate: bool,
 }
 
-pub fn typed(operands: Operands, bits: Value, ty: DataType, Part { is_high, absolute, negate }: Part) -> Value {
+pub fn apply(
+    operands: Operands,
+    bits: Value,
+    ty: DataType,
+    SourceModifiers { is_high, absolute, negate }: SourceModifiers,
+) -> Value {
     let builder = operands.builder;
     let bits = builder.trunc(if is_high { builder.lshr(bits, Value::i32(16)) } else { bits }, Type::int(ty.bits()));
     let mut value = builder.bitcast(bits, Type::float(ty.bits()));

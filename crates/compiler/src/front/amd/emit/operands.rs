@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     front::amd::{
-        decode::{Instruction, Operand, Place},
+        decode::{Instruction, Operand, OperandKind},
         passes::Aperture,
         table::DataType,
     },
@@ -50,17 +50,19 @@ impl<'a> Operands<'a> {
 
     /// An operand's registers in order. Null has none.
     pub fn registers_of(self, index: usize) -> Result<Vec<Register>> {
-        Ok(match self.get(index)?.place {
-            Place::Scalar(first, count) => (first..first + count).map(Register::Scalar).collect(),
-            Place::Vector(first, count) => (first..first + count).map(Register::Vector).collect(),
-            Place::Null => Vec::new(),
+        Ok(match self.get(index)?.kind {
+            OperandKind::Scalar(first, count) => (first..first + count).map(Register::Scalar).collect(),
+            OperandKind::Vector(first, count) => (first..first + count).map(Register::Vector).collect(),
+            OperandKind::Null => Vec::new(),
             ref other => bail!("{other:?} is no register"),
         })
     }
 
     /// The number of an operand that is one vector register.
     pub fn vector_number(self, index: usize) -> Result<u32> {
-        let Place::Vector(number, 1) = self.get(index)?.place else { bail!("an operand is not one vector register") };
+        let OperandKind::Vector(number, 1) = self.get(index)?.kind else {
+            bail!("an operand is not one vector register")
+        };
         Ok(number)
     }
 
@@ -71,24 +73,24 @@ impl<'a> Operands<'a> {
     /// The 32 bits of an operand, or its 64 if `ty` is that wide. `ty` tells how a constant is meant.
     pub fn bits(self, index: usize, ty: DataType) -> Result<Value> {
         let int = Type::int(ty.bits().max(32));
-        Ok(match self.get(index)?.place {
-            Place::Inline(value) => int.const_int(value as u64),
-            Place::Real(value) => {
+        Ok(match self.get(index)?.kind {
+            OperandKind::Inline(value) => int.const_int(value as u64),
+            OperandKind::Real(value) => {
                 int.const_int(Type::float(ty.bits()).const_float(value).as_bits().expect("this is a constant"))
             }
-            Place::Literal(bits) => int.const_int(match ty {
+            OperandKind::Literal(bits) => int.const_int(match ty {
                 DataType::Float(64) => u64::from(bits) << 32,
                 DataType::Signed(64) => i64::from(bits as i32) as u64,
                 _ => bits.into(),
             }),
-            Place::Null => int.zero(),
-            Place::Named(ref name) => match (name.as_str(), int.bits()) {
+            OperandKind::Null => int.zero(),
+            OperandKind::Named(ref name) => match (name.as_str(), int.bits()) {
                 ("src_shared_base", 64) => Value::i64(Aperture::Shared.base()),
                 ("src_private_base", 64) => Value::i64(Aperture::Scratch.base()),
                 ("src_scc", _) => self.builder.zext(self.registers.get(Register::Scc), int),
                 _ => bail!("the operand {name} is not supported"),
             },
-            Place::Scalar(..) | Place::Vector(..) => match (&self.words(index)?[..], int.bits()) {
+            OperandKind::Scalar(..) | OperandKind::Vector(..) => match (&self.words(index)?[..], int.bits()) {
                 (&[word], 32) => word,
                 (&[low, high], 64) => pack(self.builder, low, high),
                 (_, bits) => bail!("an operand does not have {bits} bits"),
@@ -108,8 +110,8 @@ impl<'a> Operands<'a> {
 
     /// This lane's bit of a mask.
     pub fn bit(self, index: usize) -> Result<Value> {
-        match self.get(index)?.place {
-            Place::Scalar(number, 1) => Ok(self.registers.get(Register::Bit(number))),
+        match self.get(index)?.kind {
+            OperandKind::Scalar(number, 1) => Ok(self.registers.get(Register::Bit(number))),
             _ => Ok(self.registers.bit_of(self.word(index)?)),
         }
     }
@@ -144,9 +146,9 @@ impl<'a> Operands<'a> {
 
     /// Writes a mask whose bit for this lane is known.
     pub fn write_mask(self, index: usize, mask: Value, bit: Value) -> Result<()> {
-        match self.get(index)?.place {
-            Place::Scalar(number, 1) => self.registers.set_mask(number, mask, bit),
-            Place::Null => {}
+        match self.get(index)?.kind {
+            OperandKind::Scalar(number, 1) => self.registers.set_mask(number, mask, bit),
+            OperandKind::Null => {}
             _ => bail!("a mask of 32 bits does not fit its destination"),
         }
         Ok(())

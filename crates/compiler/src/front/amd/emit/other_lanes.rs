@@ -16,7 +16,7 @@ use crate::{
 pub fn read(operands: Operands, index: usize, lane: Value) -> Result<Value> {
     let Operands { builder, registers, .. } = operands;
     let value = registers.get_in_all_lanes(Register::Vector(operands.vector_number(index)?));
-    Ok(Primitive::Shuffle.call_in_all_lanes(builder, &[value, builder.and(lane, Value::i32(31))]))
+    Ok(Primitive::Shuffle.call_in_all_lanes(builder, &[value, registers.wrap_lane(lane)]))
 }
 
 /// The same, or 0 if that lane is not readable.
@@ -29,6 +29,6 @@ pub fn read_or_zero(operands: Operands, index: usize, lane: Value, even_inactive
 pub fn is_readable(registers: &Registers, lane: Value, even_inactive: bool) -> Value {
     let exec = if even_inactive { Value::i32(u32::MAX) } else { registers.get(Register::Scalar(EXEC)) };
     let builder = registers.builder;
-    let bit = builder.trunc(builder.lshr(exec, builder.and(lane, Value::i32(31))), Type::bool());
+    let bit = builder.trunc(builder.lshr(exec, registers.wrap_lane(lane)), Type::bool());
     builder.and(bit, builder.sge(lane, Value::i32(0)))
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{
-    modifiers::{self, Part},
+    modifiers::{self, SourceModifiers},
     operands::Operands,
 };
 use crate::{
@@ -25,12 +25,12 @@ pub fn each_half(operands: Operands, function: LibraryFunction) -> Result<()> {
         for (number, &ty) in function.sources.iter().enumerate() {
             // For integers, an inline constant such as 1.0 has the bits of a `float`.
             let bits = operands.bits(1 + number, if matches!(ty, DataType::Float(_)) { ty } else { U32 })?;
-            let part = Part {
+            let part = SourceModifiers {
                 is_high: instruction.bit(select, number).unwrap_or(default),
                 absolute: operands.get(1 + number)?.absolute,
                 negate: instruction.is_set(negate, number),
             };
-            arguments.push(modifiers::typed(operands, bits, ty, part));
+            arguments.push(modifiers::apply(operands, bits, ty, part));
         }
         halves.push(modifiers::clamped(operands, modifiers::call(operands, function, &arguments)?)?);
     }
@@ -46,8 +46,8 @@ pub fn mixed_precision(operands: Operands, half: Option<u32>) -> Result<()> {
     for number in 0..3 {
         let (operand, is_half) = (operands.get(1 + number)?, instruction.is_set("op_sel_hi", number));
         let (ty, is_high) = (if is_half { F16 } else { F32 }, is_half && instruction.is_set("op_sel", number));
-        let part = Part { is_high, absolute: operand.absolute, negate: operand.negate };
-        let value = modifiers::typed(operands, operands.bits(1 + number, ty)?, ty, part);
+        let part = SourceModifiers { is_high, absolute: operand.absolute, negate: operand.negate };
+        let value = modifiers::apply(operands, operands.bits(1 + number, ty)?, ty, part);
         arguments.push(builder.float_cast(value, Type::f32()));
     }
     let value = modifiers::clamped(operands, builder.apply("llvm.fma", &arguments))?;

@@ -33,6 +33,7 @@ pub struct LowHalf {
 pub struct Registers<'a> {
     pub builder: &'a Builder,
     pub lane: Value,
+    pub wave_size: u32,
     variables: RefCell<HashMap<Register, Value>>,
     /// What registers hold in this block. For a vector register, that is only right in the active lanes.
     current: RefCell<HashMap<Register, Value>>,
@@ -43,9 +44,9 @@ pub struct Registers<'a> {
 }
 
 impl<'a> Registers<'a> {
-    pub fn new(builder: &'a Builder) -> Self {
+    pub fn new(builder: &'a Builder, wave_size: u32) -> Self {
         let (variables, current, carries, delayed) = Default::default();
-        Self { builder, lane: Primitive::Lane.call(builder, &[]), variables, current, carries, delayed }
+        Self { builder, lane: Primitive::Lane.call(builder, &[]), wave_size, variables, current, carries, delayed }
     }
 
     /// Forgets what held in the block before.
@@ -60,7 +61,7 @@ impl<'a> Registers<'a> {
             return value;
         }
         let value = match register {
-            // Only its bits are kept, so the masks that it was made from are needed only for their bits too.
+            // EXEC is read from its bit in each lane, so that the masks it was made from need no ballots.
             Register::Scalar(EXEC) => Primitive::Ballot.call_in_all_lanes(self.builder, &[self.active()]),
             Register::Vector(_) => {
                 Primitive::WhereActive.call(self.builder, &[self.active(), self.get_in_all_lanes(register)])
@@ -123,6 +124,11 @@ impl<'a> Registers<'a> {
 
     pub fn holds(&self, register: Register, value: Value) -> bool {
         self.current.borrow().get(&register) == Some(&value)
+    }
+
+    /// A number as the index of a lane, which wraps round the wave.
+    pub fn wrap_lane(&self, number: Value) -> Value {
+        self.builder.and(number, Value::i32(self.wave_size - 1))
     }
 
     /// This lane's bit of a mask.

@@ -6,7 +6,7 @@ use super::{
     Emitter,
     carry::with_carry,
     comparison,
-    modifiers::{self, Part},
+    modifiers::{self, SourceModifiers},
     operands::Operands,
     registers::{LowHalf, Register},
     special_registers,
@@ -163,8 +163,8 @@ fn float(operands: Operands, function: LibraryFunction, is_high: bool) -> Result
     let (builder, mut arguments) = (operands.builder, Vec::new());
     for (index, &ty) in (1..).zip(function.sources) {
         let (bits, operand) = (operands.bits(index, if is_high { U32 } else { ty })?, operands.get(index)?);
-        let part = Part { is_high, absolute: operand.absolute, negate: operand.negate };
-        arguments.push(modifiers::typed(operands, bits, ty, part));
+        let part = SourceModifiers { is_high, absolute: operand.absolute, negate: operand.negate };
+        arguments.push(modifiers::apply(operands, bits, ty, part));
     }
     let result = modifiers::flushed(operands, modifiers::call(operands, function, &arguments)?);
     operands.write(0, builder.zext(builder.bitcast(result, Type::int(result.ty().bits())), Type::i32()))

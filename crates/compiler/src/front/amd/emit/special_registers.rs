@@ -15,7 +15,7 @@ const FLAT_SCRATCH: [u32; 2] = [20, 21];
 const HW_ID1: u32 = 23;
 const SHADER_CYCLES: u32 = 29;
 
-/// The bits of `HW_ID` and `HW_ID1` that the device library's `place` and `place1` fill.
+/// The bits of `HW_ID` and `HW_ID1` that the device library's `hw_id` and `hw_id1` fill.
 const KNOWN_OF_HW_ID: u32 = 0x6f00;
 const KNOWN_OF_HW_ID1: u32 = 0x1d_3d00;
 
@@ -33,8 +33,8 @@ pub fn get(emitter: &Emitter, instruction: &Instruction) -> Value {
     let (builder, (register, offset, mask)) = (emitter.builder, field_of(instruction));
     let is_within = |known: u32| mask << offset & !known == 0;
     let whole = match register {
-        HW_ID if is_within(KNOWN_OF_HW_ID) => library::call(builder, "place", Type::i32(), &[]),
-        HW_ID1 if is_within(KNOWN_OF_HW_ID1) => library::call(builder, "place1", Type::i32(), &[]),
+        HW_ID if is_within(KNOWN_OF_HW_ID) => library::call(builder, "hw_id", Type::i32(), &[]),
+        HW_ID1 if is_within(KNOWN_OF_HW_ID1) => library::call(builder, "hw_id1", Type::i32(), &[]),
         SH_MEM_BASES => Value::i32(Aperture::Shared as u32 | Aperture::Scratch as u32 >> 16),
         SHADER_CYCLES => builder.and(builder.trunc(cycles(builder), Type::i32()), Value::i32(0xf_ffff)),
         _ => emitter.unknown(instruction),

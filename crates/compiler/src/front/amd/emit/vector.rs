@@ -17,9 +17,9 @@ use crate::{
 
 pub fn emit(emitter: &Emitter, operands: Operands) -> Result<()> {
     let Operands { instruction, builder, registers, .. } = operands;
-    if let Some(twin) = &instruction.twin {
+    if let Some(vopd_second) = &instruction.vopd_second {
         // Both halves of a pair read before either writes.
-        let both = || single(emitter, operands).and_then(|()| single(emitter, emitter.operands(twin)));
+        let both = || single(emitter, operands).and_then(|()| single(emitter, emitter.operands(vopd_second)));
         registers.delay_writes(both)?.into_iter().for_each(|(register, value)| registers.set(register, value));
         return Ok(());
     }

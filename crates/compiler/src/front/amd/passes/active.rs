@@ -179,7 +179,7 @@ fn logical(value: Value) -> Option<Opcode> {
         .filter(|opcode| matches!(opcode, Opcode::LLVMAnd | Opcode::LLVMOr | Opcode::LLVMXor | Opcode::LLVMSelect))
 }
 
-/// The parts that conditions are made of, going only as deep as keeps them few. The latest is opened first.
+/// Splits conditions into at most a few atoms, by expanding their logical operations while the count allows.
 fn atoms(conditions: &[Value]) -> Vec<Value> {
     let mut found: Vec<_> = conditions.iter().copied().filter(|condition| !condition.is_constant()).collect();
     found.dedup();

@@ -59,7 +59,7 @@ pub fn resolve_arguments(Translation { module, memories, .. }: &mut Translation)
     let new_shared = || module.add_global(Memories::SHARED, Type::i8().array(0), SpirSpace::SHARED);
     let shared = module.global(Memories::SHARED).unwrap_or_else(new_shared);
     *memories = Memories { shared, scratch: pin.operand(0), arguments: pin.operand(1) };
-    // From here on, the stores of the arguments keep their memory.
+    // Unpins the arguments, so that SROA can remove their copy.
     pin.set_operand(1, memories.scratch);
     for call in unresolved(module) {
         if Primitive::ArgumentsAperture.is(call.operand(1)) {
@@ -71,7 +71,7 @@ pub fn resolve_arguments(Translation { module, memories, .. }: &mut Translation)
 
 pub fn resolve_all(Translation { module, memories, hostcall, .. }: &mut Translation) -> Result<()> {
     module.calls_of(PIN).into_iter().for_each(Value::erase);
-    // The kernel takes these two for global memory.
+    // Instructions for global memory can also reach the arguments and the buffer of calls to the host.
     let mut private = Vec::new();
     if Primitive::ArgumentsAperture.calls(module).into_iter().any(Value::is_used) {
         private.push((Aperture::Arguments, memories.arguments));

@@ -56,7 +56,7 @@ struct IdleLane<'a> {
 }
 
 impl IdleLane<'_> {
-    /// Gives `None` if the lane's coming along could matter.
+    /// Gives `None` if the inactive lane could have an effect before it reaches `skip`.
     fn walk(&mut self) -> Option<()> {
         let first = self.cfg.successors[self.from][0];
         (first != self.skip).then_some(())?;

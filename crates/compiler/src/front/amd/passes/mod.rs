@@ -31,7 +31,7 @@ pub struct Translation<'a> {
     pub kernel: Value,
     pub memories: Memories,
     /// A block's waves share one compute unit and its cache.
-    pub has_one_unit: bool,
+    pub is_cu_mode: bool,
     /// The kernel may call AMD's `malloc`.
     pub may_allocate: bool,
     /// The message for each call of [`Primitive::Unknown`].
@@ -66,7 +66,7 @@ const PASSES: &[(&str, Mode, Pass)] = &[
     ("arguments", Mode::Always, addresses::resolve_arguments),
     // These two come before any pass that merges loads across a loop's header.
     ("waits", Mode::Always, waiting::mark),
-    ("possible-waits", Mode::Always, waiting::refresh),
+    ("possible-waits", Mode::Always, waiting::add_periodic_fences),
     ("merge-loads", Mode::Optimised, |it| it.module.run_passes("function(early-cse<memssa>)", None)),
     ("hostcall", Mode::Always, hostcall::serve),
     ("addresses", Mode::Always, addresses::resolve_all),

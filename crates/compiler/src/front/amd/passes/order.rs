@@ -126,7 +126,7 @@ pub fn keep_needed(kernel: Value, branches: &[PerLane]) {
         add(at_end(from), skipped, Accesses::empty());
         add(Builder::at_start(cfg.blocks[skip]), Accesses::empty(), skipped);
     }
-    // A loop that needs no barrier of its own gets the one for what came earlier in front of it.
+    // If a loop needs no barrier inside, the one for earlier accesses is hoisted in front of it.
     for each in &cfg.loops {
         let inside: Accesses = in_block[each.header..=each.last].iter().copied().collect();
         if !inside.conflicts_with(inside) {

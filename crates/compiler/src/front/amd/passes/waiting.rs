@@ -1,8 +1,8 @@
 //! Finds the loads that a wave may spin on, and keeps its lanes together until the wait is over.
 //!
 //! A load of global memory mostly says so by bypassing the caches. One of shared memory looks like any other, as does
-//! one that code for a single compute unit (`-mcumode`) shares with its block. And a compiler that repeats a load in a
-//! loop which cannot change it has been told to. Any other load that decides when a loop ends may be a wait too, since
+//! one that code for a single compute unit (`-mcumode`) shares with its block. An invariant load that the compiler left in
+//! a loop must have been volatile too. Any other load that decides when a loop ends may be a wait too, since
 //! an `asm volatile` leaves no trace.
 
 use std::collections::{BTreeSet, HashSet};
@@ -20,26 +20,26 @@ use crate::{
     primitive::Primitive,
 };
 
-/// Lets the loops that [`mark`] has left with plain loads end too, should they be waits.
-pub fn refresh(&mut Translation { kernel, .. }: &mut Translation) -> Result<()> {
+/// Fences the loops that may still spin on a plain load after [`mark`].
+pub fn add_periodic_fences(&mut Translation { kernel, .. }: &mut Translation) -> Result<()> {
     let cfg = Cfg::new(kernel);
     let possible_waits = LoopBody::all(&cfg).filter(LoopBody::may_miss_a_write);
-    waiting::refresh(&cfg, &possible_waits.map(|body| body.span).collect::<Vec<_>>());
+    waiting::add_periodic_fences(&cfg, &possible_waits.map(|body| body.span).collect::<Vec<_>>());
     Ok(())
 }
 
 /// Makes the loads of waits volatile, and puts a warp barrier after each wait.
-pub fn mark(&mut Translation { kernel, has_one_unit, .. }: &mut Translation) -> Result<()> {
+pub fn mark(&mut Translation { kernel, is_cu_mode, .. }: &mut Translation) -> Result<()> {
     let (cfg, mut waits) = (Cfg::new(kernel), HashSet::new());
     for body in LoopBody::all(&cfg) {
         let sleeps = body.instructions.iter().any(|&instruction| Primitive::Sleep.is(instruction));
         let writes_global = body.instructions.iter().any(|&it| !it.is(LLVMLoad) && may_be_global(it));
         for read in body.reads_that_decide_exit() {
             let (pointer, is_repeated) = (read.operand(0), body.are_invariant(read.operands()));
-            let is_forced = is_repeated && (has_one_unit || !writes_global);
+            let was_not_hoisted = is_repeated && (is_cu_mode || !writes_global);
             if !read.is(LLVMLoad) {
                 waits.extend(is_repeated.then_some(read));
-            } else if sleeps || read.is_volatile() || may_be_shared(pointer) || is_forced {
+            } else if sleeps || read.is_volatile() || may_be_shared(pointer) || was_not_hoisted {
                 // The first load is often in front of the loop.
                 let loads = pointer.users().into_iter().filter(|user| user.is(LLVMLoad));
                 waits.extend(loads.map(|load| load.set_volatile(true)));

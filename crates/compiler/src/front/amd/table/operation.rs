@@ -7,7 +7,7 @@ use crate::ir::{AtomicOp, IntPredicate, RealPredicate, Type};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operation {
     Control(Control),
-    /// A hint, or a wait for results that are there at once here.
+    /// Has no effect here: a hint, or a wait for a counter.
     Hint,
     SendMessage,
     Barrier,
