@@ -7,6 +7,7 @@
 #include <hip/hip_bf16.h>
 #include <hip/hip_bfloat16.h>
 #include <hip/hip_fp16.h>
+#include <hip/hip_fp8.h>
 #include <rocm-core/rocm_version.h>
 
 #include "harness.h"
@@ -37,6 +38,14 @@ CASE(min_and_max) {
   EXPECT((got == std::vector<unsigned long>{7, ~0u, ~0ul, 3, 1ul << 40, ~0ul}));
 }
 
+// A program's own function is preferred, however its arguments convert.
+namespace own {
+constexpr int ullmin(int, int) { return -1; }
+}  // namespace own
+using own::ullmin;
+static_assert(ullmin(1u, 2ull) == -1);
+static_assert(sizeof(HIP_vector_type<__half, 2>) == 4);
+
 enum { THREE = 3 };
 
 CASE(small_floats_convert) {
@@ -44,6 +53,7 @@ CASE(small_floats_convert) {
     const hip_bfloat16 old(id + 0.5f);
     __half half = static_cast<__half>(old), three = THREE;
     __hip_bfloat16 brain;
+    brain = __hip_fp8_e4m3(1.f);
     brain = old;
     return float(half) + float(brain) + float(three) + float(static_cast<__half>(brain)) +
            float(static_cast<__hip_bfloat16>(half));

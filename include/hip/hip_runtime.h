@@ -58,11 +58,11 @@ typedef unsigned long ulong;
 typedef unsigned long long ullong;
 typedef int hipLaunchParm;
 
-// The second argument is a hint on occupancy, which the device's own compiler decides.
+// The other arguments are hints on occupancy, which the device's own compiler decides.
 #define __launch_bounds__(...) __attribute__((annotate("hipze.launch_bounds", ::__hipze::most_threads(__VA_ARGS__))))
 extern "C++" {
 namespace __hipze {
-HIPZE_INLINE constexpr long most_threads(long threads, long = 0) { return threads; }
+HIPZE_INLINE constexpr long most_threads(long threads, long = 0, long = 0) { return threads; }
 }  // namespace __hipze
 }
 

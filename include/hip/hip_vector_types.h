@@ -18,6 +18,17 @@ template <class Type> Type&& any_value();
 template <class Type> __host__ __device__ void accept(Type);
 // Names a type only if `From` converts to `To` implicitly.
 template <class From, class To> using IfConverts = decltype(__hipze::accept<To>(__hipze::any_value<From>()));
+
+// The type of a vector's member `data`.
+template <class Element, unsigned rank, class = void> struct Native {
+  typedef Element type[rank];
+};
+#ifdef __clang__
+template <class Element, unsigned rank>
+struct Native<Element, rank, typename EnableIf<__is_arithmetic(Element) && !__is_same(Element, bool)>::type> {
+  typedef Element type __attribute__((ext_vector_type(rank)));
+};
+#endif
 }  // namespace __hipze
 
 // The name is AMD's because it is part of the mangled names of kernels.
@@ -26,7 +37,7 @@ template <class Element, unsigned rank> struct HIP_vector_type;
 // Each also has its elements as `data`: with clang and two or four of them as a native vector, and else as an array.
 // The packed struct keeps clang from taking the whole type for a vector, whose elements LLVM would load all at once.
 #ifdef __clang__
-#define HIPZE_NATIVE_DATA(rank) struct __attribute__((packed)) { Element __attribute__((ext_vector_type(rank))) data; };
+#define HIPZE_NATIVE_DATA(rank) struct __attribute__((packed)) { typename __hipze::Native<Element, rank>::type data; };
 #else
 #define HIPZE_NATIVE_DATA(rank) Element data[rank];
 #endif

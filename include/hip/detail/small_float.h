@@ -104,7 +104,7 @@ HIPZE_INLINE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
   template <HIPZE_IF_NUMBER(Number)> HIPZE_INLINE Scalar(Number x) : __x(__narrow(__hipze::to_float(x))) {} \
   /* Enumerations and the other small floats convert through these. */                                    \
   HIPZE_INLINE Scalar(float x) : __x(__narrow(x)) {}                                                       \
-  HIPZE_INLINE Scalar& operator=(float x) { return *this = Scalar(x); }                                    \
+  template <class = void> HIPZE_INLINE Scalar& operator=(float x) { return *this = Scalar(x); }            \
   template <HIPZE_IF_NUMBER(Number)> HIPZE_INLINE Scalar& operator=(Number x) { return *this = Scalar(x); } \
   template <HIPZE_IF_NUMBER(Number)> HIPZE_INLINE operator Number() const { return Number(__value()); }
 

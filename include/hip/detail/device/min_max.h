@@ -3,13 +3,25 @@
 
 #include <hip/hip_vector_types.h>
 
-// These are templates, so that a program's own functions are preferred to them.
-#define HIPZE_MIN_MAX(prefix, Type)                                                               \
-  template <class = void> HIPZE_INLINE Type prefix##min(Type a, Type b) { return a < b ? a : b; } \
-  template <class = void> HIPZE_INLINE Type prefix##max(Type a, Type b) { return a > b ? a : b; }
 extern "C++" {
-HIPZE_MIN_MAX(u, unsigned)
-HIPZE_MIN_MAX(ll, long long)
-HIPZE_MIN_MAX(ull, unsigned long long)
+namespace __hipze {
+// A conversion to this is worse than any between numbers, so a program's own function of the same name is preferred.
+template <class Type> struct LastResort {
+  Type value;
+  template <class From, class = IfConverts<From, Type>> HIPZE_INLINE constexpr LastResort(From from) : value(Type(from)) {}
+};
+}  // namespace __hipze
+
+// The brackets keep a program's macro of the same name out.
+#define HIPZE_EXTREME(name, Type, op)                                                             \
+  HIPZE_INLINE constexpr Type(name)(__hipze::LastResort<Type> a, __hipze::LastResort<Type> b) { \
+    return a.value op b.value ? a.value : b.value;                                                \
+  }
+HIPZE_EXTREME(umin, unsigned, <)
+HIPZE_EXTREME(umax, unsigned, >)
+HIPZE_EXTREME(llmin, long long, <)
+HIPZE_EXTREME(llmax, long long, >)
+HIPZE_EXTREME(ullmin, unsigned long long, <)
+HIPZE_EXTREME(ullmax, unsigned long long, >)
+#undef HIPZE_EXTREME
 }
-#undef HIPZE_MIN_MAX

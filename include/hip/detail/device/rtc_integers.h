@@ -14,3 +14,13 @@ HIPZE_INTEGERS(16, short)
 HIPZE_INTEGERS(32, int)
 HIPZE_INTEGERS(64, long long)
 #undef HIPZE_INTEGERS
+
+#include <stdint.h>
+#undef INT64_C
+#undef UINT64_C
+#undef __INT64_C
+#undef __UINT64_C
+#define INT64_C(digits) digits##LL
+#define UINT64_C(digits) digits##ULL
+#define __INT64_C(digits) digits##LL
+#define __UINT64_C(digits) digits##ULL

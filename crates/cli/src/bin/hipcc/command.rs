@@ -71,6 +71,7 @@ pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsStr
             line.add([&"--offload=spirv64", &"--no-offload-new-driver", &"-nogpuinc", &"-nogpulib", &"-no-hip-rt"]);
             line.add([&"-B", &library_dir.join("hipze"), &"-include", &"hip/detail/device/prelude.h"]);
             line.add([&"-Xarch_device", &joined("-isystem", resource_dir.join("include/cuda_wrappers"))]);
+            line.add([&"-Xarch_device", &joined("-isystem", prefix.join("include/hip/detail/device/wrappers"))]);
             line.add([&"-Xarch_device", &device_front_end(request)]);
             // rocPRIM 5 has code that clang has only lately begun to refuse.
             line.add([&"-Wno-missing-template-arg-list-after-template-kw"]);
@@ -125,8 +126,7 @@ fn add_users_items(line: &mut Line, request: &Request) {
             // Clang would take `--offload` to be meant for OpenMP too.
             (Item::Flag(flag), _) if is_openmp(flag) && (request.compiles_hip() || request.links_device_code()) => {
                 line.add([&"-Xarch_host", flag]);
-                // From version 5 on, `omp.h` would have pragmas that the device's compiler must understand.
-                line.quietly(|line| line.add([&"-Xarch_device", &"-D_OPENMP=201511"]));
+                line.quietly(|line| line.add([&"-Xarch_device", &"-D_OPENMP=202011"]));
             }
             (Item::Flag(flag), _) => {
                 archives_only = flag == "-Wl,-Bstatic" || (archives_only && flag != "-Wl,-Bdynamic");
