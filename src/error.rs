@@ -123,6 +123,24 @@ impl Error {
     }
 }
 
+impl From<hipze_code_object::Error> for Error {
+    fn from(error: hipze_code_object::Error) -> Self {
+        hipze_compiler_client::Error::from(error).into()
+    }
+}
+
+impl From<hipze_compiler_client::Error> for Error {
+    fn from(error: hipze_compiler_client::Error) -> Self {
+        use hipze_compiler_client::Error::{Format, System};
+        match error {
+            Format(hipze_code_object::Error::NoUsableCode(_)) => Self::NoBinaryForGpu,
+            System(_) => Self::OperatingSystem,
+            _ => Self::InvalidImage,
+        }
+        .because(error)
+    }
+}
+
 /// Writes one line on stderr, in one piece.
 #[cold]
 pub fn tell(message: impl Display) {

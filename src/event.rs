@@ -4,19 +4,19 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use crate::abi::{EventFlags, hipEventDisableTiming, hipEventInterprocess};
-use crate::device::Session;
+use crate::device::{Resource, Session, Stage};
 use crate::error::{Error, Result, ensure};
-use crate::graph::capture;
 use crate::handle::{Kind, Table};
 use crate::ipc::event::{Name, SharedEvent, Ticket};
 use crate::queue::{LockedQueue, Point};
-use crate::stream::Stream;
+use crate::stream::{Stream, capture};
 use crate::sync::Mutex;
 use crate::ze::{FOREVER, Marker};
 
-pub static EVENTS: Table<Event> = Table::new(Kind::Event);
+static EVENTS: Table<Event> = Table::new(Kind::Event);
 
 pub struct Event {
+    pub handle: usize,
     pub session: Arc<Session>,
     pub flags: EventFlags,
     /// For an event that other processes can open. Its records are there, unless a capture made the last.
@@ -51,20 +51,38 @@ impl Record {
     }
 }
 
-pub fn forget_all(session: &Arc<Session>) {
-    EVENTS.remove_where(|event| Arc::ptr_eq(&event.session, session));
+impl Resource for Event {
+    fn release(&self) {
+        EVENTS.remove(self.handle);
+    }
 }
 
 impl Event {
     pub fn create(session: Arc<Session>, flags: EventFlags, record: Record) -> Result<usize> {
         let shared = flags.contains(hipEventInterprocess).then(SharedEvent::create).transpose()?;
-        EVENTS.insert(Arc::new(Self { session, flags, shared, record: Mutex::leaf(record) }))
+        Self::add(session, flags, shared, record)
     }
 
     /// Opens another process's event.
     pub fn open(session: Arc<Session>, name: Name) -> Result<usize> {
-        let (flags, shared) = (hipEventInterprocess | hipEventDisableTiming, Some(SharedEvent::open(name)?));
-        EVENTS.insert(Arc::new(Self { session, flags, shared, record: Mutex::leaf(Record::Never) }))
+        Self::add(session, hipEventInterprocess | hipEventDisableTiming, Some(SharedEvent::open(name)?), Record::Never)
+    }
+
+    fn add(
+        session: Arc<Session>,
+        flags: EventFlags,
+        shared: Option<Arc<SharedEvent>>,
+        record: Record,
+    ) -> Result<usize> {
+        let record = Mutex::leaf(record);
+        let (handle, event) = EVENTS.insert_with(|handle| Arc::new(Self { handle, session, flags, shared, record }))?;
+        event.session.resources.add(Stage::Object, event.clone());
+        Ok(handle)
+    }
+
+    pub fn destroy(handle: usize) -> Result {
+        let error = if EVENTS.is_of_its_kind(handle) { Error::ContextIsDestroyed } else { Error::InvalidHandle };
+        EVENTS.remove(handle).map(|event| event.session.resources.remove(&*event)).ok_or(error)
     }
 
     pub fn get(handle: usize) -> Result<Arc<Self>> {
@@ -78,17 +96,15 @@ impl Event {
         }
     }
 
-    fn set_record(&self, record: Record) {
+    pub fn set_record(&self, record: Record) {
         let old = std::mem::replace(&mut *self.record.lock(), record);
         drop(old);
     }
 
-    pub fn record(&self, stream: &Stream) -> Result {
-        ensure(stream.session.device == self.session.device, Error::InvalidHandle)?;
-        if capture::is_on(stream) {
-            return capture::record(stream).map(|record| self.set_record(record));
-        }
-        stream.submit(|queue| self.append_record(&stream.session, queue))
+    /// Only a stream of the event's own device can record it.
+    #[inline]
+    pub fn check_device(&self, stream: &Stream) -> Result {
+        ensure(stream.session.device == self.session.device, Error::InvalidHandle)
     }
 
     /// A graph may record another device's event. That record has no time, since the clocks differ.
@@ -109,36 +125,16 @@ impl Event {
         Ok(())
     }
 
-    /// Makes the stream's later work wait for the present record.
-    pub fn hold_back(&self, stream: &Arc<Stream>) -> Result {
-        let record = self.last_record();
-        if let Record::Captured(id, nodes) = &record
-            && capture::wait(stream, *id, nodes)?
-        {
-            return Ok(());
-        }
-        let wait = |queue: &mut LockedQueue| record.append_wait(&stream.session, queue);
-        if capture::is_on(stream) {
-            // As on AMD, the stream itself waits for a record from outside the capture, and the graph gets no node.
-            return stream.session.status().and_then(|()| stream.queue.submit(wait));
-        }
-        stream.submit(wait)?;
-        if let Record::At(point, _) = &record {
-            stream.note_wait(point);
-        }
-        Ok(())
-    }
-
     pub fn synchronize(&self) -> Result {
         let waited = match self.last_record() {
             Record::At(point, _) => self.session.wait_for_point(&point),
             Record::Native(marker) => marker.wait(FOREVER).map(drop),
-            Record::Shared(ticket) => ticket.wait(|| _ = self.session.collect_records()),
+            Record::Shared(ticket) => ticket.wait(|| _ = self.session.collect_output()),
             Record::Captured(id, _) => capture::refuse_captured_event(id),
             Record::Never => Ok(()),
         };
-        self.session.release_pool_surplus();
-        self.session.collect_records().and(waited)
+        self.session.pools.release_surplus();
+        self.session.collect_output().and(waited)
     }
 
     pub fn query(&self) -> Result<bool> {
@@ -149,7 +145,7 @@ impl Event {
             Record::Captured(id, _) => capture::refuse_captured_event(id).map(|()| true),
             Record::Never => Ok(true),
         };
-        self.session.collect_records().and(is_reached)
+        self.session.collect_output().and(is_reached)
     }
 
     pub fn milliseconds_since(&self, start: &Self) -> Result<f32> {

@@ -97,9 +97,10 @@ impl<T> Table<T> {
         slots.filter_map(|slot| slot.0.lock().clone()).collect()
     }
 
-    pub fn remove_where(&self, is_doomed: impl Fn(&T) -> bool) -> Vec<Arc<T>> {
-        let doomed = self.entries().into_iter().filter(|(_, value)| is_doomed(value));
-        doomed.filter_map(|(handle, _)| self.remove(handle)).collect()
+    pub fn clear(&self) {
+        for (handle, _) in self.entries() {
+            self.remove(handle);
+        }
     }
 
     #[inline]

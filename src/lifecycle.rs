@@ -1,13 +1,9 @@
-//! The start and the end of the process.
-//!
-//! Drivers and layers destroy their state in exit handlers, so the devices are torn down in one that runs before
-//! theirs. Destructors of objects that were made before the first HIP call run later still, and get an error.
+//! Whether the runtime may be used: the process may be exiting, or be a forked child.
 
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use crate::device::store;
 use crate::error::{Error, Result};
-use crate::{graph, host_pool};
+use crate::sync::Mutex;
 
 const UNSTARTED: u8 = 0;
 const RUNNING: u8 = 1;
@@ -16,6 +12,7 @@ const ENDED: u8 = 2;
 const FORKED: u8 = 3;
 
 static STATE: AtomicU8 = AtomicU8::new(UNSTARTED);
+static EXIT_HOOKS: Mutex<Vec<fn()>> = Mutex::leaf(Vec::new());
 
 #[inline]
 pub fn is_running() -> bool {
@@ -33,7 +30,7 @@ pub fn check() -> Result {
 }
 
 /// Called once, after the drivers have started, so that our exit handler runs before theirs.
-pub fn start() {
+pub fn start(on_exit: extern "C" fn()) {
     STATE.store(RUNNING, Ordering::Release);
     // SAFETY: the library is never unmapped, so the handlers stay callable.
     unsafe {
@@ -46,22 +43,19 @@ extern "C" fn in_child() {
     STATE.store(FORKED, Ordering::Release);
 }
 
-extern "C" fn on_exit() {
-    if !is_running() {
-        return;
-    }
-    if host_pool::is_pool_thread() {
-        // A host function has called `exit`, and its stream will never drain.
-        return STATE.store(ENDED, Ordering::Release);
-    }
-    let _ = std::panic::catch_unwind(|| {
-        // Host functions that are still to run may call the runtime.
-        store::sessions().iter().for_each(|session| _ = session.synchronize());
-        STATE.store(ENDED, Ordering::Release);
-        store::exposed().iter().for_each(|device| device.tear_down(true));
-        graph::forget_all();
-        host_pool::drain();
-    });
+/// Makes later calls fail with `hipErrorDeinitialized`.
+pub fn end() {
+    STATE.store(ENDED, Ordering::Release);
+}
+
+/// For objects that belong to no device. `release` runs at exit, after the devices are torn down.
+pub fn add_exit_hook(release: fn()) {
+    EXIT_HOOKS.lock().push(release);
+}
+
+pub fn run_exit_hooks() {
+    let hooks = std::mem::take(&mut *EXIT_HOOKS.lock());
+    hooks.into_iter().for_each(|release| release());
 }
 
 #[used]

@@ -7,34 +7,55 @@ pub use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 /// A thread may take a lock only while all that it holds come earlier in this list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
-    /// An executable graph, while it is changed or launched.
+    /// `graph::Executable::state`
     Executable,
-    /// All stream captures.
-    Capture,
+    /// `stream::capture::CAPTURES`
+    Captures,
+    /// `graph::Graph::contents`
     Graph,
-    /// A module's variables and programs.
-    Variables,
-    /// The list of devices.
-    Store,
-    /// A device's session, while it is made or taken.
-    Device,
-    /// A memory pool, or the references to physical memory.
+    /// `module::Module::state`
+    Module,
+    /// `module::Module::instances`. This is the device-variable lock.
+    Instances,
+    /// `module::Instance::programs`
+    Programs,
+    /// `api::context::CREATING`
+    ContextHandles,
+    /// `device::store::Store::extra`
+    ExtraDevices,
+    /// `device::Device::started`
+    Session,
+    /// `device::Session::utility`
+    UtilityQueue,
+    /// `device::pool::Pools::chosen`
+    ChosenPools,
+    /// `device::pool::Pool::state`
     Pool,
-    /// A stream's list of branches.
+    /// `memory::reserved::Physical::references`
+    PhysicalReferences,
+    /// `stream::Stream::branches`
     Branches,
-    Legacy,
+    /// `queue::Queue::state`, for `Role::Legacy`
+    LegacyQueue,
+    /// `queue::Queue::state`, for `Role::Blocking` and `Role::NonBlocking`
     Queue,
-    /// A queue that runs a side branch of a graph.
-    Branch,
-    /// The commands that lists keep on the host, in `ze::backlog`.
+    /// `queue::Queue::state`, for `Role::Branch`
+    BranchQueue,
+    /// `ze::backlog::BACKLOGS`
     Backlogs,
-    /// The pages that the program has registered, and those mapped in a reserved range.
+    /// `memory::register::PARTIAL_PAGES`
+    PartialPages,
+    /// `memory::reserved::Reserved::mappings`
     Mappings,
-    /// What a queue keeps alive for work in flight.
+    /// `memory::graph::GraphMemory::is_allocated`
+    GraphMemory,
+    /// `queue::Queue::held`
     Held,
-    /// The traced commands whose times are yet to be read.
+    /// `queue::Queue::host_calls`
+    HostCalls,
+    /// `ze::track::STATE`
     Trace,
-    /// Tables, caches and settings. Nothing is locked under these.
+    /// Any lock under which no other is taken. Such a lock cannot be part of a deadlock, so it needs no rank of its own.
     Leaf,
 }
 
@@ -158,7 +179,7 @@ mod tests {
     #[test]
     #[should_panic(expected = "out of order")]
     fn the_legacy_queue_may_not_be_locked_under_another() {
-        let (legacy, queue) = (Mutex::new(Rank::Legacy, ()), Mutex::new(Rank::Queue, ()));
+        let (legacy, queue) = (Mutex::new(Rank::LegacyQueue, ()), Mutex::new(Rank::Queue, ()));
         let _queue = queue.lock();
         let _legacy = legacy.lock();
     }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::abi::*;
-use crate::device::Session;
+use crate::device::{self, Session, Stage};
 use crate::error::{Error, Result, valid};
 use crate::memory::array::{self, Array, Mipmaps};
-use crate::memory::{self, Allocation, Copy};
+use crate::memory::{self, Allocation};
+use crate::operation::Copy;
 use crate::sync::Mutex;
 
 static TEXTURES: Mutex<BTreeMap<usize, Arc<Texture>>> = Mutex::leaf(BTreeMap::new());
@@ -177,10 +178,10 @@ fn describe(resource: &Resource, sampling: &hipTextureDesc, view: Option<&hipRes
     Ok(parts.concat())
 }
 
-pub fn forget_all(session: &Arc<Session>) {
-    let is_its = |_: &usize, texture: &mut Arc<Texture>| Arc::ptr_eq(&texture.descriptor.session, session);
-    let textures: Vec<_> = TEXTURES.lock().extract_if(.., is_its).collect();
-    drop(textures);
+impl device::Resource for Texture {
+    fn release(&self) {
+        TEXTURES.lock().remove(&self.descriptor.address);
+    }
 }
 
 impl Texture {
@@ -197,10 +198,9 @@ impl Texture {
         Copy::linear(address, bytes.as_ptr() as usize, bytes.len())
             .run_on_host(session)
             .inspect_err(|_| _ = descriptor.withdraw())?;
-        TEXTURES.lock().insert(
-            address,
-            Arc::new(Self { resource, sampling, view: view.unwrap_or_default(), reference, descriptor }),
-        );
+        let texture = Arc::new(Self { resource, sampling, view: view.unwrap_or_default(), reference, descriptor });
+        TEXTURES.lock().insert(address, texture.clone());
+        session.resources.add(Stage::Object, texture);
         Ok(address)
     }
 
@@ -220,6 +220,7 @@ impl Texture {
         let texture = Self::get(object)?;
         texture.descriptor.quiesce()?;
         TEXTURES.lock().remove(&object);
+        texture.descriptor.session.resources.remove(&*texture);
         valid(texture.descriptor.withdraw())
     }
 }

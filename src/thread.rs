@@ -8,14 +8,13 @@ use std::mem::{ManuallyDrop, take};
 use std::sync::LazyLock;
 
 use crate::abi::dim3;
-use crate::device::Device;
+use crate::type_map::TypeMap;
 
 pub struct Thread {
     /// The result of the last call, which is what HIP 5 and 6 report.
     pub last_result: Cell<i32>,
     /// The last failure that was not read, which is what HIP 7 reports.
     pub last_failure: Cell<i32>,
-    pub device: Cell<Option<&'static Device>>,
     /// During an `_spt` call, the null stream is the thread's own.
     pub null_is_per_thread: Cell<bool>,
     pub capture_mode: Cell<u32>,
@@ -36,8 +35,8 @@ pub struct Configuration {
 /// The parts that need cleaning up when the thread ends.
 #[derive(Default)]
 pub struct Owned {
-    /// The handles of the thread's own streams.
-    pub streams: Vec<(&'static Device, usize)>,
+    /// What higher layers keep for the thread, such as its own streams.
+    pub attachments: TypeMap,
     /// Launches whose arguments make launches themselves.
     pub outer_configurations: Vec<Configuration>,
     /// What `hipSetupArgument` has gathered.
@@ -47,12 +46,11 @@ pub struct Owned {
 
 thread_local! {
     static THREAD: Thread = const {
-        let streams = Vec::new();
-        let owned = Owned { streams, outer_configurations: Vec::new(), arguments: Vec::new(), contexts: Vec::new() };
+        let attachments = TypeMap::new();
+        let owned = Owned { attachments, outer_configurations: Vec::new(), arguments: Vec::new(), contexts: Vec::new() };
         Thread {
             last_result: Cell::new(0),
             last_failure: Cell::new(0),
-            device: Cell::new(None),
             null_is_per_thread: Cell::new(false),
             capture_mode: Cell::new(0),
             configuration: Cell::new(None),
@@ -108,10 +106,5 @@ extern "C" fn on_thread_exit(_: *mut c_void) {
         thread.has_destructor.set(false);
         take(&mut **thread.owned.borrow_mut())
     });
-    if crate::lifecycle::is_running() {
-        // Their work goes on. A stream that a reset has destroyed gives an error, which means nothing here.
-        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            owned.streams.iter().for_each(|&(_, stream)| _ = crate::stream::destroy(stream));
-        }));
-    }
+    let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| drop(owned)));
 }

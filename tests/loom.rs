@@ -15,10 +15,9 @@ mod error;
 #[allow(dead_code)]
 #[path = "../src/queue/mod.rs"]
 mod queue;
-
-mod stream {
-    pub type Scratch = [u8; 0];
-}
+#[allow(dead_code)]
+#[path = "../src/type_map.rs"]
+mod type_map;
 
 mod sync {
     pub use loom::sync::MutexGuard;
@@ -26,10 +25,11 @@ mod sync {
 
     /// Loom finds deadlocks by itself.
     pub enum Rank {
-        Legacy,
+        LegacyQueue,
         Queue,
-        Branch,
+        BranchQueue,
         Held,
+        HostCalls,
         Leaf,
     }
 

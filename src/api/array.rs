@@ -3,9 +3,10 @@
 use super::copy::run;
 use super::pitched::rows;
 use super::prelude::*;
-use crate::memory::Blocking::{self, Asynchronous, Synchronous};
+use crate::memory::Side;
 use crate::memory::array::{self, Array};
-use crate::memory::{Copy, Side};
+use crate::operation::Blocking::{self, Asynchronous, Synchronous};
+use crate::operation::Copy;
 
 /// Each `hipArray_Format`, with its kind and bits.
 const FORMATS: [(u32, u32, i32); 8] = [
@@ -37,7 +38,7 @@ fn hipCreateChannelDesc(x: i32, y: i32, z: i32, w: i32, f: u32) -> hipChannelFor
 
 fn create(array: Out<usize>, format: hipChannelFormatDesc, extent: hipExtent, flags: u32) -> Result {
     array.require()?;
-    crate::graph::capture::refuse_unsafe_call()?;
+    crate::stream::capture::refuse_unsafe_call()?;
     array.set(Array::create(&Device::current()?.session()?, format, extent, ArrayFlags::parse(flags)?)?)
 }
 

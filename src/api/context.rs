@@ -11,8 +11,8 @@ use crate::thread;
 static CONTEXTS: Table<&'static Device> = Table::new(Kind::Context);
 
 pub fn handle_of(device: &'static Device) -> Result<usize> {
-    static MAKING: Mutex<()> = Mutex::new(Rank::Store, ());
-    let _making = MAKING.lock();
+    static CREATING: Mutex<()> = Mutex::new(Rank::ContextHandles, ());
+    let _creating = CREATING.lock();
     let known = CONTEXTS.entries().into_iter().find(|(_, owner)| **owner == device);
     known.map_or_else(|| CONTEXTS.insert(Arc::new(device)), |(handle, _)| Ok(handle))
 }

@@ -2,9 +2,9 @@
 
 use super::prelude::*;
 use crate::device::Session;
-use crate::memory::Blocking::{self, Asynchronous, Synchronous};
-use crate::memory::Copy;
 use crate::module::registry;
+use crate::operation::Blocking::{self, Asynchronous, Synchronous};
+use crate::operation::Copy;
 
 /// Checks a `hipMemcpyKind`, and tells whether it claims a side for device memory. The addresses decide the rest.
 pub fn needs_device(kind: u32) -> Result<bool> {
@@ -13,7 +13,7 @@ pub fn needs_device(kind: u32) -> Result<bool> {
 }
 
 pub fn run(copy: Copy, kind: u32, stream: usize, blocking: Blocking) -> Result {
-    copy.run(&*Stream::get(stream)?, needs_device(kind)?, blocking)
+    enqueue(&Stream::get(stream)?, Operation::Copy { copy: &copy, needs_device: needs_device(kind)?, blocking })
 }
 
 #[apply(entry_with_spt)]
@@ -55,7 +55,7 @@ pub fn run_between(copy: Copy, [first, second]: [i32; 2], stream: Option<usize>)
     if let Some(stream) = stream {
         return run(copy, hipMemcpyDeviceToDevice, stream, Asynchronous);
     }
-    devices.iter().try_for_each(|device| device.legacy_stream()?.synchronize())?;
+    devices.iter().try_for_each(|device| Stream::legacy(device)?.synchronize())?;
     run(copy, hipMemcpyDeviceToDevice, 0, Synchronous)?;
     Stream::get(0)?.finish()
 }
@@ -95,7 +95,7 @@ impl SymbolCopy {
 
     fn run(self, stream: usize, blocking: Blocking) -> Result {
         let stream = Stream::get(stream)?;
-        self.resolve(&stream.session)?.run(&stream, true, blocking)
+        enqueue(&stream, Operation::Copy { copy: &self.resolve(&stream.session)?, needs_device: true, blocking })
     }
 }
 

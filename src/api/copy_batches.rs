@@ -2,9 +2,9 @@
 
 use super::pitched;
 use super::prelude::*;
-use crate::graph::capture;
 use crate::memory::array::Array;
-use crate::memory::{Blocking, Copy};
+use crate::operation::{Blocking, Copy};
+use crate::stream::capture;
 
 /// `hipMemcpy3DOperand`, with its union as words: an address, a row's elements and a slice's rows; or an array and a
 /// position.
@@ -59,7 +59,7 @@ fn run(
             copy.run_in_turn(&stream, &places)?;
         } else {
             // This has read pageable memory when it returns.
-            copy.run(&stream, false, Blocking::Asynchronous)?;
+            enqueue(&stream, Operation::Copy { copy: &copy, needs_device: false, blocking: Blocking::Asynchronous })?;
             must_wait |= order == hipMemcpySrcAccessOrderDuringApiCall && !places[1].is_pageable();
         }
     }

@@ -1,7 +1,8 @@
 //! Versions, devices and their settings.
 
 use super::prelude::*;
-use crate::device::properties::{self, capability};
+use super::properties::{self, capability};
+use crate::device::Teardown;
 
 /// `HIP_VERSION` of the release whose ABI each soname follows.
 const VERSION_5: i32 = 50_731_921;
@@ -67,7 +68,7 @@ fn hipDeviceGet(device: Out<i32>, ordinal: i32) -> Result {
 #[apply(entry)]
 pub fn hipDeviceSynchronize() -> Result {
     let device = Device::current()?;
-    crate::graph::capture::refuse_device_wait(device)?;
+    crate::stream::capture::refuse_device_wait(device)?;
     device.session_if_started().map_or(Ok(()), |session| session.synchronize())
 }
 
@@ -75,7 +76,7 @@ pub fn reset(device: &Device) -> Result {
     if crate::host_pool::current_host_call_queue().is_some() {
         return Err(Error::IllegalState.because("a host function may not reset a device"));
     }
-    device.tear_down(false);
+    device.tear_down(Teardown::Reset);
     Ok(())
 }
 
@@ -252,7 +253,7 @@ fn hipDeviceSetLimit(limit: u32, value: usize) -> Result {
     let mut settings = device.settings.lock();
     let (setting, most, is_fixed) = match limit {
         hipLimitStackSize => (&mut settings.stack_bytes, MAX_STACK_BYTES, false),
-        hipLimitPrintfFifoSize => (&mut settings.printf_bytes, most, session.records.get().is_some()),
+        hipLimitPrintfFifoSize => (&mut settings.printf_bytes, most, session.output.get().is_some()),
         hipLimitMallocHeapSize => {
             (&mut settings.heap_bytes, most, session.heap.get().or(session.amd_heap.get()).is_some())
         }
@@ -265,6 +266,6 @@ fn hipDeviceSetLimit(limit: u32, value: usize) -> Result {
         );
     }
     *setting = value;
-    session.modules.set_stack_limit(settings.stack_bytes as u32);
+    session.set_stack_limit(settings.stack_bytes as u32);
     Ok(())
 }

@@ -1,8 +1,7 @@
 //! Events.
 
 use super::prelude::*;
-use crate::event::{EVENTS, Event, Record};
-use crate::graph::{Work, capture};
+use crate::event::{Event, Record};
 
 #[apply(entry)]
 fn hipEventCreate(event: Out<usize>) -> Result {
@@ -20,35 +19,30 @@ fn hipEventCreateWithFlags(event: Out<usize>, flags: u32) -> Result {
 
 #[apply(entry)]
 fn hipEventDestroy(event: usize) -> Result {
-    let is_stale = EVENTS.is_of_its_kind(event);
-    EVENTS.remove(event).map(drop).ok_or(if is_stale { Error::ContextIsDestroyed } else { Error::InvalidHandle })
+    Event::destroy(event)
 }
 
 #[apply(entry_with_spt)]
 pub fn hipEventRecord(event: usize, stream: usize) -> Result {
-    Event::get(event)?.record(&*Stream::get(stream)?)
+    let event = Event::get(event)?;
+    enqueue(&Stream::get(stream)?, Operation::Record(&event))
 }
 
 #[apply(entry)]
 fn hipEventRecordWithFlags(handle: usize, stream: usize, flags: u32) -> Result {
     let (event, stream) = (Event::get(handle)?, Stream::get(stream)?);
-    if EventRecordFlags::parse(flags)?.contains(hipEventRecordExternal) && capture::is_on(&stream) {
-        return capture::record_at_launch(&stream, event, handle);
-    }
-    event.record(&stream)
+    let is_external = EventRecordFlags::parse(flags)?.contains(hipEventRecordExternal);
+    enqueue(&stream, if is_external { Operation::RecordExternal(&event) } else { Operation::Record(&event) })
 }
 
-/// With `hipEventWaitExternal`, each launch of the captured graph waits for the record that the event has then.
 #[apply(entry_with_spt)]
 fn hipStreamWaitEvent(stream: usize, handle: usize, flags: u32) -> Result {
     let event = Event::get(handle)?;
     let stream = Stream::get(stream).remap(Error::ContextIsDestroyed, Error::InvalidHandle)?;
-    let flags = EventWaitFlags::parse(flags)?;
-    if flags.contains(hipEventWaitExternal) && capture::is_on(&stream) {
-        return capture::add(&stream, Ok(Work::Wait(event, handle)));
+    if EventWaitFlags::parse(flags)?.contains(hipEventWaitExternal) {
+        return enqueue(&stream, Operation::WaitExternal(&event));
     }
-    valid(flags.is_empty())?;
-    event.hold_back(&stream)
+    enqueue(&stream, Operation::Wait(&event.last_record()))
 }
 
 #[apply(entry)]

@@ -1,11 +1,12 @@
 //! Fills.
 
 use super::prelude::*;
-use crate::memory::Blocking::{self, Asynchronous, Synchronous};
-use crate::memory::{Fill, Side};
+use crate::memory::Side;
+use crate::operation::Blocking::{self, Asynchronous, Synchronous};
+use crate::operation::Fill;
 
 fn run(fill: Fill, stream: usize, blocking: Blocking) -> Result {
-    fill.run(&*Stream::get(stream)?, blocking)
+    enqueue(&Stream::get(stream)?, Operation::Fill(&fill, blocking))
 }
 
 fn volume(to: hipPitchedPtr, value: i32, extent: hipExtent) -> Result<Fill> {

@@ -121,7 +121,7 @@ fn hipGraphDebugDotPrint(graph: usize, path: Text, flags: u32) -> Result {
 
 #[apply(entry)]
 fn hipDeviceGetGraphMemAttribute(ordinal: i32, attribute: u32, value: Out<usize>) -> Result {
-    let usage = &store::by_ordinal(ordinal)?.session()?.graph_usage;
+    let usage = &store::by_ordinal(ordinal)?.session()?.graph_memory;
     value.set(match attribute {
         hipGraphMemAttrUsedMemCurrent => usage.used.now(),
         hipGraphMemAttrUsedMemHigh => usage.used.peak(),
@@ -133,7 +133,7 @@ fn hipDeviceGetGraphMemAttribute(ordinal: i32, attribute: u32, value: Out<usize>
 
 #[apply(entry)]
 fn hipDeviceSetGraphMemAttribute(ordinal: i32, attribute: u32, value: In<usize>) -> Result {
-    let usage = &store::by_ordinal(ordinal)?.session()?.graph_usage;
+    let usage = &store::by_ordinal(ordinal)?.session()?.graph_memory;
     match attribute {
         hipGraphMemAttrUsedMemHigh if value.get()? == 0 => usage.used.reset_peak(),
         hipGraphMemAttrReservedMemHigh if value.get()? == 0 => usage.reserved.reset_peak(),

@@ -7,7 +7,8 @@ use super::graph_nodes::{getters, node_calls};
 use super::prelude::*;
 use super::{context, pitched};
 use crate::graph::{CopyWork, Work};
-use crate::memory::{self, Copy, Fill, Place, Side};
+use crate::memory::{self, Place, Side};
+use crate::operation::{Copy, Fill};
 
 node_calls! {
     (parameters: In<hipMemcpy3DParms>) => volume_work(parameters),

@@ -7,10 +7,10 @@ use super::prelude::*;
 use super::{launch, pool};
 use crate::event::Event;
 use crate::graph::executable::Executable;
-use crate::graph::memory::GraphMemory;
 use crate::graph::{Graph, KernelWork, Work};
-use crate::module::Launch;
-use crate::stream::{HostFunction, PRIORITIES};
+use crate::memory::graph::GraphMemory;
+use crate::operation::{HostFunction, Launch};
+use crate::stream::PRIORITIES;
 
 pub fn add(
     node: Out<usize>,
@@ -99,8 +99,8 @@ fn child_work(graph: usize) -> Result<Work> {
     Work::child(&*Graph::get(graph)?)
 }
 
-fn event_work(handle: usize, make: fn(Arc<Event>, usize) -> Work) -> Result<Work> {
-    Event::get(handle).map(|event| make(event, handle)).remap(Error::InvalidHandle, Error::InvalidValue)
+fn event_work(handle: usize, make: fn(Arc<Event>) -> Work) -> Result<Work> {
+    Event::get(handle).map(make).remap(Error::InvalidHandle, Error::InvalidValue)
 }
 
 fn allocation_work(in_out: Out<hipMemAllocNodeParams>) -> Result<Work> {
@@ -194,8 +194,8 @@ getters! {
     hipGraphHostNodeGetParams: Work::Host(HostFunction::Plain { function, data }) => hipHostNodeParams =
         hipHostNodeParams { r#fn: Some(function), userData: data };
     hipGraphChildGraphNodeGetGraph: Work::Child(child) => usize = child.0.handle;
-    hipGraphEventRecordNodeGetEvent: Work::Record(_, event) => usize = event;
-    hipGraphEventWaitNodeGetEvent: Work::Wait(_, event) => usize = event;
+    hipGraphEventRecordNodeGetEvent: Work::Record(event) => usize = event.handle;
+    hipGraphEventWaitNodeGetEvent: Work::Wait(event) => usize = event.handle;
     hipGraphMemAllocNodeGetParams: Work::Allocate(memory) => hipMemAllocNodeParams = memory.parameters;
     hipGraphMemFreeNodeGetParams: Work::Free(memory) => usize = memory.allocation.address;
 }

@@ -3,9 +3,9 @@
 use std::os::fd::{IntoRawFd, OwnedFd};
 
 use super::prelude::*;
+use crate::device::pool::{Pool, Sharing};
 use crate::event::Event;
 use crate::ipc::{self, event::Name as EventName};
-use crate::memory::pool::{Pool, Sharing};
 use crate::memory::reserved::Physical;
 use crate::memory::{self, Kind};
 

@@ -3,14 +3,15 @@
 use super::event::hipEventRecord;
 use super::prelude::*;
 use crate::event::Event;
-use crate::module::{Arguments, Function, Launch};
+use crate::module::{Arguments, Function};
+use crate::operation::Launch;
 use crate::thread::{self, Configuration};
 
 type Pointers = In<*const u8>;
 
 #[inline]
 fn run(launch: &Launch, stream: usize) -> Result {
-    launch.run(&*Stream::get(stream).remap(Error::ContextIsDestroyed, Error::InvalidValue)?)
+    enqueue(&Stream::get(stream).remap(Error::ContextIsDestroyed, Error::InvalidValue)?, Operation::Launch(launch))
 }
 
 /// Records `start` and `stop`, where they are not null, around the launch.
@@ -172,7 +173,7 @@ fn hipExtModuleLaunchKernel(
     if block != asked {
         // A block that is cut down to the grid must still have been a possible one.
         let stream = Stream::get(stream).remap(Error::ContextIsDestroyed, Error::InvalidValue)?;
-        valid(Launch::is_possible_block(asked, stream.session.device.hardware))?;
+        valid(stream.session.device.allows_block(asked))?;
     }
     if (0..3).any(|axis| !threads[axis].is_multiple_of(block[axis])) {
         return Err(

@@ -1,10 +1,10 @@
 //! Allocation and registration.
 
 use super::prelude::*;
-use crate::device::properties::PITCH_ALIGNMENT;
-use crate::graph::capture;
-use crate::graph::memory::GraphMemory;
+use crate::device::limits::PITCH_ALIGNMENT;
+use crate::memory::graph::GraphMemory;
 use crate::memory::{self, Kind};
+use crate::stream::capture;
 
 fn allocate(result: Out<usize>, kind: Kind, size: usize, flags: u32) -> Result {
     result.set(0)?;
@@ -90,7 +90,7 @@ pub fn hipFree(address: usize) -> Result {
     capture::refuse_unsafe_call()?;
     if let Ok(memory) = GraphMemory::at(address) {
         memory.allocation.quiesce()?;
-        return valid(memory.set_allocated(false));
+        return valid(memory.mark_freed());
     }
     memory::free(address, &[Kind::Device, Kind::Managed, Kind::Pinned, Kind::Pooled, Kind::ImportedFromPool])
 }

@@ -93,6 +93,7 @@ mod peer;
 mod pitched;
 mod pointer;
 mod pool;
+mod properties;
 mod ranges;
 mod registration;
 mod stream;
@@ -113,5 +114,7 @@ mod prelude {
     pub use crate::abi::*;
     pub use crate::device::{Device, store};
     pub use crate::error::{Error, Result, ensure, valid};
+    pub use crate::graph::enqueue;
+    pub use crate::operation::Operation;
     pub use crate::stream::Stream;
 }

@@ -7,7 +7,8 @@ use hipze_code_object::convention::GridState;
 use super::launch::driver_style;
 use super::prelude::*;
 use crate::graph::KernelWork;
-use crate::module::{Arguments, Launch, Occupancy};
+use crate::module::{Arguments, Occupancy};
+use crate::operation::Launch;
 
 /// Checks all that it can before it starts any, since a grid would wait for ever for one that was refused.
 fn run(parts: &[hipLaunchParams], flags: u32, is_cooperative: bool) -> Result {
@@ -40,7 +41,7 @@ fn run(parts: &[hipLaunchParams], flags: u32, is_cooperative: bool) -> Result {
     if is_cooperative {
         run_as_one(&launches, &streams)?;
     } else {
-        launches.iter().zip(&streams).try_for_each(|(launch, stream)| launch.run(stream))?;
+        launches.iter().zip(&streams).try_for_each(|(launch, stream)| enqueue(stream, Operation::Launch(launch)))?;
     }
     meet_unless(hipCooperativeLaunchMultiDeviceNoPostSync)
 }

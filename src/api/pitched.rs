@@ -3,9 +3,10 @@
 use super::copy::run;
 use super::pointer::from_old_memory_type;
 use super::prelude::*;
-use crate::memory::Blocking::{self, Asynchronous, Synchronous};
+use crate::memory::Side;
 use crate::memory::array::Array;
-use crate::memory::{Copy, Side};
+use crate::operation::Blocking::{self, Asynchronous, Synchronous};
+use crate::operation::Copy;
 
 /// The pitch that `hipDeviceAttributeMaxPitch` reports.
 const MAX_PITCH: usize = i32::MAX as usize;

@@ -4,10 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::prelude::*;
-use crate::graph::memory::GraphMemory;
-use crate::graph::{Work, capture};
-use crate::memory;
-use crate::memory::pool::{Pool, Sharing};
+use crate::device::pool::{Pool, Sharing};
 
 /// The device that a `hipMemLocation` names.
 pub fn location(location: hipMemLocation) -> Result<&'static Device> {
@@ -32,50 +29,32 @@ fn stream_of(handle: usize) -> Result<Arc<Stream>> {
     Stream::get(handle).remap(Error::ContextIsDestroyed, Error::InvalidHandle)
 }
 
-fn allocate(pointer: Out<usize>, size: usize, pool: &Arc<Pool>, stream: &Stream) -> Result {
+fn allocate(pointer: Out<usize>, size: usize, pool: &Arc<Pool>, stream: &Arc<Stream>) -> Result {
     pointer.set(0)?;
     valid(pool.sharing != Sharing::Imported)?;
     if size == 0 {
         return Ok(());
     }
-    if capture::is_on(stream) {
-        let location = hipMemLocation { r#type: hipMemLocationTypeDevice, id: pool.session.device.ordinal() };
-        let poolProps = hipMemPoolProps { allocType: hipMemAllocationTypePinned, location, ..Default::default() };
-        let parameters = hipMemAllocNodeParams { poolProps, bytesize: size, ..Default::default() };
-        let memory = GraphMemory::new(&pool.session, parameters, Vec::new());
-        capture::add(stream, memory.clone().map(Work::Allocate))?;
-        return pointer.set(memory?.allocation.address);
-    }
-    pointer.set(pool.allocate(size, stream)?)
+    let mut address = 0;
+    enqueue(stream, Operation::Allocate { pool, size, address: &mut address })?;
+    pointer.set(address)
 }
 
 #[apply(entry)]
 fn hipMallocAsync(pointer: Out<usize>, size: usize, stream: usize) -> Result {
     let stream = stream_of(stream)?;
-    allocate(pointer, size, &stream.session.chosen_pools()?[1], &stream)
+    allocate(pointer, size, &stream.session.current_pool()?, &stream)
 }
 
 #[apply(entry)]
 fn hipMallocFromPoolAsync(pointer: Out<usize>, size: usize, pool: usize, stream: usize) -> Result {
-    allocate(pointer, size, &Pool::get(pool)?, &*stream_of(stream)?)
+    allocate(pointer, size, &Pool::get(pool)?, &stream_of(stream)?)
 }
 
 #[apply(entry)]
 fn hipFreeAsync(address: usize, stream: usize) -> Result {
     let stream = stream_of(stream)?;
-    if address == 0 {
-        return Ok(());
-    }
-    if capture::is_on(&stream) {
-        return capture::add(&stream, GraphMemory::at(address).map(Work::Free));
-    }
-    let allocation = memory::find(address).filter(|found| found.address == address).ok_or(Error::InvalidValue)?;
-    if allocation.kind == memory::Kind::Graph {
-        let memory = GraphMemory::at(address)?;
-        stream.submit(|queue| queue.defer(memory.clone()))?;
-        return valid(memory.set_allocated(false));
-    }
-    memory::pool::free_in_order(&allocation, &stream)
+    if address == 0 { Ok(()) } else { enqueue(&stream, Operation::Free(address)) }
 }
 
 #[apply(entry)]
@@ -91,10 +70,10 @@ fn hipMemPoolCreate(pool: Out<usize>, properties: In<hipMemPoolProps>) -> Result
 #[apply(entry)]
 fn hipMemPoolDestroy(pool: usize) -> Result {
     let pool = Pool::get(pool)?;
-    let [default, current] = pool.session.chosen_pools()?;
+    let (default, current) = (pool.session.default_pool()?, pool.session.current_pool()?);
     valid(pool.handle != default.handle)?;
     if pool.handle == current.handle {
-        pool.session.choose_pool(default)?;
+        pool.session.set_current_pool(default)?;
     }
     pool.destroy();
     Ok(())
@@ -102,13 +81,13 @@ fn hipMemPoolDestroy(pool: usize) -> Result {
 
 #[apply(entry)]
 fn hipDeviceGetDefaultMemPool(pool: Out<usize>, ordinal: i32) -> Result {
-    pool.set(store::by_ordinal(ordinal)?.session()?.chosen_pools()?[0].handle)
+    pool.set(store::by_ordinal(ordinal)?.session()?.default_pool()?.handle)
 }
 
 #[apply(entry)]
 fn hipDeviceGetMemPool(pool: Out<usize>, ordinal: i32) -> Result {
     let device = store::by_ordinal(ordinal).remap(Error::InvalidDevice, Error::InvalidValue)?;
-    pool.set(device.session()?.chosen_pools()?[1].handle)
+    pool.set(device.session()?.current_pool()?.handle)
 }
 
 #[apply(entry)]
@@ -117,7 +96,7 @@ fn hipDeviceSetMemPool(ordinal: i32, pool: usize) -> Result {
         (store::by_ordinal(ordinal).remap(Error::InvalidDevice, Error::InvalidValue)?, Pool::get(pool)?);
     ensure(pool.session.device == device, Error::InvalidDevice)?;
     valid(pool.sharing != Sharing::Imported)?;
-    pool.session.choose_pool(pool.clone())
+    pool.session.set_current_pool(pool.clone())
 }
 
 /// Only devices have pools.
@@ -150,10 +129,10 @@ fn hipMemPoolGetAttribute(pool: usize, attribute: u32, value: Out<u64>) -> Resul
             return value.cast::<i32>().set(settings.reuse[attribute as usize - 1].into());
         }
         hipMemPoolAttrReleaseThreshold => settings.release_threshold,
-        hipMemPoolAttrReservedMemCurrent => pool.reserved.now() as u64,
-        hipMemPoolAttrReservedMemHigh => pool.reserved.peak() as u64,
-        hipMemPoolAttrUsedMemCurrent => pool.used.now() as u64,
-        hipMemPoolAttrUsedMemHigh => pool.used.peak() as u64,
+        hipMemPoolAttrReservedMemCurrent => pool.usage.reserved.now() as u64,
+        hipMemPoolAttrReservedMemHigh => pool.usage.reserved.peak() as u64,
+        hipMemPoolAttrUsedMemCurrent => pool.usage.used.now() as u64,
+        hipMemPoolAttrUsedMemHigh => pool.usage.used.peak() as u64,
         _ => return Err(Error::InvalidValue),
     })
 }
@@ -167,8 +146,8 @@ fn hipMemPoolSetAttribute(pool: usize, attribute: u32, value: In<u64>) -> Result
             pool.settings(|settings| settings.reuse[attribute as usize - 1] = is_allowed);
         }
         hipMemPoolAttrReleaseThreshold => pool.set_release_threshold(value.get()?),
-        hipMemPoolAttrReservedMemHigh if value.get()? == 0 => pool.reserved.reset_peak(),
-        hipMemPoolAttrUsedMemHigh if value.get()? == 0 => pool.used.reset_peak(),
+        hipMemPoolAttrReservedMemHigh if value.get()? == 0 => pool.usage.reserved.reset_peak(),
+        hipMemPoolAttrUsedMemHigh if value.get()? == 0 => pool.usage.used.reset_peak(),
         _ => return Err(Error::InvalidValue),
     }
     Ok(())

@@ -1,8 +1,8 @@
 //! Streams and host functions.
 
 use super::prelude::*;
-use crate::graph::capture;
-use crate::stream::{self, HostFunction, Options, PRIORITIES};
+use crate::operation::HostFunction;
+use crate::stream::{self, Options, PRIORITIES, capture};
 
 fn create(result: Out<usize>, options: Options) -> Result {
     result.require()?;
@@ -142,12 +142,12 @@ fn hipGetStreamDeviceId(stream: usize) -> i32 {
 #[apply(entry_with_spt)]
 fn hipLaunchHostFunc(stream: usize, function: Option<hipHostFn_t>, data: usize) -> Result {
     let (function, stream) = (function.ok_or(Error::InvalidValue)?, Stream::get(stream)?);
-    HostFunction::Plain { function, data }.run(&stream)
+    enqueue(&stream, Operation::HostFunction(HostFunction::Plain { function, data }))
 }
 
 #[apply(entry_with_spt)]
 fn hipStreamAddCallback(handle: usize, function: Option<hipStreamCallback_t>, data: usize, flags: u32) -> Result {
     let function = function.filter(|_| flags == 0).ok_or(Error::InvalidValue)?;
     let stream = Stream::get(handle)?;
-    HostFunction::Callback { function, data, stream: handle }.run(&stream)
+    enqueue(&stream, Operation::HostFunction(HostFunction::Callback { function, data, stream: handle }))
 }

@@ -2,7 +2,7 @@
 
 use super::array::{channel_format, driver_format};
 use super::prelude::*;
-use crate::device::properties::PITCH_ALIGNMENT;
+use crate::device::limits::PITCH_ALIGNMENT;
 use crate::memory::array::{Array, Mipmaps};
 use crate::texture::{Resource, Texture};
 

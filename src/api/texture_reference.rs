@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::array::{channel_format, driver_format};
 use super::prelude::*;
 use super::texture::driver_flags;
+use crate::memory;
 use crate::memory::array::{Array, Mipmaps};
-use crate::memory::{self, Copy};
 use crate::module::registry;
+use crate::operation::Copy;
 use crate::texture::{Resource, Texture};
 
 type Reference = Out<textureReference>;

@@ -5,14 +5,13 @@ use std::sync::Arc;
 use super::graph_nodes::{getters, node_calls};
 use super::prelude::*;
 use crate::graph::Work;
-use crate::memory::{Blocking, Fill};
-use crate::stream::{Batch, Operation};
+use crate::operation::{Batch, Blocking, Fill, MemOp};
 
 const MAX_OPERATIONS: u32 = 256;
 
 fn wait(stream: usize, kind: u32, address: usize, value: u64, flags: u32, mask: u64) -> Result {
-    let (stream, operation) = (Stream::get(stream)?, Operation { kind, address, value, flags, ..Default::default() });
-    Batch::new(&stream.session, &[operation], mask)?.run(&stream)
+    let (stream, operation) = (Stream::get(stream)?, MemOp { kind, address, value, flags, ..Default::default() });
+    enqueue(&stream, Operation::Values(&Batch::new(&stream.session, &[operation], mask)?))
 }
 
 #[apply(entry)]
@@ -27,7 +26,8 @@ fn hipStreamWaitValue64(stream: usize, address: usize, value: u64, test: u32, ma
 
 fn write(stream: usize, address: usize, value: u64, size: usize) -> Result {
     valid(address.is_multiple_of(size))?;
-    Fill::linear(address, value, size, 1)?.run(&*Stream::get(stream)?, Blocking::Asynchronous)
+    let fill = Fill::linear(address, value, size, 1)?;
+    enqueue(&Stream::get(stream)?, Operation::Fill(&fill, Blocking::Asynchronous))
 }
 
 #[apply(entry)]
@@ -40,15 +40,15 @@ fn hipStreamWriteValue64(stream: usize, address: usize, value: u64, _flags: u32)
     write(stream, address, value, 8)
 }
 
-fn batch(session: &crate::device::Session, operations: In<Operation>, count: u32, flags: u32) -> Result<Batch> {
+fn batch(session: &crate::device::Session, operations: In<MemOp>, count: u32, flags: u32) -> Result<Batch> {
     valid((1..=MAX_OPERATIONS).contains(&count) && flags == 0)?;
     Batch::new(session, operations.slice(count as usize)?, u64::MAX)
 }
 
 #[apply(entry)]
-fn hipStreamBatchMemOp(stream: usize, count: u32, operations: In<Operation>, flags: u32) -> Result {
+fn hipStreamBatchMemOp(stream: usize, count: u32, operations: In<MemOp>, flags: u32) -> Result {
     let stream = Stream::get(stream)?;
-    batch(&stream.session, operations, count, flags)?.run(&stream)
+    enqueue(&stream, Operation::Values(&batch(&stream.session, operations, count, flags)?))
 }
 
 pub fn batch_work(parameters: In<hipBatchMemOpNodeParams>) -> Result<Work> {

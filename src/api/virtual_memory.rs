@@ -27,7 +27,7 @@ fn hipMemCreate(handle: Out<usize>, size: usize, properties: In<hipMemAllocation
 
 #[apply(entry)]
 fn hipMemRelease(handle: usize) -> Result {
-    Physical::get(handle).map(|memory| memory.release())
+    Physical::get(handle).map(|memory| memory.release_reference())
 }
 
 #[apply(entry)]

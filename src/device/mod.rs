@@ -1,28 +1,50 @@
-//! Devices. Each lives as long as the process; what a reset destroys is in its [`Session`].
+//! Devices. Each lives as long as the process. What a reset destroys belongs to its [`Session`].
 
+mod cache;
 mod filter;
-pub mod properties;
+pub mod limits;
+pub mod output;
+pub mod pool;
+mod resources;
 mod session;
+pub mod staging;
 pub mod store;
+mod teardown;
+mod usage;
 
+use std::cell::Cell;
 use std::sync::{Arc, OnceLock, Weak};
 
+pub use cache::Block;
+pub use resources::{Resource, Stage};
 pub use session::Session;
+pub use teardown::Teardown;
 
 use crate::abi::{DeviceFlags, hipFuncCachePreferNone};
 use crate::error::Result;
-use crate::stream::Stream;
 use crate::sync::{Mutex, Rank};
-use crate::{event, graph, lifecycle, memory, stream, texture, thread, ze};
+use crate::type_map::TypeMap;
+use crate::{lifecycle, ze};
+
+thread_local! {
+    static CURRENT: Cell<Option<&'static Device>> = const { Cell::new(None) };
+}
 
 pub struct Device {
     pub hardware: &'static ze::Device,
     context: ContextSource,
     /// Given when the program first gets to see the device.
     ordinal: OnceLock<i32>,
-    /// The legacy stream of the present session.
-    legacy: Mutex<Option<Arc<Stream>>>,
+    /// `None` before the first use, and after a reset.
+    started: Mutex<Option<Started>>,
     pub settings: Mutex<Settings>,
+}
+
+struct Started {
+    session: Arc<Session>,
+    /// What higher layers keep until a reset, such as the legacy stream. It is not in the session, because it refers to
+    /// the session.
+    attachments: TypeMap,
 }
 
 enum ContextSource {
@@ -64,8 +86,8 @@ impl PartialEq for Device {
 
 impl Device {
     fn new(hardware: &'static ze::Device, context: ContextSource) -> &'static Self {
-        let (legacy, settings) = (Mutex::new(Rank::Device, None), Mutex::leaf(Settings::default()));
-        Box::leak(Box::new(Self { hardware, context, ordinal: OnceLock::new(), legacy, settings }))
+        let (started, settings) = (Mutex::new(Rank::Session, None), Mutex::leaf(Settings::default()));
+        Box::leak(Box::new(Self { hardware, context, ordinal: OnceLock::new(), started, settings }))
     }
 
     /// Whether its commands can use the other's memory, given one context.
@@ -73,42 +95,53 @@ impl Device {
         self == other || self.hardware.access_to(other.hardware).0
     }
 
+    /// Whether it can run blocks of this size, for any kernel.
+    pub fn allows_block(&self, block: [u32; 3]) -> bool {
+        (0..3).all(|axis| block[axis] <= self.hardware.max_block[axis])
+            && block.iter().product::<u32>() <= self.hardware.max_block_threads
+    }
+
     /// The calling thread's device.
     #[inline]
     pub fn current() -> Result<&'static Self> {
-        match thread::with(|thread| thread.device.get()) {
+        match CURRENT.get() {
             Some(device) => Ok(device),
             None => store::by_ordinal(0).inspect(|device| device.make_current()),
         }
     }
 
     pub fn make_current(&'static self) {
-        thread::with(|thread| thread.device.set(Some(self)));
+        CURRENT.set(Some(self));
     }
 
     pub fn ordinal(&self) -> i32 {
         *self.ordinal.get().expect("the store exposes a device before it hands it out")
     }
 
-    /// Starts a session if there is none.
+    /// Starts a session if there is none. No reset can begin while `function` runs.
     #[inline]
-    pub fn legacy_stream(&'static self) -> Result<Arc<Stream>> {
-        let mut legacy = self.legacy.lock();
-        match &*legacy {
-            Some(stream) => Ok(stream.clone()),
-            None => {
-                lifecycle::check()?;
-                Ok(legacy.insert(Stream::legacy(Session::new(self)?)?).clone())
-            }
-        }
+    pub fn with_session<T>(&'static self, function: impl FnOnce(&Arc<Session>, &mut TypeMap) -> T) -> Result<T> {
+        let mut started = self.started.lock();
+        let Started { session, attachments } = match &mut *started {
+            Some(started) => started,
+            none => none.insert(self.start()?),
+        };
+        Ok(function(session, attachments))
     }
 
+    #[cold]
+    fn start(&'static self) -> Result<Started> {
+        lifecycle::check()?;
+        Ok(Started { session: Session::new(self)?, attachments: TypeMap::new() })
+    }
+
+    /// Starts a session if there is none.
     pub fn session(&'static self) -> Result<Arc<Session>> {
-        Ok(self.legacy_stream()?.session.clone())
+        self.with_session(|session, _| session.clone())
     }
 
     pub fn session_if_started(&self) -> Option<Arc<Session>> {
-        self.legacy.lock().as_ref().map(|stream| stream.session.clone())
+        self.started.lock().as_ref().map(|started| started.session.clone())
     }
 
     fn context(&self) -> Result<Arc<ze::Context>> {
@@ -122,24 +155,5 @@ impl Device {
                 }
             }
         }
-    }
-
-    /// Ends the session, for a reset or for exit. The next call that needs one starts another.
-    pub fn tear_down(&self, is_exit: bool) {
-        let Some(legacy) = self.legacy.lock().take() else { return };
-        let session = &legacy.session;
-        // First the queues. From then on nothing runs, so the rest can go.
-        stream::forget_all(session);
-        session.queues.close();
-        // Another thread may have been making one meanwhile.
-        stream::forget_all(session);
-        let _ = session.collect_records();
-        // Then modules with their variables, events and memory.
-        session.modules.clear();
-        event::forget_all(session);
-        texture::forget_all(session);
-        graph::memory::free_all(session);
-        memory::release_all(session, is_exit);
-        *self.settings.lock() = Settings::default();
     }
 }

@@ -1,14 +1,17 @@
 //! A device between its first use and a reset.
 
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use hipze_code_object::convention::MAX_EXTRA_STACK_BYTES;
+
+use super::cache::{Block, Cache};
+use super::output::KernelOutput;
+use super::pool::Pools;
+use super::resources::Resources;
+use super::usage::Usage;
 use super::{ContextSource, Device};
 use crate::error::{Error, Result, ensure};
-use crate::graph;
-use crate::memory::pool::Pools;
-use crate::memory::{Block, Cache};
-use crate::module::{Instances, Records};
 use crate::queue::{DeferredReleases, DeviceQueues, Point, Queue, Role};
 use crate::sync::{Mutex, Rank};
 use crate::ze::{self, FOREVER, Priority};
@@ -16,64 +19,76 @@ use crate::ze::{self, FOREVER, Priority};
 static DEFERRED: LazyLock<Arc<DeferredReleases>> = LazyLock::new(Arc::default);
 
 /// While kernels may print, a wait wakes this often, in nanoseconds, to make room for more.
-const RECORD_INTERVAL: u64 = 2_000_000;
+const OUTPUT_INTERVAL: u64 = 2_000_000;
 
 const STAGING_CACHE_BYTES: usize = 64 << 20;
 const BLOCK_CACHE_BYTES: usize = 256 << 20;
 
 pub struct Session {
+    /// Unique for the life of the process.
+    pub id: u64,
     pub device: &'static Device,
     pub context: Arc<ze::Context>,
     pub events: Arc<ze::EventPools>,
     pub queues: Arc<DeviceQueues>,
-    pub modules: Instances,
+    pub legacy_queue: Arc<Queue>,
+    pub resources: Resources,
     /// Pinned buffers for pageable copies and large arguments.
     pub staging: Arc<Cache>,
     /// Device memory that the program has freed.
     pub blocks: Arc<Cache>,
     pub pools: Pools,
-    pub graph_usage: graph::memory::Usage,
+    pub graph_memory: Usage,
     /// The program has the context's handle, so it may have memory that we do not know.
     pub is_exposed: AtomicBool,
     /// Work here may use memory of another device.
     pub has_crossed: AtomicBool,
-    pub records: OnceLock<Records>,
+    /// Made when the first kernel that can print or fail is built.
+    pub output: OnceLock<KernelOutput>,
     pub heap: OnceLock<ze::Memory>,
     /// The heap of translated kernels, which bring AMD's `malloc` with them.
     pub amd_heap: OnceLock<ze::Memory>,
     utility: Mutex<Option<Arc<Queue>>>,
     lists_made: AtomicU32,
+    extra_stack_bytes: AtomicU32,
     /// What a kernel reported. It stays until a reset.
     fault: OnceLock<Error>,
 }
 
 impl Session {
     pub(super) fn new(device: &'static Device) -> Result<Arc<Self>> {
+        static MADE: AtomicU64 = AtomicU64::new(0);
         let context = device.context()?;
+        let (events, queues) =
+            (ze::EventPools::new(context.clone(), device.hardware), DeviceQueues::new(DEFERRED.clone()));
+        let legacy_queue = Queue::new(&queues, Role::Legacy, ze::List::new(&events, 0, Priority::Normal)?)?;
         let block_cache_bytes = if context.driver.checks_accesses() { 0 } else { BLOCK_CACHE_BYTES };
         Ok(Arc::new(Self {
+            id: MADE.fetch_add(1, Ordering::Relaxed),
             device,
-            events: ze::EventPools::new(context.clone(), device.hardware),
+            events,
             context,
-            queues: DeviceQueues::new(DEFERRED.clone()),
-            modules: Instances::default(),
+            queues,
+            legacy_queue,
+            resources: Resources::new(),
             staging: Cache::new(STAGING_CACHE_BYTES),
             blocks: Cache::new(block_cache_bytes.min(device.hardware.memory_bytes / 32)),
             pools: Pools::default(),
-            graph_usage: Default::default(),
+            graph_memory: Default::default(),
             is_exposed: AtomicBool::new(matches!(device.context, ContextSource::Adopted(_))),
             has_crossed: AtomicBool::new(false),
-            records: OnceLock::new(),
+            output: OnceLock::new(),
             heap: OnceLock::new(),
             amd_heap: OnceLock::new(),
-            utility: Mutex::new(Rank::Device, None),
-            lists_made: AtomicU32::new(0),
+            utility: Mutex::new(Rank::UtilityQueue, None),
+            lists_made: AtomicU32::new(1),
+            extra_stack_bytes: AtomicU32::new(0),
             fault: OnceLock::new(),
         }))
     }
 
     pub fn new_queue(&self, role: Role, priority: Priority) -> Result<Arc<Queue>> {
-        // Of more than two, the last is the utility queue's.
+        // If the device has more than two hardware queues, the utility queue has the last to itself.
         let queues = self.device.hardware.queues;
         let index = self.lists_made.fetch_add(1, Ordering::Relaxed) % if queues > 2 { queues - 1 } else { queues };
         self.queue_at(index, role, priority)
@@ -92,6 +107,21 @@ impl Session {
         }
     }
 
+    /// Takes `hipLimitStackSize`, for the launches from now on.
+    pub fn set_stack_limit(&self, bytes: u32) {
+        /// Every stack covers this, which is AMD's default, several times over.
+        const COVERED: u32 = 1024;
+        /// Our frames can be larger than AMD's, but a GPU reserves the stack for each thread that it can hold.
+        const MAX_SPARE: u32 = 16 << 10;
+        let extra = if bytes <= COVERED { 0 } else { (bytes + bytes.min(MAX_SPARE)).next_multiple_of(COVERED) };
+        self.extra_stack_bytes.store(extra.min(MAX_EXTRA_STACK_BYTES), Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub fn extra_stack_bytes(&self) -> u32 {
+        self.extra_stack_bytes.load(Ordering::Relaxed)
+    }
+
     /// The fault that has ended this session's work, as far as the host knows.
     #[inline]
     pub fn status(&self) -> Result {
@@ -104,35 +134,35 @@ impl Session {
     }
 
     /// Whether any of its kernels can print or fail.
-    pub fn has_records(&self) -> bool {
-        self.records.get().is_some()
+    pub fn has_output(&self) -> bool {
+        self.output.get().is_some()
     }
 
     /// Must follow each submission of kernels, so that what they print is read.
     #[inline]
     pub fn note_launch(&self) {
-        self.records.get().into_iter().for_each(Records::note_launch);
+        self.output.get().into_iter().for_each(KernelOutput::note_launch);
     }
 
     /// Prints what kernels have written, and notes their faults.
     #[inline]
-    pub fn collect_records(&self) -> Result {
-        if let Some(fault) = self.records.get().and_then(Records::collect) {
+    pub fn collect_output(&self) -> Result {
+        if let Some(fault) = self.output.get().and_then(KernelOutput::collect) {
             self.fault.get_or_init(|| fault.report());
         }
         self.status()
     }
 
-    /// Ends a wait or a query of a stream or the device.
+    /// Must follow each wait for, or query of, a stream or the device.
     #[inline]
     pub fn after_wait<T>(&self, waited: Result<T>) -> Result<T> {
         DEFERRED.sweep();
-        self.release_pool_surplus();
-        self.collect_records().and(waited)
+        self.pools.release_surplus();
+        self.collect_output().and(waited)
     }
 
     pub fn wait_for_queue(&self, queue: &Arc<Queue>) -> Result {
-        if self.has_records()
+        if self.has_output()
             && let Some(point) = queue.checkpoint()?
         {
             return self.wait_for_point(&point);
@@ -141,8 +171,8 @@ impl Session {
     }
 
     pub fn wait_for_point(&self, point: &Point) -> Result {
-        let Some(records) = self.records.get() else { return point.wait(FOREVER).map(drop) };
-        records.collect_until(|| point.wait(RECORD_INTERVAL))
+        let Some(output) = self.output.get() else { return point.wait(FOREVER).map(drop) };
+        output.collect_until(|| point.wait(OUTPUT_INTERVAL))
     }
 
     /// Waits for the queues that `is_covered` picks.
@@ -181,7 +211,7 @@ impl Session {
         self.status()?;
         match allocate() {
             Err(Error::OutOfMemory) => {
-                self.empty_pools();
+                self.pools.trim_all();
                 self.allocate(allocate)
             }
             result => result,

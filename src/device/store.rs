@@ -36,7 +36,7 @@ impl Store {
                 roots.push((device(root), subs));
             }
         }
-        let mut store = Self { roots, visible: Vec::new(), extra: Mutex::new(Rank::Store, Vec::new()) };
+        let mut store = Self { roots, visible: Vec::new(), extra: Mutex::new(Rank::ExtraDevices, Vec::new()) };
         if store.roots.is_empty() {
             tell(format_args!("no device was found ({}); run `hipze info`", failures.join("; ")));
         } else {
@@ -46,7 +46,7 @@ impl Store {
             log::info!("device {ordinal} is {}", device.hardware.name);
             device.ordinal.get_or_init(|| ordinal);
         }
-        lifecycle::start();
+        lifecycle::start(super::teardown::on_exit);
         store
     }
 

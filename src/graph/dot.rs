@@ -39,8 +39,8 @@ fn describe(work: &Work) -> (String, String) {
         }
         Work::Fill(fill) => ("MEMSET", format!("{:#x} with {:#x}, {:?}", fill.to.address, fill.value, fill.extent)),
         Work::Child(child) => ("GRAPH", format!("cluster_{:x}", child.0.handle)),
-        Work::Wait(_, event) => ("EVENT_WAIT", format!("{event:#x}")),
-        Work::Record(_, event) => ("EVENT_RECORD", format!("{event:#x}")),
+        Work::Wait(event) => ("EVENT_WAIT", format!("{:#x}", event.handle)),
+        Work::Record(event) => ("EVENT_RECORD", format!("{:#x}", event.handle)),
         Work::Allocate(memory) => {
             ("MEM_ALLOC", format!("{:#x}, {} bytes", memory.allocation.address, memory.allocation.size))
         }

@@ -8,13 +8,13 @@ use rustc_hash::FxHashMap;
 
 use super::plan::Plan;
 use super::user_object::UserObject;
-use super::{Contents, Graph, Work, capture};
+use super::{Contents, Graph, Work};
 use crate::abi::*;
 use crate::device::{Device, Session};
 use crate::error::{Error, Result, valid};
 use crate::handle::{Kind, Table};
 use crate::queue::Point;
-use crate::stream::Stream;
+use crate::stream::{Stream, capture};
 use crate::sync::{Mutex, Rank};
 
 pub static EXECUTABLES: Table<Executable> = Table::new(Kind::Executable);

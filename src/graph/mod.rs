@@ -2,15 +2,16 @@
 
 pub mod capture;
 mod dot;
+mod enqueue;
 pub mod executable;
-pub mod memory;
 mod plan;
 mod recording;
 pub mod user_object;
 mod work;
 
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Once, Weak};
 
+pub use enqueue::enqueue;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use user_object::UserObject;
@@ -20,6 +21,7 @@ use crate::device::Device;
 use crate::error::{Error, Result, valid};
 use crate::handle::{Kind, Table};
 use crate::sync::{Mutex, Rank};
+use crate::{lifecycle, stream};
 
 static GRAPHS: Table<Graph> = Table::new(Kind::Graph);
 /// Each node's graph.
@@ -61,16 +63,18 @@ impl Drop for Child {
     }
 }
 
-/// Releases what the program has left, at exit. Its user objects are not destroyed: their owners may be gone.
-pub fn forget_all() {
+/// Graphs belong to no device, so they outlive a reset. User objects are not destroyed, since their owners may be gone.
+fn release_at_exit() {
     user_object::disarm_all();
-    capture::forget_where(|_| true);
-    executable::EXECUTABLES.remove_where(|_| true);
-    GRAPHS.remove_where(|_| true);
+    stream::capture::leave_where(|_| true);
+    executable::EXECUTABLES.clear();
+    GRAPHS.clear();
 }
 
 impl Graph {
     pub fn new(is_child: bool) -> Result<Arc<Self>> {
+        static HOOK: Once = Once::new();
+        HOOK.call_once(|| lifecycle::add_exit_hook(release_at_exit));
         let contents = Mutex::new(Rank::Graph, Contents::default());
         GRAPHS.insert_with(|handle| Arc::new(Self { handle, is_child, contents })).map(|(_, graph)| graph)
     }

@@ -10,8 +10,9 @@ use super::executable::Script;
 use super::recording::{Recording, Recordings};
 use crate::device::{Device, Session};
 use crate::error::{Error, Result, ensure};
-use crate::memory::{Buffers, Place, Relay};
+use crate::memory::Place;
 use crate::module::Program;
+use crate::operation::{Buffers, Relay};
 use crate::queue::{LockedQueue, Point};
 use crate::stream::{Branch, Stream};
 use crate::ze::List;
@@ -69,7 +70,7 @@ struct Track {
 
 impl Track {
     fn new(session: &Arc<Session>) -> Self {
-        Self { session: session.clone(), extra_stack_bytes: session.modules.extra_stack_bytes(), last_action: None }
+        Self { session: session.clone(), extra_stack_bytes: session.extra_stack_bytes(), last_action: None }
     }
 }
 
@@ -136,8 +137,7 @@ impl Plan {
 
     /// A reset of any of its devices ends it, and so does a new stack limit.
     pub fn is_for(&self, session: &Arc<Session>) -> bool {
-        let has_stack =
-            |session: &Session, track: usize| session.modules.extra_stack_bytes() == self.extra_stack_bytes[track];
+        let has_stack = |session: &Session, track: usize| session.extra_stack_bytes() == self.extra_stack_bytes[track];
         let is_current = |track: usize| {
             self.tracks[track].upgrade().is_some_and(|other| !other.queues.is_closed() && has_stack(&other, track))
         };
@@ -189,7 +189,7 @@ impl Run<'_> {
         // A driver may make a copy of pageable memory during the append, after a kernel that needs room to print.
         let sessions = self.branches.iter().map(|branch| &branch.session).chain([self.session]);
         let blocked = sessions.filter(|_| !self.pageable_copies.is_empty());
-        let _readers: Vec<_> = blocked.filter_map(|session| Some(session.records.get()?.keep_reading())).collect();
+        let _readers: Vec<_> = blocked.filter_map(|session| Some(session.output.get()?.keep_reading())).collect();
         if !self.branches.is_empty() {
             let start = queue.mark(false)?;
             self.branches.iter().try_for_each(|branch| branch.queue.submit(|branch| branch.wait(&start)))?;
@@ -202,9 +202,9 @@ impl Run<'_> {
         for branch in &self.branches {
             branch.queue.marker()?.iter().try_for_each(|end| queue.wait(end))?;
             // A wait for this stream collects only its own device's messages and faults.
-            if branch.session.has_records() && !Arc::ptr_eq(&branch.session, self.session) {
+            if branch.session.has_output() && !Arc::ptr_eq(&branch.session, self.session) {
                 let (own, other) = (self.session.clone(), branch.session.clone());
-                queue.call_on_host(move |_| other.collect_records().unwrap_or_else(|fault| own.fail(fault)))?;
+                queue.call_on_host(move |_| other.collect_output().unwrap_or_else(|fault| own.fail(fault)))?;
             }
         }
         let end = match &self.plan.resources {
@@ -284,11 +284,15 @@ impl Action {
             Work::Copy(work) => work.copy.append_without_waiting(queue, next_places()),
             Work::Fill(fill) => fill.append(session, queue, &next_places()[0]),
             Work::Host(function) => function.append(session, queue),
-            Work::Wait(event, _) => event.last_record().append_wait(session, queue),
-            Work::Record(event, _) => event.append_record(session, queue),
+            Work::Wait(event) => event.last_record().append_wait(session, queue),
+            Work::Record(event) => event.append_record(session, queue),
             Work::Values(batch) => batch.append(session, queue),
-            Work::Allocate(memory) | Work::Free(memory) => {
-                memory.set_allocated(matches!(self.work, Work::Allocate(_)));
+            Work::Allocate(memory) => {
+                memory.mark_allocated();
+                Ok(())
+            }
+            Work::Free(memory) => {
+                memory.mark_freed();
                 Ok(())
             }
             Work::Empty | Work::Child(_) => Ok(()),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::module::Kernels;
+use crate::module::KernelCache;
 use crate::queue::Point;
 use crate::sync::Mutex;
 use crate::ze::List;
@@ -15,7 +15,7 @@ const MAX_RECORDINGS: usize = 8;
 /// The list goes first: its kernels may be destroyed only after it.
 pub struct Recording {
     pub list: List,
-    pub kernels: Kernels,
+    pub kernels: KernelCache,
 }
 
 /// Those of one plan.

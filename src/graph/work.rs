@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use super::memory::GraphMemory;
 use super::{Child, Graph};
 use crate::abi::*;
 use crate::device::Session;
 use crate::error::Result;
 use crate::event::Event;
-use crate::memory::{Copy, Fill};
-use crate::module::{Arguments, Function, Launch};
-use crate::stream::{Batch, HostFunction};
+use crate::memory::graph::GraphMemory;
+use crate::module::{Arguments, Function};
+use crate::operation::{Batch, Copy, Fill, HostFunction, Launch};
 
 #[derive(Clone)]
 pub enum Work {
@@ -20,9 +19,8 @@ pub enum Work {
     Fill(Fill),
     Host(HostFunction),
     Child(Arc<Child>),
-    /// With the event's handle.
-    Wait(Arc<Event>, usize),
-    Record(Arc<Event>, usize),
+    Wait(Arc<Event>),
+    Record(Arc<Event>),
     Allocate(Arc<GraphMemory>),
     Free(Arc<GraphMemory>),
     Values(Arc<Batch>),

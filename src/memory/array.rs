@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Allocation, Kind, Side};
 use crate::abi::*;
-use crate::device::Session;
-use crate::device::properties::{MAX_LAYERED, MAX_PLANE, MAX_VOLUME, PITCH_ALIGNMENT};
+use crate::device::limits::{MAX_LAYERED, MAX_PLANE, MAX_VOLUME, PITCH_ALIGNMENT};
+use crate::device::{Resource, Session, Stage};
 use crate::error::{Error, Result, valid};
 use crate::handle::{self, Table};
 
@@ -14,6 +14,7 @@ static ARRAYS: Table<Array> = Table::new(handle::Kind::Array);
 static MIPMAPS: Table<Mipmaps> = Table::new(handle::Kind::Mipmaps);
 
 pub struct Array {
+    handle: usize,
     pub format: hipChannelFormatDesc,
     /// In elements, with 0 for each dimension that it lacks. The depth counts layers if it has those.
     pub extent: hipExtent,
@@ -23,6 +24,8 @@ pub struct Array {
 }
 
 pub struct Mipmaps {
+    handle: usize,
+    session: Arc<Session>,
     /// The handles of its arrays. There is at least one.
     pub levels: Vec<usize>,
 }
@@ -48,9 +51,16 @@ pub fn element_bytes(format: hipChannelFormatDesc) -> Result<usize> {
     channels.filter(|_| is_known).map(|channels| (bits as usize / 8) << channels).ok_or(Error::InvalidValue)
 }
 
-pub(super) fn forget_all(session: &Arc<Session>) {
-    ARRAYS.remove_where(|array| Arc::ptr_eq(&array.allocation.session, session));
-    MIPMAPS.remove_where(|mipmaps| ARRAYS.get(mipmaps.levels[0]).is_none());
+impl Resource for Array {
+    fn release(&self) {
+        ARRAYS.remove(self.handle);
+    }
+}
+
+impl Resource for Mipmaps {
+    fn release(&self) {
+        MIPMAPS.remove(self.handle);
+    }
 }
 
 impl Array {
@@ -77,7 +87,10 @@ impl Array {
         let pitch = (width * element_bytes(format)?).next_multiple_of(PITCH_ALIGNMENT);
         let size = pitch.saturating_mul(height.max(1)).saturating_mul(depth.max(1));
         let allocation = super::allocate(session, Kind::Array, size, 0)?;
-        ARRAYS.insert(Arc::new(Self { format, extent, flags, pitch, allocation }))
+        let (handle, array) =
+            ARRAYS.insert_with(|handle| Arc::new(Self { handle, format, extent, flags, pitch, allocation }))?;
+        session.resources.add(Stage::Object, array);
+        Ok(handle)
     }
 
     pub fn get(handle: usize) -> Result<Arc<Self>> {
@@ -86,7 +99,9 @@ impl Array {
 
     pub fn destroy(handle: usize) -> Result {
         Self::get(handle)?.allocation.quiesce()?;
-        valid(ARRAYS.remove(handle).ok_or(Error::InvalidHandle)?.allocation.withdraw())
+        let array = ARRAYS.remove(handle).ok_or(Error::InvalidHandle)?;
+        array.allocation.session.resources.remove(&*array);
+        valid(array.allocation.withdraw())
     }
 
     pub fn element_bytes(&self) -> usize {
@@ -131,7 +146,10 @@ impl Mipmaps {
                 Err(error) => return levels.into_iter().try_for_each(Array::destroy).and(Err(error)),
             }
         }
-        MIPMAPS.insert(Arc::new(Self { levels }))
+        let (handle, mipmaps) =
+            MIPMAPS.insert_with(|handle| Arc::new(Self { handle, session: session.clone(), levels }))?;
+        session.resources.add(Stage::Object, mipmaps);
+        Ok(handle)
     }
 
     pub fn get(handle: usize) -> Result<Arc<Self>> {
@@ -141,6 +159,7 @@ impl Mipmaps {
     pub fn destroy(handle: usize) -> Result {
         valid(MIPMAPS.is_of_its_kind(handle))?;
         let mipmaps = MIPMAPS.remove(handle).ok_or(Error::ContextIsDestroyed)?;
+        mipmaps.session.resources.remove(&*mipmaps);
         // The program may have freed a level by itself.
         mipmaps.levels.iter().copied().filter(|&level| Array::get(level).is_ok()).try_for_each(Array::destroy)
     }

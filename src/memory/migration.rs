@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
-use super::{ALLOCATIONS, staging};
-use crate::device::Session;
+use super::ALLOCATIONS;
+use crate::device::{Session, staging};
 use crate::error::Result;
 
 /// Moves all managed memory to the device, for kernels that were appended before the host last touched it. Reading a

@@ -1,32 +1,25 @@
 //! The memory that the program has from us, found by any address inside it.
 
 pub mod array;
-mod cache;
-mod copy;
-mod fill;
+pub mod graph;
 pub mod hints;
 pub mod migration;
-pub mod pool;
+mod region;
 pub mod register;
-mod relay;
 pub mod reserved;
-mod staging;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-pub use cache::{Block, Cache};
-pub use copy::{Blocking, Copy, Place, Side, read_back};
-pub use fill::Fill;
 use hipze_code_object::manifest::{Segment, Variable};
 use hipze_system::host_memory::{HostMemory, Sampler};
-pub use relay::{Buffers, Relay};
-pub use staging::{Chunk, upload};
+pub use region::{Place, Side};
 
 use crate::abi::{HostMallocFlags, hipHostMallocWriteCombined};
-use crate::device::{Session, store};
+use crate::device::pool::Pool;
+use crate::device::{Block, Resource, Session, Stage, store};
 use crate::error::{Error, Result, ensure, valid};
 use crate::queue::Point;
 use crate::sync::{Mutex, RwLock};
@@ -95,7 +88,7 @@ enum Backing {
     },
     Cached(Block),
     Pages(register::Pages),
-    Pooled(Arc<pool::Pool>, Arc<Block>),
+    Pooled(Arc<Pool>, Arc<Block>),
     Reserved(reserved::Reserved),
 }
 
@@ -114,9 +107,16 @@ impl Allocation {
             hints: Mutex::leaf(Default::default()),
             backing,
         });
-
-        let stale = ALLOCATIONS.write().insert(address, allocation.clone());
-        drop(stale);
+        match kind {
+            // Its module owns it.
+            Kind::ManagedVariable => {}
+            Kind::Pinned | Kind::Managed => session.resources.add(Stage::HostMemory, allocation.clone()),
+            _ => session.resources.add(Stage::Memory, allocation.clone()),
+        }
+        let replaced = ALLOCATIONS.write().insert(address, allocation.clone());
+        if let Some(replaced) = replaced {
+            replaced.session.resources.remove(&*replaced);
+        }
         allocation
     }
 
@@ -126,12 +126,13 @@ impl Allocation {
     }
 
     /// Pooled memory goes back to its pool, to be idle after `point`.
-    fn withdraw_after(&self, point: Option<Point>) -> bool {
+    pub fn withdraw_after(&self, point: Option<Point>) -> bool {
         let mut table = ALLOCATIONS.write();
         let is_there = table.get(&self.address).is_some_and(|listed| listed.id == self.id);
         if is_there {
             table.remove(&self.address);
             drop(table);
+            self.session.resources.remove(self);
             if let Backing::Pooled(pool, block) = &self.backing {
                 pool.take_back(block.clone(), self.size, point);
             }
@@ -166,7 +167,7 @@ impl Allocation {
         store::sessions().iter().filter(may_use).try_for_each(|session| session.quiesce())
     }
 
-    pub fn pool(&self) -> Option<&pool::Pool> {
+    pub fn pool(&self) -> Option<&Pool> {
         if let Backing::Pooled(pool, _) = &self.backing { Some(pool) } else { None }
     }
 
@@ -191,6 +192,12 @@ impl Allocation {
     }
 }
 
+impl Resource for Allocation {
+    fn release(&self) {
+        self.withdraw();
+    }
+}
+
 /// `size` is not 0.
 pub fn allocate(session: &Arc<Session>, kind: Kind, size: usize, flags: u32) -> Result<Arc<Allocation>> {
     let (context, hardware) = (&session.context, session.device.hardware);
@@ -209,6 +216,12 @@ pub fn allocate(session: &Arc<Session>, kind: Kind, size: usize, flags: u32) -> 
         _ => ze::Memory::shared(context, hardware, size),
     })?;
     Ok(Allocation::publish(session, kind, (memory.address, size), flags, Backing::Own(memory)))
+}
+
+/// Makes an allocation of the first `size` bytes of a block that was taken from `pool`, and returns its address.
+pub fn publish_pooled(pool: &Arc<Pool>, block: Arc<Block>, size: usize) -> usize {
+    Allocation::publish(&pool.session, Kind::Pooled, (block.address, size), 0, Backing::Pooled(pool.clone(), block))
+        .address
 }
 
 fn can_pin(size: usize) -> bool {
@@ -251,19 +264,16 @@ pub fn find(address: usize) -> Option<Arc<Allocation>> {
     find_in(&ALLOCATIONS.read(), address, 1).cloned()
 }
 
-/// Whether a copy between these ranges is one command that nothing waits for: each lies in one ordinary allocation of
-/// the session.
+/// The kinds of the allocations that hold these two ranges, if both are ordinary allocations of the session.
 #[inline]
-fn is_plain_copy(session: &Arc<Session>, addresses: [usize; 2], size: usize) -> bool {
-    let is_own = |found: &&Arc<Allocation>| {
+pub fn ordinary_kinds(session: &Arc<Session>, addresses: [usize; 2], size: usize) -> Option<[Kind; 2]> {
+    let is_ordinary = |found: &&Arc<Allocation>| {
         matches!(found.kind, Kind::Device | Kind::Pinned | Kind::Managed | Kind::Pooled)
             && Arc::ptr_eq(&found.session, session)
     };
     let table = ALLOCATIONS.read();
-    let [Some(to), Some(from)] = addresses.map(|address| find_in(&table, address, size).filter(is_own)) else {
-        return false;
-    };
-    !(copy::waits_for_host_to_host() && to.kind.is_host_visible() && from.kind.is_host_visible())
+    let kind_at = |address| find_in(&table, address, size).filter(is_ordinary).map(|found| found.kind);
+    Some([kind_at(addresses[0])?, kind_at(addresses[1])?])
 }
 
 /// The allocation that holds the whole range.
@@ -274,29 +284,6 @@ pub fn find_range(address: usize, size: usize) -> Result<Arc<Allocation>> {
 fn overlaps_any(address: usize, size: usize) -> bool {
     let table = ALLOCATIONS.read();
     table.range(..address + size).next_back().is_some_and(|(_, last)| last.address + last.size > address)
-}
-
-/// Releases a closed session's memory.
-pub fn release_all(session: &Arc<Session>, is_exit: bool) {
-    // At exit other threads may still be running, and reading what the program has left allocated.
-    let is_spared =
-        |kind: Kind| kind == Kind::ManagedVariable || (is_exit && matches!(kind, Kind::Pinned | Kind::Managed));
-    let is_doomed = |found: &&Arc<Allocation>| Arc::ptr_eq(&found.session, session) && !is_spared(found.kind);
-    let doomed: Vec<_> = ALLOCATIONS.read().values().filter(is_doomed).cloned().collect();
-    if !doomed.is_empty() {
-        // Another device may be copying from it. A failure means that the device will run nothing more.
-        for other in store::sessions().iter().filter(|other| other.device != session.device) {
-            let _ = other.quiesce();
-        }
-    }
-    for allocation in doomed {
-        allocation.withdraw();
-    }
-    array::forget_all(session);
-    reserved::forget_all(session);
-    session.destroy_pools();
-    session.blocks.clear();
-    session.staging.clear();
 }
 
 /// The free and the total bytes of the session's device.

@@ -14,7 +14,7 @@ use crate::sync::{Mutex, Rank};
 use crate::ze::Memory;
 
 /// The pages that ranges cover in part, by their context and address.
-static PARTIAL_PAGES: Mutex<BTreeMap<(usize, usize), Weak<Memory>>> = Mutex::new(Rank::Mappings, BTreeMap::new());
+static PARTIAL_PAGES: Mutex<BTreeMap<(usize, usize), Weak<Memory>>> = Mutex::new(Rank::PartialPages, BTreeMap::new());
 
 /// The mappings behind one range, in address order.
 pub struct Pages(Vec<Arc<Memory>>);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::{Allocation, Backing, Kind};
 use crate::abi::*;
-use crate::device::{Device, Session};
+use crate::device::{Device, Resource, Session, Stage};
 use crate::error::{Error, Result, ensure, valid};
 use crate::handle::{self, Table};
 use crate::sync::{Mutex, Rank};
@@ -43,8 +43,12 @@ pub fn granularity(session: &Session) -> Result<usize> {
     session.context.page_size(session.device.hardware, 2 << 20)
 }
 
-pub(super) fn forget_all(session: &Arc<Session>) {
-    PHYSICAL.remove_where(|memory| Arc::ptr_eq(&memory.session, session));
+impl Resource for Physical {
+    fn release(&self) {
+        if let Some((handle, _)) = *self.references.lock() {
+            PHYSICAL.remove(handle);
+        }
+    }
 }
 
 impl Physical {
@@ -67,8 +71,13 @@ impl Physical {
     }
 
     fn publish(session: &Arc<Session>, memory: ze::Physical, properties: hipMemAllocationProp) -> Result<usize> {
-        Arc::new(Self { memory, properties, session: session.clone(), references: Mutex::new(Rank::Pool, None) })
-            .retain()
+        Arc::new(Self {
+            memory,
+            properties,
+            session: session.clone(),
+            references: Mutex::new(Rank::PhysicalReferences, None),
+        })
+        .retain()
     }
 
     pub fn get(handle: usize) -> Result<Arc<Self>> {
@@ -82,14 +91,20 @@ impl Physical {
     pub fn retain(self: &Arc<Self>) -> Result<usize> {
         let mut references = self.references.lock();
         let (handle, count) = references.map_or_else(|| PHYSICAL.insert(self.clone()).map(|handle| (handle, 0)), Ok)?;
+        if count == 0 {
+            self.session.resources.add(Stage::Object, self.clone());
+        }
         *references = Some((handle, count + 1));
         Ok(handle)
     }
 
-    pub fn release(&self) {
+    pub fn release_reference(&self) {
         let mut references = self.references.lock();
         *references = match *references {
-            Some((handle, 1)) => PHYSICAL.remove(handle).and(None),
+            Some((handle, 1)) => {
+                self.session.resources.remove(self);
+                PHYSICAL.remove(handle).and(None)
+            }
             others => others.map(|(handle, count)| (handle, count - 1)),
         };
     }

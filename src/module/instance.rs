@@ -4,32 +4,29 @@
 //! not, since it may be what another stream on the same engine is waiting for.
 
 use std::mem::offset_of;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
-use hipze_code_object::convention::{MAX_EXTRA_STACK_BYTES, Table, WARP_SIZE, amd_heap_header_bytes};
+use hipze_code_object::convention::{Table, WARP_SIZE, amd_heap_header_bytes};
 use hipze_code_object::manifest::{self, Segment};
 use hipze_code_object::variant::Variant;
 use hipze_compiler_client::compiler;
 
 use super::host_atomics::HostAtomics;
 use super::once_map::OnceMap;
-use super::{Arguments, Function, Launch, Module, Records};
-use crate::device::Session;
+use super::{Arguments, Function, KernelObject, Module};
+use crate::device::output::KernelOutput;
+use crate::device::{Resource, Session, staging};
 use crate::error::{Error, Result};
 use crate::memory::{self, Allocation};
 use crate::queue::{LockedQueue, Point};
-use crate::sync::Mutex;
+use crate::sync::{Mutex, Rank};
 use crate::ze;
 
-/// The modules of a session. Its lock is the device-variable lock.
-#[derive(Default)]
-pub struct Instances {
-    by_module: OnceMap<u64, Arc<Instance>>,
-    extra_stack_bytes: AtomicU32,
-}
-
 pub struct Instance {
+    module: Weak<Module>,
+    session_id: u64,
+    /// The kernels that have run the constructors of variables. They may still be in flight.
+    initializers: Vec<KernelObject>,
     segment: Option<Arc<Allocation>>,
     /// The segment's start, which is past the allocation's if it needs more alignment than drivers give.
     address: usize,
@@ -53,53 +50,19 @@ pub struct Program {
     pub specimen: Mutex<ze::Kernel>,
 }
 
-impl Instances {
-    /// Takes `hipLimitStackSize`, for the launches from now on.
-    pub fn set_stack_limit(&self, bytes: u32) {
-        /// Every stack covers this, which is AMD's default, several times over.
-        const COVERED: u32 = 1024;
-        /// Our frames can be larger than AMD's, but a GPU reserves the stack for each thread that it can hold.
-        const MAX_SPARE: u32 = 16 << 10;
-        let extra = if bytes <= COVERED { 0 } else { (bytes + bytes.min(MAX_SPARE)).next_multiple_of(COVERED) };
-        self.extra_stack_bytes.store(extra.min(MAX_EXTRA_STACK_BYTES), Relaxed);
-    }
-
-    #[inline]
-    pub fn extra_stack_bytes(&self) -> u32 {
-        self.extra_stack_bytes.load(Relaxed)
-    }
-
-    pub(super) fn get(&self, session: &Arc<Session>, module: &Arc<Module>) -> Result<Arc<Instance>> {
-        self.by_module.get_or_make(module.id, || Instance::new(session, module).map(Arc::new))
-    }
-
-    pub(super) fn program(
-        &self,
-        session: &Arc<Session>,
-        function: &Function,
-        variant: Variant,
-    ) -> Result<Arc<Program>> {
-        self.get(session, &function.module)?.program(session, function, variant)
-    }
-
-    pub(super) fn has(&self, module: &Module) -> bool {
-        self.by_module.contains(module.id)
-    }
-
-    pub(super) fn remove(&self, module: &Module) {
-        self.by_module.remove(module.id);
-    }
-
-    pub fn clear(&self) {
-        self.by_module.clear();
-    }
-}
-
 impl Instance {
-    fn new(session: &Arc<Session>, module: &Arc<Module>) -> Result<Self> {
+    pub(super) fn new(session: &Arc<Session>, module: &Arc<Module>) -> Result<Self> {
         let code = module.code()?;
         let layout = &code.object.manifest().segment;
-        let mut instance = Self { segment: None, address: 0, filled: Mutex::leaf(None), programs: OnceMap::default() };
+        let mut instance = Self {
+            module: Arc::downgrade(module),
+            session_id: session.id,
+            initializers: Vec::new(),
+            segment: None,
+            address: 0,
+            filled: Mutex::leaf(None),
+            programs: OnceMap::new(Rank::Programs),
+        };
         if layout.size == 0 {
             return Ok(instance);
         }
@@ -115,18 +78,25 @@ impl Instance {
         pointers.push((offset_of!(Table, processors) as u64, session.device.hardware.processors.into()));
         let filled = instance.write(session, |queue| instance.append_contents(session, queue, layout, &pointers));
         let initialize = |name: &String| {
-            let function = module.function(name)?.ok_or(Error::InvalidImage)?;
-            let program = instance.program(session, &function, Variant::of(function.kernel(), [1; 3], 0))?;
-            let launch = Launch::new(function.handle()?, [1; 3], [1; 3], 0, Arguments::Packed(&[]));
-            instance.write(session, |queue| launch.append_first(session, queue, &program))?;
-            session.note_launch();
-            Ok(())
+            let function = module.function(name)?.filter(|function| !function.kernel().spilled);
+            instance.run_initializer(session, &function.ok_or(Error::InvalidImage)?)
         };
         match filled.and_then(|()| layout.initializers.iter().try_for_each(initialize)) {
             Ok(()) => Ok(instance),
             // The segment may not be freed while it is being written.
             Err(error) => session.utility()?.synchronize().and(Err(error)),
         }
+    }
+
+    /// Launches one thread of a kernel without arguments.
+    fn run_initializer(&mut self, session: &Arc<Session>, function: &Function) -> Result {
+        let program = self.program(session, function, Variant::of(function.kernel(), [1; 3], 0))?;
+        let mut kernel = KernelObject::new(session, &program)?;
+        kernel.set_shape(session, [1; 3], 0)?;
+        kernel.set_arguments(&Arguments::Packed(&[]), 0, 0)?;
+        let launched = self.write(session, |queue| kernel.launch(queue.list(), [1; 3], false));
+        self.initializers.push(kernel);
+        launched.map(|()| session.note_launch())
     }
 
     fn append_contents(
@@ -161,7 +131,7 @@ impl Instance {
         }
         queue.list().fill(self.address, &[0], layout.size as usize)?;
         let mut runs = runs.iter().filter(|(_, bytes)| !bytes.is_empty());
-        runs.try_for_each(|(offset, bytes)| memory::upload(session, queue, self.address + offset, bytes))
+        runs.try_for_each(|(offset, bytes)| staging::upload(session, queue, self.address + offset, bytes))
     }
 
     fn write(&self, session: &Session, append: impl FnOnce(&mut LockedQueue) -> Result) -> Result {
@@ -180,7 +150,12 @@ impl Instance {
         filled.map_or(Ok(()), |point| session.wait_for_point(&point)).map(|()| self.address)
     }
 
-    fn program(&self, session: &Arc<Session>, function: &Function, variant: Variant) -> Result<Arc<Program>> {
+    pub(super) fn program(
+        &self,
+        session: &Arc<Session>,
+        function: &Function,
+        variant: Variant,
+    ) -> Result<Arc<Program>> {
         let (kernel, hardware) = (function.kernel(), session.device.hardware);
         self.programs.get_or_make((function.index, variant), || {
             let object = &function.module.code()?.object;
@@ -225,11 +200,11 @@ impl Instance {
         self.write(session, |queue| {
             let set = |queue: &mut LockedQueue, offset: usize, words: &[u64]| {
                 let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-                memory::upload(session, queue, self.address + offset, &bytes)
+                staging::upload(session, queue, self.address + offset, &bytes)
             };
             if kernel.uses.records {
-                let records = get_or_try(&session.records, || Records::new(session, queue, settings.printf_bytes))?;
-                set(queue, offset_of!(Table, record_status), &records.table_fields())?;
+                let output = get_or_try(&session.output, || KernelOutput::new(session, queue, settings.printf_bytes))?;
+                set(queue, offset_of!(Table, record_status), &output.table_fields())?;
             }
             if kernel.uses.clock {
                 set(queue, offset_of!(Table, clock_khz), &[session.device.hardware.clock_khz.into()])?;
@@ -241,6 +216,14 @@ impl Instance {
             }
             Ok(())
         })
+    }
+}
+
+impl Resource for Instance {
+    fn release(&self) {
+        if let Some(module) = self.module.upgrade() {
+            module.instances.remove(self.session_id);
+        }
     }
 }
 

@@ -1,13 +1,12 @@
 //! Device code: the fat binaries that programs register, and the modules that they load.
 
+mod arguments;
+mod function;
 mod host_atomics;
 mod instance;
-mod launch;
+mod kernel;
 mod occupancy;
 mod once_map;
-mod printf;
-mod record_thread;
-mod records;
 pub mod registry;
 
 use std::cell::UnsafeCell;
@@ -15,22 +14,25 @@ use std::ffi::CString;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
+pub use arguments::Arguments;
+pub use function::Function;
+use function::{FUNCTIONS, KernelState};
 use hipze_code_object::{CodeObject, manifest};
-pub use instance::{Instances, Program};
-pub use launch::{Arguments, Kernels, Launch};
+use instance::Instance;
+pub use instance::Program;
+pub use kernel::{KernelCache, KernelObject};
 pub use occupancy::Occupancy;
-pub use records::Records;
+use once_map::OnceMap;
 use rustc_hash::FxHashMap;
 
 use crate::abi::textureReference;
-use crate::device::{Device, Session, store};
+use crate::device::{Device, Session, Stage, store};
 use crate::error::{Error, Result, ensure};
 use crate::handle::{Kind, Table};
 use crate::memory::{self, Allocation};
 use crate::sync::{Mutex, Rank};
 
 pub static MODULES: Table<Module> = Table::new(Kind::Module);
-static FUNCTIONS: Table<Function> = Table::new(Kind::Function);
 
 /// What clang appends to the name of a `__managed__` variable for its initial value.
 const MANAGED_SUFFIX: &str = ".managed";
@@ -42,6 +44,8 @@ pub struct Module {
     code: OnceLock<Result<Code>>,
     is_unloaded: AtomicBool,
     state: Mutex<State>,
+    /// By the ID of the session.
+    instances: OnceMap<u64, Arc<Instance>>,
 }
 
 struct Code {
@@ -59,45 +63,6 @@ struct State {
     kernels: FxHashMap<usize, KernelState>,
     /// The host's side of a loaded module's texture references, which the program writes.
     textures: Vec<(CString, Box<UnsafeCell<textureReference>>)>,
-}
-
-#[derive(Default)]
-struct KernelState {
-    handle: Option<usize>,
-    name: Option<CString>,
-    preferences: Preferences,
-}
-
-/// What the program has set for a kernel. These are hints, as on AMD.
-#[derive(Clone, Copy, Default)]
-pub struct Preferences {
-    pub max_dynamic_shared: Option<i32>,
-    pub carveout: i32,
-}
-
-/// A kernel of a module whose code has been read.
-#[derive(Clone)]
-pub struct Function {
-    pub module: Arc<Module>,
-    index: usize,
-}
-
-impl From<hipze_code_object::Error> for Error {
-    fn from(error: hipze_code_object::Error) -> Self {
-        hipze_compiler_client::Error::from(error).into()
-    }
-}
-
-impl From<hipze_compiler_client::Error> for Error {
-    fn from(error: hipze_compiler_client::Error) -> Self {
-        use hipze_compiler_client::Error::{Format, System};
-        match error {
-            Format(hipze_code_object::Error::NoUsableCode(_)) => Self::NoBinaryForGpu,
-            System(_) => Self::OperatingSystem,
-            _ => Self::InvalidImage,
-        }
-        .because(error)
-    }
 }
 
 impl Code {
@@ -128,8 +93,15 @@ impl Code {
 impl Module {
     fn new(wrapper: Option<usize>, code: OnceLock<Result<Code>>) -> Arc<Self> {
         static MADE: AtomicU64 = AtomicU64::new(0);
-        let (id, state) = (MADE.fetch_add(1, Ordering::Relaxed), Mutex::new(Rank::Variables, State::default()));
-        Arc::new(Self { id, wrapper, code, is_unloaded: AtomicBool::new(false), state })
+        let (id, state) = (MADE.fetch_add(1, Ordering::Relaxed), Mutex::new(Rank::Module, State::default()));
+        Arc::new(Self {
+            id,
+            wrapper,
+            code,
+            is_unloaded: AtomicBool::new(false),
+            state,
+            instances: OnceMap::new(Rank::Instances),
+        })
     }
 
     /// Gives a `hipModule_t`.
@@ -160,7 +132,7 @@ impl Module {
         self.is_unloaded.load(Ordering::Acquire)
     }
 
-    /// Gives the variable its one home for all devices.
+    /// Allocates a `__managed__` variable. All devices share the one allocation.
     fn add_managed(&self, name: &str, initial: &[u8]) -> Result<usize> {
         let session = Device::current()?.session()?;
         let allocation = memory::allocate(&session, memory::Kind::ManagedVariable, initial.len().max(1), 0)?;
@@ -185,13 +157,22 @@ impl Module {
         MODULES.entries().into_iter().find(is_it).map(|(handle, _)| handle)
     }
 
+    /// Loads the module on the session's device, unless that is done.
+    fn instance(self: &Arc<Self>, session: &Arc<Session>) -> Result<Arc<Instance>> {
+        self.instances.get_or_make(session.id, || {
+            let instance = Arc::new(Instance::new(session, self)?);
+            session.resources.add(Stage::Object, instance.clone());
+            Ok(instance)
+        })
+    }
+
     /// A variable's address on the session's device, and its size.
     pub fn variable(self: &Arc<Self>, session: &Arc<Session>, name: &str) -> Result<Option<(usize, usize)>> {
         if let Some((_, managed)) = self.state.lock().managed.iter().find(|(known, _)| known == name) {
             return Ok(Some((managed.address, managed.size)));
         }
         let Some(variable) = self.code()?.variable(name) else { return Ok(None) };
-        let segment = session.modules.get(session, self)?.filled_segment(session)?;
+        let segment = self.instance(session)?.filled_segment(session)?;
         Ok(Some((segment + variable.offset as usize, variable.size as usize)))
     }
 
@@ -199,16 +180,20 @@ impl Module {
     pub fn unload(&self) -> Result {
         let has_managed = !self.state.lock().managed.is_empty();
         let mut users = store::sessions();
-        users.retain(|session| has_managed || session.modules.has(self));
+        users.retain(|session| has_managed || self.instances.contains(session.id));
         users.iter().try_for_each(|session| session.quiesce())?;
         self.is_unloaded.store(true, Ordering::Release);
         for session in users {
             for queue in session.queues.open_queues() {
-                let kernels = queue.inspect(|_, scratch| scratch.kernels.take_those_of(self));
+                let kernels = queue.inspect(|_, attachments| attachments.get::<KernelCache>().take_those_of(self));
                 drop(kernels);
             }
-            session.modules.remove(self);
+            if let Some(instance) = self.instances.remove(session.id) {
+                session.resources.remove(&*instance);
+            }
         }
+        // Sessions that have ended may have left the error of a failed load.
+        self.instances.clear();
         let state = std::mem::take(&mut *self.state.lock());
         registry::forget(self, &state.symbols);
         for handle in state.kernels.values().filter_map(|kernel| kernel.handle) {
@@ -218,50 +203,5 @@ impl Module {
             allocation.withdraw();
         }
         Ok(())
-    }
-}
-
-impl Function {
-    /// Takes a kernel's host address or a `hipFunction_t`.
-    pub fn find(key: usize) -> Result<Self> {
-        match FUNCTIONS.get(key) {
-            Some(function) => Ok(Self::clone(&function)),
-            None => registry::function(key),
-        }
-    }
-
-    pub fn kernel(&self) -> &manifest::Kernel {
-        let code = self.module.code.get().and_then(|code| code.as_ref().ok());
-        &code.expect("a function is made from its module's code").object.manifest().kernels[self.index]
-    }
-
-    fn with_state<T>(&self, function: impl FnOnce(&mut KernelState) -> T) -> T {
-        function(self.module.state.lock().kernels.entry(self.index).or_default())
-    }
-
-    /// Its `hipFunction_t`, which is always the same.
-    pub fn handle(&self) -> Result<usize> {
-        self.with_state(|state| match state.handle {
-            Some(handle) => Ok(handle),
-            None => Ok(*state.handle.insert(FUNCTIONS.insert(Arc::new(self.clone()))?)),
-        })
-    }
-
-    /// The mangled name, valid until the module is unloaded.
-    pub fn c_name(&self) -> *const std::ffi::c_char {
-        let name = || CString::new(self.kernel().name.as_str()).unwrap_or_default();
-        self.with_state(|state| state.name.get_or_insert_with(name).as_ptr())
-    }
-
-    pub fn preferences<T>(&self, function: impl FnOnce(&mut Preferences) -> T) -> T {
-        self.with_state(|state| function(&mut state.preferences))
-    }
-
-    pub fn max_block_threads(&self, device: &Device) -> u32 {
-        self.kernel().max_block_threads.unwrap_or(u32::MAX).min(device.hardware.max_block_threads)
-    }
-
-    pub fn max_dynamic_shared(&self, device: &Device) -> u32 {
-        device.hardware.shared_bytes.saturating_sub(self.kernel().static_shared_bytes)
     }
 }

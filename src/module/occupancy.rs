@@ -8,7 +8,7 @@ use hipze_code_object::variant::Variant;
 use super::Function;
 use super::instance::Program;
 use crate::device::Session;
-use crate::device::properties::MAX_BLOCKS_PER_PROCESSOR;
+use crate::device::limits::MAX_BLOCKS_PER_PROCESSOR;
 use crate::error::Result;
 use crate::ze;
 
@@ -22,7 +22,7 @@ impl Occupancy {
     pub fn of(session: &Arc<Session>, function: &Function) -> Result<Self> {
         Ok(Self {
             hardware: session.device.hardware,
-            program: session.modules.program(session, function, Variant::usual(function.kernel()))?,
+            program: function.program(session, Variant::usual(function.kernel()))?,
         })
     }
 

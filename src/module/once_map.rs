@@ -13,14 +13,12 @@ type Cell<V> = Arc<OnceLock<Result<V>>>;
 /// Each value is made once, under no lock: only the threads that want the same one wait for it.
 pub struct OnceMap<K, V>(Mutex<FxHashMap<K, Cell<V>>>);
 
-impl<K, V> Default for OnceMap<K, V> {
-    fn default() -> Self {
-        Self(Mutex::new(Rank::Variables, FxHashMap::default()))
-    }
-}
-
 impl<K: Copy + Eq + Hash, V: Clone> OnceMap<K, V> {
-    /// A fault of the code is remembered, so that it is told once. After any other the next call tries again.
+    pub fn new(rank: Rank) -> Self {
+        Self(Mutex::new(rank, FxHashMap::default()))
+    }
+
+    /// An error in the code itself is remembered, so that it is reported once. After any other, the next call retries.
     pub fn get_or_make(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<V> {
         let cell = self.0.lock().entry(key).or_default().clone();
         let result = cell.get_or_init(make).clone();
@@ -37,9 +35,10 @@ impl<K: Copy + Eq + Hash, V: Clone> OnceMap<K, V> {
         self.0.lock().contains_key(&key)
     }
 
-    pub fn remove(&self, key: K) {
-        let cell = self.0.lock().remove(&key);
-        drop(cell);
+    /// Returns the value, if it has been made.
+    pub fn remove(&self, key: K) -> Option<V> {
+        let cell = self.0.lock().remove(&key)?;
+        cell.get()?.clone().ok()
     }
 
     pub fn clear(&self) {

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::{Point, Queue};
 use crate::error::{Error, Result};
-use crate::stream::Scratch;
+use crate::type_map::TypeMap;
 use crate::ze::{FOREVER, List, ListWaiter, Marker};
 
 /// Once so many objects are held, the host pool is asked to release them, since the program may never wait.
@@ -14,7 +14,8 @@ const MAX_UNWATCHED: u32 = 64;
 /// `list` is declared first, because it must be dropped before the kernels and buffers that it uses.
 pub(super) struct State {
     pub list: List,
-    pub scratch: Scratch,
+    /// What higher layers keep for this queue, such as its kernel objects.
+    pub attachments: TypeMap,
     pub position: u64,
     /// The position after the last command. An operation that appends no command only advances `position`.
     appended: u64,
@@ -33,10 +34,9 @@ pub(super) struct State {
 
 impl State {
     pub fn new(list: List) -> Self {
-        let scratch = Scratch::default();
         Self {
             list,
-            scratch,
+            attachments: TypeMap::new(),
             position: 0,
             appended: 0,
             newest_marker: None,
@@ -97,20 +97,20 @@ impl<'a> LockedQueue<'a> {
     /// The list, to append to.
     #[inline]
     pub fn list(&mut self) -> &mut List {
-        self.parts().0
+        self.list_and_attachments().0
     }
 
-    /// The list, to append to, and the stream's own state.
+    /// The list, to append to, and the attachments.
     #[inline]
-    pub fn parts(&mut self) -> (&mut List, &mut Scratch) {
+    pub fn list_and_attachments(&mut self) -> (&mut List, &mut TypeMap) {
         self.state.position += 1;
         self.state.appended = self.state.position;
-        (&mut self.state.list, &mut self.state.scratch)
+        (&mut self.state.list, &mut self.state.attachments)
     }
 
     #[inline]
-    pub fn scratch(&mut self) -> &mut Scratch {
-        &mut self.state.scratch
+    pub fn attachments(&mut self) -> &mut TypeMap {
+        &mut self.state.attachments
     }
 
     /// Appends a marker after all that came before.

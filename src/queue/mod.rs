@@ -1,7 +1,7 @@
 //! In-order device_queues: how they are ordered against each other, how far they have got, and what they keep alive.
 //!
-//! `tests/loom.rs` compiles this module against models of `crate::{host_pool, stream, sync, ze}`, so it uses nothing
-//! else of the crate but errors, and has no statics.
+//! `tests/loom.rs` compiles this module against models of `crate::{host_pool, sync, ze}`. So it may have no statics,
+//! and may use nothing else of the crate but `error` and `type_map`.
 
 mod device_queues;
 mod held;
@@ -19,8 +19,8 @@ pub use locked::LockedQueue;
 
 use crate::error::{Error, Result};
 use crate::host_pool;
-use crate::stream::Scratch;
 use crate::sync::{AtomicU64, Mutex, Rank, assert_unlocked};
+use crate::type_map::TypeMap;
 use crate::ze::{FOREVER, List, Marker};
 
 /// Which other queues a queue waits for implicitly.
@@ -98,9 +98,9 @@ impl Point {
 impl Queue {
     pub fn new(device_queues: &Arc<DeviceQueues>, role: Role, list: List) -> Result<Arc<Self>> {
         let rank = match role {
-            Role::Legacy => Rank::Legacy,
+            Role::Legacy => Rank::LegacyQueue,
             Role::Blocking(_) | Role::NonBlocking => Rank::Queue,
-            Role::Branch => Rank::Branch,
+            Role::Branch => Rank::BranchQueue,
         };
         let queue = Arc::new(Self {
             id: device_queues.deferred.new_queue_id(),
@@ -110,7 +110,7 @@ impl Queue {
             work: AtomicU64::new(0),
             completed: AtomicU64::new(0),
             held: Mutex::new(Rank::Held, Default::default()),
-            host_calls: Mutex::new(Rank::Held, Default::default()),
+            host_calls: Mutex::new(Rank::HostCalls, Default::default()),
         });
         device_queues.add(&queue).map(|()| queue)
     }
@@ -138,8 +138,8 @@ impl Queue {
     }
 
     /// Locks the queue without adding work to it. Returns `None` if it is closed.
-    pub fn inspect<T>(self: &Arc<Self>, read: impl FnOnce(&mut List, &mut Scratch) -> T) -> Option<T> {
-        self.state.lock().as_mut().map(|state| read(&mut state.list, &mut state.scratch))
+    pub fn inspect<T>(self: &Arc<Self>, read: impl FnOnce(&mut List, &mut TypeMap) -> T) -> Option<T> {
+        self.state.lock().as_mut().map(|state| read(&mut state.list, &mut state.attachments))
     }
 
     /// Whether the host knows that every operation has ended.

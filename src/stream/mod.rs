@@ -1,25 +1,20 @@
 //! HIP's streams: a queue, the session that it belongs to, and what the program asked of it.
 
-mod host;
-mod values;
+pub mod capture;
+mod defaults;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 use hipze_trace::Record;
-pub use host::HostFunction;
-pub use values::{Batch, Operation};
 
 use crate::abi::{StreamFlags, hipAccessPolicyWindow, hipStreamLegacy, hipStreamNonBlocking, hipStreamPerThread};
-use crate::device::{Device, Session};
+use crate::device::{Device, Resource, Session, Stage};
 use crate::error::{Error, Result};
-use crate::graph::capture;
 use crate::handle::{Kind, Table};
-use crate::memory::Chunk;
-use crate::module::Kernels;
 use crate::queue::{LockedQueue, Point, Queue, Role};
 use crate::sync::{Mutex, Rank};
-use crate::{thread, trace, ze};
+use crate::{trace, ze};
 
 /// The least and the greatest priority.
 pub const PRIORITIES: (i32, i32) = (1, -1);
@@ -27,6 +22,7 @@ pub const PRIORITIES: (i32, i32) = (1, -1);
 static STREAMS: Table<Stream> = Table::new(Kind::Stream);
 
 pub struct Stream {
+    handle: usize,
     pub session: Arc<Session>,
     pub queue: Arc<Queue>,
     /// Unique for the life of the process.
@@ -36,7 +32,7 @@ pub struct Stream {
     /// The program has the list's handle, so the queue may have work that we have not counted.
     is_exposed: AtomicBool,
     branches: Mutex<Vec<Branch>>,
-    /// The [`Point::place`] of the events that it has last waited for, one for each of a few queues.
+    /// The [`Point::place`] of the latest event that it has waited for, for each of a few queues.
     followed: Mutex<[(u64, u64); 8]>,
 }
 
@@ -72,19 +68,9 @@ impl Options {
     }
 }
 
-/// What a queue owns for its operations, under its lock.
-#[derive(Default)]
-pub struct Scratch {
-    pub kernels: Kernels,
-    /// The pinned memory that small staged copies are cut from.
-    pub chunk: Option<Chunk>,
-    /// Device memory for one launch at a time: spilled arguments and the state of a grid-wide barrier.
-    pub launch_memory: Option<Arc<ze::Memory>>,
-}
-
 /// Makes a stream. It runs on `native`, an immediate list with its in-order flag, if that is given.
 pub fn create(device: &'static Device, mut options: Options, native: Option<(usize, bool)>) -> Result<usize> {
-    let legacy = device.legacy_stream()?;
+    let legacy = Stream::legacy(device)?;
     let session = legacy.session.clone();
     let is_blocking = !options.flags.contains(hipStreamNonBlocking);
     let role = if is_blocking { Role::Blocking(legacy.queue.clone()) } else { Role::NonBlocking };
@@ -94,11 +80,12 @@ pub fn create(device: &'static Device, mut options: Options, native: Option<(usi
         Some((list, in_order)) => Queue::new(&session.queues, role, ze::List::adopt(&session.events, list, in_order)),
         None => session.new_queue(role, options.level()),
     }?;
-    let stream = Stream::new(session.clone(), queue.clone(), options, native.is_some());
-    let handle = STREAMS.insert(stream).inspect_err(|_| queue.retire())?;
+    let make = |handle| Stream::new(handle, session.clone(), queue.clone(), options, native.is_some());
+    let (handle, stream) = STREAMS.insert_with(make).inspect_err(|_| queue.retire())?;
+    session.resources.add(Stage::Stream, stream.clone());
     if session.queues.is_closed() {
-        // A reset may have swept the table already, and a dead stream must not stay in it.
-        STREAMS.remove(handle);
+        // A reset may have released the session's streams already, and would not come back for this one.
+        stream.unlist();
         return Err(Error::ContextIsDestroyed);
     }
     Ok(handle)
@@ -106,33 +93,31 @@ pub fn create(device: &'static Device, mut options: Options, native: Option<(usi
 
 /// The stream's work goes on.
 pub fn destroy(handle: usize) -> Result {
-    let stream = STREAMS.remove(handle).ok_or(Error::ContextIsDestroyed)?;
-    capture::forget_where(|other| std::ptr::eq(other, &*stream));
+    let stream = STREAMS.get(handle).filter(|stream| stream.unlist()).ok_or(Error::ContextIsDestroyed)?;
     stream.count_native_work();
     let branches = std::mem::take(&mut *stream.branches.lock());
     branches.iter().map(|branch| &branch.queue).chain([&stream.queue]).for_each(Queue::retire);
     Ok(())
 }
 
-pub fn forget_all(session: &Arc<Session>) {
-    capture::forget_where(|stream| Arc::ptr_eq(&stream.session, session));
-    for stream in STREAMS.remove_where(|stream| Arc::ptr_eq(&stream.session, session)) {
-        // Closing the session ends its own queues, but not those on other devices.
-        let branches = std::mem::take(&mut *stream.branches.lock());
-        branches
-            .iter()
-            .filter(|branch| !Arc::ptr_eq(&branch.session, session))
-            .for_each(|branch| branch.queue.retire());
+impl Resource for Stream {
+    fn release(&self) {
+        self.unlist();
+        // The session closes its own queues, but not those on other devices.
+        let branches = std::mem::take(&mut *self.branches.lock());
+        let elsewhere = branches.iter().filter(|branch| !Arc::ptr_eq(&branch.session, &self.session));
+        elsewhere.for_each(|branch| branch.queue.retire());
     }
 }
 
 impl Stream {
-    fn new(session: Arc<Session>, queue: Arc<Queue>, options: Options, is_exposed: bool) -> Arc<Self> {
+    fn new(handle: usize, session: Arc<Session>, queue: Arc<Queue>, options: Options, is_exposed: bool) -> Arc<Self> {
         if let Some(Some(track)) = queue.inspect(|list, _| list.track()) {
             trace::write(&Record::Stream { track, device: session.device.ordinal(), is_default: queue.is_legacy() });
         }
         static MADE: AtomicU64 = AtomicU64::new(1);
         Arc::new(Self {
+            handle,
             session,
             queue,
             id: MADE.fetch_add(1, Ordering::Relaxed),
@@ -144,9 +129,12 @@ impl Stream {
         })
     }
 
-    pub fn legacy(session: Arc<Session>) -> Result<Arc<Self>> {
-        let queue = session.new_queue(Role::Legacy, ze::Priority::Normal)?;
-        Ok(Self::new(session, queue, Options::default(), false))
+    /// Makes its handle stale, and takes it out of any capture. Returns `false` if another thread has done that.
+    fn unlist(&self) -> bool {
+        let was_listed = STREAMS.remove(self.handle).is_some();
+        self.session.resources.remove(self);
+        capture::leave_where(|stream| stream.handle == self.handle);
+        was_listed
     }
 
     /// The stream behind a `hipStream_t`.
@@ -158,30 +146,7 @@ impl Stream {
         }
     }
 
-    /// The device's stream for one of the three special handles.
-    #[inline]
-    pub fn default_of(device: &'static Device, handle: usize) -> Result<Arc<Self>> {
-        if handle == hipStreamPerThread || (handle == 0 && thread::with(|thread| thread.null_is_per_thread.get())) {
-            Self::per_thread(device)
-        } else {
-            device.legacy_stream()
-        }
-    }
-
-    fn per_thread(device: &'static Device) -> Result<Arc<Self>> {
-        let known = thread::with_owned(|owned| owned.streams.iter().find(|own| own.0 == device).map(|own| own.1));
-        if let Some(stream) = known.and_then(|handle| STREAMS.get(handle)) {
-            return Ok(stream);
-        }
-        // This is the first use, or the first since a reset.
-        let handle = create(device, Options::default(), None)?;
-        thread::with_owned(|owned| {
-            owned.streams.retain(|own| own.0 != device);
-            owned.streams.push((device, handle));
-        });
-        STREAMS.get(handle).ok_or(Error::ContextIsDestroyed)
-    }
-
+    /// Locks the queue, orders it after its peers, and has `operation` append to it. This is refused during a capture.
     #[inline]
     pub fn submit<T>(&self, operation: impl FnOnce(&mut LockedQueue) -> Result<T>) -> Result<T> {
         self.session.status()?;

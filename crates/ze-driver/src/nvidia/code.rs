@@ -14,8 +14,7 @@ use super::launcher::Launchers;
 use crate::backend::{Code, DeviceInfo, KernelSource, MAX_GROUP_ITEMS, SHORT_GRID_SIDE};
 use crate::error::{Error, Result, ensure, lock};
 use crate::memory::MemoryKind;
-use crate::op::Prepared;
-use crate::op::{Launch, argument_bytes};
+use crate::op::{Launch, Prepared, argument_bytes};
 
 const MAX_THREAD_REGISTERS: u32 = 255;
 

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Stream;
+use super::{Fill, read_back};
 use crate::abi::*;
 use crate::device::Session;
 use crate::error::{Error, Result, valid};
-use crate::graph::{Work, capture};
-use crate::memory::{self, Allocation, Fill, Place, Side};
+use crate::memory::{self, Allocation, Place, Side};
 use crate::queue::LockedQueue;
 use crate::ze::Condition;
 
@@ -18,7 +17,7 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(1);
 /// `hipStreamBatchMemOpParams`, as its members for waits and writes.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
-pub struct Operation {
+pub struct MemOp {
     pub kind: u32,
     pub address: usize,
     pub value: u64,
@@ -27,12 +26,14 @@ pub struct Operation {
 }
 
 /// Operations that follow each other.
+#[derive(Clone)]
 pub struct Batch {
     /// As the program gave them.
-    pub operations: Box<[Operation]>,
+    pub operations: Box<[MemOp]>,
     steps: Vec<Step>,
 }
 
+#[derive(Clone)]
 enum Step {
     Wait(Condition),
     Write(Fill),
@@ -40,9 +41,9 @@ enum Step {
 
 impl Batch {
     /// Each wait looks at the bits of `mask` only.
-    pub fn new(session: &Session, operations: &[Operation], mask: u64) -> Result<Self> {
+    pub fn new(session: &Session, operations: &[MemOp], mask: u64) -> Result<Self> {
         let mut steps = Vec::new();
-        for &Operation { kind, address, value, flags: test, .. } in operations {
+        for &MemOp { kind, address, value, flags: test, .. } in operations {
             let (size, bits) = match kind {
                 hipStreamMemOpWaitValue32 | hipStreamMemOpWriteValue32 => (4, u32::MAX.into()),
                 hipStreamMemOpWaitValue64 | hipStreamMemOpWriteValue64 => (8, u64::MAX),
@@ -68,13 +69,6 @@ impl Batch {
             Step::Wait(condition) => memory::find_range(condition.address, condition.size).map(drop),
             Step::Write(fill) => fill.locate(session).map(drop),
         })
-    }
-
-    pub fn run(self, stream: &Stream) -> Result {
-        if capture::is_on(stream) {
-            return capture::add(stream, Ok(Work::Values(Arc::new(self))));
-        }
-        stream.submit(|queue| self.append(&stream.session, queue))
     }
 
     pub fn append(&self, session: &Arc<Session>, queue: &mut LockedQueue) -> Result {
@@ -124,6 +118,6 @@ fn read(session: &Arc<Session>, allocation: &Allocation, &Condition { address, s
         return Ok(value);
     }
     let mut bytes = [0; 8];
-    memory::read_back(session, address, &mut bytes[..size])?;
+    read_back(session, address, &mut bytes[..size])?;
     Ok(u64::from_le_bytes(bytes))
 }

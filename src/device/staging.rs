@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cache::Block;
-use crate::device::Session;
+use super::{Block, Session};
 use crate::error::Result;
 use crate::queue::LockedQueue;
 
@@ -13,7 +12,7 @@ const ALIGNMENT: usize = 64;
 const MAX_BYTES: usize = 256 << 20;
 
 /// A queue's buffer for small pieces. It is released as a whole, so a piece costs no marker.
-pub struct Chunk {
+struct Chunk {
     block: Arc<Block>,
     used: usize,
 }
@@ -40,10 +39,10 @@ pub fn stage(
         let used = use_buffer(queue, block.address);
         return used.and(queue.defer(block));
     }
-    if let Some(full) = queue.scratch().chunk.take_if(|chunk| chunk.used + size > CHUNK_BYTES) {
+    if let Some(full) = queue.attachments().get::<Option<Chunk>>().take_if(|chunk| chunk.used + size > CHUNK_BYTES) {
         queue.defer(full.block)?;
     }
-    let chunk = match &mut queue.scratch().chunk {
+    let chunk = match queue.attachments().get::<Option<Chunk>>() {
         Some(chunk) => chunk,
         vacant => vacant.insert(Chunk { block: take(session, CHUNK_BYTES)?, used: 0 }),
     };

@@ -3,11 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Stream;
 use crate::abi::{hipHostFn_t, hipStreamCallback_t};
 use crate::device::Session;
 use crate::error::{Error, Result, code};
-use crate::graph::{Work, capture};
 use crate::memory::migration;
 use crate::queue::LockedQueue;
 
@@ -20,18 +18,11 @@ pub enum HostFunction {
 }
 
 impl HostFunction {
-    pub fn run(self, stream: &Stream) -> Result {
-        if matches!(self, Self::Plain { .. }) && capture::is_on(stream) {
-            return capture::add(stream, Ok(Work::Host(self)));
-        }
-        stream.submit(|queue| self.append(&stream.session, queue))
-    }
-
     pub fn append(self, session: &Arc<Session>, queue: &mut LockedQueue) -> Result {
         let session = session.clone();
         queue.call_on_host(move |waited| {
             // What earlier kernels printed comes out before what the function prints.
-            let status = session.collect_records().and(waited);
+            let status = session.collect_output().and(waited);
             session.device.make_current();
             let _span = crate::trace::Span::begin("host function", "");
             // SAFETY: the program gave us the function to call with this data.

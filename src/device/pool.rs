@@ -1,17 +1,19 @@
-//! Stream-ordered allocation. A freed block goes back to its pool at once, with the point after which it is idle.
+//! Pools for stream-ordered allocation.
+//!
+//! A freed block goes back to its pool at once, with the point after which it is idle. Say stream A frees a block while
+//! its kernel still uses it. A's next allocation can have the block, since A runs in order. Stream B can have it once B
+//! has waited for an event that A recorded later, or once the device has passed the point.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::cache::Block;
-use super::{Allocation, Backing, Kind};
-use crate::device::Session;
-use crate::error::{Error, Result, ensure, valid};
+use super::usage::Usage;
+use super::{Block, Session};
+use crate::error::{Error, Result, ensure};
 use crate::handle::{self, Table};
 use crate::host_pool;
-use crate::queue::Point;
-use crate::stream::Stream;
+use crate::queue::{Point, Queue};
 use crate::sync::{Mutex, Rank};
 use crate::ze::FOREVER;
 
@@ -22,37 +24,9 @@ const GRANULE: usize = 512;
 /// How many freed blocks an allocation looks at.
 const MAX_CANDIDATES: usize = 32;
 
-/// A number of bytes, and the most that it has been.
-#[derive(Default)]
-pub struct Gauge {
-    now: AtomicUsize,
-    peak: AtomicUsize,
-}
-
-impl Gauge {
-    pub fn add(&self, bytes: usize) {
-        self.peak.fetch_max(self.now.fetch_add(bytes, Relaxed) + bytes, Relaxed);
-    }
-
-    pub fn subtract(&self, bytes: usize) {
-        self.now.fetch_sub(bytes, Relaxed);
-    }
-
-    pub fn now(&self) -> usize {
-        self.now.load(Relaxed)
-    }
-
-    pub fn peak(&self) -> usize {
-        self.peak.load(Relaxed)
-    }
-
-    pub fn reset_peak(&self) {
-        self.peak.store(self.now(), Relaxed);
-    }
-}
-
 /// A session's pools.
 pub struct Pools {
+    all: Mutex<Vec<Arc<Pool>>>,
     /// The default pool, and the current one.
     chosen: Mutex<Option<[Arc<Pool>; 2]>>,
     /// Some pool may hold more than its release threshold.
@@ -64,8 +38,7 @@ pub struct Pool {
     pub session: Arc<Session>,
     max_bytes: usize,
     pub sharing: Sharing,
-    pub used: Gauge,
-    pub reserved: Gauge,
+    pub usage: Usage,
     state: Mutex<State>,
 }
 
@@ -104,53 +77,61 @@ impl Default for Settings {
 
 impl Default for Pools {
     fn default() -> Self {
-        Self { chosen: Mutex::new(Rank::Device, None), has_surplus: AtomicBool::new(false) }
+        Self {
+            all: Mutex::leaf(Vec::new()),
+            chosen: Mutex::new(Rank::ChosenPools, None),
+            has_surplus: AtomicBool::new(false),
+        }
     }
 }
 
 impl Session {
-    /// The default pool, and the current one.
-    pub fn chosen_pools(self: &Arc<Self>) -> Result<[Arc<Pool>; 2]> {
-        let mut chosen = self.pools.chosen.lock();
-        match &*chosen {
-            Some(pools) => Ok(pools.clone()),
-            None => Pool::create(self, 0, Sharing::Private).map(|pool| chosen.insert([pool.clone(), pool]).clone()),
-        }
+    fn with_chosen_pools<T>(self: &Arc<Self>, function: impl FnOnce(&mut [Arc<Pool>; 2]) -> T) -> Result<T> {
+        Ok(function(match &mut *self.pools.chosen.lock() {
+            Some(pools) => pools,
+            none => Pool::create(self, 0, Sharing::Private).map(|pool| none.insert([pool.clone(), pool]))?,
+        }))
     }
 
-    pub fn choose_pool(self: &Arc<Self>, pool: Arc<Pool>) -> Result {
-        let [default, _] = self.chosen_pools()?;
-        let old = self.pools.chosen.lock().replace([default, pool]);
-        drop(old);
-        Ok(())
+    pub fn default_pool(self: &Arc<Self>) -> Result<Arc<Pool>> {
+        self.with_chosen_pools(|[default, _]| default.clone())
     }
 
-    fn own_pools(&self) -> impl Iterator<Item = Arc<Pool>> {
-        POOLS.entries().into_iter().map(|(_, pool)| pool).filter(|pool| std::ptr::eq(&*pool.session, self))
+    pub fn current_pool(self: &Arc<Self>) -> Result<Arc<Pool>> {
+        self.with_chosen_pools(|[_, current]| current.clone())
     }
 
-    /// After a wait: gives back what is idle beyond each pool's threshold.
+    pub fn set_current_pool(self: &Arc<Self>, pool: Arc<Pool>) -> Result {
+        self.with_chosen_pools(|[_, current]| std::mem::replace(current, pool)).map(drop)
+    }
+}
+
+impl Pools {
+    fn all(&self) -> Vec<Arc<Pool>> {
+        self.all.lock().clone()
+    }
+
+    /// Called after a wait. Releases what is idle beyond each pool's threshold.
     #[inline]
-    pub fn release_pool_surplus(&self) {
-        if self.pools.has_surplus.load(Relaxed) && self.pools.has_surplus.swap(false, Relaxed) {
-            for pool in self.own_pools() {
+    pub fn release_surplus(&self) {
+        if self.has_surplus.load(Relaxed) && self.has_surplus.swap(false, Relaxed) {
+            for pool in self.all() {
                 let threshold = pool.settings(|settings| settings.release_threshold) as usize;
                 if !pool.trim_to(threshold) {
-                    self.pools.has_surplus.store(true, Relaxed);
+                    self.has_surplus.store(true, Relaxed);
                 }
             }
         }
     }
 
-    pub fn empty_pools(&self) {
-        self.own_pools().for_each(|pool| _ = pool.trim_to(0));
+    pub(super) fn trim_all(&self) {
+        self.all().iter().for_each(|pool| _ = pool.trim_to(0));
     }
 
-    /// For a closed session.
-    pub(super) fn destroy_pools(&self) {
-        let chosen = self.pools.chosen.lock().take();
+    pub(super) fn destroy_all(&self) {
+        let chosen = self.chosen.lock().take();
         drop(chosen);
-        self.own_pools().for_each(|pool| pool.destroy());
+        self.all().iter().for_each(|pool| pool.destroy());
     }
 }
 
@@ -158,19 +139,21 @@ impl Pool {
     /// A `max_bytes` of 0 sets no limit.
     pub fn create(session: &Arc<Session>, max_bytes: usize, sharing: Sharing) -> Result<Arc<Self>> {
         let (session, state) = (session.clone(), Mutex::new(Rank::Pool, State::default()));
-        let (used, reserved) = Default::default();
-        POOLS
-            .insert_with(|handle| Arc::new(Self { handle, session, max_bytes, sharing, used, reserved, state }))
-            .map(|(_, pool)| pool)
+        let usage = Usage::default();
+        let (_, pool) =
+            POOLS.insert_with(|handle| Arc::new(Self { handle, session, max_bytes, sharing, usage, state }))?;
+        pool.session.pools.all.lock().push(pool.clone());
+        Ok(pool)
     }
 
     pub fn get(handle: usize) -> Result<Arc<Self>> {
         POOLS.get(handle).ok_or(Error::InvalidValue)
     }
 
-    /// What it has lent stays valid until it is freed.
+    /// Memory that was allocated from it stays valid until that is freed.
     pub fn destroy(&self) {
         POOLS.remove(self.handle);
+        self.session.pools.all.lock().retain(|pool| pool.handle != self.handle);
         let mut state = self.state.lock();
         state.is_destroyed = true;
         let freed = std::mem::take(&mut state.freed);
@@ -187,21 +170,21 @@ impl Pool {
         self.session.pools.has_surplus.store(true, Relaxed);
     }
 
-    /// `size` is not 0.
-    pub fn allocate(self: &Arc<Self>, size: usize, stream: &Stream) -> Result<usize> {
+    /// A block for `size` bytes, which is not 0, that work on `queue` can use from now on. `has_waited_for` tells
+    /// whether that queue has waited for an event at or after a point.
+    pub fn take(&self, size: usize, queue: &Queue, has_waited_for: impl Fn(&Point) -> bool) -> Result<Arc<Block>> {
         let granule = if self.session.context.driver.checks_accesses() { 1 } else { GRANULE };
         let rounded = size.checked_next_multiple_of(granule).ok_or(Error::OutOfMemory)?;
-        let block = self.reuse(rounded, stream).map_or_else(|| self.grow(rounded), Ok)?;
-        self.used.add(size);
-        let range = (block.address, size);
-        Ok(Allocation::publish(&self.session, Kind::Pooled, range, 0, Backing::Pooled(self.clone(), block)).address)
+        let block = self.reuse(rounded, queue, has_waited_for).map_or_else(|| self.grow(rounded), Ok)?;
+        self.usage.used.add(size);
+        Ok(block)
     }
 
-    fn reuse(&self, size: usize, stream: &Stream) -> Option<Arc<Block>> {
+    fn reuse(&self, size: usize, queue: &Queue, has_waited_for: impl Fn(&Point) -> bool) -> Option<Arc<Block>> {
         let mut state = self.state.lock();
         let candidates = || state.freed.range((size, 0)..=(size.saturating_mul(2), usize::MAX)).take(MAX_CANDIDATES);
         let is_in_order = |point: &Point| {
-            point.is_on(&stream.queue) || point.is_known_passed() || (state.settings.reuse[0] && stream.follows(point))
+            point.is_on(queue) || point.is_known_passed() || (state.settings.reuse[0] && has_waited_for(point))
         };
         let found = candidates().find(|(_, (_, point))| point.as_ref().is_none_or(is_in_order));
         let idle = || candidates().find(|(_, (_, point))| point.as_ref().is_some_and(Point::has_passed));
@@ -210,21 +193,21 @@ impl Pool {
     }
 
     fn grow(&self, size: usize) -> Result<Arc<Block>> {
-        let fits = || self.max_bytes == 0 || self.reserved.now().saturating_add(size) <= self.max_bytes;
+        let fits = || self.max_bytes == 0 || self.usage.reserved.now().saturating_add(size) <= self.max_bytes;
         if !fits() {
             self.trim_to(0);
             ensure(fits(), Error::OutOfMemory)?;
         }
         let block = self.session.allocate_for_program(|| self.session.block(size))?;
-        self.reserved.add(size);
+        self.usage.reserved.add(size);
         Ok(Arc::new(block))
     }
 
     /// Takes back a block that is idle after `point`, and of which `size` bytes were in use.
-    pub(super) fn take_back(&self, block: Arc<Block>, size: usize, point: Option<Point>) {
-        self.used.subtract(size);
+    pub fn take_back(&self, block: Arc<Block>, size: usize, point: Option<Point>) {
+        self.usage.used.subtract(size);
         if self.session.context.driver.checks_accesses() {
-            self.reserved.subtract(block.size);
+            self.usage.reserved.subtract(block.size);
             return release_after(block, point);
         }
         let mut state = self.state.lock();
@@ -232,22 +215,22 @@ impl Pool {
             drop(state);
             return release_after(block, point);
         }
-        if self.reserved.now() as u64 > state.settings.release_threshold {
+        if self.usage.reserved.now() as u64 > state.settings.release_threshold {
             self.session.pools.has_surplus.store(true, Relaxed);
         }
         state.freed.insert((block.size, block.address), (block, point));
     }
 
-    /// Releases idle blocks until no more than `bytes` are reserved. Gives `false` if busy ones stood in the way.
+    /// Releases idle blocks until no more than `bytes` are reserved. Returns `false` if busy ones prevented that.
     pub fn trim_to(&self, bytes: usize) -> bool {
         let mut state = self.state.lock();
         let is_surplus = |&(size, _): &(usize, usize), (_, point): &mut (_, Option<Point>)| {
-            let is_surplus = self.reserved.now() > bytes && point.as_ref().is_none_or(Point::has_passed);
-            self.reserved.subtract(if is_surplus { size } else { 0 });
+            let is_surplus = self.usage.reserved.now() > bytes && point.as_ref().is_none_or(Point::has_passed);
+            self.usage.reserved.subtract(if is_surplus { size } else { 0 });
             is_surplus
         };
         let released: Vec<_> = state.freed.extract_if(.., is_surplus).collect();
-        let is_done = self.reserved.now() <= bytes || state.freed.is_empty();
+        let is_done = self.usage.reserved.now() <= bytes || state.freed.is_empty();
         drop((state, released));
         is_done
     }
@@ -261,21 +244,4 @@ fn release_after(block: Arc<Block>, point: Option<Point>) {
             drop(block);
         });
     }
-}
-
-/// Frees pooled or plain device memory once the stream has got this far.
-pub fn free_in_order(allocation: &Arc<Allocation>, stream: &Stream) -> Result {
-    valid(matches!(allocation.kind, Kind::Pooled | Kind::Device | Kind::ImportedFromPool))?;
-    if stream.session.context.driver.checks_accesses() {
-        // Later work is to find the memory gone.
-        let kept = allocation.clone();
-        return stream
-            .submit(|queue| queue.call_on_host(move |_| drop(kept)))
-            .and_then(|()| valid(allocation.withdraw()));
-    }
-    let point = stream.submit(|queue| match allocation.kind {
-        Kind::Pooled => queue.mark_reusing(),
-        _ => queue.defer_to_point(allocation.clone()),
-    })?;
-    valid(allocation.withdraw_after(Some(point)))
 }

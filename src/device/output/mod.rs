@@ -1,5 +1,8 @@
 //! The ring through which kernels print and report faults. `hipze_code_object::convention` has its protocol.
 
+mod printf;
+mod thread;
+
 use std::mem::offset_of;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -7,9 +10,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use hipze_code_object::convention::{Fault, ItemKind, RecordCounters, RecordKind, RecordStatus};
 use rustc_hash::FxHashMap;
 
-use super::printf::{self, Item};
-use super::record_thread::{Awake, RecordThread};
-use crate::device::Session;
+use self::printf::Item;
+use self::thread::{Awake, OutputThread};
+use super::Session;
 use crate::error::{Error, Result, tell};
 use crate::queue::LockedQueue;
 use crate::sync::Mutex;
@@ -20,12 +23,12 @@ const RING_OFFSET: usize = 64;
 /// A record must fit whole, while on AMD the limit does not bound one `printf`. So a small limit is not taken up.
 const MIN_RING_BYTES: usize = 4 << 20;
 
-pub struct Records {
-    /// Locked by the one thread that reads it. It is `None` once the records are dropped.
+pub struct KernelOutput {
+    /// Locked by the one thread that reads it. It is `None` once this value is dropped.
     ring: Arc<Mutex<Option<Ring>>>,
     table_fields: [u64; 4],
     _counters: Memory,
-    thread: RecordThread,
+    thread: OutputThread,
 }
 
 struct Ring {
@@ -66,9 +69,9 @@ impl KernelFault {
     }
 }
 
-impl Records {
+impl KernelOutput {
     /// The counters are zeroed by a command on `queue`.
-    pub(super) fn new(session: &Session, queue: &mut LockedQueue, bytes: usize) -> Result<Self> {
+    pub fn new(session: &Session, queue: &mut LockedQueue, bytes: usize) -> Result<Self> {
         let bytes = bytes.max(MIN_RING_BYTES).checked_next_power_of_two().ok_or(Error::OutOfMemory)?;
         let memory = session.host_memory(RING_OFFSET + bytes)?;
         // SAFETY: the memory is new, and ours.
@@ -82,13 +85,13 @@ impl Records {
         ring.word(offset_of!(RecordStatus, readers)).store(1, Ordering::Relaxed);
         let ring = Arc::new(Mutex::leaf(Some(ring)));
         let shared = ring.clone();
-        let thread = RecordThread::start(&session.queues, move || shared.lock().as_mut().is_some_and(Ring::print))?;
+        let thread = OutputThread::start(&session.queues, move || shared.lock().as_mut().is_some_and(Ring::print))?;
         queue.list().fill(counters.address, &[0], counters.size)?;
         Ok(Self { ring, table_fields, _counters: counters, thread })
     }
 
     /// The table's fields from `record_status` to `record_counters`.
-    pub(super) fn table_fields(&self) -> [u64; 4] {
+    pub fn table_fields(&self) -> [u64; 4] {
         self.table_fields
     }
 
@@ -122,7 +125,7 @@ impl Records {
     }
 }
 
-impl Drop for Records {
+impl Drop for KernelOutput {
     /// The memory is freed here, since the thread may outlive the driver.
     fn drop(&mut self) {
         let ring = self.ring.lock().take();

@@ -4,8 +4,9 @@ use std::ffi::c_char;
 
 use hipze_code_object::convention::WARP_SIZE;
 
-use super::Device;
 use crate::abi::*;
+use crate::device::Device;
+use crate::device::limits::*;
 use crate::error::{Error, Result};
 use crate::module::registry::architecture;
 
@@ -14,17 +15,8 @@ pub fn capability() -> (i32, i32) {
     (architecture() / 100, architecture() / 10 % 10)
 }
 
-/// Of the rows of pitched memory.
-pub const PITCH_ALIGNMENT: usize = 256;
-pub const MAX_BLOCKS_PER_PROCESSOR: u32 = 32;
 /// Level Zero does not tell of registers. Programs divide by this, so it is what a full block could use on AMD.
 const REGISTERS: i32 = 65536;
-
-/// The sides of the largest arrays. Textures are sampled in software, so these are the most that any GPU allows.
-pub const MAX_PLANE: [i32; 2] = [1 << 17, 1 << 16];
-pub const MAX_VOLUME: [i32; 3] = [1 << 14; 3];
-/// Cube maps count their faces as layers.
-pub const MAX_LAYERED: [i32; 3] = [1 << 15, 1 << 15, 1 << 13];
 
 fn c_text(text: &str) -> [c_char; 256] {
     let mut bytes = text.bytes().take(255);

@@ -1,4 +1,4 @@
-//! The thread that prints a device's records while the program is not waiting for it.
+//! The thread that prints what kernels write while the program is not waiting for it.
 //!
 //! A kernel cannot wake the host, so the thread polls: often while there is output, and ever more rarely without. It
 //! sleeps for good once every queue is known to be idle, until the next launch.
@@ -14,7 +14,7 @@ use crate::queue::DeviceQueues;
 const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
 const LONGEST_PAUSE: Duration = Duration::from_millis(64);
 
-pub struct RecordThread {
+pub struct OutputThread {
     thread: Thread,
     flags: Arc<Flags>,
 }
@@ -36,7 +36,7 @@ impl Drop for Awake {
     }
 }
 
-impl RecordThread {
+impl OutputThread {
     /// `print` tells whether it found any output.
     pub fn start(queues: &Arc<DeviceQueues>, print: impl Fn() -> bool + Send + 'static) -> Result<Self> {
         let flags = Arc::new(Flags::default());
@@ -64,7 +64,7 @@ impl RecordThread {
     }
 }
 
-impl Drop for RecordThread {
+impl Drop for OutputThread {
     fn drop(&mut self) {
         self.flags.must_end.store(true, Ordering::Release);
         self.thread.unpark();

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::copy::{Place, append_rows, await_turn};
-use super::{Blocking, Relay, Side, staging};
+use super::copy::{append_rows, await_turn};
+use super::{Blocking, Relay};
 use crate::abi::hipDeviceMallocFinegrained;
-use crate::device::Session;
+use crate::device::{Session, staging};
 use crate::error::{Error, Result, valid};
-use crate::graph::{Work, capture};
+use crate::memory::{Place, Side};
 use crate::queue::LockedQueue;
 use crate::stream::Stream;
 
@@ -49,23 +49,19 @@ impl Fill {
         }
     }
 
-    pub fn run(&self, stream: &Stream, blocking: Blocking) -> Result {
+    pub(super) fn submit(&self, stream: &Stream, blocking: Blocking) -> Result {
         if self.is_empty() {
             return Ok(());
         }
         let session = &stream.session;
-        let place = self.locate_anywhere(session);
-        if blocking == Blocking::Asynchronous && capture::is_on(stream) {
-            return capture::add(stream, place.map(|_| Work::Fill(*self)));
-        }
-        let (place, owner) = place?;
+        let (place, owner) = self.locate_anywhere(session)?;
         if let Some(device) = place.other_device(self.to, session).filter(|_| blocking == Blocking::Synchronous) {
             await_turn(stream)?;
-            let there = device.legacy_stream()?;
-            return self.run(&there, blocking).and_then(|()| there.finish());
+            let there = Stream::legacy(device)?;
+            return self.submit(&there, blocking).and_then(|()| there.finish());
         }
         if let Some(owner) = owner {
-            return Relay::fill(*self, stream, &owner, place)?.run(stream);
+            return Relay::fill(*self, stream, &owner, place)?.submit(stream);
         }
         // As on AMD, a synchronous fill returns early only from the start of a coarse-grained device allocation.
         let is_at_start = matches!(&place, Place::Reachable(found)

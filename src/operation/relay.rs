@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Block, Copy, Fill, Place, Side, staging};
-use crate::device::Session;
+use super::{Copy, Fill};
+use crate::device::{Block, Session, staging};
 use crate::error::Result;
+use crate::memory::{Place, Side};
 use crate::queue::Point;
 use crate::stream::{Branch, Stream};
 
@@ -81,7 +82,7 @@ impl Relay {
         Ok(Self { legs: vec![(branch(stream, owner)?, Leg::Fill(fill, place))], buffer: None })
     }
 
-    pub fn run(&self, stream: &Stream) -> Result {
+    pub(super) fn submit(&self, stream: &Stream) -> Result {
         stream.submit(|queue| self.append(queue.mark(false)?).and_then(|end| queue.wait(&end)))
     }
 

@@ -1,0 +1,106 @@
+//! The memory of a graph's allocation nodes.
+//!
+//! It is allocated when the node is created, and stays while a graph has the node or the program has not freed it. A
+//! launch only changes whether it counts as allocated.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+
+use super::{Allocation, Kind};
+use crate::abi::{hipMemAccessDesc, hipMemAllocNodeParams};
+use crate::device::{Resource, Session, Stage};
+use crate::error::{Error, Result};
+use crate::sync::{Mutex, Rank};
+
+static BY_ADDRESS: Mutex<BTreeMap<usize, Weak<GraphMemory>>> = Mutex::leaf(BTreeMap::new());
+
+pub struct GraphMemory {
+    pub allocation: Arc<Allocation>,
+    pub parameters: hipMemAllocNodeParams,
+    /// What `parameters` points to.
+    _access: Vec<hipMemAccessDesc>,
+    /// Alive while an executable allocates it.
+    user: Mutex<Weak<()>>,
+    /// While it is, the session keeps it alive.
+    is_allocated: Mutex<bool>,
+}
+
+impl GraphMemory {
+    pub fn new(
+        session: &Arc<Session>,
+        parameters: hipMemAllocNodeParams,
+        access: Vec<hipMemAccessDesc>,
+    ) -> Result<Arc<Self>> {
+        let allocation =
+            super::allocate(session, Kind::Graph, parameters.bytesize, 0).map_err(|error| match error {
+                Error::OutOfMemory => {
+                    error.because("an allocation node does not fit: each holds its memory while a graph has it")
+                }
+                _ => error,
+            })?;
+        session.graph_memory.reserved.add(allocation.size);
+        let dptr = allocation.address;
+        let accessDescs = if access.is_empty() { 0 } else { access.as_ptr() as usize };
+        let parameters = hipMemAllocNodeParams { dptr, accessDescs, ..parameters };
+        let memory = Arc::new(Self {
+            allocation,
+            parameters,
+            _access: access,
+            user: Mutex::leaf(Weak::new()),
+            is_allocated: Mutex::new(Rank::GraphMemory, false),
+        });
+        BY_ADDRESS.lock().insert(dptr, Arc::downgrade(&memory));
+        Ok(memory)
+    }
+
+    pub fn at(address: usize) -> Result<Arc<Self>> {
+        BY_ADDRESS.lock().get(&address).and_then(Weak::upgrade).ok_or(Error::InvalidValue)
+    }
+
+    /// Two executables would write over each other, so only one at a time may have the node.
+    pub fn claim(&self, executable: &Arc<()>) -> Result {
+        let mut user = self.user.lock();
+        if user.strong_count() != 0 {
+            return Err(Error::NotSupported.because("a graph that allocates can have only one executable at a time"));
+        }
+        *user = Arc::downgrade(executable);
+        Ok(())
+    }
+
+    pub fn is_allocated(&self) -> bool {
+        *self.is_allocated.lock()
+    }
+
+    pub fn mark_allocated(self: &Arc<Self>) {
+        let (session, mut is_allocated) = (&self.allocation.session, self.is_allocated.lock());
+        if !std::mem::replace(&mut *is_allocated, true) {
+            session.resources.add(Stage::Object, self.clone());
+            session.graph_memory.used.add(self.allocation.size);
+        }
+    }
+
+    /// Returns `false` if it did not count as allocated.
+    pub fn mark_freed(&self) -> bool {
+        let (session, mut is_allocated) = (&self.allocation.session, self.is_allocated.lock());
+        let was_allocated = std::mem::take(&mut *is_allocated);
+        if was_allocated {
+            session.resources.remove(self);
+            session.graph_memory.used.subtract(self.allocation.size);
+        }
+        was_allocated
+    }
+}
+
+impl Resource for GraphMemory {
+    fn release(&self) {
+        self.mark_freed();
+    }
+}
+
+impl Drop for GraphMemory {
+    fn drop(&mut self) {
+        BY_ADDRESS.lock().remove(&self.allocation.address);
+        self.allocation.session.graph_memory.reserved.subtract(self.allocation.size);
+        self.allocation.withdraw();
+    }
+}
