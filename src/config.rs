@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
-use crate::error::tell;
+use crate::error::warn_user;
 
 pub struct Config {
     /// `HIPZE_DEVICE`.
@@ -42,5 +42,5 @@ fn variable(name: &str) -> Option<String> {
 
 fn number(name: &str) -> Option<usize> {
     let text = variable(name)?;
-    text.trim().parse().inspect_err(|_| tell(format_args!("{name}={text} is ignored: it is not a number"))).ok()
+    text.trim().parse().inspect_err(|_| warn_user(format_args!("{name}={text} is ignored: it is not a number"))).ok()
 }

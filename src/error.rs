@@ -115,10 +115,10 @@ errors! {
 }
 
 impl Error {
-    /// Tells the cause on stderr, for errors that a person must act on and that the code alone does not explain.
+    /// Prints the cause on stderr, for errors that a person must act on and that the code alone does not explain.
     #[cold]
     pub fn because(self, cause: impl Display) -> Self {
-        tell(cause);
+        warn_user(cause);
         self
     }
 }
@@ -143,7 +143,7 @@ impl From<hipze_compiler_client::Error> for Error {
 
 /// Writes one line on stderr, in one piece.
 #[cold]
-pub fn tell(message: impl Display) {
+pub fn warn_user(message: impl Display) {
     let _ = std::io::stderr().write_all(format!("hipze: {message}\n").as_bytes());
 }
 

@@ -19,7 +19,7 @@ pub struct Event {
     pub handle: usize,
     pub session: Arc<Session>,
     pub flags: EventFlags,
-    /// For an event that other processes can open. Its records are there, unless a capture made the last.
+    /// `Some` if other processes can open the event. It then holds the records, except for one made in a capture.
     pub shared: Option<Arc<SharedEvent>>,
     record: Mutex<Record>,
 }
@@ -27,11 +27,11 @@ pub struct Event {
 #[derive(Clone)]
 pub enum Record {
     Never,
-    /// With the time of the call, which tells how often the device's clock has wrapped.
+    /// A timed record has the host's time of the call, from which follows how often the device's clock has wrapped.
     At(Point, Option<Instant>),
     /// An event that the program made with Level Zero.
     Native(Marker),
-    /// The ID of a capture, and the nodes that the recording stream had got to.
+    /// The ID of a capture, and the recording stream's latest nodes.
     Captured(u64, Arc<[usize]>),
     Shared(Ticket),
 }
@@ -81,7 +81,7 @@ impl Event {
     }
 
     pub fn destroy(handle: usize) -> Result {
-        let error = if EVENTS.is_of_its_kind(handle) { Error::ContextIsDestroyed } else { Error::InvalidHandle };
+        let error = if EVENTS.has_kind_of(handle) { Error::ContextIsDestroyed } else { Error::InvalidHandle };
         EVENTS.remove(handle).map(|event| event.session.resources.remove(&*event)).ok_or(error)
     }
 
@@ -160,13 +160,15 @@ impl Event {
         let between_calls = (last_call - first_call).as_secs_f64() - (first_call - last_call).as_secs_f64();
         let hardware = self.session.device.hardware;
         let rate = hardware.timestamp_hz as f64;
-        let elapsed = unwrap(ticks(&last)?.wrapping_sub(ticks(&first)?), hardware.timestamp_bits, between_calls * rate);
+        let elapsed =
+            unwrap_ticks(ticks(&last)?.wrapping_sub(ticks(&first)?), hardware.timestamp_bits, between_calls * rate);
         Ok((elapsed / rate * 1e3) as f32)
     }
 }
 
-/// Of the values that equal `ticks` in their low `bits`, the one nearest to `estimate`.
-fn unwrap(ticks: u64, bits: u32, estimate: f64) -> f64 {
+/// Undoes the wrapping of a clock of so many `bits`: returns the value nearest to `estimate` that has the same low bits
+/// as `ticks`. With 8 bits, 40 ticks and an estimate of 800, that is 808.
+fn unwrap_ticks(ticks: u64, bits: u32, estimate: f64) -> f64 {
     let nearest_zero = ((ticks << (64 - bits)) as i64 >> (64 - bits)) as f64;
     let period = f64::from(bits).exp2();
     nearest_zero + ((estimate - nearest_zero) / period).round() * period
@@ -174,14 +176,14 @@ fn unwrap(ticks: u64, bits: u32, estimate: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::unwrap;
+    use super::unwrap_ticks;
 
     #[test]
     fn elapsed_ticks_survive_a_wrapping_clock() {
         let period = 1u64 << 36;
-        assert_eq!(unwrap(5u64.wrapping_sub(period - 10), 36, 0.0), 15.0);
-        assert_eq!(unwrap(3u64.wrapping_sub(10), 36, 100.0), -7.0);
-        assert_eq!(unwrap(40, 36, 3.1 * period as f64), (3 * period + 40) as f64);
-        assert_eq!(unwrap(3u64.wrapping_sub(10), 64, 1e9), -7.0);
+        assert_eq!(unwrap_ticks(5u64.wrapping_sub(period - 10), 36, 0.0), 15.0);
+        assert_eq!(unwrap_ticks(3u64.wrapping_sub(10), 36, 100.0), -7.0);
+        assert_eq!(unwrap_ticks(40, 36, 3.1 * period as f64), (3 * period + 40) as f64);
+        assert_eq!(unwrap_ticks(3u64.wrapping_sub(10), 64, 1e9), -7.0);
     }
 }

@@ -1,4 +1,8 @@
 //! The handles that C code holds. They are looked up, never dereferenced, so a stale one gives an error.
+//!
+//! A handle packs its table's kind, a slot's index and that slot's generation. The first event is
+//! 0x0200_0000_0000_0000. Once it is destroyed, the next event takes its slot as 0x0200_0000_1000_0000, so the old
+//! handle finds nothing.
 
 use std::sync::{Arc, OnceLock};
 
@@ -42,19 +46,19 @@ struct Slot<T>(Mutex<Option<(usize, Arc<T>)>>);
 pub struct Table<T> {
     kind: Kind,
     chunks: [OnceLock<Box<[Slot<T>]>>; CHUNKS],
-    vacancies: Mutex<Vacancies>,
+    free_slots: Mutex<FreeSlots>,
 }
 
-struct Vacancies {
-    /// The next handles of the slots that were given up.
+struct FreeSlots {
+    /// For each freed slot, the handle that its next object will get.
     recycled: Vec<usize>,
     slots_used: usize,
 }
 
 impl<T> Table<T> {
     pub const fn new(kind: Kind) -> Self {
-        let vacancies = Mutex::leaf(Vacancies { recycled: Vec::new(), slots_used: 0 });
-        Self { kind, chunks: [const { OnceLock::new() }; CHUNKS], vacancies }
+        let free_slots = Mutex::leaf(FreeSlots { recycled: Vec::new(), slots_used: 0 });
+        Self { kind, chunks: [const { OnceLock::new() }; CHUNKS], free_slots }
     }
 
     pub fn insert(&self, value: Arc<T>) -> Result<usize> {
@@ -63,11 +67,11 @@ impl<T> Table<T> {
 
     /// Adds an object that needs to know its handle.
     pub fn insert_with(&self, make: impl FnOnce(usize) -> Arc<T>) -> Result<(usize, Arc<T>)> {
-        let handle = self.vacancy()?;
+        let handle = self.take_free_slot()?;
         let value = make(handle);
-        let (chunk, place) = position(handle);
+        let (chunk, offset) = position(handle);
         let new_chunk = || (0..FIRST_CHUNK << chunk).map(|_| Slot(Mutex::leaf(None))).collect();
-        *self.chunks[chunk].get_or_init(new_chunk)[place].0.lock() = Some((handle, value.clone()));
+        *self.chunks[chunk].get_or_init(new_chunk)[offset].0.lock() = Some((handle, value.clone()));
         Ok((handle, value))
     }
 
@@ -79,15 +83,15 @@ impl<T> Table<T> {
         }
     }
 
-    /// True of stale handles too.
-    pub fn is_of_its_kind(&self, handle: usize) -> bool {
+    /// Whether the handle is of this table's kind, even if it is stale.
+    pub fn has_kind_of(&self, handle: usize) -> bool {
         handle >> KIND_SHIFT == self.kind as usize
     }
 
     pub fn remove(&self, handle: usize) -> Option<Arc<T>> {
         let (_, value) = self.slot(handle)?.0.lock().take_if(|(current, _)| *current == handle)?;
         let generation = (handle + (1 << GENERATION_SHIFT)) & GENERATION_MASK;
-        self.vacancies.lock().recycled.push(handle & !GENERATION_MASK | generation);
+        self.free_slots.lock().recycled.push(handle & !GENERATION_MASK | generation);
         Some(value)
     }
 
@@ -105,20 +109,20 @@ impl<T> Table<T> {
 
     #[inline]
     fn slot(&self, handle: usize) -> Option<&Slot<T>> {
-        let (chunk, place) = position(handle);
-        self.chunks[chunk].get()?.get(place)
+        let (chunk, offset) = position(handle);
+        self.chunks[chunk].get()?.get(offset)
     }
 
-    fn vacancy(&self) -> Result<usize> {
-        let mut vacancies = self.vacancies.lock();
-        if let Some(handle) = vacancies.recycled.pop() {
+    fn take_free_slot(&self) -> Result<usize> {
+        let mut free_slots = self.free_slots.lock();
+        if let Some(handle) = free_slots.recycled.pop() {
             return Ok(handle);
         }
-        if vacancies.slots_used == MAX_SLOTS {
+        if free_slots.slots_used == MAX_SLOTS {
             return Err(Error::OutOfMemory);
         }
-        vacancies.slots_used += 1;
-        Ok((self.kind as usize) << KIND_SHIFT | (vacancies.slots_used - 1) << INDEX_SHIFT)
+        free_slots.slots_used += 1;
+        Ok((self.kind as usize) << KIND_SHIFT | (free_slots.slots_used - 1) << INDEX_SHIFT)
     }
 }
 
@@ -134,7 +138,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_stale_handle_misses_the_slots_next_tenant() {
+    fn a_stale_handle_does_not_find_the_slots_next_object() {
         let table = Table::new(Kind::Event);
         let first = table.insert(Arc::new(1)).unwrap();
         table.remove(first).unwrap();

@@ -13,16 +13,16 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::config::CONFIG;
-use crate::error::tell;
+use crate::error::warn_user;
 
 type Job = Box<dyn FnOnce() + Send>;
 
 struct State {
     jobs: VecDeque<Job>,
-    /// Threads that will look at `jobs` before they do anything else.
+    /// The threads that are not running a job.
     free: usize,
     running: usize,
-    /// One free thread is looking at [`SUBMITTED`], and needs no waking.
+    /// One free thread is spinning on [`SUBMITTED`], and needs no waking.
     has_spinner: bool,
 }
 
@@ -57,7 +57,7 @@ pub fn spawn(job: impl FnOnce() + Send + 'static) {
     }
     match std::thread::Builder::new().name("hipze-host".into()).stack_size(STACK_BYTES).spawn(work) {
         Ok(_) => state.free += 1,
-        Err(error) => tell(format_args!("host work is delayed, because no thread could be started: {error}")),
+        Err(error) => warn_user(format_args!("host work is delayed, because no thread could be started: {error}")),
     }
 }
 

@@ -55,7 +55,8 @@ pub enum Rank {
     HostCalls,
     /// `ze::track::STATE`
     Trace,
-    /// Any lock under which no other is taken. Such a lock cannot be part of a deadlock, so it needs no rank of its own.
+    /// Any lock under which no other is taken. Such a lock cannot be part of a deadlock, so it needs no rank of its
+    /// own.
     Leaf,
 }
 

@@ -98,7 +98,7 @@ impl Resource {
     }
 }
 
-/// Narrows the levels to a view's, and gives the format that it reads them in.
+/// Narrows the levels to a view's, and returns the format that it reads them in.
 fn apply_view(
     view: &hipResourceViewDesc,
     format: hipChannelFormatDesc,
@@ -197,7 +197,7 @@ impl Texture {
         let address = descriptor.address;
         Copy::linear(address, bytes.as_ptr() as usize, bytes.len())
             .run_on_host(session)
-            .inspect_err(|_| _ = descriptor.withdraw())?;
+            .inspect_err(|_| _ = descriptor.remove())?;
         let texture = Arc::new(Self { resource, sampling, view: view.unwrap_or_default(), reference, descriptor });
         TEXTURES.lock().insert(address, texture.clone());
         session.resources.add(Stage::Object, texture);
@@ -218,9 +218,9 @@ impl Texture {
     /// Waits for the kernels that may be using it.
     pub fn destroy(object: usize) -> Result {
         let texture = Self::get(object)?;
-        texture.descriptor.quiesce()?;
+        texture.descriptor.wait_for_users()?;
         TEXTURES.lock().remove(&object);
         texture.descriptor.session.resources.remove(&*texture);
-        valid(texture.descriptor.withdraw())
+        valid(texture.descriptor.remove())
     }
 }

@@ -10,7 +10,7 @@ pub use hipze_trace::now;
 use hipze_trace::{FOLDER_VARIABLE, Record};
 use memmap2::{MmapMut, MmapOptions};
 
-use crate::error::{Error, tell};
+use crate::error::{Error, warn_user};
 use crate::sync::Mutex;
 
 const WINDOW_BYTES: usize = 1 << 20;
@@ -34,7 +34,7 @@ pub fn start() {
     let path = Path::new(&folder).join(format!("{:020}-{}", now(), std::process::id()));
     match File::create_new(&path) {
         Ok(file) => *SINK.lock() = Some(Sink { file, window: None, written: 0 }),
-        Err(error) => return tell(format_args!("this process is not traced: {}: {error}", path.display())),
+        Err(error) => return warn_user(format_args!("this process is not traced: {}: {error}", path.display())),
     }
     // SAFETY: the handler only stores a flag, and the library is never unmapped.
     unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
@@ -55,7 +55,7 @@ pub fn write(record: &Record) {
     let (bytes, mut sink) = (record.encode(), SINK.lock());
     if let Some(Err(error)) = sink.as_mut().map(|sink| sink.append(&bytes)) {
         *sink = None;
-        tell(format_args!("the trace ends here: {error}"));
+        warn_user(format_args!("the trace ends here: {error}"));
     }
 }
 

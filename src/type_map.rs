@@ -15,7 +15,8 @@ impl TypeMap {
     #[inline]
     pub fn get<T: Any + Send + Default>(&mut self) -> &mut T {
         let index = self.0.iter().position(|(id, _)| *id == TypeId::of::<T>()).unwrap_or_else(|| self.add::<T>());
-        // SAFETY: each value is stored with its own type's ID. A checked cast would add an indirect call to each launch.
+        // SAFETY: each value is stored with its own type's ID. A checked cast would add an indirect call to each
+        // launch.
         unsafe { &mut *(&raw mut *self.0[index].1).cast::<T>() }
     }
 

@@ -176,7 +176,7 @@ macro_rules! batches {
             ) -> Result {
                 let ranges = managed_ranges(starts, sizes, count, flags)?;
                 let ordinals: Result<Vec<_>> = locations.slice(location_count)?.iter().map(|&it| ordinal_of(it)).collect();
-                let ordinals = super::copy_batches::spread(&ordinals?, firsts.slice(location_count)?, count)?;
+                let ordinals = super::copy_batches::expand_attributes(&ordinals?, firsts.slice(location_count)?, count)?;
                 let prefetch = |((address, size), ordinal)| hipMemPrefetchAsync(address, size, ordinal, stream);
                 ranges.into_iter().zip(ordinals).try_for_each(prefetch)
             }

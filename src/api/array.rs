@@ -86,9 +86,9 @@ fn hipArrayDestroy(array: usize) -> Result {
 fn hipArrayGetInfo(format: Out<hipChannelFormatDesc>, extent: Out<hipExtent>, flags: Out<u32>, array: usize) -> Result {
     let array = Array::get(array)?;
     valid(!(format.is_null() && extent.is_null() && flags.is_null()))?;
-    format.offer(array.format);
-    extent.offer(array.extent);
-    flags.offer(array.flags.bits());
+    format.set_optional(array.format);
+    extent.set_optional(array.extent);
+    flags.set_optional(array.flags.bits());
     Ok(())
 }
 
@@ -124,13 +124,13 @@ fn hipArrayGetDescriptor(description: Out<HIP_ARRAY_DESCRIPTOR>, array: usize) -
 }
 
 /// An array, and a byte and a row in it.
-type Spot = (usize, usize, usize);
+type ArrayPosition = (usize, usize, usize);
 
-fn side((array, x, y): Spot, width: usize, height: usize) -> Result<Side> {
+fn side((array, x, y): ArrayPosition, width: usize, height: usize) -> Result<Side> {
     Array::get(array)?.side([x, y, 0], [width, height, 1])
 }
 
-fn to_array(to: Spot, from: usize, pitch: usize, width: usize, height: usize) -> Result<Copy> {
+fn to_array(to: ArrayPosition, from: usize, pitch: usize, width: usize, height: usize) -> Result<Copy> {
     Ok(Copy { from: rows(from, pitch, width)?, to: side(to, width, height)?, extent: [width, height, 1] })
 }
 
@@ -214,7 +214,7 @@ fn hipMemcpy2DArrayToArray(
 
 /// Copies `size` bytes between linear memory and an array, going on in the next row at the end of each.
 fn run_wrapping(
-    spot: Spot,
+    position: ArrayPosition,
     linear: usize,
     size: usize,
     is_to_array: bool,
@@ -222,7 +222,7 @@ fn run_wrapping(
     stream: usize,
     blocking: Blocking,
 ) -> Result {
-    let (array, x, y) = spot;
+    let (array, x, y) = position;
     let [width, ..] = Array::get(array).remap(Error::InvalidHandle, Error::InvalidValue)?.bounds();
     valid(x < width && linear != 0)?;
     let head = size.min(width - x);

@@ -7,13 +7,13 @@ use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
 
-use super::watch::Watch;
-use crate::error::{Error, Result, code, tell, valid};
+use super::logging::LoggedCall;
+use crate::error::{Error, Result, code, valid, warn_user};
 use crate::sync::Mutex;
 use crate::{lifecycle, thread};
 
 /// Teardown at exit has done what these ask for, so the late destructors that call them succeed.
-const MOOT_AFTER_EXIT: &[&str] = &[
+const NO_OPS_AFTER_EXIT: &[&str] = &[
     "hipArrayDestroy",
     "hipCtxDestroy",
     "hipDestroySurfaceObject",
@@ -47,35 +47,35 @@ const MOOT_AFTER_EXIT: &[&str] = &[
 const SAFE_AFTER_EXIT: &[&str] = &["hipGetDevice", "hipGetDeviceCount", "hipSetDevice"];
 
 #[inline]
-pub fn call(name: &'static str, watch: Option<Box<Watch>>, body: impl FnOnce() -> Result) -> i32 {
-    // The panic hook has told the cause.
+pub fn call(name: &'static str, logged: Option<Box<LoggedCall>>, body: impl FnOnce() -> Result) -> i32 {
+    // The panic hook has printed the cause.
     let result = match lifecycle::check() {
-        Err(Error::Deinitialized) if MOOT_AFTER_EXIT.contains(&name.trim_end_matches("_spt")) => Ok(()),
+        Err(Error::Deinitialized) if NO_OPS_AFTER_EXIT.contains(&name.trim_end_matches("_spt")) => Ok(()),
         Err(Error::Deinitialized) if !SAFE_AFTER_EXIT.contains(&name) => Err(refuse_after_exit(name)),
         Err(error) if error != Error::Deinitialized => Err(error),
         _ => catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::Unknown)),
     };
-    if result.is_err() || watch.is_some() {
-        return report(watch, result);
+    if result.is_err() || logged.is_some() {
+        return report(logged, result);
     }
     thread::with(|thread| thread.last_result.set(0));
     0
 }
 
 #[inline]
-pub fn call_per_thread(name: &'static str, watch: Option<Box<Watch>>, body: impl FnOnce() -> Result) -> i32 {
+pub fn call_per_thread(name: &'static str, logged: Option<Box<LoggedCall>>, body: impl FnOnce() -> Result) -> i32 {
     let outer = thread::with(|thread| thread.null_is_per_thread.replace(true));
-    let code = call(name, watch, body);
+    let code = call(name, logged, body);
     thread::with(|thread| thread.null_is_per_thread.set(outer));
     code
 }
 
-/// AMD's runtime still works in such a destructor, so the program may not look at the error.
+/// AMD's runtime still works in such a destructor, so the program may ignore the error. This warns once.
 #[cold]
 fn refuse_after_exit(name: &str) -> Error {
-    static TOLD: Once = Once::new();
-    TOLD.call_once(|| {
-        tell(format_args!(
+    static WARNED: Once = Once::new();
+    WARNED.call_once(|| {
+        warn_user(format_args!(
             "{name} was called at exit, after the devices were closed; an object that needs them in its destructor \
              must be constructed after the first HIP call"
         ));
@@ -84,7 +84,7 @@ fn refuse_after_exit(name: &str) -> Error {
 }
 
 #[cold]
-fn report(watch: Option<Box<Watch>>, result: Result) -> i32 {
+fn report(logged: Option<Box<LoggedCall>>, result: Result) -> i32 {
     let code = code(result);
     thread::with(|thread| match result {
         // "Not ready" is an answer, not a failure.
@@ -94,8 +94,8 @@ fn report(watch: Option<Box<Watch>>, result: Result) -> i32 {
             thread.last_failure.set(code);
         }
     });
-    if let Some(watch) = watch {
-        watch.end(result);
+    if let Some(logged) = logged {
+        logged.end(result);
     }
     code
 }
@@ -103,15 +103,15 @@ fn report(watch: Option<Box<Watch>>, result: Result) -> i32 {
 /// Stands for each function of HIP that the runtime does not offer.
 ///
 /// # Safety
-/// `name` is a terminated string that lives for good.
+/// `name` is a terminated string that lives as long as the process.
 #[unsafe(export_name = "hipze_refuse")]
 pub unsafe extern "C" fn refuse(name: *const c_char) -> usize {
-    static TOLD: Mutex<BTreeSet<&str>> = Mutex::leaf(BTreeSet::new());
+    static WARNED: Mutex<BTreeSet<&str>> = Mutex::leaf(BTreeSet::new());
     // SAFETY: the caller's contract.
     let name = unsafe { CStr::from_ptr(name) }.to_str().unwrap_or_default();
-    let code = call(name, watch!(name,), || {
-        if TOLD.lock().insert(name) {
-            tell(format_args!("{name} is not supported"));
+    let code = call(name, log_call!(name,), || {
+        if WARNED.lock().insert(name) {
+            warn_user(format_args!("{name} is not supported"));
         }
         Err(Error::NotSupported)
     });
@@ -123,7 +123,7 @@ pub unsafe extern "C" fn refuse(name: *const c_char) -> usize {
     }
 }
 
-/// Where a result goes.
+/// An output parameter.
 #[repr(transparent)]
 pub struct Out<T>(*mut T);
 
@@ -168,7 +168,7 @@ impl<T: Copy> Out<T> {
         self.0.is_null()
     }
 
-    /// For calls that must not make something and then have nowhere to put it.
+    /// Fails if it is null. Call this before creating an object, so that the object cannot leak.
     pub fn require(self) -> Result {
         valid(!self.is_null())
     }
@@ -178,8 +178,8 @@ impl<T: Copy> Out<T> {
         self.set_all(&[value])
     }
 
-    /// For results that the caller may do without.
-    pub fn offer(self, value: T) {
+    /// For a result that the caller may skip by passing null.
+    pub fn set_optional(self, value: T) {
         let _ = self.set(value);
     }
 
@@ -192,19 +192,19 @@ impl<T: Copy> Out<T> {
         Ok(())
     }
 
-    /// For a parameter that goes both ways.
+    /// Reads a parameter that is both input and output.
     pub fn get(self) -> Result<T> {
         In(self.0).get()
     }
 
-    /// For a `void*` whose type another argument tells.
+    /// For a `void*` whose type depends on another argument.
     pub fn cast<U>(self) -> Out<U> {
         Out(self.0.cast())
     }
 }
 
 impl Out<u8> {
-    /// Writes as much of the text as fits in `capacity` bytes with its terminator, and tells whether all did.
+    /// Writes as much of the text as fits in `capacity` bytes with its terminator, and returns whether all did.
     pub fn set_text(self, text: &str, capacity: usize) -> Result<bool> {
         valid(capacity != 0)?;
         let length = text.len().min(capacity - 1);

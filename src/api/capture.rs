@@ -40,10 +40,10 @@ fn hipStreamGetCaptureInfo_v2(
     status.set(hipStreamCaptureStatusNone)?;
     valid(nodes.is_null() || !count.is_null())?;
     let Some(info) = capture::info(&*Stream::get(stream)?)? else { return Ok(()) };
-    id.offer(info.id);
-    graph.offer(info.graph);
-    nodes.offer(info.dependencies.0);
-    count.offer(info.dependencies.1);
+    id.set_optional(info.id);
+    graph.set_optional(info.graph);
+    nodes.set_optional(info.dependencies.0);
+    count.set_optional(info.dependencies.1);
     status.set(info.status)
 }
 

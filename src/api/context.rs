@@ -58,7 +58,7 @@ fn hipCtxPushCurrent(context: usize) -> Result {
 
 #[apply(entry)]
 fn hipCtxPopCurrent(context: Out<usize>) -> Result {
-    context.offer(pop().ok_or(Error::InvalidContext)?);
+    context.set_optional(pop().ok_or(Error::InvalidContext)?);
     Ok(())
 }
 
@@ -149,7 +149,7 @@ fn hipDevicePrimaryCtxSetFlags(ordinal: i32, flags: u32) -> Result {
 #[apply(entry)]
 fn hipDevicePrimaryCtxGetState(ordinal: i32, flags: Out<u32>, is_active: Out<i32>) -> Result {
     let device = store::by_ordinal(ordinal)?;
-    flags.offer(device.settings.lock().flags.bits());
-    is_active.offer(device.session_if_started().is_some().into());
+    flags.set_optional(device.settings.lock().flags.bits());
+    is_active.set_optional(device.session_if_started().is_some().into());
     Ok(())
 }

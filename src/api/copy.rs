@@ -6,7 +6,7 @@ use crate::module::registry;
 use crate::operation::Blocking::{self, Asynchronous, Synchronous};
 use crate::operation::Copy;
 
-/// Checks a `hipMemcpyKind`, and tells whether it claims a side for device memory. The addresses decide the rest.
+/// Checks a `hipMemcpyKind`, and returns whether it claims a side for device memory. The addresses decide the rest.
 pub fn needs_device(kind: u32) -> Result<bool> {
     ensure(kind <= hipMemcpyDefault || kind == hipMemcpyDeviceToDeviceNoCU, Error::InvalidMemcpyDirection)?;
     Ok(kind != hipMemcpyHostToHost && kind != hipMemcpyDefault)

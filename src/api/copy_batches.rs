@@ -27,13 +27,14 @@ struct VolumeCopy {
     flags: u32,
 }
 
-/// For a batch whose attributes each hold from an index on: the attribute of every item. `firsts` must ascend from 0.
-pub fn spread<T: std::marker::Copy>(attributes: &[T], firsts: &[usize], count: usize) -> Result<Vec<T>> {
+/// Expands a batch's attributes to one for each item. Each applies from its index in `firsts`, which must ascend from
+/// 0. So [a, b] with firsts [0, 2] and 3 items gives [a, a, b].
+pub fn expand_attributes<T: std::marker::Copy>(attributes: &[T], firsts: &[usize], count: usize) -> Result<Vec<T>> {
     valid(firsts.first() == Some(&0) && firsts.is_sorted_by(|a, b| a < b) && firsts.iter().all(|&at| at < count))?;
     Ok((0..count).map(|index| attributes[firsts.partition_point(|&first| first <= index) - 1]).collect())
 }
 
-/// `describe` gives a copy, its `hipMemcpySrcAccessOrder` and its flags. If one is at fault, none is started.
+/// `describe` returns a copy, its `hipMemcpySrcAccessOrder` and its flags. If one is at fault, none is started.
 fn run(
     count: usize,
     failed: Out<usize>,
@@ -51,16 +52,16 @@ fn run(
         Ok((copy, order, copy.locate(session, false)?))
     };
     for index in 0..count {
-        copies.push(check(index).inspect_err(|_: &Error| failed.offer(index))?);
+        copies.push(check(index).inspect_err(|_: &Error| failed.set_optional(index))?);
     }
     let mut must_wait = false;
-    for (copy, order, places) in copies {
+    for (copy, order, locations) in copies {
         if order == hipMemcpySrcAccessOrderStream {
-            copy.run_in_turn(&stream, &places)?;
+            copy.submit_in_stream_order(&stream, &locations)?;
         } else {
             // This has read pageable memory when it returns.
             enqueue(&stream, Operation::Copy { copy: &copy, needs_device: false, blocking: Blocking::Asynchronous })?;
-            must_wait |= order == hipMemcpySrcAccessOrderDuringApiCall && !places[1].is_pageable();
+            must_wait |= order == hipMemcpySrcAccessOrderDuringApiCall && !locations[1].is_pageable();
         }
     }
     if must_wait { stream.finish() } else { Ok(()) }
@@ -78,13 +79,13 @@ fn hipMemcpyBatchAsync(
     failed: Out<usize>,
     stream: usize,
 ) -> Result {
-    failed.offer(usize::MAX);
+    failed.set_optional(usize::MAX);
     valid(count != 0)?;
     let (targets, sources, sizes) = (targets.slice(count)?, sources.slice(count)?, sizes.slice(count)?);
     let plain = hipMemcpyAttributes { srcAccessOrder: hipMemcpySrcAccessOrderAny, ..Default::default() };
     let attributes = match attribute_count {
         0 => vec![plain; count],
-        given => spread(attributes.slice(given)?, firsts.slice(given)?, count)?,
+        given => expand_attributes(attributes.slice(given)?, firsts.slice(given)?, count)?,
     };
     run(count, failed, stream, |at| {
         Ok((Copy::linear(targets[at], sources[at], sizes[at]), attributes[at].srcAccessOrder, attributes[at].flags))
@@ -114,7 +115,7 @@ fn volume(VolumeCopy { from, to, extent, .. }: VolumeCopy) -> Result<Copy> {
 
 #[apply(entry)]
 fn hipMemcpy3DBatchAsync(count: usize, list: In<VolumeCopy>, failed: Out<usize>, flags: u64, stream: usize) -> Result {
-    failed.offer(usize::MAX);
+    failed.set_optional(usize::MAX);
     valid(count != 0 && flags == 0)?;
     let list = list.slice(count)?;
     run(count, failed, stream, |at| Ok((volume(list[at])?, list[at].order, list[at].flags)))

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use super::prelude::*;
 use crate::graph::{Contents, Graph, Work};
 
-/// Gives the number of items, or as many of them as `count` has room for. Places left over are cleared.
+/// Reports the number of items, or as many of them as `count` has room for. The rest of the array is zeroed.
 fn list(items: &[usize], array: Out<usize>, count: Out<usize>) -> Result {
     if array.is_null() {
         return count.set(items.len());

@@ -7,7 +7,7 @@ use super::graph_nodes::{getters, node_calls};
 use super::prelude::*;
 use super::{context, pitched};
 use crate::graph::{CopyWork, Work};
-use crate::memory::{self, Place, Side};
+use crate::memory::{self, Location, Side};
 use crate::operation::{Copy, Fill};
 
 node_calls! {
@@ -79,7 +79,7 @@ fn symbol_work(copy: SymbolCopy) -> Result<Work> {
     let work = CopyWork { node_type, ..CopyWork::new(copy.resolve(&session)?, copy.kind) };
     // A second symbol would be taken for its stand-in on the host.
     let has_pageable_side =
-        || work.copy.locate(&session, false).is_ok_and(|places| places.iter().any(Place::is_pageable));
+        || work.copy.locate(&session, false).is_ok_and(|locations| locations.iter().any(Location::is_pageable));
     valid(copy.kind != hipMemcpyDeviceToDevice || work.copy.is_empty() || !has_pageable_side())?;
     checked(work)
 }

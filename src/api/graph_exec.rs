@@ -19,7 +19,7 @@ fn hipGraphInstantiate(
     log: Out<u8>,
     capacity: usize,
 ) -> Result {
-    error_node.offer(0);
+    error_node.set_optional(0);
     let _ = log.set_text("", capacity);
     hipGraphInstantiateWithFlags(executable, graph, 0)
 }

@@ -54,7 +54,7 @@ fn hipIpcOpenEventHandle(event: Out<usize>, name: EventName) -> Result {
     event.set(Event::open(Device::current()?.session()?, name)?)
 }
 
-/// Checks the `hipMemAllocationHandleType` that a pool or physical memory is made with, and tells whether it shares.
+/// Checks the `hipMemAllocationHandleType` that a pool or physical memory is made with, and returns whether it shares.
 pub fn is_shared(handle_type: u32) -> Result<bool> {
     valid(handle_type <= hipMemHandleTypePosixFileDescriptor).map(|()| handle_type != hipMemHandleTypeNone)
 }

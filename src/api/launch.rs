@@ -189,7 +189,7 @@ fn hipExtModuleLaunchKernel(
     ))
 }
 
-/// Tells whether the attributes ask for a cooperative launch. The others are hints that no device takes.
+/// Returns whether the attributes ask for a cooperative launch. The others are hints that have no effect.
 fn is_cooperative(attributes: In<hipLaunchAttribute>, count: u32) -> Result<bool> {
     let mut is_cooperative = false;
     for &hipLaunchAttribute { id, val, .. } in attributes.slice(count as usize)? {

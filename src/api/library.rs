@@ -74,7 +74,7 @@ fn hipKernelGetName(name: Out<*const c_char>, kernel: usize) -> Result {
 fn hipKernelGetParamInfo(kernel: usize, index: usize, offset: Out<usize>, size: Out<usize>) -> Result {
     let function = module::function(kernel)?;
     let argument = function.kernel().arguments.get(index).ok_or(Error::InvalidValue)?;
-    size.offer(argument.size as usize);
+    size.set_optional(argument.size as usize);
     offset.set(argument.offset as usize)
 }
 

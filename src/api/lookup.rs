@@ -45,11 +45,15 @@ fn hipGetProcAddress(name: Text, function: Out<usize>, version: i32, flags: u64,
         found = found.or(find(&format!("libamdhip64.so.{major}"), &CString::new(name).unwrap_or_default())?);
     }
     function.set(found.unwrap_or(0))?;
-    status.offer(if found.is_some() { HIP_GET_PROC_ADDRESS_SUCCESS } else { HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND });
+    status.set_optional(if found.is_some() {
+        HIP_GET_PROC_ADDRESS_SUCCESS
+    } else {
+        HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND
+    });
     valid(found.is_some())
 }
 
-/// A name that is not found is told through `status` alone.
+/// A name that is not found is reported through `status` alone.
 fn entry_point(name: Text, function: Out<usize>, version: i32, flags: u64, status: Out<u32>) -> Result {
     valid(!name.get()?.is_empty() && flags <= hipEnablePerThreadDefaultStream.into())?;
     function.require()?;

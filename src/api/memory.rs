@@ -55,7 +55,7 @@ fn hipMallocManaged(pointer: Out<usize>, size: usize, flags: u32) -> Result {
     allocate(pointer, Kind::Managed, size, flags)
 }
 
-/// Gives the pitch.
+/// Returns the pitch.
 fn allocate_rows(pointer: Out<usize>, width: usize, height: usize, depth: usize) -> Result<usize> {
     let pitch = width.checked_next_multiple_of(PITCH_ALIGNMENT).ok_or(Error::InvalidValue)?;
     let size = pitch.saturating_mul(height).saturating_mul(depth);
@@ -89,7 +89,7 @@ pub fn hipFree(address: usize) -> Result {
     }
     capture::refuse_unsafe_call()?;
     if let Ok(memory) = GraphMemory::at(address) {
-        memory.allocation.quiesce()?;
+        memory.allocation.wait_for_users()?;
         return valid(memory.mark_freed());
     }
     memory::free(address, &[Kind::Device, Kind::Managed, Kind::Pinned, Kind::Pooled, Kind::ImportedFromPool])
@@ -135,7 +135,7 @@ fn hipHostGetFlags(flags: Out<u32>, address: usize) -> Result {
 #[apply(entry)]
 fn hipMemGetInfo(free: Out<usize>, total: Out<usize>) -> Result {
     let usage = memory::usage(&*Device::current()?.session()?);
-    free.offer(usage.0);
-    total.offer(usage.1);
+    free.set_optional(usage.0);
+    total.set_optional(usage.1);
     Ok(())
 }

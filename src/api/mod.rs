@@ -18,7 +18,7 @@ macro_rules! entry {
             #[unsafe(export_name = concat!("hipze_", stringify!($name)))]
             unsafe extern "C" fn export($($argument: $type),*) -> i32 {
                 const NAME: &str = stringify!($name);
-                $crate::api::boundary::call(NAME, watch!(NAME, $($argument),*), || $name($($argument),*))
+                $crate::api::boundary::call(NAME, log_call!(NAME, $($argument),*), || $name($($argument),*))
             }
         };
     };
@@ -33,13 +33,13 @@ macro_rules! entry_with_spt {
             #[unsafe(export_name = concat!("hipze_", stringify!($name), "_spt"))]
             unsafe extern "C" fn export($($argument: $type),*) -> i32 {
                 const NAME: &str = concat!(stringify!($name), "_spt");
-                $crate::api::boundary::call_per_thread(NAME, watch!(NAME, $($argument),*), || $name($($argument),*))
+                $crate::api::boundary::call_per_thread(NAME, log_call!(NAME, $($argument),*), || $name($($argument),*))
             }
         };
     };
 }
 
-/// Exports a function that returns a value of its own, and leaves the last error alone. After a panic it gives the
+/// Exports a function that returns a value of its own, and leaves the last error alone. After a panic it returns the
 /// type's default.
 macro_rules! plain_entry {
     ($(#[$meta:meta])* fn $name:ident($($argument:ident: $type:ty),* $(,)?) $(-> $result:ty)? $body:block) => {
@@ -55,11 +55,12 @@ macro_rules! plain_entry {
     };
 }
 
-/// Starts to watch a call, if the log or a trace wants it. The copies keep the arguments in registers otherwise.
-macro_rules! watch {
+/// Logs the start of a call, if the log or a trace is on. It borrows copies, so that otherwise the arguments can stay
+/// in registers.
+macro_rules! log_call {
     ($name:expr, $($argument:ident),*) => {
-        $crate::api::watch::is_wanted()
-            .then(|| $crate::api::watch::Watch::new($name, &[$((stringify!($argument), &{ $argument })),*]))
+        $crate::api::logging::is_enabled()
+            .then(|| $crate::api::logging::LoggedCall::new($name, &[$((stringify!($argument), &{ $argument })),*]))
     };
 }
 
@@ -84,6 +85,7 @@ mod ipc;
 mod launch;
 mod library;
 mod link;
+mod logging;
 mod lookup;
 mod memory;
 mod module;
@@ -102,7 +104,6 @@ mod texture_reference;
 mod user_object;
 mod values;
 mod virtual_memory;
-mod watch;
 
 pub use boundary::refuse;
 

@@ -70,8 +70,8 @@ pub fn hipModuleGetGlobal(address: Out<usize>, size: Out<usize>, module: usize, 
     let name = name.string()?;
     valid((!address.is_null() || !size.is_null()) && !name.is_empty())?;
     let found = get(module)?.variable(&Device::current()?.session()?, &name)?.ok_or(Error::NotFound)?;
-    address.offer(found.0);
-    size.offer(found.1);
+    address.set_optional(found.0);
+    size.set_optional(found.1);
     Ok(())
 }
 
@@ -104,7 +104,7 @@ fn attributes(function: &Function, device: &'static Device) -> Result<hipFuncAtt
         maxDynamicSharedSizeBytes: preferences.max_dynamic_shared.unwrap_or(function.max_dynamic_shared(device) as i32),
         maxThreadsPerBlock: Occupancy::of(&device.session()?, function)?.max_block_threads() as i32,
         preferredShmemCarveout: preferences.carveout,
-        // Level Zero does not tell. This is each thread's share in a full block.
+        // Level Zero does not report it. This is each thread's share in a full block.
         numRegs: 64,
         ..Default::default()
     })
@@ -158,13 +158,13 @@ pub fn set_attribute(function: &Function, attribute: u32, value: i32, device: &D
     })
 }
 
-/// A hint that no device takes.
+/// A hint that has no effect.
 #[apply(entry)]
 fn hipFuncSetCacheConfig(kernel: usize, config: u32) -> Result {
     Function::find(kernel).and(valid(config <= hipFuncCachePreferEqual))
 }
 
-/// A hint that no device takes.
+/// A hint that has no effect.
 #[apply(entry)]
 fn hipFuncSetSharedMemConfig(kernel: usize, config: u32) -> Result {
     Function::find(kernel).and(valid(config <= hipSharedMemBankSizeEightByte))

@@ -36,14 +36,14 @@ fn run(parts: &[hipLaunchParams], flags: u32, is_cooperative: bool) -> Result {
         launches.push(launch);
     }
 
-    let meet_unless = |flag| if flags.contains(flag) { Ok(()) } else { Stream::meet(&streams) };
-    meet_unless(hipCooperativeLaunchMultiDeviceNoPreSync)?;
+    let synchronize_unless = |flag| if flags.contains(flag) { Ok(()) } else { Stream::wait_for_each_other(&streams) };
+    synchronize_unless(hipCooperativeLaunchMultiDeviceNoPreSync)?;
     if is_cooperative {
         run_as_one(&launches, &streams)?;
     } else {
         launches.iter().zip(&streams).try_for_each(|(launch, stream)| enqueue(stream, Operation::Launch(launch)))?;
     }
-    meet_unless(hipCooperativeLaunchMultiDeviceNoPostSync)
+    synchronize_unless(hipCooperativeLaunchMultiDeviceNoPostSync)
 }
 
 /// Starts grids that can wait for each other.
@@ -64,7 +64,7 @@ fn run_as_one(launches: &[Launch], streams: &[Arc<Stream>]) -> Result {
         ..Default::default()
     };
     for (launch, stream) in launches.iter().zip(streams) {
-        Launch { is_cooperative: true, among_grids: Some(&state), ..*launch }.submit(stream)?;
+        Launch { is_cooperative: true, multi_grid: Some(&state), ..*launch }.submit(stream)?;
         stream.submit(|queue| queue.defer(counters.clone()))?;
         state.threads_before += threads(launch);
         state.grid_rank += 1;

@@ -18,7 +18,7 @@ pub fn enable(device: &'static Device, peer: &'static Device, flags: u32) -> Res
     valid(flags == 0)?;
     ensure(access(device, peer)?.0, Error::InvalidDevice)?;
     // Work that uses the peer may outlast the access.
-    device.session()?.has_crossed.store(true, Ordering::Relaxed);
+    device.session()?.uses_peer_memory.store(true, Ordering::Relaxed);
     let peers = &mut device.settings.lock().peers;
     ensure(!peers.contains(&peer.ordinal()), Error::PeerAccessAlreadyEnabled).map(|()| peers.push(peer.ordinal()))
 }
@@ -60,7 +60,7 @@ fn hipDeviceGetP2PAttribute(value: Out<i32>, attribute: u32, source: i32, target
     })
 }
 
-/// Level Zero's core does not tell of fabrics, so devices that reach each other count as one hop of PCIe apart, and
+/// Level Zero's core does not report fabrics, so devices that reach each other count as one hop of PCIe apart, and
 /// others as two, through the host.
 #[apply(entry)]
 fn hipExtGetLinkTypeAndHopCount(first: i32, second: i32, link: Out<u32>, hops: Out<u32>) -> Result {

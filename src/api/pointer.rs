@@ -130,8 +130,8 @@ fn hipPointerSetAttribute(value: In<u8>, name: u32, address: usize) -> Result {
 #[apply(entry)]
 fn hipMemGetAddressRange(base: Out<usize>, size: Out<usize>, address: usize) -> Result {
     let range = memory::find(address).and_then(|found| found.range_at(address).ok()).ok_or(Error::NotFound)?;
-    base.offer(range.start);
-    size.offer(range.len());
+    base.set_optional(range.start);
+    size.set_optional(range.len());
     Ok(())
 }
 

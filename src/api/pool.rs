@@ -20,7 +20,7 @@ pub fn grant(access: &hipMemAccessDesc, owner: &Device) -> Result<i32> {
     )?;
     if device != owner {
         ensure(device.reaches(owner), Error::InvalidDevice)?;
-        device.session()?.has_crossed.store(true, Ordering::Relaxed);
+        device.session()?.uses_peer_memory.store(true, Ordering::Relaxed);
     }
     Ok(device.ordinal())
 }
@@ -100,19 +100,19 @@ fn hipDeviceSetMemPool(ordinal: i32, pool: usize) -> Result {
 }
 
 /// Only devices have pools.
-fn owner(place: In<hipMemLocation>, allocation_type: u32) -> Result<i32> {
+fn owner(at: In<hipMemLocation>, allocation_type: u32) -> Result<i32> {
     valid(allocation_type == hipMemAllocationTypePinned)?;
-    location(place.get()?).map(Device::ordinal)
+    location(at.get()?).map(Device::ordinal)
 }
 
 #[apply(entry)]
-fn hipMemGetMemPool(pool: Out<usize>, place: In<hipMemLocation>, allocation_type: u32) -> Result {
-    hipDeviceGetMemPool(pool, owner(place, allocation_type)?)
+fn hipMemGetMemPool(pool: Out<usize>, at: In<hipMemLocation>, allocation_type: u32) -> Result {
+    hipDeviceGetMemPool(pool, owner(at, allocation_type)?)
 }
 
 #[apply(entry)]
-fn hipMemSetMemPool(place: In<hipMemLocation>, allocation_type: u32, pool: usize) -> Result {
-    hipDeviceSetMemPool(owner(place, allocation_type)?, pool)
+fn hipMemSetMemPool(at: In<hipMemLocation>, allocation_type: u32, pool: usize) -> Result {
+    hipDeviceSetMemPool(owner(at, allocation_type)?, pool)
 }
 
 #[apply(entry)]
@@ -171,8 +171,8 @@ fn hipMemPoolSetAccess(pool: usize, list: In<hipMemAccessDesc>, count: usize) ->
 }
 
 #[apply(entry)]
-fn hipMemPoolGetAccess(flags: Out<u32>, pool: usize, place: In<hipMemLocation>) -> Result {
-    let (pool, device) = (Pool::get(pool)?, location(place.get()?)?);
+fn hipMemPoolGetAccess(flags: Out<u32>, pool: usize, at: In<hipMemLocation>) -> Result {
+    let (pool, device) = (Pool::get(pool)?, location(at.get()?)?);
     let default =
         if device == pool.session.device { hipMemAccessFlagsProtReadWrite } else { hipMemAccessFlagsProtNone };
     flags.set(pool.settings(|settings| settings.access.get(&device.ordinal()).copied()).unwrap_or(default))

@@ -15,7 +15,7 @@ pub fn capability() -> (i32, i32) {
     (architecture() / 100, architecture() / 10 % 10)
 }
 
-/// Level Zero does not tell of registers. Programs divide by this, so it is what a full block could use on AMD.
+/// Level Zero does not report registers. Programs divide by this, so it is what a full block could use on AMD.
 const REGISTERS: i32 = 65536;
 
 fn c_text(text: &str) -> [c_char; 256] {

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use hipze_trace::Record;
 
+use super::logging;
 use super::prelude::*;
-use super::watch;
 use crate::trace::{self, now, thread_id};
 
 thread_local! {
@@ -22,7 +22,7 @@ fn pushed(level: i32) -> u64 {
 }
 
 fn write(record: impl FnOnce() -> Record) {
-    if watch::is_wanted() && trace::is_on() {
+    if logging::is_enabled() && trace::is_on() {
         trace::write(&record());
     }
 }

@@ -1,14 +1,14 @@
 //! The calls that clang puts in a program's constructors and destructors.
 
 use super::prelude::*;
-use crate::error::tell;
+use crate::error::warn_user;
 use crate::lifecycle;
 use crate::module::{MODULES, registry};
 
 /// These calls cannot fail as far as the program knows. Its first use of what is missing gives the error.
 fn register<T>(action: impl FnOnce() -> Result<T>) -> Option<T> {
     // A `__managed__` variable starts the drivers before the program's first call, and the log is to show that.
-    super::watch::is_wanted();
+    super::logging::is_enabled();
     lifecycle::check().and_then(|()| action()).ok()
 }
 
@@ -49,7 +49,7 @@ fn __hipRegisterSurface(module: usize, host_address: usize, host_name: usize, na
 fn __hipRegisterManagedVar(module: usize, pointer: Out<usize>, initial: In<u8>, name: usize, size: usize) {
     let address = register(|| registry::add_managed(module, name, initial.slice(size)?));
     if address.is_none() {
-        tell("a __managed__ variable got no managed memory, so only the host can use it");
+        warn_user("a __managed__ variable got no managed memory, so only the host can use it");
     }
-    pointer.offer(address.unwrap_or(initial.pointer() as usize));
+    pointer.set_optional(address.unwrap_or(initial.pointer() as usize));
 }

@@ -45,8 +45,8 @@ fn hipExtStreamGetCUMask(stream: usize, words: u32, mask: Out<u32>) -> Result {
 
 #[apply(entry)]
 fn hipDeviceGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) -> Result {
-    least.offer(PRIORITIES.0);
-    greatest.offer(PRIORITIES.1);
+    least.set_optional(PRIORITIES.0);
+    greatest.set_optional(PRIORITIES.1);
     Ok(())
 }
 

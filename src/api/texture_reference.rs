@@ -65,7 +65,7 @@ fn change(reference: Reference, change: impl FnOnce(&mut textureReference)) -> R
 
 /// Any address of an element will do, so the offset is always 0.
 fn bind_memory(offset: Out<usize>, reference: Reference, resource: Resource) -> Result {
-    offset.offer(0);
+    offset.set_optional(0);
     bind(reference, Some(resource), None)
 }
 
@@ -235,7 +235,7 @@ fn hipTexRefGetFormat(format: Out<u32>, channels: Out<u32>, reference: Reference
     let state = reference.get()?;
     let found =
         if state.format == 0 { driver_format(state.channelDesc) } else { (state.format, state.numChannels as u32) };
-    format.offer(found.0);
-    channels.offer(found.1);
+    format.set_optional(found.0);
+    channels.set_optional(found.1);
     Ok(())
 }

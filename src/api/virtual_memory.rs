@@ -64,7 +64,7 @@ fn hipMemMap(address: usize, size: usize, offset: usize, handle: usize, flags: u
 fn hipMemUnmap(address: usize, size: usize) -> Result {
     let allocation = memory::find_range(address, size)?;
     let reserved = allocation.reserved()?;
-    allocation.quiesce()?;
+    allocation.wait_for_users()?;
     reserved.unmap(address, size)
 }
 
@@ -79,7 +79,7 @@ fn hipMemSetAccess(address: usize, size: usize, list: In<hipMemAccessDesc>, coun
 }
 
 #[apply(entry)]
-fn hipMemGetAccess(flags: Out<u64>, place: In<hipMemLocation>, address: usize) -> Result {
-    let ordinal = location(place.get()?)?.ordinal();
+fn hipMemGetAccess(flags: Out<u64>, at: In<hipMemLocation>, address: usize) -> Result {
+    let ordinal = location(at.get()?)?.ordinal();
     flags.set(memory::find_range(address, 1)?.reserved()?.at(address, ordinal)?.1.into())
 }

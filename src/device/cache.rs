@@ -1,4 +1,4 @@
-//! A bounded stock of freed allocations, because drivers take about 100 µs for one and may stall the device.
+//! A bounded cache of freed allocations, because drivers take about 100 µs for one and may stall the device.
 
 use std::collections::BTreeMap;
 use std::ops::Deref;

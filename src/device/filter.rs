@@ -18,7 +18,7 @@ const VENDORS: [(&str, u32); 3] = [("intel", 0x8086), ("nvidia", 0x10de), ("amd"
 /// before it match. `*` matches anything.
 pub fn select(filters: &str, candidates: &[Candidate]) -> Result<Vec<Choice>, String> {
     let mut chosen = Vec::new();
-    for filter in squeeze(filters).split([',', ';']).filter(|filter| !filter.is_empty()) {
+    for filter in normalize(filters).split([',', ';']).filter(|filter| !filter.is_empty()) {
         for choice in select_one(filter, candidates)? {
             if !chosen.contains(&choice) {
                 chosen.push(choice);
@@ -66,7 +66,7 @@ pub fn visible(list: &str, uuids: &[[u8; 16]]) -> Vec<usize> {
         _ => entry.parse().ok().filter(|&index| index < uuids.len()),
     };
     let mut indices = Vec::new();
-    for index in squeeze(list).split(',').map_while(find) {
+    for index in normalize(list).split(',').map_while(find) {
         if !indices.contains(&index) {
             indices.push(index);
         }
@@ -74,7 +74,8 @@ pub fn visible(list: &str, uuids: &[[u8; 16]]) -> Vec<usize> {
     indices
 }
 
-fn squeeze(text: &str) -> String {
+/// Drops white space and case.
+fn normalize(text: &str) -> String {
     text.split_whitespace().collect::<String>().to_lowercase()
 }
 

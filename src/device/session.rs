@@ -42,7 +42,7 @@ pub struct Session {
     /// The program has the context's handle, so it may have memory that we do not know.
     pub is_exposed: AtomicBool,
     /// Work here may use memory of another device.
-    pub has_crossed: AtomicBool,
+    pub uses_peer_memory: AtomicBool,
     /// Made when the first kernel that can print or fail is built.
     pub output: OnceLock<KernelOutput>,
     pub heap: OnceLock<ze::Memory>,
@@ -76,7 +76,7 @@ impl Session {
             pools: Pools::default(),
             graph_memory: Default::default(),
             is_exposed: AtomicBool::new(matches!(device.context, ContextSource::Adopted(_))),
-            has_crossed: AtomicBool::new(false),
+            uses_peer_memory: AtomicBool::new(false),
             output: OnceLock::new(),
             heap: OnceLock::new(),
             amd_heap: OnceLock::new(),
@@ -111,7 +111,8 @@ impl Session {
     pub fn set_stack_limit(&self, bytes: u32) {
         /// Every stack covers this, which is AMD's default, several times over.
         const COVERED: u32 = 1024;
-        /// Our frames can be larger than AMD's, but a GPU reserves the stack for each thread that it can hold.
+        /// Our frames can be larger than AMD's, so the limit is doubled. This caps the addition, because a GPU reserves
+        /// a stack for each thread that it can hold.
         const MAX_SPARE: u32 = 16 << 10;
         let extra = if bytes <= COVERED { 0 } else { (bytes + bytes.min(MAX_SPARE)).next_multiple_of(COVERED) };
         self.extra_stack_bytes.store(extra.min(MAX_EXTRA_STACK_BYTES), Ordering::Relaxed);
@@ -189,8 +190,8 @@ impl Session {
         self.wait_for_queues(|_| true)
     }
 
-    /// Waits until nothing that was submitted can touch memory any more. A kernel's fault does not stand in the way.
-    pub fn quiesce(&self) -> Result {
+    /// Waits until nothing that was submitted can touch memory any more. A kernel's fault is not an error here.
+    pub fn wait_ignoring_faults(&self) -> Result {
         self.synchronize().or_else(|error| self.status().map_or(Ok(()), |()| Err(error)))
     }
 

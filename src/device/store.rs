@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Weak};
 use super::filter::{self, Candidate, Choice};
 use super::{ContextSource, Device, Session};
 use crate::config::CONFIG;
-use crate::error::{Error, Result, ensure, tell};
+use crate::error::{Error, Result, ensure, warn_user};
 use crate::sync::{Mutex, Rank};
 use crate::{lifecycle, ze};
 
@@ -38,7 +38,7 @@ impl Store {
         }
         let mut store = Self { roots, visible: Vec::new(), extra: Mutex::new(Rank::ExtraDevices, Vec::new()) };
         if store.roots.is_empty() {
-            tell(format_args!("no device was found ({}); run `hipze info`", failures.join("; ")));
+            warn_user(format_args!("no device was found ({}); run `hipze info`", failures.join("; ")));
         } else {
             store.visible = store.choose();
         }
@@ -62,12 +62,12 @@ impl Store {
             chosen = filter::visible(list, &uuids).into_iter().map(|index| chosen[index]).collect();
         }
         if !has_gpu && CONFIG.device_filter.is_none() && !chosen.is_empty() {
-            tell("no GPU was found, so kernels run on the CPU (HIPZE_DEVICE=cpu silences this)");
+            warn_user("no GPU was found, so kernels run on the CPU (HIPZE_DEVICE=cpu silences this)");
         }
         chosen
     }
 
-    /// `label` tells the reader of a complaint where the filters came from.
+    /// `label` names the source of the filters in an error message.
     fn select(&self, filters: &str, label: &str) -> Result<Vec<&'static Device>> {
         let describe = |(root, subs): &(&Device, Vec<_>)| Candidate {
             is_gpu: root.hardware.is_gpu,

@@ -47,7 +47,7 @@ impl Session {
         if !memory.is_empty() {
             // Another device may be copying from it. A failure means that the device will run nothing more.
             for other in store::sessions().iter().filter(|other| other.device != self.device) {
-                let _ = other.quiesce();
+                let _ = other.wait_ignoring_faults();
             }
         }
         release(memory);

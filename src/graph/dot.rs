@@ -5,7 +5,7 @@ use std::fmt::{Result, Write};
 use super::{Contents, Graph, Work};
 
 impl Graph {
-    /// With `is_verbose`, the labels tell each node's parameters.
+    /// With `is_verbose`, the labels show each node's parameters.
     pub fn to_dot(&self, is_verbose: bool) -> String {
         let mut text = String::from("digraph dot {\n");
         self.write_cluster(&mut text, is_verbose).expect("writing to a string cannot fail");

@@ -1,4 +1,8 @@
-//! Executable graphs: a graph's nodes in a fixed order, with those of its children among them.
+//! Executable graphs.
+//!
+//! Instantiating sorts the nodes topologically into a flat list of steps. A child graph's nodes come just before the
+//! node that holds it, which then only waits for their leaves. So A -> child(X -> Y) -> B becomes A, X, Y, child, B.
+//! Equal graphs give equal lists, so an update can compare two lists step by step.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -21,24 +25,24 @@ pub static EXECUTABLES: Table<Executable> = Table::new(Kind::Executable);
 
 pub struct Executable {
     pub flags: GraphInstantiateFlags,
-    /// The step of each node of the graph that it was made from.
-    places: FxHashMap<usize, usize>,
+    /// The index of each node's step, by the node's handle.
+    step_indices: FxHashMap<usize, usize>,
     state: Mutex<State>,
     /// Its claim to the memory of its allocation nodes.
     _claim: Arc<()>,
 }
 
-/// What is taken out of this must be dropped after the lock, since it may run the program's destructors.
+/// A value taken out of this must be dropped after unlocking, since that may run the program's destructors.
 struct State {
-    script: Arc<Script>,
-    /// The script, made ready for the device that it was last launched on.
+    schedule: Arc<Schedule>,
+    /// The schedule, prepared for the device that it was last launched on.
     plan: Option<Arc<Plan>>,
     /// Launches of one executable run one after another, on whichever streams.
     last_launch: Option<Point>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Script {
+pub(super) struct Schedule {
     /// Each comes after its dependencies.
     pub steps: Vec<Step>,
     pub user_objects: Vec<Arc<UserObject>>,
@@ -58,13 +62,13 @@ pub(super) struct Step {
 /// Why an executable cannot take a graph's parameters: a `hipGraphExecUpdateResult`, and the node at fault or 0.
 pub struct Mismatch(pub u32, pub usize);
 
-impl Script {
+impl Schedule {
     fn of(graph: &Graph) -> Result<Self> {
-        let mut script = Self::default();
-        script.append(graph, &[]).map(|_| script)
+        let mut schedule = Self::default();
+        schedule.append(graph, &[]).map(|_| schedule)
     }
 
-    /// Appends a graph's nodes, with its roots after the steps `entry`, and gives the steps of its leaves.
+    /// Appends a graph's nodes, with its roots after the steps `entry`, and returns the steps of its leaves.
     fn append(&mut self, graph: &Graph, entry: &[usize]) -> Result<Vec<usize>> {
         let Contents { nodes, user_objects, .. } = graph.read(Contents::clone);
         self.user_objects.extend(user_objects.into_values().map(|(object, _)| object));
@@ -108,7 +112,7 @@ impl Script {
             let inner = old.dependencies.iter().filter_map(|step| step.checked_sub(first));
             let why = match (&old.work, &new.work) {
                 _ if !inner.eq(new.dependencies.iter().copied()) => hipGraphExecUpdateErrorTopologyChanged,
-                (old, new) if !old.is_like(new) => hipGraphExecUpdateErrorNodeTypeChanged,
+                (old, new) if !old.has_same_type(new) => hipGraphExecUpdateErrorNodeTypeChanged,
                 _ if old.device != new.device => hipGraphExecUpdateErrorUnsupportedFunctionChange,
                 _ if old.inner_steps != new.inner_steps => hipGraphExecUpdateErrorTopologyChanged,
                 _ => return None,
@@ -120,73 +124,74 @@ impl Script {
 
 impl Executable {
     pub fn create(graph: &Graph, flags: GraphInstantiateFlags) -> Result<usize> {
-        let script = Arc::new(Script::of(graph)?);
+        let schedule = Arc::new(Schedule::of(graph)?);
         let claim = Arc::new(());
-        for step in &script.steps {
+        for step in &schedule.steps {
             if let Work::Allocate(memory) = &step.work {
                 memory.claim(&claim)?;
             }
         }
-        let places = script.steps.iter().map(|step| step.node).zip(0..).collect();
-        let state = Mutex::new(Rank::Executable, State { script, plan: None, last_launch: None });
-        EXECUTABLES.insert(Arc::new(Self { flags, places, state, _claim: claim }))
+        let step_indices = schedule.steps.iter().map(|step| step.node).zip(0..).collect();
+        let state = Mutex::new(Rank::Executable, State { schedule, plan: None, last_launch: None });
+        EXECUTABLES.insert(Arc::new(Self { flags, step_indices, state, _claim: claim }))
     }
 
     pub fn get(handle: usize) -> Result<Arc<Self>> {
         EXECUTABLES.get(handle).ok_or(Error::InvalidValue)
     }
 
-    fn place(&self, node: usize) -> Result<usize> {
-        self.places.get(&node).copied().ok_or(Error::InvalidValue)
+    fn step_index(&self, node: usize) -> Result<usize> {
+        self.step_indices.get(&node).copied().ok_or(Error::InvalidValue)
     }
 
-    /// `change` gives back what it has replaced. Launches in flight keep what they were given.
-    fn change<T>(&self, change: impl FnOnce(&mut Script) -> T) -> T {
+    /// `change` returns what it has replaced, to be dropped after unlocking. Launches in flight are not affected.
+    fn change<T>(&self, change: impl FnOnce(&mut Schedule) -> T) -> T {
         let mut state = self.state.lock();
         let plan = state.plan.take();
-        let replaced = change(Arc::make_mut(&mut state.script));
+        let replaced = change(Arc::make_mut(&mut state.schedule));
         drop((state, plan));
         replaced
     }
 
     /// A node's work, and whether it is enabled.
     pub fn node(&self, node: usize) -> Result<(Work, bool)> {
-        let (place, state) = (self.place(node)?, self.state.lock());
-        Ok((state.script.steps[place].work.clone(), state.script.steps[place].is_enabled))
+        let (index, state) = (self.step_index(node)?, self.state.lock());
+        Ok((state.schedule.steps[index].work.clone(), state.schedule.steps[index].is_enabled))
     }
 
     pub fn replace(&self, node: usize, work: Work) -> Result {
-        valid(self.node(node)?.0.is_like(&work))?;
-        let place = self.place(node)?;
+        valid(self.node(node)?.0.has_same_type(&work))?;
+        let index = self.step_index(node)?;
         if let Work::Child(child) = &work {
-            let count = self.state.lock().script.steps[place].inner_steps;
-            return self.take_over(place - count, count, &child.0)?.map_or(Ok(()), |_| Err(Error::InvalidValue));
+            let count = self.state.lock().schedule.steps[index].inner_steps;
+            return self.update_steps(index - count, count, &child.0)?.map_or(Ok(()), |_| Err(Error::InvalidValue));
         }
-        self.change(|script| std::mem::replace(&mut script.steps[place].work, work));
+        self.change(|schedule| std::mem::replace(&mut schedule.steps[index].work, work));
         Ok(())
     }
 
     pub fn set_enabled(&self, node: usize, is_enabled: bool) -> Result {
-        self.place(node).map(|place| self.change(|script| script.steps[place].is_enabled = is_enabled))
+        self.step_index(node).map(|index| self.change(|schedule| schedule.steps[index].is_enabled = is_enabled))
     }
 
-    /// Takes the parameters of a graph of the same shape.
+    /// Takes the parameters of a graph with the same topology.
     pub fn update(&self, graph: &Graph) -> Result<Option<Mismatch>> {
-        let count = self.state.lock().script.steps.len();
-        self.take_over(0, count, graph)
+        let count = self.state.lock().schedule.steps.len();
+        self.update_steps(0, count, graph)
     }
 
-    fn take_over(&self, first: usize, count: usize, graph: &Graph) -> Result<Option<Mismatch>> {
-        let mut new = Script::of(graph)?;
-        Ok(self.change(|script| {
-            let mismatch = script.compare(first, count, &new);
+    /// Gives `count` steps from `first` on the parameters of `graph`'s nodes, if they match.
+    fn update_steps(&self, first: usize, count: usize, graph: &Graph) -> Result<Option<Mismatch>> {
+        let mut new = Schedule::of(graph)?;
+        Ok(self.change(|schedule| {
+            let mismatch = schedule.compare(first, count, &new);
             if mismatch.is_none() {
-                let pairs = script.steps[first..].iter_mut().zip(&mut new.steps);
+                let pairs = schedule.steps[first..].iter_mut().zip(&mut new.steps);
                 pairs.for_each(|(old, new)| std::mem::swap(&mut old.work, &mut new.work));
-                if count == script.steps.len() {
-                    std::mem::swap(&mut script.user_objects, &mut new.user_objects);
+                if count == schedule.steps.len() {
+                    std::mem::swap(&mut schedule.user_objects, &mut new.user_objects);
                 } else {
-                    script.user_objects.append(&mut new.user_objects);
+                    schedule.user_objects.append(&mut new.user_objects);
                 }
             }
             mismatch
@@ -203,11 +208,11 @@ impl Executable {
         if let Some(plan) = state.plan.as_ref().filter(|plan| plan.is_for(session)) {
             return Ok(plan.clone());
         }
-        let script = state.script.clone();
+        let schedule = state.schedule.clone();
         drop(state);
-        let plan = Arc::new(Plan::new(session, &script)?);
+        let plan = Arc::new(Plan::new(session, &schedule)?);
         let mut state = self.state.lock();
-        let stale = if Arc::ptr_eq(&state.script, &script) { state.plan.replace(plan.clone()) } else { None };
+        let stale = if Arc::ptr_eq(&state.schedule, &schedule) { state.plan.replace(plan.clone()) } else { None };
         drop((state, stale));
         Ok(plan)
     }
@@ -216,15 +221,15 @@ impl Executable {
         capture::refuse_on(stream)?;
         let plan = self.plan(&stream.session)?;
         let frees_first = self.flags.contains(hipGraphInstantiateFlagAutoFreeOnLaunch);
-        let mut run = plan.prepare(stream, frees_first)?;
+        let mut launch = plan.prepare(stream, frees_first)?;
         let mut state = self.state.lock();
         let end = stream.submit(|queue| {
             state.last_launch.iter().try_for_each(|point| queue.wait(point))?;
-            run.append(queue)
+            launch.append(queue)
         });
         let appended = end.map(|end| state.last_launch = Some(end));
         drop(state);
         // A launch that failed half-way has left work behind too.
-        appended.and(run.finish())
+        appended.and(launch.finish())
     }
 }

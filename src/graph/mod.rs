@@ -34,27 +34,27 @@ pub struct Graph {
     contents: Mutex<Contents>,
 }
 
-/// What is taken out of this must be dropped after the lock, since it may run the program's destructors.
+/// A value taken out of this must be dropped after unlocking, since that may run the program's destructors.
 #[derive(Clone, Default)]
 pub struct Contents {
-    /// By their handles, in the order of their making.
+    /// By their handles, in the order in which they were added.
     pub nodes: IndexMap<usize, Node, FxBuildHasher>,
     /// With the number of references to each.
     pub user_objects: FxHashMap<usize, (Arc<UserObject>, u32)>,
-    /// For a clone: its nodes by their originals.
+    /// For a clone: the handle of each node, by that of its original.
     pub clones: FxHashMap<usize, usize>,
 }
 
 #[derive(Clone)]
 pub struct Node {
     pub work: Work,
-    /// For a node that was captured on another device than its capture began on. The rest run where they are launched.
+    /// Set if it was captured on another device than the capture began on. Other nodes run on the launch's device.
     pub device: Option<&'static Device>,
     pub dependencies: Vec<usize>,
     pub dependents: Vec<usize>,
 }
 
-/// A graph whose handle dies with its owner.
+/// A child graph. Its handle becomes stale when its node is dropped.
 pub struct Child(pub Arc<Graph>);
 
 impl Drop for Child {
@@ -65,7 +65,7 @@ impl Drop for Child {
 
 /// Graphs belong to no device, so they outlive a reset. User objects are not destroyed, since their owners may be gone.
 fn release_at_exit() {
-    user_object::disarm_all();
+    user_object::skip_destructors();
     stream::capture::leave_where(|_| true);
     executable::EXECUTABLES.clear();
     GRAPHS.clear();
@@ -91,12 +91,12 @@ impl Graph {
         GRAPHS.remove(self.handle).map(drop).ok_or(Error::InvalidValue)
     }
 
-    pub fn read<T>(&self, look: impl FnOnce(&Contents) -> T) -> T {
-        look(&self.contents.lock())
+    pub fn read<T>(&self, function: impl FnOnce(&Contents) -> T) -> T {
+        function(&self.contents.lock())
     }
 
-    pub fn read_node<T>(node: usize, look: impl FnOnce(&Node) -> T) -> Result<T> {
-        Self::of_node(node)?.read(|contents| contents.nodes.get(&node).map(look)).ok_or(Error::InvalidValue)
+    pub fn read_node<T>(node: usize, function: impl FnOnce(&Node) -> T) -> Result<T> {
+        Self::of_node(node)?.read(|contents| contents.nodes.get(&node).map(function)).ok_or(Error::InvalidValue)
     }
 
     pub fn add(
@@ -119,7 +119,8 @@ impl Graph {
     pub fn replace(node: usize, work: &Work) -> Result {
         let graph = Self::of_node(node)?;
         let mut contents = graph.contents.lock();
-        let slot = contents.nodes.get_mut(&node).filter(|node| node.work.is_like(work)).ok_or(Error::InvalidValue)?;
+        let slot =
+            contents.nodes.get_mut(&node).filter(|node| node.work.has_same_type(work)).ok_or(Error::InvalidValue)?;
         let old = std::mem::replace(&mut slot.work, work.clone());
         drop((contents, old));
         Ok(())

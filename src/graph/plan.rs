@@ -1,36 +1,46 @@
-//! An executable graph, made ready for launches on one device: its kernels built, and its steps dealt out to a few
-//! queues.
+//! An executable graph, prepared for launches on one device: its kernels built, its steps assigned to queues.
+//!
+//! Steps are assigned in order. Each takes a queue whose last step is one of its dependencies, so that a chain needs no
+//! markers. Otherwise it takes a new queue, or at the limit the least recently used. A dependency on another queue
+//! becomes a marker and a wait. The diamond A -> B, A -> C, B -> D, C -> D gives:
+//!
+//! ```text
+//! the stream's queue   A, marker 1, B,             wait for 2, D
+//! a branch                wait for 1, C, marker 2
+//! ```
+//!
+//! At each launch the branches first wait for the stream, and at its end the stream waits for them.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use super::Work;
-use super::executable::Script;
+use super::executable::Schedule;
 use super::recording::{Recording, Recordings};
 use crate::device::{Device, Session};
 use crate::error::{Error, Result, ensure};
-use crate::memory::Place;
+use crate::memory::Location;
 use crate::module::Program;
 use crate::operation::{Buffers, Relay};
 use crate::queue::{LockedQueue, Point};
 use crate::stream::{Branch, Stream};
 use crate::ze::List;
 
-/// On each device. The first of all is the launching stream's own queue, and the others are its branches.
-const MAX_TRACKS: usize = 4;
-/// Fewer are appended as fast one by one.
+/// For each device. Queue 0 is the launching stream's own, and the others are its branches.
+const MAX_QUEUES: usize = 4;
+/// A shorter chain is appended as fast one by one.
 const MIN_RECORDED_KERNELS: usize = 4;
 
 pub(super) struct Plan {
     actions: Vec<Action>,
-    /// The session of each track.
-    tracks: Vec<Weak<Session>>,
-    /// The extra stack that each track's kernels were built with.
+    /// The session of each queue.
+    queues: Vec<Weak<Session>>,
+    /// The extra stack that each queue's kernels were built with.
     extra_stack_bytes: Vec<u32>,
     /// What a launch keeps alive until it has ended.
     resources: Option<Arc<dyn Send + Sync>>,
-    /// For a chain of kernels.
+    /// `Some` if the graph is one chain of kernels.
     recordings: Option<Recordings>,
     /// A plan that is launched only once is not worth recording. Later launches also follow the first, which has
     /// waited for its kernels' variables.
@@ -40,20 +50,20 @@ pub(super) struct Plan {
 struct Action {
     work: Work,
     program: Option<Arc<Program>>,
-    track: usize,
-    /// The actions of other tracks that it must wait for.
+    queue_index: usize,
+    /// The actions on other queues that it must wait for.
     waits: Vec<usize>,
     is_awaited: bool,
 }
 
 /// One launch, checked as far as it can be before anything is appended.
-pub(super) struct Run<'a> {
+pub(super) struct PreparedLaunch<'a> {
     plan: &'a Plan,
     session: &'a Arc<Session>,
     branches: Vec<Branch>,
-    /// Of each copy and fill without a relay, in order.
-    places: Vec<[Place; 2]>,
-    /// By action.
+    /// The locations of each copy and fill without a relay, in order.
+    locations: Vec<[Location; 2]>,
+    /// By the index of the action.
     relays: BTreeMap<usize, Relay>,
     /// The actions that copy pageable memory, in order.
     pageable_copies: Vec<usize>,
@@ -62,41 +72,42 @@ pub(super) struct Run<'a> {
     recording: Option<Arc<Recording>>,
 }
 
-struct Track {
+struct PlannedQueue {
     session: Arc<Session>,
     extra_stack_bytes: u32,
     last_action: Option<usize>,
 }
 
-impl Track {
+impl PlannedQueue {
     fn new(session: &Arc<Session>) -> Self {
         Self { session: session.clone(), extra_stack_bytes: session.extra_stack_bytes(), last_action: None }
     }
 }
 
-/// Of the session's tracks: one that ends in a dependency, or else a new one, or else the one that has rested longest.
-fn choose_track(tracks: &mut Vec<Track>, session: &Arc<Session>, dependencies: &[usize]) -> usize {
-    let own = || (0..tracks.len()).filter(|&track| Arc::ptr_eq(&tracks[track].session, session));
-    let fits = |&track: &usize| tracks[track].last_action.is_none_or(|last| dependencies.binary_search(&last).is_ok());
-    let oldest = || own().min_by_key(|&track| tracks[track].last_action).filter(|_| own().count() == MAX_TRACKS);
+/// Picks one of the session's queues for a step, as the top of this file describes. `dependencies` is sorted.
+fn choose_queue(queues: &mut Vec<PlannedQueue>, session: &Arc<Session>, dependencies: &[usize]) -> usize {
+    let own = || (0..queues.len()).filter(|&index| Arc::ptr_eq(&queues[index].session, session));
+    let fits = |&index: &usize| queues[index].last_action.is_none_or(|last| dependencies.binary_search(&last).is_ok());
+    let oldest = || own().min_by_key(|&index| queues[index].last_action).filter(|_| own().count() == MAX_QUEUES);
     let found = own().find(fits).or_else(oldest);
     found.unwrap_or_else(|| {
-        tracks.push(Track::new(session));
-        tracks.len() - 1
+        queues.push(PlannedQueue::new(session));
+        queues.len() - 1
     })
 }
 
 impl Plan {
-    pub fn new(session: &Arc<Session>, script: &Script) -> Result<Self> {
-        let mut actions: Vec<Action> = Vec::with_capacity(script.steps.len());
-        let mut tracks = vec![Track::new(session)];
-        for (index, step) in script.steps.iter().enumerate() {
+    pub fn new(session: &Arc<Session>, schedule: &Schedule) -> Result<Self> {
+        let mut actions: Vec<Action> = Vec::with_capacity(schedule.steps.len());
+        let mut queues = vec![PlannedQueue::new(session)];
+        for (index, step) in schedule.steps.iter().enumerate() {
             let session = &step.device.map_or_else(|| Ok(session.clone()), Device::session)?;
-            let track = choose_track(&mut tracks, session, &step.dependencies);
-            tracks[track].last_action = Some(index);
-            // Tracks are in order, so the last dependency on each is enough.
-            let last_on = |other| step.dependencies.iter().rfind(|&&earlier| actions[earlier].track == other).copied();
-            let waits: Vec<_> = (0..tracks.len()).filter(|&other| other != track).filter_map(last_on).collect();
+            let queue_index = choose_queue(&mut queues, session, &step.dependencies);
+            queues[queue_index].last_action = Some(index);
+            // Each queue runs in order, so the last dependency on each is enough.
+            let last_on =
+                |other| step.dependencies.iter().rfind(|&&earlier| actions[earlier].queue_index == other).copied();
+            let waits: Vec<_> = (0..queues.len()).filter(|&other| other != queue_index).filter_map(last_on).collect();
             waits.iter().for_each(|&earlier| actions[earlier].is_awaited = true);
             let work = match &step.work {
                 Work::Child(_) => Work::Empty,
@@ -108,18 +119,18 @@ impl Plan {
                 Work::Kernel(kernel) => Some(kernel.launch().prepare(session, &kernel.function)?),
                 _ => None,
             };
-            actions.push(Action { work, program, track, waits, is_awaited: false });
+            actions.push(Action { work, program, queue_index, waits, is_awaited: false });
         }
         let is_memory = |work: &&Work| matches!(work, Work::Allocate(_) | Work::Free(_));
         let memory: Vec<_> = actions.iter().map(|action| &action.work).filter(is_memory).cloned().collect();
-        let has_resources = !memory.is_empty() || !script.user_objects.is_empty();
-        let resources = has_resources.then(|| Arc::new((memory, script.user_objects.clone())) as _);
+        let has_resources = !memory.is_empty() || !schedule.user_objects.is_empty();
+        let resources = has_resources.then(|| Arc::new((memory, schedule.user_objects.clone())) as _);
         let kernels = actions.iter().filter(|action| action.program.is_some()).count();
         let others = actions.iter().filter(|action| !matches!(action.work, Work::Kernel(_) | Work::Empty)).count();
-        let recordings = (tracks.len() == 1 && kernels >= MIN_RECORDED_KERNELS && others == 0).then(Recordings::new);
-        let extra_stack_bytes = tracks.iter().map(|track| track.extra_stack_bytes).collect();
-        let tracks = tracks.iter().map(|track| Arc::downgrade(&track.session)).collect();
-        Ok(Self { actions, tracks, extra_stack_bytes, resources, recordings, has_run: AtomicBool::new(false) })
+        let recordings = (queues.len() == 1 && kernels >= MIN_RECORDED_KERNELS && others == 0).then(Recordings::new);
+        let extra_stack_bytes = queues.iter().map(|queue| queue.extra_stack_bytes).collect();
+        let queues = queues.iter().map(|queue| Arc::downgrade(&queue.session)).collect();
+        Ok(Self { actions, queues, extra_stack_bytes, resources, recordings, has_run: AtomicBool::new(false) })
     }
 
     fn record(&self, session: &Session) -> Result<Option<Recording>> {
@@ -135,40 +146,40 @@ impl Plan {
         recording.list.close().map(|()| Some(recording))
     }
 
-    /// A reset of any of its devices ends it, and so does a new stack limit.
+    /// Whether it fits this session. A reset of any of its devices makes it stale, as does a new stack limit.
     pub fn is_for(&self, session: &Arc<Session>) -> bool {
-        let has_stack = |session: &Session, track: usize| session.extra_stack_bytes() == self.extra_stack_bytes[track];
-        let is_current = |track: usize| {
-            self.tracks[track].upgrade().is_some_and(|other| !other.queues.is_closed() && has_stack(&other, track))
+        let has_stack = |session: &Session, index: usize| session.extra_stack_bytes() == self.extra_stack_bytes[index];
+        let is_current = |index: usize| {
+            self.queues[index].upgrade().is_some_and(|other| !other.queues.is_closed() && has_stack(&other, index))
         };
-        self.tracks[0].as_ptr() == Arc::as_ptr(session)
+        self.queues[0].as_ptr() == Arc::as_ptr(session)
             && has_stack(session, 0)
-            && (1..self.tracks.len()).all(is_current)
+            && (1..self.queues.len()).all(is_current)
     }
 
     /// With `frees_first`, what the last launch allocated need not have been freed.
-    pub fn prepare<'a>(&'a self, stream: &'a Stream, frees_first: bool) -> Result<Run<'a>> {
-        let (session, branches) = (&stream.session, stream.branches(&self.tracks[1..])?);
+    pub fn prepare<'a>(&'a self, stream: &'a Stream, frees_first: bool) -> Result<PreparedLaunch<'a>> {
+        let (session, branches) = (&stream.session, stream.branches(&self.queues[1..])?);
         branches.iter().try_for_each(|branch| branch.session.status())?;
-        let (mut places, mut relays, mut buffers) = (Vec::new(), BTreeMap::new(), BTreeMap::<_, Buffers>::new());
+        let (mut locations, mut relays, mut buffers) = (Vec::new(), BTreeMap::new(), BTreeMap::<_, Buffers>::new());
         let mut pageable_copies = Vec::new();
         for (index, action) in self.actions.iter().enumerate() {
-            let session = if action.track == 0 { session } else { &branches[action.track - 1].session };
+            let session = if action.queue_index == 0 { session } else { &branches[action.queue_index - 1].session };
             match &action.work {
                 Work::Kernel(kernel) => ensure(!kernel.function.module.is_unloaded(), Error::InvalidDeviceFunction)?,
                 Work::Copy(work) => {
                     let sides = work.copy.locate(session, false)?;
-                    pageable_copies.extend(sides.iter().any(Place::is_pageable).then_some(index));
+                    pageable_copies.extend(sides.iter().any(Location::is_pageable).then_some(index));
                     if Relay::is_needed(&sides) {
-                        let buffers = buffers.entry(action.track).or_default();
+                        let buffers = buffers.entry(action.queue_index).or_default();
                         relays.insert(index, Relay::copy(work.copy, stream, session, &sides, buffers)?);
                     } else {
-                        places.push(sides);
+                        locations.push(sides);
                     }
                 }
                 Work::Fill(fill) => match fill.locate_anywhere(session)? {
-                    (place, Some(owner)) => _ = relays.insert(index, Relay::fill(*fill, stream, &owner, place)?),
-                    (place, None) => places.push([place, Place::Pageable]),
+                    (location, Some(owner)) => _ = relays.insert(index, Relay::fill(*fill, stream, &owner, location)?),
+                    (location, None) => locations.push([location, Location::Pageable]),
                 },
                 Work::Values(batch) => batch.check(session)?,
                 Work::Allocate(memory) if !frees_first && memory.is_allocated() => {
@@ -179,14 +190,23 @@ impl Plan {
         }
         let recordings = self.recordings.as_ref().filter(|_| self.has_run.load(Ordering::Acquire));
         let recording = recordings.and_then(|recordings| recordings.take(|| self.record(session).ok()?));
-        Ok(Run { plan: self, session, branches, places, relays, pageable_copies, pageable_ends: Vec::new(), recording })
+        Ok(PreparedLaunch {
+            plan: self,
+            session,
+            branches,
+            locations,
+            relays,
+            pageable_copies,
+            pageable_ends: Vec::new(),
+            recording,
+        })
     }
 }
 
-impl Run<'_> {
-    /// Gives the point at which the whole graph has ended. Each wait is appended after its signal.
+impl PreparedLaunch<'_> {
+    /// Returns the point at which the whole graph has ended. Each wait is appended after its signal.
     pub fn append(&mut self, queue: &mut LockedQueue) -> Result<Point> {
-        // A driver may make a copy of pageable memory during the append, after a kernel that needs room to print.
+        // A driver may copy pageable memory during the append, and so block on a kernel that needs room to print.
         let sessions = self.branches.iter().map(|branch| &branch.session).chain([self.session]);
         let blocked = sessions.filter(|_| !self.pageable_copies.is_empty());
         let _readers: Vec<_> = blocked.filter_map(|session| Some(session.output.get()?.keep_reading())).collect();
@@ -231,19 +251,19 @@ impl Run<'_> {
     fn append_actions(&mut self, queue: &mut LockedQueue) -> Result {
         let mut points: Vec<Option<Point>> =
             vec![None; if self.branches.is_empty() { 0 } else { self.plan.actions.len() }];
-        let mut places = self.places.iter();
+        let mut locations = self.locations.iter();
         for (index, action) in self.plan.actions.iter().enumerate() {
             let follow = |queue: &mut LockedQueue| {
                 action.waits.iter().flat_map(|&earlier| &points[earlier]).try_for_each(|point| queue.wait(point))
             };
             let mut start =
-                || self.on_track(action.track, queue, |_, queue| follow(queue).and_then(|()| queue.mark(false)));
+                || self.on_queue(action.queue_index, queue, |_, queue| follow(queue).and_then(|()| queue.mark(false)));
             let relayed = self.relays.get(&index).map(|relay| relay.append(start()?)).transpose()?;
             let is_pageable = self.pageable_copies.binary_search(&index).is_ok();
-            let end = self.on_track(action.track, queue, |session, queue| {
+            let end = self.on_queue(action.queue_index, queue, |session, queue| {
                 match &relayed {
                     Some(end) => queue.wait(end),
-                    None => follow(queue).and_then(|()| action.append(session, &mut places, queue)),
+                    None => follow(queue).and_then(|()| action.append(session, &mut locations, queue)),
                 }?;
                 (action.is_awaited || is_pageable).then(|| queue.mark(false)).transpose()
             })?;
@@ -255,14 +275,14 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// `queue` is that of the first track.
-    fn on_track<T>(
+    /// Runs `append` on the plan's queue of this index. `queue` is queue 0, which is locked already.
+    fn on_queue<T>(
         &self,
-        track: usize,
+        queue_index: usize,
         queue: &mut LockedQueue,
         append: impl FnOnce(&Arc<Session>, &mut LockedQueue) -> Result<T>,
     ) -> Result<T> {
-        match track.checked_sub(1).map(|branch| &self.branches[branch]) {
+        match queue_index.checked_sub(1).map(|branch| &self.branches[branch]) {
             Some(branch) => branch.queue.submit(|queue| append(&branch.session, queue)),
             None => append(self.session, queue),
         }
@@ -273,16 +293,16 @@ impl Action {
     fn append(
         &self,
         session: &Arc<Session>,
-        places: &mut std::slice::Iter<[Place; 2]>,
+        locations: &mut std::slice::Iter<[Location; 2]>,
         queue: &mut LockedQueue,
     ) -> Result {
-        let mut next_places = || places.next().expect("each copy and fill was located");
+        let mut next_locations = || locations.next().expect("each copy and fill was located");
         match &self.work {
             Work::Kernel(kernel) => {
                 kernel.launch().append_first(session, queue, self.program.as_ref().expect("each kernel was built"))
             }
-            Work::Copy(work) => work.copy.append_without_waiting(queue, next_places()),
-            Work::Fill(fill) => fill.append(session, queue, &next_places()[0]),
+            Work::Copy(work) => work.copy.append_without_waiting(queue, next_locations()),
+            Work::Fill(fill) => fill.append(session, queue, &next_locations()[0]),
             Work::Host(function) => function.append(session, queue),
             Work::Wait(event) => event.last_record().append_wait(session, queue),
             Work::Record(event) => event.append_record(session, queue),

@@ -12,36 +12,36 @@ use crate::ze::List;
 /// flight the device is far enough behind for a launch to append its commands singly.
 const MAX_RECORDINGS: usize = 8;
 
-/// The list goes first: its kernels may be destroyed only after it.
+/// `list` is declared first, because it must be dropped before its kernels.
 pub struct Recording {
     pub list: List,
     pub kernels: KernelCache,
 }
 
-/// Those of one plan.
+/// The recordings of one plan.
 pub struct Recordings {
-    /// With the end of the last launch of each. One that a launch is using is not here.
-    stock: Mutex<Vec<(Arc<Recording>, Point)>>,
+    /// Each with the end of its last launch, oldest first. A launch takes one out while it appends it.
+    launched: Mutex<Vec<(Arc<Recording>, Point)>>,
     made: AtomicUsize,
 }
 
 impl Recordings {
     pub fn new() -> Self {
-        Self { stock: Mutex::leaf(Vec::new()), made: AtomicUsize::new(0) }
+        Self { launched: Mutex::leaf(Vec::new()), made: AtomicUsize::new(0) }
     }
 
-    /// An idle recording, or a new one if there is room. A launch does without if `record` fails.
+    /// An idle recording, or a new one if there is room. On `None`, the launch appends its commands singly.
     pub fn take(&self, record: impl FnOnce() -> Option<Recording>) -> Option<Arc<Recording>> {
-        let mut stock = self.stock.lock();
+        let mut launched = self.launched.lock();
         let is_ready =
             |(recording, end): &(Arc<Recording>, Point)| recording.list.can_replay_in_flight() || end.has_passed();
-        let idle = stock.first().is_some_and(is_ready).then(|| stock.remove(0));
-        drop(stock);
+        let idle = launched.first().is_some_and(is_ready).then(|| launched.remove(0));
+        drop(launched);
         let has_room = || self.made.fetch_add(1, Ordering::Relaxed) < MAX_RECORDINGS;
         idle.map(|(recording, _)| recording).or_else(|| has_room().then(record)?.map(Arc::new))
     }
 
     pub fn put_back(&self, recording: Arc<Recording>, end: Point) {
-        self.stock.lock().push((recording, end));
+        self.launched.lock().push((recording, end));
     }
 }

@@ -12,7 +12,7 @@ use crate::handle::{Kind, Table};
 use crate::sync::Mutex;
 
 static OBJECTS: Table<Weak<UserObject>> = Table::new(Kind::UserObject);
-static IS_DISARMED: AtomicBool = AtomicBool::new(false);
+static SKIPS_DESTRUCTORS: AtomicBool = AtomicBool::new(false);
 
 pub struct UserObject {
     handle: usize,
@@ -22,8 +22,8 @@ pub struct UserObject {
     held: Mutex<Option<(u64, Arc<Self>)>>,
 }
 
-pub(super) fn disarm_all() {
-    IS_DISARMED.store(true, Ordering::Release);
+pub(super) fn skip_destructors() {
+    SKIPS_DESTRUCTORS.store(true, Ordering::Release);
 }
 
 impl UserObject {
@@ -38,18 +38,18 @@ impl UserObject {
 
     /// `None` for an object that is gone.
     pub fn get(handle: usize) -> Result<Option<Arc<Self>>> {
-        valid(OBJECTS.is_of_its_kind(handle)).map(|()| OBJECTS.get(handle)?.upgrade())
+        valid(OBJECTS.has_kind_of(handle)).map(|()| OBJECTS.get(handle)?.upgrade())
     }
 
     pub fn retain(self: &Arc<Self>, count: u32) {
         self.held.lock().get_or_insert_with(|| (0, self.clone())).0 += u64::from(count);
     }
 
-    /// With `takes_fewer`, a count beyond the program's references takes all of those, and not none.
-    pub fn release(&self, count: u32, takes_fewer: bool) {
+    /// If the program holds fewer than `count` references, this releases none, or with `saturates` all of them.
+    pub fn release(&self, count: u32, saturates: bool) {
         let mut held = self.held.lock();
         if let Some((references, _)) = &mut *held
-            && (takes_fewer || *references >= count.into())
+            && (saturates || *references >= count.into())
         {
             *references = references.saturating_sub(count.into());
         }
@@ -60,7 +60,7 @@ impl UserObject {
 impl Drop for UserObject {
     fn drop(&mut self) {
         OBJECTS.remove(self.handle);
-        if !IS_DISARMED.load(Ordering::Acquire) {
+        if !SKIPS_DESTRUCTORS.load(Ordering::Acquire) {
             crate::sync::assert_unlocked();
             // SAFETY: the program gave us the function to call once with this data.
             unsafe { (self.destructor)(self.data) }

@@ -62,7 +62,7 @@ impl KernelWork {
         let mut arguments: Box<[u8]> = vec![0; layout.block_bytes as usize].into();
         launch.arguments.write(layout, &mut arguments)?;
         let pointers =
-            layout.arguments.iter().map(|place| arguments.as_ptr() as usize + place.offset as usize).collect();
+            layout.arguments.iter().map(|argument| arguments.as_ptr() as usize + argument.offset as usize).collect();
         let attributes = KernelAttributes { cooperative: launch.is_cooperative.into(), ..Default::default() };
         let Launch { key, grid, block, shared_bytes, .. } = *launch;
         Ok(Self { function, key, grid, block, shared_bytes, attributes, arguments, pointers })
@@ -97,7 +97,7 @@ impl Work {
         Ok(Self::Child(Arc::new(Child(graph.duplicate(true)?))))
     }
 
-    pub fn is_like(&self, other: &Self) -> bool {
+    pub fn has_same_type(&self, other: &Self) -> bool {
         std::mem::discriminant(self) == std::mem::discriminant(other)
     }
 

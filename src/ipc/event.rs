@@ -2,6 +2,9 @@
 //!
 //! A shared event of Level Zero must be reset between records, at a time when no process waits for it, and nobody can
 //! know that time. So each record takes a number from a counter in shared memory, and a host function marks it reached.
+//!
+//! Say process A makes record 7. A wait in process B reads the counter, and sleeps until slot 7 holds at least 7.
+//! Record 8 has its own slot, so it does not end that wait even if its stream gets there first.
 
 use std::fs::File;
 use std::os::fd::AsRawFd;
@@ -15,8 +18,8 @@ use crate::error::{Error, Result, ensure, valid};
 const MAGIC: u64 = u64::from_le_bytes(*b"hipzeev1");
 /// Records on different streams end in any order. Two share a slot only if they are this far apart.
 const SLOTS: usize = 4095;
-/// How often a wait looks whether the recording process is still there.
-const PATIENCE: libc::timespec = libc::timespec { tv_sec: 0, tv_nsec: 50_000_000 };
+/// How often a wait checks that the recording process is still alive.
+const LIVENESS_INTERVAL: libc::timespec = libc::timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 
 #[repr(C)]
 struct Contents {
@@ -132,7 +135,7 @@ impl Ticket {
         Ok(self.is_marked())
     }
 
-    /// `meanwhile` runs now and then.
+    /// Calls `meanwhile` each time before it sleeps.
     pub fn wait(&self, meanwhile: impl Fn()) -> Result {
         let changes = &self.event.contents().changes;
         loop {
@@ -142,12 +145,12 @@ impl Ticket {
             }
             meanwhile();
             // SAFETY: the word and the timeout outlive the call.
-            unsafe { libc::syscall(libc::SYS_futex, changes.as_ptr(), libc::FUTEX_WAIT, seen, &PATIENCE) };
+            unsafe { libc::syscall(libc::SYS_futex, changes.as_ptr(), libc::FUTEX_WAIT, seen, &LIVENESS_INTERVAL) };
         }
     }
 }
 
-/// Also true of a process that its parent has yet to wait for: that has no program, and no further thread.
+/// Also true of a zombie, which has no executable and only one thread.
 fn has_ended(process: u32) -> bool {
     let is_missing = |error: std::io::Error| error.kind() == std::io::ErrorKind::NotFound;
     ![0, std::process::id()].contains(&process)

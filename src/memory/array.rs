@@ -98,10 +98,10 @@ impl Array {
     }
 
     pub fn destroy(handle: usize) -> Result {
-        Self::get(handle)?.allocation.quiesce()?;
+        Self::get(handle)?.allocation.wait_for_users()?;
         let array = ARRAYS.remove(handle).ok_or(Error::InvalidHandle)?;
         array.allocation.session.resources.remove(&*array);
-        valid(array.allocation.withdraw())
+        valid(array.allocation.remove())
     }
 
     pub fn element_bytes(&self) -> usize {
@@ -113,7 +113,7 @@ impl Array {
         [self.extent.width * self.element_bytes(), self.extent.height.max(1), self.extent.depth.max(1)]
     }
 
-    /// A region's place in a copy. The first of `origin` and of `extent` are in bytes.
+    /// A region of the array, as one side of a copy. The first of `origin` and of `extent` are in bytes.
     pub fn side(&self, origin: [usize; 3], extent: [usize; 3]) -> Result<Side> {
         let bounds = self.bounds();
         valid((0..3).all(|axis| origin[axis].checked_add(extent[axis]).is_some_and(|end| end <= bounds[axis])))?;
@@ -122,7 +122,7 @@ impl Array {
 }
 
 impl Mipmaps {
-    /// Makes as many of the levels as there are before each side is one element.
+    /// Creates `count` levels, or fewer if each side is down to one element before that.
     pub fn create(
         session: &Arc<Session>,
         format: hipChannelFormatDesc,
@@ -157,7 +157,7 @@ impl Mipmaps {
     }
 
     pub fn destroy(handle: usize) -> Result {
-        valid(MIPMAPS.is_of_its_kind(handle))?;
+        valid(MIPMAPS.has_kind_of(handle))?;
         let mipmaps = MIPMAPS.remove(handle).ok_or(Error::ContextIsDestroyed)?;
         mipmaps.session.resources.remove(&*mipmaps);
         // The program may have freed a level by itself.

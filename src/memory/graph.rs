@@ -19,9 +19,9 @@ pub struct GraphMemory {
     pub parameters: hipMemAllocNodeParams,
     /// What `parameters` points to.
     _access: Vec<hipMemAccessDesc>,
-    /// Alive while an executable allocates it.
+    /// The claim of the executable that has the node, while that lives.
     user: Mutex<Weak<()>>,
-    /// While it is, the session keeps it alive.
+    /// While this is set, the session keeps the memory alive.
     is_allocated: Mutex<bool>,
 }
 
@@ -101,6 +101,6 @@ impl Drop for GraphMemory {
     fn drop(&mut self) {
         BY_ADDRESS.lock().remove(&self.allocation.address);
         self.allocation.session.graph_memory.reserved.subtract(self.allocation.size);
-        self.allocation.withdraw();
+        self.allocation.remove();
     }
 }

@@ -1,4 +1,4 @@
-//! The memory that the program has from us, found by any address inside it.
+//! The program's allocations, and the table that finds one by any address inside it.
 
 pub mod array;
 pub mod graph;
@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use hipze_code_object::manifest::{Segment, Variable};
 use hipze_system::host_memory::{HostMemory, Sampler};
-pub use region::{Place, Side};
+pub use region::{Location, Side};
 
 use crate::abi::{HostMallocFlags, hipHostMallocWriteCombined};
 use crate::device::pool::Pool;
@@ -43,9 +43,9 @@ pub enum Kind {
     ImportedFromPool,
     Pooled,
     Array,
-    /// An allocation node's.
+    /// The memory of a graph's allocation node.
     Graph,
-    /// Addresses, with whatever the program has mapped there.
+    /// Reserved addresses, with whatever the program has mapped there.
     Reserved,
 }
 
@@ -93,7 +93,7 @@ enum Backing {
 }
 
 impl Allocation {
-    fn publish(session: &Arc<Session>, kind: Kind, range: (usize, usize), flags: u32, backing: Backing) -> Arc<Self> {
+    fn create(session: &Arc<Session>, kind: Kind, range: (usize, usize), flags: u32, backing: Backing) -> Arc<Self> {
         static MADE: AtomicU64 = AtomicU64::new(1);
         let (address, size) = range;
         let allocation = Arc::new(Self {
@@ -120,13 +120,13 @@ impl Allocation {
         allocation
     }
 
-    /// Takes the allocation out of the table, and tells whether it was still there.
-    pub fn withdraw(&self) -> bool {
-        self.withdraw_after(None)
+    /// Takes the allocation out of the table, and returns whether it was still there.
+    pub fn remove(&self) -> bool {
+        self.remove_after(None)
     }
 
     /// Pooled memory goes back to its pool, to be idle after `point`.
-    pub fn withdraw_after(&self, point: Option<Point>) -> bool {
+    pub fn remove_after(&self, point: Option<Point>) -> bool {
         let mut table = ALLOCATIONS.write();
         let is_there = table.get(&self.address).is_some_and(|listed| listed.id == self.id);
         if is_there {
@@ -160,11 +160,11 @@ impl Allocation {
     }
 
     /// Waits for every device that may be using this memory.
-    pub fn quiesce(&self) -> Result {
+    pub fn wait_for_users(&self) -> Result {
         let (owner, is_for_any) = (self.session.device, self.kind.is_host_visible() || self.kind == Kind::Reserved);
         let may_use =
-            |session: &&Arc<Session>| session.device == owner || is_for_any || session.has_crossed.load(Relaxed);
-        store::sessions().iter().filter(may_use).try_for_each(|session| session.quiesce())
+            |session: &&Arc<Session>| session.device == owner || is_for_any || session.uses_peer_memory.load(Relaxed);
+        store::sessions().iter().filter(may_use).try_for_each(|session| session.wait_ignoring_faults())
     }
 
     pub fn pool(&self) -> Option<&Pool> {
@@ -173,15 +173,15 @@ impl Allocation {
 
     /// The first address inside the range at which one of the driver's mappings ends and the next begins. A single
     /// command may not cross it.
-    fn seam_within(&self, address: usize, size: usize) -> Option<usize> {
+    fn mapping_boundary_within(&self, address: usize, size: usize) -> Option<usize> {
         match &self.backing {
-            Backing::Pages(pages) => pages.seam_within(address, size),
-            Backing::Reserved(reserved) => reserved.seam_within(address, size),
+            Backing::Pages(pages) => pages.mapping_boundary_within(address, size),
+            Backing::Reserved(reserved) => reserved.mapping_boundary_within(address, size),
             _ => None,
         }
     }
 
-    /// The driver's allocation, if it is this one alone.
+    /// The driver's allocation, if this allocation has one to itself.
     pub fn driver_memory(&self) -> Option<&ze::Memory> {
         match &self.backing {
             Backing::Own(memory) => Some(memory),
@@ -194,7 +194,7 @@ impl Allocation {
 
 impl Resource for Allocation {
     fn release(&self) {
-        self.withdraw();
+        self.remove();
     }
 }
 
@@ -204,7 +204,7 @@ pub fn allocate(session: &Arc<Session>, kind: Kind, size: usize, flags: u32) -> 
     ensure(size <= isize::MAX as usize, Error::OutOfMemory)?;
     if matches!(kind, Kind::Device | Kind::Array | Kind::Graph) {
         let block = session.allocate_for_program(|| session.block(size))?;
-        return Ok(Allocation::publish(session, kind, (block.address, size), flags, Backing::Cached(block)));
+        return Ok(Allocation::create(session, kind, (block.address, size), flags, Backing::Cached(block)));
     }
     let memory = session.allocate_for_program(|| match kind {
         // A driver goes on pinning pages until the system kills the process.
@@ -215,12 +215,12 @@ pub fn allocate(session: &Arc<Session>, kind: Kind, size: usize, flags: u32) -> 
         }
         _ => ze::Memory::shared(context, hardware, size),
     })?;
-    Ok(Allocation::publish(session, kind, (memory.address, size), flags, Backing::Own(memory)))
+    Ok(Allocation::create(session, kind, (memory.address, size), flags, Backing::Own(memory)))
 }
 
 /// Makes an allocation of the first `size` bytes of a block that was taken from `pool`, and returns its address.
-pub fn publish_pooled(pool: &Arc<Pool>, block: Arc<Block>, size: usize) -> usize {
-    Allocation::publish(&pool.session, Kind::Pooled, (block.address, size), 0, Backing::Pooled(pool.clone(), block))
+pub fn create_pooled(pool: &Arc<Pool>, block: Arc<Block>, size: usize) -> usize {
+    Allocation::create(&pool.session, Kind::Pooled, (block.address, size), 0, Backing::Pooled(pool.clone(), block))
         .address
 }
 
@@ -229,30 +229,31 @@ fn can_pin(size: usize) -> bool {
     PINNED.admits(size as u64, || HostMemory::now().is_none_or(|host| size as u64 <= host.available + host.free_swap))
 }
 
-/// Memory for a module's variables, and the segment's start in it: drivers align to less than a segment may need.
+/// Allocates a module's variables, and also returns the segment's start. That may need more alignment than drivers
+/// give.
 pub fn allocate_segment(session: &Arc<Session>, layout: &Segment) -> Result<(Arc<Allocation>, usize)> {
     let align = layout.align.max(1) as usize;
     let size = (layout.size as usize).saturating_add(align.saturating_sub(ze::ALIGNMENT));
     let memory =
         session.allocate_for_program(|| ze::Memory::device(&session.context, session.device.hardware, size))?;
     let (address, start) = (memory.address, memory.address.next_multiple_of(align));
-    let place =
+    let range_of =
         |variable: &Variable| start + variable.offset as usize..start + (variable.offset + variable.size) as usize;
-    let backing = Backing::Variables { _memory: memory, variables: layout.variables.iter().map(place).collect() };
-    Ok((Allocation::publish(session, Kind::Variables, (address, size), 0, backing), start))
+    let backing = Backing::Variables { _memory: memory, variables: layout.variables.iter().map(range_of).collect() };
+    Ok((Allocation::create(session, Kind::Variables, (address, size), 0, backing), start))
 }
 
 pub fn import(session: &Arc<Session>, kind: Kind, name: [u8; 64]) -> Result<Arc<Allocation>> {
     let memory = ze::Memory::open(&session.context, session.device.hardware, name)?;
-    Ok(Allocation::publish(session, kind, (memory.address, memory.size), 0, Backing::Own(memory)))
+    Ok(Allocation::create(session, kind, (memory.address, memory.size), 0, Backing::Own(memory)))
 }
 
 /// Waits for the devices that may use the allocation at `address`, and releases it if it is of one of these kinds.
 pub fn free(address: usize, kinds: &[Kind]) -> Result {
     let allocation = find(address).filter(|found| found.address == address && kinds.contains(&found.kind));
     let allocation = allocation.ok_or(Error::InvalidValue)?;
-    allocation.quiesce()?;
-    valid(allocation.withdraw())
+    allocation.wait_for_users()?;
+    valid(allocation.remove())
 }
 
 #[inline]

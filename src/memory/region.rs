@@ -18,7 +18,7 @@ pub struct Side {
 
 /// Where one side lies, as a session sees it.
 #[derive(Clone)]
-pub enum Place {
+pub enum Location {
     /// Host memory that the session's driver does not know.
     Pageable,
     Reachable(Arc<Allocation>),
@@ -43,33 +43,33 @@ impl Side {
     }
 
     /// Finds the memory, and checks that the region fits it.
-    pub fn locate(&self, session: &Session, extent: [usize; 3]) -> Result<Place> {
+    pub fn locate(&self, session: &Session, extent: [usize; 3]) -> Result<Location> {
         valid(self.address != 0)?;
         let span = self.span(extent)?;
         let Some(allocation) = find(self.address) else {
             let is_native = session.is_exposed.load(Relaxed) && session.context.knows(self.address);
-            return Ok(if is_native { Place::Native } else { Place::Pageable });
+            return Ok(if is_native { Location::Native } else { Location::Pageable });
         };
         let owner = allocation.session_at(self.address).device;
         valid(allocation.contains(self.address, span))?;
-        // Another thread's reset is about to free it, and will not wait for the session that follows.
+        // It is from before a reset. Another thread is about to free it, without waiting for this session.
         let is_stale = allocation.session.device == session.device && !std::ptr::eq(&*allocation.session, session);
         valid(!is_stale || allocation.kind == Kind::ManagedVariable)?;
         let shares_context = Arc::ptr_eq(&allocation.session.context, &session.context);
         if allocation.kind.is_host_visible() {
-            return Ok(if shares_context { Place::Reachable(allocation) } else { Place::Pageable });
+            return Ok(if shares_context { Location::Reachable(allocation) } else { Location::Pageable });
         }
         let is_remote = owner != session.device && !(shares_context && session.device.reaches(owner));
         if let Ok(reserved) = allocation.reserved() {
             reserved.check_access(self.address, span, if is_remote { owner } else { session.device })?;
         }
         if is_remote {
-            return Ok(Place::Remote(allocation));
+            return Ok(Location::Remote(allocation));
         }
         if owner != session.device {
-            session.has_crossed.store(true, Relaxed);
+            session.uses_peer_memory.store(true, Relaxed);
         }
-        Ok(Place::Reachable(allocation))
+        Ok(Location::Reachable(allocation))
     }
 
     /// The side that starts at this byte, row and slice of this one.
@@ -88,13 +88,14 @@ impl Side {
     }
 }
 
-impl Place {
+impl Location {
     pub fn is_pageable(&self) -> bool {
         matches!(self, Self::Pageable)
     }
 
-    /// The session that can copy this side: the one that sees it so, unless it is remote.
-    pub fn runner(&self, side: Side, session: &Arc<Session>) -> Option<Arc<Session>> {
+    /// The session that can copy this side: `session` itself, or the owner of remote memory. `None` for pageable
+    /// memory.
+    pub fn copying_session(&self, side: Side, session: &Arc<Session>) -> Option<Arc<Session>> {
         match self {
             Self::Pageable => None,
             Self::Reachable(_) | Self::Native => Some(session.clone()),
@@ -109,9 +110,9 @@ impl Place {
         Some(found.session_at(side.address).device).filter(|&it| it != session.device && !found.kind.is_host_visible())
     }
 
-    pub fn seam_within(&self, address: usize, size: usize) -> Option<usize> {
+    pub fn mapping_boundary_within(&self, address: usize, size: usize) -> Option<usize> {
         let Self::Reachable(allocation) = self else { return None };
-        allocation.seam_within(address, size)
+        allocation.mapping_boundary_within(address, size)
     }
 
     pub fn is_host_visible(&self) -> bool {

@@ -1,6 +1,8 @@
 //! Registered host memory. Drivers map whole pages, and each only once, while HIP registers any range of bytes.
 //!
-//! So a page at either end of a range, which a neighbour may share, is a mapping of its own, and is counted.
+//! So a partly covered page at either end of a range is a mapping of its own, which neighbouring ranges share. With
+//! pages of 0x1000 bytes, the range 0x1800..0x4100 has three mappings: 0x1000..0x2000, 0x2000..0x4000 and
+//! 0x4000..0x5000. A later range 0x4100..0x4200 uses the last one too, and keeps it mapped.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -37,14 +39,14 @@ pub fn register(session: &Arc<Session>, address: usize, size: usize, flags: u32)
     if !context.driver.can_register_memory() {
         return Err(Error::NotSupported.because("this Level Zero driver cannot register host memory"));
     }
-    let mut seams = vec![first, address.next_multiple_of(page), end / page * page, last];
-    seams.sort_unstable();
-    seams.dedup();
+    let mut boundaries = vec![first, address.next_multiple_of(page), end / page * page, last];
+    boundaries.sort_unstable();
+    boundaries.dedup();
 
     let mut pages = Pages(Vec::new());
     let mut partial = PARTIAL_PAGES.lock();
     ensure(!super::overlaps_any(address, size), Error::HostMemoryAlreadyRegistered)?;
-    for piece in seams.windows(2) {
+    for piece in boundaries.windows(2) {
         let (start, length) = (piece[0], piece[1] - piece[0]);
         let key = (Arc::as_ptr(context) as usize, start);
         let known = partial.get(&key).and_then(Weak::upgrade);
@@ -54,13 +56,13 @@ pub fn register(session: &Arc<Session>, address: usize, size: usize, flags: u32)
         }
         pages.0.push(mapping);
     }
-    let allocation = Allocation::publish(session, Kind::Registered, (address, size), flags, Backing::Pages(pages));
+    let allocation = Allocation::create(session, Kind::Registered, (address, size), flags, Backing::Pages(pages));
     drop((partial, allocation));
     Ok(())
 }
 
 impl Pages {
-    pub(super) fn seam_within(&self, address: usize, size: usize) -> Option<usize> {
-        self.0.iter().map(|mapping| mapping.address).find(|&seam| seam > address && seam < address + size)
+    pub(super) fn mapping_boundary_within(&self, address: usize, size: usize) -> Option<usize> {
+        self.0.iter().map(|mapping| mapping.address).find(|&boundary| boundary > address && boundary < address + size)
     }
 }

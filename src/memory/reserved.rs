@@ -56,7 +56,7 @@ impl Physical {
         valid(size != 0 && size.is_multiple_of(granularity(session)?))?;
         let is_shared = properties.requestedHandleType != hipMemHandleTypeNone;
         let allocate = || ze::Physical::new(&session.context, session.device.hardware, size, is_shared);
-        Self::publish(session, session.allocate_for_program(allocate)?, properties)
+        Self::create_handle(session, session.allocate_for_program(allocate)?, properties)
     }
 
     pub fn import(session: &Arc<Session>, descriptor: OwnedFd) -> Result<usize> {
@@ -67,10 +67,10 @@ impl Physical {
             ..Default::default()
         };
         let memory = ze::Physical::import(&session.context, session.device.hardware, descriptor.as_fd())?;
-        Self::publish(session, memory, properties)
+        Self::create_handle(session, memory, properties)
     }
 
-    fn publish(session: &Arc<Session>, memory: ze::Physical, properties: hipMemAllocationProp) -> Result<usize> {
+    fn create_handle(session: &Arc<Session>, memory: ze::Physical, properties: hipMemAllocationProp) -> Result<usize> {
         Arc::new(Self {
             memory,
             properties,
@@ -121,7 +121,7 @@ pub fn reserve(session: &Arc<Session>, size: usize, alignment: usize, hint: usiz
     // Drivers align a reservation to its pages.
     valid(range.0 + size <= reservation.address + padded)?;
     let reserved = Reserved { mappings: Mutex::new(Rank::Mappings, BTreeMap::new()), reservation };
-    Ok(Allocation::publish(session, Kind::Reserved, range, 0, Backing::Reserved(reserved)).address)
+    Ok(Allocation::create(session, Kind::Reserved, range, 0, Backing::Reserved(reserved)).address)
 }
 
 impl Allocation {
@@ -138,7 +138,7 @@ impl Allocation {
 }
 
 /// The starts of the mappings that the range consists of, whole and without gaps.
-fn tiling(mappings: &BTreeMap<usize, Mapping>, address: usize, size: usize) -> Result<Vec<usize>> {
+fn mappings_covering(mappings: &BTreeMap<usize, Mapping>, address: usize, size: usize) -> Result<Vec<usize>> {
     let (mut starts, mut next) = (Vec::new(), address);
     while next < address + size {
         starts.push(next);
@@ -147,7 +147,7 @@ fn tiling(mappings: &BTreeMap<usize, Mapping>, address: usize, size: usize) -> R
     valid(size != 0 && next == address + size).map(|()| starts)
 }
 
-/// Ranges given to these lie inside the reservation.
+/// Callers have checked that each range lies inside the reservation.
 impl Reserved {
     pub(super) fn mapping_at(&self, address: usize) -> Option<Range<usize>> {
         let mappings = self.mappings.lock();
@@ -168,7 +168,7 @@ impl Reserved {
 
     pub fn unmap(&self, address: usize, size: usize) -> Result {
         let mut mappings = self.mappings.lock();
-        for start in tiling(&mappings, address, size)? {
+        for start in mappings_covering(&mappings, address, size)? {
             self.reservation.unmap(start, mappings[&start].size)?;
             mappings.remove(&start);
         }
@@ -178,7 +178,7 @@ impl Reserved {
     /// Level Zero has one protection for all devices, so each gets the widest that any was given.
     pub fn set_access(&self, address: usize, size: usize, device: i32, flags: u32) -> Result {
         let mut mappings = self.mappings.lock();
-        tiling(&mappings, address, size)?;
+        mappings_covering(&mappings, address, size)?;
         for (&start, mapping) in mappings.range_mut(address..address + size) {
             mapping.access.insert(device, flags);
             let widest = mapping.access.values().copied().max().unwrap_or(flags);
@@ -214,7 +214,7 @@ impl Reserved {
         Ok(())
     }
 
-    pub(super) fn seam_within(&self, address: usize, size: usize) -> Option<usize> {
+    pub(super) fn mapping_boundary_within(&self, address: usize, size: usize) -> Option<usize> {
         self.mappings
             .lock()
             .range(address + 1..)

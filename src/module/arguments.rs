@@ -14,40 +14,40 @@ pub enum Arguments<'a> {
 
 impl Arguments<'_> {
     #[inline]
-    pub fn get(&self, index: usize, place: manifest::Argument) -> Option<&[u8]> {
+    pub fn get(&self, index: usize, argument: manifest::Argument) -> Option<&[u8]> {
         match *self {
-            Self::Packed(bytes) => bytes.get(place.offset as usize..)?.get(..place.size as usize),
+            Self::Packed(bytes) => bytes.get(argument.offset as usize..)?.get(..argument.size as usize),
             // SAFETY: the program passes one pointer for each of the kernel's parameters, to a value of its size.
             Self::Pointers(pointers) => unsafe {
                 let pointer = if pointers.is_null() { std::ptr::null() } else { *pointers.add(index) };
-                (!pointer.is_null()).then(|| std::slice::from_raw_parts(pointer, place.size as usize))
+                (!pointer.is_null()).then(|| std::slice::from_raw_parts(pointer, argument.size as usize))
             },
         }
     }
 
-    /// Writes the source's arguments to their places in `block`, and tells whether that changed it.
+    /// Writes the source's arguments to their offsets in `block`, and returns whether that changed it.
     #[inline]
     pub fn write(&self, layout: &manifest::Kernel, block: &mut [u8]) -> Result<bool> {
         let mut is_changed = false;
-        for (index, &place) in layout.arguments.iter().enumerate() {
-            let value = self.get(index, place).ok_or(Error::InvalidValue)?;
-            is_changed |= update(&mut block[place.offset as usize..][..value.len()], value);
+        for (index, &argument) in layout.arguments.iter().enumerate() {
+            let value = self.get(index, argument).ok_or(Error::InvalidValue)?;
+            is_changed |= update(&mut block[argument.offset as usize..][..value.len()], value);
         }
         Ok(is_changed)
     }
 }
 
-/// Copies `value` over `place`, and tells whether they differed. The usual sizes need no call.
+/// Copies `value` over `slot`, and returns whether they differed. The usual sizes need no call.
 #[inline(always)]
-pub(super) fn update(place: &mut [u8], value: &[u8]) -> bool {
+pub(super) fn update(slot: &mut [u8], value: &[u8]) -> bool {
     #[inline(always)]
-    fn sized<const N: usize>(place: &mut [u8], value: &[u8]) -> Option<bool> {
-        let (place, value): (&mut [u8; N], [u8; N]) = (place.try_into().ok()?, value.try_into().ok()?);
-        Some(std::mem::replace(place, value) != value)
+    fn sized<const N: usize>(slot: &mut [u8], value: &[u8]) -> Option<bool> {
+        let (slot, value): (&mut [u8; N], [u8; N]) = (slot.try_into().ok()?, value.try_into().ok()?);
+        Some(std::mem::replace(slot, value) != value)
     }
-    sized::<8>(place, value).or_else(|| sized::<4>(place, value)).unwrap_or_else(|| {
-        let is_changed = place != value;
-        place.copy_from_slice(value);
+    sized::<8>(slot, value).or_else(|| sized::<4>(slot, value)).unwrap_or_else(|| {
+        let is_changed = slot != value;
+        slot.copy_from_slice(value);
         is_changed
     })
 }

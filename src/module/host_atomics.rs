@@ -5,13 +5,13 @@
 
 use std::sync::Once;
 
-use crate::error::{Error, Result, tell};
+use crate::error::{Error, Result, warn_user};
 use crate::memory;
 
-/// For one kernel.
+/// The check for one kernel.
 pub struct HostAtomics {
     refusal: String,
-    told: Once,
+    warned: Once,
     has_variables: bool,
 }
 
@@ -19,7 +19,7 @@ impl HostAtomics {
     pub fn new(kernel: &str, device: &str, has_variables: bool) -> Self {
         Self {
             refusal: format!("kernel {kernel} needs atomics on host memory, which {device} lacks"),
-            told: Once::new(),
+            warned: Once::new(),
             has_variables,
         }
     }
@@ -32,7 +32,7 @@ impl HostAtomics {
         let counts = |kind: &memory::Kind| self.has_variables || *kind != memory::Kind::Variables;
         let mut kinds = words.filter_map(memory::find).map(|allocation| allocation.kind).filter(counts).peekable();
         if kinds.peek().is_some() && kinds.all(memory::Kind::is_host) {
-            self.told.call_once(|| tell(&self.refusal));
+            self.warned.call_once(|| warn_user(&self.refusal));
             return Err(Error::NoBinaryForGpu);
         }
         Ok(())

@@ -30,7 +30,7 @@ pub struct Instance {
     segment: Option<Arc<Allocation>>,
     /// The segment's start, which is past the allocation's if it needs more alignment than drivers give.
     address: usize,
-    /// After the last write to the segment.
+    /// The point after the last write to the segment.
     filled: Mutex<Option<Point>>,
     programs: OnceMap<(usize, Variant), Arc<Program>>,
 }
@@ -44,10 +44,10 @@ pub struct Program {
     /// A queue must wait for this before its first launch.
     pub ready: Option<Point>,
     pub max_block_threads: u32,
-    /// There if each launch must be checked for them.
+    /// `Some` if each launch must be checked for atomics on host memory.
     pub host_atomics: Option<HostAtomics>,
-    /// For questions to the driver.
-    pub specimen: Mutex<ze::Kernel>,
+    /// A kernel object that is never launched, for asking the driver about occupancy.
+    pub query_kernel: Mutex<ze::Kernel>,
 }
 
 impl Instance {
@@ -163,35 +163,36 @@ impl Instance {
             let kernel = &manifest::Kernel { uses: object.uses(kernel, &spirv)?, ..kernel.clone() };
             check_features(kernel, hardware)?;
             let built = ze::Program::build(&session.context, hardware, &spirv, &kernel.name)?;
-            let specimen = ze::Kernel::new(&built).map_err(|error| match error {
+            let query_kernel = ze::Kernel::new(&built).map_err(|error| match error {
                 Error::InvalidImage => error.because(format_args!("the driver cannot link kernel {}", kernel.name)),
                 _ => error,
             })?;
             let max_block_threads = function.max_block_threads(session.device);
-            let specimen = specimen.with_enough_registers(hardware, &spirv, max_block_threads)?;
-            let ze::Limits { sub_group, max_group, .. } = specimen.limits()?;
+            let query_kernel = query_kernel.with_enough_registers(hardware, &spirv, max_block_threads)?;
+            let ze::Limits { sub_group, max_group, .. } = query_kernel.limits()?;
             if kernel.linear && sub_group != WARP_SIZE {
                 return Err(refusal(kernel, hardware, &format!("warps of 32 (the driver gave it {sub_group})")));
             }
-            self.connect(session, kernel)?;
+            self.fill_table(session, kernel)?;
             let ready = self.filled.lock().clone();
             Ok(Arc::new(Program {
                 function: function.clone(),
                 variant,
-                built: specimen.program().clone(),
+                built: query_kernel.program().clone(),
                 segment: self.address,
                 ready,
                 max_block_threads: max_block_threads.min(max_group.unwrap_or(u32::MAX)),
                 host_atomics: (kernel.uses.system_atomics && !hardware.has_host_atomics).then(|| {
                     HostAtomics::new(&kernel.name, &hardware.name, !object.manifest().segment.variables.is_empty())
                 }),
-                specimen: Mutex::leaf(specimen),
+                query_kernel: Mutex::leaf(query_kernel),
             }))
         })
     }
 
-    /// Puts the addresses that the kernel needs in the table, and makes what they point to on first use.
-    fn connect(&self, session: &Session, kernel: &manifest::Kernel) -> Result {
+    /// Writes what the kernel needs to the segment's table. The output ring and the heap are created at their first
+    /// use.
+    fn fill_table(&self, session: &Session, kernel: &manifest::Kernel) -> Result {
         if self.segment.is_none() || !(kernel.uses.records || kernel.uses.heap || kernel.uses.clock) {
             return Ok(());
         }
@@ -230,13 +231,13 @@ impl Resource for Instance {
 impl Drop for Instance {
     fn drop(&mut self) {
         if let Some(segment) = &self.segment {
-            segment.withdraw();
+            segment.remove();
         }
     }
 }
 
-/// AMD's heap starts at the limit, grows on demand, and gives each of 16 classes of size a slab of 2 MiB. A kernel cannot
-/// make ours grow, so it has room to spare.
+/// AMD's heap starts at the limit, grows on demand, and gives each of 16 classes of size a slab of 2 MiB. A kernel
+/// cannot make ours grow, so it has room to spare.
 fn make_heap(session: &Session, queue: &mut LockedQueue, limit: usize, is_for_amd: bool) -> Result<ze::Memory> {
     let spare = (session.device.hardware.memory_bytes / 32).clamp(64 << 20, 1 << 30);
     let heap = session.device_memory(if is_for_amd { limit.saturating_add(spare) } else { limit.max(1) })?;

@@ -1,7 +1,7 @@
 //! Level Zero's kernel objects, which hold the arguments of the next launch.
 //!
-//! Each queue has objects of its own, which it finds under the lock that a launch takes anyway. An object remembers what
-//! the driver has been told. So a repeated launch allocates nothing, and sets only what has changed.
+//! Each queue has objects of its own, which it finds under the lock that a launch takes anyway. An object remembers
+//! what was last set in the driver. So a repeated launch allocates nothing, and sets only what has changed.
 
 use std::sync::Arc;
 
@@ -28,7 +28,7 @@ pub struct KernelObject {
     /// The block size that was last checked and set.
     block: [u32; 3],
     max_dynamic_shared: usize,
-    /// A copy, which saves each launch the way through the module.
+    /// A copy, so that a launch need not look it up in the module.
     pub layout: manifest::Kernel,
     program: Arc<Program>,
 }
@@ -47,7 +47,7 @@ impl KernelCache {
         KernelObject::new(session, program).map(|kernel| self.0.entry(key).or_default().push(kernel))
     }
 
-    pub(super) fn take_those_of(&mut self, module: &Module) -> Vec<KernelObject> {
+    pub(super) fn take_for_module(&mut self, module: &Module) -> Vec<KernelObject> {
         let is_of_module = |kernel: &KernelObject| kernel.program.function.module.id == module.id;
         self.0.extract_if(|_, kernels| kernels.iter().any(is_of_module)).flat_map(|(_, kernels)| kernels).collect()
     }
@@ -107,17 +107,17 @@ impl KernelObject {
         self.kernel.set_block(&address.to_le_bytes()).map(|()| self.arguments.clone())
     }
 
-    /// Writes the program's arguments and the hidden ones to the block, and tells whether that changed it.
+    /// Writes the program's arguments and the hidden ones to the block, and returns whether that changed it.
     #[inline]
     fn update_arguments(&mut self, arguments: &Arguments, shared_bytes: usize, grid_sync: usize) -> Result<bool> {
         let mut is_changed = arguments.write(&self.layout, &mut self.arguments)?;
         for hidden in &self.layout.hidden {
-            let place = &mut self.arguments[hidden.offset as usize..][..hidden.kind.size() as usize];
+            let slot = &mut self.arguments[hidden.offset as usize..][..hidden.kind.size() as usize];
             is_changed |= match hidden.kind {
-                Hidden::Segment => update(place, &self.program.segment.to_le_bytes()),
-                Hidden::GridSync => update(place, &grid_sync.to_le_bytes()),
-                Hidden::DynamicSharedBytes => update(place, &(shared_bytes as u32).to_le_bytes()),
-                Hidden::BlockDim => update(place, self.block.map(u32::to_le_bytes).as_flattened()),
+                Hidden::Segment => update(slot, &self.program.segment.to_le_bytes()),
+                Hidden::GridSync => update(slot, &grid_sync.to_le_bytes()),
+                Hidden::DynamicSharedBytes => update(slot, &(shared_bytes as u32).to_le_bytes()),
+                Hidden::BlockDim => update(slot, self.block.map(u32::to_le_bytes).as_flattened()),
             };
         }
         if let Some(host_atomics) = &self.program.host_atomics {

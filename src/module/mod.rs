@@ -104,7 +104,7 @@ impl Module {
         })
     }
 
-    /// Gives a `hipModule_t`.
+    /// Returns a `hipModule_t`.
     pub fn load(object: CodeObject) -> Result<usize> {
         let module = Self::new(None, OnceLock::from(Ok(Code::new(object))));
         let code = module.code()?;
@@ -181,11 +181,11 @@ impl Module {
         let has_managed = !self.state.lock().managed.is_empty();
         let mut users = store::sessions();
         users.retain(|session| has_managed || self.instances.contains(session.id));
-        users.iter().try_for_each(|session| session.quiesce())?;
+        users.iter().try_for_each(|session| session.wait_ignoring_faults())?;
         self.is_unloaded.store(true, Ordering::Release);
         for session in users {
             for queue in session.queues.open_queues() {
-                let kernels = queue.inspect(|_, attachments| attachments.get::<KernelCache>().take_those_of(self));
+                let kernels = queue.inspect(|_, attachments| attachments.get::<KernelCache>().take_for_module(self));
                 drop(kernels);
             }
             if let Some(instance) = self.instances.remove(session.id) {
@@ -200,7 +200,7 @@ impl Module {
             FUNCTIONS.remove(handle);
         }
         for (_, allocation) in &state.managed {
-            allocation.withdraw();
+            allocation.remove();
         }
         Ok(())
     }

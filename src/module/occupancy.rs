@@ -41,12 +41,12 @@ impl Occupancy {
         let by_shared = hardware.shared_bytes.checked_div(shared as u32).unwrap_or(u32::MAX);
         let mut blocks = by_threads.min(by_shared).min(MAX_BLOCKS_PER_PROCESSOR);
         if hardware.has_cooperative_launch {
-            let mut specimen = self.program.specimen.lock();
-            specimen.set_group(kernel.group_size([threads, 1, 1]))?;
+            let mut query_kernel = self.program.query_kernel.lock();
+            query_kernel.set_group(kernel.group_size([threads, 1, 1]))?;
             if kernel.dynamic_shared {
-                specimen.set_dynamic_shared(kernel.shared_argument_bytes(dynamic_shared as u32))?;
+                query_kernel.set_dynamic_shared(kernel.shared_argument_bytes(dynamic_shared as u32))?;
             }
-            blocks = blocks.min(specimen.max_cooperative_groups()? / hardware.processors).max(1);
+            blocks = blocks.min(query_kernel.max_cooperative_groups()? / hardware.processors).max(1);
         }
         Ok(blocks)
     }

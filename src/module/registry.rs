@@ -60,7 +60,7 @@ pub(super) fn read_fat_binary(wrapper: usize) -> Result<CodeObject> {
 /// The number of the architecture that devices report, such as 1030. Libraries pick kernels by it, so it is that of the
 /// first machine code that the program has registered. All have warps of 32, as our devices do.
 pub fn architecture() -> i32 {
-    /// With how many fat binaries had been registered, while none of them had machine code.
+    /// The architecture once it is found, and how many fat binaries there were at the last search.
     static KNOWN: Mutex<(Option<u32>, usize)> = Mutex::leaf((None, 0));
     let ((mut found, seen), registered) = (*KNOWN.lock(), REGISTERED.load(Relaxed));
     if found.is_none() && seen != registered {
@@ -79,7 +79,7 @@ pub fn add_symbol(module: usize, address: usize, name: usize, is_kernel: bool) -
     Ok(())
 }
 
-/// Gives the variable's address, which is also its symbol: the host's code reaches it through a pointer.
+/// Returns the variable's address, which is also its symbol: the host's code reaches it through a pointer.
 pub fn add_managed(module: usize, name: usize, initial: &[u8]) -> Result<usize> {
     let owner = MODULES.get(module).filter(|_| name != 0).ok_or(Error::InvalidHandle)?;
     let address = owner.add_managed(&text(name), initial)?;

@@ -10,10 +10,10 @@ use crate::stream::Stream;
 
 pub(super) fn allocate(stream: &Stream, pool: &Arc<Pool>, size: usize) -> Result<usize> {
     let block = pool.take(size, &stream.queue, |point| stream.follows(point))?;
-    Ok(memory::publish_pooled(pool, block, size))
+    Ok(memory::create_pooled(pool, block, size))
 }
 
-/// The address is invalid at once, and the memory is released when the stream has got this far.
+/// The address is invalid at once, and the memory is released when the stream's earlier work has ended.
 pub(super) fn free(stream: &Stream, address: usize) -> Result {
     let allocation = memory::find(address).filter(|found| found.address == address).ok_or(Error::InvalidValue)?;
     if allocation.kind == Kind::Graph {
@@ -26,11 +26,11 @@ pub(super) fn free(stream: &Stream, address: usize) -> Result {
         // The checks must find the memory gone as soon as later work starts.
         let kept = allocation.clone();
         stream.submit(|queue| queue.call_on_host(move |_| drop(kept)))?;
-        return valid(allocation.withdraw());
+        return valid(allocation.remove());
     }
     let point = stream.submit(|queue| match allocation.kind {
         Kind::Pooled => queue.mark_reusing(),
         _ => queue.defer_to_point(allocation.clone()),
     })?;
-    valid(allocation.withdraw_after(Some(point)))
+    valid(allocation.remove_after(Some(point)))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Blocking, Relay};
 use crate::device::{Session, staging};
 use crate::error::{Result, valid};
-use crate::memory::{self, Place, Side, find};
+use crate::memory::{self, Location, Side, find};
 use crate::queue::LockedQueue;
 use crate::soname;
 use crate::stream::Stream;
@@ -33,12 +33,12 @@ impl Copy {
     }
 
     /// Checks a copy that is not empty. `needs_device` says that the program claims one side for device memory.
-    pub fn locate(&self, session: &Session, needs_device: bool) -> Result<[Place; 2]> {
-        let places = [self.to.locate(session, self.extent)?, self.from.locate(session, self.extent)?];
+    pub fn locate(&self, session: &Session, needs_device: bool) -> Result<[Location; 2]> {
+        let locations = [self.to.locate(session, self.extent)?, self.from.locate(session, self.extent)?];
         let is_unknown = |side: &Side| find(side.address).is_none();
-        let is_pageable = matches!(places, [Place::Pageable, Place::Pageable]);
+        let is_pageable = matches!(locations, [Location::Pageable, Location::Pageable]);
         valid(!(needs_device && is_pageable && is_unknown(&self.to) && is_unknown(&self.from)))?;
-        Ok(places)
+        Ok(locations)
     }
 
     #[inline]
@@ -58,73 +58,73 @@ impl Copy {
             return Ok(());
         }
         let session = &stream.session;
-        let places = self.locate(session, needs_device)?;
-        let others = [(self.to, &places[0]), (self.from, &places[1])]
-            .map(|(side, place)| place.other_device(side, session).filter(|_| blocking == Blocking::Synchronous));
+        let locations = self.locate(session, needs_device)?;
+        let others = [(self.to, &locations[0]), (self.from, &locations[1])]
+            .map(|(side, location)| location.other_device(side, session).filter(|_| blocking == Blocking::Synchronous));
         others.iter().flatten().try_for_each(|device| Stream::legacy(device)?.synchronize())?;
         let size: usize = self.extent.iter().product();
-        let has_pageable = places.iter().any(Place::is_pageable);
-        let must_wait = match &places {
-            places if Relay::is_needed(places) && !has_pageable => {
-                let relayed = self.run_in_turn(stream, places);
+        let has_pageable = locations.iter().any(Location::is_pageable);
+        let must_wait = match &locations {
+            locations if Relay::is_needed(locations) && !has_pageable => {
+                let relayed = self.submit_in_stream_order(stream, locations);
                 return if blocking == Blocking::Synchronous { relayed.and(stream.finish()) } else { relayed };
             }
-            places if is_for_host(places) => {
-                await_turn(stream)?;
+            locations if is_for_host(locations) => {
+                wait_for_earlier_work(stream)?;
                 return self.run_on_host(session);
             }
-            [to, Place::Pageable] if blocking == Blocking::Asynchronous && may_stage(session, to, size) => {
-                return stream.submit(|queue| self.append_staged(session, queue, &places));
+            [to, Location::Pageable] if blocking == Blocking::Asynchronous && may_stage(session, to, size) => {
+                return stream.submit(|queue| self.append_staged(session, queue, &locations));
             }
-            // A driver may do such a copy during the append, and must not wait there with the queue locked.
-            _ if has_pageable => await_turn(stream).map(|()| true)?,
+            // A driver may do this copy during the append. Drain the stream first, so it does not block under our lock.
+            _ if has_pageable => wait_for_earlier_work(stream).map(|()| true)?,
             _ if others != [None; 2] => true,
             // AMD's pitched copies go by the direction that the program names, and wait if it names none.
             _ if blocking == Blocking::Synchronous => {
-                !(places.iter().all(Place::allows_early_return) && (needs_device || self.extent[1..] == [1, 1]))
+                !(locations.iter().all(Location::allows_early_return) && (needs_device || self.extent[1..] == [1, 1]))
             }
-            _ => places.iter().all(Place::is_host_visible) && waits_for_host_to_host(),
+            _ => locations.iter().all(Location::is_host_visible) && waits_for_host_to_host(),
         };
-        let appended = stream.submit(|queue| self.append(queue.list(), &places));
+        let appended = stream.submit(|queue| self.append(queue.list(), &locations));
         if must_wait { appended.and(stream.finish()) } else { appended }
     }
 
-    /// Does not hold up the host, and reads pageable memory when its turn comes.
-    pub fn run_in_turn(self, stream: &Stream, places: &[Place; 2]) -> Result {
-        if !Relay::is_needed(places) {
-            return stream.submit(|queue| self.append_without_waiting(queue, places));
+    /// Never blocks the host. Pageable memory is read when the stream gets to the copy.
+    pub fn submit_in_stream_order(self, stream: &Stream, locations: &[Location; 2]) -> Result {
+        if !Relay::is_needed(locations) {
+            return stream.submit(|queue| self.append_without_waiting(queue, locations));
         }
-        Relay::copy(self, stream, &stream.session, places, &mut Default::default())?.submit(stream)
+        Relay::copy(self, stream, &stream.session, locations, &mut Default::default())?.submit(stream)
     }
 
-    /// The same, for a copy that needs no relay.
-    pub fn append_without_waiting(self, queue: &mut LockedQueue, places: &[Place; 2]) -> Result {
-        if !is_for_host(places) {
-            return self.append(queue.list(), places);
+    /// As [`Self::submit_in_stream_order`], for a copy that needs no relay.
+    pub fn append_without_waiting(self, queue: &mut LockedQueue, locations: &[Location; 2]) -> Result {
+        if !is_for_host(locations) {
+            return self.append(queue.list(), locations);
         }
         queue.call_on_host(move |status| _ = status.map(|()| self.move_bytes()))
     }
 
-    fn append_staged(&self, session: &Session, queue: &mut LockedQueue, places: &[Place; 2]) -> Result {
+    fn append_staged(&self, session: &Session, queue: &mut LockedQueue, locations: &[Location; 2]) -> Result {
         staging::stage(session, queue, self.extent.iter().product(), |queue, buffer| {
             let buffer = Side::dense(buffer, self.extent);
             Self { to: buffer, ..*self }.move_bytes();
-            Self { from: buffer, ..*self }.append(queue.list(), places)
+            Self { from: buffer, ..*self }.append(queue.list(), locations)
         })
     }
 
-    /// Copies now, between pageable memory and any other. That side's device does it, on a queue of its own.
+    /// Copies now, between pageable memory and any other. The other side's device does it, on its utility queue.
     pub fn run_on_host(&self, session: &Arc<Session>) -> Result {
-        let runner = match self.locate(session, false)? {
-            [Place::Pageable, from] | [_, from @ Place::Remote(_)] => from.runner(self.from, session),
-            [to, _] => to.runner(self.to, session),
+        let copier = match self.locate(session, false)? {
+            [Location::Pageable, from] | [_, from @ Location::Remote(_)] => from.copying_session(self.from, session),
+            [to, _] => to.copying_session(self.to, session),
         };
-        let Some(runner) = runner else {
+        let Some(copier) = copier else {
             self.move_bytes();
             return Ok(());
         };
-        let (places, queue) = (self.locate(&runner, false)?, runner.utility()?);
-        let appended = queue.submit(|queue| self.append(queue.list(), &places));
+        let (locations, queue) = (self.locate(&copier, false)?, copier.utility()?);
+        let appended = queue.submit(|queue| self.append(queue.list(), &locations));
         appended.and(queue.synchronize())
     }
 
@@ -138,8 +138,8 @@ impl Copy {
         }
     }
 
-    /// Neither place may be remote. Pageable memory must stay as it is until the copy has ended.
-    pub fn append(&self, list: &mut List, places: &[Place; 2]) -> Result {
+    /// Neither side may be remote. Pageable memory must stay as it is until the copy has ended.
+    pub fn append(&self, list: &mut List, locations: &[Location; 2]) -> Result {
         let Self { to, from, extent: [width, height, depth] } = *self;
         if to == from {
             return Ok(());
@@ -147,20 +147,21 @@ impl Copy {
         let is_gapped = |side: &Side| side.pitch.checked_mul(height) != Some(side.slice_pitch);
         if depth > 1 && (is_gapped(&to) || is_gapped(&from)) {
             return (0..depth)
-                .try_for_each(|z| append_rows(list, places, [to.row(0, z), from.row(0, z)], width, height));
+                .try_for_each(|z| append_rows(list, locations, [to.row(0, z), from.row(0, z)], width, height));
         }
-        append_rows(list, places, [to, from], width, height * depth)
+        append_rows(list, locations, [to, from], width, height * depth)
     }
 }
 
-/// Waits for all that the stream's next operation would. Later work cannot overtake the caller, who has not returned.
-pub(super) fn await_turn(stream: &Stream) -> Result {
+/// Blocks until the stream's work has ended, and the work of its peers that a new operation would wait for. The caller
+/// can then do its operation on the host: later work of its thread comes only after it returns.
+pub(super) fn wait_for_earlier_work(stream: &Stream) -> Result {
     stream.submit(|_| Ok(()))?;
     stream.finish()
 }
 
 /// Whether an asynchronous copy of pageable memory may return as soon as it has read its source. HIP 5's never does.
-fn may_stage(session: &Session, to: &Place, size: usize) -> bool {
+fn may_stage(session: &Session, to: &Location, size: usize) -> bool {
     size <= MAX_STAGED_COPY && !to.is_host_visible() && !soname::is_loaded(5) && !staging::is_full(session)
 }
 
@@ -177,45 +178,49 @@ fn is_plain_copy(session: &Arc<Session>, addresses: [usize; 2], size: usize) -> 
         .is_some_and(|[to, from]| !(waits_for_host_to_host() && to.is_host_visible() && from.is_host_visible()))
 }
 
-/// Whether no single device can do the copy.
-fn is_for_host(places: &[Place; 2]) -> bool {
-    Relay::is_needed(places) || places.iter().all(Place::is_pageable)
+/// Whether the host must do the copy, because no single device can.
+fn is_for_host(locations: &[Location; 2]) -> bool {
+    Relay::is_needed(locations) || locations.iter().all(Location::is_pageable)
 }
 
-/// Appends as few commands as the driver's limits and the seams between its mappings allow.
+/// Copies `height` rows of `width` bytes, in few commands.
+///
+/// One command may not cross from one of the driver's mappings into the next, and a 2D command needs 32-bit sizes and
+/// spans that do not overlap. So rows without gaps are cut at each boundary, and other rows are halved until they fit.
+/// With a boundary inside row 5 of 8, the commands cover rows 0 to 3, row 4, the two parts of row 5, and rows 6 to 7.
 pub(super) fn append_rows(
     list: &mut List,
-    places: &[Place; 2],
+    locations: &[Location; 2],
     sides: [Side; 2],
     width: usize,
     height: usize,
 ) -> Result {
     let [to, from] = sides;
     let span = |side: Side| side.pitch * (height - 1) + width;
-    let seam = |index: usize| {
+    let boundary = |index: usize| {
         let side = sides[index];
-        places[index].seam_within(side.address, span(side)).map(|seam| seam - side.address)
+        locations[index].mapping_boundary_within(side.address, span(side)).map(|boundary| boundary - side.address)
     };
-    let seam = seam(0).into_iter().chain(seam(1)).min();
+    let boundary = boundary(0).into_iter().chain(boundary(1)).min();
     if height == 1 || (to.pitch == width && from.pitch == width) {
-        let (size, first) = (width * height, seam.unwrap_or(width * height));
+        let (size, first) = (width * height, boundary.unwrap_or(width * height));
         list.copy(to.address, from.address, first)?;
         let rest = sides.map(|side| side.moved(first));
-        return if first < size { append_rows(list, places, rest, size - first, 1) } else { Ok(()) };
+        return if first < size { append_rows(list, locations, rest, size - first, 1) } else { Ok(()) };
     }
     let narrow = |value: usize| u32::try_from(value).ok();
     // Drivers refuse regions whose spans overlap, even where their rows do not.
     let is_apart = to.address + span(to) <= from.address || from.address + span(from) <= to.address;
     match (narrow(to.pitch), narrow(from.pitch), narrow(span(to).max(span(from)))) {
-        (Some(to_pitch), Some(from_pitch), Some(_)) if seam.is_none() && is_apart => {
+        (Some(to_pitch), Some(from_pitch), Some(_)) if boundary.is_none() && is_apart => {
             let (to, from) =
                 (Rows { address: to.address, pitch: to_pitch }, Rows { address: from.address, pitch: from_pitch });
             list.copy_rows(to, from, width as u32, height as u32)
         }
         _ => {
             let half = height / 2;
-            append_rows(list, places, sides, width, half)?;
-            append_rows(list, places, sides.map(|side| side.row(half, 0)), width, height - half)
+            append_rows(list, locations, sides, width, half)?;
+            append_rows(list, locations, sides.map(|side| side.row(half, 0)), width, height - half)
         }
     }
 }

@@ -7,7 +7,7 @@ use hipze_code_object::manifest;
 use hipze_code_object::variant::Variant;
 
 use crate::device::{Session, staging};
-use crate::error::{Error, Result, ensure, tell, valid};
+use crate::error::{Error, Result, ensure, valid, warn_user};
 use crate::module::{Arguments, Function, KernelCache, KernelObject, Program};
 use crate::queue::LockedQueue;
 use crate::stream::Stream;
@@ -29,13 +29,13 @@ pub struct Launch<'a> {
     pub arguments: Arguments<'a>,
     pub is_cooperative: bool,
     /// For a cooperative launch that spans devices: this grid's rank, and what all grids share.
-    pub among_grids: Option<&'a GridState>,
+    pub multi_grid: Option<&'a GridState>,
 }
 
 impl<'a> Launch<'a> {
     #[inline]
     pub fn new(key: usize, grid: [u32; 3], block: [u32; 3], shared_bytes: usize, arguments: Arguments<'a>) -> Self {
-        Self { key, grid, block, shared_bytes, arguments, is_cooperative: false, among_grids: None }
+        Self { key, grid, block, shared_bytes, arguments, is_cooperative: false, multi_grid: None }
     }
 
     pub fn blocks(&self) -> u128 {
@@ -179,7 +179,7 @@ impl<'a> Launch<'a> {
             kernel.set_arguments(&self.arguments, self.shared_bytes, grid_sync)?;
         }
         if self.is_cooperative {
-            self.start_grid(session, queue, grid_sync, translated)?;
+            self.init_grid_sync(session, queue, grid_sync, translated)?;
         }
         let (list, attachments) = queue.list_and_attachments();
         self.known_kernel(attachments, extra_stack_bytes).launch(list, self.grid, self.is_cooperative)
@@ -197,24 +197,31 @@ impl<'a> Launch<'a> {
         Ok(())
     }
 
-    /// Sets up what the blocks of a cooperative launch share.
-    fn start_grid(&self, session: &Session, queue: &mut LockedQueue, address: usize, is_translated: bool) -> Result {
+    /// Initialises the state of a cooperative launch's grid-wide barrier.
+    fn init_grid_sync(
+        &self,
+        session: &Session,
+        queue: &mut LockedQueue,
+        address: usize,
+        is_translated: bool,
+    ) -> Result {
         fn bytes<T>(state: &T) -> &[u8] {
             // SAFETY: both structures consist of numbers, without padding.
             unsafe { std::slice::from_raw_parts((&raw const *state).cast(), size_of::<T>()) }
         }
         if !is_translated {
             queue.list().fill(address, &[0], GRID_SYNC_BYTES)?;
-            return self.among_grids.map_or(Ok(()), |state| staging::upload(session, queue, address, bytes(state)));
+            return self.multi_grid.map_or(Ok(()), |state| staging::upload(session, queue, address, bytes(state)));
         }
         let GridState { multi_arrivals, threads_before, all_threads, grid_rank, grid_count, arrivals } =
-            self.among_grids.copied().unwrap_or_default();
-        // AMD's barrier of all grids counts with atomics in host memory, which GPUs cannot share. It must fault, not hang.
+            self.multi_grid.copied().unwrap_or_default();
+        // AMD's barrier of all grids counts with atomics in host memory, which GPUs cannot share. It must fault, not
+        // hang.
         let spans_gpus = session.device.hardware.is_gpu && grid_count > 1;
         if spans_gpus {
-            static TOLD: Once = Once::new();
-            TOLD.call_once(|| {
-                tell(
+            static WARNED: Once = Once::new();
+            WARNED.call_once(|| {
+                warn_user(
                     "in AMD machine code, a barrier of several GPUs' grids ends the kernel with hipErrorIllegalAddress",
                 )
             });

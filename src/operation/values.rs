@@ -7,7 +7,7 @@ use super::{Fill, read_back};
 use crate::abi::*;
 use crate::device::Session;
 use crate::error::{Error, Result, valid};
-use crate::memory::{self, Allocation, Place, Side};
+use crate::memory::{self, Allocation, Location, Side};
 use crate::queue::LockedQueue;
 use crate::ze::Condition;
 
@@ -25,7 +25,7 @@ pub struct MemOp {
     pub reserved: [usize; 2],
 }
 
-/// Operations that follow each other.
+/// Waits and writes that run in order.
 #[derive(Clone)]
 pub struct Batch {
     /// As the program gave them.
@@ -47,7 +47,7 @@ impl Batch {
             let (size, bits) = match kind {
                 hipStreamMemOpWaitValue32 | hipStreamMemOpWriteValue32 => (4, u32::MAX.into()),
                 hipStreamMemOpWaitValue64 | hipStreamMemOpWriteValue64 => (8, u64::MAX),
-                // Each step sees all that came before it anyway.
+                // Each step already sees the effects of all earlier work.
                 hipStreamMemOpBarrier | hipStreamMemOpFlushRemoteWrites => continue,
                 _ => return Err(Error::InvalidValue),
             };
@@ -63,7 +63,7 @@ impl Batch {
         batch.check(session).map(|()| batch)
     }
 
-    /// Whether all of its memory is there.
+    /// Checks that all of its memory is still allocated.
     pub fn check(&self, session: &Session) -> Result {
         self.steps.iter().try_for_each(|step| match step {
             Step::Wait(condition) => memory::find_range(condition.address, condition.size).map(drop),
@@ -81,12 +81,12 @@ impl Batch {
 
 fn append_wait(session: &Arc<Session>, queue: &mut LockedQueue, condition: Condition) -> Result {
     let allocation = memory::find_range(condition.address, condition.size)?;
-    let place = Side::dense(condition.address, [condition.size, 1, 1]).locate(session, [condition.size, 1, 1])?;
-    if matches!(place, Place::Reachable(_)) && queue.list().wait_for_value(&condition)? {
+    let location = Side::dense(condition.address, [condition.size, 1, 1]).locate(session, [condition.size, 1, 1])?;
+    if matches!(location, Location::Reachable(_)) && queue.list().wait_for_value(&condition)? {
         return Ok(());
     }
-    // A host function watches the value instead.
-    let needs_device = matches!(place, Place::Reachable(_)) && !is_for_host(&allocation);
+    // The driver cannot wait for it, so a host function polls the value.
+    let needs_device = matches!(location, Location::Reachable(_)) && !is_host_readable(&allocation);
     let session = session.clone();
     queue.call_on_host_using_device(needs_device, move |status| {
         let mut pause = FIRST_PAUSE;
@@ -99,13 +99,13 @@ fn append_wait(session: &Arc<Session>, queue: &mut LockedQueue, condition: Condi
 }
 
 /// Whether the host can read it while kernels run. Without concurrent access, managed memory would leave the device.
-fn is_for_host(allocation: &Allocation) -> bool {
+fn is_host_readable(allocation: &Allocation) -> bool {
     let is_concurrent = allocation.session.device.hardware.has_concurrent_managed_access;
     allocation.kind.is_host() || allocation.kind.is_managed() && is_concurrent
 }
 
 fn read(session: &Arc<Session>, allocation: &Allocation, &Condition { address, size, .. }: &Condition) -> Result<u64> {
-    if is_for_host(allocation) {
+    if is_host_readable(allocation) {
         // SAFETY: the allocation is alive and holds the aligned value.
         let value = unsafe {
             if size == 4 {

@@ -31,7 +31,7 @@ impl HeldResources {
     }
 }
 
-/// Tells which queues, of all devices, have resources to release.
+/// Tracks which queues, of all devices, have resources to release.
 pub struct DeferredReleases {
     /// How many queues hold anything.
     holders: AtomicUsize,
@@ -114,7 +114,8 @@ impl Queue {
         Some(Point { queue: self.clone(), position, marker })
     }
 
-    /// Waits for the first checkpoint that is not known to be passed. Returns `false` if there is none, or on a timeout.
+    /// Waits for the first checkpoint that is not known to be passed. Returns `false` if there is none, or on a
+    /// timeout.
     fn pass_first_checkpoint(&self, timeout: u64) -> bool {
         let held = self.held.lock();
         let completed = self.completed.load(Acquire);

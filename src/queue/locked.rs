@@ -184,7 +184,7 @@ impl<'a> LockedQueue<'a> {
         self.defer_to_point(object).map(drop)
     }
 
-    /// As [`Self::defer`], and gives the point at which the object may go.
+    /// As [`Self::defer`], and returns the point after which the object is dropped.
     pub fn defer_to_point(&mut self, object: Arc<dyn Send + Sync>) -> Result<Point> {
         // The present position may already count as completed, which would release the object at once.
         self.state.position += 1;

@@ -49,7 +49,7 @@ pub struct Queue {
     host_calls: Mutex<host_calls::HostCalls>,
 }
 
-/// A place in a queue that the host and other queues can wait for.
+/// A position in a queue that the host and other queues can wait for.
 #[derive(Clone)]
 pub struct Point {
     queue: Arc<Queue>,
@@ -58,7 +58,7 @@ pub struct Point {
 }
 
 impl Point {
-    /// Waits for at most `timeout` nanoseconds, and tells whether the queue has passed this point. If it has, what
+    /// Waits for at most `timeout` nanoseconds, and returns whether the queue has passed this point. If it has, what
     /// it held up to here is released; no other marker is asked.
     pub fn wait(&self, timeout: u64) -> Result<bool> {
         if !self.is_known_passed() {
@@ -86,7 +86,7 @@ impl Point {
     }
 
     /// Its queue's ID, and a number that grows along that queue.
-    pub fn place(&self) -> (u64, u64) {
+    pub fn queue_and_position(&self) -> (u64, u64) {
         (self.queue.id, self.position)
     }
 

@@ -1,4 +1,5 @@
-//! Which streams are capturing, and which calls that forbids. While there is no capture, it costs a call one atomic load.
+//! Which streams are capturing, and which calls that forbids. While there is no capture, it costs a call one atomic
+//! load.
 //!
 //! `graph::capture` builds the graph. This layer only knows each stream's latest nodes, by their handles.
 
@@ -62,8 +63,9 @@ pub fn is_any() -> bool {
 
 /// The index of the stream's capture, and the stream's index among its members.
 fn find(captures: &[Capture], stream: &Stream) -> Option<(usize, usize)> {
-    let place = |capture: &Capture| capture.members.iter().position(|member| std::ptr::eq(&*member.stream, stream));
-    captures.iter().enumerate().find_map(|(index, capture)| Some((index, place(capture)?)))
+    let member_index =
+        |capture: &Capture| capture.members.iter().position(|member| std::ptr::eq(&*member.stream, stream));
+    captures.iter().enumerate().find_map(|(index, capture)| Some((index, member_index(capture)?)))
 }
 
 /// Changes the stream's capture, unless that is invalidated. `change` also gets the stream's index among the members.
@@ -83,11 +85,11 @@ pub fn is_on(stream: &Stream) -> bool {
 /// Refuses an operation that cannot be captured, if the stream is capturing or would wait for one that is.
 #[inline]
 pub fn refuse_on(stream: &Stream) -> Result {
-    if is_any() { refuse_on_slowly(stream) } else { Ok(()) }
+    if is_any() { refuse_during_capture(stream) } else { Ok(()) }
 }
 
 #[cold]
-fn refuse_on_slowly(stream: &Stream) -> Result {
+fn refuse_during_capture(stream: &Stream) -> Result {
     let mut captures = CAPTURES.lock();
     if let Some((index, _)) = find(&captures, stream) {
         let capture = &mut captures[index];
@@ -106,13 +108,15 @@ fn invalidate_all<'a>(captures: impl Iterator<Item = &'a mut Capture>, error: Er
     result
 }
 
+/// Whether `stream` is a legacy stream, and would implicitly wait for a member of the capture.
 fn is_peer(capture: &Capture, stream: &Stream) -> bool {
     let is_blocking =
         |member: &Member| member.stream.queue.is_blocking() && Arc::ptr_eq(&member.stream.session, &stream.session);
     stream.queue.is_legacy() && capture.members.iter().any(is_blocking)
 }
 
-/// Refuses a call that a capture would silently miss, such as an allocation or a device wait, if the capture modes forbid it.
+/// Refuses a call that a capture would silently miss, such as an allocation or a device wait, if the capture modes
+/// forbid it.
 #[inline]
 pub fn refuse_unsafe_call() -> Result {
     if !is_any() {
@@ -210,7 +214,7 @@ pub fn join(stream: &Arc<Stream>, id: u64, nodes: &[usize]) -> Result<bool> {
     Ok(true)
 }
 
-/// Refuses to let the host ask about a record of a capture that is still going on.
+/// Refuses a host query or wait for an event that capture `id` recorded, unless that capture has ended.
 pub fn refuse_captured_event(id: u64) -> Result {
     let mut captures = CAPTURES.lock();
     captures

@@ -32,7 +32,7 @@ pub struct Stream {
     /// The program has the list's handle, so the queue may have work that we have not counted.
     is_exposed: AtomicBool,
     branches: Mutex<Vec<Branch>>,
-    /// The [`Point::place`] of the latest event that it has waited for, for each of a few queues.
+    /// The latest event that it has waited for on each of a few queues, as a queue's ID and a position.
     followed: Mutex<[(u64, u64); 8]>,
 }
 
@@ -85,7 +85,7 @@ pub fn create(device: &'static Device, mut options: Options, native: Option<(usi
     session.resources.add(Stage::Stream, stream.clone());
     if session.queues.is_closed() {
         // A reset may have released the session's streams already, and would not come back for this one.
-        stream.unlist();
+        stream.remove_handle();
         return Err(Error::ContextIsDestroyed);
     }
     Ok(handle)
@@ -93,7 +93,7 @@ pub fn create(device: &'static Device, mut options: Options, native: Option<(usi
 
 /// The stream's work goes on.
 pub fn destroy(handle: usize) -> Result {
-    let stream = STREAMS.get(handle).filter(|stream| stream.unlist()).ok_or(Error::ContextIsDestroyed)?;
+    let stream = STREAMS.get(handle).filter(|stream| stream.remove_handle()).ok_or(Error::ContextIsDestroyed)?;
     stream.count_native_work();
     let branches = std::mem::take(&mut *stream.branches.lock());
     branches.iter().map(|branch| &branch.queue).chain([&stream.queue]).for_each(Queue::retire);
@@ -102,7 +102,7 @@ pub fn destroy(handle: usize) -> Result {
 
 impl Resource for Stream {
     fn release(&self) {
-        self.unlist();
+        self.remove_handle();
         // The session closes its own queues, but not those on other devices.
         let branches = std::mem::take(&mut *self.branches.lock());
         let elsewhere = branches.iter().filter(|branch| !Arc::ptr_eq(&branch.session, &self.session));
@@ -130,11 +130,11 @@ impl Stream {
     }
 
     /// Makes its handle stale, and takes it out of any capture. Returns `false` if another thread has done that.
-    fn unlist(&self) -> bool {
-        let was_listed = STREAMS.remove(self.handle).is_some();
+    fn remove_handle(&self) -> bool {
+        let was_live = STREAMS.remove(self.handle).is_some();
         self.session.resources.remove(self);
         capture::leave_where(|stream| stream.handle == self.handle);
-        was_listed
+        was_live
     }
 
     /// The stream behind a `hipStream_t`.
@@ -156,13 +156,13 @@ impl Stream {
 
     /// Called once the wait for `point` is appended.
     pub fn note_wait(&self, point: &Point) {
-        let (place, followed) = (point.place(), &mut *self.followed.lock());
-        followed[place.0 as usize % followed.len()] = place;
+        let (awaited, followed) = (point.queue_and_position(), &mut *self.followed.lock());
+        followed[awaited.0 as usize % followed.len()] = awaited;
     }
 
     /// Whether it is known to have waited for an event at or after `point`.
     pub fn follows(&self, point: &Point) -> bool {
-        let (queue, position) = point.place();
+        let (queue, position) = point.queue_and_position();
         self.followed.lock().iter().any(|&(other, reached)| other == queue && reached >= position)
     }
 
@@ -221,7 +221,7 @@ impl Stream {
     }
 
     /// Makes each of the streams wait for the work so far of all the others.
-    pub fn meet(streams: &[Arc<Self>]) -> Result {
+    pub fn wait_for_each_other(streams: &[Arc<Self>]) -> Result {
         let points =
             streams.iter().map(|stream| stream.submit(|queue| queue.mark(false))).collect::<Result<Vec<_>>>()?;
         streams
@@ -229,7 +229,7 @@ impl Stream {
             .try_for_each(|stream| stream.submit(|queue| points.iter().try_for_each(|point| queue.wait(point))))
     }
 
-    /// Gives the program the list's handle, and whether the list is in order by itself.
+    /// Hands the program the list's handle, and whether the list is in order by itself.
     pub fn expose(&self) -> Result<(usize, bool)> {
         self.is_exposed.store(true, Ordering::Relaxed);
         self.session.is_exposed.store(true, Ordering::Relaxed);
@@ -238,7 +238,7 @@ impl Stream {
 
     /// Whether what the program has appended to the list by itself has ended.
     fn query_native_work(&self) -> Result<bool> {
-        /// Where only a new marker can tell, an idle list gets this many nanoseconds to reach it.
+        /// If the list cannot be queried, a marker is appended. An idle list gets this many nanoseconds to reach it.
         const MARKER_TIME: u64 = 20_000_000;
         self.count_native_work();
         if self.queue.inspect(|list, _| list.waiter().is_some()) == Some(true) {
@@ -247,10 +247,10 @@ impl Stream {
         self.queue.checkpoint()?.map_or(Ok(true), |point| point.wait(MARKER_TIME))
     }
 
-    /// Takes whatever the program has appended to the list by itself for one operation.
+    /// Counts whatever the program has appended to the list by itself as one operation.
     fn count_native_work(&self) {
         if self.is_exposed.load(Ordering::Relaxed) {
-            // The wait that follows meets the same failure.
+            // The wait that follows reports the same failure.
             let _ = self.submit(|_| Ok(()));
         }
     }

@@ -1,9 +1,9 @@
 //! Commands that stay on the host until they can run without holding up an engine.
 //!
 //! On Intel's GPUs all lists share an engine, which runs commands in the order of their appends. A wait there stops
-//! every list, and never ends if its signal is appended later. So such a driver gets a wait only once it has the signal.
-//! Until then the wait, and all that follows it in its list, is kept in that list's backlog. A marker that is to be
-//! signalled from a backlog is *pending*, and so is one that the host has yet to signal:
+//! every list, and never ends if its signal is appended later. So such a driver gets a wait only once it has the
+//! signal. Until then the wait, and all that follows it in its list, is kept in that list's backlog. A marker that is
+//! to be signalled from a backlog is *pending*, and so is one that the host has yet to signal:
 //!
 //! ```text
 //!          in the driver       in the backlog
@@ -95,7 +95,7 @@ impl Submission {
         self.changed.notify_all();
     }
 
-    /// Waits for at most `timeout` nanoseconds, and tells whether the driver can be asked about the event.
+    /// Waits for at most `timeout` nanoseconds, and returns whether the driver can be asked about the event.
     #[cold]
     pub fn wait(&self, context: &Context, timeout: u64) -> Result<bool> {
         if timeout != 0 {

@@ -1,4 +1,4 @@
-//! What a driver tells about a device.
+//! What a driver reports about a device.
 
 use std::ptr::null_mut;
 
@@ -182,7 +182,7 @@ impl Device {
         )
     }
 
-    /// The memory that no process uses, where the driver tells.
+    /// The memory that no process uses, where the driver reports it.
     pub fn free_bytes(&self) -> Option<usize> {
         self.driver.has_extension(ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME).then_some(())?;
         let mut usable = ze_device_usablemem_size_ext_properties_t::default();

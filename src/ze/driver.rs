@@ -23,7 +23,7 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// Every driver that starts, each once. The second list tells why a source gave none.
+    /// Every driver that starts, each once. The second list says why a source had none.
     pub fn discover() -> (Vec<&'static Self>, Vec<String>) {
         let (mut drivers, mut failures) = (Vec::<&'static Self>::new(), Vec::new());
         let mut add = |source: &str, api: std::result::Result<Api, String>| {

@@ -41,7 +41,7 @@ impl SharedEngine {
         }
     }
 
-    /// Tells whether the list has a backlog.
+    /// Returns whether the list has a backlog.
     #[inline(never)]
     pub fn begin_append(&mut self, context: &Context, list: ze_command_list_handle_t) -> bool {
         self.may_have_backlog = self.may_have_backlog && backlog::exists(list);

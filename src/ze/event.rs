@@ -53,8 +53,9 @@ impl EventPools {
     pub fn new(context: Arc<Context>, device: &'static Device) -> Arc<Self> {
         let driver = context.driver;
         let in_pools = driver.is_at_least(7) && driver.has_extension(ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME);
-        // On some of Intel's GPUs, a host wait for a counter-based event also waits for all later work of the engine, to
-        // flush its cache. A regular event flushes that as it is signalled, and can be named before its signal is appended.
+        // On some of Intel's GPUs, a host wait for a counter-based event also waits for all later work of the engine,
+        // to flush its cache. A regular event flushes that as it is signalled, and can be named before its signal is
+        // appended.
         let has_counters = driver.has_independent_lists && (in_pools || has_counters_without_pools(&context));
         Arc::new(Self { context, device, has_counters, free_lists: Mutex::leaf(FreeLists::default()) })
     }
@@ -170,7 +171,7 @@ impl Drop for PooledEvent {
 pub struct Marker(Arc<PooledEvent>);
 
 impl Marker {
-    /// Waits for at most `timeout` nanoseconds, and tells whether the event is signalled.
+    /// Waits for at most `timeout` nanoseconds, and returns whether the event is signalled.
     pub fn wait(&self, timeout: u64) -> Result<bool> {
         let (context, event) = (self.context(), self.handle());
         if !self.0.submission.is(State::Submitted) && !self.0.submission.wait(context, timeout)? {

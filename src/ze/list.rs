@@ -66,7 +66,7 @@ pub struct SharedList {
 }
 
 impl SharedList {
-    /// Waits for at most `timeout` nanoseconds, and tells whether all that was appended before the call has ended.
+    /// Waits for at most `timeout` nanoseconds, and returns whether all that was appended before the call has ended.
     pub fn wait(&self, timeout: u64) -> Result<bool> {
         // SAFETY: the list is valid, and this call may overlap others.
         is_ready(self.context.retry_if_out_of_memory(|| unsafe {
@@ -219,7 +219,7 @@ impl List {
         self.track.as_ref().map(|track| track.id)
     }
 
-    /// Gives the handle to the program, and tells whether the list is in order by itself. From then on it uses no
+    /// Gives the handle to the program, and returns whether the list is in order by itself. From then on it uses no
     /// backlog, since the program's commands would overtake that.
     pub fn expose(&mut self) -> Result<(usize, bool)> {
         if self.must_use_backlog() {
@@ -263,7 +263,7 @@ impl List {
         Ok(())
     }
 
-    /// Called before each append. Tells whether the command must go behind a backlog.
+    /// Called before each append. Returns whether the command must go behind a backlog.
     #[inline(always)]
     fn must_use_backlog(&mut self) -> bool {
         self.engine.as_mut().is_some_and(|engine| engine.begin_append(&self.shared.context, self.shared.handle.0))
@@ -342,7 +342,7 @@ impl List {
         Ok(marker)
     }
 
-    /// As [`Self::mark`], with a marker that has been signalled before. Gives `false` if that cannot be reused.
+    /// As [`Self::mark`], with a marker that has been signalled before. Returns `false` if that cannot be reused.
     pub fn mark_again(&mut self, marker: &mut Marker) -> Result<bool> {
         if !marker.is_reusable_in(&self.shared.events) || !self.is_in_order || self.track.is_some() {
             return Ok(false);
@@ -496,7 +496,7 @@ impl List {
         unsafe { append!(self, zeCommandListAppendMemAdvise(device, address as _, size, advice)) }
     }
 
-    /// Holds later commands until the condition is true. Gives `false` if the driver has no way to, or
+    /// Holds later commands until the condition is true. Returns `false` if the driver has no way to, or
     /// would hold up other lists where a backlog need not.
     pub fn wait_for_value(&mut self, condition: &Condition) -> Result<bool> {
         if self.must_use_backlog() || self.engine.is_some() && !self.is_exposed {

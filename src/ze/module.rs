@@ -140,7 +140,7 @@ impl Kernel {
         &self.program
     }
 
-    /// If the kernel spills registers, builds it again with more of them, and gives the better of the two. A GPU then
+    /// If the kernel spills registers, builds it again with more of them, and returns the better of the two. A GPU then
     /// runs fewer threads at once, so that build counts only if it still takes groups of `max_threads`, or as large as
     /// this one does.
     pub fn with_enough_registers(self, device: &Device, spirv: &[u8], max_threads: u32) -> Result<Self> {
@@ -218,7 +218,7 @@ impl Kernel {
         Ok(count)
     }
 
-    /// For a launch that is appended later: a function that gives a second object with the present arguments.
+    /// For a launch that is appended later: a function that creates a second object with the present arguments.
     pub(super) fn snapshot(&mut self) -> Result<impl Fn(&Context) -> Result<ze_kernel_handle_t> + use<>> {
         let kept = self.for_backlog.as_mut().expect("only drivers without independent lists have backlogs");
         let handle = match &mut kept.second {

@@ -95,7 +95,7 @@ pub fn collect_times() {
 }
 
 fn collect(track: u32, pending: &mut VecDeque<Pending>) {
-    // After a fault the driver tells no more times.
+    // After a fault the driver reports no more times.
     while let Some(command) = pending.pop_front_if(|command| command.marker.wait(0) != Ok(false)) {
         trace::write(&Record::Ran { track, times: command.times() });
     }

@@ -49,7 +49,7 @@ pub struct Launch {
     pub local_bytes: usize,
 }
 
-/// Tells whether an access may be made. The arguments are those of [`Run`] up to the state; the site; the work-item,
+/// Returns whether an access may be made. The arguments are those of [`Run`] up to the state; the site; the work-item,
 /// with 10 bits for each coordinate; where the access starts; and its bytes.
 pub type Check = extern "C" fn(&Launch, &[u32; 3], usize, &Site, u32, usize, usize) -> bool;
 

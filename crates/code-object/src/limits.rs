@@ -25,7 +25,7 @@ pub const TYPE_PARTS: Limit = Limit { most: 1 << 16, what: "parts in a type" };
 pub const TYPE_BYTES: Limit = Limit { most: 1 << 40, what: "bytes in a type" };
 
 impl Limit {
-    /// Gives the amount back if it is allowed.
+    /// Returns the amount if it is allowed.
     pub fn check(self, amount: u64) -> Result<u64> {
         if amount > self.most {
             return Err(damaged(format!("it claims {amount} {}, and the limit is {}", self.what, self.most)));

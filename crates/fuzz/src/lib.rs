@@ -15,7 +15,7 @@ use hipze_compiler_client::image;
 
 pub struct Reader {
     pub name: &'static str,
-    /// Tells whether the input was accepted. It panics if the reader is at fault.
+    /// Returns whether the input was accepted. It panics if the reader is at fault.
     pub read: fn(&[u8]) -> bool,
     /// Sound inputs to start from.
     pub seeds: fn() -> Vec<Vec<u8>>,

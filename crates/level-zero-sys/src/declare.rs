@@ -104,7 +104,7 @@ macro_rules! function_table {
         #[allow(clippy::too_many_arguments)]
         impl $table {
             $(
-                /// Gives `ZE_RESULT_ERROR_UNSUPPORTED_FEATURE` where the function is missing.
+                /// Returns `ZE_RESULT_ERROR_UNSUPPORTED_FEATURE` where the function is missing.
                 ///
                 /// # Safety
                 /// The arguments must meet the function's specification.

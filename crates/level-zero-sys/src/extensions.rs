@@ -48,9 +48,9 @@ function_table! {
     zexHipzeContextGetFault(hContext: ze_context_handle_t, pFault: *mut zex_hipze_fault_t);
 
     /// Reads one of the bundled driver's counters, for tests. `name` is a core function's, for the calls to it so far;
-    /// `calls` for all of those; or `live_` and one of `contexts`, `queues`, `lists`, `fences`, `event_pools`, `events`,
-    /// `modules`, `kernels`, `allocations` and `physical`. Calls are counted only with `HIPZE_DRIVER_COUNT=1` or in
-    /// strict mode, where `violations` counts the calls that broke a rule.
+    /// `calls` for all of those; or `live_` and one of `contexts`, `queues`, `lists`, `fences`, `event_pools`,
+    /// `events`, `modules`, `kernels`, `allocations` and `physical`. Calls are counted only with `HIPZE_DRIVER_COUNT=1`
+    /// or in strict mode, where `violations` counts the calls that broke a rule.
     zexHipzeDriverGetCounter(hDriver: ze_driver_handle_t, name: *const c_char, pValue: *mut u64);
 }
 

@@ -1,4 +1,9 @@
 //! Compiles a program, through the kernel cache.
+//!
+//! The key cannot cover the headers on disk, since only compiling shows which are read. So an entry lists what it
+//! looked up, and if that has changed, the changes become part of a second key. Say `a.h` is edited after a first
+//! compilation. The next finds the old entry, sees the new state of `a.h`, and compiles under the key with that state.
+//! Later ones take the same two steps, and find the result.
 
 use std::{
     fmt::Write,
@@ -54,7 +59,6 @@ pub fn compile(source: &Source, options: &[String]) -> io::Result<Compiled> {
         std::env::current_dir().ok().map(|folder| folder.display().to_string()),
     ))?;
     let (version, mut changes) = (compiler::version().map_err(io::Error::other)?, String::new());
-    // An entry whose files have changed leads on to the entry for their present state.
     loop {
         let mut is_new = false;
         let entry = Cache::user().get_or_make(&Key::new(&[version, &request, changes.as_bytes()], "rtc"), || {

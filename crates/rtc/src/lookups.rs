@@ -15,7 +15,7 @@ use std::{
 use hipze_system::install;
 use serde::{Deserialize, Serialize};
 
-/// Their files tell of the process, and change from run to run.
+/// Their files describe the process, and change from run to run.
 const PSEUDO_FILE_SYSTEMS: [&str; 2] = ["/proc", "/sys"];
 
 #[derive(Serialize, Deserialize)]
@@ -84,8 +84,8 @@ impl Log {
         Ok(Self { work: work.into(), file, start })
     }
 
-    /// `None` if the result must not be used again: it holds the time, or the log lacks even `source`, as it does with a
-    /// statically linked clang.
+    /// `None` if the result must not be used again: it holds the time, or the log lacks even `source`, as it does with
+    /// a statically linked clang.
     pub fn read(self, source: &Path) -> Option<Lookups> {
         let text = fs::read_to_string(&self.file).ok()?;
         let (mut lookups, mut has_source) = (BTreeMap::<String, Lookup>::new(), false);

@@ -20,7 +20,7 @@ pub fn device_compiler() -> io::Result<Command> {
     Ok(tool::command(install::private_dir().map_err(io::Error::other)?.join("llvm-spirv")))
 }
 
-/// Runs a tool that makes the file `output`, and gives that. What the tool prints goes to `log`, and is the error.
+/// Runs a tool that makes the file `output`, and returns its bytes. What it prints goes to `log`, and is the error.
 pub fn make(mut command: Command, output: &Path, log: &mut String) -> io::Result<Vec<u8>> {
     FOREIGN.iter().for_each(|name| _ = command.env_remove(name));
     let mut file = tool::file_with(&[])?;

@@ -28,7 +28,7 @@ pub trait Backend: Send + Sync {
     fn allocate(&'static self, kind: MemoryKind, device: usize, size: usize, align: usize) -> Result<Box<dyn Memory>>;
     /// Lets all devices reach whole pages of the program's own memory.
     fn register(&'static self, address: usize, size: usize) -> Result<Box<dyn Memory>>;
-    /// Maps what [`Memory::export`] gave in another process, and tells its size.
+    /// Maps what [`Memory::export`] gave in another process, and returns its size.
     fn import(&'static self, device: usize, handle: &[u8; 64]) -> Result<(Box<dyn Memory>, usize)>;
     /// The value of 4 or 8 aligned bytes in an allocation, whatever the device's streams are doing.
     fn peek(&self, device: usize, address: usize, size: u32) -> Result<u64>;
@@ -36,7 +36,7 @@ pub trait Backend: Send + Sync {
     /// Addresses, sizes and offsets of virtual memory are multiples of [`DeviceInfo::page_size`].
     fn reserve(&'static self, hint: usize, size: usize) -> Result<Box<dyn Memory>>;
     fn create_physical(&'static self, device: usize, size: usize, is_shared: bool) -> Result<Box<dyn Physical>>;
-    /// Opens what [`Physical::export`] gave in any process, and tells its size if that can be known.
+    /// Opens what [`Physical::export`] gave in any process, and returns its size if that can be known.
     fn import_physical(&'static self, device: usize, descriptor: OwnedFd)
     -> Result<(Box<dyn Physical>, Option<usize>)>;
 

@@ -30,7 +30,7 @@ impl Error {
         Self::new(code, format!("{what}: {}", std::io::Error::last_os_error()))
     }
 
-    /// Also tells the user, for causes that a result code would hide.
+    /// Also prints the message, for causes that a result code would hide.
     pub fn printed(self) -> Self {
         let _ = std::io::stderr().write_all(format!("hipze driver: {}\n", self.message).as_bytes());
         self

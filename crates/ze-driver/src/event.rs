@@ -147,7 +147,8 @@ impl Event {
         lock(point).as_ref()?.engine.clone()
     }
 
-    /// Returns `true` if the host need not wait for the event. Then `follow` gets the mark that the device must wait for.
+    /// Returns `true` if the host need not wait for the event. Then `follow` gets the mark that the device must wait
+    /// for.
     #[inline]
     pub fn follow_now(&self, follow: impl Fn(&dyn Mark) -> Result) -> Result<bool> {
         let follow = |mark: &Option<Arc<dyn Mark>>| mark.as_ref().map_or(Ok(()), |mark| follow(&**mark));

@@ -40,7 +40,7 @@ pub trait Stream: Send + Sync {
         false
     }
 
-    /// Gives a mark for this stream to record, unless it needs none. `used` is one that nothing else refers to.
+    /// Returns a mark for this stream to record, unless it needs none. `used` is one that nothing else refers to.
     fn create_mark(&self, is_timed: bool, used: Option<Arc<dyn Mark>>) -> Result<Option<Arc<dyn Mark>>>;
     fn record(&self, mark: &dyn Mark, edge: Edge) -> Result;
     /// Puts later work behind a recorded mark of any stream of this backend.

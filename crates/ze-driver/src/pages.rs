@@ -92,7 +92,7 @@ pub fn export(file: &File, offset: usize, size: usize) -> Result<[u8; 64]> {
     Ok(std::array::from_fn(|index| words.get(index / 8).map_or(0, |word| word.to_le_bytes()[index % 8])))
 }
 
-/// Maps the whole file behind a handle, and gives the handle's offset and size.
+/// Maps the whole file behind a handle, and returns the handle's offset and size.
 pub fn import(handle: &[u8; 64]) -> Result<(File, Mapping, usize, usize)> {
     let word = |index: usize| u64::from_le_bytes(handle.as_chunks().0[index]);
     ensure(word(0) == HANDLE_MAGIC, ZE_RESULT_ERROR_INVALID_ARGUMENT, "this is no IPC handle of this device")?;

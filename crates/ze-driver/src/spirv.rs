@@ -91,7 +91,7 @@ struct Reader {
 }
 
 impl Module {
-    /// `specialise` takes a constant's `SpecId` and size in bytes, and gives its value if the program sets one.
+    /// `specialise` takes a constant's `SpecId` and size in bytes, and returns its value if the program sets one.
     pub fn parse(bytes: &[u8], specialise: impl Fn(u32, usize) -> Option<u64>) -> Result<Self> {
         let (words, rest) = bytes.as_chunks();
         let mut words: Vec<u32> = words.iter().copied().map(u32::from_le_bytes).collect();

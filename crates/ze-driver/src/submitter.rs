@@ -1,4 +1,5 @@
-//! Sends commands to a stream: at once if they can run, or else through the host queue, with their events as conditions.
+//! Sends commands to a stream: at once if they can run, or else through the host queue, with their events as
+//! conditions.
 
 use std::ops::Deref;
 use std::sync::Arc;

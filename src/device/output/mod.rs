@@ -13,14 +13,14 @@ use rustc_hash::FxHashMap;
 use self::printf::Item;
 use self::thread::{Awake, OutputThread};
 use super::Session;
-use crate::error::{Error, Result, tell};
+use crate::error::{Error, Result, warn_user};
 use crate::queue::LockedQueue;
 use crate::sync::Mutex;
 use crate::ze::Memory;
 
 /// The ring starts this far into the host memory, after the status.
 const RING_OFFSET: usize = 64;
-/// A record must fit whole, while on AMD the limit does not bound one `printf`. So a small limit is not taken up.
+/// A record must fit whole, while on AMD the limit does not bound one `printf`. So a smaller limit is ignored.
 const MIN_RING_BYTES: usize = 4 << 20;
 
 pub struct KernelOutput {
@@ -35,7 +35,7 @@ struct Ring {
     memory: Memory,
     /// In words.
     capacity: u64,
-    /// The messages of which some pieces have come, by their number.
+    /// The pieces so far of messages that are not complete, by the message's number.
     unfinished: FxHashMap<u64, Vec<u8>>,
 }
 
@@ -101,7 +101,7 @@ impl KernelOutput {
         self.thread.wake();
     }
 
-    /// For a submission in which the driver may wait for kernels of that same submission.
+    /// Keeps the output thread awake during a submission, for which the driver may block on that submission's kernels.
     pub fn keep_reading(&self) -> Awake {
         self.thread.keep_awake()
     }
@@ -114,7 +114,7 @@ impl KernelOutput {
         Ok(())
     }
 
-    /// Prints the records that are complete, and gives the fault if there is one.
+    /// Prints the records that are complete, and returns the fault if there is one.
     pub fn collect(&self) -> Option<KernelFault> {
         let mut ring = self.ring.lock();
         let ring = ring.as_mut()?;
@@ -139,8 +139,8 @@ impl Ring {
         unsafe { AtomicU64::from_ptr((self.memory.address + offset) as *mut u64) }
     }
 
-    fn at(&self, place: u64) -> &AtomicU64 {
-        self.word(RING_OFFSET + (place & (self.capacity - 1)) as usize * 8)
+    fn at(&self, position: u64) -> &AtomicU64 {
+        self.word(RING_OFFSET + (position & (self.capacity - 1)) as usize * 8)
     }
 
     fn print_record(&mut self, kind: u32, items: &[Item]) {
@@ -157,38 +157,38 @@ impl Ring {
         }
     }
 
-    /// Prints the records that are complete, and tells whether there were any.
+    /// Prints the records that are complete, and returns whether there were any.
     fn print(&mut self) -> bool {
         let consumed = offset_of!(RecordStatus, consumed);
         let start = self.word(consumed).load(Ordering::Relaxed);
-        let mut place = start;
+        let mut position = start;
         // At most one lap, so that a kernel that prints without end cannot hold the caller.
-        while place - start < self.capacity
-            && let header @ 1.. = self.at(place).load(Ordering::Acquire)
+        while position - start < self.capacity
+            && let header @ 1.. = self.at(position).load(Ordering::Acquire)
         {
             let length = (header >> 32).clamp(1, self.capacity);
             let take = |index| {
-                let word = self.at(place + index).load(Ordering::Relaxed);
-                self.at(place + index).store(0, Ordering::Relaxed);
+                let word = self.at(position + index).load(Ordering::Relaxed);
+                self.at(position + index).store(0, Ordering::Relaxed);
                 word.to_le_bytes()
             };
             let record: Vec<u8> = (0..length).flat_map(take).collect();
-            place += length;
-            self.word(consumed).store(place, Ordering::Release);
+            position += length;
+            self.word(consumed).store(position, Ordering::Release);
             self.print_record(header as u32, &items(&record[8..]));
         }
-        if place != start {
+        if position != start {
             printf::flush();
         }
         let lost = self.word(offset_of!(RecordStatus, lost));
         if lost.load(Ordering::Relaxed) != 0 {
             lost.store(0, Ordering::Relaxed);
             let bytes = self.capacity * 8;
-            tell(format_args!(
+            warn_user(format_args!(
                 "a device printf failed: its buffer of {bytes} bytes is too small; raise hipLimitPrintfFifoSize"
             ));
         }
-        place != start
+        position != start
     }
 }
 

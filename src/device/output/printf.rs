@@ -47,8 +47,8 @@ pub fn format_packed<'a>(mut words: &'a [u8]) -> Vec<u8> {
     format_with(format, next)
 }
 
-/// `next` gives each argument, and is told whether that should be a string. A conversion that is malformed or lacks its
-/// argument comes out as it stands.
+/// `next` returns each argument, and is told whether that should be a string. A conversion that is malformed or lacks
+/// its argument comes out as it stands.
 fn format_with<'a>(format: &[u8], mut next: impl FnMut(bool) -> Option<Item<'a>>) -> Vec<u8> {
     let (mut rest, mut output) = (format, Vec::new());
     while let Some((&byte, after)) = rest.split_first() {

@@ -1,7 +1,7 @@
 //! The thread that prints what kernels write while the program is not waiting for it.
 //!
 //! A kernel cannot wake the host, so the thread polls: often while there is output, and ever more rarely without. It
-//! sleeps for good once every queue is known to be idle, until the next launch.
+//! parks once every queue is known to be idle, until the next launch.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering, fence};
 use std::sync::{Arc, Weak};
@@ -37,7 +37,7 @@ impl Drop for Awake {
 }
 
 impl OutputThread {
-    /// `print` tells whether it found any output.
+    /// `print` returns whether it found any output.
     pub fn start(queues: &Arc<DeviceQueues>, print: impl Fn() -> bool + Send + 'static) -> Result<Self> {
         let flags = Arc::new(Flags::default());
         let (queues, shared) = (Arc::downgrade(queues), flags.clone());
@@ -83,7 +83,7 @@ fn poll(flags: &Flags, queues: &Weak<DeviceQueues>, print: impl Fn() -> bool) {
         flags.is_asleep.store(true, Ordering::Relaxed);
         fence(Ordering::SeqCst);
         if flags.holders.load(Ordering::Relaxed) == 0 && is_idle() {
-            // The last kernel may have printed since the look above.
+            // The last kernel may have printed since the call above.
             print();
             thread::park();
         }

@@ -107,8 +107,8 @@ impl Cache {
         let contents = make()?;
         let stored =
             store(folder, &path, &contents).inspect_err(|error| log::warn!("cannot write {}: {error}", path.display()));
-        let draw = key.hash.as_bytes().last_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
-        size::note_stored(folder, contents.len() as u64, draw);
+        let random = key.hash.as_bytes().last_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
+        size::note_stored(folder, contents.len() as u64, random);
         Ok(Entry { contents, path: stored.is_ok().then_some(path) })
     }
 }

@@ -9,7 +9,7 @@ use std::{
 const DEFAULT_LIMIT: u64 = 4 << 30;
 /// Holds the limit in bytes, so that all programs that share the folder agree on it.
 const LIMIT_FILE: &str = "limit";
-/// A program may be about to load an entry that was used this lately.
+/// A program may be about to load an entry that was used this recently.
 const GRACE: Duration = Duration::from_secs(60);
 
 pub struct Stored {
@@ -59,11 +59,11 @@ fn remove_oldest(folder: &Path, bytes: u64, may_go: impl Fn(&Stored) -> bool) ->
     Ok(())
 }
 
-/// Called after each store, with a number from the entry's key. Listing a large folder is slow, so that is done about
-/// once for each 1% of the limit that is written.
-pub(super) fn note_stored(folder: &Path, bytes: u64, draw: u64) {
+/// Called after each store, with a random number, taken from the entry's key. Listing a large folder is slow, so that
+/// is done about once for each 1% of the limit that is written.
+pub(super) fn note_stored(folder: &Path, bytes: u64, random: u64) {
     let limit = limit(folder);
-    if draw % (limit / 100).max(1) < bytes {
+    if random % (limit / 100).max(1) < bytes {
         let is_old = |entry: &Stored| entry.last_used.elapsed().is_ok_and(|age| age > GRACE);
         if let Err(error) = remove_oldest(folder, limit, is_old) {
             log::warn!("cannot shrink {}: {error}", folder.display());

@@ -107,7 +107,7 @@ impl List {
         config().strict.then(|| lock_unshared(&self.recording, RACE)).transpose()
     }
 
-    /// Does a small copy as Intel's driver does: on the calling thread, once the list has drained. Gives `false` if
+    /// Does a small copy as Intel's driver does: on the calling thread, once the list has drained. Returns `false` if
     /// the copy is still to be appended.
     #[cold]
     pub fn copy_on_cpu(&self, profile: &Profile, to: usize, from: usize, size: usize, events: &Events) -> Result<bool> {
@@ -148,7 +148,7 @@ impl List {
         if op.is_work() { self.context.health.check() } else { Ok(()) }
     }
 
-    /// Checks that `lists` can run on `submitter`, and gives their commands with each list's in-order flag.
+    /// Checks that `lists` can run on `submitter`, and returns their commands with each list's in-order flag.
     pub fn closed(lists: Handles<List>, context: &Context, submitter: &Submitter) -> Result<Vec<Closed>> {
         ensure(lists.iter().next().is_some(), ZE_RESULT_ERROR_INVALID_SIZE, "there are no lists")?;
         context.health.check()?;

@@ -1,7 +1,12 @@
 //! Shares one command among the workers: the groups of a launch, or the pieces of a copy or fill.
 //!
-//! Pieces start in index order. A group that yields is parked with the runner that started it, behind groups of lower
-//! index only. So the lowest unfinished group is always running, parked or free to start, however few may be parked.
+//! A runner is one thread's share of the command. It claims ranges of pieces from a shared counter, each a part of what
+//! is left, so that the threads finish together: 1,000 groups on 4 threads go out as 62, 58, 55 and so on down to 1.
+//! The first runner invites up to four more threads, and so does each that arrives while there is still work.
+//!
+//! Pieces start in index order. A group that waits in a loop yields. It is then parked with the runner that started it,
+//! behind groups of lower index only. So the lowest unfinished group is always running, parked or free to start,
+//! however few may be parked.
 //!
 //! Groups may also wait for later ones, which works on a GPU while all are resident. So a runner whose groups make no
 //! progress for a while doubles their number, as far as a GPU would have started them.
@@ -51,7 +56,7 @@ pub struct Grid {
     /// The last one to end hands the entry back, and none joins after that.
     runners: AtomicUsize,
     /// The threads that may still be invited.
-    vacancies: AtomicUsize,
+    uninvited_threads: AtomicUsize,
     owner: Mutex<Option<(Arc<HostQueue>, Entry)>>,
     health: Arc<Health>,
 }
@@ -80,12 +85,12 @@ pub struct Runner {
     /// The groups that have ended since it last reported.
     ended: u64,
     stalled_since: Option<Instant>,
-    first: Option<First>,
+    first: Option<FirstRunner>,
 }
 
 /// The runner that starts a command times itself. If all of a launch would be brief at its pace, the kernel's next
 /// launch of that size invites nobody until it proves longer.
-struct First {
+struct FirstRunner {
     start: Instant,
     pieces: u64,
     is_alone: bool,
@@ -106,7 +111,7 @@ thread_local! {
     static SPARE: Cell<Option<ManuallyDrop<Box<Group>>>> = const { Cell::new(None) };
 }
 
-/// Starts a command that does work, and gives its entry back if it has ended.
+/// Starts a command that does work, and returns its entry if it has ended.
 pub fn start(queue: &Arc<HostQueue>, mut entry: Entry, health: &Arc<Health>) -> Option<Entry> {
     let (pieces, work) = match std::mem::replace(&mut entry.op, Op::Barrier) {
         Op::Launch(launch) => {
@@ -115,14 +120,14 @@ pub fn start(queue: &Arc<HostQueue>, mut entry: Entry, health: &Arc<Health>) -> 
         }
         op => (stream::pieces(&op), Work::Bytes(op)),
     };
-    let vacancies = pieces.min(pool::size() as u64) as usize - 1;
+    let uninvited_threads = pieces.min(pool::size() as u64) as usize - 1;
     let grid = Arc::new(Grid {
         work,
         pieces,
         claimed: 0.into(),
         ended: 0.into(),
         runners: 1.into(),
-        vacancies: vacancies.into(),
+        uninvited_threads: uninvited_threads.into(),
         owner: Mutex::new(Some((queue.clone(), entry))),
         health: health.clone(),
     });
@@ -130,7 +135,7 @@ pub fn start(queue: &Arc<HostQueue>, mut entry: Entry, health: &Arc<Health>) -> 
     if !is_brief {
         grid.invite();
     }
-    let first = (vacancies != 0).then(|| First { start: Instant::now(), pieces: 0, is_alone: is_brief });
+    let first = (uninvited_threads != 0).then(|| FirstRunner { start: Instant::now(), pieces: 0, is_alone: is_brief });
     Runner { first, ..Runner::new(grid) }.run().map(|(_, entry)| entry)
 }
 
@@ -143,14 +148,15 @@ impl Grid {
     }
 
     fn invite(self: &Arc<Self>) {
-        let taken =
-            self.vacancies.try_update(Relaxed, Relaxed, |left| (left != 0).then(|| left.saturating_sub(FAN_OUT)));
+        let taken = self
+            .uninvited_threads
+            .try_update(Relaxed, Relaxed, |left| (left != 0).then(|| left.saturating_sub(FAN_OUT)));
         if let Ok(left) = taken {
             pool::push((0..left.min(FAN_OUT)).map(|_| Task::Invitation(self.clone())), false);
         }
     }
 
-    /// Gives the command back if this ends it.
+    /// Returns the command if this call ends it.
     pub fn join(self: Arc<Self>) -> Option<(Arc<HostQueue>, Entry)> {
         let has_work = self.claimed.load(Relaxed) < self.pieces;
         self.runners.try_update(AcqRel, Relaxed, |runners| (has_work && runners != 0).then_some(runners + 1)).ok()?;
@@ -167,8 +173,8 @@ impl Groups {
         // SAFETY: the function only computes a size.
         let own_bytes = unsafe { (code.state_bytes)(items) };
         for &offset in &code.local_pointers {
-            let place = &mut argument_bytes_mut(&mut arguments)[offset..].as_chunks_mut().0[0];
-            *place = (u64::from_ne_bytes(*place) + own_bytes).to_ne_bytes();
+            let pointer = &mut argument_bytes_mut(&mut arguments)[offset..].as_chunks_mut().0[0];
+            *pointer = (u64::from_ne_bytes(*pointer) + own_bytes).to_ne_bytes();
         }
         let local_bytes = dynamic_local_bytes as usize;
         let state_bytes = (own_bytes as usize + local_bytes).max(1);
@@ -205,7 +211,7 @@ impl Groups {
         Ok(Box::new(Group { launch, id: [0; 3], state }))
     }
 
-    /// Tells whether the group has ended.
+    /// Returns whether the group has ended.
     #[inline]
     fn run(&self, group: &Group, resume: bool) -> Result<bool, Fault> {
         let arguments =
@@ -222,14 +228,14 @@ fn keep_spare(group: Box<Group>) {
     drop(SPARE.replace(Some(ManuallyDrop::new(group))).map(ManuallyDrop::into_inner));
 }
 
-/// Tells a runner when to give way. The clock is read only while something waits.
+/// Decides when a runner must give up its thread. The clock is read only while something waits.
 #[derive(Default)]
-struct Slice(Option<Instant>);
+struct TimeSlice(Option<Instant>);
 
-impl Slice {
+impl TimeSlice {
     #[inline]
     fn is_over(&mut self) -> bool {
-        pool::is_wanted() && self.0.get_or_insert_with(Instant::now).elapsed() > TIME_SLICE
+        pool::should_yield() && self.0.get_or_insert_with(Instant::now).elapsed() > TIME_SLICE
     }
 }
 
@@ -246,10 +252,10 @@ impl Runner {
         }
     }
 
-    /// Gives the command back if this ends it.
+    /// Returns the command if this call ends it.
     pub fn run(mut self) -> Option<(Arc<HostQueue>, Entry)> {
         let grid = self.grid.clone();
-        let running = pool::hold_off_pause();
+        let running = pool::prevent_pause();
         let outcome = match &grid.work {
             Work::Groups(groups) => self.run_groups(groups),
             Work::Bytes(op) => self.run_bytes(op),
@@ -284,12 +290,13 @@ impl Runner {
     fn claim_more(&mut self) -> Option<u64> {
         let Grid { pieces, claimed, .. } = &*self.grid;
         let left = pieces.checked_sub(claimed.load(Relaxed)).filter(|&left| left != 0)?;
-        // Groups that wait for their neighbours get on best when those are on other threads.
+        // Groups that wait for their neighbours progress fastest when those are on other threads.
         let mut size = if self.has_yielded { 1 } else { (left / (4 * pool::size() as u64)).clamp(1, MAX_CLAIM) };
         if let Some(first) = self.first.as_mut().filter(|first| first.is_alone) {
             first.is_alone = first.start.elapsed() < BRIEF;
             if first.is_alone {
-                // Larger claims save looks at the clock, but a cooperative launch needs each to fit among the parked.
+                // Larger claims save readings of the clock, but a cooperative launch needs each to fit among the
+                // parked.
                 size = size.max(first.pieces.min(self.grid.max_parked()));
             } else {
                 self.grid.invite();
@@ -303,9 +310,9 @@ impl Runner {
         self.claim.next()
     }
 
-    /// Tells whether this runner's share is done.
+    /// Returns whether this runner's share is done.
     fn run_bytes(&mut self, op: &Op) -> Result<bool, Fault> {
-        let mut slice = Slice::default();
+        let mut slice = TimeSlice::default();
         while let Some(piece) = self.next_piece() {
             stream::run_piece(op, piece)?;
             if slice.is_over() {
@@ -316,7 +323,7 @@ impl Runner {
     }
 
     fn run_groups(&mut self, groups: &Groups) -> Result<bool, Fault> {
-        let mut slice = Slice::default();
+        let mut slice = TimeSlice::default();
         while self.grid.health.fault().is_none() {
             let before = self.parked.len();
             for _ in 0..before {
@@ -336,7 +343,7 @@ impl Runner {
                 self.start_more_groups(groups, &mut slice)?;
                 self.stalled_since = None;
             }
-            if slice.is_over() || is_stalled && pool::is_wanted() {
+            if slice.is_over() || is_stalled && pool::should_yield() {
                 return Ok(false);
             } else if is_stalled {
                 std::thread::yield_now();
@@ -345,7 +352,7 @@ impl Runner {
         Ok(true)
     }
 
-    /// Gives the number for the whole grid.
+    /// Adds this runner's ended groups to the grid's, and returns the total.
     fn report_ended(&mut self) -> u64 {
         let own = std::mem::take(&mut self.ended);
         self.grid.ended.fetch_add(own, Relaxed) + own
@@ -353,7 +360,7 @@ impl Runner {
 
     /// Starts as many groups again as are parked. A GPU starts a group once enough of those before it have ended.
     #[cold]
-    fn start_more_groups(&mut self, groups: &Groups, slice: &mut Slice) -> Result<(), Fault> {
+    fn start_more_groups(&mut self, groups: &Groups, slice: &mut TimeSlice) -> Result<(), Fault> {
         let resident = GPU_WARPS / u64::from(groups.size.iter().product::<u32>().div_ceil(32));
         let end = self.report_ended() + resident;
         for _ in 0..self.parked.len() {
@@ -365,8 +372,8 @@ impl Runner {
         Ok(())
     }
 
-    /// Runs new groups until one yields, or parked ones are due. Tells whether there was any.
-    fn start_groups(&mut self, groups: &Groups, slice: &mut Slice) -> Result<bool, Fault> {
+    /// Runs new groups until one yields, or parked ones are due. Returns whether there was any.
+    fn start_groups(&mut self, groups: &Groups, slice: &mut TimeSlice) -> Result<bool, Fault> {
         let Some(mut index) = self.next_piece() else { return Ok(false) };
         let mut group = groups.new_group()?;
         loop {

@@ -1,4 +1,8 @@
 //! The worker threads, which all CPU devices share. They start on demand and sleep when idle.
+//!
+//! A worker is running a task, searching (it spins for a moment on a count of tickets, one for each task), or sleeping.
+//! `push` makes sure that as many search as there are tasks. With 5 tasks, 1 worker searching and 2 sleeping, it wakes
+//! those 2 and starts 2 more, if the pool's size allows.
 
 use std::collections::VecDeque;
 use std::sync::atomic::AtomicUsize;
@@ -26,22 +30,22 @@ struct State {
     searching: usize,
     sleeping: usize,
     /// Wake-ups that no sleeper has taken yet. Each counts as searching.
-    alarms: usize,
+    wakeups: usize,
 }
 
-/// Keeps spinning readers off the cache lines of what is written more often.
+/// Gives a value its own cache line, so that spinning on it does not slow the writers of its neighbours.
 #[repr(align(64))]
-struct Alone<T>(T);
+struct CacheAligned<T>(T);
 
-static STATE: Alone<Mutex<State>> =
-    Alone(Mutex::new(State { tasks: VecDeque::new(), started: 0, searching: 0, sleeping: 0, alarms: 0 }));
-static ALARM: Condvar = Condvar::new();
-/// The queued tasks that no worker has spoken for. Taking a ticket first keeps idle workers off the lock.
-static TICKETS: Alone<AtomicUsize> = Alone(AtomicUsize::new(0));
+static STATE: CacheAligned<Mutex<State>> =
+    CacheAligned(Mutex::new(State { tasks: VecDeque::new(), started: 0, searching: 0, sleeping: 0, wakeups: 0 }));
+static WAKEUP: Condvar = Condvar::new();
+/// The queued tasks that no worker has claimed. Taking a ticket first keeps idle workers off the lock.
+static TICKETS: CacheAligned<AtomicUsize> = CacheAligned(AtomicUsize::new(0));
 /// The callers of [`while_paused`] that still wait.
 static PAUSES: AtomicUsize = AtomicUsize::new(0);
 /// Held for reading by whatever writes device memory.
-static RUNNING: Alone<RwLock<()>> = Alone(RwLock::new(()));
+static RUNNING: CacheAligned<RwLock<()>> = CacheAligned(RwLock::new(()));
 
 /// The processors that the driver was started with. A thread would otherwise inherit those of its creator, which
 /// OpenMP may have pinned to one.
@@ -61,13 +65,13 @@ pub fn size() -> usize {
     *SIZE
 }
 
-/// A running task should soon give way.
+/// Whether a running task should soon give up its thread.
 #[inline]
-pub fn is_wanted() -> bool {
+pub fn should_yield() -> bool {
     TICKETS.0.load(Relaxed) | PAUSES.load(Relaxed) != 0
 }
 
-pub fn hold_off_pause() -> RwLockReadGuard<'static, ()> {
+pub fn prevent_pause() -> RwLockReadGuard<'static, ()> {
     RUNNING.0.read().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -89,12 +93,12 @@ pub fn push(tasks: impl IntoIterator<Item = Task>, is_urgent: bool) {
     let woken = missing.min(state.sleeping);
     let new = (missing - woken).min(size() - state.started);
     state.sleeping -= woken;
-    state.alarms += woken;
+    state.wakeups += woken;
     state.started += new;
     state.searching += woken + new;
     TICKETS.0.fetch_add(state.tasks.len() - before, Relaxed);
     drop(state);
-    (0..woken).for_each(|_| ALARM.notify_one());
+    (0..woken).for_each(|_| WAKEUP.notify_one());
     for _ in 0..new {
         if let Err(error) = threads::spawn(c"hipze-cpu", work) {
             error.printed();
@@ -140,8 +144,8 @@ fn next_task(is_searching: bool) -> Task {
         }
         state.searching -= 1;
         state.sleeping += 1;
-        state = ALARM.wait_while(state, |state| state.alarms == 0).unwrap_or_else(PoisonError::into_inner);
-        state.alarms -= 1;
+        state = WAKEUP.wait_while(state, |state| state.wakeups == 0).unwrap_or_else(PoisonError::into_inner);
+        state.wakeups -= 1;
     }
     state.searching -= 1;
     state.tasks.pop_front().expect("each ticket stands for a task")

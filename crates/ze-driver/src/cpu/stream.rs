@@ -60,7 +60,7 @@ impl Stream for CpuStream {
 
     fn run_now(&self, op: &Op) -> Result {
         if op.is_work() {
-            let _running = pool::hold_off_pause();
+            let _running = pool::prevent_pause();
             run_piece(op, 0).unwrap_or_else(|fault| self.health.report(fault));
         }
         Ok(())
@@ -89,7 +89,7 @@ impl Stream for CpuStream {
     }
 
     fn should_yield(&self) -> bool {
-        !self.is_urgent && pool::is_wanted()
+        !self.is_urgent && pool::should_yield()
     }
 
     fn create_mark(&self, is_timed: bool, used: Option<Arc<dyn Mark>>) -> Result<Option<Arc<dyn Mark>>> {

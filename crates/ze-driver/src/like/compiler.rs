@@ -13,7 +13,8 @@ const STORAGE_GENERIC: u32 = StorageClass::Generic as u32;
 pub struct Findings {
     /// It plainly loads an address from memory and makes a pointer of it.
     pub follows_loaded_pointer: bool,
-    /// A loop has a volatile load of global memory, which is cached like any other, and no fence before it in its block.
+    /// A loop has a volatile load of global memory, which is cached like any other, and no fence before it in its
+    /// block.
     pub has_cached_poll: bool,
 }
 

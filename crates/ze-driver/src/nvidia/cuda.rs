@@ -227,7 +227,7 @@ static CUDA: OnceLock<Cuda> = OnceLock::new();
 /// After a kernel's fault, NVIDIA's driver fails every call until the process ends. So all contexts share this.
 pub static HEALTH: LazyLock<Arc<Health>> = LazyLock::new(Arc::default);
 
-/// Tells whether NVIDIA's driver is installed.
+/// Returns whether NVIDIA's driver is installed.
 pub fn load() -> Result<bool> {
     // SAFETY: this is NVIDIA's driver, whose initialisers may run.
     let Ok(library) = (unsafe { Library::new("libcuda.so.1") }) else { return Ok(false) };
@@ -244,7 +244,7 @@ pub fn cuda() -> &'static Cuda {
     CUDA.get().expect("the backend exists only once the library is loaded")
 }
 
-/// Calls a function, and gives its status. The arguments must be right for it: handles are those that the backend
+/// Calls a function, and returns its status. The arguments must be right for it: handles are those that the backend
 /// made and still owns, addresses are checked by the front or promised by the program, and outputs are references.
 macro_rules! status {
     ($name:ident($($argument:expr),* $(,)?)) => {{

@@ -17,7 +17,7 @@ const MAX_BLOCKS: usize = 4096;
 pub struct Freeing {
     blocks: Mutex<Vec<Freed>>,
     /// Held while blocks are given back, so that an allocation can wait for that.
-    turn: Mutex<()>,
+    freeing: Mutex<()>,
 }
 
 pub struct Freed {
@@ -43,7 +43,7 @@ impl Freeing {
     }
 
     fn free_all(&self) {
-        let _turn = lock(&self.turn);
+        let _freeing = lock(&self.freeing);
         let blocks = std::mem::take(&mut *lock(&self.blocks));
         for Freed { base, kind, .. } in blocks {
             _ = if kind == MemoryKind::Host { status!(cuMemFreeHost(base)) } else { status!(cuMemFree_v2(base)) };

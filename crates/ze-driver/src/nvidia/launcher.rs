@@ -1,6 +1,10 @@
 //! Launches through graphs of one node. Giving such a graph new arguments and running it takes NVIDIA's driver about
-//! half the time of a plain launch, and changes none of its earlier runs. A new kernel or shape costs a little more than
-//! a plain launch, so a stream keeps a graph for each of those that it repeats.
+//! half the time of a plain launch, and changes none of its earlier runs. A new kernel or shape costs a little more
+//! than a plain launch, so a stream keeps a graph for each of those that it repeats.
+//!
+//! A launch uses the graph with its kernel and shape, if there is one. Of those that find none, every eighth takes over
+//! a graph, each graph in turn, and the rest launch plainly. So a loop over three kernels soon has three graphs, while
+//! a stream whose grid changes at every launch pays for a new shape only once in eight.
 
 use std::ffi::c_void;
 use std::sync::atomic::AtomicUsize;
@@ -15,10 +19,9 @@ use crate::error::{Result, lock};
 const STREAMS: usize = 8;
 /// Each takes about 115 KB of the GPU's memory.
 const GRAPHS_PER_STREAM: usize = 8;
-/// Of the launches that find no graph, one in this many takes one over.
-const ADMISSION: usize = 8;
-/// The gain is known from this driver version and compute capability on.
-const OLDEST: (i32, u32) = (13000, 90);
+const MISSES_PER_REPLACEMENT: usize = 8;
+/// The gain was measured from this driver version and compute capability on.
+const MIN_VERSIONS: (i32, u32) = (13000, 90);
 /// In place of a stream: its graphs may still be running, so no other stream may have them.
 const RETIRED: Handle = Handle::MAX;
 
@@ -63,7 +66,9 @@ impl Launcher {
     fn graph_for(&mut self, shape: &Shape) -> Option<&mut Graph> {
         let index = self.graphs.iter().position(|graph| graph.shape == *shape).or_else(|| {
             self.misses += 1;
-            self.misses.is_multiple_of(ADMISSION).then_some(self.misses / ADMISSION % GRAPHS_PER_STREAM)
+            self.misses
+                .is_multiple_of(MISSES_PER_REPLACEMENT)
+                .then_some(self.misses / MISSES_PER_REPLACEMENT % GRAPHS_PER_STREAM)
         });
         self.graphs.get_mut(index?)
     }
@@ -77,7 +82,7 @@ impl Launchers {
             let graphs = (0..GRAPHS_PER_STREAM).map_while(|_| Graph::new(filler).ok()).collect();
             Launcher { graphs, misses: 0 }
         };
-        if get!(cuDriverGetVersion()).is_ok_and(|version: i32| version >= OLDEST.0) && gpu.sm >= OLDEST.1 {
+        if get!(cuDriverGetVersion()).is_ok_and(|version: i32| version >= MIN_VERSIONS.0) && gpu.sm >= MIN_VERSIONS.1 {
             self.all.get_or_init(|| Mutex::new((0..STREAMS).map(launcher).collect()));
         }
     }
@@ -87,7 +92,7 @@ impl Launchers {
         self.streams.iter().position(|owner| owner.load(Acquire) == stream)
     }
 
-    /// Gives `None` if the kernel needs a plain launch, which also finds what is wrong with it.
+    /// Returns `None` if the kernel needs a plain launch, which also finds what is wrong with it.
     #[inline]
     pub fn launch(&self, kernel: &KernelNode, stream: Handle) -> Option<Result> {
         let mut all = self.all.get()?.try_lock().ok()?;

@@ -20,7 +20,7 @@ const NATURAL_ALIGN: usize = 256;
 static REGISTERED: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
 
 /// The bytes from `address` to where a registered range next starts or ends.
-pub fn distance_to_border(address: usize) -> usize {
+pub fn bytes_to_next_boundary(address: usize) -> usize {
     let ranges = lock(&REGISTERED);
     let end = ranges.range(..=address).next_back().map(|(_, &end)| end).filter(|&end| end > address);
     end.or_else(|| ranges.range(address + 1..).next().map(|(&start, _)| start)).unwrap_or(usize::MAX) - address
@@ -89,7 +89,8 @@ pub fn register(gpu: &'static Gpu, address: usize, size: usize) -> Result<Box<dy
     let is_same: u32 = get!(cuDeviceGetAttribute(attribute::CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, gpu.device))?;
     ensure(is_same != 0, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, "the GPU cannot map host memory at its own address")?;
     let register = |flags: u32| call!(cuMemHostRegister_v2(address, size, cuda::HOST_PORTABLE_MAPPED | flags));
-    // The pages decide, not the program's flag, since a range that it only reads may share one with a range that it writes.
+    // The pages decide, not the program's flag, since a range that it only reads may share one with a range that it
+    // writes.
     register(0).or_else(|error| {
         if mappings::has_read_only_pages(address, size) { register(cuda::HOST_REGISTER_READ_ONLY) } else { Err(error) }
     })?;

@@ -12,8 +12,8 @@ use crate::signal::{Deadline, poll};
 
 /// Shorter sequences are launched faster one by one than as a graph.
 const SHORTEST_GRAPH: usize = 3;
-/// How long a run waits, now and then, for the end of the one before, so that the graph can be made.
-const PATIENCE_NANOSECONDS: u64 = 100_000;
+/// How long runs 1, 2, 4, 8 and so on wait for the GPU to become idle, so that the graph can be made.
+const IDLE_WAIT_NANOSECONDS: u64 = 100_000;
 
 #[derive(Default)]
 struct Compiled {
@@ -44,9 +44,11 @@ pub fn run(gpu: &'static Gpu, sequence: &Sequence, stream: Handle) -> Result {
     let compiled = sequence.compiled.get_or_init(|| Box::new(Compiled::default()));
     let Compiled { graph, runs_without } = compiled.downcast_ref().expect("the sequence belongs to this backend");
     if graph.get().is_none() && sequence.ops.len() >= SHORTEST_GRAPH {
-        let is_patient = (runs_without.fetch_add(1, Relaxed) + 1).is_power_of_two();
+        let waits_for_idle = (runs_without.fetch_add(1, Relaxed) + 1).is_power_of_two();
         let compile = || graph.get_or_init(|| gpu.on_side_stream(capture).ok());
-        poll(Deadline::after(if is_patient { PATIENCE_NANOSECONDS } else { 0 }), || idle::if_idle(compile).is_some());
+        poll(Deadline::after(if waits_for_idle { IDLE_WAIT_NANOSECONDS } else { 0 }), || {
+            idle::if_idle(compile).is_some()
+        });
     }
     let _submitting = Submitting::begin();
     match graph.get() {

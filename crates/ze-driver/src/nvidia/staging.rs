@@ -1,6 +1,7 @@
 //! Large copies between pageable memory and a GPU.
 //!
-//! They go through pinned buffers, and one thread cannot fill those as fast as the bus empties them. CUDA uses one.
+//! They go through pinned buffers. CUDA fills those with one thread, which is slower than the bus, so this uses
+//! several.
 
 use std::sync::{Mutex, mpsc};
 
@@ -33,7 +34,7 @@ struct Share {
     is_upload: bool,
 }
 
-/// Does the whole copy after the stream's earlier work, or gives `false` if it is not of this kind.
+/// Does the whole copy after the stream's earlier work, or returns `false` if it is not of this kind.
 #[inline]
 pub fn copy(gpu: &'static Gpu, to: usize, from: usize, size: usize, stream: Handle) -> Result<bool> {
     if size < 2 * SHARE_BYTES { Ok(false) } else { copy_large(gpu, to, from, size, stream) }

@@ -157,7 +157,8 @@ fn in_parts(starts: &[usize], size: usize, part: impl Fn(usize, usize) -> Result
 fn between_borders(starts: &[usize], size: usize, part: &dyn Fn(usize, usize) -> Result) -> Result {
     let mut done = 0;
     while done < size {
-        let length = starts.iter().map(|start| memory::distance_to_border(start + done)).fold(size - done, usize::min);
+        let length =
+            starts.iter().map(|start| memory::bytes_to_next_boundary(start + done)).fold(size - done, usize::min);
         part(done, length)?;
         done += length;
     }

@@ -9,11 +9,11 @@ use std::sync::atomic::AtomicU64;
 pub use level_zero_sys::*;
 
 /// Long enough for a loaded machine; a hang fails the test.
-pub const PATIENCE: u64 = 60_000_000_000;
+pub const TIMEOUT: u64 = 60_000_000_000;
 pub const STRICT: (&str, &str) = ("HIPZE_DRIVER_STRICT", "1");
 const CHILD: &str = "HIPZE_TEST_CHILD";
 
-/// Makes a call, and gives its result.
+/// Makes a call, and returns its result.
 macro_rules! call {
     ($table:expr, $name:ident($($argument:expr),* $(,)?)) => {{
         #[allow(unused_unsafe)]
@@ -29,7 +29,7 @@ macro_rules! expect {
     };
 }
 
-/// Makes a call whose last parameter receives its result, and gives that.
+/// Makes a call whose last parameter receives its result, and returns that.
 macro_rules! get {
     ($table:expr, $name:ident($($argument:expr),*)) => {{
         let mut out = Default::default();
@@ -156,7 +156,7 @@ impl Ze {
         }
     }
 
-    /// Holds `list` back until the host signals the event that this gives.
+    /// Holds `list` back until the host signals the event that this returns.
     pub fn hold(&self, list: List) -> Event {
         let gate = self.event();
         self.wait_on(list, gate);
@@ -198,7 +198,7 @@ impl Ze {
     }
 
     pub fn finish(&self, list: List) {
-        expect!(self.api, zeCommandListHostSynchronize(list, PATIENCE));
+        expect!(self.api, zeCommandListHostSynchronize(list, TIMEOUT));
     }
 
     /// Checks that `list` stays blocked for a while.

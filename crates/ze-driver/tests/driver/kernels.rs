@@ -246,7 +246,7 @@ fn a_bad_access_loses_the_context_but_hangs_nothing() {
         ze.host_function(list, || words[1].store(1, SeqCst));
         ze.signal(list, done);
         ze.open(gate);
-        expect!(ze.api, zeEventHostSynchronize(done, PATIENCE), ZE_RESULT_ERROR_DEVICE_LOST);
+        expect!(ze.api, zeEventHostSynchronize(done, TIMEOUT), ZE_RESULT_ERROR_DEVICE_LOST);
         assert_eq!([words[0].load(SeqCst), words[1].load(SeqCst)], [0, 1]);
         assert_eq!(ze.try_launch(list, kernel, [1; 3]), ZE_RESULT_ERROR_DEVICE_LOST);
         let fault: zex_hipze_fault_t = get!(ze.extensions, zexHipzeContextGetFault(ze.context));
@@ -280,7 +280,7 @@ fn the_programs_own_faults_still_reach_it() {
     let ze = Ze::on_cpu();
     let list = ze.list();
     ze.launch(list, ze.storing(8, None), 1);
-    expect!(ze.api, zeCommandListHostSynchronize(list, PATIENCE), ZE_RESULT_ERROR_DEVICE_LOST);
+    expect!(ze.api, zeCommandListHostSynchronize(list, TIMEOUT), ZE_RESULT_ERROR_DEVICE_LOST);
     unsafe { std::hint::black_box(8 as *mut u8).write_volatile(1) };
 }
 

@@ -34,9 +34,9 @@ fn a_wait_for_a_counter_event_also_waits_for_later_commands() {
         ze.signal(list, counter);
         ze.signal(list, regular);
         let gate = ze.hold(ze.list());
-        expect!(ze.api, zeEventHostSynchronize(regular, PATIENCE));
+        expect!(ze.api, zeEventHostSynchronize(regular, TIMEOUT));
         expect!(ze.api, zeEventQueryStatus(counter));
-        assert!(waits_for(&ze, gate, || expect!(ze.api, zeEventHostSynchronize(counter, PATIENCE))));
+        assert!(waits_for(&ze, gate, || expect!(ze.api, zeEventHostSynchronize(counter, TIMEOUT))));
     });
 }
 
@@ -56,8 +56,7 @@ fn a_list_takes_no_command_while_a_thread_waits_for_it() {
     like_a770(|ze| {
         let (api, list, word) = (ze.api, ze.list(), &ze.words(1)[0]);
         let (gate, handle) = (ze.hold(list), list as usize);
-        let wait =
-            move || while call!(api, zeCommandListHostSynchronize(handle as _, PATIENCE)) != ZE_RESULT_SUCCESS {};
+        let wait = move || while call!(api, zeCommandListHostSynchronize(handle as _, TIMEOUT)) != ZE_RESULT_SUCCESS {};
         let waiter = std::thread::spawn(wait);
         while ze.try_fill(list, word, &[1], 1) == ZE_RESULT_SUCCESS {
             std::thread::sleep(Duration::from_millis(1));

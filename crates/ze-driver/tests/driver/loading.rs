@@ -9,7 +9,7 @@ fn does_work(ze: &Ze) {
     let (list, word, done) = (ze.list_with(Default::default()), &ze.words(1)[0], ze.event());
     ze.store(list, word, 7);
     ze.signal(list, done);
-    expect!(ze.api, zeEventHostSynchronize(done, PATIENCE));
+    expect!(ze.api, zeEventHostSynchronize(done, TIMEOUT));
     assert_eq!(word.load(SeqCst), 7);
 }
 

@@ -150,7 +150,7 @@ fn another_process_shares_memory_and_events() {
         let event = ze.event_in(pool);
         ze.copy(list, memory.wrapping_add(4), memory, 4);
         ze.signal(list, event);
-        expect!(ze.api, zeEventHostSynchronize(event, PATIENCE));
+        expect!(ze.api, zeEventHostSynchronize(event, TIMEOUT));
         return expect!(ze.api, zeMemCloseIpcHandle(ze.context, memory));
     }
     for size in [8, 8, 5 << 20] {

@@ -55,7 +55,7 @@ fn a_wait_takes_a_counter_event_as_it_stands() {
         ze.copy(waiter, &words[1], &words[0], 8);
 
         ze.signal(idle, event);
-        expect!(ze.api, zeEventHostSynchronize(event, PATIENCE));
+        expect!(ze.api, zeEventHostSynchronize(event, TIMEOUT));
         expect!(ze.api, zeEventHostSignal(event), ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
         expect!(ze.api, zeEventHostReset(event), ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
         expect!(
@@ -97,7 +97,7 @@ fn a_wait_sees_the_reset_before_it() {
         ze.signal(list, was_reset);
         ze.wait_on(list, event);
         ze.open(gate);
-        expect!(ze.api, zeEventHostSynchronize(was_reset, PATIENCE));
+        expect!(ze.api, zeEventHostSynchronize(was_reset, TIMEOUT));
         ze.assert_blocked(list);
         ze.open(event);
         ze.finish(list);
@@ -185,7 +185,7 @@ fn a_regular_list_runs_again_and_again() {
             words[0].store(round, SeqCst);
             expect!(ze.api, zeFenceQueryStatus(fence), ZE_RESULT_NOT_READY);
             expect!(ze.api, zeCommandQueueExecuteCommandLists(queue, 1, &mut list, fence));
-            expect!(ze.api, zeFenceHostSynchronize(fence, PATIENCE));
+            expect!(ze.api, zeFenceHostSynchronize(fence, TIMEOUT));
             expect!(ze.api, zeFenceReset(fence));
             assert_eq!(words[1].load(SeqCst), round);
 

@@ -27,7 +27,7 @@ fn nothing_is_destroyed_in_flight() {
         expect!(ze.api, zeContextDestroy(ze.context), IN_USE);
         assert_eq!(ze.counter("violations"), 6);
         ze.open(gate);
-        expect!(ze.api, zeEventHostSynchronize(done, PATIENCE));
+        expect!(ze.api, zeEventHostSynchronize(done, TIMEOUT));
         expect!(ze.api, zeMemFree(ze.context, memory));
         expect!(ze.api, zeCommandListDestroy(list));
         expect!(ze.api, zeEventDestroy(done));

@@ -173,7 +173,7 @@ impl Request {
     }
 
     /// Clang reads a HIP source twice, for the host and for the device, and a pipe would be empty the second time. So
-    /// such sources are replaced by copies, which this gives.
+    /// such sources are replaced by copies, which this returns.
     pub fn copy_streams(&mut self) -> Result<Vec<NamedTempFile>> {
         let mut copies = Vec::new();
         for item in &mut self.items {

@@ -36,7 +36,7 @@ pub fn list(clang: &Path, line: &[OsString], folder: &Path) -> Option<Listing> {
 }
 
 /// Control-C still ends the jobs, after which `hipcc` removes their files.
-pub fn outlast_interrupt() {
+pub fn survive_interrupt() {
     extern "C" fn ignore(_: libc::c_int) {}
     // SAFETY: the handler does nothing.
     unsafe { libc::signal(libc::SIGINT, ignore as *const () as libc::sighandler_t) };
@@ -61,7 +61,7 @@ pub fn command(job: &Job) -> Command {
     command
 }
 
-pub fn run_in_turn(jobs: &[Job]) -> Result<bool> {
+pub fn run_in_order(jobs: &[Job]) -> Result<bool> {
     for job in jobs {
         if !is_success(job, command(job).status().with_context(|| format!("cannot run {}", job[0].display()))?) {
             return Ok(false);

@@ -19,7 +19,7 @@ use tempfile::TempDir;
 
 use crate::{
     arguments::{Item, Request},
-    jobs::{self, Job, command, is_success, run_in_turn, value_of},
+    jobs::{self, Job, command, is_success, run_in_order, value_of},
 };
 
 /// Flags with which there is no such pair of jobs, or with which clang does more than run them.
@@ -34,10 +34,10 @@ pub struct Plan {
     /// Holds the files that pass between the jobs.
     folder: TempDir,
     /// Only one `hipcc` at a time does this, so that a parallel build needs no more memory than its user planned for.
-    _turn: File,
+    _lock: File,
 }
 
-fn suits(request: &Request) -> bool {
+fn can_overlap(request: &Request) -> bool {
     let needs_driver = |item: &Item| match item {
         Item::Input { path, .. } => !Path::new(path).is_file() || Path::new(path).starts_with("/dev"),
         Item::Pair(option, _) => *option == "-MJ" || option.ends_with("-diagnostics"),
@@ -49,27 +49,27 @@ fn suits(request: &Request) -> bool {
 /// Names the source in the object's symbols. Clang's own name would differ under `-###`, and so from run to run.
 pub fn identity(request: &Request) -> Option<OsString> {
     let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&request.items);
-    suits(request).then(|| format!("-cuid={hash:x}").into())
+    can_overlap(request).then(|| format!("-cuid={hash:x}").into())
 }
 
 impl Plan {
     /// `None` where clang should do the work itself, which includes reporting all faults of the command line.
     pub fn new(request: &Request, clang: &Path, line: &[OsString]) -> Option<Self> {
-        if !suits(request) || std::thread::available_parallelism().ok()?.get() < 2 {
+        if !can_overlap(request) || std::thread::available_parallelism().ok()?.get() < 2 {
             return None;
         }
-        let turn = File::open(env::current_exe().ok()?).ok().filter(|file| file.try_lock().is_ok())?;
+        let lock = File::open(env::current_exe().ok()?).ok().filter(|file| file.try_lock().is_ok())?;
         let folder = tempfile::tempdir().ok()?;
         let mut jobs = jobs::list(clang, line, folder.path()).filter(|listing| listing.warnings.is_empty())?.jobs;
         let hosts: Vec<_> = (0..jobs.len()).filter(|&job| value_of(&mut jobs[job], DEVICE_CODE).is_some()).collect();
         let [host] = hosts[..] else { return None };
-        Some(Self { jobs, host, folder, _turn: turn })
+        Some(Self { jobs, host, folder, _lock: lock })
     }
 
-    /// Tells whether all jobs succeeded.
+    /// Returns whether all jobs succeeded.
     pub fn run(mut self) -> Result<bool> {
-        jobs::outlast_interrupt();
-        let succeeded = self.compile()? && run_in_turn(&self.jobs[self.host + 1..])?;
+        jobs::survive_interrupt();
+        let succeeded = self.compile()? && run_in_order(&self.jobs[self.host + 1..])?;
         if !succeeded {
             jobs::remove_output(&mut self.jobs);
         }
@@ -92,7 +92,7 @@ impl Plan {
         unsafe { start.pre_exec(|| Ok(_ = libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM))) };
         let mut child =
             start.stdin(Stdio::piped()).stderr(messages.try_clone()?).spawn().context("cannot run clang")?;
-        let code = run_in_turn(earlier).and_then(|succeeded| Ok(succeeded.then(|| fs::read(code)).transpose()?));
+        let code = run_in_order(earlier).and_then(|succeeded| Ok(succeeded.then(|| fs::read(code)).transpose()?));
         let (Ok(Some(code)), Some(pipe)) = (&code, &mut child.stdin) else {
             // SAFETY: the child has not been waited for, so the number is still its own. This signal lets it clean up.
             unsafe { libc::kill(child.id() as libc::pid_t, libc::SIGTERM) };

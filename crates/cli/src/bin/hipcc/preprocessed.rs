@@ -1,7 +1,7 @@
 //! Compiles HIP that has been preprocessed, by `-E` or on the way under `-save-temps`.
 //!
-//! The device's front end needs flags that only `-Wp` can give to it alone, and clang drops `-Wp` for such input. So this
-//! adds them to clang's jobs, and runs those.
+//! The device's front end needs flags that only `-Wp` can give to it alone, and clang drops `-Wp` for such input. So
+//! this adds them to clang's jobs, and runs those.
 
 use std::{
     ffi::OsString,
@@ -22,7 +22,7 @@ pub fn is_involved(request: &Request) -> bool {
     (saves_temps || request.languages().any(|language| language == "hip-cpp-output")) && !request.has("-###")
 }
 
-/// Tells whether all jobs succeeded. `None` if the command line has a fault, which clang should report.
+/// Returns whether all jobs succeeded. `None` if the command line has a fault, which clang should report.
 pub fn compile(request: &Request, clang: &Path, line: &[OsString]) -> Result<Option<bool>> {
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
     let Some(mut listing) = jobs::list(clang, line, folder.path()) else { return Ok(None) };
@@ -32,8 +32,8 @@ pub fn compile(request: &Request, clang: &Path, line: &[OsString]) -> Result<Opt
             job.extend(device_front_end(request).split(',').skip(1).map(OsString::from));
         }
     }
-    jobs::outlast_interrupt();
-    let succeeded = jobs::run_in_turn(&listing.jobs)?;
+    jobs::survive_interrupt();
+    let succeeded = jobs::run_in_order(&listing.jobs)?;
     if !succeeded {
         jobs::remove_output(&mut listing.jobs);
     }

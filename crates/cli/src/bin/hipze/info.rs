@@ -31,7 +31,7 @@ pub fn show() -> Result<ExitCode> {
     Ok(if is_usable { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Tells whether HIP programs get a device.
+/// Returns whether HIP programs get a device.
 pub fn show_devices(missing: &mut Vec<String>) -> bool {
     let (system, bundled) = (devices::system_drivers(), devices::bundled_drivers());
     for (title, drivers) in [("Drivers of the system's Level Zero loader", &system), ("The bundled driver", &bundled)] {
@@ -97,7 +97,7 @@ fn show_driver(driver: &Driver) {
     }
 }
 
-/// Tells whether kernels can be compiled.
+/// Returns whether kernels can be compiled.
 fn check_compiler(missing: &mut Vec<String>) -> Result<bool> {
     // The compiler refuses an empty command line with status 1; the dynamic linker fails with 127.
     let compiler = Command::new(install::private_dir()?.join(install::COMPILER)).output()?;

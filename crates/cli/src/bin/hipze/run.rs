@@ -90,11 +90,11 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     if is_traced {
         trace::report(&records, options.trace.as_deref(), options.summary)?;
     }
-    Ok(ExitCode::from(if options.check { status.max(tell_verdict(&reports).into()) } else { status }))
+    Ok(ExitCode::from(if options.check { status.max(print_verdict(&reports).into()) } else { status }))
 }
 
-/// Tells whether the check has failed. The driver makes the file when it starts, and adds each report.
-fn tell_verdict(reports: &Path) -> bool {
+/// Returns whether the check has failed. The driver makes the file when it starts, and adds each report.
+fn print_verdict(reports: &Path) -> bool {
     let is_clean = reports.metadata().map(|reports| reports.len() == 0);
     match is_clean {
         Ok(true) => eprintln!("hipze: the check found no bad access"),
@@ -104,7 +104,7 @@ fn tell_verdict(reports: &Path) -> bool {
     is_clean.is_ok_and(|is_clean| !is_clean)
 }
 
-/// Gives the status that a shell would. Signals end the program and not this process, so that a hang can be traced.
+/// Returns the status that a shell would. Signals end the program and not this process, so that a hang can be traced.
 fn supervise(command: &mut Command) -> io::Result<u8> {
     const SIGNALS: [c_int; 6] =
         [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGUSR1, libc::SIGUSR2];
@@ -149,7 +149,7 @@ fn supervise(command: &mut Command) -> io::Result<u8> {
     Ok(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8)
 }
 
-/// Gives a shell's status for a program that cannot start.
+/// Returns a shell's status for a program that cannot start.
 fn cannot_start(program: &Path, error: &io::Error) -> ExitCode {
     let is_missing = error.kind() == ErrorKind::NotFound;
     let is_here = is_missing && program.components().count() == 1 && program.is_file();

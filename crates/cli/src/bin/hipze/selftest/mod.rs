@@ -18,7 +18,7 @@ const SOURCES: [(&str, &str); 4] = [
     ("basics.h", include_str!("basics.h")),
     ("probes.h", include_str!("probes.h")),
 ];
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 const SKIPPED: i32 = 77;
 
 pub fn run(device: Option<&str>) -> Result<ExitCode> {
@@ -40,7 +40,7 @@ pub fn run(device: Option<&str>) -> Result<ExitCode> {
     println!("\nChecks, on device 0:");
     let (mut failures, expected_devices, log) = (0, expected_devices().to_string(), folder.path().join("log"));
     for name in String::from_utf8_lossy(&names.stdout).lines() {
-        let (verdict, output) = check(run::command(&program)?.args([name, &expected_devices]), &log, PATIENCE)?;
+        let (verdict, output) = check(run::command(&program)?.args([name, &expected_devices]), &log, TIMEOUT)?;
         failures += usize::from(verdict.starts_with("FAILED"));
         println!("  {name:<30} {verdict}");
         // The runtime's notice of a CPU device would stand under every check.
@@ -78,7 +78,7 @@ fn build(folder: &Path) -> Result<std::path::PathBuf> {
 }
 
 /// The verdict, and what the check printed.
-fn check(command: &mut Command, log: &Path, patience: Duration) -> Result<(String, String)> {
+fn check(command: &mut Command, log: &Path, timeout: Duration) -> Result<(String, String)> {
     // A new file, since an earlier check that is stuck may still write to the old one.
     let _ = fs::remove_file(log);
     let output = File::create(log)?;
@@ -89,10 +89,10 @@ fn check(command: &mut Command, log: &Path, patience: Duration) -> Result<(Strin
             Some(status) if status.success() => break "ok".into(),
             Some(status) if status.code() == Some(SKIPPED) => break "skipped".into(),
             Some(status) => break format!("FAILED ({status})"),
-            None if start.elapsed() > patience => {
+            None if start.elapsed() > timeout => {
                 // A process that is stuck in a GPU's driver may never end, so it is not waited for.
                 child.kill()?;
-                break format!("FAILED (no end after {} s)", patience.as_secs());
+                break format!("FAILED (no end after {} s)", timeout.as_secs());
             }
             None => std::thread::sleep(Duration::from_millis(10)),
         }
@@ -103,10 +103,9 @@ fn check(command: &mut Command, log: &Path, patience: Duration) -> Result<(Strin
 #[test]
 fn a_crash_and_a_hang_are_failures() {
     let folder = tempfile::tempdir().unwrap();
-    let run = |script, patience| {
-        check(Command::new("sh").args(["-c", script]), &folder.path().join("log"), patience).unwrap()
-    };
-    assert_eq!(run("echo reason; exit 77", PATIENCE), ("skipped".into(), "reason\n".into()));
-    assert!(run("kill -9 $$", PATIENCE).0.starts_with("FAILED (signal: 9"));
+    let run =
+        |script, timeout| check(Command::new("sh").args(["-c", script]), &folder.path().join("log"), timeout).unwrap();
+    assert_eq!(run("echo reason; exit 77", TIMEOUT), ("skipped".into(), "reason\n".into()));
+    assert!(run("kill -9 $$", TIMEOUT).0.starts_with("FAILED (signal: 9"));
     assert_eq!(run("exec sleep 60", Duration::from_secs(1)).0, "FAILED (no end after 1 s)");
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
 
-use super::timeline::{Kind, Lane, Timeline};
+use super::timeline::{Kind, Row, Timeline};
 
 /// A track stands as a thread, with an ID past any of the system's.
 const FIRST_TRACK: u32 = 1 << 23;
@@ -15,18 +15,18 @@ pub fn write(timelines: &[Timeline], mut out: impl Write) -> io::Result<()> {
     let (mut separator, mut id) = ("", 0u64);
     write!(out, r#"{{"displayTimeUnit":"ns","traceEvents":["#)?;
     for timeline in timelines {
-        let mut emit = |lane: Lane, time: u64, mut event: Value| {
+        let mut emit = |row: Row, time: u64, mut event: Value| {
             event["pid"] = timeline.process.into();
             event["ts"] = microseconds(time - origin).into();
-            event["tid"] = match lane {
-                Lane::Thread(thread) => thread.into(),
-                Lane::Track(track) => (FIRST_TRACK + track).into(),
+            event["tid"] = match row {
+                Row::Thread(thread) => thread.into(),
+                Row::Track(track) => (FIRST_TRACK + track).into(),
             };
             write!(out, "{}\n{event}", std::mem::replace(&mut separator, ","))
         };
         let naming = |what: &str, name: &str| json!({"ph": "M", "name": what, "args": {"name": name}});
-        emit(Lane::Thread(timeline.process), origin, naming("process_name", &timeline.name))?;
-        timeline.lanes.iter().try_for_each(|(&lane, name)| emit(lane, origin, naming("thread_name", name)))?;
+        emit(Row::Thread(timeline.process), origin, naming("process_name", &timeline.name))?;
+        timeline.rows.iter().try_for_each(|(&row, name)| emit(row, origin, naming("thread_name", name)))?;
 
         for slice in &timeline.slices {
             let mut args: Map<_, _> =
@@ -37,25 +37,21 @@ pub fn write(timelines: &[Timeline], mut out: impl Write) -> io::Result<()> {
                 Kind::Mark => json!({"ph": "i", "s": "t", "name": name, "cat": cat}),
                 Kind::FreeRange => {
                     id += 1;
-                    emit(
-                        slice.lane,
-                        slice.start,
-                        json!({"ph": "b", "id": id, "name": name, "cat": cat, "args": args}),
-                    )?;
-                    emit(slice.lane, slice.end, json!({"ph": "e", "id": id, "name": name, "cat": cat}))?;
+                    emit(slice.row, slice.start, json!({"ph": "b", "id": id, "name": name, "cat": cat, "args": args}))?;
+                    emit(slice.row, slice.end, json!({"ph": "e", "id": id, "name": name, "cat": cat}))?;
                     continue;
                 }
                 _ => {
                     json!({"ph": "X", "dur": microseconds(slice.end - slice.start), "name": name, "cat": cat, "args": args})
                 }
             };
-            emit(slice.lane, slice.start, event)?;
+            emit(slice.row, slice.start, event)?;
         }
         for arrow in &timeline.arrows {
             id += 1;
             let name = if arrow.is_dependency { "dependency" } else { "submission" };
             for (phase, slice) in [("s", &timeline.slices[arrow.from]), ("f", &timeline.slices[arrow.to])] {
-                emit(slice.lane, slice.start, json!({"ph": phase, "bp": "e", "id": id, "name": name, "cat": name}))?;
+                emit(slice.row, slice.start, json!({"ph": phase, "bp": "e", "id": id, "name": name, "cat": name}))?;
             }
         }
     }

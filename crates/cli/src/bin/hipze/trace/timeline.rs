@@ -1,4 +1,8 @@
 //! One process's records as slices of time, with arrows between them.
+//!
+//! Each thread and each command list (a track) is a row. To find the arrows between tracks, each track keeps the
+//! commands that its next one directly follows. A marker copies that set, and a wait adds the copy to another track's.
+//! So kernel A, a marker, and on a second track a wait and kernel B give an arrow from A to B.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
@@ -9,13 +13,13 @@ use hipze_trace::{Command, Record};
 pub struct Timeline {
     pub process: u32,
     pub name: String,
-    pub lanes: BTreeMap<Lane, String>,
+    pub rows: BTreeMap<Row, String>,
     pub slices: Vec<Slice>,
     pub arrows: Vec<Arrow>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Lane {
+pub enum Row {
     Thread(u32),
     Track(u32),
 }
@@ -35,7 +39,7 @@ pub enum Kind {
 pub struct Slice {
     pub kind: Kind,
     pub name: String,
-    pub lane: Lane,
+    pub row: Row,
     pub start: u64,
     pub end: u64,
     /// Otherwise the process ended or the device failed first, and the times are only bounds.
@@ -101,7 +105,7 @@ impl Reader {
             Record::Process { id, name } => (self.timeline.process, self.timeline.name) = (id, name),
             Record::Begin { thread, time, name, arguments } => {
                 let details = Vec::from_iter((!arguments.is_empty()).then_some(("arguments", arguments)));
-                let call = self.begin(Kind::Call, name, Lane::Thread(thread), time, details);
+                let call = self.begin(Kind::Call, name, Row::Thread(thread), time, details);
                 self.calls.entry(thread).or_default().push(call);
             }
             Record::End { thread, time, error } => {
@@ -111,18 +115,18 @@ impl Reader {
             }
             Record::Open { thread, time, range, name, is_nested } => {
                 let kind = if is_nested { Kind::Range } else { Kind::FreeRange };
-                let slice = self.begin(kind, name, Lane::Thread(thread), time, Vec::new());
+                let slice = self.begin(kind, name, Row::Thread(thread), time, Vec::new());
                 self.ranges.insert(range, slice);
             }
             Record::Close { time, range } => _ = self.ranges.remove(&range).map(|range| self.end(range, time)),
             Record::Mark { thread, time, name } => {
-                let mark = self.begin(Kind::Mark, name, Lane::Thread(thread), time, Vec::new());
+                let mark = self.begin(Kind::Mark, name, Row::Thread(thread), time, Vec::new());
                 self.end(mark, time);
             }
             Record::Stream { track, device, is_default } => {
                 self.streams += u32::from(!is_default);
                 let stream = if is_default { "default stream".into() } else { format!("stream {}", self.streams) };
-                self.timeline.lanes.insert(Lane::Track(track), format!("device {device}, {stream}"));
+                self.timeline.rows.insert(Row::Track(track), format!("device {device}, {stream}"));
             }
             Record::Append { thread, track, command } => self.append(thread, track, command),
             Record::Ran { track, times } => {
@@ -145,20 +149,13 @@ impl Reader {
         }
     }
 
-    fn begin(
-        &mut self,
-        kind: Kind,
-        name: String,
-        lane: Lane,
-        start: u64,
-        details: Vec<(&'static str, String)>,
-    ) -> usize {
+    fn begin(&mut self, kind: Kind, name: String, row: Row, start: u64, details: Vec<(&'static str, String)>) -> usize {
         self.time = self.time.max(start);
-        self.timeline.lanes.entry(lane).or_insert_with(|| match lane {
-            Lane::Thread(_) => "thread".into(),
-            Lane::Track(track) => format!("internal queue {track}"),
+        self.timeline.rows.entry(row).or_insert_with(|| match row {
+            Row::Thread(_) => "thread".into(),
+            Row::Track(track) => format!("internal queue {track}"),
         });
-        self.timeline.slices.push(Slice { kind, name, lane, start, end: start, has_ended: false, details });
+        self.timeline.slices.push(Slice { kind, name, row, start, end: start, has_ended: false, details });
         self.timeline.slices.len() - 1
     }
 
@@ -183,11 +180,11 @@ impl Reader {
             Command::Fill { bytes } => (Kind::Transfer, "fill".into(), vec![("bytes", bytes.to_string())]),
         };
         let call = self.calls.get(&thread).and_then(|calls| calls.last()).copied();
-        let (lane, earliest) = (Lane::Track(track), call.map_or(self.time, |call| self.timeline.slices[call].start));
-        let to = self.begin(kind, name, lane, earliest, details);
+        let (row, earliest) = (Row::Track(track), call.map_or(self.time, |call| self.timeline.slices[call].start));
+        let to = self.begin(kind, name, row, earliest, details);
         let (Timeline { slices, arrows, .. }, track) = (&mut self.timeline, self.tracks.entry(track).or_default());
         let others =
-            std::mem::replace(&mut track.frontier, [to].into()).into_iter().filter(|&from| slices[from].lane != lane);
+            std::mem::replace(&mut track.frontier, [to].into()).into_iter().filter(|&from| slices[from].row != row);
         arrows.extend(others.map(|from| Arrow { from, to, is_dependency: true }));
         arrows.extend(call.map(|from| Arrow { from, to, is_dependency: false }));
         track.untimed.push_back(to);

@@ -10,31 +10,31 @@ use crate::error::{Error, Result};
 use crate::{config, lifecycle, trace, ze};
 
 /// Set until the first call has read the environment.
-static MAY_BE_WANTED: AtomicBool = AtomicBool::new(true);
+static MAY_BE_ENABLED: AtomicBool = AtomicBool::new(true);
 
-/// Starts the log and the trace if need be, and tells whether either shows calls.
+/// Starts the log and the trace if need be, and returns whether either shows calls.
 #[inline]
-pub fn is_wanted() -> bool {
+pub fn is_enabled() -> bool {
     #[cold]
     fn decide() -> bool {
         static START: Once = Once::new();
         START.call_once(|| {
             config::start_log();
             trace::start();
-            MAY_BE_WANTED.store(trace::is_on() || log::max_level() >= log::Level::Warn, Release);
+            MAY_BE_ENABLED.store(trace::is_on() || log::max_level() >= log::Level::Warn, Release);
         });
-        MAY_BE_WANTED.load(Acquire)
+        MAY_BE_ENABLED.load(Acquire)
     }
-    MAY_BE_WANTED.load(Acquire) && decide()
+    MAY_BE_ENABLED.load(Acquire) && decide()
 }
 
-pub struct Watch {
+pub struct LoggedCall {
     name: &'static str,
     arguments: String,
     span: Option<trace::Span>,
 }
 
-impl Watch {
+impl LoggedCall {
     #[cold]
     pub fn new(name: &'static str, arguments: &[(&str, &dyn Any)]) -> Box<Self> {
         let shown = arguments.iter().filter_map(|(name, value)| Some(format!("{name}={}", show(*value)?)));
@@ -64,7 +64,7 @@ impl Watch {
     }
 }
 
-/// `None` for structures, and for the places of inputs and results.
+/// `None` for structures, and for pointers to inputs and results.
 fn show(value: &dyn Any) -> Option<String> {
     fn plain<T: Any + ToString>(value: &dyn Any) -> Option<String> {
         value.downcast_ref().map(T::to_string)
