@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use crate::abi::{EventFlags, hipEventDisableTiming, hipEventInterprocess};
-use crate::device::{Resource, Session, Stage};
+use crate::device::{Resource, ResourceKey, Session, Stage};
 use crate::error::{Error, Result, ensure};
 use crate::handle::{Kind, Table};
 use crate::ipc::event::{Name, SharedEvent, Ticket};
@@ -22,6 +22,7 @@ pub struct Event {
     /// `Some` if other processes can open the event. It then holds the records, except for one made in a capture.
     pub shared: Option<Arc<SharedEvent>>,
     record: Mutex<Record>,
+    key: ResourceKey,
 }
 
 #[derive(Clone)]
@@ -52,12 +53,17 @@ impl Record {
 }
 
 impl Resource for Event {
+    fn key(&self) -> &ResourceKey {
+        &self.key
+    }
+
     fn release(&self) {
         EVENTS.remove(self.handle);
     }
 }
 
 impl Event {
+    #[inline]
     pub fn create(session: Arc<Session>, flags: EventFlags, record: Record) -> Result<usize> {
         let shared = flags.contains(hipEventInterprocess).then(SharedEvent::create).transpose()?;
         Self::add(session, flags, shared, record)
@@ -68,18 +74,21 @@ impl Event {
         Self::add(session, hipEventInterprocess | hipEventDisableTiming, Some(SharedEvent::open(name)?), Record::Never)
     }
 
+    #[inline(always)]
     fn add(
         session: Arc<Session>,
         flags: EventFlags,
         shared: Option<Arc<SharedEvent>>,
         record: Record,
     ) -> Result<usize> {
-        let record = Mutex::leaf(record);
-        let (handle, event) = EVENTS.insert_with(|handle| Arc::new(Self { handle, session, flags, shared, record }))?;
+        let (record, key) = (Mutex::leaf(record), ResourceKey::default());
+        let (handle, event) =
+            EVENTS.insert_with(|handle| Arc::new(Self { handle, session, flags, shared, record, key }))?;
         event.session.resources.add(Stage::Object, event.clone());
         Ok(handle)
     }
 
+    #[inline]
     pub fn destroy(handle: usize) -> Result {
         let error = if EVENTS.has_kind_of(handle) { Error::ContextIsDestroyed } else { Error::InvalidHandle };
         EVENTS.remove(handle).map(|event| event.session.resources.remove(&*event)).ok_or(error)

@@ -66,6 +66,7 @@ impl<T> Table<T> {
     }
 
     /// Adds an object that needs to know its handle.
+    #[inline(always)]
     pub fn insert_with(&self, make: impl FnOnce(usize) -> Arc<T>) -> Result<(usize, Arc<T>)> {
         let handle = self.take_free_slot()?;
         let value = make(handle);
@@ -88,6 +89,7 @@ impl<T> Table<T> {
         handle >> KIND_SHIFT == self.kind as usize
     }
 
+    #[inline(always)]
     pub fn remove(&self, handle: usize) -> Option<Arc<T>> {
         let (_, value) = self.slot(handle)?.0.lock().take_if(|(current, _)| *current == handle)?;
         let generation = (handle + (1 << GENERATION_SHIFT)) & GENERATION_MASK;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::abi::*;
-use crate::device::{self, Session, Stage};
+use crate::device::{self, ResourceKey, Session, Stage};
 use crate::error::{Error, Result, valid};
 use crate::memory::array::{self, Array, Mipmaps};
 use crate::memory::{self, Allocation};
@@ -34,6 +34,7 @@ pub struct Texture {
     /// The address of the texture reference that it was made for, or 0.
     reference: usize,
     descriptor: Arc<Allocation>,
+    key: ResourceKey,
 }
 
 /// As in `hip/detail/texture_descriptor.h`.
@@ -179,6 +180,10 @@ fn describe(resource: &Resource, sampling: &hipTextureDesc, view: Option<&hipRes
 }
 
 impl device::Resource for Texture {
+    fn key(&self) -> &ResourceKey {
+        &self.key
+    }
+
     fn release(&self) {
         TEXTURES.lock().remove(&self.descriptor.address);
     }
@@ -198,7 +203,8 @@ impl Texture {
         Copy::linear(address, bytes.as_ptr() as usize, bytes.len())
             .run_on_host(session)
             .inspect_err(|_| _ = descriptor.remove())?;
-        let texture = Arc::new(Self { resource, sampling, view: view.unwrap_or_default(), reference, descriptor });
+        let (view, key) = (view.unwrap_or_default(), ResourceKey::default());
+        let texture = Arc::new(Self { resource, sampling, view, reference, descriptor, key });
         TEXTURES.lock().insert(address, texture.clone());
         session.resources.add(Stage::Object, texture);
         Ok(address)

@@ -12,7 +12,7 @@ fn hipEventCreate(event: Out<usize>) -> Result {
 fn hipEventCreateWithFlags(event: Out<usize>, flags: u32) -> Result {
     let scopes = hipEventReleaseToDevice | hipEventReleaseToSystem | hipEventDisableSystemFence;
     let flags = EventFlags::parse(flags)?;
-    valid(!event.is_null() && (flags & scopes).iter().count() <= 1)?;
+    valid(!event.is_null() && (flags & scopes).bits().count_ones() <= 1)?;
     valid(!flags.contains(hipEventInterprocess) || flags.contains(hipEventDisableTiming))?;
     event.set(Event::create(Device::current()?.session()?, flags, Record::Never)?)
 }

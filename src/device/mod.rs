@@ -16,7 +16,7 @@ use std::cell::Cell;
 use std::sync::{Arc, OnceLock, Weak};
 
 pub use cache::Block;
-pub use resources::{Resource, Stage};
+pub use resources::{Resource, ResourceKey, Stage};
 pub use session::Session;
 pub use teardown::Teardown;
 
@@ -124,15 +124,15 @@ impl Device {
         let mut started = self.started.lock();
         let Started { session, attachments } = match &mut *started {
             Some(started) => started,
-            none => none.insert(self.start()?),
+            none => self.start(none)?,
         };
         Ok(function(session, attachments))
     }
 
     #[cold]
-    fn start(&'static self) -> Result<Started> {
+    fn start<'a>(&'static self, started: &'a mut Option<Started>) -> Result<&'a mut Started> {
         lifecycle::check()?;
-        Ok(Started { session: Session::new(self)?, attachments: TypeMap::new() })
+        Ok(started.insert(Started { session: Session::new(self)?, attachments: TypeMap::new() }))
     }
 
     /// Starts a session if there is none.

@@ -4,16 +4,23 @@
 //! program destroys it. The global tables only map handles and addresses to objects.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use rustc_hash::FxHashMap;
+use slab::Slab;
 
 use crate::sync::Mutex;
 
 pub trait Resource: Send + Sync {
+    fn key(&self) -> &ResourceKey;
+
     /// Destroys the object, as the program would have. It must not wait for the session, and another thread may be
     /// destroying it too.
     fn release(&self);
 }
+
+/// A resource's index in its session's list. It is read and written under that list's lock.
+#[derive(Default)]
+pub struct ResourceKey(AtomicUsize);
 
 /// When teardown releases a resource.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,31 +35,66 @@ pub enum Stage {
     HostMemory,
 }
 
-/// By the object's address.
-pub struct Resources(Mutex<FxHashMap<usize, Entry>>);
-
-type Entry = (Stage, Arc<dyn Resource>);
-
-fn key(resource: &dyn Resource) -> usize {
-    std::ptr::from_ref(resource).addr()
-}
+pub struct Resources(Mutex<Slab<(Stage, Arc<dyn Resource>)>>);
 
 impl Resources {
     pub(super) fn new() -> Self {
-        Self(Mutex::leaf(FxHashMap::default()))
+        Self(Mutex::leaf(Slab::new()))
     }
 
-    pub fn add(&self, stage: Stage, resource: Arc<dyn Resource>) {
-        self.0.lock().insert(key(&*resource), (stage, resource));
+    /// The resource must not be in the list already.
+    #[inline]
+    pub fn add(&self, stage: Stage, resource: Arc<impl Resource + 'static>) {
+        let mut all = self.0.lock();
+        let entry = all.vacant_entry();
+        resource.key().0.store(entry.key(), Relaxed);
+        entry.insert((stage, resource));
     }
 
-    /// Does nothing if teardown has taken the resource already.
-    pub fn remove(&self, resource: &dyn Resource) {
-        let removed = self.0.lock().remove(&key(resource));
-        drop(removed);
+    /// Does nothing if the resource is no longer in the list. Its key may then be another's.
+    #[inline]
+    pub fn remove(&self, resource: &impl Resource) {
+        let mut all = self.0.lock();
+        let key = resource.key().0.load(Relaxed);
+        if all.get(key).is_some_and(|(_, listed)| std::ptr::addr_eq(Arc::as_ptr(listed), resource)) {
+            let removed = all.remove(key);
+            drop(all);
+            drop(removed);
+        }
     }
 
     pub(super) fn take(&self, stage: Stage) -> Vec<Arc<dyn Resource>> {
-        self.0.lock().extract_if(|_, entry| entry.0 == stage).map(|(_, (_, resource))| resource).collect()
+        let mut all = self.0.lock();
+        let keys: Vec<_> = all.iter().filter(|(_, entry)| entry.0 == stage).map(|(key, _)| key).collect();
+        keys.into_iter().map(|key| all.remove(key).1).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Default)]
+    struct Object(ResourceKey);
+
+    impl Resource for Object {
+        fn key(&self) -> &ResourceKey {
+            &self.0
+        }
+
+        fn release(&self) {}
+    }
+
+    #[test]
+    fn removing_what_teardown_has_taken_spares_the_next_holder_of_its_key() {
+        let (resources, [old, new, memory]) = (Resources::new(), <[Arc<Object>; 3]>::default());
+        resources.add(Stage::Object, old.clone());
+        resources.add(Stage::Memory, memory.clone());
+        assert_eq!(resources.take(Stage::Object).len(), 1);
+        resources.add(Stage::Object, new.clone());
+        assert_eq!(old.0.0.load(Relaxed), new.0.0.load(Relaxed));
+        resources.remove(&*old);
+        resources.remove(&*memory);
+        assert_eq!([&old, &new, &memory].map(Arc::strong_count), [1, 2, 1]);
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Allocation, Kind, Side};
 use crate::abi::*;
 use crate::device::limits::{MAX_LAYERED, MAX_PLANE, MAX_VOLUME, PITCH_ALIGNMENT};
-use crate::device::{Resource, Session, Stage};
+use crate::device::{Resource, ResourceKey, Session, Stage};
 use crate::error::{Error, Result, valid};
 use crate::handle::{self, Table};
 
@@ -21,6 +21,7 @@ pub struct Array {
     pub flags: ArrayFlags,
     pub pitch: usize,
     pub allocation: Arc<Allocation>,
+    key: ResourceKey,
 }
 
 pub struct Mipmaps {
@@ -28,6 +29,7 @@ pub struct Mipmaps {
     session: Arc<Session>,
     /// The handles of its arrays. There is at least one.
     pub levels: Vec<usize>,
+    key: ResourceKey,
 }
 
 pub fn format(kind: u32, bits: i32, channels: u32) -> hipChannelFormatDesc {
@@ -52,12 +54,20 @@ pub fn element_bytes(format: hipChannelFormatDesc) -> Result<usize> {
 }
 
 impl Resource for Array {
+    fn key(&self) -> &ResourceKey {
+        &self.key
+    }
+
     fn release(&self) {
         ARRAYS.remove(self.handle);
     }
 }
 
 impl Resource for Mipmaps {
+    fn key(&self) -> &ResourceKey {
+        &self.key
+    }
+
     fn release(&self) {
         MIPMAPS.remove(self.handle);
     }
@@ -87,8 +97,9 @@ impl Array {
         let pitch = (width * element_bytes(format)?).next_multiple_of(PITCH_ALIGNMENT);
         let size = pitch.saturating_mul(height.max(1)).saturating_mul(depth.max(1));
         let allocation = super::allocate(session, Kind::Array, size, 0)?;
+        let key = ResourceKey::default();
         let (handle, array) =
-            ARRAYS.insert_with(|handle| Arc::new(Self { handle, format, extent, flags, pitch, allocation }))?;
+            ARRAYS.insert_with(|handle| Arc::new(Self { handle, format, extent, flags, pitch, allocation, key }))?;
         session.resources.add(Stage::Object, array);
         Ok(handle)
     }
@@ -146,8 +157,9 @@ impl Mipmaps {
                 Err(error) => return levels.into_iter().try_for_each(Array::destroy).and(Err(error)),
             }
         }
+        let key = ResourceKey::default();
         let (handle, mipmaps) =
-            MIPMAPS.insert_with(|handle| Arc::new(Self { handle, session: session.clone(), levels }))?;
+            MIPMAPS.insert_with(|handle| Arc::new(Self { handle, session: session.clone(), levels, key }))?;
         session.resources.add(Stage::Object, mipmaps);
         Ok(handle)
     }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Weak};
 
 use super::{Allocation, Kind};
 use crate::abi::{hipMemAccessDesc, hipMemAllocNodeParams};
-use crate::device::{Resource, Session, Stage};
+use crate::device::{Resource, ResourceKey, Session, Stage};
 use crate::error::{Error, Result};
 use crate::sync::{Mutex, Rank};
 
@@ -23,6 +23,7 @@ pub struct GraphMemory {
     user: Mutex<Weak<()>>,
     /// While this is set, the session keeps the memory alive.
     is_allocated: Mutex<bool>,
+    key: ResourceKey,
 }
 
 impl GraphMemory {
@@ -48,6 +49,7 @@ impl GraphMemory {
             _access: access,
             user: Mutex::leaf(Weak::new()),
             is_allocated: Mutex::new(Rank::GraphMemory, false),
+            key: ResourceKey::default(),
         });
         BY_ADDRESS.lock().insert(dptr, Arc::downgrade(&memory));
         Ok(memory)
@@ -92,6 +94,10 @@ impl GraphMemory {
 }
 
 impl Resource for GraphMemory {
+    fn key(&self) -> &ResourceKey {
+        &self.key
+    }
+
     fn release(&self) {
         self.mark_freed();
     }

@@ -9,6 +9,7 @@ pub mod register;
 pub mod reserved;
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -19,7 +20,7 @@ pub use region::{Location, Side};
 
 use crate::abi::{HostMallocFlags, hipHostMallocWriteCombined};
 use crate::device::pool::Pool;
-use crate::device::{Block, Resource, Session, Stage, store};
+use crate::device::{Block, Resource, ResourceKey, Session, Stage, store};
 use crate::error::{Error, Result, ensure, valid};
 use crate::queue::Point;
 use crate::sync::{Mutex, RwLock};
@@ -77,6 +78,7 @@ pub struct Allocation {
     pub is_synchronous: AtomicBool,
     hints: Mutex<hints::Hints>,
     backing: Backing,
+    key: ResourceKey,
 }
 
 enum Backing {
@@ -106,6 +108,7 @@ impl Allocation {
             is_synchronous: AtomicBool::new(false),
             hints: Mutex::leaf(Default::default()),
             backing,
+            key: ResourceKey::default(),
         });
         match kind {
             // Its module owns it.
@@ -127,17 +130,15 @@ impl Allocation {
 
     /// Pooled memory goes back to its pool, to be idle after `point`.
     pub fn remove_after(&self, point: Option<Point>) -> bool {
-        let mut table = ALLOCATIONS.write();
-        let is_there = table.get(&self.address).is_some_and(|listed| listed.id == self.id);
-        if is_there {
-            table.remove(&self.address);
-            drop(table);
-            self.session.resources.remove(self);
-            if let Backing::Pooled(pool, block) = &self.backing {
-                pool.take_back(block.clone(), self.size, point);
-            }
+        let listed = match ALLOCATIONS.write().entry(self.address) {
+            Entry::Occupied(entry) if entry.get().id == self.id => entry.remove(),
+            _ => return false,
+        };
+        self.session.resources.remove(&*listed);
+        if let Backing::Pooled(pool, block) = &self.backing {
+            pool.take_back(block.clone(), self.size, point);
         }
-        is_there
+        true
     }
 
     pub fn contains(&self, address: usize, size: usize) -> bool {
@@ -193,6 +194,10 @@ impl Allocation {
 }
 
 impl Resource for Allocation {
+    fn key(&self) -> &ResourceKey {
+        &self.key
+    }
+
     fn release(&self) {
         self.remove();
     }
@@ -250,8 +255,8 @@ pub fn import(session: &Arc<Session>, kind: Kind, name: [u8; 64]) -> Result<Arc<
 
 /// Waits for the devices that may use the allocation at `address`, and releases it if it is of one of these kinds.
 pub fn free(address: usize, kinds: &[Kind]) -> Result {
-    let allocation = find(address).filter(|found| found.address == address && kinds.contains(&found.kind));
-    let allocation = allocation.ok_or(Error::InvalidValue)?;
+    let allocation = starting_at(address)?;
+    valid(kinds.contains(&allocation.kind))?;
     allocation.wait_for_users()?;
     valid(allocation.remove())
 }
@@ -263,6 +268,11 @@ fn find_in(table: &BTreeMap<usize, Arc<Allocation>>, address: usize, size: usize
 
 pub fn find(address: usize) -> Option<Arc<Allocation>> {
     find_in(&ALLOCATIONS.read(), address, 1).cloned()
+}
+
+#[inline]
+pub fn starting_at(address: usize) -> Result<Arc<Allocation>> {
+    ALLOCATIONS.read().get(&address).cloned().ok_or(Error::InvalidValue)
 }
 
 /// The kinds of the allocations that hold these two ranges, if both are ordinary allocations of the session.

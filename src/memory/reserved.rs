@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::{Allocation, Backing, Kind};
 use crate::abi::*;
-use crate::device::{Device, Resource, Session, Stage};
+use crate::device::{Device, Resource, ResourceKey, Session, Stage};
 use crate::error::{Error, Result, ensure, valid};
 use crate::handle::{self, Table};
 use crate::sync::{Mutex, Rank};
@@ -23,6 +23,7 @@ pub struct Physical {
     session: Arc<Session>,
     /// Its handle and the number of the program's references, while there are any.
     references: Mutex<Option<(usize, u32)>>,
+    key: ResourceKey,
 }
 
 pub struct Reserved {
@@ -44,6 +45,10 @@ pub fn granularity(session: &Session) -> Result<usize> {
 }
 
 impl Resource for Physical {
+    fn key(&self) -> &ResourceKey {
+        &self.key
+    }
+
     fn release(&self) {
         if let Some((handle, _)) = *self.references.lock() {
             PHYSICAL.remove(handle);
@@ -76,6 +81,7 @@ impl Physical {
             properties,
             session: session.clone(),
             references: Mutex::new(Rank::PhysicalReferences, None),
+            key: ResourceKey::default(),
         })
         .retain()
     }

@@ -15,7 +15,7 @@ use super::host_atomics::HostAtomics;
 use super::once_map::OnceMap;
 use super::{Arguments, Function, KernelObject, Module};
 use crate::device::output::KernelOutput;
-use crate::device::{Resource, Session, staging};
+use crate::device::{Resource, ResourceKey, Session, staging};
 use crate::error::{Error, Result};
 use crate::memory::{self, Allocation};
 use crate::queue::{LockedQueue, Point};
@@ -33,6 +33,7 @@ pub struct Instance {
     /// The point after the last write to the segment.
     filled: Mutex<Option<Point>>,
     programs: OnceMap<(usize, Variant), Arc<Program>>,
+    key: ResourceKey,
 }
 
 /// A kernel built for a device and a kind of launch.
@@ -62,6 +63,7 @@ impl Instance {
             address: 0,
             filled: Mutex::leaf(None),
             programs: OnceMap::new(Rank::Programs),
+            key: ResourceKey::default(),
         };
         if layout.size == 0 {
             return Ok(instance);
@@ -221,6 +223,10 @@ impl Instance {
 }
 
 impl Resource for Instance {
+    fn key(&self) -> &ResourceKey {
+        &self.key
+    }
+
     fn release(&self) {
         if let Some(module) = self.module.upgrade() {
             module.instances.remove(self.session_id);

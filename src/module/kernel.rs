@@ -71,10 +71,7 @@ impl KernelObject {
     #[inline]
     pub fn set_shape(&mut self, session: &Session, block: [u32; 3], shared_bytes: usize) -> Result {
         if self.block != block {
-            self.program.function.check_block(session.device, block, self.program.max_block_threads)?;
-            self.block = [0; 3];
-            self.kernel.set_group(self.layout.group_size(block))?;
-            self.block = block;
+            self.set_block_size(session, block)?;
         }
         valid(shared_bytes <= self.max_dynamic_shared)?;
         if self.layout.dynamic_shared {
@@ -82,6 +79,13 @@ impl KernelObject {
         } else {
             Ok(())
         }
+    }
+
+    #[cold]
+    fn set_block_size(&mut self, session: &Session, block: [u32; 3]) -> Result {
+        self.program.function.check_block(session.device, block, self.program.max_block_threads)?;
+        self.block = [0; 3];
+        self.kernel.set_group(self.layout.group_size(block)).map(|()| self.block = block)
     }
 
     /// For a kernel whose arguments are not spilled. `grid_sync` is the address of a cooperative launch's state, or 0.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::device::pool::Pool;
-use crate::error::{Error, Result, valid};
+use crate::error::{Result, valid};
 use crate::memory::graph::GraphMemory;
 use crate::memory::{self, Kind};
 use crate::stream::Stream;
@@ -15,7 +15,7 @@ pub(super) fn allocate(stream: &Stream, pool: &Arc<Pool>, size: usize) -> Result
 
 /// The address is invalid at once, and the memory is released when the stream's earlier work has ended.
 pub(super) fn free(stream: &Stream, address: usize) -> Result {
-    let allocation = memory::find(address).filter(|found| found.address == address).ok_or(Error::InvalidValue)?;
+    let allocation = memory::starting_at(address)?;
     if allocation.kind == Kind::Graph {
         let memory = GraphMemory::at(address)?;
         stream.submit(|queue| queue.defer(memory.clone()))?;

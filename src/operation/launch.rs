@@ -136,7 +136,7 @@ impl<'a> Launch<'a> {
     }
 
     /// Returns `false` if the queue has no kernel object for this launch yet.
-    #[inline]
+    #[inline(always)]
     fn append(&self, session: &Session, queue: &mut LockedQueue, extra_stack_bytes: u32) -> Result<bool> {
         let (list, attachments) = queue.list_and_attachments();
         let Some(kernel) = self.find_kernel(attachments.get(), extra_stack_bytes) else { return Ok(false) };
@@ -147,7 +147,7 @@ impl<'a> Launch<'a> {
     }
 
     /// Returns `false`, with the kernel's shape set, if the launch needs [`LaunchMemory`].
-    #[inline]
+    #[inline(always)]
     fn append_without_memory(&self, session: &Session, list: &mut ze::List, kernel: &mut KernelObject) -> Result<bool> {
         kernel.set_shape(session, self.block, self.shared_bytes)?;
         if kernel.layout.spilled || self.is_cooperative {

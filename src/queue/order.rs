@@ -43,6 +43,7 @@ impl Queue {
         Ok(state)
     }
 
+    #[inline(never)]
     fn follow_blocking_queues(self: &Arc<Self>, state: &mut Option<State>) -> Result {
         let mut locked = LockedQueue::open(self, state)?;
         // Going by rising IDs visits each peer once, however fast they take new work.
@@ -64,6 +65,7 @@ impl Queue {
         Ok(())
     }
 
+    #[inline(never)]
     fn follow_legacy_queue<'a>(self: &'a Arc<Self>, legacy: &Arc<Self>) -> Result<MutexGuard<'a, Option<State>>> {
         let mut legacy_state = legacy.state.lock();
         let work = legacy.work.load(Acquire);

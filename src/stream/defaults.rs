@@ -52,6 +52,7 @@ impl Stream {
         Self::new(hipStreamLegacy, session.clone(), session.legacy_queue.clone(), Options::default(), false)
     }
 
+    #[inline(never)]
     fn per_thread(device: &'static Device) -> Result<Arc<Self>> {
         let known = with_per_thread_streams(|streams| streams.iter().find(|own| own.0 == device).map(|own| own.1));
         if let Some(stream) = known.and_then(|handle| STREAMS.get(handle)) {

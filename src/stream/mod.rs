@@ -9,7 +9,7 @@ use std::sync::{Arc, Weak};
 use hipze_trace::Record;
 
 use crate::abi::{StreamFlags, hipAccessPolicyWindow, hipStreamLegacy, hipStreamNonBlocking, hipStreamPerThread};
-use crate::device::{Device, Resource, Session, Stage};
+use crate::device::{Device, Resource, ResourceKey, Session, Stage};
 use crate::error::{Error, Result};
 use crate::handle::{Kind, Table};
 use crate::queue::{LockedQueue, Point, Queue, Role};
@@ -34,6 +34,7 @@ pub struct Stream {
     branches: Mutex<Vec<Branch>>,
     /// The latest event that it has waited for on each of a few queues, as a queue's ID and a position.
     followed: Mutex<[(u64, u64); 8]>,
+    key: ResourceKey,
 }
 
 /// A queue on which a stream's graphs run a side branch, on any device.
@@ -101,6 +102,10 @@ pub fn destroy(handle: usize) -> Result {
 }
 
 impl Resource for Stream {
+    fn key(&self) -> &ResourceKey {
+        &self.key
+    }
+
     fn release(&self) {
         self.remove_handle();
         // The session closes its own queues, but not those on other devices.
@@ -126,10 +131,12 @@ impl Stream {
             is_exposed: AtomicBool::new(is_exposed),
             branches: Mutex::new(Rank::Branches, Vec::new()),
             followed: Mutex::leaf(Default::default()),
+            key: ResourceKey::default(),
         })
     }
 
     /// Makes its handle stale, and takes it out of any capture. Returns `false` if another thread has done that.
+    #[inline]
     fn remove_handle(&self) -> bool {
         let was_live = STREAMS.remove(self.handle).is_some();
         self.session.resources.remove(self);
