@@ -6,7 +6,7 @@ use std::path::Path;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-/// From the top down. `docs/architecture.md` draws the first two lines.
+/// From the top down. `docs/architecture.md` draws the main layers.
 const RUNTIME: &str = "
     api texture graph operation event stream module memory ipc
     device queue ze

@@ -1,4 +1,4 @@
-//! In-order device_queues: how they are ordered against each other, how far they have got, and what they keep alive.
+//! In-order queues: how they are ordered against each other, how far they have got, and what they keep alive.
 //!
 //! `tests/loom.rs` compiles this module against models of `crate::{host_pool, sync, ze}`. So it may have no statics,
 //! and may use nothing else of the crate but `error` and `type_map`.
