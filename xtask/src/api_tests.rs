@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::{libraries, project::Project};
 
-/// All of this file is about bad arguments. Elsewhere, each use of `FAILS` is.
+/// Every call in this file counts as a test of bad arguments. Elsewhere, only those in `FAILS` do.
 const REFUSALS: &str = "refusals.cpp";
 /// This file is built so that its calls go to the `_spt` forms.
 const PER_THREAD: &str = "per_thread.hip";

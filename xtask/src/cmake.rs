@@ -15,7 +15,7 @@ pub fn is_thorough() -> bool {
     std::env::var_os("HIPZE_TEST_ALL").is_some()
 }
 
-/// Builds the project in the folder `name`, and gives the build folder.
+/// Builds the project in the folder `name`, and returns the build folder.
 pub fn build(project: &Project, name: &str) -> Result<PathBuf> {
     let (sh, hipcc, jobs) = (&project.sh, project.hipcc(), jobs());
     let folder = project.target.join("cmake").join(name);

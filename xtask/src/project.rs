@@ -34,7 +34,7 @@ impl Project {
     }
 }
 
-/// Runs Cargo, and gives the program that it built for the target of this name.
+/// Runs Cargo, and returns the program that it built for the target of this name.
 pub fn built_program(cargo: Cmd, name: &str) -> Result<PathBuf> {
     let messages = cargo.args(["--message-format", "json-render-diagnostics"]).read()?;
     let executable = |line: &str| {

@@ -27,7 +27,7 @@ pub fn install(project: &Project, prefix: &Path) -> Result<()> {
     llvm::install(project, &prefix)
 }
 
-/// Gives the tarball and the package.
+/// Returns the tarball and the package.
 pub fn package(project: &Project) -> Result<[PathBuf; 2]> {
     ensure!(llvm::is_packaged(project), "the packages bring Debian's LLVM 22, and this build uses another");
     let (sh, folder) = (&project.sh, project.target.join("package"));
@@ -39,7 +39,7 @@ pub fn package(project: &Project) -> Result<[PathBuf; 2]> {
     for path in dist::COMPLETIONS.map(|(_, path)| path).into_iter().chain(["bin/hipze", "share/doc/hipze"]) {
         dist::link(&format!("/{DEBIAN_PREFIX}/{path}"), &root.join("usr").join(path))?;
     }
-    // The builder's umask is not to decide who can use the package.
+    // The builder's umask must not decide who can use the package.
     cmd!(sh, "chmod --recursive u=rwX,go=rX {root}").run()?;
     let size = cmd!(sh, "du --summarize --block-size=1K {root}").quiet().read()?;
     let size = size.split_whitespace().next().unwrap_or_default();

@@ -135,7 +135,7 @@ fn ctest(project: &Project, environment: &[(&str, OsString)]) -> Result<()> {
 fn ctest_some(project: &Project, name: &str, pattern: &str, environment: &[(&str, OsString)]) -> Result<()> {
     let (folder, jobs) = (cmake::build(project, name)?, jobs());
     let mut flags = vec!["--output-on-failure", "--no-tests=error", "--timeout", "180", "--tests-regex", pattern];
-    // Only strict mode sees what those tests are after.
+    // Those tests look for faults that only strict mode detects.
     if environment.iter().all(|(name, _)| *name != "HIPZE_DRIVER_STRICT") {
         flags.extend(["--label-exclude", "exhaustive"]);
     }

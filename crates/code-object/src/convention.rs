@@ -21,7 +21,8 @@ pub const MAX_BLOCK_THREADS: u32 = 1024;
 /// The largest block passed by value: Intel's limit of 2,048 bytes, less the shared memory pointer.
 pub const MAX_DIRECT_BLOCK_BYTES: u32 = 2040;
 
-/// The size of the memory behind [`crate::manifest::Hidden::GridSync`]: a [`GridState`] or an [`AmdGridState`], and zeros.
+/// The size of the memory behind [`crate::manifest::Hidden::GridSync`]: a [`GridState`] or an [`AmdGridState`], and
+/// zeros.
 pub const GRID_SYNC_BYTES: usize = 64;
 
 /// What the blocks of a cooperative launch share. It starts as zeros, unless the launch spans devices.
@@ -121,12 +122,15 @@ pub const fn amd_heap_header_bytes(heap_bytes: usize) -> usize {
     (256 << 10) + heap_bytes / 4096 * 8
 }
 
-/// The first two count words since the ring was made, and never wrap.
+/// The counters of the ring of records. The first two count words since the ring was made, and never wrap.
 ///
 /// To write a record of `n` words, a thread adds `n` to `claimed`. If the sum is more than the capacity ahead of
 /// [`RecordStatus::consumed`], it takes `n` off again, and tries again or sets [`RecordStatus::lost`]. Otherwise it
-/// adds `n` to `cursor`, which gives its place. It writes each word at its place modulo the capacity: the items first,
+/// adds `n` to `cursor`, which gives its position. It writes each word there, modulo the capacity: the items first,
 /// then a fence of system scope, then the header.
+///
+/// Say the capacity is 16, `consumed` is 8 and both counters are 20. A record of 4 words fits, and goes to words 4 to
+/// 7. One of 5 does not. There are two counters because a failed claim can be undone, while a position cannot.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RecordCounters {

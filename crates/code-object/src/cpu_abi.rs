@@ -73,7 +73,7 @@ pub enum AccessKind {
     Atomic,
 }
 
-/// What an access is meant for. It starts at an address in the first two, and at an offset in the variables.
+/// The memory that an access is meant for. It is given as an address for the first two, and as an offset for variables.
 #[repr(u32)]
 #[derive(Clone, Copy)]
 pub enum Region {

@@ -51,7 +51,7 @@ impl Variant {
         Self { rows, pointer_align: pointer_align.unwrap_or(1), ..Self::GENERAL }
     }
 
-    /// That of most launches: one row of whole warps, with pointers as `hipMalloc` gives them.
+    /// The variant of most launches: one row of whole warps, with pointers as `hipMalloc` gives them.
     pub fn usual(kernel: &Kernel) -> Self {
         Self::of(kernel, [WARP_SIZE, 1, 1], 0)
     }

@@ -2,7 +2,7 @@
 //!
 //! The compiler is given `job` and a [`Job`] as JSON. It reads its input from stdin, and writes its result to stdout
 //! in the cache's framing. All three streams are files in memory, so no `SIGPIPE` can reach the user's program, and
-//! the framing tells success even where that program ignores `SIGCHLD`.
+//! the framing shows success even where that program ignores `SIGCHLD`.
 
 use std::{
     ffi::CString,

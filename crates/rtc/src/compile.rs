@@ -45,7 +45,7 @@ pub struct Compiled {
     /// The symbol that each name expression stands for.
     pub names: Vec<String>,
     pub log: String,
-    /// `None` if nothing tells whether the result still holds.
+    /// `None` if there is no way to check that the result is still valid.
     lookups: Option<Lookups>,
 }
 
@@ -97,7 +97,7 @@ pub fn precompile_header() -> io::Result<Vec<u8>> {
 fn run_compilers(source: &Source, options: &[String]) -> io::Result<Compiled> {
     // With its real path, so that it is known by one name.
     let work = tempfile::tempdir_in(std::env::temp_dir().canonicalize()?)?;
-    // The folder lies so deep that no header's name leads out of ours.
+    // Nest the folder so deeply that a header named `../../a.h` still lands inside `work`.
     let climbs = |name: &str| Path::new(name).components().filter(|part| *part == Component::ParentDir).count();
     let depth = source.headers.iter().map(|(name, _)| climbs(name)).max().unwrap_or(0);
     let folder = work.path().join(format!("{}source/", "up/".repeat(depth)));

@@ -29,7 +29,7 @@ pub fn make(mut command: Command, output: &Path, log: &mut String) -> io::Result
     let printed = tool::read_back(&mut file)?;
     log.push_str(&String::from_utf8_lossy(&printed));
     // A tool that was killed, or met a full disk, may leave half a file. But a program that ignores SIGCHLD gets no
-    // status, and then the file has to tell.
+    // status, and then only the file shows whether the tool succeeded.
     if let Some(status) = status.ok().filter(|status| !status.success()) {
         return Err(io::Error::other(if printed.is_empty() {
             format!("the compiler ended with {status}")

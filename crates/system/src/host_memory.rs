@@ -84,7 +84,7 @@ impl Controller {
         })
     }
 
-    /// What a group uses and could not give up.
+    /// What a group uses, apart from cached files.
     fn held_in(&self, folder: &Path) -> u64 {
         let statistics = fs::read_to_string(folder.join("memory.stat")).unwrap_or_default();
         let cached = self.cached.iter().filter_map(|name| field(&statistics, name)).sum();
@@ -114,7 +114,7 @@ impl Sampler {
         Self { unchecked_bytes: AtomicU64::new(0) }
     }
 
-    /// Asks `fits` once in a while, and after a refusal each time until it agrees.
+    /// Whether an allocation may go ahead. Calls `fits` once per interval of bytes, and after a refusal every time.
     pub fn admits(&self, bytes: u64, fits: impl FnOnce() -> bool) -> bool {
         let bytes = bytes.min(Self::INTERVAL_BYTES);
         self.unchecked_bytes.fetch_add(bytes, Relaxed) + bytes < Self::INTERVAL_BYTES

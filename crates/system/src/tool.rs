@@ -1,7 +1,7 @@
 //! Runs our compilers from inside the user's program, whose signals and environment are not ours.
 //!
 //! The program only spawns, since code between `fork` and `exec` would make it copy its whole address space. The tool
-//! then puts its own process in order, with [`start`].
+//! then sets up its own process, with [`start`].
 
 use std::{
     env,

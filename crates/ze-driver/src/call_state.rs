@@ -13,7 +13,7 @@ thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();
 }
 
-/// A forked child has none of the driver's threads, and its locks may be held for good.
+/// A forked child has none of the driver's threads, and its locks may be held for ever.
 static IS_FORKED_CHILD: AtomicBool = AtomicBool::new(false);
 
 pub fn refuse_calls_after_fork() {

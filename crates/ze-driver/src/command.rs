@@ -23,7 +23,7 @@ pub struct ValueTest {
     pub passes: fn(u64, u64, u64) -> bool,
 }
 
-/// A command as it was appended. Its events are looked at each time that it is submitted.
+/// A command as it was appended. Its events are read each time that it is submitted.
 #[derive(Clone)]
 pub struct Command {
     pub op: Op,
@@ -65,7 +65,7 @@ pub enum After {
 /// One submission of a command.
 pub struct Entry {
     pub op: Op,
-    /// Its place in the host queue, from 1.
+    /// Its position in the host queue, from 1.
     pub number: u64,
     pub conditions: SmallVec<[Condition; 1]>,
     pub after: SmallVec<[After; 1]>,

@@ -94,7 +94,7 @@ impl<T> Deref for Ref<T> {
 #[derive(Default)]
 pub struct Uses(Arc<()>);
 
-/// One such need. Outside strict mode it is empty.
+/// One use, counted in [`Uses`]. Outside strict mode it is empty.
 #[derive(Clone, Default)]
 pub struct Hold {
     _count: Option<Arc<()>>,

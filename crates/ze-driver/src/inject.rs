@@ -10,9 +10,9 @@ use crate::config::{Failure, config};
 use crate::counters;
 use crate::error::{Error, Fault, Health, lock};
 
-/// Words in the names of the calls that let go of something. They do so even if they fail, as nobody could try again.
+/// Words in the names of the calls that release something. They do so even if they fail, as nobody could try again.
 const RELEASING: [&str; 4] = ["Destroy", "Free", "CloseIpc", "Release"];
-/// Words in the names of the calls that a lost device still serves, since it holds no waiter back.
+/// Words in the names of the calls that a lost device still serves, so that no waiter hangs.
 const WAITING: [&str; 3] = ["Synchronize", "QueryStatus", "HostSignal"];
 
 static CALLS: AtomicU64 = AtomicU64::new(0);

@@ -12,7 +12,7 @@ pub enum Edge {
     End,
 }
 
-/// The place of one command in a device's work. Its methods are called once its end is recorded.
+/// The position of one command in a device's work. Its methods are called once its end is recorded.
 pub trait Mark: Any + Send + Sync {
     fn wait(&self, deadline: Deadline) -> Result<bool>;
     /// The timer at the command's start and end, once it is done.

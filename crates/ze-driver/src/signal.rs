@@ -36,7 +36,7 @@ impl Deadline {
     }
 }
 
-/// Tests `is_done` for a short while. It offers its core all along, as the awaited thread may need it.
+/// Tests `is_done` for a short while. It keeps yielding its core, as the awaited thread may need it.
 pub fn spin(mut is_done: impl FnMut() -> bool) -> bool {
     let start = Instant::now();
     loop {

@@ -44,7 +44,7 @@ pub struct Kernel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parameter {
     pub kind: ParameterKind,
-    /// Its place in [`crate::op::Arguments`].
+    /// Its offset in [`crate::op::Arguments`].
     pub offset: usize,
     pub size: usize,
 }

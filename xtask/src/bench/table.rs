@@ -74,7 +74,7 @@ fn ratio([ours, peer]: [f64; 2]) -> f64 {
     ours / peer
 }
 
-/// It prints as Markdown. The heading tells it from all others.
+/// It prints as Markdown. Its heading is unique.
 pub struct Table {
     heading: [String; 3],
     rows: Vec<Row>,

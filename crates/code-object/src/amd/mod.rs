@@ -25,7 +25,7 @@ use crate::{
 
 pub const ELF_MAGIC: &[u8] = b"\x7fELF";
 
-/// Where address 0 of the code object lies in the module's segment. Code has its place there too, but no bytes.
+/// Where address 0 of the code object lies in the module's segment. Code takes up addresses there, but is not copied.
 pub const IMAGE_OFFSET: u64 = TABLE_BYTES.next_multiple_of(4096);
 
 /// The least that any release of AMD's `malloc` keeps.
@@ -58,7 +58,7 @@ pub struct Image<'a> {
     pub kernels: Vec<KernelInfo>,
     /// The size of the function at each address. Hand-written assembly often gives 0.
     pub functions: BTreeMap<u64, u64>,
-    /// The address that each relocated place holds.
+    /// The value of each relocation, by the address that it patches.
     pub pointers: BTreeMap<u64, u64>,
     version: u32,
     offset_table: std::ops::Range<u64>,
@@ -201,7 +201,7 @@ impl<'a> Image<'a> {
             || (self.version == 4 && self.sections.iter().any(could_hold_state))
     }
 
-    /// The address at a place that nothing can change: an entry of the global offset table.
+    /// The pointer at this address, if nothing can change it: an entry of the global offset table.
     pub fn fixed_pointer(&self, place: u64) -> Option<u64> {
         self.pointers.get(&place).copied().filter(|_| self.offset_table.contains(&place))
     }

@@ -16,8 +16,8 @@ use level_zero_sys::*;
 use crate::error::{Error, Result, lock};
 use crate::pages;
 
-/// What others hold is rounded up by about this much, and then kept while it is near enough. So the free memory moves by
-/// exactly what the program allocates, unless much else happens.
+/// The memory that others use is rounded up by about this much, and that figure is kept while it stays close. So the
+/// free memory moves by exactly what the program allocates, unless the rest of the machine changes much.
 const MARGIN: u64 = 64 << 20;
 
 static CHARGED: AtomicU64 = AtomicU64::new(0);

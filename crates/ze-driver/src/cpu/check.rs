@@ -27,7 +27,7 @@ const MAX_FREED: usize = 1 << 14;
 const MAX_FREED_BYTES: usize = 16 << 30;
 
 static KNOWN: Mutex<Known> = Mutex::new(Known { ranges: BTreeMap::new(), freed: VecDeque::new(), freed_bytes: 0 });
-/// Counts the ranges that have gone, so that a worker knows when those that it remembers may have.
+/// Counts removed ranges. When it changes, a worker's cache of live ranges is stale.
 static REMOVALS: AtomicU64 = AtomicU64::new(0);
 
 thread_local! {
@@ -54,7 +54,7 @@ struct Range {
 struct Watched {
     memory: Option<Box<dyn Memory>>,
     size: usize,
-    /// Otherwise the addresses are not ours to keep out of use.
+    /// If not, the driver did not allocate it, and cannot keep its addresses out of use after a free.
     is_allocated: bool,
     _charge: Option<Charge>,
 }

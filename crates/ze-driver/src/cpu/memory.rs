@@ -79,7 +79,7 @@ struct Block {
     chunk: Arc<Chunk>,
     address: usize,
     size: usize,
-    /// Where a small block goes when it is freed.
+    /// The list that a small block returns to when it is freed.
     home: Option<&'static FreeList>,
     _charge: Option<Charge>,
 }
@@ -187,7 +187,7 @@ impl Physical for Pages {
     fn map(&self, address: usize, size: usize, offset: usize) -> Result {
         // SAFETY: the range lies in a reservation, and is not mapped.
         unsafe { pages::map(address, size, libc::PROT_NONE, libc::MAP_FIXED, Some((&self.file, offset))) }?;
-        // An imported file is charged to its maker.
+        // An imported file counts against the budget of the process that made it.
         if self.charge.is_some() {
             budget::note_mapped(address, size);
         }

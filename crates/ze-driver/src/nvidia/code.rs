@@ -24,7 +24,7 @@ pub struct Function {
     function: Handle,
     max_threads: u32,
     argument_offsets: Vec<usize>,
-    /// The axis whose group count it takes as that of x, and the other way round.
+    /// The axis whose group count is swapped with that of x at launch.
     long_axis: Option<usize>,
     /// Its variables in dynamic shared memory, which come before the launch's.
     moved_bytes: u32,
@@ -131,7 +131,7 @@ impl GpuKernel {
         if let Some(variant) = lock(&self.variants).iter().find(fits) {
             return Ok(variant.clone());
         }
-        // Registers are dealt out in eights, to warps in fours.
+        // Registers are allocated in multiples of 8, and warps in multiples of 4.
         let all: u32 = get!(cuDeviceGetAttribute(attribute::MAX_REGISTERS_PER_BLOCK, self.gpu.device))?;
         let registers = Some(all / threads.next_multiple_of(128) / 8 * 8).filter(|&most| most <= MAX_THREAD_REGISTERS);
         let variant = self.load(registers, long_axis)?;

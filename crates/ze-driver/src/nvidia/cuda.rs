@@ -245,7 +245,7 @@ pub fn cuda() -> &'static Cuda {
 }
 
 /// Calls a function, and returns its status. The arguments must be right for it: handles are those that the backend
-/// made and still owns, addresses are checked by the front or promised by the program, and outputs are references.
+/// made and still owns, addresses are checked by `api` or promised by the program, and outputs are references.
 macro_rules! status {
     ($name:ident($($argument:expr),* $(,)?)) => {{
         let function = crate::nvidia::cuda::cuda().$name;

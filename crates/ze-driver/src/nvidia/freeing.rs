@@ -8,7 +8,7 @@ use super::idle;
 use crate::error::{Result, lock};
 use crate::memory::MemoryKind;
 
-/// A free that finds more than this here waits for the GPUs after all.
+/// Once more than this is waiting to be freed, a free waits for the GPUs after all.
 const MAX_BYTES: usize = 4 << 30;
 const MAX_BLOCKS: usize = 4096;
 

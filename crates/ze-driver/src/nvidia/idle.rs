@@ -1,5 +1,5 @@
 //! Some calls of CUDA wait until the GPUs are idle, and a running kernel may be waiting for the thread that calls.
-//! Those that can be put off are made only when no GPU has work.
+//! So a call that can be put off, a *job*, is made only when no GPU has work.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;

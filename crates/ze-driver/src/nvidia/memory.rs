@@ -36,7 +36,7 @@ enum Source {
 struct Block {
     gpu: &'static Gpu,
     source: Source,
-    /// What CUDA gave; the address is that, aligned.
+    /// What CUDA returned, before it was aligned.
     base: usize,
     align: usize,
 }

@@ -144,7 +144,7 @@ pub fn issue(gpu: &'static Gpu, op: &Op, stream: Handle) -> Result {
     }
 }
 
-/// CUDA refuses a range that starts in registered pages and leaves them, so such a one is done in parts.
+/// CUDA refuses a range that starts in registered pages and leaves them, so that is done in parts.
 #[inline(always)]
 fn in_parts(starts: &[usize], size: usize, part: impl Fn(usize, usize) -> Result) -> Result {
     match part(0, size) {
@@ -183,7 +183,7 @@ fn copy_region(region: &Region, stream: Handle) -> Result {
         let (from, to) = (side(region.from, region.from_pitches), side(region.to, region.to_pitches));
         status!(cuMemcpy3DAsync_v2(&Copy3d { from, to, extent: [width, height, slices] }, stream))
     };
-    // CUDA counts a slice in rows, and has limits on pitches that Level Zero has not.
+    // CUDA counts a slice in rows, and has limits on pitches that Level Zero does not have.
     let is_in_rows = |[pitch, slice_pitch]: [usize; 2]| pitch >= width && slice_pitch.is_multiple_of(pitch);
     if depth > 1
         && is_in_rows(region.to_pitches)

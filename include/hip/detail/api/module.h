@@ -24,7 +24,7 @@ hipError_t hipModuleLoadDataEx(hipModule_t* module, const void* image, unsigned 
                                void** option_values);
 hipError_t hipModuleUnload(hipModule_t module);
 
-// Gives hip_runtime.h as clang precompiles it for hipRTC's device code, or a size of 0.
+// Returns hip_runtime.h as clang precompiles it for hipRTC's device code, or a size of 0.
 void __hipGetPCH(const char** header, unsigned int* size);
 // Since HIP 6.4 or 7.
 hipError_t hipKernelGetAttribute(int* value, hipFunction_attribute attribute, hipKernel_t kernel, hipDevice_t device);

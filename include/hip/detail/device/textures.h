@@ -69,7 +69,7 @@ template <int rank> struct Sampler {
     return __builtin_bit_cast(unsigned, value);
   }
 
-  // A place of -1 is on the border.
+  // An index of -1 is on the border.
   HIPZE_DEVICE Texel texel(const __hip_image_level& from, long x, int y, int z) const {
     Texel result = {0, 0, 0, gives_floats() ? 0x3f800000u : 1u};
     const char* at = from.data + z * from.slice_pitch + y * from.pitch + x * (image.channels * image.bits / 8);
@@ -89,7 +89,7 @@ template <int rank> struct Sampler {
     }
   }
 
-  // The texel's place and its neighbour's on each axis, and the neighbour's weight, which hardware keeps to 8 bits.
+  // The texel's index and its neighbour's on each axis, and the neighbour's weight, which hardware keeps to 8 bits.
   struct Footprint {
     int places[3][2];
     float weights[3];

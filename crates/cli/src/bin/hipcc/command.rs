@@ -9,7 +9,8 @@ use std::{
 use crate::arguments::{Item, Personality, Request};
 
 /// Clang hands over unoptimised device code, since our compiler runs its own passes, with the lines for its errors.
-/// `prelude.h` explains the calling convention. `-Wp` is the one way to give such flags to the device's front end alone.
+/// `prelude.h` explains the calling convention. `-Wp` is the one way to give such flags to the device's front end
+/// alone.
 const DEVICE_FRONT_END: &str =
     "-Wp,-disable-llvm-passes,-debug-info-kind=line-tables-only,-fdefault-calling-conv=cdecl";
 
@@ -31,7 +32,7 @@ impl Line {
         self.0.extend(words.map(|word| word.as_ref().to_owned()));
     }
 
-    /// Adds options of ours, which must not upset `-Werror` in a run that has no use for them.
+    /// Adds options of ours, so that clang does not warn if this run has no use for them.
     fn quietly(&mut self, add: impl FnOnce(&mut Self)) {
         self.add([&"--start-no-unused-arguments"]);
         add(self);
@@ -73,7 +74,7 @@ pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsStr
             line.add([&"-Xarch_device", &joined("-isystem", resource_dir.join("include/cuda_wrappers"))]);
             line.add([&"-Xarch_device", &joined("-isystem", prefix.join("include/hip/detail/device/wrappers"))]);
             line.add([&"-Xarch_device", &device_front_end(request)]);
-            // rocPRIM 5 has code that clang has only lately begun to refuse.
+            // rocPRIM 5 has code that only recent versions of clang refuse.
             line.add([&"-Wno-missing-template-arg-list-after-template-kw"]);
         }
     });

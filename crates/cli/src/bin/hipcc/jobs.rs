@@ -70,7 +70,7 @@ pub fn run_in_order(jobs: &[Job]) -> Result<bool> {
     Ok(true)
 }
 
-/// A job that ends by itself has said what is wrong.
+/// Prints a cause only for a signal: a job that exits has printed its own.
 pub fn is_success(job: &Job, status: ExitStatus) -> bool {
     if status.code().is_none() {
         eprintln!("hipcc: error: {} ended with {status}", job[0].display());

@@ -43,7 +43,7 @@ pub fn run(path: &Path, shows_all: bool) -> Result<ExitCode> {
     }
     if let Some(runtime) = binary.runtime() {
         let offered = Binary::open(&install::prefix()?.join("lib").join(&runtime)).map(|ours| ours.hip_symbols(true));
-        // Libraries such as hipBLAS have names of this kind too, but those go on in lower case.
+        // Libraries such as hipBLAS also start their names with "hip", but a lower-case letter follows.
         let mut needed = binary.hip_symbols(false);
         needed.retain(|name| name.trim_start_matches('_')[3..].starts_with(char::is_uppercase));
         println!("Imports from {runtime}: {}", needed.join(", "));

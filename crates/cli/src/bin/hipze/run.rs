@@ -1,7 +1,7 @@
 //! `hipze run`.
 //!
 //! The libraries are found through `LD_LIBRARY_PATH` and not preloaded, so a program gets the soname that it asks for,
-//! with that version's structures. `redirect.c` covers the lookups that would pass that variable by.
+//! with that version's structures. `redirect.c` covers the lookups that bypass that variable.
 
 use std::ffi::{OsStr, OsString, c_int};
 use std::fs::File;
@@ -71,7 +71,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     }
 
     if let Some(path) = &options.trace {
-        // A bad path is to be known before a long run, and an earlier trace to stay if the program does not start.
+        // Check the path before a long run. Do not truncate, so an earlier trace stays if the program cannot start.
         File::options()
             .append(true)
             .create(true)

@@ -38,7 +38,7 @@ pub fn explain(offered: &[ze_device_properties_t]) -> Vec<String> {
 
 impl Gpu {
     fn is_among(&self, offered: &[ze_device_properties_t]) -> bool {
-        // Intel's driver may know one model of two. NVIDIA's GPUs may be offered without their model's number.
+        // Intel's driver may support only one of two models. NVIDIA's GPUs may be offered without their model's number.
         offered.iter().any(|gpu| gpu.vendorId == self.vendor && (self.vendor != INTEL || gpu.deviceId == self.model))
     }
 }
@@ -109,7 +109,7 @@ fn or_else(obstacles: impl IntoIterator<Item = Option<String>>, last: &str) -> V
 
 fn cannot_open(node: &str, if_hidden: &str, if_denied: &str) -> Option<String> {
     let error = File::options().read(true).write(true).open(node).err()?;
-    // A container's rules for devices give EPERM.
+    // EPERM comes from a container's rules for devices.
     let fix = if error.raw_os_error() == Some(libc::EACCES) { if_denied } else { if_hidden };
     Some(format!("{node} cannot be opened: {error}. {fix}"))
 }

@@ -43,7 +43,7 @@ pub fn run(device: Option<&str>) -> Result<ExitCode> {
         let (verdict, output) = check(run::command(&program)?.args([name, &expected_devices]), &log, TIMEOUT)?;
         failures += usize::from(verdict.starts_with("FAILED"));
         println!("  {name:<30} {verdict}");
-        // The runtime's notice of a CPU device would stand under every check.
+        // The runtime's notice of a CPU device would be repeated for every check.
         let is_news = |line: &&str| verdict != "ok" || !line.starts_with("hipze: ");
         output.lines().filter(is_news).take(12).for_each(|line| println!("      {line}"));
     }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::timeline::{Kind, Row, Timeline};
 
-/// A track stands as a thread, with an ID past any of the system's.
+/// A track is shown as a thread, with an ID past any of the system's.
 const FIRST_TRACK: u32 = 1 << 23;
 
 pub fn write(timelines: &[Timeline], mut out: impl Write) -> io::Result<()> {

@@ -42,7 +42,7 @@ pub struct Slice {
     pub row: Row,
     pub start: u64,
     pub end: u64,
-    /// Otherwise the process ended or the device failed first, and the times are only bounds.
+    /// If not, the process ended or the device failed first, and the times are only bounds.
     pub has_ended: bool,
     pub details: Vec<(&'static str, String)>,
 }
@@ -134,7 +134,7 @@ impl Reader {
                 let Some(slice) = track.untimed.pop_front().map(|index| &mut self.timeline.slices[index]) else {
                     return;
                 };
-                // The device's clock is matched to the host's only so closely, and a track's commands cannot overlap.
+                // The device's clock matches the host's only roughly, and a track's commands cannot overlap.
                 let [start, end] = times.unwrap_or([0, 0]);
                 slice.start = start.max(slice.start).max(track.time);
                 (slice.end, slice.has_ended) = (slice.start + end.saturating_sub(start).max(1), times.is_some());
