@@ -153,6 +153,64 @@ CASE(a_reset_finishes_work_and_then_forgets_everything) {
   EXPECT(download(cell, 1)[0] == 41);
 }
 
+CHILD(reset_with_each_kind_of_object) {
+  const hipChannelFormatDesc format = hipCreateChannelDesc<float>();
+  hipArray_t array;
+  hipMipmappedArray_t mipmaps;
+  OK(hipMallocArray(&array, &format, 8, 8));
+  OK(hipMallocMipmappedArray(&mipmaps, &format, make_hipExtent(8, 8, 0), 2));
+
+  hipResourceDesc resource{};
+  resource.resType = hipResourceTypeArray, resource.res.array.array = array;
+  const hipTextureDesc sampling{};
+  hipTextureObject_t texture;
+  OK(hipCreateTextureObject(&texture, &resource, &sampling, nullptr));
+
+  hipMemAllocationProp properties{};
+  properties.type = hipMemAllocationTypePinned, properties.location.type = hipMemLocationTypeDevice;
+  size_t page;
+  hipMemGenericAllocationHandle_t physical;
+  void *reserved, *pooled, *managed, *of_graph;
+  OK(hipMemGetAllocationGranularity(&page, &properties, hipMemAllocationGranularityMinimum));
+  OK(hipMemCreate(&physical, page, &properties, 0));
+  OK(hipMemAddressReserve(&reserved, page, 0, nullptr, 0));
+  OK(hipMemMap(reserved, page, 0, physical, 0));
+
+  hipStream_t stream = new_stream();
+  hipMemPool_t pool;
+  OK(hipDeviceGetDefaultMemPool(&pool, 0));
+  OK(hipMallocAsync(&pooled, 256, stream));
+  OK(hipMallocManaged(&managed, 256));
+  int* host = pinned<int>();
+  count<<<1, 1, 0, stream>>>(host);
+  OK(hipEventRecord(new_event(), stream));
+
+  hipGraph_t graph;
+  hipGraphExec_t executable;
+  OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  OK(hipMallocAsync(&of_graph, 256, stream));
+  OK(hipStreamEndCapture(stream, &graph));
+  OK(hipGraphInstantiateWithFlags(&executable, graph, 0));
+  OK(hipGraphLaunch(executable, stream));
+  OK(hipGraphExecDestroy(executable));
+  OK(hipGraphDestroy(graph));
+
+  OK(hipDeviceReset());
+  hipChannelFormatDesc found;
+  FAILS(hipGetChannelDesc(&found, array), hipErrorInvalidHandle);
+  FAILS(hipGetMipmappedArrayLevel(&array, mipmaps, 0), hipErrorInvalidHandle);
+  FAILS(hipGetTextureObjectResourceDesc(&resource, texture), hipErrorInvalidValue);
+  FAILS(hipMemRelease(physical), hipErrorInvalidValue);
+  FAILS(hipMemAddressFree(reserved, page), hipErrorInvalidValue);
+  FAILS(hipMemPoolTrimTo(pool, 0), hipErrorInvalidValue);
+  for (void* memory : {pooled, managed, of_graph}) FAILS(hipFree(memory), hipErrorInvalidValue);
+  FAILS(hipHostFree(host), hipErrorInvalidValue);
+  OK(hipzeDrainHostWork());
+  for (const char* kind : {"live_allocations", "live_physical", "live_modules"}) EXPECT(driver_counter(kind) <= 0);
+}
+
+CASE(a_reset_releases_each_kind_of_object) { child("reset_with_each_kind_of_object"); }
+
 CASE(a_thread_may_end_with_work_queued) {
   int* cell = device_zeros<int>(1);
   count<<<1, 1>>>(cell);
