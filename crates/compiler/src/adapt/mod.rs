@@ -1,12 +1,16 @@
-//! Adapts one kernel's SPIR-V to Intel's compiler and driver, which promise less than the kernel convention needs.
+//! Adapts one kernel's SPIR-V to Intel's compiler and driver, which promise less than the kernel convention needs,
+//! and puts a few patterns in the forms for which that compiler makes better code.
 //!
 //! The runtime asks for this unless a driver announces that it needs none of it. It works on SPIR-V, so that it also
 //! serves binaries that were built earlier and translated ones.
 
 mod caches;
+mod definitions;
 mod early_returns;
 mod editor;
 mod indirect_access;
+mod shuffles;
+mod strides;
 mod uniformity;
 mod whole_stores;
 
@@ -15,6 +19,8 @@ use editor::Editor;
 
 pub fn kernel(module: rspirv::dr::Module) -> Result<Vec<u32>> {
     let mut editor = Editor::new(module)?;
+    shuffles::run(&mut editor);
+    strides::run(&mut editor);
     early_returns::run(&mut editor);
     caches::run(&mut editor);
     whole_stores::run(&mut editor);

@@ -86,7 +86,7 @@ fn build(context: &Arc<Context>, device: &Device, desc: &ze_module_desc_t) -> Re
     let message = "the GPU could hang: a loop has a volatile load of global memory with no fence, which may stay stale";
     ensure(!findings.has_cached_poll, code, message)?;
     Ok(Module {
-        heeds_indirect_access: device.info.like.is_none() || findings.follows_loaded_pointer,
+        heeds_indirect_access: !findings.has_only_hidden_pointers,
         context: context.clone(),
         device,
         codes: spirv.kernels.iter().map(|_| Mutex::default()).collect(),

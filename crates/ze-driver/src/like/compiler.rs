@@ -8,11 +8,12 @@ use spirv::{MemoryAccess, Op, StorageClass};
 
 const STORAGE_GLOBAL: u32 = StorageClass::CrossWorkgroup as u32;
 const STORAGE_GENERIC: u32 = StorageClass::Generic as u32;
+const ATOMICS: std::ops::RangeInclusive<u32> = Op::AtomicLoad as u32..=Op::AtomicXor as u32;
 
 #[derive(Default)]
 pub struct Findings {
-    /// It plainly loads an address from memory and makes a pointer of it.
-    pub follows_loaded_pointer: bool,
+    /// It accesses global memory, but never plainly through a pointer from an argument or from memory.
+    pub has_only_hidden_pointers: bool,
     /// A loop has a volatile load of global memory, which is cached like any other, and no fence before it in its
     /// block.
     pub has_cached_poll: bool,
@@ -23,8 +24,8 @@ impl Findings {
     pub fn of(spirv: &[u8]) -> Self {
         let words: Vec<u32> = spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
         let mut findings = Self::default();
-        // The pointers that were made from integers, and the values that were loaded through those.
-        let (mut converted, mut loaded) = (HashSet::new(), HashSet::new());
+        // The values that were loaded, as they are or moved and cast, and the pointers of all accesses.
+        let (mut loaded, mut accessed) = (HashSet::new(), Vec::new());
         let (mut global_types, mut global_pointers) = (HashSet::new(), HashSet::new());
         // Places are those of words. A branch to an earlier label closes a loop.
         let (mut labels, mut last_cached_load, mut is_fenced) = (HashMap::new(), 0, false);
@@ -36,7 +37,8 @@ impl Findings {
             match (opcode, operands) {
                 (Op::TypePointer, &[id, STORAGE_GLOBAL | STORAGE_GENERIC, _]) => _ = global_types.insert(id),
                 (Op::Load, [_, id, pointer, access @ ..]) => {
-                    loaded.extend(converted.contains(pointer).then_some(*id));
+                    loaded.insert(*id);
+                    accessed.push(*pointer);
                     let is_volatile = access
                         .first()
                         .is_some_and(|flags| MemoryAccess::from_bits_retain(*flags).contains(MemoryAccess::VOLATILE));
@@ -44,10 +46,16 @@ impl Findings {
                         last_cached_load = place;
                     }
                 }
-                (Op::ConvertUToPtr, [_, id, address]) => {
-                    converted.insert(*id);
-                    findings.follows_loaded_pointer |= loaded.contains(address);
-                }
+                (Op::Store | Op::AtomicStore, [pointer, ..]) => accessed.push(*pointer),
+                (_, [_, _, pointer, ..]) if ATOMICS.contains(&(opcode as u32)) => accessed.push(*pointer),
+                (
+                    Op::ConvertUToPtr
+                    | Op::Bitcast
+                    | Op::PtrAccessChain
+                    | Op::InBoundsPtrAccessChain
+                    | Op::PtrCastToGeneric,
+                    [_, id, base, ..],
+                ) => loaded.extend(loaded.contains(base).then_some(*id)),
                 (Op::MemoryBarrier, _) => is_fenced = true,
                 (Op::Label, &[id]) => {
                     labels.insert(id, place);
@@ -66,6 +74,8 @@ impl Findings {
             }
             place = end;
         }
+        accessed.retain(|pointer| global_pointers.contains(pointer));
+        findings.has_only_hidden_pointers = !accessed.is_empty() && !accessed.iter().any(|it| loaded.contains(it));
         findings
     }
 }
