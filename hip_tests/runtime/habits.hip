@@ -214,6 +214,9 @@ CHILD(memory_of_others) {
   alignas(4096) static int registered[1024] = {3};
   int* of_first = device_zeros<int>(1);
   OK(hipMemcpy(of_first, registered, sizeof(int), hipMemcpyHostToDevice));
+  int* managed;
+  OK(hipMallocManaged(&managed, sizeof(int)));
+  *managed = 5;
   OK(hipHostRegister(registered, sizeof registered, hipHostRegisterPortable));
   twice<<<1, 1>>>(registered);
   OK(hipDeviceSynchronize());
@@ -221,7 +224,9 @@ CHILD(memory_of_others) {
   OK(hipDeviceEnablePeerAccess(0, 0));
   twice<<<1, 1>>>(registered);
   twice<<<1, 1>>>(of_first);
-  EXPECT(download(of_first, 1)[0] == 6 && registered[0] == 12);
+  twice<<<1, 1>>>(managed);
+  EXPECT(download(of_first, 1)[0] == 6 && registered[0] == 12 && *managed == 10);
+  OK(hipFree(managed));
   OK(hipHostUnregister(registered));
 
   const hipMemAllocationProp on_first{hipMemAllocationTypePinned, hipMemHandleTypeNone, {hipMemLocationTypeDevice, 0}};
@@ -237,6 +242,12 @@ CHILD(memory_of_others) {
   OK(hipMemsetD32(mapped, 4, 1));
   twice<<<1, 1>>>(mapped);
   EXPECT(download(mapped, 1)[0] == 8);
+
+  // The driver may unmap a range for a moment in this call, so it must not get one that changes nothing.
+  const long calls = driver_counter("zeVirtualMemSetAccessAttribute");
+  const hipMemAccessDesc for_first{{hipMemLocationTypeDevice, 0}, hipMemAccessFlagsProtReadWrite};
+  OK(hipMemSetAccess(mapped, page, &for_first, 1));
+  EXPECT(calls == 1 && driver_counter("zeVirtualMemSetAccessAttribute") == calls);
 }
 
 CASE(a_second_device_reaches_registered_memory_and_its_peers) {
@@ -347,3 +358,43 @@ CHILD(mapped_twice) {
 CASE(a_second_mapping_that_the_driver_refuses_is_explained) {
   EXPECT(child("mapped_twice", like("b580")).count("at two addresses") == 1);
 }
+
+CHILD(huge_reservation) {
+  const size_t huge = 8ul << 30;
+  void* addresses;
+  OK(hipMemAddressReserve(&addresses, huge + (2 << 20), 0, nullptr, 0));
+  void* next;
+  OK(hipMemAddressReserve(&next, huge, 0, nullptr, 0));
+  EXPECT(size_t(addresses) % huge == 0 && size_t(next) % huge == 0);
+}
+
+CASE(a_reservation_can_take_a_mapping_that_is_one_huge_page) { child("huge_reservation", like("max")); }
+
+CASE(advice_does_not_keep_results_from_the_host) {
+  int* value;
+  OK(hipMallocManaged(&value, sizeof(int)));
+  *value = 4;
+  OK(hipMemAdvise(value, sizeof(int), hipMemAdviseSetReadMostly, 0));
+  OK(hipMemAdvise(value, sizeof(int), hipMemAdviseSetPreferredLocation, 0));
+  twice<<<1, 1>>>(value);
+  OK(hipDeviceSynchronize());
+  EXPECT(*value == 8);
+  OK(hipFree(value));
+}
+
+CHILD(three_processors) { EXPECT(attribute(hipDeviceAttributeMultiprocessorCount) == 3); }
+
+CASE(cores_that_are_turned_off_are_not_counted) { child("three_processors", like("b580") + " HIPZE_CPU_THREADS=3"); }
+
+CHILD(neighbours_of_a_shared_block) {
+  hipIpcMemHandle_t handle;
+  OK(hipIpcGetMemHandle(&handle, device_zeros<int>(1)));
+  // More than the runtime keeps for later, so that the driver gets some back.
+  std::vector<void*> blocks(1100);
+  for (void*& block : blocks) OK(hipMalloc(&block, 4));
+  const long before = driver_counter("zeMemFree");
+  for (void* block : blocks) OK(hipFree(block));
+  EXPECT(driver_counter("zeMemFree") > before && driver_counter("violations") == 0);
+}
+
+CASE(freeing_a_block_leaves_the_handles_of_its_neighbours_open) { child("neighbours_of_a_shared_block", like("b580")); }

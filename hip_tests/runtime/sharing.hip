@@ -31,6 +31,10 @@ struct Parent {
 CHILD(open_memory) {
   int* cells;
   OK(hipIpcOpenMemHandle((void**)&cells, Board::inherited().memory, hipIpcMemLazyEnablePeerAccess));
+  hipDeviceptr_t base;
+  size_t size;
+  OK(hipMemGetAddressRange(&base, &size, cells + 3));
+  EXPECT(base == cells && size == sizeof(int) << 20);
   increment<<<1, 1>>>(cells + 3);
   OK(hipIpcCloseMemHandle(cells));
   FAILS(hipIpcCloseMemHandle(cells), hipErrorInvalidValue);

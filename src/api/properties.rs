@@ -121,7 +121,7 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
         ipcEventSupported: 1,
         gcnArchName: c_text(&format!("gfx{}", architecture())),
         maxSharedMemoryPerMultiProcessor: shared,
-        clockInstructionRate: hardware.kernel_clocks_hz.map_or(0, |_| int(hardware.clock_khz)),
+        clockInstructionRate: int(hardware.clock_khz),
         arch: features(hardware.has_int64_atomics, hardware.has_fp64),
         ..Default::default()
     }
@@ -240,7 +240,7 @@ pub fn attribute(device: &Device, attribute: u32) -> Result<i32> {
         | hipDeviceAttributeImageSupport
         | hipDeviceAttributeVirtualMemoryManagementSupported => 1,
         hipDeviceAttributeFineGrainSupport => all.hostNativeAtomicSupported,
-        hipDeviceAttributeWallClockRate => device.hardware.kernel_clocks_hz.map_or(0, |[wall, _]| int(wall / 1000)),
+        hipDeviceAttributeWallClockRate => int(device.hardware.kernel_clock_hz / 1000),
         hipDeviceAttributeUnused1
         | hipDeviceAttributeUnused2
         | hipDeviceAttributeUnused3

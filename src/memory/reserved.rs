@@ -39,7 +39,7 @@ struct Mapping {
     access: BTreeMap<i32, u32>,
 }
 
-/// The unit of all sizes and addresses. Larger allocations have larger pages, up to this one's.
+/// The unit of all sizes and addresses. Smaller allocations may have smaller pages.
 pub fn granularity(session: &Session) -> Result<usize> {
     session.context.page_size(session.device.hardware, 2 << 20)
 }
@@ -120,7 +120,10 @@ pub fn reserve(session: &Arc<Session>, size: usize, alignment: usize, hint: usiz
     let page = granularity(session)?;
     valid(alignment == 0 || alignment.is_power_of_two())?;
     ensure(size != 0 && size.is_multiple_of(page), Error::OutOfMemory)?;
-    let alignment = alignment.max(page);
+    // On some of Intel's GPUs a mapping of 8, 16 or 32 GiB is one page, and must start at a multiple of its size.
+    let largest_page =
+        if hint == 0 { session.context.page_size(session.device.hardware, 1 << size.ilog2())? } else { 0 };
+    let alignment = alignment.max(page).max(largest_page);
     let padded = size.checked_add(alignment - page).ok_or(Error::OutOfMemory)?;
     let reservation = ze::Reservation::new(&session.context, hint, padded)?;
     let range = (reservation.address.next_multiple_of(alignment), size);
@@ -186,10 +189,16 @@ impl Reserved {
         let mut mappings = self.mappings.lock();
         mappings_covering(&mappings, address, size)?;
         for (&start, mapping) in mappings.range_mut(address..address + size) {
-            mapping.access.insert(device, flags);
-            let widest = mapping.access.values().copied().max().unwrap_or(flags);
-            let (read, write) = (widest != hipMemAccessFlagsProtNone, widest == hipMemAccessFlagsProtReadWrite);
-            self.reservation.protect(start, mapping.size, &mapping.memory.memory, read, write)?;
+            let mut access = mapping.access.clone();
+            access.insert(device, flags);
+            let [before, widest] = [&mapping.access, &access].map(|access| access.values().copied().max());
+            // Intel's driver may unmap the range for a moment, under the kernels that are using it.
+            if widest != before {
+                let write = widest == Some(hipMemAccessFlagsProtReadWrite);
+                let read = widest != Some(hipMemAccessFlagsProtNone);
+                self.reservation.protect(start, mapping.size, &mapping.memory.memory, read, write)?;
+            }
+            mapping.access = access;
         }
         Ok(())
     }

@@ -210,7 +210,9 @@ impl Instance {
                 set(queue, offset_of!(Table, record_status), &output.table_fields())?;
             }
             if kernel.uses.clock {
-                set(queue, offset_of!(Table, clock_khz), &[session.device.hardware.clock_khz.into()])?;
+                let hardware = session.device.hardware;
+                let cycles = u64::from(hardware.clock_khz) * 1_000_000_000 / hardware.kernel_clock_hz;
+                set(queue, offset_of!(Table, clock_khz), &[cycles])?;
             }
             if kernel.uses.heap {
                 let slot = if kernel.translated { &session.amd_heap } else { &session.heap };
@@ -261,7 +263,6 @@ fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result
 fn check_features(kernel: &manifest::Kernel, hardware: &ze::Device) -> Result {
     let needs = [
         (kernel.uses.fp64 && !hardware.has_fp64, "double precision (fp64)"),
-        (kernel.uses.clock && hardware.kernel_clocks_hz.is_none(), "a device clock"),
         (kernel.static_shared_bytes > hardware.shared_bytes, "more shared memory"),
     ];
     needs.iter().find(|(is_unmet, _)| *is_unmet).map_or(Ok(()), |(_, feature)| Err(refusal(kernel, hardware, feature)))

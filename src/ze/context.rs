@@ -1,5 +1,6 @@
 //! Contexts, and the fault that ends one.
 
+use std::collections::BTreeSet;
 use std::ptr::null_mut;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -8,6 +9,7 @@ use level_zero_sys::*;
 
 use super::{Driver, Handle, call, translate};
 use crate::error::{Error, Result};
+use crate::sync::Mutex;
 
 /// Each object made in a context holds it, so it is destroyed last.
 pub struct Context {
@@ -15,6 +17,8 @@ pub struct Context {
     pub handle: Handle<_ze_context_handle_t>,
     is_ours: bool,
     fault: OnceLock<Error>,
+    /// The driver's IDs of the allocations that have been named for other processes.
+    pub(super) exported: Mutex<BTreeSet<u64>>,
 }
 
 impl Context {
@@ -23,12 +27,17 @@ impl Context {
         let mut handle = null_mut();
         // SAFETY: the driver is valid.
         unsafe { call!(driver, zeContextCreate(driver.handle.0, &Default::default(), &mut handle)) }?;
-        Ok(Arc::new(Self { driver, handle: Handle(handle), is_ours: true, fault: OnceLock::new() }))
+        Ok(Self::wrap(driver, handle, true))
     }
 
     /// Uses a context of `driver` that the program made and keeps alive.
     pub fn adopt(driver: &'static Driver, handle: usize) -> Arc<Self> {
-        Arc::new(Self { driver, handle: Handle(handle as _), is_ours: false, fault: OnceLock::new() })
+        Self::wrap(driver, handle as _, false)
+    }
+
+    fn wrap(driver: &'static Driver, handle: ze_context_handle_t, is_ours: bool) -> Arc<Self> {
+        let exported = Mutex::leaf(BTreeSet::new());
+        Arc::new(Self { driver, handle: Handle(handle), is_ours, fault: OnceLock::new(), exported })
     }
 
     /// The error that made this context unusable, once some call has reported it.

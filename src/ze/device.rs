@@ -54,8 +54,8 @@ pub struct Device {
     pub timestamp_bits: u32,
     /// Of the times of commands.
     pub(super) command_timestamp_bits: u32,
-    /// The rates of `wall_clock64` and `clock64`, where kernels can read clocks.
-    pub kernel_clocks_hz: Option<[u64; 2]>,
+    /// The rate of the clock that kernels read, which is that of `wall_clock64`.
+    pub kernel_clock_hz: u64,
 }
 
 /// The other root devices that can reach this one.
@@ -79,10 +79,14 @@ impl Device {
     unsafe fn query(driver: &'static Driver, handle: ze_device_handle_t) -> Result<Self> {
         // With this type, `timerResolution` is in ticks per second.
         let mut core = ze_device_properties_t { stype: ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2, ..Default::default() };
-        let mut clocks = zex_hipze_clock_properties_t::default();
+        let (mut clocks, mut units) = (zex_hipze_clock_properties_t::default(), ze_eu_count_ext_t::default());
         let has_clocks = driver.has_extension(ZE_HIPZE_DEVICE_CLOCK_NAME);
         if has_clocks {
             core.pNext = (&raw mut clocks).cast();
+        }
+        if driver.has_extension(ZE_EU_COUNT_EXT_NAME) {
+            units.pNext = core.pNext;
+            core.pNext = (&raw mut units).cast();
         }
         let mut compute = ze_device_compute_properties_t::default();
         let mut module = ze_device_module_properties_t::default();
@@ -116,6 +120,12 @@ impl Device {
         let group = &groups[queue_group];
         let max_block_threads = compute.maxTotalGroupSize.min(MAX_BLOCK_THREADS);
         let lanes = core.numEUsPerSubslice * core.numThreadsPerEU * core.physicalEUSimdWidth;
+        // The product counts each slice as the fullest, though a GPU may have some of its cores turned off.
+        let processors = units.numTotalEUs.checked_div(core.numEUsPerSubslice).filter(|&count| count != 0);
+        let processors = processors.unwrap_or(core.numSlices * core.numSubslicesPerSlice).max(1);
+        // Intel's compiler reads the core's cycle counter, whatever the scope.
+        let kernel_clock_hz =
+            if has_clocks { clocks.deviceClockRate } else { u64::from(core.coreClockRate) * 1_000_000 };
         let shared = access.sharedSingleDeviceAllocCapabilities;
         Ok(Self {
             driver,
@@ -129,7 +139,7 @@ impl Device {
             has_ecc: core.flags.contains(ZE_DEVICE_PROPERTY_FLAG_ECC),
             pci: [pci.address.domain, pci.address.bus, pci.address.device],
             peers: if driver.has_resident_memory() { Vec::new() } else { peers_of(driver, handle) },
-            processors: (core.numSlices * core.numSubslicesPerSlice).max(1),
+            processors,
             threads_per_processor: lanes.max(max_block_threads),
             clock_khz: core.coreClockRate.saturating_mul(1000),
             max_block_threads,
@@ -157,7 +167,7 @@ impl Device {
             timestamp_hz: core.timerResolution.max(1),
             timestamp_bits: core.timestampValidBits.clamp(1, 64),
             command_timestamp_bits: core.kernelTimestampValidBits.min(core.timestampValidBits).clamp(1, 64),
-            kernel_clocks_hz: has_clocks.then_some([clocks.deviceClockRate, clocks.subgroupClockRate]),
+            kernel_clock_hz: kernel_clock_hz.max(1),
         })
     }
 

@@ -484,7 +484,12 @@ impl List {
         unsafe { append!(self, zeCommandListAppendMemoryPrefetch(address as _, size)) }
     }
 
+    /// A driver that moves whole allocations at page faults gets no advice. It has no use for any, and Intel's stops
+    /// moving an allocation to the host once that is both read mostly and preferred on the device.
     pub fn advise(&mut self, address: usize, size: usize, advice: Advice) -> Result {
+        if !self.shared.events.device.has_concurrent_managed_access {
+            return Ok(());
+        }
         let advice = match advice {
             Advice::ReadMostly(true) => ZE_MEMORY_ADVICE_SET_READ_MOSTLY,
             Advice::ReadMostly(false) => ZE_MEMORY_ADVICE_CLEAR_READ_MOSTLY,

@@ -3,9 +3,9 @@
 use std::ffi::c_void;
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::ptr::{null, null_mut};
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
 use level_zero_sys::*;
 
@@ -20,10 +20,14 @@ pub struct Memory {
     pub address: usize,
     pub size: usize,
     origin: Origin,
+    /// What [`Self::export`] gave.
+    name: OnceLock<[u8; 64]>,
 }
 
 enum Origin {
     Allocated,
+    /// Shared memory, which has been made resident on this device's peers.
+    Shared(&'static Device),
     /// Registered the old way.
     Imported,
     /// Opened from another process's handle.
@@ -68,14 +72,15 @@ impl Memory {
         })
     }
 
-    pub fn shared(context: &Arc<Context>, device: &Device, size: usize) -> Result<Self> {
+    pub fn shared(context: &Arc<Context>, device: &'static Device, size: usize) -> Result<Self> {
         let limits = relaxed_limits(device, size)?;
         let on_device = ze_device_mem_alloc_desc_t { pNext: chain(&limits), ..Default::default() };
-        let (on_host, device) = (Default::default(), device.handle.0);
+        let (on_host, owner) = (Default::default(), device.handle.0);
         // SAFETY: the handles are valid, and the descriptors outlive the call.
-        Self::make(context, size, Origin::Allocated, |out| unsafe {
-            call!(context, zeMemAllocShared(context.handle.0, &on_device, &on_host, size, ALIGNMENT, device, out))
-        })
+        let memory = Self::make(context, size, Origin::Shared(device), |out| unsafe {
+            call!(context, zeMemAllocShared(context.handle.0, &on_device, &on_host, size, ALIGNMENT, owner, out))
+        })?;
+        context.make_resident_on_peers(&device.peers, memory.address, size).map(|()| memory)
     }
 
     /// Lets devices reach whole pages of the program's, at the same addresses. Mappings may not overlap.
@@ -111,22 +116,44 @@ impl Memory {
 
     /// A name for this device memory that another process can [`Self::open`].
     pub fn export(&self) -> Result<[u8; 64]> {
+        if let Some(&name) = self.name.get() {
+            return Ok(name);
+        }
+        let name = self.new_name()?;
+        self.context.exported.lock().insert(self.context.allocation_properties(self.address).id);
+        Ok(*self.name.get_or_init(|| name))
+    }
+
+    fn new_name(&self) -> Result<[u8; 64]> {
         let mut handle = ze_ipc_mem_handle_t::default();
         // SAFETY: the allocation is this context's.
         unsafe { call!(self.context, zeMemGetIpcHandle(self.context.handle.0, self.address as _, &mut handle)) }?;
         Ok(handle.data.map(|byte| byte as u8))
     }
 
+    /// Intel's driver cuts small allocations from a pool, and they share the pool's ID and one counted name. Freeing
+    /// any of them lowers the count, so one that has no name takes a count first, to keep its neighbours' open.
+    fn spare_names_of_neighbours(&self) {
+        let context = &self.context;
+        if self.name.get().is_none() && !context.exported.lock().is_empty() {
+            let id = context.allocation_properties(self.address).id;
+            let has_named_neighbour = context.exported.lock().contains(&id);
+            // A failure leaves only that risk.
+            let _ = has_named_neighbour.then(|| self.new_name());
+        }
+    }
+
     pub fn open(context: &Arc<Context>, device: &Device, name: [u8; 64]) -> Result<Self> {
         let handle = ze_ipc_mem_handle_t { data: name.map(|byte| byte as _) };
-        let mut size = 0;
+        let (mut base, mut size) = (null_mut(), 0);
         // SAFETY: the handles are valid, and the driver checks the name.
         unsafe {
             let mut memory = Self::make(context, 0, Origin::Opened, |out| {
                 call!(context, zeMemOpenIpcHandle(context.handle.0, device.handle.0, handle, Default::default(), out))
             })?;
-            call!(context, zeMemGetAddressRange(context.handle.0, memory.address as _, &mut null_mut(), &mut size))?;
-            memory.size = size;
+            call!(context, zeMemGetAddressRange(context.handle.0, memory.address as _, &mut base, &mut size))?;
+            // The driver may have opened a whole pool, of which this is a part.
+            memory.size = base as usize + size - memory.address;
             Ok(memory)
         }
     }
@@ -139,7 +166,7 @@ impl Memory {
     ) -> Result<Self> {
         let mut address = null_mut();
         allocate(&mut address)?;
-        Ok(Self { context: context.clone(), address: address as usize, size, origin })
+        Ok(Self { context: context.clone(), address: address as usize, size, origin, name: OnceLock::new() })
     }
 }
 
@@ -150,7 +177,17 @@ impl Drop for Memory {
         // SAFETY: the memory came from the matching call, and no work uses it.
         let _ = unsafe {
             match self.origin {
-                Origin::Allocated => call!(context, zeMemFree(context.handle.0, address)),
+                Origin::Allocated => {
+                    self.spare_names_of_neighbours();
+                    call!(context, zeMemFree(context.handle.0, address))
+                }
+                Origin::Shared(device) => {
+                    // Intel's driver would go on moving it to the device. A peer that never had it gives an error.
+                    for peer in &device.peers {
+                        context.api().zeContextEvictMemory(context.handle.0, peer.0, address, self.size);
+                    }
+                    call!(context, zeMemFree(context.handle.0, address))
+                }
                 Origin::Opened => call!(context, zeMemCloseIpcHandle(context.handle.0, address)),
                 Origin::Imported => context.check(
                     "zexDriverReleaseImportedPointer",
@@ -191,13 +228,17 @@ impl Context {
     }
 
     pub(super) fn memory_type(&self, address: usize) -> ze_memory_type_t {
+        self.allocation_properties(address).r#type
+    }
+
+    fn allocation_properties(&self, address: usize) -> ze_memory_allocation_properties_t {
         let mut properties = ze_memory_allocation_properties_t::default();
         // SAFETY: the context is valid, and any address may be asked about. After a failure the type stays unknown.
         unsafe { self.api().zeMemGetAllocProperties(self.handle.0, address as _, &mut properties, null_mut()) };
-        properties.r#type
+        properties
     }
 
-    /// The unit of sizes and offsets in virtual memory.
+    /// What a mapping of `size` bytes must be aligned to.
     pub fn page_size(&self, device: &Device, size: usize) -> Result<usize> {
         let mut page = 0;
         // SAFETY: the handles are valid.

@@ -111,7 +111,8 @@ pub struct Table {
     /// which only [`amd_heap_header_bytes`] must start as zeros.
     pub heap: u64,
     pub heap_bytes: u64,
-    /// The rate at which `clock64` counts, which is the device's `clockRate`. With 0 it counts nanoseconds.
+    /// The cycles that `clock64` counts in a million ticks of the device's clock: `clockRate`, where those are
+    /// nanoseconds. With 0 it counts the ticks.
     pub clock_khz: u64,
     /// The device's `multiProcessorCount`.
     pub processors: u64,

@@ -100,7 +100,8 @@ pub const ZEX_INTEL_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_NAME: &CStr =
     c"ZEX_intel_experimental_queue_copy_operations_offload_hint";
 pub const ZEX_INTEL_STRUCTURE_TYPE_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_PROPERTIES: ze_structure_type_t = 0x0003_001b;
 
-/// Kernels may use `OpReadClockKHR`. Chain a [`zex_hipze_clock_properties_t`] to `zeDeviceGetProperties` for the rates.
+/// `OpReadClockKHR` counts at steady rates, which a [`zex_hipze_clock_properties_t`] chained to `zeDeviceGetProperties`
+/// tells. On Intel's GPUs it counts a core's cycles.
 pub const ZE_HIPZE_DEVICE_CLOCK_NAME: &CStr = c"ZE_hipze_device_clock";
 pub const ZEX_HIPZE_STRUCTURE_TYPE_CLOCK_PROPERTIES: ze_structure_type_t = 0x4850_0001;
 

@@ -278,6 +278,11 @@ structures! {
         pNext: *const c_void,
         flags: ze_event_pool_counter_based_exp_flags_t,
     }
+    ze_eu_count_ext_t = ZE_STRUCTURE_TYPE_EU_COUNT_EXT {
+        stype: ze_structure_type_t,
+        pNext: *const c_void,
+        numTotalEUs: u32,
+    }
     ze_device_usablemem_size_ext_properties_t = ZE_STRUCTURE_TYPE_DEVICE_USABLEMEM_SIZE_EXT_PROPERTIES {
         stype: ze_structure_type_t,
         pNext: *mut c_void,

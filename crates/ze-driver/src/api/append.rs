@@ -192,6 +192,12 @@ pub fn zeCommandListAppendMemAdvise(
     let is_known = advice <= ZE_MEMORY_ADVICE_CLEAR_SYSTEM_MEMORY_PREFERRED_LOCATION;
     ensure(is_known, ZE_RESULT_ERROR_INVALID_ENUMERATION, "unknown advice")?;
     let device = list.context.member(&device)?.index;
+    if let Some(allocation) = list.context.driver.like.and_then(|_| list.context.driver.allocations.find(address)) {
+        let both = 1 << ZE_MEMORY_ADVICE_SET_READ_MOSTLY | 1 << ZE_MEMORY_ADVICE_SET_PREFERRED_LOCATION;
+        let given = allocation.advice.fetch_or(1 << advice, std::sync::atomic::Ordering::Relaxed) | 1 << advice;
+        let message = "shared memory that is read mostly and preferred on the device would not move to the host";
+        rule(|| given & both != both, ZE_RESULT_ERROR_INVALID_ARGUMENT, message)?;
+    }
     append_hint(&list, address, size, Op::Advise { address, size, device, advice })
 }
 

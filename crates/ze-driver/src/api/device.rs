@@ -95,7 +95,8 @@ pub fn zeDeviceGetProperties(device: Ref<Device>, mut properties: Chained<ze_dev
         physicalEUSimdWidth: 32,
         numEUsPerSubslice: 1,
         numSubslicesPerSlice: info.multiprocessors,
-        numSlices: 1,
+        // Intel's driver counts the cores that are turned off too.
+        numSlices: if info.like.is_some() { 2 } else { 1 },
         timerResolution: if in_hertz { 1_000_000_000 / info.tick_nanoseconds } else { info.tick_nanoseconds },
         timestampValidBits: info.timer_bits[0],
         kernelTimestampValidBits: info.timer_bits[1],
@@ -106,6 +107,9 @@ pub fn zeDeviceGetProperties(device: Ref<Device>, mut properties: Chained<ze_dev
     if let Some(mut clocks) = properties.find::<zex_hipze_clock_properties_t>() {
         clocks.deviceClockRate = 1_000_000_000;
         clocks.subgroupClockRate = info.sub_group_clock_rate;
+    }
+    if let Some(mut units) = properties.find::<ze_eu_count_ext_t>() {
+        units.numTotalEUs = info.multiprocessors;
     }
     let usable = properties.find::<ze_device_usablemem_size_ext_properties_t>();
     if let Some(mut usable) = usable.filter(|_| device.driver().offers(ZE_DEVICE_USABLEMEM_SIZE_PROPERTIES_EXT_NAME)) {

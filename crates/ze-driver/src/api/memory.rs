@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::prelude::*;
 use super::{Context, Device, Driver, Reservation};
 use crate::counters::Kind;
-use crate::like::migration;
+use crate::like::{migration, pool};
 use crate::memory::{Memory, MemoryKind};
 use crate::pages::page_size;
 
@@ -24,6 +24,8 @@ pub struct Allocation {
     pub uses: Arc<Uses>,
     /// A bit for each device on which it has been made resident.
     pub resident_on: AtomicU64,
+    /// A bit for each kind of advice that has been given.
+    pub advice: AtomicU64,
     id: u64,
     memory: Box<dyn Memory>,
 }
@@ -53,8 +55,9 @@ impl Allocations {
     ) -> *mut c_void {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let (address, id) = (memory.address(), NEXT_ID.fetch_add(1, Relaxed));
-        let (uses, resident_on) = Default::default();
-        let allocation = Allocation { address, size, kind, origin, device, context, uses, resident_on, id, memory };
+        let (uses, resident_on, advice) = Default::default();
+        let allocation =
+            Allocation { address, size, kind, origin, device, context, uses, resident_on, advice, id, memory };
         Kind::Allocation.created();
         let _replaced = lock(&self.0).insert(address, Arc::new(allocation));
         address as *mut c_void
@@ -81,8 +84,11 @@ impl Allocations {
         ensure(is_right, ZE_RESULT_ERROR_INVALID_ARGUMENT, "this call cannot release that address")?;
         rule(|| allocation.context == context, ZE_RESULT_ERROR_INVALID_ARGUMENT, "memory of another context is freed")?;
         allocation.uses.ensure_none("memory is freed while a command uses it")?;
+        let is_evicted = || config().like.is_empty() || allocation.resident_on.load(Relaxed) == 0;
+        let message = "shared memory is freed while it is resident, so that later launches would still move it";
+        rule(|| allocation.kind != MemoryKind::Shared || is_evicted(), ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE, message)?;
         lock(&self.0).remove(&address);
-        Ok(())
+        if allocation.is_pooled() { pool::free(address) } else { Ok(()) }
     }
 
     pub fn remove_all(&self, context: u64) {
@@ -92,8 +98,13 @@ impl Allocations {
 }
 
 impl Allocation {
+    fn is_pooled(&self) -> bool {
+        let is_small = self.kind == MemoryKind::Device && self.size <= pool::MAX_ALLOCATION;
+        is_small && matches!(self.origin, Origin::Allocated) && !config().like.is_empty()
+    }
+
     /// Whether a kernel's indirect-access flags can cover it. Intel's driver keeps a table for each device: another
-    /// device's memory and imported pointers are not in it, and mapped pages are only in the first device's.
+    /// device's own and shared memory and imported pointers are not in it, and mapped pages are only in the first's.
     pub fn is_listed_for(&self, device: &Device, address: usize) -> bool {
         match self.origin {
             _ if device.info.like.is_none() => true,
@@ -102,7 +113,7 @@ impl Allocation {
             Origin::Reserved(ref reservation) => {
                 reservation.device_at(address).is_none_or(|it| it.index == device.index)
             }
-            _ => self.kind != MemoryKind::Device || self.device.is_none_or(|owner| owner.index == device.index),
+            _ => self.kind == MemoryKind::Host || self.device.is_none_or(|owner| owner.index == device.index),
         }
     }
 }
@@ -229,7 +240,7 @@ pub fn zeMemGetAllocProperties(
             (_, MemoryKind::Device) => (ZE_MEMORY_TYPE_DEVICE, allocation.device),
             (_, MemoryKind::Shared) => (ZE_MEMORY_TYPE_SHARED, allocation.device),
         };
-        properties.id = allocation.id;
+        properties.id = if allocation.is_pooled() { pool::ID } else { allocation.id };
         properties.pageSize = owner.map_or_else(page_size, |owner| owner.info.page_size) as u64;
     }
     if let Some(device) = device {
@@ -245,11 +256,13 @@ pub fn zeMemGetAddressRange(
     size: Option<&mut usize>,
 ) -> Result {
     let allocation = context.driver.allocations.require(address)?;
+    let is_in_pool = matches!(allocation.origin, Origin::OtherProcess) && context.driver.like.is_some();
+    let offset = if is_in_pool { pool::OFFSET } else { 0 };
     if let Some(base) = base {
-        *base = allocation.address as *mut c_void;
+        *base = (allocation.address - offset) as *mut c_void;
     }
     if let Some(size) = size {
-        *size = allocation.size;
+        *size = allocation.size + offset;
     }
     Ok(())
 }
@@ -258,6 +271,9 @@ pub fn zeMemGetIpcHandle(context: Ref<Context>, address: usize, handle: &mut ze_
     let allocation = context.driver.allocations.require(address)?;
     ensure(allocation.kind == MemoryKind::Device, ZE_RESULT_ERROR_INVALID_ARGUMENT, "this is not device memory")?;
     handle.data = allocation.memory.export()?.map(|byte| byte as _);
+    if allocation.is_pooled() {
+        pool::export(allocation.address);
+    }
     Ok(())
 }
 

@@ -54,6 +54,12 @@ fn page_size(context: &Context) -> usize {
     context.driver.devices[0].info.page_size
 }
 
+/// The page size of a mapping of `size` bytes.
+fn page_size_for(context: &Context, size: usize) -> usize {
+    let smallest = context.driver.like.and_then(|profile| profile.smallest_huge_page);
+    if size.is_power_of_two() && smallest.is_some_and(|smallest| size >= smallest) { size } else { page_size(context) }
+}
+
 fn whole_pages(context: &Context, address: usize, size: usize) -> Result {
     ensure(size != 0, ZE_RESULT_ERROR_UNSUPPORTED_SIZE, "the size is 0")?;
     let is_whole = (address | size).is_multiple_of(page_size(context));
@@ -103,7 +109,7 @@ pub fn zeVirtualMemFree(context: Ref<Context>, address: usize, size: usize) -> R
 
 pub fn zeVirtualMemQueryPageSize(context: Ref<Context>, _device: Ref<Device>, size: usize, out: &mut usize) -> Result {
     ensure(size != 0, ZE_RESULT_ERROR_UNSUPPORTED_SIZE, "the size is 0")?;
-    *out = page_size(&context);
+    *out = page_size_for(&context, size);
     Ok(())
 }
 
@@ -118,6 +124,8 @@ pub fn zeVirtualMemMap(
     let pages = vec![known(access)?; size.min(physical.size) / page_size(&context)];
     context.member(physical.device)?;
     whole_pages(&context, offset, size)?;
+    let is_aligned = address.is_multiple_of(page_size_for(&context, size));
+    ensure(is_aligned, ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT, "the address is no multiple of the page size")?;
     let fits = offset.checked_add(size).is_some_and(|end| end <= physical.size);
     ensure(fits, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the range passes the end of the physical memory")?;
     let is_possible = context.driver.like.is_none() || Arc::strong_count(&physical) == 1;

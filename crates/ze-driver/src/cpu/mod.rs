@@ -117,6 +117,8 @@ fn describe_like(profile: &'static Profile) -> DeviceInfo {
     DeviceInfo {
         name: format!("CPU like {}", profile.name),
         flags: ze_device_property_flags_t::empty(),
+        // Kernels are taken to count the core's cycles, and here they count nanoseconds.
+        clock_mhz: 1000,
         sub_group_sizes: profile.sub_group_sizes,
         local_bytes: profile.local_bytes,
         queues: 1,

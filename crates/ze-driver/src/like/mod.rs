@@ -5,6 +5,7 @@
 pub mod compiler;
 pub mod engine;
 pub mod migration;
+pub mod pool;
 
 use crate::memory::MemoryKind;
 
@@ -21,6 +22,8 @@ pub struct Profile {
     pub event_waits_flush: bool,
     /// In-order lists follow the hint to run their copies on the copy engine.
     pub offloads_copies: bool,
+    /// A mapping of at least this size, if that is a power of two, is one page.
+    pub smallest_huge_page: Option<usize>,
     /// The largest copies that the appending thread does itself: to the device and from it.
     cpu_copy_pinned: [usize; 2],
     cpu_copy_pageable: [usize; 2],
@@ -39,6 +42,7 @@ pub const PROFILES: [Profile; 3] = [
         has_host_atomics: false,
         event_waits_flush: true,
         offloads_copies: false,
+        smallest_huge_page: None,
         cpu_copy_pinned: [50 << 10, 128],
         cpu_copy_pageable: [4 << 20, 1 << 10],
     },
@@ -51,6 +55,7 @@ pub const PROFILES: [Profile; 3] = [
         has_host_atomics: true,
         event_waits_flush: false,
         offloads_copies: true,
+        smallest_huge_page: None,
         cpu_copy_pinned: [64 << 10, 4 << 10],
         cpu_copy_pageable: [10 << 20, 64 << 10],
     },
@@ -63,6 +68,7 @@ pub const PROFILES: [Profile; 3] = [
         has_host_atomics: false,
         event_waits_flush: false,
         offloads_copies: true,
+        smallest_huge_page: Some(8 << 30),
         cpu_copy_pinned: [50 << 10, 128],
         cpu_copy_pageable: [4 << 20, 1 << 10],
     },

@@ -12,7 +12,7 @@ HIPZE_DEVICE void __threadfence_block() { __scoped_atomic_thread_fence(__ATOMIC_
 HIPZE_DEVICE void __threadfence() { __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE); }
 HIPZE_DEVICE void __threadfence_system() { __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_SYSTEM); }
 
-// These count cycles at `clockRate`, but for the last, which counts nanoseconds.
+// These count cycles at `clockRate`, but for the last, which counts at `hipDeviceAttributeWallClockRate`.
 HIPZE_DEVICE long long __clock64() { return (long long)__builtin_amdgcn_s_memtime(); }
 HIPZE_DEVICE long long __clock() { return __clock64(); }
 HIPZE_DEVICE long long clock64() { return __clock64(); }

@@ -331,7 +331,7 @@ static void kernel_clock() {
   long long* ticks = zeros<long long>(2);
   read_clock<<<1, 1>>>(ticks);
   const hipError_t status = hipGetLastError();
-  if (status == hipErrorNoBinaryForGpu) skip("the kernel is refused");
+  if (status == hipErrorInvalidImage) skip("the driver cannot build the kernel");
   OK(status);
   read_clock<<<1, 1>>>(ticks + 1);
   const auto got = download(ticks, 2);
