@@ -88,7 +88,9 @@ impl Allocations {
         let message = "shared memory is freed while it is resident, so that later launches would still move it";
         rule(|| allocation.kind != MemoryKind::Shared || is_evicted(), ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE, message)?;
         lock(&self.0).remove(&address);
-        if allocation.is_pooled() { pool::free(address) } else { Ok(()) }
+        let spares_others = !allocation.is_pooled() || pool::free(address);
+        let message = "freeing a small allocation has closed the IPC handle of another";
+        rule(|| spares_others, ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE, message)
     }
 
     pub fn remove_all(&self, context: u64) {

@@ -6,10 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use level_zero_sys::*;
-
-use crate::error::{Result, lock};
-use crate::strict::rule;
+use crate::error::lock;
 
 pub const MAX_ALLOCATION: usize = 1 << 20;
 pub const ID: u64 = u64::MAX;
@@ -25,10 +22,10 @@ pub fn export(address: usize) {
     named.insert(address);
 }
 
-pub fn free(address: usize) -> Result {
+/// Returns `false` if that has closed the handle while another allocation is still named.
+pub fn free(address: usize) -> bool {
     let (count, named) = &mut *lock(&HANDLE);
     *count = count.saturating_sub(1);
     named.remove(&address);
-    let message = "freeing a small allocation has closed the IPC handle of another";
-    rule(|| *count != 0 || named.is_empty(), ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE, message)
+    *count != 0 || named.is_empty()
 }
