@@ -382,6 +382,14 @@ CASE(advice_does_not_keep_results_from_the_host) {
   OK(hipFree(value));
 }
 
+CHILD(no_cooperative_grids) {
+  int blocks;
+  OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, twice, 64, 0));
+  EXPECT(blocks > 1 && !attribute(hipDeviceAttributeCooperativeLaunch));
+}
+
+CASE(a_limit_of_one_cooperative_block_is_not_taken_for_the_occupancy) { child("no_cooperative_grids", like("a770")); }
+
 CHILD(three_processors) { EXPECT(attribute(hipDeviceAttributeMultiprocessorCount) == 3); }
 
 CASE(cores_that_are_turned_off_are_not_counted) { child("three_processors", like("b580") + " HIPZE_CPU_THREADS=3"); }

@@ -45,6 +45,7 @@ CHILD(cooperate) {
 }
 
 CASE(grids_on_two_devices_wait_for_each_other) {
+  SKIP_UNLESS(attribute(hipDeviceAttributeCooperativeLaunch), "the device has no cooperative launch");
   child("cooperate", with_devices(2));
   child("cooperate", with_devices(2) + "HIP_LAUNCH_BLOCKING=1");
 }

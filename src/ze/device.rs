@@ -163,7 +163,9 @@ impl Device {
             queues: group.numQueues.max(1),
             copy_engines: groups.iter().filter(|group| !computes(group)).map(|group| group.numQueues).sum(),
             max_fill_pattern: group.maxMemoryFillPatternSize,
-            has_cooperative_launch: group.flags.contains(ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS),
+            // Intel's driver sets the flag for GPUs with units of 8 lanes too, but then takes grids of one group only.
+            has_cooperative_launch: group.flags.contains(ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS)
+                && core.physicalEUSimdWidth > 8,
             timestamp_hz: core.timerResolution.max(1),
             timestamp_bits: core.timestampValidBits.clamp(1, 64),
             command_timestamp_bits: core.kernelTimestampValidBits.min(core.timestampValidBits).clamp(1, 64),

@@ -356,6 +356,11 @@ impl Reservation {
         if mapped == Err(Error::InvalidValue) && memory.has_been_mapped.load(Relaxed) {
             return Err(Error::NotSupported.because("this driver cannot map one physical allocation at two addresses"));
         }
+        if mapped.is_err_and(|error| error != Error::InvalidValue) {
+            // Intel's driver keeps a mapping that it could not make resident.
+            // SAFETY: the context is valid, and nothing else is mapped in the range.
+            unsafe { context.api().zeVirtualMemUnmap(context.handle.0, address as _, size) };
+        }
         mapped?;
         memory.has_been_mapped.store(true, Relaxed);
         Ok(())

@@ -80,6 +80,7 @@ pub fn zeDeviceGetProperties(device: Ref<Device>, mut properties: Chained<ze_dev
     let info = device.info;
     let mut id = info.uuid;
     id[15] ^= device.part.map_or(0, |part| part as u8 + 1);
+    let lanes = info.like.map_or(32, |profile| profile.sub_group_sizes[0]);
     let in_hertz = properties.stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2;
     properties.fill(ze_device_properties_t {
         r#type: info.kind,
@@ -91,8 +92,8 @@ pub fn zeDeviceGetProperties(device: Ref<Device>, mut properties: Chained<ze_dev
         maxMemAllocSize: device.max_allocation(),
         maxHardwareContexts: 65536,
         maxCommandQueuePriority: 0,
-        numThreadsPerEU: info.sub_groups_per_multiprocessor,
-        physicalEUSimdWidth: 32,
+        numThreadsPerEU: info.sub_groups_per_multiprocessor * 32 / lanes,
+        physicalEUSimdWidth: lanes,
         numEUsPerSubslice: 1,
         numSubslicesPerSlice: info.multiprocessors,
         // Intel's driver counts the cores that are turned off too.

@@ -293,7 +293,8 @@ pub fn zeKernelSuggestGroupSize(
 }
 
 pub fn zeKernelSuggestMaxCooperativeGroupCount(kernel: Ref<Kernel>, count: &mut u32) -> Result {
-    *count = kernel.resident_groups(&mut *kernel.state()?)?;
+    let takes_grids = kernel.module.device.info.like.is_none_or(|profile| profile.takes_cooperative_grids);
+    *count = if takes_grids { kernel.resident_groups(&mut *kernel.state()?)? } else { 1 };
     Ok(())
 }
 

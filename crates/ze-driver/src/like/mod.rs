@@ -22,6 +22,8 @@ pub struct Profile {
     pub event_waits_flush: bool,
     /// In-order lists follow the hint to run their copies on the copy engine.
     pub offloads_copies: bool,
+    /// Otherwise a cooperative launch may have only one group.
+    pub takes_cooperative_grids: bool,
     /// A mapping of at least this size, if that is a power of two, is one page.
     pub smallest_huge_page: Option<usize>,
     /// The largest copies that the appending thread does itself: to the device and from it.
@@ -42,6 +44,7 @@ pub const PROFILES: [Profile; 3] = [
         has_host_atomics: false,
         event_waits_flush: true,
         offloads_copies: false,
+        takes_cooperative_grids: false,
         smallest_huge_page: None,
         cpu_copy_pinned: [50 << 10, 128],
         cpu_copy_pageable: [4 << 20, 1 << 10],
@@ -55,6 +58,7 @@ pub const PROFILES: [Profile; 3] = [
         has_host_atomics: true,
         event_waits_flush: false,
         offloads_copies: true,
+        takes_cooperative_grids: true,
         smallest_huge_page: None,
         cpu_copy_pinned: [64 << 10, 4 << 10],
         cpu_copy_pageable: [10 << 20, 64 << 10],
@@ -68,6 +72,7 @@ pub const PROFILES: [Profile; 3] = [
         has_host_atomics: false,
         event_waits_flush: false,
         offloads_copies: true,
+        takes_cooperative_grids: true,
         smallest_huge_page: Some(8 << 30),
         cpu_copy_pinned: [50 << 10, 128],
         cpu_copy_pageable: [4 << 20, 1 << 10],
