@@ -44,5 +44,11 @@
 #endif
 #endif
 
+// For comparing code with no loop unrolled.
+#ifdef KEEP_LOOPS
+#pragma clang diagnostic ignored "-Wkeyword-macro"
+#define for _Pragma("nounroll") for
+#endif
+
 #define INDEX_X (BLOCK_X * BLOCK_SIZE_X + THREAD_X)
 #define INDEX_Y (BLOCK_Y * BLOCK_SIZE_Y + THREAD_Y)

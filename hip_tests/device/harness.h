@@ -1,4 +1,5 @@
-// Named cases, and ways to run a lambda on the device. With arguments, a program runs only the cases that they name.
+// Named cases, and ways to run a lambda on the device. With arguments, a program runs only the cases that they name;
+// `--list` prints the names.
 #pragma once
 
 #include <cstring>
@@ -26,6 +27,10 @@ struct Case {
 
 int main(int count, char** names) {
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  if (count == 2 && !strcmp(names[1], "--list")) {
+    for (const Case& each : Case::all) std::puts(each.name);
+    return 0;
+  }
   int ran = 0;
   for (const Case& each : Case::all) {
     if (count > 1 && std::none_of(names + 1, names + count, [&](char* name) { return !strcmp(name, each.name); }))

@@ -22,7 +22,7 @@ run_all() {
 while [ "$seed" -lt "$end" ]; do
   count=$((end - seed < batch ? end - seed : batch))
   "$work/generate" "$kind" "$seed" "$count" > "$work/kernels.hip"
-  if "$hipcc" -O$level -std=c++17 --offload-arch=gfx1030 -w -I "$here/.." "$work/kernels.hip" -o "$work/kernels" &&
+  if "$hipcc" -O$level -Xarch_host -O0 -std=c++17 --offload-arch=gfx1030 -w -I "$here/.." "$work/kernels.hip" -o "$work/kernels" &&
     run_all; then
     echo "seeds $seed to $((seed + count - 1)) agree at -O$level"
   else

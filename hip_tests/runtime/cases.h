@@ -1,6 +1,7 @@
 // Named cases in one program, and child processes for those that need an environment or an end of their own.
 #pragma once
 #include <hip/hip_interop.h>
+#include <sys/auxv.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -42,7 +43,7 @@ inline const char* skip_reason;
 
 inline std::string own_path() {
   char path[4096] = {};
-  EXPECT(readlink("/proc/self/exe", path, sizeof path - 1) > 0);
+  EXPECT(realpath((const char*)getauxval(AT_EXECFN), path));
   return path;
 }
 
@@ -63,6 +64,7 @@ struct Outcome {
 
 // Runs a case in a new process, with these assignments added to the environment. A hang gives the status 124.
 inline Outcome try_child(const std::string& name, const std::string& environment = "") {
+  if (!has_results()) return {};
   FILE* pipe = popen(("env " + environment + " timeout 100 '" + own_path() + "' " + name + " 2>&1").c_str(), "r");
   Outcome outcome{};
   for (int byte; (byte = std::fgetc(pipe)) != EOF;) outcome.output += char(byte);
@@ -121,8 +123,9 @@ template <class T> T* pinned(size_t count = 1) {
 
 // Waits for what another thread or the device is bound to do.
 template <class Condition> void await(Condition is_true) {
-  auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(60);
+  auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(has_results() ? 60000 : 500);
   while (!is_true()) {
+    if (!has_results() && std::chrono::steady_clock::now() >= deadline) return;
     EXPECT(std::chrono::steady_clock::now() < deadline);
     std::this_thread::sleep_for(std::chrono::microseconds(20));
   }
@@ -142,10 +145,14 @@ inline long driver_counter(const char* name) {
   return value;
 }
 
+// `--list` prints the names of the cases. `--without-results NAME` only makes a case's calls, and so never passes.
 int main(int count, char** words) {
+  const std::string option = count > 1 ? words[1] : "";
+  has_results() = option != "--without-results";
   int passed = 0;
   for (const Case& each : Case::all()) {
     auto is_it = [&](const char* word) { return std::strcmp(word, each.name) == 0; };
+    if (option == "--list" && !each.is_child) std::puts(each.name);
     if (count > 1 ? std::none_of(words + 1, words + count, is_it) : each.is_child) continue;
     if (!each.is_child) std::fprintf(stderr, "%s\n", each.name);
     skip_reason = nullptr;
@@ -153,5 +160,5 @@ int main(int count, char** words) {
     if (skip_reason) std::fprintf(stderr, "  skipped: %s\n", skip_reason);
     else passed++;
   }
-  return passed ? 0 : 77;
+  return option == "--list" || (passed && has_results()) ? 0 : 77;
 }

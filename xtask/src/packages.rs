@@ -40,6 +40,7 @@ pub const TEST: &[Package] = &[
     ("libze1", "/usr/lib/x86_64-linux-gnu/libze_loader.so.1"),
     INTEL_DRIVER,
     ("libze-dev", "/usr/include/level_zero/ze_api.h"),
+    ("opencl-c-headers", "/usr/include/CL/cl.h"),
     ("libamdhip64-dev", "/usr/include/hip/hip_runtime_api.h"),
     ("openmpi-bin", "mpirun.openmpi"),
     ("libopenmpi-dev", "/usr/lib/x86_64-linux-gnu/openmpi/include/mpi.h"),

@@ -25,7 +25,7 @@ pub enum Part {
     Validated,
     /// The samples, the runtime's tests and random stream programs, with the driver acting like each of Intel's GPUs
     Like,
-    /// Intel's own driver, old and current, without hardware: it builds every kernel, and checks the samples' calls
+    /// Intel's own software, without a GPU: its drivers build kernels and check calls, and its CPU runtime runs some
     Intel,
     /// NVIDIA's assembler, on every kernel's PTX
     Ptx,
@@ -77,10 +77,6 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
             skip.inspect(|_| eprintln!("Skipped: the tests on Intel's driver, which is not installed."));
             Ok(cmd!(project.sh, "cargo test --workspace -- {skip...}").run()?)
         }
-        Part::Intel if !packages::has_intel_driver() => {
-            eprintln!("Skipped: Intel's driver is not installed, and Debian 13 has no package of it.");
-            Ok(())
-        }
         Part::Intel => crate::intel::check(project),
         Part::Ptx => crate::gpu_ptx::check(project),
         Part::Memory => valgrind(project),
@@ -112,7 +108,7 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
 
 /// Each profile of the bundled driver, and the programs of `hip_tests` that it runs beside the runtime's.
 const PROFILES: [(&str, &str); 3] = [
-    ("a770", "cases[.].*O2|device[.]atomics"),
+    ("a770", "cases[.].*O2|device[.](atomics|clocks)"),
     ("b580", "failures[.]|stored[.]|amd[.](divergence|waiting_loops)"),
     ("max", "cases[.]early_returns|device[.](faults|printf$)"),
 ];

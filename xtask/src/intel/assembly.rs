@@ -20,11 +20,12 @@ struct Build {
 
 type Check = fn(&Build, &Gpu) -> Result<()>;
 
-const CHECKS: [(&str, Check); 6] = [
+const CHECKS: [(&str, Check); 7] = [
     ("volatile_poll", polls_past_l1),
     ("atomic_poll", polls_past_l1),
     ("early_return", no_thread_misses_the_last_barrier),
     ("shuffled_pointer", has_indirect_access),
+    ("plain_pointer", has_nothing_to_spare),
     ("unaligned_store", has_a_whole_store),
     ("many_sums", has_large_registers),
 ];
@@ -103,6 +104,17 @@ fn no_thread_misses_the_last_barrier(build: &Build, _: &Gpu) -> Result<()> {
 
 fn has_indirect_access(build: &Build, _: &Gpu) -> Result<()> {
     ensure!(build.metadata.contains("indirect_stateless_count"), "the compiler has counted no indirect access");
+    Ok(())
+}
+
+/// No access that never runs, no shuffle through an address register, and one product for all rows.
+fn has_nothing_to_spare(build: &Build, _: &Gpu) -> Result<()> {
+    ensure!(build.metadata.contains("is_ptr"), "the compiler has not seen that the argument is a pointer");
+    ensure!(!build.metadata.contains("indirect_stateless_count"), "it has an indirect access");
+    ensure!(build.last("r[a0").is_err(), "a shuffle reads registers indirectly");
+    // Alchemist takes two for each 8 lanes.
+    let products = build.lines.iter().filter(|line| line.contains("macl (") || line.contains("mach (")).count();
+    ensure!(products <= 4, "it has {products} instructions for products");
     Ok(())
 }
 

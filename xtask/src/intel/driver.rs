@@ -1,11 +1,14 @@
 //! Builds kernels with Intel's Level Zero driver, in a child process, since a bad module may end it.
 
+use std::collections::HashSet;
 use std::ffi::{CStr, CString};
 use std::path::PathBuf;
 use std::ptr::null_mut;
 
 use anyhow::{Context, Result, bail, ensure};
 use level_zero_sys::*;
+use rspirv::dr::{Instruction, Operand};
+use rspirv::spirv::{Op, StorageClass};
 
 use super::simulated::Gpu;
 use crate::kernels::Kernel;
@@ -18,7 +21,7 @@ const BUILT: &str = "built";
 pub fn build(gpu: &Gpu, mut kernels: &[&Kernel]) -> Result<()> {
     let mut failures = Vec::new();
     while !kernels.is_empty() {
-        let mut child = gpu.command(std::env::current_exe()?, 600);
+        let mut child = gpu.command(std::env::current_exe()?, 3600);
         child.arg("intel-build").args(kernels.iter().map(|kernel| &kernel.spirv));
         let output = child.output()?;
         let built = String::from_utf8_lossy(&output.stdout).lines().filter(|line| *line == BUILT).count();
@@ -29,6 +32,25 @@ pub fn build(gpu: &Gpu, mut kernels: &[&Kernel]) -> Result<()> {
     }
     ensure!(failures.is_empty(), "{}", failures.concat());
     Ok(())
+}
+
+fn writes_global_memory(spirv: &[u8]) -> bool {
+    let Ok(module) = rspirv::dr::load_bytes(spirv) else { return true };
+    let is_global = |ty: &&Instruction| ty.operands.first() == Some(&StorageClass::CrossWorkgroup.into());
+    let types: Vec<_> = module.types_global_values.iter().filter(is_global).map(|ty| ty.result_id).collect();
+    let pointers = module.all_inst_iter().filter(|value| types.contains(&value.result_type));
+    let pointers: HashSet<_> = pointers.filter_map(|pointer| pointer.result_id).collect();
+    let mut writes =
+        module.all_inst_iter().filter(|it| it.class.opcode == Op::Store || it.class.opname.contains("Atomic"));
+    writes.any(|write| write.operands.first().and_then(Operand::id_ref_any).is_some_and(|id| pointers.contains(&id)))
+}
+
+/// Whether the metadata has one of the marks without which the driver ignores a kernel's indirect-access flags. An old
+/// format has no such text.
+fn heeds_indirect_access(binary: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(binary).replace(' ', "");
+    let marks = ["is_ptr:true", "indirect_stateless_count:", "arg_load:1", "arg_store:1", "arg_atomic:1"];
+    !text.contains(".ze_info") || marks.iter().any(|mark| text.contains(mark))
 }
 
 /// The child's side. It goes as far as `zeKernelCreate`, which alone notices undefined functions.
@@ -63,6 +85,10 @@ pub fn build_here(files: &[PathBuf]) -> Result<()> {
             call!(api.zeModuleBuildLogGetString(log, &mut size, text.as_mut_ptr()));
             bail!("zeModuleCreate failed: {}", name_text(&text));
         }
+        call!(api.zeModuleGetNativeBinary(module, &mut size, null_mut()));
+        let mut binary = vec![0; size];
+        call!(api.zeModuleGetNativeBinary(module, &mut size, binary.as_mut_ptr()));
+        ensure!(!writes_global_memory(&spirv) || heeds_indirect_access(&binary), "its memory would not be resident");
         let mut count = 0;
         call!(api.zeModuleGetKernelNames(module, &mut count, null_mut()));
         let mut names = vec![std::ptr::null(); count as usize];

@@ -1,8 +1,11 @@
-//! Holds hipze to Intel's own GPU driver, started without hardware. It checks calls and builds kernels, but runs none.
+//! Holds hipze to Intel's own software. Its GPU driver, started without hardware, checks calls and builds kernels, but
+//! runs none. Its OpenCL runtime for CPUs runs some.
 
 mod assembly;
+mod calls;
 mod driver;
 mod instructions;
+mod opencl;
 mod simulated;
 
 use std::path::Path;
@@ -15,14 +18,36 @@ pub use self::driver::build_here;
 pub use self::instructions::compare;
 use self::simulated::Gpu;
 use crate::kernels::{self, Kernel};
-use crate::{cmake, project::Project};
+use crate::{cmake, packages, project::Project};
+
+/// Intel's compiler can take minutes for more SPIR-V than this.
+const HUGE_BYTES: u64 = 128 << 10;
 
 pub fn check(project: &Project) -> Result<()> {
-    let (kernels, gpus) = (kernels::adapt(project, kernels::of_suite(project)?)?, simulated::of_system());
-    build_kernels(&kernels, &gpus, 1)?;
+    opencl::check(project)?;
+    let mut kernels = kernels::adapt(project, kernels::of_suite(project)?)?;
+    if !cmake::is_thorough() {
+        let is_huge = |kernel: &mut Kernel| kernel.spirv.metadata().is_ok_and(|file| file.len() > HUGE_BYTES);
+        let count = kernels.extract_if(.., is_huge).count();
+        eprintln!("Skipped {count} huge kernels, which only HIPZE_TEST_ALL=1 has time for.");
+    }
+    check_old_driver(project, &kernels)?;
+    check_current_driver(project, &kernels)
+}
+
+fn check_old_driver(project: &Project, kernels: &[Kernel]) -> Result<()> {
+    if !packages::has_intel_driver() {
+        eprintln!("Skipped the system's driver, which is not installed. Debian 13 has no package of it.");
+        return Ok(());
+    }
+    let gpus = simulated::of_system();
+    build_kernels(kernels, &gpus)?;
     run_samples(project, &gpus)?;
     check_without_fp64(project, &gpus)?;
+    check_without_clock(project, &gpus[0])
+}
 
+fn check_current_driver(project: &Project, kernels: &[Kernel]) -> Result<()> {
     let root = match simulated::unpack_current(project) {
         Ok(root) => root,
         Err(error) => {
@@ -34,16 +59,19 @@ pub fn check(project: &Project) -> Result<()> {
     let test = cmd!(project.sh, "cargo test --package level-zero-sys --test header");
     test.env("LEVEL_ZERO_INCLUDE", root.join("usr/include/level_zero")).run()?;
     assembly::check(project, &gpus)?;
-    build_kernels(&kernels, &gpus, if cmake::is_thorough() { 1 } else { gpus.len() })?;
-    run_samples(project, &gpus)
+    build_kernels(kernels, &gpus)?;
+    run_samples(project, &gpus)?;
+    calls::check(project, &gpus, if cmake::is_thorough() { 1 } else { 24 })
 }
 
-/// Each GPU gets every `stride`th kernel, from a start of its own.
-fn build_kernels(kernels: &[Kernel], gpus: &[Gpu], stride: usize) -> Result<()> {
+/// The GPUs take turns, unless the run is thorough.
+fn build_kernels(kernels: &[Kernel], gpus: &[Gpu]) -> Result<()> {
+    let stride = if cmake::is_thorough() { 1 } else { gpus.len() };
     let mut batches = Vec::new();
     for (index, gpu) in gpus.iter().enumerate() {
-        // The runtime refuses the others, and names what they lack: these drivers tell no rate for a kernel's clock.
-        let is_possible = |kernel: &&Kernel| (gpu.has_fp64 || !kernel.uses.fp64) && !kernel.uses.clock;
+        // The others are refused, with a message that names the cause.
+        let is_possible =
+            |kernel: &&Kernel| (gpu.has_fp64 || !kernel.uses.fp64) && (gpu.has_clock || !kernel.uses.clock);
         let chosen: Vec<_> = kernels.iter().skip(index % stride).step_by(stride).filter(is_possible).collect();
         eprintln!("Building {} of {} kernels for {gpu}.", chosen.len(), kernels.len());
         batches.extend(chosen.chunks(16).map(|batch| (gpu, batch.to_vec())));
@@ -77,6 +105,15 @@ fn check_without_fp64(project: &Project, gpus: &[Gpu]) -> Result<()> {
         let has_launched = errors.lines().count() == 1 && errors.contains("got[i] ==");
         ensure!(has_launched, "{gpu} did not emulate fp64:\n{errors}");
     }
+    Ok(())
+}
+
+/// A compiler that has no clock fails the build, and does not end the process.
+fn check_without_clock(project: &Project, gpu: &Gpu) -> Result<()> {
+    let program = cmake::build(project, "hip_tests")?.join("device/device.clocks");
+    let (errors, _) = run(&project.target, &program, gpu, &[])?;
+    let is_refused = errors.contains("the driver cannot build kernel") && errors.contains("hipGetLastError");
+    ensure!(is_refused, "{gpu} did not refuse a clock:\n{errors}");
     Ok(())
 }
 

@@ -25,6 +25,11 @@ extern "C" __global__ void early_return(int* cells) {
 
 extern "C" __global__ void shuffled_pointer(int* cells) { ((int*)__shfl((unsigned long long)cells, 0))[threadIdx.x]++; }
 
+extern "C" __global__ void plain_pointer(int* cells) {
+  const int stride = gridDim.y;
+  for (int row = 0; row < 4; row++) cells[int(threadIdx.x + 8 * row) * stride + int(blockIdx.x)] = __shfl_xor(threadIdx.x, 1 << row);
+}
+
 extern "C" __global__ void unaligned_store(int* cells) {
   using Unaligned = long __attribute__((aligned(1)));
   *(Unaligned*)((char*)cells + cells[threadIdx.x]) = (long)cells;
@@ -57,6 +62,7 @@ int main(int, char** words) {
   LAUNCH_IF_NAMED(atomic_poll);
   LAUNCH_IF_NAMED(early_return);
   LAUNCH_IF_NAMED(shuffled_pointer);
+  LAUNCH_IF_NAMED(plain_pointer);
   LAUNCH_IF_NAMED(unaligned_store);
   LAUNCH_IF_NAMED(many_sums);
   return hipGetLastError() == hipSuccess ? 0 : 2;

@@ -11,12 +11,14 @@ use crate::project::Project;
 
 /// The Debian suite that has the current driver.
 const SUITE: &str = "forky";
-const PACKAGES: [&str; 5] = ["libze-intel-gpu1", "libigc2", "libigdfcl2", "libze1", "libze-dev"];
+const PACKAGES: [&str; 6] = ["intel-ocloc", "libze-intel-gpu1", "libigc2", "libigdfcl2", "libze1", "libze-dev"];
 
 #[derive(Clone)]
 pub struct Gpu {
     pub product: &'static str,
     pub has_fp64: bool,
+    /// Whether its compiler takes kernels that read a clock.
+    pub has_clock: bool,
     /// Where the current driver is unpacked, with the C library that it needs. `None` for the system's driver.
     root: Option<PathBuf>,
 }
@@ -28,12 +30,17 @@ impl std::fmt::Display for Gpu {
 }
 
 pub fn of_system() -> [Gpu; 3] {
-    [("pvc", true), ("dg2", false), ("tgllp", false)].map(|(product, has_fp64)| Gpu { product, has_fp64, root: None })
+    [("pvc", true), ("dg2", false), ("tgllp", false)].map(|(product, has_fp64)| Gpu {
+        product,
+        has_fp64,
+        has_clock: false,
+        root: None,
+    })
 }
 
 /// The runtime has this driver emulate fp64 on dg2.
 pub fn of_current(root: &Path) -> [Gpu; 3] {
-    ["bmg", "dg2", "pvc"].map(|product| Gpu { product, has_fp64: true, root: Some(root.to_owned()) })
+    ["bmg", "dg2", "pvc"].map(|product| Gpu { product, has_fp64: true, has_clock: true, root: Some(root.to_owned()) })
 }
 
 impl Gpu {
@@ -68,13 +75,20 @@ impl Gpu {
         command.arg(program);
         command
     }
+
+    /// The current driver's offline compiler, which has its version in its name.
+    pub fn ocloc(&self) -> Result<Command> {
+        let programs = std::fs::read_dir(self.root.as_ref().context("this is the system's driver")?.join("usr/bin"))?;
+        let mut found = programs.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with("ocloc"));
+        Ok(self.command(found.next().context("the driver came without ocloc")?.path(), 600))
+    }
 }
 
 /// Unpacks the current driver from the system's Debian mirror, once, and gives its root. Nothing is installed.
 pub fn unpack_current(project: &Project) -> Result<PathBuf> {
     let (sh, folder) = (&project.sh, project.target.join("intel-driver"));
     let (root, draft) = (folder.join("root"), folder.join("draft"));
-    if root.exists() {
+    if PACKAGES.iter().all(|package| root.join("usr/share/doc").join(package).symlink_metadata().is_ok()) {
         return Ok(root);
     }
     sh.remove_path(&folder)?;
