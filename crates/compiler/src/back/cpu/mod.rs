@@ -5,6 +5,7 @@ mod check;
 mod induction;
 mod inline;
 mod link;
+mod mask_barriers;
 mod private;
 mod records;
 mod scalar_forms;
@@ -87,6 +88,9 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
     dump::after("widen", &module)?;
     module.verify()?;
     module.run_passes(VECTOR_PASSES, Some(&machine))?;
+    if lanes.has_mask_registers {
+        mask_barriers::add(&module);
+    }
     dump::after("optimise", &module)?;
     let huge: Vec<_> = module.definitions().into_iter().filter(|it| it.instructions().len() > HUGE_FUNCTION).collect();
     let allocator: &[_] = if huge.is_empty() {
