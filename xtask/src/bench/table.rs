@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use xshell::Cmd;
 
 /// The name of the row that sums up a table of kernels.
@@ -35,7 +35,10 @@ pub fn figures(program: Cmd) -> Result<Vec<Figure>> {
             [("s", Unit::Seconds), ("B", Unit::Bytes), ("", Unit::Count)].into_iter().find(|known| known.0 == unit)?;
         Some(Figure::new(name, value.parse().ok()?, unit))
     };
-    let output = String::from_utf8(program.output()?.stdout)?;
+    let program = program.ignore_status();
+    let output = program.output()?;
+    ensure!(output.status.success(), "`{program}`: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
+    let output = String::from_utf8(output.stdout)?;
     output.lines().map(|line| figure(line).with_context(|| format!("`{program}` printed `{line}`"))).collect()
 }
 
