@@ -4,7 +4,7 @@
 //! program destroys it. The global tables only map handles and addresses to objects.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use slab::Slab;
 
@@ -35,26 +35,39 @@ pub enum Stage {
     HostMemory,
 }
 
-pub struct Resources(Mutex<Slab<(Stage, Arc<dyn Resource>)>>);
+pub struct Resources {
+    list: Mutex<Slab<(Stage, Arc<dyn Resource>)>>,
+    /// For each stage, whether [`Self::add_once`] has added its resource.
+    is_added: [AtomicBool; 4],
+}
 
 impl Resources {
     pub(super) fn new() -> Self {
-        Self(Mutex::leaf(Slab::new()))
+        Self { list: Mutex::leaf(Slab::new()), is_added: Default::default() }
     }
 
     /// The resource must not be in the list already.
     #[inline]
     pub fn add(&self, stage: Stage, resource: Arc<impl Resource + 'static>) {
-        let mut all = self.0.lock();
+        let mut all = self.list.lock();
         let entry = all.vacant_entry();
         resource.key().0.store(entry.key(), Relaxed);
         entry.insert((stage, resource));
     }
 
+    /// Adds the one resource that stands for all of a stage's objects, unless an earlier call has.
+    #[inline]
+    pub fn add_once<R: Resource + 'static>(&self, stage: Stage, make: impl FnOnce() -> R) {
+        let is_added = &self.is_added[stage as usize];
+        if !is_added.load(Relaxed) && !is_added.swap(true, Relaxed) {
+            self.add(stage, Arc::new(make()));
+        }
+    }
+
     /// Does nothing if the resource is no longer in the list. Its key may then be another's.
     #[inline]
     pub fn remove(&self, resource: &impl Resource) {
-        let mut all = self.0.lock();
+        let mut all = self.list.lock();
         let key = resource.key().0.load(Relaxed);
         if all.get(key).is_some_and(|(_, listed)| std::ptr::addr_eq(Arc::as_ptr(listed), resource)) {
             let removed = all.remove(key);
@@ -64,7 +77,7 @@ impl Resources {
     }
 
     pub(super) fn take(&self, stage: Stage) -> Vec<Arc<dyn Resource>> {
-        let mut all = self.0.lock();
+        let mut all = self.list.lock();
         let keys: Vec<_> = all.iter().filter(|(_, entry)| entry.0 == stage).map(|(key, _)| key).collect();
         keys.into_iter().map(|key| all.remove(key).1).collect()
     }

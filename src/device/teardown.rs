@@ -40,17 +40,10 @@ impl Session {
     }
 
     fn release_memory(&self, cause: Teardown) {
-        let mut memory = self.resources.take(Stage::Memory);
+        release(self.resources.take(Stage::Memory));
         if cause == Teardown::Reset {
-            memory.extend(self.resources.take(Stage::HostMemory));
+            release(self.resources.take(Stage::HostMemory));
         }
-        if !memory.is_empty() {
-            // Another device may be copying from it. A failure means that the device will run nothing more.
-            for other in store::sessions().iter().filter(|other| other.device != self.device) {
-                let _ = other.wait_ignoring_faults();
-            }
-        }
-        release(memory);
         self.pools.destroy_all();
         self.blocks.clear();
         self.staging.clear();

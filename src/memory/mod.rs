@@ -4,6 +4,7 @@ pub mod array;
 pub mod graph;
 pub mod hints;
 pub mod migration;
+mod owned;
 mod region;
 pub mod register;
 pub mod reserved;
@@ -20,7 +21,7 @@ pub use region::{Location, Side};
 
 use crate::abi::{HostMallocFlags, hipHostMallocWriteCombined};
 use crate::device::pool::Pool;
-use crate::device::{Block, Resource, ResourceKey, Session, Stage, store};
+use crate::device::{Block, Session, store};
 use crate::error::{Error, Result, ensure, valid};
 use crate::queue::Point;
 use crate::sync::{Mutex, RwLock};
@@ -78,7 +79,6 @@ pub struct Allocation {
     pub is_synchronous: AtomicBool,
     hints: Mutex<hints::Hints>,
     backing: Backing,
-    key: ResourceKey,
 }
 
 enum Backing {
@@ -108,18 +108,10 @@ impl Allocation {
             is_synchronous: AtomicBool::new(false),
             hints: Mutex::leaf(Default::default()),
             backing,
-            key: ResourceKey::default(),
         });
-        match kind {
-            // Its module owns it.
-            Kind::ManagedVariable => {}
-            Kind::Pinned | Kind::Managed => session.resources.add(Stage::HostMemory, allocation.clone()),
-            _ => session.resources.add(Stage::Memory, allocation.clone()),
-        }
-        let replaced = ALLOCATIONS.write().insert(address, allocation.clone());
-        if let Some(replaced) = replaced {
-            replaced.session.resources.remove(&*replaced);
-        }
+        owned::release_with(session, kind);
+        // Whatever it replaces is dropped outside the lock.
+        let _replaced = ALLOCATIONS.write().insert(address, allocation.clone());
         allocation
     }
 
@@ -130,11 +122,10 @@ impl Allocation {
 
     /// Pooled memory goes back to its pool, to be idle after `point`.
     pub fn remove_after(&self, point: Option<Point>) -> bool {
-        let listed = match ALLOCATIONS.write().entry(self.address) {
+        let _listed = match ALLOCATIONS.write().entry(self.address) {
             Entry::Occupied(entry) if entry.get().id == self.id => entry.remove(),
             _ => return false,
         };
-        self.session.resources.remove(&*listed);
         if let Backing::Pooled(pool, block) = &self.backing {
             pool.take_back(block.clone(), self.size, point);
         }
@@ -190,16 +181,6 @@ impl Allocation {
             Backing::Pooled(_, block) => Some(block),
             _ => None,
         }
-    }
-}
-
-impl Resource for Allocation {
-    fn key(&self) -> &ResourceKey {
-        &self.key
-    }
-
-    fn release(&self) {
-        self.remove();
     }
 }
 
