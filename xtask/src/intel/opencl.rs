@@ -28,9 +28,11 @@ const SLOW: [&str; 2] = ["accuracy", "rounding_modes"];
 /// How many random kernels of each kind a thorough run checks. One whose lanes work together takes 20 times as long.
 const SWEEPS: [(&str, usize); 2] = [("threads", 2000), ("warps", 200)];
 
-/// Random kernels that the runtime's own optimiser gets wrong, and that it therefore builds without. For seed 252 it
-/// takes `char(-x) < 0` for `char(x) > 0`. The others need only its vectoriser off, and the last crashes that.
-const UNOPTIMISED: &str = "random2523run random8443run random16183run random19873run";
+/// A random kernel that is built without the runtime's optimiser, which takes `char(-x) < 0` for `char(x) > 0` in it.
+const UNOPTIMISED: &str = "random2523run";
+/// For the random kernels whose threads work alone. With the vectoriser about one in 40 gives wrong results, which vary
+/// from run to run. The other kind needs it for its warps.
+const NO_VECTORISER: (&str, &str) = ("CL_CONFIG_USE_VECTORIZER", "False");
 
 struct Runtime {
     libraries: PathBuf,
@@ -59,8 +61,9 @@ pub fn check(project: &Project) -> Result<()> {
             }
         }
     }
-    let counts =
-        kernels::in_parallel(&runs, |(program, case)| count_kernels(runtime.command(program, 180).args(case)))?;
+    let counts = kernels::in_parallel(&runs, |(program, case)| {
+        count_kernels(runtime.command(program, 180).args(case).envs(case.is_none().then_some(NO_VECTORISER)))
+    })?;
     eprintln!("{} kernels give the right results on Intel's OpenCL runtime.", counts.iter().sum::<usize>());
     if cmake::is_thorough() { sweep(project, &runtime) } else { Ok(()) }
 }
@@ -69,6 +72,7 @@ fn sweep(project: &Project, runtime: &Runtime) -> Result<()> {
     let (script, hipcc) = (project.root.join("hip_tests/random/sweep.sh"), project.hipcc());
     kernels::in_parallel(&SWEEPS, |&(kind, count)| {
         let mut command = runtime.command("sh", 7200);
+        command.envs((kind == "threads").then_some(NO_VECTORISER));
         let ran = count_kernels(command.arg(&script).arg(kind).arg(&hipcc).args(["0", &count.to_string()]))?;
         ensure!(ran == count, "only {ran} of {count} random kernels reached the OpenCL runtime");
         eprintln!("{count} random kernels of the kind `{kind}` agree on Intel's OpenCL runtime.");
