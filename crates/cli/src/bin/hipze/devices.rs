@@ -31,7 +31,11 @@ fn enumerate<T: Clone + Default>(query: impl Fn(*mut u32, *mut T) -> ze_result_t
 /// The drivers of the system's loader, which may be none.
 pub fn system_drivers() -> Result<Vec<Driver>> {
     // SAFETY: the library of this name is the Level Zero loader.
-    Ok(drivers(&unsafe { Api::from_loader(LOADER_SONAME) }?))
+    let api = unsafe { Api::from_loader(LOADER_SONAME) }?;
+    // Without a driver, loader 1.20 crashes in the second call of `zeInitDrivers`, which would be the runtime's.
+    // SAFETY: the call takes no handle.
+    let has_driver = unsafe { api.zeInit(Default::default()) } == ZE_RESULT_SUCCESS;
+    Ok(if has_driver { drivers(&api) } else { Vec::new() })
 }
 
 pub fn bundled_drivers() -> Result<Vec<Driver>> {
