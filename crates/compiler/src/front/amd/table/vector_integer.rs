@@ -103,6 +103,7 @@ fn integers(table: &mut Table) {
     table.vector("v_sad_u16", ALL, U32, &[U32, U32, U32]);
     table.vector("v_sad_u32", ALL, U32, &[U32, U32, U32]);
     table.vector("v_sad_u8", ALL, U32, &[U32, U32, U32]);
+    table.vector("v_sat_pk_u8_i16", ALL, U16, &[U32]);
     table.saturating("v_sub_nc_i16", ALL, I16, &[I16, I16]);
     table.saturating("v_sub_nc_i32", ALL, I32, &[I32, I32]);
     table.saturating("v_sub_nc_u16", ALL, U16, &[U16, U16]);
