@@ -158,6 +158,30 @@ CASE(a_fault_reaches_callbacks_and_stays_until_a_reset) {
   EXPECT(child("bad_address", "HIPZE_DEVICE=cpu").count("store") == 1);
 }
 
+// The kernel that was to write the value has failed.
+static void expect_fault_after_value_wait(hipError_t error, void (*launch)(hipStream_t)) {
+  hipStream_t waiter = new_stream(hipStreamNonBlocking), writer = new_stream(hipStreamNonBlocking);
+  Gate gate;
+  gate.hold(writer);
+  launch(writer);
+  OK(hipStreamWaitValue32(waiter, pinned<int>(), 1, hipStreamWaitValueEq));
+  gate.open();
+  FAILS(hipStreamSynchronize(waiter), error);
+  OK(hipDeviceReset());
+}
+
+CHILD(failed_assertion_of_a_writer) {
+  expect_fault_after_value_wait(hipErrorAssert, [](hipStream_t stream) { fail<<<1, 1, 0, stream>>>(1); });
+}
+CHILD(bad_address_of_a_writer) {
+  expect_fault_after_value_wait(hipErrorIllegalAddress, [](hipStream_t stream) { store<<<1, 1, 0, stream>>>(nullptr); });
+}
+
+CASE(a_fault_ends_a_wait_for_a_value) {
+  child("failed_assertion_of_a_writer", "-u HIPZE_DRIVER_API HIPZE_DEVICE=cpu HIPZE_DRIVER_LIKE=b580");
+  child("bad_address_of_a_writer", "HIPZE_DEVICE=cpu");
+}
+
 CASE(the_last_error_follows_each_sonames_rule) {
   int (*get_7)(), (*peek_7)(), count;
   OK(hipGetProcAddress("hipGetLastError", (void**)&get_7, 700, 0, nullptr));

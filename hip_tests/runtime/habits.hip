@@ -41,6 +41,15 @@ CASE(a_wait_for_an_event_does_not_wait_for_later_work) {
   OK(hipEventSynchronize(event));
 }
 
+CASE(a_wait_for_a_stream_does_not_wait_for_later_work_of_another) {
+  load_kernels();
+  hipStream_t first = new_stream(), second = new_stream();
+  twice<<<1, 1, 0, first>>>(device_zeros<int>(1));
+  Busy later(second);
+  await([&] { return hipStreamQuery(first) == hipSuccess; });
+  OK(hipStreamSynchronize(first));
+}
+
 CASE(a_host_function_runs_on_a_busy_stream) {
   load_kernels();
   hipStream_t stream = new_stream();
@@ -406,3 +415,24 @@ CHILD(neighbours_of_a_shared_block) {
 }
 
 CASE(freeing_a_block_leaves_the_handles_of_its_neighbours_open) { child("neighbours_of_a_shared_block", like("b580")); }
+
+__global__ void return_early(int* result, unsigned threads) {
+  extern __shared__ int cells[];
+  if (threadIdx.x >= threads) return;
+  cells[threadIdx.x] = 7;
+  __syncthreads();
+  *result = cells[0];
+}
+
+CHILD(all_shared_memory) {
+  const int all = attribute(hipDeviceAttributeMaxSharedMemoryPerBlock);
+  int* result = device_zeros<int>(1);
+  return_early<<<1, 64, all>>>(result, 20);
+  FAILS(hipGetLastError(), hipErrorInvalidValue);
+  return_early<<<1, 64, all - 8>>>(result, 20);
+  EXPECT(download(result, 1)[0] == 7);
+}
+
+CASE(the_shared_memory_that_early_returns_take_is_named) {
+  EXPECT(child("all_shared_memory", like("a770")).count("may return before a barrier needs 8 bytes more") == 1);
+}

@@ -111,7 +111,7 @@ fn allocation_work(in_out: Out<hipMemAllocNodeParams>) -> Result<Work> {
     let access = unsafe { In::from_field(parameters.accessDescs) }.slice(parameters.accessDescCount)?.to_vec();
     access.iter().try_for_each(|access| pool::grant(access, device).map(drop))?;
     let memory = GraphMemory::new(&device.session()?, parameters, access)?;
-    in_out.set(hipMemAllocNodeParams { dptr: memory.allocation.address, ..parameters }).map(|()| Work::Allocate(memory))
+    in_out.set(hipMemAllocNodeParams { dptr: memory.address(), ..parameters }).map(|()| Work::Allocate(memory))
 }
 
 /// The start of `hipGraphNodeParams`. A union of the parameters of each type follows it.
@@ -197,7 +197,7 @@ getters! {
     hipGraphEventRecordNodeGetEvent: Work::Record(event) => usize = event.handle;
     hipGraphEventWaitNodeGetEvent: Work::Wait(event) => usize = event.handle;
     hipGraphMemAllocNodeGetParams: Work::Allocate(memory) => hipMemAllocNodeParams = memory.parameters;
-    hipGraphMemFreeNodeGetParams: Work::Free(memory) => usize = memory.allocation.address;
+    hipGraphMemFreeNodeGetParams: Work::Free(memory) => usize = memory.address();
 }
 
 fn kernel_of(node: usize) -> Result<Arc<KernelWork>> {

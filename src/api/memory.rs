@@ -89,7 +89,7 @@ pub fn hipFree(address: usize) -> Result {
     }
     capture::refuse_unsafe_call()?;
     if let Ok(memory) = GraphMemory::at(address) {
-        memory.allocation.wait_for_users()?;
+        memory::starting_at(address)?.wait_for_users()?;
         return valid(memory.mark_freed());
     }
     memory::free(address, &[Kind::Device, Kind::Managed, Kind::Pinned, Kind::Pooled, Kind::ImportedFromPool])

@@ -1,7 +1,7 @@
 //! A device between its first use and a reset.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock, Weak};
 
 use hipze_code_object::convention::MAX_EXTRA_STACK_BYTES;
 
@@ -49,6 +49,8 @@ pub struct Session {
     /// The heap of translated kernels, which bring AMD's `malloc` with them.
     pub amd_heap: OnceLock<ze::Memory>,
     utility: Mutex<Option<Arc<Queue>>>,
+    /// The stream's queue that was given work last. `None` if the driver's lists are independent.
+    last_queue: Option<Mutex<Weak<Queue>>>,
     lists_made: AtomicU32,
     extra_stack_bytes: AtomicU32,
     /// What a kernel reported. It stays until a reset.
@@ -63,6 +65,7 @@ impl Session {
             (ze::EventPools::new(context.clone(), device.hardware), DeviceQueues::new(DEFERRED.clone()));
         let legacy_queue = Queue::new(&queues, Role::Legacy, ze::List::new(&events, 0, Priority::Normal)?)?;
         let block_cache_bytes = if context.driver.checks_accesses() { 0 } else { BLOCK_CACHE_BYTES };
+        let last_queue = (!context.driver.has_independent_lists).then(|| Mutex::leaf(Weak::new()));
         Ok(Arc::new(Self {
             id: MADE.fetch_add(1, Ordering::Relaxed),
             device,
@@ -81,6 +84,7 @@ impl Session {
             heap: OnceLock::new(),
             amd_heap: OnceLock::new(),
             utility: Mutex::new(Rank::UtilityQueue, None),
+            last_queue,
             lists_made: AtomicU32::new(1),
             extra_stack_bytes: AtomicU32::new(0),
             fault: OnceLock::new(),
@@ -127,6 +131,23 @@ impl Session {
     #[inline]
     pub fn status(&self) -> Result {
         self.fault.get().copied().or_else(|| self.context.fault()).map_or(Ok(()), Err)
+    }
+
+    /// As [`Self::status`], but asks the driver and the kernels' output first.
+    pub fn poll_status(&self) -> Result {
+        self.context.poll_fault();
+        self.collect_output()
+    }
+
+    /// Must precede each submission to a stream's queue, under no queue's lock.
+    ///
+    /// On a shared engine, a marker comes after all that any list was given before it. So the queue that had the last
+    /// work gets its marker now. A later one would make a wait for that queue wait for this one's kernels too.
+    #[inline]
+    pub fn switch_to(&self, queue: &Arc<Queue>) -> Result {
+        let Some(last_queue) = &self.last_queue else { return Ok(()) };
+        let last = std::mem::replace(&mut *last_queue.lock(), Arc::downgrade(queue));
+        last.upgrade().filter(|last| !Arc::ptr_eq(last, queue)).map_or(Ok(()), |last| last.checkpoint().map(drop))
     }
 
     /// Ends the session's work for a failure that has no caller to go to.

@@ -42,9 +42,9 @@ fn describe(work: &Work) -> (String, String) {
         Work::Wait(event) => ("EVENT_WAIT", format!("{:#x}", event.handle)),
         Work::Record(event) => ("EVENT_RECORD", format!("{:#x}", event.handle)),
         Work::Allocate(memory) => {
-            ("MEM_ALLOC", format!("{:#x}, {} bytes", memory.allocation.address, memory.allocation.size))
+            ("MEM_ALLOC", format!("{:#x}, {} bytes", memory.address(), memory.parameters.bytesize))
         }
-        Work::Free(memory) => ("MEM_FREE", format!("{:#x}", memory.allocation.address)),
+        Work::Free(memory) => ("MEM_FREE", format!("{:#x}", memory.address())),
         Work::Values(batch) => ("BATCH_MEM_OP", format!("{} operations", batch.operations.len())),
         Work::Host(_) => ("HOST", String::new()),
         Work::Empty => ("EMPTY", String::new()),

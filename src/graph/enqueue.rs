@@ -44,7 +44,7 @@ fn enqueue_during_capture(stream: &Arc<Stream>, operation: Operation) -> Result 
         Operation::RecordExternal(event) => event.check_device(stream).map(|()| Work::Record(event.clone())),
         Operation::WaitExternal(event) => Ok(Work::Wait(event.clone())),
         Operation::Allocate { pool, size, address } => allocate(pool, size).map(|memory| {
-            *address = memory.allocation.address;
+            *address = memory.address();
             Work::Allocate(memory)
         }),
         Operation::Free(address) => GraphMemory::at(address).map(Work::Free),

@@ -3,10 +3,13 @@
 //! Instantiating sorts the nodes topologically into a flat list of steps. A child graph's nodes come just before the
 //! node that holds it, which then only waits for their leaves. So A -> child(X -> Y) -> B becomes A, X, Y, child, B.
 //! Equal graphs give equal lists, so an update can compare two lists step by step.
+//!
+//! A reset frees the memory that an executable's arguments point to. So an executable ends with the session of any
+//! device that it was made on, has memory on, or has run on. After that it can only be destroyed.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use rustc_hash::FxHashMap;
 
@@ -14,7 +17,7 @@ use super::plan::Plan;
 use super::user_object::UserObject;
 use super::{Contents, Graph, Work};
 use crate::abi::*;
-use crate::device::{Device, Session};
+use crate::device::{Device, Resource, ResourceKey, Session, Stage};
 use crate::error::{Error, Result, valid};
 use crate::handle::{Kind, Table};
 use crate::queue::Point;
@@ -39,6 +42,41 @@ struct State {
     plan: Option<Arc<Plan>>,
     /// Launches of one executable run one after another, on whichever streams.
     last_launch: Option<Point>,
+    ties: Vec<Arc<SessionTie>>,
+    is_reset: bool,
+}
+
+/// Stands for an executable among a session's resources.
+struct SessionTie {
+    executable: Weak<Executable>,
+    session: Weak<Session>,
+    key: ResourceKey,
+}
+
+impl Resource for SessionTie {
+    fn key(&self) -> &ResourceKey {
+        &self.key
+    }
+
+    fn release(&self) {
+        let Some(executable) = self.executable.upgrade() else { return };
+        let mut state = executable.state.lock();
+        state.is_reset = true;
+        let of_session = (state.plan.take(), state.last_launch.take());
+        drop((state, of_session));
+    }
+}
+
+impl Drop for Executable {
+    fn drop(&mut self) {
+        for tie in &self.state.get_mut().ties {
+            tie.session.upgrade().inspect(|session| session.resources.remove(&**tie));
+        }
+    }
+}
+
+fn refuse_after_reset() -> Error {
+    Error::ContextIsDestroyed.because("a device of this graph has been reset, which freed the memory that it uses")
 }
 
 #[derive(Clone, Default)]
@@ -126,14 +164,31 @@ impl Executable {
     pub fn create(graph: &Graph, flags: GraphInstantiateFlags) -> Result<usize> {
         let schedule = Arc::new(Schedule::of(graph)?);
         let claim = Arc::new(());
+        let mut sessions = Vec::from_iter(Device::current()?.session_if_started());
         for step in &schedule.steps {
+            sessions.extend(step.device.and_then(Device::session_if_started));
+            if let Work::Allocate(memory) | Work::Free(memory) = &step.work {
+                sessions.push(memory.allocation().ok_or_else(refuse_after_reset)?.session.clone());
+            }
             if let Work::Allocate(memory) = &step.work {
                 memory.claim(&claim)?;
             }
         }
         let step_indices = schedule.steps.iter().map(|step| step.node).zip(0..).collect();
-        let state = Mutex::new(Rank::Executable, State { schedule, plan: None, last_launch: None });
-        EXECUTABLES.insert(Arc::new(Self { flags, step_indices, state, _claim: claim }))
+        let state = State { schedule, plan: None, last_launch: None, ties: Vec::new(), is_reset: false };
+        let state = Mutex::new(Rank::Executable, state);
+        let executable = Arc::new(Self { flags, step_indices, state, _claim: claim });
+        sessions.iter().for_each(|session| executable.tie_to(session));
+        EXECUTABLES.insert(executable)
+    }
+
+    fn tie_to(self: &Arc<Self>, session: &Arc<Session>) {
+        let ties = &mut self.state.lock().ties;
+        if ties.iter().all(|tie| tie.session.as_ptr() != Arc::as_ptr(session)) {
+            let (executable, key) = (Arc::downgrade(self), ResourceKey::default());
+            let tie = ties.push_mut(Arc::new(SessionTie { executable, session: Arc::downgrade(session), key }));
+            session.resources.add(Stage::Object, tie.clone());
+        }
     }
 
     pub fn get(handle: usize) -> Result<Arc<Self>> {
@@ -199,25 +254,30 @@ impl Executable {
     }
 
     /// Builds the kernels for a device, unless that is done.
-    pub fn upload(&self, session: &Arc<Session>) -> Result {
+    pub fn upload(self: &Arc<Self>, session: &Arc<Session>) -> Result {
         self.plan(session).map(drop)
     }
 
-    fn plan(&self, session: &Arc<Session>) -> Result<Arc<Plan>> {
+    fn plan(self: &Arc<Self>, session: &Arc<Session>) -> Result<Arc<Plan>> {
         let state = self.state.lock();
         if let Some(plan) = state.plan.as_ref().filter(|plan| plan.is_for(session)) {
             return Ok(plan.clone());
         }
-        let schedule = state.schedule.clone();
+        let (schedule, is_reset) = (state.schedule.clone(), state.is_reset);
         drop(state);
+        if is_reset {
+            return Err(refuse_after_reset());
+        }
+        self.tie_to(session);
         let plan = Arc::new(Plan::new(session, &schedule)?);
         let mut state = self.state.lock();
-        let stale = if Arc::ptr_eq(&state.schedule, &schedule) { state.plan.replace(plan.clone()) } else { None };
+        let is_current = Arc::ptr_eq(&state.schedule, &schedule) && !state.is_reset;
+        let stale = if is_current { state.plan.replace(plan.clone()) } else { None };
         drop((state, stale));
         Ok(plan)
     }
 
-    pub fn launch(&self, stream: &Stream) -> Result {
+    pub fn launch(self: &Arc<Self>, stream: &Stream) -> Result {
         capture::refuse_on(stream)?;
         let plan = self.plan(&stream.session)?;
         let frees_first = self.flags.contains(hipGraphInstantiateFlagAutoFreeOnLaunch);

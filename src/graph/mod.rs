@@ -63,7 +63,7 @@ impl Drop for Child {
     }
 }
 
-/// Graphs belong to no device, so they outlive a reset. User objects are not destroyed, since their owners may be gone.
+/// Graphs belong to no device, so no reset releases them. User objects are not destroyed, since their owners may be gone.
 fn release_at_exit() {
     user_object::skip_destructors();
     stream::capture::leave_where(|_| true);

@@ -1,9 +1,10 @@
 //! The memory of a graph's allocation nodes.
 //!
 //! It is allocated when the node is created, and stays while a graph has the node or the program has not freed it. A
-//! launch only changes whether it counts as allocated.
+//! launch only changes whether it counts as allocated. A reset of its device frees it, as it does all memory.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::{Arc, Weak};
 
 use super::{Allocation, Kind};
@@ -15,7 +16,8 @@ use crate::sync::{Mutex, Rank};
 static BY_ADDRESS: Mutex<BTreeMap<usize, Weak<GraphMemory>>> = Mutex::leaf(BTreeMap::new());
 
 pub struct GraphMemory {
-    pub allocation: Arc<Allocation>,
+    /// The table of allocations owns it.
+    allocation: Weak<Allocation>,
     pub parameters: hipMemAllocNodeParams,
     /// What `parameters` points to.
     _access: Vec<hipMemAccessDesc>,
@@ -44,7 +46,7 @@ impl GraphMemory {
         let accessDescs = if access.is_empty() { 0 } else { access.as_ptr() as usize };
         let parameters = hipMemAllocNodeParams { dptr, accessDescs, ..parameters };
         let memory = Arc::new(Self {
-            allocation,
+            allocation: Arc::downgrade(&allocation),
             parameters,
             _access: access,
             user: Mutex::leaf(Weak::new()),
@@ -56,7 +58,17 @@ impl GraphMemory {
     }
 
     pub fn at(address: usize) -> Result<Arc<Self>> {
-        BY_ADDRESS.lock().get(&address).and_then(Weak::upgrade).ok_or(Error::InvalidValue)
+        let memory = BY_ADDRESS.lock().get(&address).and_then(Weak::upgrade);
+        memory.filter(|memory| memory.allocation().is_some()).ok_or(Error::InvalidValue)
+    }
+
+    pub fn address(&self) -> usize {
+        self.parameters.dptr
+    }
+
+    /// `None` after a reset of its device.
+    pub fn allocation(&self) -> Option<Arc<Allocation>> {
+        self.allocation.upgrade()
     }
 
     /// Two executables would write over each other, so only one at a time may have the node.
@@ -74,20 +86,22 @@ impl GraphMemory {
     }
 
     pub fn mark_allocated(self: &Arc<Self>) {
-        let (session, mut is_allocated) = (&self.allocation.session, self.is_allocated.lock());
+        let Some(allocation) = self.allocation() else { return };
+        let (session, mut is_allocated) = (&allocation.session, self.is_allocated.lock());
         if !std::mem::replace(&mut *is_allocated, true) {
             session.resources.add(Stage::Object, self.clone());
-            session.graph_memory.used.add(self.allocation.size);
+            session.graph_memory.used.add(allocation.size);
         }
     }
 
     /// Returns `false` if it did not count as allocated.
     pub fn mark_freed(&self) -> bool {
-        let (session, mut is_allocated) = (&self.allocation.session, self.is_allocated.lock());
+        let Some(allocation) = self.allocation() else { return false };
+        let (session, mut is_allocated) = (&allocation.session, self.is_allocated.lock());
         let was_allocated = std::mem::take(&mut *is_allocated);
         if was_allocated {
             session.resources.remove(self);
-            session.graph_memory.used.subtract(self.allocation.size);
+            session.graph_memory.used.subtract(allocation.size);
         }
         was_allocated
     }
@@ -105,8 +119,15 @@ impl Resource for GraphMemory {
 
 impl Drop for GraphMemory {
     fn drop(&mut self) {
-        BY_ADDRESS.lock().remove(&self.allocation.address);
-        self.allocation.session.graph_memory.reserved.subtract(self.allocation.size);
-        self.allocation.remove();
+        // After a reset, the address may be another node's.
+        if let Entry::Occupied(entry) = BY_ADDRESS.lock().entry(self.address())
+            && std::ptr::eq(entry.get().as_ptr(), self)
+        {
+            entry.remove();
+        }
+        if let Some(allocation) = self.allocation() {
+            allocation.session.graph_memory.reserved.subtract(allocation.size);
+            allocation.remove();
+        }
     }
 }

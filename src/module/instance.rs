@@ -6,7 +6,7 @@
 use std::mem::offset_of;
 use std::sync::{Arc, OnceLock, Weak};
 
-use hipze_code_object::convention::{Table, WARP_SIZE, amd_heap_header_bytes};
+use hipze_code_object::convention::{RETURN_COUNTER_BYTES, Table, WARP_SIZE, amd_heap_header_bytes};
 use hipze_code_object::manifest::{self, Segment};
 use hipze_code_object::variant::Variant;
 use hipze_compiler_client::compiler;
@@ -16,7 +16,7 @@ use super::once_map::OnceMap;
 use super::{Arguments, Function, KernelObject, Module};
 use crate::device::output::KernelOutput;
 use crate::device::{Resource, ResourceKey, Session, staging};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, warn_user};
 use crate::memory::{self, Allocation};
 use crate::queue::{LockedQueue, Point};
 use crate::sync::{Mutex, Rank};
@@ -45,6 +45,8 @@ pub struct Program {
     /// A queue must wait for this before its first launch.
     pub ready: Option<Point>,
     pub max_block_threads: u32,
+    /// Less than the function's, if the build has added variables.
+    pub max_dynamic_shared: u32,
     /// `Some` if each launch must be checked for atomics on host memory.
     pub host_atomics: Option<HostAtomics>,
     /// A kernel object that is never launched, for asking the driver about occupancy.
@@ -93,7 +95,7 @@ impl Instance {
     /// Launches one thread of a kernel without arguments.
     fn run_initializer(&mut self, session: &Arc<Session>, function: &Function) -> Result {
         let program = self.program(session, function, Variant::of(function.kernel(), [1; 3], 0))?;
-        let mut kernel = KernelObject::new(session, &program)?;
+        let mut kernel = KernelObject::new(&program)?;
         kernel.set_shape(session, [1; 3], 0)?;
         kernel.set_arguments(&Arguments::Packed(&[]), 0, 0)?;
         let launched = self.write(session, |queue| kernel.launch(queue.list(), [1; 3], false));
@@ -164,17 +166,26 @@ impl Instance {
             let spirv = compiler::lower(object, &kernel.name, variant)?;
             let kernel = &manifest::Kernel { uses: object.uses(kernel, &spirv)?, ..kernel.clone() };
             check_features(kernel, hardware)?;
-            let built = ze::Program::build(&session.context, hardware, &spirv, &kernel.name)?;
+            let built = ze::Program::build(&session.context, hardware, &spirv, &kernel.name).inspect_err(|_| {
+                let is_full = function.max_dynamic_shared(session.device) < RETURN_COUNTER_BYTES;
+                if is_full && session.context.driver.needs_adapted_kernels() {
+                    explain_return_counters(&kernel.name, hardware);
+                }
+            })?;
             let query_kernel = ze::Kernel::new(&built).map_err(|error| match error {
                 Error::InvalidImage => error.because(format_args!("the driver cannot link kernel {}", kernel.name)),
                 _ => error,
             })?;
             let max_block_threads = function.max_block_threads(session.device);
             let query_kernel = query_kernel.with_enough_registers(hardware, &spirv, max_block_threads)?;
-            let ze::Limits { sub_group, max_group, .. } = query_kernel.limits()?;
+            let ze::Limits { sub_group, max_group, shared_bytes, .. } = query_kernel.limits()?;
             if kernel.linear && sub_group != WARP_SIZE {
                 return Err(refusal(kernel, hardware, &format!("warps of 32 (the driver gave it {sub_group})")));
             }
+            let Some(free_bytes) = hardware.shared_bytes.checked_sub(kernel.shared_argument_bytes(shared_bytes)) else {
+                explain_return_counters(&kernel.name, hardware);
+                return Err(Error::InvalidImage);
+            };
             self.fill_table(session, kernel)?;
             let ready = self.filled.lock().clone();
             Ok(Arc::new(Program {
@@ -184,6 +195,7 @@ impl Instance {
                 segment: self.address,
                 ready,
                 max_block_threads: max_block_threads.min(max_group.unwrap_or(u32::MAX)),
+                max_dynamic_shared: function.max_dynamic_shared(session.device).min(free_bytes),
                 host_atomics: (kernel.uses.system_atomics && !hardware.has_host_atomics).then(|| {
                     HostAtomics::new(&kernel.name, &hardware.name, !object.manifest().segment.variables.is_empty())
                 }),
@@ -266,6 +278,14 @@ fn check_features(kernel: &manifest::Kernel, hardware: &ze::Device) -> Result {
         (kernel.static_shared_bytes > hardware.shared_bytes, "more shared memory"),
     ];
     needs.iter().find(|(is_unmet, _)| *is_unmet).map_or(Ok(()), |(_, feature)| Err(refusal(kernel, hardware, feature)))
+}
+
+pub(super) fn explain_return_counters(kernel: &str, hardware: &ze::Device) {
+    warn_user(format_args!(
+        "kernel {kernel} does not fit the shared memory of {}, where a kernel whose threads may return before a barrier \
+         needs {RETURN_COUNTER_BYTES} bytes more",
+        hardware.name
+    ));
 }
 
 fn refusal(kernel: &manifest::Kernel, hardware: &ze::Device, feature: &str) -> Error {

@@ -11,9 +11,10 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::arguments::update;
+use super::instance::explain_return_counters;
 use super::{Arguments, Module, Program};
 use crate::device::Session;
-use crate::error::{Result, valid};
+use crate::error::{Error, Result};
 use crate::ze;
 
 /// The kernel objects of one list, by the kernel's host address or `hipFunction_t`.
@@ -43,8 +44,8 @@ impl KernelCache {
         self.0.get_mut(&key)?.iter_mut().find(fits)
     }
 
-    pub fn add(&mut self, key: usize, session: &Session, program: &Arc<Program>) -> Result {
-        KernelObject::new(session, program).map(|kernel| self.0.entry(key).or_default().push(kernel))
+    pub fn add(&mut self, key: usize, program: &Arc<Program>) -> Result {
+        KernelObject::new(program).map(|kernel| self.0.entry(key).or_default().push(kernel))
     }
 
     pub(super) fn take_for_module(&mut self, module: &Module) -> Vec<KernelObject> {
@@ -54,14 +55,14 @@ impl KernelCache {
 }
 
 impl KernelObject {
-    pub(super) fn new(session: &Session, program: &Arc<Program>) -> Result<Self> {
-        let (function, layout) = (&program.function, program.function.kernel().clone());
+    pub(super) fn new(program: &Arc<Program>) -> Result<Self> {
+        let layout = program.function.kernel().clone();
         Ok(Self {
             kernel: ze::Kernel::new(&program.built)?,
             arguments: vec![0; layout.block_bytes as usize].into(),
             is_set: false,
             block: [0; 3],
-            max_dynamic_shared: function.max_dynamic_shared(session.device) as usize,
+            max_dynamic_shared: program.max_dynamic_shared as usize,
             layout: manifest::Kernel { name: String::new(), ..layout },
             program: program.clone(),
         })
@@ -73,12 +74,23 @@ impl KernelObject {
         if self.block != block {
             self.set_block_size(session, block)?;
         }
-        valid(shared_bytes <= self.max_dynamic_shared)?;
+        if shared_bytes > self.max_dynamic_shared {
+            return Err(self.refuse_shared(session, shared_bytes));
+        }
         if self.layout.dynamic_shared {
             self.kernel.set_dynamic_shared(self.layout.shared_argument_bytes(shared_bytes as u32))
         } else {
             Ok(())
         }
+    }
+
+    #[cold]
+    fn refuse_shared(&self, session: &Session, shared_bytes: usize) -> Error {
+        let function = &self.program.function;
+        if shared_bytes <= function.max_dynamic_shared(session.device) as usize {
+            explain_return_counters(&function.kernel().name, session.device.hardware);
+        }
+        Error::InvalidValue
     }
 
     #[cold]

@@ -162,6 +162,11 @@ impl Module {
         self.instances.get_or_make(session.id, || {
             let instance = Arc::new(Instance::new(session, self)?);
             session.resources.add(Stage::Object, instance.clone());
+            if session.queues.is_closed() {
+                // A reset may have released the session's objects already, and would not come back for this one.
+                session.resources.remove(&*instance);
+                return Err(Error::ContextIsDestroyed);
+            }
             Ok(instance)
         })
     }

@@ -109,7 +109,7 @@ impl<'a> Launch<'a> {
             return Ok(());
         }
         program.ready.iter().try_for_each(|ready| queue.wait(ready))?;
-        queue.attachments().get::<KernelCache>().add(self.key, session, program)?;
+        queue.attachments().get::<KernelCache>().add(self.key, program)?;
         self.append(session, queue, extra_stack_bytes).map(drop)
     }
 
@@ -124,7 +124,7 @@ impl<'a> Launch<'a> {
     ) -> Result<bool> {
         let extra_stack_bytes = program.variant.extra_stack_bytes;
         if self.find_kernel(kernels, extra_stack_bytes).is_none() {
-            kernels.add(self.key, session, program)?;
+            kernels.add(self.key, program)?;
         }
         let kernel = self.find_kernel(kernels, extra_stack_bytes);
         kernel.map_or(Ok(false), |kernel| self.append_without_memory(session, list, kernel))

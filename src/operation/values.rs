@@ -91,7 +91,8 @@ fn append_wait(session: &Arc<Session>, queue: &mut LockedQueue, condition: Condi
     queue.call_on_host_using_device(needs_device, move |status| {
         let mut pause = FIRST_PAUSE;
         let is_unmet = || read(&session, &allocation, &condition).is_ok_and(|value| !condition.holds_for(value));
-        while status.is_ok() && is_unmet() {
+        // After a fault, the kernel that was to write the value never will.
+        while status.is_ok() && is_unmet() && session.poll_status().is_ok() {
             std::thread::sleep(pause);
             pause = (pause * 2).min(LONGEST_PAUSE);
         }

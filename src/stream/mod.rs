@@ -158,6 +158,7 @@ impl Stream {
     pub fn submit<T>(&self, operation: impl FnOnce(&mut LockedQueue) -> Result<T>) -> Result<T> {
         self.session.status()?;
         capture::refuse_on(self)?;
+        self.session.switch_to(&self.queue)?;
         self.queue.submit(operation)
     }
 

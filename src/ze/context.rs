@@ -46,6 +46,12 @@ impl Context {
         self.fault.get().copied()
     }
 
+    /// Asks the driver whether the context is lost, for [`Self::fault`].
+    pub fn poll_fault(&self) {
+        // SAFETY: the context is valid.
+        let _ = unsafe { call!(self, zeContextGetStatus(self.handle.0)) };
+    }
+
     #[inline]
     pub(super) fn api(&self) -> &Api {
         self.driver.api()

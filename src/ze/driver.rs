@@ -19,7 +19,7 @@ pub struct Driver {
     uuid: [u8; 16],
     checks_accesses: bool,
     /// Otherwise its lists may share an engine, and its calls may wait for more than they name.
-    pub(super) has_independent_lists: bool,
+    pub has_independent_lists: bool,
 }
 
 impl Driver {
@@ -114,7 +114,7 @@ impl Driver {
     }
 
     /// Whether it lacks something that the kernel convention relies on.
-    pub(super) fn needs_adapted_kernels(&self) -> bool {
+    pub fn needs_adapted_kernels(&self) -> bool {
         !(self.has_resident_memory() && self.has_extension(ZE_HIPZE_KERNEL_MODEL_NAME))
     }
 

@@ -100,6 +100,8 @@ pub struct Limits {
     pub sub_group: u32,
     /// The largest group that it can run, if the driver says.
     pub max_group: Option<u32>,
+    /// Its own variables in shared memory.
+    pub shared_bytes: u32,
     spilled_bytes: u32,
 }
 
@@ -174,7 +176,8 @@ impl Kernel {
         // SAFETY: the kernel is valid, and the query writes only to these two.
         unsafe { call!(context, zeKernelGetProperties(self.handle.0, &mut properties)) }?;
         let max_group = Some(largest.maxGroupSize).filter(|&size| size != 0);
-        Ok(Limits { sub_group: properties.maxSubgroupSize, max_group, spilled_bytes: properties.spillMemSize })
+        let (shared_bytes, spilled_bytes) = (properties.localMemSize, properties.spillMemSize);
+        Ok(Limits { sub_group: properties.maxSubgroupSize, max_group, shared_bytes, spilled_bytes })
     }
 
     #[inline]

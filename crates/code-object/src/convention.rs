@@ -18,6 +18,9 @@ pub const VERSION: u32 = 1;
 pub const WARP_SIZE: u32 = 32;
 pub const MAX_BLOCK_THREADS: u32 = 1024;
 
+/// The shared memory that a kernel gains when it is adapted to barriers that wait for threads that have returned.
+pub const RETURN_COUNTER_BYTES: u32 = 8;
+
 /// The largest block passed by value: Intel's limit of 2,048 bytes, less the shared memory pointer.
 pub const MAX_DIRECT_BLOCK_BYTES: u32 = 2040;
 

@@ -1,5 +1,5 @@
 //! Makes the calls of the runtime's tests on the simulated GPUs. Results cannot be right there, so a case passes if it
-//! ends and no call of Level Zero fails.
+//! ends and no call of Level Zero fails. HIP's error codes are not checked, and no case starts its child processes.
 
 use std::path::PathBuf;
 
@@ -55,7 +55,7 @@ pub fn check(project: &Project, gpus: &[Gpu], stride: usize) -> Result<()> {
         Ok(())
     })?;
     eprintln!(
-        "No call failed in {} runs of the runtime's {all} cases; {} need results.",
+        "No Level Zero call failed in {} runs of the runtime's {all} cases; {} need results.",
         runs.len(),
         NEED_RESULTS.len()
     );

@@ -8,8 +8,11 @@ use std::collections::{HashMap, HashSet};
 
 use rspirv::{
     dr::{Function, Instruction, Module, Operand},
-    spirv::{BuiltIn, MemoryAccess, Op, Word},
+    spirv::{BuiltIn, Op, StorageClass, Word},
 };
+
+use super::definitions::Definitions;
+use crate::back::spirv::INVARIANT_LOAD;
 
 /// By block. Each return leads to one more block, the exit.
 fn successors(function: &Function) -> Vec<Vec<usize>> {
@@ -68,11 +71,27 @@ fn post_dominators(successors: &[Vec<usize>]) -> Vec<Option<usize>> {
 
 /// Whether its result may vary even if no operand does. For a variable, that stands for its contents.
 fn is_source(instruction: &Instruction) -> bool {
-    let is_volatile =
-        |operand: &Operand| matches!(operand, Operand::MemoryAccess(flags) if flags.contains(MemoryAccess::VOLATILE));
     matches!(instruction.class.opcode, Op::Variable | Op::FunctionCall | Op::GroupNonUniformBallot | Op::ReadClockKHR)
         || instruction.class.opname.starts_with("Atomic")
-        || instruction.operands.iter().any(is_volatile)
+}
+
+/// The loads of memory that may change while the kernel runs. Two warps can get two values from one address, as in
+/// `if (*is_found) return;` where another block sets the flag.
+fn loads_of_changing_memory(module: &Module, kernel: &Function) -> HashSet<Word> {
+    let definitions = Definitions::of(module);
+    let is_invariant = |name: &&Instruction| name.operands[1] == Operand::LiteralString(INVARIANT_LOAD.into());
+    let invariant: HashSet<_> =
+        module.debug_names.iter().filter(is_invariant).filter_map(|name| name.operands[0].id_ref_any()).collect();
+    let class = |load: &Instruction| {
+        let pointer = definitions.get(load.operands.first()?.id_ref_any()?)?;
+        definitions.get(pointer.result_type?)?.operands.first()
+    };
+    let may_change = |load: &&Instruction| {
+        use StorageClass::{Function, Input, UniformConstant};
+        !matches!(class(load), Some(Operand::StorageClass(Function | Input | UniformConstant)))
+    };
+    let loads = kernel.all_inst_iter().filter(|instruction| instruction.class.opcode == Op::Load);
+    loads.filter(may_change).filter_map(|load| load.result_id).filter(|id| !invariant.contains(id)).collect()
 }
 
 fn varying_built_ins(module: &Module) -> HashSet<Word> {
@@ -90,6 +109,7 @@ pub fn all_threads_reach(module: &Module, kernel: &Function, is_barrier: impl Fn
     }
     let successors = successors(kernel);
     let (joins, mut varying) = (post_dominators(&successors), varying_built_ins(module));
+    varying.extend(loads_of_changing_memory(module, kernel));
     let (mut known_branches, mut has_varying_phis) = (HashSet::new(), vec![false; successors.len()]);
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
