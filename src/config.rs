@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
+use hipze_code_object::Architecture;
+
 use crate::error::warn_user;
 
 pub struct Config {
@@ -10,6 +12,8 @@ pub struct Config {
     pub device_filter: Option<String>,
     /// `HIP_VISIBLE_DEVICES`, or `CUDA_VISIBLE_DEVICES` in its place, as on AMD.
     pub visible_devices: Option<String>,
+    /// `HIPZE_ARCH`.
+    pub architecture: Option<Architecture>,
     /// `HIPZE_HOST_THREADS`: how many idle threads the host pool keeps.
     pub host_threads: usize,
     /// `HIP_LAUNCH_BLOCKING`: wait for each kernel.
@@ -19,6 +23,7 @@ pub struct Config {
 pub static CONFIG: LazyLock<Config> = LazyLock::new(|| Config {
     device_filter: variable("HIPZE_DEVICE"),
     visible_devices: variable("HIP_VISIBLE_DEVICES").or_else(|| variable("CUDA_VISIBLE_DEVICES")),
+    architecture: architecture("HIPZE_ARCH"),
     host_threads: number("HIPZE_HOST_THREADS").unwrap_or(4),
     launch_blocking: number("HIP_LAUNCH_BLOCKING").is_some_and(|value| value != 0),
 });
@@ -43,4 +48,12 @@ fn variable(name: &str) -> Option<String> {
 fn number(name: &str) -> Option<usize> {
     let text = variable(name)?;
     text.trim().parse().inspect_err(|_| warn_user(format_args!("{name}={text} is ignored: it is not a number"))).ok()
+}
+
+fn architecture(name: &str) -> Option<Architecture> {
+    let text = variable(name)?;
+    Architecture::of(text.trim()).or_else(|| {
+        warn_user(format_args!("{name}={text} is ignored: it is none of gfx103x, gfx110x and gfx115x"));
+        None
+    })
 }

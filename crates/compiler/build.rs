@@ -42,9 +42,7 @@ fn main() {
         -Xclang -disable-llvm-passes -ffp-contract=off -fno-strict-aliasing -Wall -Werror -fuse-cuid=none \
         -I../../include -emit-llvm -c";
     make("library", "clang", &flags.split(' ').collect::<Vec<_>>(), "device/library.hip");
-    for input in
-        ["device", "../../include/hip/detail/device/amd_builtins.h", "../../include/hip/detail/device/primitives.h"]
-    {
+    for input in ["device", "../../include/hip/detail/device/ockl.h", "../../include/hip/detail/device/primitives.h"] {
         println!("cargo::rerun-if-changed={input}");
     }
 }

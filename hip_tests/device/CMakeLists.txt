@@ -2,6 +2,8 @@
 foreach(name atomics clocks faults headers lanes language lock_step maths printf small_types textures warps)
   add_hip_test(device.${name} ${name}.hip -UNDEBUG)
 endforeach()
+add_hip_test(device.dialect dialect.hip -DARCHITECTURE=gfx1030)
+add_hip_test(device.dialect.gfx1101 dialect.hip --offload-arch=gfx90a,gfx1101 -DARCHITECTURE=gfx1101 -DHAS_WMMA)
 add_hip_test(device.lock_step.O0 lock_step.hip -O0)
 add_hip_test(device.subnormals subnormals.hip -fgpu-flush-denormals-to-zero -DFLUSHES=true)
 add_hip_test(device.subnormals.kept subnormals.hip -fgpu-flush-denormals-to-zero -fno-gpu-flush-denormals-to-zero

@@ -9,3 +9,7 @@ foreach(module IN LISTS modules)
   configure_file(${module} ${module} COPYONLY)
   add_test(NAME stored.${module} COMMAND stored.run ${module})
 endforeach()
+
+add_hip_test(stored.relocatable_1 link.hip -fgpu-rdc)
+target_sources(stored.relocatable_1 PRIVATE relocatable_1.o)
+target_link_options(stored.relocatable_1 PRIVATE -fgpu-rdc)

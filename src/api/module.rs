@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hipze_compiler_client::image;
 
 use super::prelude::*;
-use crate::module::{Function, MODULES, Module, Occupancy, registry};
+use crate::module::{Function, MODULES, Module, Occupancy, architecture, open_code, registry};
 
 pub fn get(module: usize) -> Result<Arc<Module>> {
     MODULES.get(module).filter(|module| !module.is_registered()).ok_or(Error::InvalidHandle)
@@ -23,7 +23,7 @@ pub fn hipModuleLoad(module: Out<usize>, path: Text) -> Result {
     valid(!module.is_null() && !path.get()?.is_empty())?;
     Device::current()?;
     let image = std::fs::read(OsStr::from_bytes(path.get()?.to_bytes())).map_err(|_| Error::FileNotFound)?;
-    module.set(Module::load(image::open(&image)?)?)
+    module.set(Module::load(open_code(|preferred| image::open_as(&image, preferred))?)?)
 }
 
 #[apply(entry)]
@@ -31,7 +31,7 @@ pub fn hipModuleLoadData(module: Out<usize>, image: In<u8>) -> Result {
     valid(!module.is_null() && !image.is_null())?;
     Device::current()?;
     // SAFETY: the program leaves the image alone during the call.
-    module.set(Module::load(unsafe { image::open_at(image.pointer().cast()) }?)?)
+    module.set(Module::load(open_code(|preferred| unsafe { image::open_at(image.pointer().cast(), preferred) })?)?)
 }
 
 /// As on AMD, the options have no effect.
@@ -97,8 +97,8 @@ fn attributes(function: &Function, device: &'static Device) -> Result<hipFuncAtt
     let kernel = function.kernel();
     let preferences = function.preferences(|preferences| *preferences);
     Ok(hipFuncAttributes {
-        binaryVersion: registry::architecture() / 10,
-        ptxVersion: registry::architecture() / 10,
+        binaryVersion: architecture().number() as i32 / 10,
+        ptxVersion: architecture().number() as i32 / 10,
         localSizeBytes: kernel.private_bytes as usize,
         sharedSizeBytes: kernel.static_shared_bytes as usize,
         maxDynamicSharedSizeBytes: preferences.max_dynamic_shared.unwrap_or(function.max_dynamic_shared(device) as i32),

@@ -8,11 +8,12 @@ use crate::abi::*;
 use crate::device::Device;
 use crate::device::limits::*;
 use crate::error::{Error, Result};
-use crate::module::registry::architecture;
+use crate::module::architecture;
 
 /// The major and the minor version.
 pub fn capability() -> (i32, i32) {
-    (architecture() / 100, architecture() / 10 % 10)
+    let number = architecture().number() as i32;
+    (number / 100, number / 10 % 10)
 }
 
 /// Level Zero does not report registers. Programs divide by this, so it is what a full block could use on AMD.
@@ -119,7 +120,7 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
         memoryPoolsSupported: 1,
         memoryPoolSupportedHandleTypes: hipMemHandleTypePosixFileDescriptor,
         ipcEventSupported: 1,
-        gcnArchName: c_text(&format!("gfx{}", architecture())),
+        gcnArchName: c_text(&architecture().to_string()),
         maxSharedMemoryPerMultiProcessor: shared,
         clockInstructionRate: int(hardware.clock_khz),
         arch: features(hardware.has_int64_atomics, hardware.has_fp64),
@@ -131,7 +132,7 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
 pub fn old_properties(device: &Device) -> hipDeviceProp_tR0000 {
     let new = properties(device);
     macro_rules! same {
-        ($($field:ident)*) => { hipDeviceProp_tR0000 { gcnArch: architecture(), $($field: new.$field,)* ..Default::default() } };
+        ($($field:ident)*) => { hipDeviceProp_tR0000 { gcnArch: architecture().number() as i32, $($field: new.$field,)* ..Default::default() } };
     }
     same!(
         name totalGlobalMem sharedMemPerBlock regsPerBlock warpSize maxThreadsPerBlock maxThreadsDim maxGridSize

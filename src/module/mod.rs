@@ -3,6 +3,7 @@
 mod arguments;
 mod function;
 mod host_atomics;
+mod identity;
 mod instance;
 mod kernel;
 mod occupancy;
@@ -18,6 +19,7 @@ pub use arguments::Arguments;
 pub use function::Function;
 use function::{FUNCTIONS, KernelState};
 use hipze_code_object::{CodeObject, manifest};
+pub use identity::{architecture, open_code};
 use instance::Instance;
 pub use instance::Program;
 pub use kernel::{KernelCache, KernelObject};
@@ -33,6 +35,7 @@ use crate::memory::{self, Allocation};
 use crate::sync::{Mutex, Rank};
 
 pub static MODULES: Table<Module> = Table::new(Kind::Module);
+static MADE: AtomicU64 = AtomicU64::new(0);
 
 /// What clang appends to the name of a `__managed__` variable for its initial value.
 const MANAGED_SUFFIX: &str = ".managed";
@@ -92,7 +95,6 @@ impl Code {
 
 impl Module {
     fn new(wrapper: Option<usize>, code: OnceLock<Result<Code>>) -> Arc<Self> {
-        static MADE: AtomicU64 = AtomicU64::new(0);
         let (id, state) = (MADE.fetch_add(1, Ordering::Relaxed), Mutex::new(Rank::Module, State::default()));
         Arc::new(Self {
             id,

@@ -6,18 +6,17 @@
 use std::cell::UnsafeCell;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use hipze_code_object::CodeObject;
+use hipze_code_object::{Architecture, CodeObject};
 use hipze_compiler_client::image;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::{Function, MODULES, Module};
+use super::{Function, MODULES, Module, open_code};
 use crate::abi::textureReference;
 use crate::device::Session;
 use crate::error::{Error, Result, ensure};
-use crate::sync::{Mutex, RwLock};
+use crate::sync::RwLock;
 
 /// Each library that instantiates a template registers the same address, and may be closed before the others.
 static SYMBOLS: RwLock<FxHashMap<usize, SmallVec<[Symbol; 1]>>> = RwLock::leaf(FxHashMap::with_hasher(FxBuildHasher));
@@ -39,10 +38,8 @@ struct Wrapper {
 
 const WRAPPER_MAGIC: u32 = u32::from_be_bytes(*b"HIPF");
 
-static REGISTERED: AtomicUsize = AtomicUsize::new(0);
-
 pub fn add_fat_binary(wrapper: usize) -> Result<usize> {
-    MODULES.insert(Module::new(Some(wrapper), Default::default())).inspect(|_| _ = REGISTERED.fetch_add(1, Relaxed))
+    MODULES.insert(Module::new(Some(wrapper), Default::default()))
 }
 
 fn image_of(wrapper: usize) -> Option<*const c_void> {
@@ -53,23 +50,19 @@ fn image_of(wrapper: usize) -> Option<*const c_void> {
 
 pub(super) fn read_fat_binary(wrapper: usize) -> Result<CodeObject> {
     let damaged = || Error::InvalidImage.because("the program's fat binary is damaged: its wrapper is not HIP's");
+    let image = image_of(wrapper).ok_or_else(damaged)?;
     // SAFETY: the image is constant data of the same library.
-    Ok(unsafe { image::open_at(image_of(wrapper).ok_or_else(damaged)?) }?)
+    open_code(|preferred| unsafe { image::open_at(image, preferred) })
 }
 
-/// The number of the architecture that devices report, such as 1030. Libraries pick kernels by it, so it is that of the
-/// first machine code that the program has registered. All have warps of 32, as our devices do.
-pub fn architecture() -> i32 {
-    /// The architecture once it is found, and how many fat binaries there were at the last search.
-    static KNOWN: Mutex<(Option<u32>, usize)> = Mutex::leaf((None, 0));
-    let ((mut found, seen), registered) = (*KNOWN.lock(), REGISTERED.load(Relaxed));
-    if found.is_none() && seen != registered {
-        let images = MODULES.entries().into_iter().filter_map(|(_, module)| image_of(module.wrapper?));
-        // SAFETY: each image is constant data of a library that is still registered.
-        found = images.into_iter().find_map(|image| unsafe { image::processor_at(image) });
-        *KNOWN.lock() = (found, registered);
-    }
-    found.unwrap_or(1030) as i32
+/// The architecture of the last registered code that has one. A program comes after the libraries that it uses, which
+/// tend to have code for more.
+pub(super) fn newest_architecture() -> Option<Architecture> {
+    let mut modules: Vec<_> = MODULES.entries().into_iter().map(|(_, module)| module).collect();
+    modules.sort_by_key(|module| module.id);
+    let mut images = modules.iter().rev().filter_map(|module| image_of(module.wrapper?));
+    // SAFETY: each image is constant data of a library that is still registered.
+    images.find_map(|image| unsafe { image::architecture_at(image) })
 }
 
 pub fn add_symbol(module: usize, address: usize, name: usize, is_kernel: bool) -> Result {

@@ -1,7 +1,7 @@
 //! Picks the code that we can run out of a fat binary or a module image.
 
 use crate::{
-    Error, Result, amd, bundle,
+    Architecture, Error, Result, amd, bundle,
     error::damaged,
     manifest::{Kernel, Manifest, Uses},
     module::{self, SPIRV_MAGIC},
@@ -15,20 +15,29 @@ pub struct CodeObject {
     digest: blake3::Hash,
 }
 
-fn machine_code<'a>(entries: &[bundle::Entry<'a>]) -> Option<bundle::Entry<'a>> {
-    let usable = entries.iter().filter_map(|&entry| Some((amd::preference(entry.target())?, entry)));
-    usable.min_by_key(|(preference, _)| *preference).map(|(_, entry)| entry)
+/// The code for the preferred architecture, or else for its generation, or else for the lowest. Generic code comes last.
+fn machine_code<'a>(entries: &[bundle::Entry<'a>], preferred: Option<Architecture>) -> Option<bundle::Entry<'a>> {
+    let preferred = preferred.unwrap_or(Architecture::DEFAULT);
+    let usable = entries.iter().filter_map(|&entry| Some((Architecture::of(entry.target())?, entry)));
+    let rank = |&(own, entry): &(Architecture, bundle::Entry)| {
+        (!own.fits(preferred), own.number() / 10, entry.target().contains("generic"), own != preferred, own)
+    };
+    usable.min_by_key(rank).map(|(_, entry)| entry)
 }
 
 impl CodeObject {
     /// Opens an offload bundle, plain or compressed, or a bare module. Other bytes may follow it.
     ///
     /// `import` turns a bundle's `amdgcnspirv` code into a module, which takes the compiler.
-    pub fn open<E: From<Error>>(image: &[u8], import: impl FnOnce(&[u8]) -> Result<Vec<u8>, E>) -> Result<Self, E> {
+    pub fn open<E: From<Error>>(
+        image: &[u8],
+        preferred: Option<Architecture>,
+        import: impl FnOnce(&[u8]) -> Result<Vec<u8>, E>,
+    ) -> Result<Self, E> {
         if image.starts_with(bundle::COMPRESSED_MAGIC) {
-            Self::from_bundle(&bundle::decompress(image)?, import)
+            Self::from_bundle(&bundle::decompress(image)?, preferred, import)
         } else if image.starts_with(bundle::MAGIC) {
-            Self::from_bundle(image, import)
+            Self::from_bundle(image, preferred, import)
         } else if image.starts_with(&SPIRV_MAGIC) {
             Ok(Self::from_module(image)?)
         } else if image.starts_with(amd::ELF_MAGIC) {
@@ -38,16 +47,13 @@ impl CodeObject {
         }
     }
 
-    /// The number in the name of the processor whose machine code [`Self::open`] would choose, such as 1030. It reads
-    /// only the bundle's table.
-    pub fn processor(image: &[u8]) -> Option<u32> {
+    /// The architecture of the code that [`Self::open`] would choose. It reads no machine code.
+    pub fn architecture(image: &[u8]) -> Option<Architecture> {
         let plain = image.starts_with(bundle::COMPRESSED_MAGIC).then(|| bundle::decompress(image)).transpose().ok()?;
         let entries = bundle::entries(plain.as_deref().unwrap_or(image)).ok()?;
-        match machine_code(&entries)?.target().strip_prefix("gfx")? {
-            _ if entries.iter().any(|entry| entry.target().contains("spirv")) => None,
-            generic if generic.starts_with("10-3") => Some(1030),
-            generic if generic.starts_with("11-") => Some(1100),
-            name => name.get(..4)?.parse().ok(),
+        match entries.iter().find(|entry| entry.target().contains("spirv")) {
+            Some(portable) => module::open(portable.bytes).ok()?.manifest.architecture,
+            None => Architecture::of(machine_code(&entries, None)?.target()),
         }
     }
 
@@ -73,7 +79,11 @@ impl CodeObject {
         self.digest.as_bytes()
     }
 
-    fn from_bundle<E: From<Error>>(image: &[u8], import: impl FnOnce(&[u8]) -> Result<Vec<u8>, E>) -> Result<Self, E> {
+    fn from_bundle<E: From<Error>>(
+        image: &[u8],
+        preferred: Option<Architecture>,
+        import: impl FnOnce(&[u8]) -> Result<Vec<u8>, E>,
+    ) -> Result<Self, E> {
         let mut entries = bundle::entries(image)?;
         entries.retain(|entry| !entry.is_host());
         if entries.is_empty() {
@@ -84,7 +94,7 @@ impl CodeObject {
         }
         let portable =
             entries.iter().find(|entry| entry.target() == "amdgcnspirv" && entry.bytes.starts_with(&SPIRV_MAGIC));
-        match (portable.map(|entry| Ok(Self::from_module(&import(entry.bytes)?)?)), machine_code(&entries)) {
+        match (portable.map(|entry| Ok(Self::from_module(&import(entry.bytes)?)?)), machine_code(&entries, preferred)) {
             (Some(Ok(code)), _) => Ok(code),
             (_, Some(entry)) => Ok(Self::from_machine_code(entry.bytes)?),
             (Some(Err(error)), None) => Err(error),

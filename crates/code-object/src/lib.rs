@@ -1,6 +1,7 @@
 //! The formats that the runtime, the bundled driver and the compiler agree on. Nothing here opens a file or links LLVM.
 
 pub mod amd;
+mod architecture;
 pub mod archive;
 pub mod bundle;
 mod code_object;
@@ -15,5 +16,6 @@ mod reader;
 pub mod symbol;
 pub mod variant;
 
+pub use architecture::Architecture;
 pub use code_object::CodeObject;
 pub use error::{Error, Result};

@@ -5,12 +5,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Architecture;
+
 /// Describes one device-independent module.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Manifest {
     pub kernels: Vec<Kernel>,
     pub segment: Segment,
+    /// What the kernels were compiled as. Without one, they fit any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub architecture: Option<Architecture>,
 }
 
 /// How to launch one kernel. [`crate::convention`] explains the parameters.

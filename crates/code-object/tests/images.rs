@@ -12,7 +12,7 @@ use proptest::prelude::*;
 const WORDS: [u32; 12] = [0x0723_0203, 0x1_0400, 0, 2, 0, 0x2_0011, 6, 0x3_000e, 2, 2, 0x2_0013, 1];
 
 fn open(image: &[u8]) -> Result<CodeObject, Error> {
-    CodeObject::open(image, |_| Err(Error::NoUsableCode("there is no compiler to import it".into())))
+    CodeObject::open(image, None, |_| Err(Error::NoUsableCode("there is no compiler to import it".into())))
 }
 
 fn manifest(data_bytes: usize) -> Manifest {
@@ -20,6 +20,7 @@ fn manifest(data_bytes: usize) -> Manifest {
     Manifest {
         kernels: vec![Kernel { name: "größe".into(), block_bytes: 8, ..Kernel::default() }],
         segment: Segment { size: 256 + data_bytes as u64, data, ..Segment::default() },
+        architecture: None,
     }
 }
 

@@ -2,14 +2,19 @@
 
 use std::ffi::c_void;
 
-use hipze_code_object::{CodeObject, Error};
+use hipze_code_object::{Architecture, CodeObject, Error};
 use hipze_system::mappings;
 
 use crate::{Result, compiler};
 
 /// Opens an offload bundle, plain or compressed, or a bare module. Other bytes may follow it.
 pub fn open(image: &[u8]) -> Result<CodeObject> {
-    CodeObject::open(image, compiler::import)
+    open_as(image, None)
+}
+
+/// The same, for a process that sees this architecture.
+pub fn open_as(image: &[u8], preferred: Option<Architecture>) -> Result<CodeObject> {
+    CodeObject::open(image, preferred, compiler::import)
 }
 
 /// Opens an image of unknown length, as `__hipRegisterFatBinary` and `hipModuleLoadData` get one. A damaged size or
@@ -17,18 +22,18 @@ pub fn open(image: &[u8]) -> Result<CodeObject> {
 ///
 /// # Safety
 /// The memory that the image claims must not be unmapped or written during the call.
-pub unsafe fn open_at(image: *const c_void) -> Result<CodeObject> {
+pub unsafe fn open_at(image: *const c_void, preferred: Option<Architecture>) -> Result<CodeObject> {
     // SAFETY: the caller's contract.
-    open(unsafe { readable(image) }?)
+    open_as(unsafe { readable(image) }?, preferred)
 }
 
-/// [`CodeObject::processor`], for an image of unknown length.
+/// [`CodeObject::architecture`], for an image of unknown length.
 ///
 /// # Safety
 /// As for [`open_at`].
-pub unsafe fn processor_at(image: *const c_void) -> Option<u32> {
+pub unsafe fn architecture_at(image: *const c_void) -> Option<Architecture> {
     // SAFETY: the caller's contract.
-    CodeObject::processor(unsafe { readable(image) }.ok()?)
+    CodeObject::architecture(unsafe { readable(image) }.ok()?)
 }
 
 /// The memory from `image` on, of which only what the image claims may be touched.

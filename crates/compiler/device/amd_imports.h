@@ -1,4 +1,4 @@
-// What `amdgcnspirv` imports, and no source that our headers compile does.
+// What AMD's IR imports under another name or type than the library has it. `front/imports.rs` looks these up.
 //
 // `__hipze_import_NAME` stands for the import NAME, or for the intrinsic `llvm.amdgcn.NAME`.
 #pragma once
@@ -8,10 +8,10 @@
   EXPORT u32 __hipze_import_workgroup_id_##axis() { return __hipze_block_idx(index); }
 IMPORT_AXIS(x, 0) IMPORT_AXIS(y, 1) IMPORT_AXIS(z, 2)
 
-EXPORT u32 __hipze_import_wavefrontsize() { return __builtin_amdgcn_wavefrontsize(); }
-EXPORT u32 __hipze_import_groupstaticsize() { return __builtin_amdgcn_groupstaticsize(); }
-EXPORT bool __hipze_import_is_shared(const void* pointer) { return __builtin_amdgcn_is_shared(pointer); }
-EXPORT bool __hipze_import_is_private(const void* pointer) { return __builtin_amdgcn_is_private(pointer); }
+EXPORT u32 __hipze_import_wavefrontsize() { return 32; }
+EXPORT u32 __hipze_import_groupstaticsize() { return __hipze_static_shared_bytes(); }
+EXPORT bool __hipze_import_is_shared(const void* pointer) { return __hipze_is_shared(pointer); }
+EXPORT bool __hipze_import_is_private(const void* pointer) { return __hipze_is_private(pointer); }
 EXPORT u64 __hipze_import_ballot(bool predicate) { return __hipze_ballot(predicate); }
 EXPORT u64 __hipze_import_icmp(u32 a, u32 b, int predicate) { return __builtin_amdgcn_uicmp(a, b, predicate); }
 

@@ -57,6 +57,8 @@ HIPZE_DEVICE int scope_named(const char* name) {
 
 EXPORT int __builtin_amdgcn_sdot4(int a, int b, int sum, bool saturate) { return packed_dot<8>(a, b, sum, saturate); }
 EXPORT u32 __builtin_amdgcn_udot4(u32 a, u32 b, u32 sum, bool saturate) { return packed_dot<8>(a, b, sum, saturate); }
+EXPORT int __ockl_sdot4(int a, int b, int sum, bool saturate) { return packed_dot<8>(a, b, sum, saturate); }
+EXPORT u32 __ockl_udot4(u32 a, u32 b, u32 sum, bool saturate) { return packed_dot<8>(a, b, sum, saturate); }
 EXPORT int __ockl_sdot8(int a, int b, int sum, bool saturate) { return packed_dot<4>(a, b, sum, saturate); }
 EXPORT u32 __ockl_udot8(u32 a, u32 b, u32 sum, bool saturate) { return packed_dot<4>(a, b, sum, saturate); }
 
@@ -90,4 +92,5 @@ EXPORT u64 __builtin_amdgcn_s_memtime() {
   return khz ? now / 1000000 * khz + now % 1000000 * khz / 1000000 : now;
 }
 EXPORT u64 __builtin_amdgcn_s_memrealtime() { return __hipze_clock(); }
+EXPORT u64 __ockl_cyclectr_u64() { return __builtin_amdgcn_s_memtime(); }
 EXPORT u64 __ockl_steadyctr_u64() { return __hipze_clock(); }

@@ -1,6 +1,6 @@
 // The device library. The build turns it into bitcode inside hipze-compile, which links in what a module calls.
 // It is compiled without contraction, so each operation here rounds once.
-#include <hip/detail/device/amd_builtins.h>
+#include <hip/detail/device/ockl.h>
 
 #define EXPORT extern "C" __device__
 #define GLOBAL __attribute__((address_space(1)))
@@ -26,5 +26,6 @@ using u64 = unsigned long;
 #include "amd_hostcall.h"
 #include "amd_imports.h"
 #include "amd_instructions.h"
+#include "amd_matrices.h"
 
 #include "amd_division.h"

@@ -6,6 +6,7 @@
 //! Later ones take the same two steps, and find the result.
 
 use std::{
+    ffi::c_int,
     fmt::Write,
     fs, io,
     path::{Component, Path},
@@ -51,6 +52,7 @@ pub struct Compiled {
 
 /// The error is the compiler's log.
 pub fn compile(source: &Source, options: &[String]) -> io::Result<Compiled> {
+    let options = &with_architecture(options);
     let request = serde_json::to_vec(&(
         source,
         options,
@@ -77,6 +79,21 @@ pub fn compile(source: &Source, options: &[String]) -> io::Result<Compiled> {
             }
         }
     }
+}
+
+/// Without a target, a program is compiled for the devices of this process, if it has loaded the runtime.
+fn with_architecture(options: &[String]) -> Vec<String> {
+    let has_target = for_hipcc(options).any(|option| option.starts_with("--offload-arch"));
+    let of_device = || {
+        type Query = unsafe extern "C" fn(&mut c_int, &mut c_int, c_int) -> c_int;
+        let (mut major, mut minor) = (0, 0);
+        // SAFETY: HIP's function has this signature, and a null address is `None`.
+        let query: Option<Query> =
+            unsafe { std::mem::transmute(libc::dlsym(libc::RTLD_DEFAULT, c"hipDeviceComputeCapability".as_ptr())) };
+        // SAFETY: it writes only to these two.
+        (unsafe { query?(&mut major, &mut minor, 0) } == 0).then(|| format!("--offload-arch=gfx{major}{minor}0"))
+    };
+    options.iter().cloned().chain((!has_target).then(of_device).flatten()).collect()
 }
 
 /// Makes the bitcode of a source that has the device language without an `#include`.

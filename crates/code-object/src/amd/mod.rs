@@ -15,7 +15,7 @@ pub use self::{
     metadata::{ArgumentInfo, KernelInfo},
 };
 use crate::{
-    Error, Result,
+    Architecture, Error, Result,
     convention::TABLE_BYTES,
     error::damaged,
     limits,
@@ -35,9 +35,11 @@ const NT_AMDGPU_METADATA: u32 = 32;
 const R_AMDGPU_ABS64: u32 = 3;
 const R_AMDGPU_RELATIVE64: u32 = 13;
 
-/// How much we prefer a target such as `gfx1030:xnack-`, lowest first. `None` if we cannot translate it.
-pub fn preference(target: &str) -> Option<usize> {
-    ["gfx1030", "gfx103", "gfx10-3", "gfx110", "gfx115", "gfx11-"].iter().position(|family| target.starts_with(family))
+/// The machine code of an object that has not been linked.
+pub fn text_section(object: &[u8]) -> Result<&[u8]> {
+    let sections = elf::FileHeader64::<Le>::parse(object)?.sections(Le, object)?;
+    let (_, text) = sections.section_by_name(Le, b".text").ok_or_else(|| damaged("its code object has no code"))?;
+    Ok(text.data(Le, object)?)
 }
 
 /// The refusal for code that has only these targets.
@@ -166,7 +168,7 @@ impl<'a> Image<'a> {
 
     /// Whether the translator can take it.
     pub fn is_usable(&self) -> bool {
-        preference(&self.processor).is_some() && self.kernels.iter().all(|kernel| kernel.wavefront_size == 32)
+        Architecture::of(&self.processor).is_some() && self.kernels.iter().all(|kernel| kernel.wavefront_size == 32)
     }
 
     pub fn read(&self, address: u64, length: u64) -> Result<&'a [u8]> {
@@ -240,7 +242,8 @@ impl<'a> Image<'a> {
                 .map(|kernel| kernel.name.clone())
                 .collect(),
         };
-        let manifest = Manifest { kernels: self.kernels.iter().map(KernelInfo::layout).collect(), segment };
+        let kernels = self.kernels.iter().map(KernelInfo::layout).collect();
+        let manifest = Manifest { kernels, segment, architecture: Architecture::of(&self.processor) };
         manifest.validate().map_err(damaged)?;
         Ok(manifest)
     }

@@ -6,9 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use hipze_code_object::archive;
 
+use super::{amdgcn, released};
 use crate::{
     back,
     ir::Module,
@@ -23,6 +24,7 @@ const NAME_MARKER: &str = "__hipze_name_";
 
 /// Compiles a module to its sealed, device-independent form.
 pub fn compile(module: Module) -> Result<Vec<u8>> {
+    released::adapt_calls(&module);
     let unit = passes::reduce(module)?;
     let words = back::spirv::write(&unit.module, &unit.manifest)?;
     Ok(hipze_code_object::module::seal(&words, &unit.manifest))
@@ -61,9 +63,11 @@ fn add(input: &Path, joined: &mut Option<Module>, names: &mut String) -> Result<
         archive::members(&file).context("the archive is damaged")?.into_iter().filter(|member| !member.is_empty())
     {
         let module = Module::parse(member)?;
-        let triple = module.triple();
-        let is_ours = matches!(triple.as_str(), "" | "spirv64" | "spirv64-unknown-unknown");
-        ensure!(is_ours, "its device code is for {triple}; rebuild it with hipze's hipcc");
+        let module = match module.triple().as_str() {
+            amdgcn::TRIPLE => amdgcn::convert(module)?,
+            "" | "spirv64" | "spirv64-unknown-unknown" => module,
+            triple => bail!("its device code is for {triple}; rebuild it with hipze's hipcc"),
+        };
         *names += &take_names(&module);
         match joined {
             Some(first) => first.link(module)?,

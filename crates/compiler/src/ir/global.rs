@@ -164,7 +164,15 @@ impl Value {
     }
 
     pub fn has_string_attribute(self, key: &str) -> bool {
-        !llvm!(LLVMGetStringAttributeAtIndex(self, LLVMAttributeFunctionIndex, key.as_bytes(), key.len())).is_null()
+        self.string_attribute(key).is_some()
+    }
+
+    /// The value of an attribute of a function or a call.
+    pub fn string_attribute(self, key: &str) -> Option<String> {
+        let read = if self.is_function() { LLVMGetStringAttributeAtIndex } else { LLVMGetCallSiteStringAttribute };
+        let attribute = llvm!(read(self, LLVMAttributeFunctionIndex, key.as_bytes(), key.len()));
+        (!attribute.is_null())
+            .then(|| super::short_text(|length| llvm!(LLVMGetStringAttributeValue(attribute, length))))
     }
 
     /// The number of an attribute such as `align`.

@@ -28,6 +28,12 @@ impl Value {
         self.set_node(KEPT, vec![file, llvm!(LLVMValueAsMetadata(Value::i32(*line)))]);
     }
 
+    /// Gives a function the debug information of the one whose body it has taken.
+    pub fn take_lines(self, source: Value) {
+        let subprogram = llvm!(LLVMGetSubprogram(source));
+        llvm!(LLVMSetSubprogram(self, subprogram));
+    }
+
     pub fn kept_line(self) -> Option<Line> {
         let node = Self::new(llvm!(LLVMGetMetadata(self, metadata_kind(KEPT))))?;
         Some((short_text(|length| llvm!(LLVMGetMDString(node.operand(0), length))), node.operand(1).as_u64()? as u32))

@@ -103,6 +103,15 @@ impl Value {
         is_assembly.then(|| text(|length| llvm!(LLVMGetInlineAsmAsmString(self, length))))
     }
 
+    pub fn assembly_constraints(self) -> Option<String> {
+        self.assembly_text().map(|_| text(|length| llvm!(LLVMGetInlineAsmConstraintString(self, length))))
+    }
+
+    /// Whether this is a function, a global variable or an alias.
+    pub fn is_global(self) -> bool {
+        !llvm!(LLVMIsAGlobalValue(self)).is_null()
+    }
+
     /// Promises that a function's result lies in `start..end`.
     pub fn set_result_range(self, start: u64, end: u64) {
         let kind = llvm!(LLVMGetEnumAttributeKindForName(c"range", "range".len()));

@@ -5,7 +5,10 @@ use std::{ffi::c_char, ptr::null_mut};
 use anyhow::{Result, ensure};
 use llvm_sys::{support::LLVMParseCommandLineOptions, target::*, target_machine::*};
 
-use super::{Module, c_string, message, module::take_buffer};
+use super::{
+    Module, c_string, message,
+    module::{catch_errors, take_buffer},
+};
 
 unsafe extern "C" {
     fn LLVMInitializeSPIRVTargetInfo();
@@ -14,13 +17,15 @@ unsafe extern "C" {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Target {
+pub enum Target<'a> {
     /// The x86-64 processor that this process runs on.
     Host,
     /// Any processor of this level of x86-64, from 1 to 4.
     X86(u8),
     /// An NVIDIA GPU of this compute capability, such as 90, and this PTX version, such as 78.
     Ptx { sm: u32, isa: u32 },
+    /// An AMD GPU such as `gfx1030`, with waves of 32.
+    Amd(&'a str),
     /// Only to guide the optimiser: we write SPIR-V ourselves.
     Spirv,
 }
@@ -56,6 +61,15 @@ impl Machine {
                 llvm!(LLVMInitializeNVPTXAsmPrinter());
                 (c"nvptx64-nvidia-cuda", format!("sm_{sm}"), format!("+ptx{isa}"))
             }
+            Target::Amd(processor) => {
+                llvm!(LLVMInitializeAMDGPUTargetInfo());
+                llvm!(LLVMInitializeAMDGPUTarget());
+                llvm!(LLVMInitializeAMDGPUTargetMC());
+                llvm!(LLVMInitializeAMDGPUAsmPrinter());
+                llvm!(LLVMInitializeAMDGPUAsmParser());
+                // Assembly that was written for ROCm's compilers expects a whole register for an operand of 16 bits.
+                (c"amdgcn-amd-amdhsa", processor.into(), "+wavefrontsize32,-real-true16".into())
+            }
             Target::Spirv => {
                 llvm!(LLVMInitializeSPIRVTargetInfo());
                 llvm!(LLVMInitializeSPIRVTarget());
@@ -90,9 +104,13 @@ impl Machine {
             Output::Object => LLVMCodeGenFileType::LLVMObjectFile,
         };
         let (mut buffer, mut error) = (null_mut(), null_mut());
-        let failed = llvm!(LLVMTargetMachineEmitToMemoryBuffer(self.0, module.0, kind, &mut error, &mut buffer));
+        let (failed, errors) = catch_errors(|| {
+            llvm!(LLVMTargetMachineEmitToMemoryBuffer(self.0, module.0, kind, &mut error, &mut buffer))
+        });
         ensure!(failed == 0, "{}", message(error));
-        Ok(take_buffer(buffer))
+        let code = take_buffer(buffer);
+        ensure!(errors.is_empty(), "{}", errors.trim());
+        Ok(code)
     }
 }
 

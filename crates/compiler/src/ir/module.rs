@@ -12,6 +12,22 @@ use super::{AddressSpace, Machine, Type, Value, bytes, c_string, chain, context,
 
 pub struct Module(pub(super) LLVMModuleRef);
 
+/// Also gives the errors that LLVM reports meanwhile. Otherwise it would print the first, and exit.
+pub(super) fn catch_errors<T>(work: impl FnOnce() -> T) -> (T, String) {
+    extern "C" fn note(info: LLVMDiagnosticInfoRef, log: *mut c_void) {
+        if llvm!(LLVMGetDiagInfoSeverity(info)) == llvm_sys::LLVMDiagnosticSeverity::LLVMDSError {
+            // SAFETY: `log` is the string below, which outlives the handler.
+            unsafe { &mut *log.cast::<String>() }.push_str(&message(llvm!(LLVMGetDiagInfoDescription(info))));
+        }
+    }
+    let mut log = String::new();
+    let handler: llvm_sys::LLVMDiagnosticHandler = Some(note);
+    llvm!(LLVMContextSetDiagnosticHandler(context(), handler, (&raw mut log).cast::<c_void>()));
+    let result = work();
+    llvm!(LLVMContextSetDiagnosticHandler(context(), None, null_mut::<c_void>()));
+    (result, log)
+}
+
 impl Module {
     pub fn new(name: &str) -> Self {
         Self(llvm!(LLVMModuleCreateWithNameInContext(&c_string(name), context())))
@@ -41,15 +57,7 @@ impl Module {
 
     /// Links another module in. Its `linkonce` and internal definitions come only if this one needs them.
     pub fn link(&self, other: Module) -> Result<()> {
-        extern "C" fn note(info: LLVMDiagnosticInfoRef, log: *mut c_void) {
-            // SAFETY: `log` is the string below, which outlives the handler.
-            unsafe { &mut *log.cast::<String>() }.push_str(&message(llvm!(LLVMGetDiagInfoDescription(info))));
-        }
-        let mut log = String::new();
-        let handler: llvm_sys::LLVMDiagnosticHandler = Some(note);
-        llvm!(LLVMContextSetDiagnosticHandler(context(), handler, (&raw mut log).cast::<c_void>()));
-        let failed = llvm!(LLVMLinkModules2(self.0, ManuallyDrop::new(other).0));
-        llvm!(LLVMContextSetDiagnosticHandler(context(), None, null_mut::<c_void>()));
+        let (failed, log) = catch_errors(|| llvm!(LLVMLinkModules2(self.0, ManuallyDrop::new(other).0)));
         ensure!(failed == 0, "{log}");
         Ok(())
     }

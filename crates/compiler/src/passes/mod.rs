@@ -2,6 +2,7 @@
 
 mod address_spaces;
 mod address_tests;
+mod assembly;
 pub mod atomics;
 pub mod barriers;
 mod bfloat;
@@ -34,6 +35,7 @@ pub mod variables;
 mod verify;
 pub mod waiting;
 pub mod walk;
+mod wide_shuffles;
 
 use anyhow::{Context, Result};
 use hipze_code_object::{
@@ -68,6 +70,8 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("uninitialised", uninitialised::run),
     ("primitives", primitives::run),
     ("simplify", optimise::simplify),
+    ("assembly", assembly::run),
+    ("wide-shuffles", wide_shuffles::run),
     ("refuse", refuse::run),
     ("function-pointers", function_pointers::run),
     ("recursion", recursion::run),

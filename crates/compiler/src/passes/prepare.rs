@@ -3,11 +3,19 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
-use hipze_code_object::manifest::{Argument, Kernel};
+use hipze_code_object::{
+    Architecture,
+    convention::MAX_BLOCK_THREADS,
+    manifest::{Argument, Kernel, Manifest},
+};
 
 use super::{Unit, is_kernel, source_name, walk};
-use crate::ir::{
-    AttributeSite::*, Builder, FUNCTION_CONVENTION, KERNEL_CONVENTION, Layout, Linkage, Opcode, SpirSpace, Type, Value,
+use crate::{
+    front::amdgcn,
+    ir::{
+        AttributeSite::*, Builder, FUNCTION_CONVENTION, KERNEL_CONVENTION, Layout, Linkage, Opcode, SpirSpace, Type,
+        Value,
+    },
 };
 
 /// Clang's layout for the target, but without 8 and 16 bits as native widths, which they are on no GPU.
@@ -52,7 +60,11 @@ pub fn run(unit: &mut Unit) -> Result<()> {
             function.set_linkage(Linkage::LLVMExternalLinkage);
             let mut kernel = describe(function, layout)?;
             let bound = |kind: &[u8]| annotations.iter().find_map(|&note| launch_bound(note, kind, function));
-            kernel.max_block_threads = bound(b"hipze.launch_bounds\0").or_else(|| bound(b"hipze.default_bounds\0"));
+            // Objects of release 0.1 have the last in place of the attribute.
+            kernel.max_block_threads = bound(b"hipze.launch_bounds\0")
+                .or(group_size_bound(function))
+                .or_else(|| bound(b"hipze.default_bounds\0"));
+            note_architecture(&mut unit.manifest, function);
             unit.manifest.kernels.push(kernel);
             cast_pointer_parameters(function);
         } else {
@@ -107,6 +119,20 @@ fn launch_bound(annotation: Value, kind: &[u8], kernel: Value) -> Option<u32> {
     contents(4)?.const_member(0)?.as_u64()?.try_into().ok().filter(|&threads| threads > 0)
 }
 
+/// Clang gives each kernel the smallest and the largest size of its blocks.
+fn group_size_bound(kernel: Value) -> Option<u32> {
+    let threads = kernel.string_attribute("amdgpu-flat-work-group-size")?.split_once(',')?.1.parse().ok();
+    threads.filter(|&threads| threads < MAX_BLOCK_THREADS)
+}
+
+fn note_architecture(manifest: &mut Manifest, kernel: Value) {
+    let Some(own) = kernel.string_attribute(amdgcn::PROCESSOR).and_then(|name| Architecture::of(&name)) else { return };
+    let first = *manifest.architecture.get_or_insert(own);
+    if !first.fits(own) {
+        eprintln!("warning: {} was compiled as {own}, and other kernels as {first}", source_name(kernel));
+    }
+}
+
 fn describe(function: Value, layout: Layout) -> Result<Kernel> {
     let (mut arguments, mut end) = (Vec::new(), 0u64);
     for (index, parameter) in function.parameters().into_iter().enumerate() {
@@ -133,7 +159,7 @@ fn cast_pointer_parameters(kernel: Value) {
         for store in parameter.users().into_iter().filter(|user| user.is(Opcode::LLVMStore)) {
             let slot = walk::base(store.operand(1));
             let generic = Type::pointer(SpirSpace::GENERIC);
-            if store.operand(0) == parameter && slot.is(Opcode::LLVMAlloca) && slot.allocated_type().is_pointer() {
+            if store.operand(0) == parameter && slot.is(Opcode::LLVMAlloca) {
                 store.set_operand(0, Builder::before(store).address_space_cast(parameter, generic));
             }
         }

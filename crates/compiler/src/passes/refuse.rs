@@ -1,59 +1,40 @@
 //! Refuses what no device can run, while the IR still knows its source lines. Code that is never reached is gone.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 
 use super::{Unit, primitives, source_name, walk};
-use crate::ir::{Builder, Opcode, Ordering, SpirSpace, Value};
+use crate::ir::{Opcode, SpirSpace, Value};
 
 const LINK_HINT: &str = "define it in this file, or compile and link with -fgpu-rdc";
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     let mut errors = Vec::new();
-    for function in unit.module.definitions() {
-        for instruction in function.instructions() {
-            if is_empty_assembly(instruction) {
-                remove_assembly(instruction);
-            } else if let Some(problem) = problem(instruction) {
-                let place = instruction.own_line().map_or_else(String::new, |(file, line)| format!("{file}:{line}: "));
-                errors.push(format!("{place}error: {problem} (in {})", source_name(function)));
-            }
-        }
-    }
+    errors.extend(unit.instructions().into_iter().filter_map(|it| Some(error_at(it, &problem(it)?))));
     for variable in unit.module.globals() {
         let problem = variable.initializer().and_then(undefined_symbol);
         errors.extend(problem.map(|problem| format!("error: {problem} (in {})", source_name(variable))));
     }
-    errors.dedup();
-    errors.truncate(20);
-    if !errors.is_empty() {
-        bail!("{}", errors.join("\n"));
-    }
+    fail_on(errors)?;
     if !unit.module.wants_lines() {
         unit.module.strip_debug_info();
     }
     Ok(())
 }
 
-/// Assembly with no instructions only holds the optimiser back. It may pass one value through.
-fn is_empty_assembly(instruction: Value) -> bool {
-    let text = instruction.is(Opcode::LLVMCall).then(|| instruction.callee().assembly_text()).flatten();
-    let passes_through = || instruction.arguments().last().is_some_and(|value| value.ty() == instruction.ty());
-    text.is_some_and(|text| text.trim().is_empty()) && (instruction.ty().is_void() || passes_through())
+pub fn error_at(instruction: Value, problem: &str) -> String {
+    let place = instruction.own_line().map_or_else(String::new, |(file, line)| format!("{file}:{line}: "));
+    format!("{place}error: {problem} (in {})", source_name(instruction.block().function()))
 }
 
-fn remove_assembly(call: Value) {
-    Builder::before(call).fence(Ordering::LLVMAtomicOrderingAcquireRelease).set_scope("singlethread");
-    match call.arguments().last() {
-        Some(&value) if !call.ty().is_void() => call.replace(value),
-        _ => call.erase(),
-    }
+pub fn fail_on(mut errors: Vec<String>) -> Result<()> {
+    errors.dedup();
+    errors.truncate(20);
+    ensure!(errors.is_empty(), "{}", errors.join("\n"));
+    Ok(())
 }
 
 fn problem(instruction: Value) -> Option<String> {
     match instruction.opcode()? {
-        Opcode::LLVMCall if let Some(text) = instruction.callee().assembly_text() => {
-            Some(format!("inline assembly cannot run on hipze's devices: \"{}\"", text.trim().escape_debug()))
-        }
         Opcode::LLVMCall if walk::intrinsic(instruction).as_deref() == Some("llvm.va_start") => {
             Some("a device function cannot read variadic arguments; use a parameter pack".into())
         }

@@ -9,9 +9,14 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::{Unit, contraction, primitives, walk};
-use crate::ir::{Builder, Opcode::*, RealPredicate, Type, Value};
+use crate::{
+    front::amdgcn,
+    ir::{Builder, Opcode::*, RealPredicate, Type, Value},
+};
 
 const MODE: &str = "denormal-fp-math-f32";
+/// The attribute of inline assembly, or of an intrinsic of AMD's, in a function that flushes.
+pub const FLUSHES: &str = "hipze.flushes";
 const FLUSH: &str = "__hipze_flush_";
 
 /// The prefixes of the library's functions that compute, and the intrinsics that do not.
@@ -32,6 +37,9 @@ pub fn mark(unit: &mut Unit) -> Result<()> {
     for function in unit.module.definitions().into_iter().filter(|function| function.has_string_attribute(MODE)) {
         // LLVM would not inline the library's functions into one of another mode.
         function.remove_string_attribute(MODE);
+        for call in function.instructions().into_iter().filter(|&it| amdgcn::is_machine_call(it)) {
+            call.add_string_attribute(FLUSHES, "");
+        }
         let arithmetic: Vec<_> = function.instructions().into_iter().filter(|&it| computes(it)).collect();
         let is_fused = |product: Value| {
             let is_sum = |user: Value| (user.is(LLVMFAdd) || user.is(LLVMFSub)) && contraction::may_fuse(user);

@@ -1,7 +1,7 @@
 // Atomic functions. All are relaxed; they cover the device, or with `_system` the host and other devices too.
 #pragma once
 
-#include <hip/detail/device/amd_builtins.h>
+#include <hip/detail/device/ockl.h>
 
 #define HIPZE_ATOMIC_IN(scope, name, builtin, Value) \
   HIPZE_DEVICE Value name(Value* cell, Value value) { return builtin(cell, value, __ATOMIC_RELAXED, scope); }

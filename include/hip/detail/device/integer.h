@@ -1,7 +1,7 @@
 // Integer intrinsics.
 #pragma once
 
-#include <hip/detail/device/amd_builtins.h>
+#include <hip/detail/device/ockl.h>
 #include <hip/hip_vector_types.h>
 
 HIPZE_DEVICE unsigned __popc(unsigned x) { return unsigned(__builtin_popcount(x)); }
@@ -90,10 +90,10 @@ HIPZE_DEVICE unsigned amd_mixed_dot(ushort2 a, ushort2 b, unsigned sum, bool sat
   return saturate && total >> 32 ? ~0u : unsigned(total);
 }
 HIPZE_DEVICE int amd_mixed_dot(char4 a, char4 b, int sum, bool saturate) {
-  return __builtin_amdgcn_sdot4(__builtin_bit_cast(int, a), __builtin_bit_cast(int, b), sum, saturate);
+  return __ockl_sdot4(__builtin_bit_cast(int, a), __builtin_bit_cast(int, b), sum, saturate);
 }
 HIPZE_DEVICE unsigned amd_mixed_dot(uchar4 a, uchar4 b, unsigned sum, bool saturate) {
-  return __builtin_amdgcn_udot4(__builtin_bit_cast(unsigned, a), __builtin_bit_cast(unsigned, b), sum, saturate);
+  return __ockl_udot4(__builtin_bit_cast(unsigned, a), __builtin_bit_cast(unsigned, b), sum, saturate);
 }
 HIPZE_DEVICE int amd_mixed_dot(int a, int b, int sum, bool saturate) { return __ockl_sdot8(a, b, sum, saturate); }
 HIPZE_DEVICE unsigned amd_mixed_dot(unsigned a, unsigned b, unsigned sum, bool saturate) {

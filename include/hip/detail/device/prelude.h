@@ -5,21 +5,14 @@
 #ifdef __HIPCC_RTC__
 #include <hip/detail/device/rtc_integers.h>
 #endif
-#include <hip/detail/device/amd_builtins.h>
+#include <hip/detail/device/ockl.h>
 #include <hip/detail/host_defines.h>
 #include <hip/hip_common.h>
 #include <hip/hip_version.h>
 
+// AMD's compiler had these up to ROCm 6.
 #define __AMDGCN_WAVEFRONT_SIZE 32
 #define __AMDGCN_WAVEFRONT_SIZE__ 32
-
-// rocPRIM's cache hints are AMD assembly, and these are its switches for plain accesses.
-#ifndef ROCPRIM_THREAD_LOAD_USE_CACHE_MODIFIERS
-#define ROCPRIM_THREAD_LOAD_USE_CACHE_MODIFIERS 0
-#endif
-#ifndef ROCPRIM_THREAD_STORE_USE_CACHE_MODIFIERS
-#define ROCPRIM_THREAD_STORE_USE_CACHE_MODIFIERS 0
-#endif
 
 #if defined(__HIPCC_RTC__) && __HIPRTC_PTRDIFF_T_IS_LONG_LONG__
 #undef __PTRDIFF_TYPE__
@@ -29,9 +22,9 @@
 // The C library on the device. These precede the standard headers so that `std::printf` and the like find them.
 extern "C" {
 #ifdef HIPZE_BUFFERED_PRINTF
-__device__ int printf(const char* format, ...) __asm__("__hipze_buffered");
+__device__ __attribute__((format(printf, 1, 2))) int printf(const char* format, ...) __asm__("__hipze_buffered");
 #else
-__device__ int printf(const char* format, ...);
+__device__ __attribute__((format(printf, 1, 2))) int printf(const char* format, ...);
 #endif
 __device__ __attribute__((noreturn)) void abort();
 __device__ __attribute__((noreturn)) void __assert_fail(const char* assertion, const char* file, unsigned line,
@@ -54,15 +47,4 @@ extern "C" __device__ __attribute__((weak)) const unsigned __hipze_stack_bytes =
 #define OCML_BASIC_ROUNDED_OPERATIONS
 #endif
 #include <__clang_hip_runtime_wrapper.h>
-
-// For this target, clang gives a kernel's type a calling convention of its own, so that a plain function pointer could
-// not hold it. hipcc makes `cdecl` the convention of all other functions.
-#ifdef __HIP_DEVICE_COMPILE__
-#undef __global__
-#ifdef HIPZE_MAX_THREADS
-#define __global__ __attribute__((global, cdecl, annotate("hipze.default_bounds", HIPZE_MAX_THREADS)))
-#else
-#define __global__ __attribute__((global, cdecl))
-#endif
-#endif
 #endif

@@ -1,7 +1,7 @@
 // Barriers, fences, clocks and plain memory helpers.
 #pragma once
 
-#include <hip/detail/device/amd_builtins.h>
+#include <hip/detail/device/ockl.h>
 
 HIPZE_DEVICE void __syncthreads() { __hipze_barrier(); }
 HIPZE_DEVICE int __syncthreads_count(int predicate) { return __ockl_wgred_add_i32(predicate != 0); }
@@ -13,7 +13,7 @@ HIPZE_DEVICE void __threadfence() { __scoped_atomic_thread_fence(__ATOMIC_SEQ_CS
 HIPZE_DEVICE void __threadfence_system() { __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_SYSTEM); }
 
 // These count cycles at `clockRate`, but for the last, which counts at `hipDeviceAttributeWallClockRate`.
-HIPZE_DEVICE long long __clock64() { return (long long)__builtin_amdgcn_s_memtime(); }
+HIPZE_DEVICE long long __clock64() { return (long long)__ockl_cyclectr_u64(); }
 HIPZE_DEVICE long long __clock() { return __clock64(); }
 HIPZE_DEVICE long long clock64() { return __clock64(); }
 HIPZE_DEVICE long long clock() { return __clock64(); }

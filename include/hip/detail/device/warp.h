@@ -1,7 +1,7 @@
 // Votes, shuffles, matches and reductions among the 32 lanes of a warp. Masks have 64 bits, as on AMD.
 #pragma once
 
-#include <hip/detail/device/amd_builtins.h>
+#include <hip/detail/device/ockl.h>
 #include <hip/detail/device/coordinates.h>
 
 HIPZE_DEVICE unsigned __lane_id() { return __hipze_lane(); }
@@ -34,17 +34,29 @@ template <class Value> HIPZE_DEVICE Value read_lane(Value value, unsigned lane) 
   return value;
 }
 
+// Lets the compiler refuse a shuffle that needs warps of 64.
+#ifdef HIPZE_BUILT_FOR_WAVE64
+extern "C" __device__ void __hipze_wave64_shuffle(unsigned);
+HIPZE_DEVICE void note_reach(unsigned lanes) { __hipze_wave64_shuffle(lanes); }
+#else
+HIPZE_DEVICE void note_reach(unsigned) {}
+#endif
+
 // The lane that each kind of shuffle reads. A source outside the caller's section of `width` lanes is the caller.
 HIPZE_DEVICE unsigned lane_at(int source, int width) {
+  note_reach(unsigned(source));
   return (__lane_id() & ~unsigned(width - 1)) | unsigned(source & (width - 1));
 }
 HIPZE_DEVICE unsigned lane_up(unsigned delta, int width) {
+  note_reach(delta);
   return (__lane_id() & unsigned(width - 1)) >= delta ? __lane_id() - delta : __lane_id();
 }
 HIPZE_DEVICE unsigned lane_down(unsigned delta, int width) {
+  note_reach(delta);
   return (__lane_id() & unsigned(width - 1)) + delta < unsigned(width) ? __lane_id() + delta : __lane_id();
 }
 HIPZE_DEVICE unsigned lane_xor(int bits, int width) {
+  note_reach(unsigned(bits));
   unsigned source = __lane_id() ^ unsigned(bits);
   return source <= (__lane_id() | unsigned(width - 1)) ? source : __lane_id();
 }
@@ -105,6 +117,10 @@ HIPZE_SHUFFLES(unsigned long long)
 HIPZE_SHUFFLES(float)
 HIPZE_SHUFFLES(double)
 
+// The device library's forms of two built-ins, which need no constant operands.
+extern "C" __device__ int __hipze_swizzle(int, int) __asm__("__builtin_amdgcn_ds_swizzle");
+extern "C" __device__ int __hipze_move_dpp(int, int, int, int, bool) __asm__("__builtin_amdgcn_mov_dpp");
+
 HIPZE_DEVICE unsigned __hip_ds_bpermute(int address, unsigned value) {
   return unsigned(__builtin_amdgcn_ds_bpermute(address, int(value)));
 }
@@ -112,7 +128,7 @@ HIPZE_DEVICE unsigned __hip_ds_permute(int address, unsigned value) {
   return unsigned(__builtin_amdgcn_ds_permute(address, int(value)));
 }
 HIPZE_DEVICE unsigned __hip_ds_swizzle(unsigned value, int pattern) {
-  return unsigned(__builtin_amdgcn_ds_swizzle(int(value), pattern));
+  return unsigned(__hipze_swizzle(int(value), pattern));
 }
 HIPZE_DEVICE float __hip_ds_bpermutef(int address, float value) {
   return __builtin_bit_cast(float, __hip_ds_bpermute(address, __builtin_bit_cast(unsigned, value)));
@@ -124,7 +140,7 @@ HIPZE_DEVICE float __hip_ds_swizzlef(float value, int pattern) {
   return __builtin_bit_cast(float, __hip_ds_swizzle(__builtin_bit_cast(unsigned, value), pattern));
 }
 HIPZE_DEVICE int __hip_move_dpp(int value, int control, int row_mask, int bank_mask, bool bound_control) {
-  return __builtin_amdgcn_mov_dpp(value, control, row_mask, bank_mask, bound_control);
+  return __hipze_move_dpp(value, control, row_mask, bank_mask, bound_control);
 }
 
 // Code written before HIP had the functions below brings its own, as macros or functions. The parentheses keep such

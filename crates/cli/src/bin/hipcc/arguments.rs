@@ -12,6 +12,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
+use hipze_code_object::Architecture;
 use tempfile::NamedTempFile;
 
 /// Clang's options whose value is the next word, which must not be taken for an input file.
@@ -22,8 +23,11 @@ const WITH_VALUE: &str = "-o -I -L -l -D -U -B -F -T -e -u -z -MF -MT -MQ -MJ -i
     --serialize-diagnostics --param --sysroot --config --output --include --include-directory --define-macro \
     --library-directory --std";
 
-/// Options that only choose or tune AMD's targets and tools. A trailing `*` matches anything.
-const AMD_ONLY: &str = "--offload-arch=* --no-offload-arch=* --amdgpu-target=* --cuda-gpu-arch=* --rocm-path=* \
+/// Options whose value is a list of AMD's targets.
+const TARGET_LISTS: [&str; 3] = ["--offload-arch", "--amdgpu-target", "--cuda-gpu-arch"];
+
+/// Options that only tune AMD's targets and tools. A trailing `*` matches anything.
+const AMD_ONLY: &str = "--rocm-path=* \
     --hip-path=* --hip-version=* --hip-device-lib* --rocm-device-lib-path=* --hipcc-* --hip-link -mcumode \
     -mno-cumode -mno-wavefrontsize64 -munsafe-fp-atomics -mno-unsafe-fp-atomics -mamdgpu-* -mno-amdgpu-* -mxnack \
     -mno-xnack -msram-ecc -mno-sram-ecc -mtgsplit -mno-tgsplit -mcode-object-version=* -mprintf-kind=hostcall \
@@ -44,9 +48,10 @@ const WITHOUT_LINKING: &str = "-c -S -E -M -MM -fsyntax-only --precompile --anal
 
 const MAX_RESPONSE_FILES: usize = 1000;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Personality {
     /// C++ sources are HIP, and the default is `-O3`.
+    #[default]
     Hipcc,
     ClangCxx,
     Clang,
@@ -73,20 +78,24 @@ pub enum Item {
     },
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Request {
     pub personality: Personality,
     pub items: Vec<Item>,
     pub warnings: Vec<String>,
     pub flushes_denormals: bool,
+    /// `--gpu-max-threads-per-block`.
+    pub max_threads: Option<String>,
+    /// The names of `--offload-arch`.
+    targets: Vec<String>,
+    asks_for_wave64: bool,
     /// The last `-x`.
     language: Option<String>,
 }
 
 impl Request {
     pub fn parse(personality: Personality, words: Vec<OsString>) -> Result<Self> {
-        let mut request =
-            Self { personality, items: Vec::new(), warnings: Vec::new(), flushes_denormals: false, language: None };
+        let mut request = Self { personality, ..Self::default() };
         request.extend(words)?;
         Ok(request)
     }
@@ -99,14 +108,24 @@ impl Request {
             match text.as_str() {
                 "" => {}
                 "-x" => self.set_language(&value()?.to_string_lossy()),
-                "--offload-arch" | "--amdgpu-target" | "--rocm-path" | "--hip-path" => drop(value()?),
+                option if TARGET_LISTS.contains(&option) => self.add_targets(&value()?.to_string_lossy()),
+                "--rocm-path" | "--hip-path" => drop(value()?),
                 "--genco" => self.flags(&["--cuda-device-only", "-c"]),
                 "-use_fast_math" | "--use_fast_math" => self.flags(&["-fgpu-approx-transcendentals"]),
                 "-mprintf-kind=buffered" => self.flags(&["-DHIPZE_BUFFERED_PRINTF"]),
-                "-mwavefrontsize64" => self.warnings.push("-mwavefrontsize64 is ignored: warpSize is 32".into()),
+                "-mwavefrontsize64" => {
+                    self.asks_for_wave64 = true;
+                    self.warnings.push("-mwavefrontsize64 is ignored: warpSize is 32".into());
+                }
                 "-use-staticlib" => bail!("-use-staticlib: libamdhip64 is only a shared library"),
                 _ if let Some(threads) = text.strip_prefix("--gpu-max-threads-per-block=") => {
-                    self.flags(&["-UHIPZE_MAX_THREADS", &format!("-DHIPZE_MAX_THREADS={threads}")]);
+                    self.max_threads = Some(threads.into());
+                }
+                _ if let Some((_, list)) = text.split_once('=').filter(|pair| TARGET_LISTS.contains(&pair.0)) => {
+                    self.add_targets(list);
+                }
+                _ if let Some(name) = text.strip_prefix("--no-offload-arch=") => {
+                    self.targets.retain(|target| target != name && name != "all");
                 }
                 _ if matches(DENORMAL_MODES, &text) => self.set_denormal_mode(&text),
                 _ if matches(AMD_ONLY, &text) || matches(OBSOLETE, &text) => {}
@@ -141,6 +160,25 @@ impl Request {
         } else if !is_amd_only {
             self.items.push(Item::Pair(option, value));
         }
+    }
+
+    fn add_targets(&mut self, list: &str) {
+        self.targets.extend(list.split([',', ';']).map(String::from));
+    }
+
+    /// What device code is compiled as: the lowest of the targets that we can be.
+    pub fn architecture(&self) -> Architecture {
+        let usable = |target: &String| match target.as_str() {
+            "native" => Some(Architecture::DEFAULT),
+            name => Architecture::of(name),
+        };
+        self.targets.iter().filter_map(usable).min().unwrap_or(Architecture::DEFAULT)
+    }
+
+    /// Whether the source may count on warps of 64, because all of its targets have those.
+    pub fn is_for_wave64(&self) -> bool {
+        let has_64 = |target: &String| ["gfx6", "gfx7", "gfx8", "gfx9"].iter().any(|old| target.starts_with(old));
+        self.asks_for_wave64 || !self.targets.is_empty() && self.targets.iter().all(has_64)
     }
 
     fn set_denormal_mode(&mut self, flag: &str) {

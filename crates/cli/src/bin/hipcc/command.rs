@@ -8,11 +8,15 @@ use std::{
 
 use crate::arguments::{Item, Personality, Request};
 
-/// Clang hands over unoptimised device code, since our compiler runs its own passes, with the lines for its errors.
-/// `prelude.h` explains the calling convention. `-Wp` is the one way to give such flags to the device's front end
-/// alone.
+/// Clang's driver plans for `spirv64`, where our compiler stands in for the tools. Its front ends are then told that the
+/// device is an AMD GPU, so that source means what it does to AMD's compiler. `-Wp` is the one way to give such flags to
+/// one side alone.
+pub const HOST_FRONT_END: &str = "-Wp,-aux-triple,amdgcn-amd-amdhsa";
+
+/// Clang hands over unoptimised code, since our compiler runs its own passes, with the lines for its errors. `printf`
+/// stays one call.
 const DEVICE_FRONT_END: &str =
-    "-Wp,-disable-llvm-passes,-debug-info-kind=line-tables-only,-fdefault-calling-conv=cdecl";
+    "-Wp,-triple,amdgcn-amd-amdhsa,-disable-llvm-passes,-debug-info-kind=line-tables-only,-fno-builtin-printf";
 
 /// Instrumentation that exists only for the host, and the flag that turns it off for the device.
 const HOST_ONLY: [(&str, &str); 6] = [
@@ -48,7 +52,8 @@ pub fn joined(option: &str, value: impl AsRef<OsStr>) -> OsString {
 pub fn device_front_end(request: &Request) -> String {
     // Clang passes this mode on only for the targets that it knows to have one.
     let mode = if request.flushes_denormals { ",-fdenormal-fp-math-f32=preserve-sign" } else { "" };
-    format!("{DEVICE_FRONT_END}{mode}")
+    let bound = request.max_threads.as_ref().map(|threads| format!(",--gpu-max-threads-per-block={threads}"));
+    format!("{DEVICE_FRONT_END},-target-cpu,{}{mode}{}", request.architecture(), bound.unwrap_or_default())
 }
 
 pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsString> {
@@ -73,7 +78,10 @@ pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsStr
             line.add([&"-B", &library_dir.join("hipze"), &"-include", &"hip/detail/device/prelude.h"]);
             line.add([&"-Xarch_device", &joined("-isystem", resource_dir.join("include/cuda_wrappers"))]);
             line.add([&"-Xarch_device", &joined("-isystem", prefix.join("include/hip/detail/device/wrappers"))]);
-            line.add([&"-Xarch_device", &device_front_end(request)]);
+            line.add([&"-Xarch_device", &device_front_end(request), &"-Xarch_host", &HOST_FRONT_END]);
+            if request.is_for_wave64() {
+                line.add([&"-DHIPZE_BUILT_FOR_WAVE64"]);
+            }
             // rocPRIM 5 has code that only recent versions of clang refuse.
             line.add([&"-Wno-missing-template-arg-list-after-template-kw"]);
         }
@@ -186,6 +194,20 @@ mod tests {
     fn amd_options_are_dropped() {
         let text = "--offload-arch=gfx90a:xnack+ -mllvm -amdgpu-early-inline-all=true -Xarch_gfx908 -DX -mllvm -stats";
         assert_eq!(translate(Personality::Hipcc, text).0, "-mllvm -stats");
+    }
+
+    #[test]
+    fn device_code_is_compiled_as_one_of_its_targets() {
+        for (options, processor, is_for_wave64) in [
+            ("", "gfx1030", false),
+            ("--offload-arch=gfx90a,gfx1151 --amdgpu-target gfx1101", "gfx1101", false),
+            ("--offload-arch=gfx1030 --offload-arch=gfx11-generic --no-offload-arch=gfx1030", "gfx1100", false),
+            ("--offload-arch=gfx942:xnack-", "gfx1030", true),
+        ] {
+            let line = translate(Personality::Hipcc, &format!("a.hip {options}")).1;
+            assert!(line.contains(&format!("-target-cpu,{processor}")), "{options}");
+            assert_eq!(line.contains("WAVE64"), is_for_wave64, "{options}");
+        }
     }
 
     #[test]

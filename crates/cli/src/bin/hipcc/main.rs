@@ -33,7 +33,7 @@ Compiles and links HIP programs. It takes clang's options; `hipcc --help-hidden`
   hipcc -c -fgpu-rdc a.hip              compile device code that calls into other files
   hipcc --genco kernels.hip -o k.co     build a module for hipModuleLoad
 
-Device code is built once for all devices, so --offload-arch has no effect.
+Device code is built once for all devices. --offload-arch says which AMD GPU it is compiled as; the default is gfx1030.
 ";
 
 fn main() -> ExitCode {

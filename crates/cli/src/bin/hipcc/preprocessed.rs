@@ -1,6 +1,6 @@
 //! Compiles HIP that has been preprocessed, by `-E` or on the way under `-save-temps`.
 //!
-//! The device's front end needs flags that only `-Wp` can give to it alone, and clang drops `-Wp` for such input. So
+//! Each front end needs flags that only `-Wp` can give to it alone, and clang drops `-Wp` for such input. So
 //! this adds them to clang's jobs, and runs those.
 
 use std::{
@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 
 use crate::{
     arguments::Request,
-    command::device_front_end,
+    command::{HOST_FRONT_END, device_front_end},
     jobs::{self, value_of},
 };
 
@@ -28,8 +28,10 @@ pub fn compile(request: &Request, clang: &Path, line: &[OsString]) -> Result<Opt
     let Some(mut listing) = jobs::list(clang, line, folder.path()) else { return Ok(None) };
     io::stderr().write_all(&listing.warnings)?;
     for job in &mut listing.jobs {
-        if value_of(job, "-triple").is_some_and(|triple| triple == "spirv64") {
-            job.extend(device_front_end(request).split(',').skip(1).map(OsString::from));
+        for (option, flags) in [("-triple", &*device_front_end(request)), ("-aux-triple", HOST_FRONT_END)] {
+            if value_of(job, option).is_some_and(|triple| triple == "spirv64") {
+                job.extend(flags.split(',').skip(1).map(OsString::from));
+            }
         }
     }
     jobs::survive_interrupt();

@@ -7,11 +7,13 @@
 //! | `decode` | From bytes to typed instructions, functions and their calls |
 //! | `emit` | From instructions to IR that does exactly the same |
 //! | `passes` | Resolve addresses, and outside exact mode simplify what they can prove |
+//! | `fragment` | The same table and code, for inline assembly and intrinsics in source |
 //!
 //! What cannot be translated fails the kernel, with the instruction and its address.
 
 mod decode;
 mod emit;
+mod fragment;
 mod library;
 mod passes;
 pub mod table;
@@ -20,6 +22,7 @@ pub mod target;
 use anyhow::{Context, Result, ensure};
 use hipze_code_object::{amd::Image, convention::TABLE_BYTES, module, variant::Variant};
 
+pub use self::fragment::Fragment;
 use self::{decode::Calls, target::Target};
 use crate::{
     back, dump,

@@ -15,10 +15,23 @@ pub use self::{
     syntax::{EXEC, Instruction, M0, Operand, OperandKind, VCC},
 };
 use super::{
-    table::{CrossLane, InstructionSet, Operation, Vector},
+    table::{Control, CrossLane, InstructionSet, Operation, Vector},
     target::Target,
 };
 use crate::ir::Disassembler;
+
+/// The instructions of a function up to its first return.
+pub fn straight_line(target: &Target, code: &[u8]) -> Result<Vec<Instruction>> {
+    let (decoder, mut instructions, mut address) = (Decoder::new(target)?, Vec::new(), 0);
+    loop {
+        let instruction = decoder.decode(&code[address as usize..], address)?;
+        if instruction.operation == Operation::Control(Control::SetPc) {
+            return Ok(instructions);
+        }
+        address = instruction.next_address();
+        instructions.push(instruction);
+    }
+}
 
 struct Decoder {
     disassembler: Disassembler,

@@ -17,7 +17,7 @@ pub struct Instruction {
     /// The encoding, for the fields that the text shows as symbols.
     pub words: Vec<u32>,
     /// Only for messages.
-    text: String,
+    pub text: String,
     pub operation: Operation,
     /// Those of the text, and then an implicit one.
     pub operands: Vec<Operand>,

@@ -13,6 +13,7 @@ use crate::{
         decode::OperandKind,
         passes::Accesses,
         table::{Action, I64, Memory, Segment, Update},
+        target::MemoryModel,
     },
     ir::{AtomicOp::*, Builder, Type, Value},
     primitive::Primitive,
@@ -44,24 +45,60 @@ pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, is_scratch: b
     if segment == Segment::Shared {
         return shared(emitter, operands, memory);
     }
-    let instruction = operands.instruction;
-    instruction.allow(&[model.cache_modifiers, &["offset", "offen"]].concat())?;
-    let returns = action == Action::Load || (action != Action::Store && instruction.has(model.returns_old_value));
+    let returns = returns(operands, model, action)?;
     if segment != Segment::Scratch && !is_scratch {
         mark(emitter, memory, returns);
     }
-    if segment == Segment::Buffer && !is_scratch {
-        return buffer::emit(emitter, operands, Format::of(memory), returns);
+    match segment {
+        Segment::Flat | Segment::Global => at_wide_address(operands, model, memory),
+        Segment::Buffer if !is_scratch => buffer::emit(emitter, operands, Format::of(memory), returns),
+        _ => {
+            let (address, data) =
+                if segment == Segment::Buffer { (1, 0) } else { (returns.into(), usize::from(returns) + 1) };
+            act(
+                operands,
+                memory,
+                Format::of(memory),
+                scratch_address(emitter, operands, segment, address)?,
+                data,
+                returns,
+            )
+        }
     }
-    let (address, data) = if segment == Segment::Buffer { (1, 0) } else { (returns.into(), usize::from(returns) + 1) };
-    let address = address_of(emitter, operands, segment, address)?;
-    let is_global_or_flat = matches!(segment, Segment::Global | Segment::Flat);
+}
+
+/// Whether the first operand is a result.
+fn returns(operands: Operands, model: MemoryModel, action: Action) -> Result<bool> {
+    operands.instruction.allow(&[model.cache_modifiers, &["offset", "offen"]].concat())?;
+    Ok(action == Action::Load || (action != Action::Store && operands.instruction.has(model.returns_old_value)))
+}
+
+/// A flat or a global instruction. One operand has the lane's own part of the address, and the last of a global one
+/// what the wave adds to it.
+pub fn at_wide_address(operands: Operands, model: MemoryModel, memory: Memory) -> Result<()> {
+    let Operands { instruction, builder, .. } = operands;
+    let returns = returns(operands, model, memory.action)?;
+    let (index, offset) = (returns.into(), Value::i64(instruction.number("offset")? as u64));
+    let address = match memory.segment {
+        Segment::Flat => wide_address(builder, Primitive::FlatAddress, &operands.words(index)?, offset),
+        _ => match &operands.words(operands.last())?[..] {
+            [] => wide_address(builder, Primitive::GlobalAddress, &operands.words(index)?, offset),
+            base => {
+                let offset = builder.add(builder.zext(operands.word(index)?, Type::i64()), offset);
+                wide_address(builder, Primitive::GlobalAddress, base, offset)
+            }
+        },
+    }?;
     let format = Format {
-        is_single_i64: is_global_or_flat && memory.ty.bits() == 64,
-        is_volatile: is_global_or_flat && instruction.has(model.bypasses_cache) && !instruction.has(model.non_temporal),
+        is_single_i64: memory.ty.bits() == 64,
+        is_volatile: instruction.has(model.bypasses_cache) && !instruction.has(model.non_temporal),
         ..Format::of(memory)
     };
-    match action {
+    act(operands, memory, format, address, index + 1, returns)
+}
+
+fn act(operands: Operands, memory: Memory, format: Format, address: Address, data: usize, returns: bool) -> Result<()> {
+    match memory.action {
         Action::Load => access::load(operands, format, &[address]),
         Action::Store => access::store(operands, format, address, data),
         Action::Atomic { update, .. } => {
@@ -72,26 +109,13 @@ pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, is_scratch: b
 }
 
 /// The operand `index` has the lane's own part of the address, and the last one what the wave adds to it.
-fn address_of(emitter: &Emitter, operands: Operands, segment: Segment, index: usize) -> Result<Address> {
+fn scratch_address(emitter: &Emitter, operands: Operands, segment: Segment, index: usize) -> Result<Address> {
     let (builder, offset) = (operands.builder, operands.instruction.number("offset")?);
-    let wide_offset = Value::i64(offset as u64);
-    match segment {
-        Segment::Flat => wide_address(builder, Primitive::FlatAddress, &operands.words(index)?, wide_offset),
-        Segment::Global => match &operands.words(operands.last())?[..] {
-            [] => wide_address(builder, Primitive::GlobalAddress, &operands.words(index)?, wide_offset),
-            base => {
-                let offset = builder.add(builder.zext(operands.word(index)?, Type::i64()), wide_offset);
-                wide_address(builder, Primitive::GlobalAddress, base, offset)
-            }
-        },
-        _ => {
-            let (vaddr, soffset) = (operands.word(index)?, operands.word(operands.last())?);
-            // A buffer's scalar offset counts the bytes of all lanes.
-            let shift = if segment == Segment::Buffer { emitter.target.wave_size.ilog2() } else { 0 };
-            let start = builder.add(vaddr, builder.lshr(soffset, Value::i32(shift)));
-            Ok(narrow_address(builder, emitter.launch.memories.scratch, None, start, offset))
-        }
-    }
+    let (vaddr, soffset) = (operands.word(index)?, operands.word(operands.last())?);
+    // A buffer's scalar offset counts the bytes of all lanes.
+    let shift = if segment == Segment::Buffer { emitter.target.wave_size.ilog2() } else { 0 };
+    let start = builder.add(vaddr, builder.lshr(soffset, Value::i32(shift)));
+    Ok(narrow_address(builder, emitter.launch.memories.scratch, None, start, offset))
 }
 
 fn wide_address(builder: &Builder, kind: Primitive, base: &[Value], offset: Value) -> Result<Address> {

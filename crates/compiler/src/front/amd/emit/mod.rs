@@ -22,6 +22,7 @@ mod division;
 mod dots;
 mod dpp;
 mod fences;
+mod fragment;
 mod lanes;
 mod launch;
 mod memory;
@@ -44,11 +45,12 @@ use hipze_code_object::{
     variant::Variant,
 };
 
+pub use self::fragment::{finish_fragment, fragment};
 use self::{launch::Launch, operands::Operands, registers::Registers};
 use super::{
     decode::{Calls, Function, Instruction},
     passes::Translation,
-    table::Operation,
+    table::{Operation, Scalar},
     target::Target,
 };
 use crate::{
@@ -112,8 +114,10 @@ impl Emitter<'_> {
             Operation::Sleep => _ = Primitive::Sleep.call(self.builder, &[]),
             Operation::Fence(part) => fences::emit(self.builder, function, instruction, part),
             Operation::ScalarLoad { words } => memory::scalar_load(self, operands, words)?,
-            Operation::Scalar(operation) => scalar::emit(self, operands, operation)?,
-            Operation::Vector(_) => vector::emit(self, operands)?,
+            Operation::Scalar(Scalar::GetPc) => operands.write(0, self.address(instruction.next_address()))?,
+            Operation::Scalar(Scalar::GetRegister) => operands.write(0, special_registers::get(self, instruction))?,
+            Operation::Scalar(operation) => scalar::emit(operands, operation)?,
+            Operation::Vector(_) => vector::emit(operands, self.is_exact)?,
             Operation::CrossLane(operation) => lanes::emit(operands, operation)?,
             Operation::Memory(access) => {
                 memory::emit(self, operands, access, function.scratch_accesses.contains(&instruction.address))?;

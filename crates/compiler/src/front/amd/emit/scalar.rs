@@ -1,9 +1,8 @@
 //! The scalar unit's arithmetic.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{
-    Emitter,
     carry::with_carry,
     comparison,
     modifiers::{self, SourceModifiers},
@@ -20,7 +19,7 @@ use crate::{
     primitive::Primitive,
 };
 
-pub fn emit(emitter: &Emitter, operands: Operands, operation: Scalar) -> Result<()> {
+pub fn emit(operands: Operands, operation: Scalar) -> Result<()> {
     let Operands { instruction, builder, registers, .. } = operands;
     instruction.allow(&[])?;
     let immediate = Value::i32(i32::from(instruction.immediate()) as u32);
@@ -77,14 +76,13 @@ pub fn emit(emitter: &Emitter, operands: Operands, operation: Scalar) -> Result<
             operands.write(0, result)?;
         }
         Scalar::Float { function, reads_high_half } => float(operands, function, reads_high_half)?,
-        Scalar::GetPc => operands.write(0, emitter.address(instruction.next_address()))?,
+        Scalar::GetPc | Scalar::GetRegister => bail!("it is supported only in a whole kernel of machine code"),
         Scalar::Cycles => operands.write(0, special_registers::cycles(builder))?,
         Scalar::RealTime => operands.write(0, Primitive::Clock.call(builder, &[]))?,
         Scalar::SendMessage { bits } => {
             ensure!(instruction.has_symbol("sendmsg(MSG_RTN_GET_REALTIME)"), "this message is not supported");
             operands.write(0, builder.trunc(Primitive::Clock.call(builder, &[]), Type::int(bits)))?;
         }
-        Scalar::GetRegister => operands.write(0, special_registers::get(emitter, instruction))?,
         Scalar::SetRegister => special_registers::set(instruction)?,
         Scalar::DenormMode => special_registers::set_denorm_mode(operands)?,
     }

@@ -3,7 +3,6 @@
 use anyhow::{Result, bail, ensure};
 
 use super::{
-    Emitter,
     carry::{bit_64, with_carry},
     comparison, division, dots, dpp, modifiers,
     operands::Operands,
@@ -15,27 +14,30 @@ use crate::{
     ir::Opcode,
 };
 
-pub fn emit(emitter: &Emitter, operands: Operands) -> Result<()> {
+pub fn emit(operands: Operands, is_exact: bool) -> Result<()> {
     let Operands { instruction, builder, registers, .. } = operands;
     if let Some(vopd_second) = &instruction.vopd_second {
         // Both halves of a pair read before either writes.
-        let both = || single(emitter, operands).and_then(|()| single(emitter, emitter.operands(vopd_second)));
+        let both = || {
+            single(operands, is_exact)
+                .and_then(|()| single(Operands { instruction: vopd_second, ..operands }, is_exact))
+        };
         registers.delay_writes(both)?.into_iter().for_each(|(register, value)| registers.set(register, value));
         return Ok(());
     }
-    let Some(writes) = dpp::writes(operands)? else { return single(emitter, operands) };
+    let Some(writes) = dpp::writes(operands)? else { return single(operands, is_exact) };
     ensure!(
         !matches!(instruction.operation, Operation::Vector(Vector::Compare { .. } | Vector::Carry { .. })),
         "DPP with a mask result is not supported"
     );
     // The lanes that DPP leaves out behave as inactive ones.
-    for (register, value) in registers.delay_writes(|| single(emitter, operands))? {
+    for (register, value) in registers.delay_writes(|| single(operands, is_exact))? {
         registers.set(register, builder.select(writes, value, registers.get(register)));
     }
     Ok(())
 }
 
-fn single(emitter: &Emitter, operands: Operands) -> Result<()> {
+fn single(operands: Operands, is_exact: bool) -> Result<()> {
     let instruction = operands.instruction;
     let Operation::Vector(operation) = instruction.operation else { bail!("it is not supported") };
     let allow = |own: &[&str]| instruction.allow(&[&modifiers::SDWA[..], &dpp::MODIFIERS, &["op_sel"], own].concat());
@@ -51,7 +53,7 @@ fn single(emitter: &Emitter, operands: Operands) -> Result<()> {
         }
         Vector::Carry { subtracts, is_reversed } => allow(&[]).and_then(|()| carry(operands, subtracts, is_reversed)),
         Vector::Division { step, function } => {
-            allow(&of_result).and_then(|()| division::emit(operands, step, function, emitter.is_exact))
+            allow(&of_result).and_then(|()| division::emit(operands, step, function, is_exact))
         }
         Vector::Select(ty) => {
             allow(&[])?;

@@ -1,4 +1,4 @@
-; RUN: passes refuse
+; RUN: passes assembly
 ; Assembly without instructions only holds the optimiser back.
 
 ; CHECK: fence syncscope("singlethread")

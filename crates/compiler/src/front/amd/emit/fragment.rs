@@ -1,0 +1,88 @@
+//! Emits a few instructions that stand inside code from source.
+//!
+//! There, a lane that is not active does not run at all. So each lane's bit of EXEC is simply true, and nothing may
+//! change EXEC or branch.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{
+    lanes, memory,
+    operands::Operands,
+    registers::{Register, Registers},
+    scalar, vector,
+};
+use crate::{
+    front::amd::{
+        decode::{EXEC, Instruction},
+        table::{CrossLane, Memory, Operation, Scalar, Segment},
+        target::Target,
+    },
+    ir::{AttributeSite, Builder, Opcode, Ordering, SpirSpace, Type, Value},
+    primitive::Primitive,
+};
+
+/// The inputs go in the first vector registers, and the outputs come from those.
+pub fn fragment(
+    builder: &Builder,
+    target: &Target,
+    flushes: bool,
+    instructions: &[Instruction],
+    inputs: &[Value],
+    outputs: usize,
+) -> Result<Vec<Value>> {
+    let registers = Registers::new(builder, target.wave_size);
+    registers.set_in_all_lanes(Register::Bit(EXEC), Value::bool(true));
+    (0..).zip(inputs).for_each(|(number, &word)| registers.set_in_all_lanes(Register::Vector(number), word));
+    for instruction in instructions {
+        single(target, Operands { instruction, builder, registers: &registers, flushes })
+            .with_context(|| format!("`{}`", instruction.text))?;
+    }
+    Ok((0..outputs as u32).map(|number| registers.get_in_all_lanes(Register::Vector(number))).collect())
+}
+
+fn single(target: &Target, operands: Operands) -> Result<()> {
+    let builder = operands.builder;
+    match operands.instruction.operation {
+        Operation::Hint => {}
+        Operation::Barrier => _ = Primitive::Barrier.call(builder, &[]),
+        // By this fence, `passes::waiting` knows a loop that waits.
+        Operation::Sleep => _ = builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease).set_scope("singlethread"),
+        Operation::Fence(_) => _ = builder.fence(Ordering::LLVMAtomicOrderingSequentiallyConsistent),
+        Operation::Scalar(Scalar::SetRegister | Scalar::DenormMode) => bail!("it would change a mode"),
+        Operation::Scalar(operation) => scalar::emit(operands, operation)?,
+        Operation::Vector(_) => vector::emit(operands, true)?,
+        Operation::CrossLane(operation) if operation != CrossLane::GridBarrier => lanes::emit(operands, operation)?,
+        Operation::Memory(access @ Memory { segment: Segment::Flat | Segment::Global, .. }) => {
+            memory::at_wide_address(operands, target.memory_model, access)?;
+        }
+        Operation::Control(_) => bail!("assembly cannot branch"),
+        Operation::Refused(cause) => bail!("{cause}"),
+        _ => bail!("it is supported only in a whole kernel of machine code"),
+    }
+    ensure!(operands.registers.active() == Value::bool(true), "assembly cannot change EXEC");
+    Ok(())
+}
+
+/// Replaces the translator's own primitives in the finished function.
+pub fn finish_fragment(function: Value) -> Result<()> {
+    // An unused mask must not make the kernel need warps.
+    function.run_passes("sroa,instsimplify,adce")?;
+    for instruction in function.instructions() {
+        let builder = Builder::before(instruction);
+        match Primitive::of(instruction) {
+            Some(Primitive::WhereActive) => instruction.replace(instruction.operand(1)),
+            Some(Primitive::FlatAddress | Primitive::GlobalAddress) => {
+                let address = super::words::pack(&builder, instruction.operand(0), instruction.operand(1));
+                let pointer = builder.int_to_ptr(address, Type::pointer(SpirSpace::GENERIC));
+                instruction.replace(builder.offset(pointer, instruction.operand(2)));
+            }
+            Some(primitive) if primitive.is_in_all_lanes(instruction) => {
+                instruction.remove_attribute(AttributeSite::Function, "memory");
+            }
+            // Programs write such a store to get past caches.
+            _ if instruction.is(Opcode::LLVMStore) => _ = instruction.set_volatile(true),
+            _ => {}
+        }
+    }
+    Ok(())
+}

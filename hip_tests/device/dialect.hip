@@ -1,0 +1,144 @@
+// What AMD's compiler adds to C++: macros, `__int128`, built-ins and inline assembly. ARCHITECTURE names the target.
+#include "harness.h"
+
+#define QUOTED(word) #word
+#define TEXT(word) QUOTED(word)
+
+CASE(host_and_device_see_one_architecture) {
+  hipDeviceProp_t device;
+  OK(hipGetDeviceProperties(&device, 0));
+  EXPECT(!strcmp(device.gcnArchName, TEXT(ARCHITECTURE)));
+  expect_each(on_device<char>(1, 8, [] __device__(int id) {
+#if defined(__HIP_DEVICE_COMPILE__) && defined(__AMDGCN__) && !defined(__SPIRV__)
+    static_assert(__has_builtin(__builtin_amdgcn_mov_dpp) && !__has_builtin(__builtin_amdgcn_mfma_f32_4x4x1f32));
+    return __amdgcn_processor__[id];
+#else
+    return '?';
+#endif
+  }), [](int id) { return TEXT(ARCHITECTURE)[id]; });
+}
+
+__global__ void divide(unsigned __int128* out, char, unsigned __int128 value) { *out = value / 1000000007; }
+
+CASE(integers_of_128_bits) {
+  expect_as_on_host(256, [] BOTH(int id) {
+    const unsigned __int128 a = (unsigned __int128)scramble(id) * scramble(id + 1);
+    const __int128 b = __int128(long(scramble(id + 2)) | 1) * (1l << id % 60);
+    const unsigned __int128 mixed = a / b + __int128(a) % b + (a >> id % 128) + (b < __int128(a)) + __int128(double(b));
+    return (unsigned long)(mixed >> 64) ^ (unsigned long)mixed;
+  });
+  auto* out = device_zeros<unsigned __int128>(1);
+  divide<<<1, 1>>>(out, 'x', ~(unsigned __int128)0);
+  EXPECT(download(out, 1)[0] == ~(unsigned __int128)0 / 1000000007);
+}
+
+// `bits` is a constant only after inlining.
+__device__ __forceinline__ unsigned rotated(unsigned value, int bits) {
+  asm("V_ALIGNBIT_B32 %0, %0, %0, %1;" : "+v"(value) : "I"(bits));
+  return value;
+}
+
+CASE(assembly_computes) {
+  expect_each(on_device(1, 64, [] __device__(int id) { return rotated(scramble(id), 8); }),
+              [](int id) { return __builtin_rotateright32(scramble(id), 8); });
+  expect_each(on_device<unsigned long>(1, 64, [] __device__(int id) {
+    unsigned long sum;
+    unsigned carry;
+    asm("v_mad_u64_u32 %0, %1, %2, %3, %4" : "=v"(sum), "=s"(carry) : "v"(unsigned(scramble(id))), "r"(0xd2511f53), "v"(~0ul - id));
+    return sum + (carry >> id % 32 & 1);
+  }), [](int id) { return (scramble(id) & 0xffffffff) * 0xd2511f53 + (~0ul - id) + 1; });
+  expect_each(on_device<float>(1, 64, [] __device__(int id) {
+    using Pair = _Float16 __attribute__((ext_vector_type(2)));
+    float sum = 0.5f, larger;
+    asm volatile("v_dot2_f32_f16 %0, %1, %2, %0" : "+v"(sum) : "v"(Pair{_Float16(id), 2}), "v"(Pair{3, 4}));
+    asm("v_cmp_lt_f32 vcc_lo, %1, %2\n v_cndmask_b32 %0, %1, %2, vcc_lo\n v_mul_f32 %0, -|%0|, 2.0"
+        : "=&v"(larger) : "v"(sum), "v"(100.f) : "vcc");
+    return larger;
+  }), [](int id) { return -2 * std::max(100.f, 3 * id + 8.5f); });
+  expect_each(on_device(2, 32, [] __device__(int) {
+    int scaled;
+    asm("s_lshl_b32 %0, %1, 4\n s_add_u32 %0, %0, 3" : "=s"(scaled) : "s"(blockIdx.x) : "scc");
+    return scaled;
+  }), [](int id) { return id / 32 * 16 + 3; });
+}
+
+CASE(assembly_reads_only_active_lanes) {
+  expect_each(on_device(1, 64, [] __device__(int id) {
+    int sum = -1;
+    if (id % 3) asm("v_add_nc_u32 %0, %1, %1 row_shr:1 row_mask:0xf bank_mask:0xf bound_ctrl:1" : "=v"(sum) : "v"(id));
+    return sum;
+  }), [](int id) { return id % 3 == 0 ? -1 : id % 3 == 2 && id % 16 ? 2 * id - 1 : id; });
+}
+
+CASE(assembly_reaches_each_memory) {
+  long* global = device_zeros<long>(64);
+  expect_each(on_device(1, 64, [=] __device__(int id) {
+    __shared__ long shared[64];
+    long own, sum = 0;
+    for (long* cell : {global + id, shared + id, &own}) {
+      long wide;
+      short narrow;
+      asm volatile("flat_store_dwordx2 %0, %1 glc" : : "v"(cell), "v"((1l << 40) + 0x10000 * id));
+      asm volatile("flat_load_dwordx2 %0, %1 glc dlc\n s_waitcnt vmcnt(0) lgkmcnt(0)" : "=v"(wide) : "v"(cell));
+      asm volatile("flat_load_ushort %0, %1 offset:2" : "=v"(narrow) : "v"(cell));
+      sum += wide + narrow + *cell;
+    }
+    return sum;
+  }), [](int id) { return 3 * ((2l << 40) + 0x20001 * id); });
+}
+
+CASE(builtins_without_a_library_function) {
+  expect_each(on_device(1, 64, [] __device__(int id) {
+    const float other_row = __builtin_bit_cast(float, __builtin_amdgcn_permlanex16(0, __builtin_bit_cast(int, id + 0.f), 0x76543210, 0xfedcba98, false, false));
+    __builtin_amdgcn_sched_group_barrier(1, 1, 0);
+    return long(other_row) + 100 * __builtin_amdgcn_sad_u8(id, 0x0509, 1) + long(10000 * __builtin_amdgcn_fract(id + 0.25)) +
+           (__builtin_amdgcn_mov_dpp(long(id) << 33, 0xb1, 0xf, 0xf, true));
+  }), [](int id) { return (id ^ 16) + 100 * (std::abs(id - 9) + 6) + 2500 + (long(id ^ 1) << 33); });
+}
+
+CASE(builtins_give_the_sizes_of_a_launch) {
+  expect_each(on_device(3, dim3(4, 2, 5), [] __device__(int) {
+    return __builtin_amdgcn_workgroup_size_x() + 10 * __builtin_amdgcn_workgroup_size_z() + 100 * __builtin_amdgcn_grid_size_x() +
+           10000 * __builtin_amdgcn_grid_size_y() + 100000 * __builtin_amdgcn_workgroup_id_x();
+  }), [](int id) { return 21254 + id / 40 * 100000; });
+}
+
+__global__ __attribute__((amdgpu_flat_work_group_size(1, 128), amdgpu_waves_per_eu(2))) void bounded() {}
+
+CASE(an_attribute_bounds_the_block) {
+  hipFuncAttributes attributes;
+  OK(hipFuncGetAttributes(&attributes, (const void*)bounded));
+  EXPECT(attributes.maxThreadsPerBlock == 128);
+}
+
+#ifdef HAS_WMMA
+template <class Element, int count> using Vector = Element __attribute__((ext_vector_type(count)));
+BOTH int left(int row, int k) { return (row * 5 + k * 3) % 13 - 6; }
+BOTH int right(int k, int column) { return (k * 7 + column) % 5; }
+
+// `multiply` takes a lane's row of A and column of B, and gives its eight elements of A B + 1.
+template <class Element, class Multiply> void expect_product(Multiply multiply, int line = __builtin_LINE()) {
+  expect_each(on_device<int>(8, 32, [=] __device__(int id) {
+    Vector<Element, 16> a, b;
+    for (int k = 0; k < 16; k++) a[k] = left(id % 16, k), b[k] = right(k, id % 16);
+    return multiply(a, b, id / 32);
+  }), [](int id) {
+    int sum = 1;
+    for (int k = 0; k < 16; k++) sum += left(id / 32 * 2 + id % 32 / 16, k) * right(k, id % 16);
+    return sum;
+  }, line);
+}
+
+CASE(matrix_products) {
+  expect_product<_Float16>([] __device__(auto a, auto b, int i) { return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(a, b, Vector<float, 8>(1))[i]; });
+  expect_product<_Float16>([] __device__(auto a, auto b, int i) {
+    return __builtin_amdgcn_wmma_f16_16x16x16_f16_w32(a, b, Vector<_Float16, 16>(1), true)[2 * i + 1];
+  });
+  expect_product<__bf16>([] __device__(auto a, auto b, int i) {
+    return __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32(Vector<short, 16>(a), Vector<short, 16>(b), Vector<float, 8>(1))[i];
+  });
+  expect_product<signed char>([] __device__(auto a, auto b, int i) {
+    return __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(true, Vector<int, 4>(a), false, Vector<int, 4>(b), Vector<int, 8>(1), false)[i];
+  });
+}
+#endif
