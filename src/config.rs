@@ -18,6 +18,8 @@ pub struct Config {
     pub host_threads: usize,
     /// `HIP_LAUNCH_BLOCKING`: wait for each kernel.
     pub launch_blocking: bool,
+    /// `HIP_SKIP_ABORT_ON_GPU_ERROR=0`: end the process at a kernel's failed assertion or trap.
+    pub aborts_on_fault: bool,
 }
 
 pub static CONFIG: LazyLock<Config> = LazyLock::new(|| Config {
@@ -26,6 +28,7 @@ pub static CONFIG: LazyLock<Config> = LazyLock::new(|| Config {
     architecture: architecture("HIPZE_ARCH"),
     host_threads: number("HIPZE_HOST_THREADS").unwrap_or(4),
     launch_blocking: number("HIP_LAUNCH_BLOCKING").is_some_and(|value| value != 0),
+    aborts_on_fault: number("HIP_SKIP_ABORT_ON_GPU_ERROR") == Some(0),
 });
 
 /// Starts the log, as `HIPZE_LOG` or else `AMD_LOG_LEVEL` asks.

@@ -158,6 +158,10 @@ CASE(a_fault_reaches_callbacks_and_stays_until_a_reset) {
   EXPECT(child("bad_address", "HIPZE_DEVICE=cpu").count("store") == 1);
 }
 
+CASE(a_failed_assertion_can_end_the_process) {
+  EXPECT(child("failed_assertion", "HIP_SKIP_ABORT_ON_GPU_ERROR=0", 128 + SIGABRT).count("value == 0") == 1);
+}
+
 // The kernel that was to write the value has failed.
 static void expect_fault_after_value_wait(hipError_t error, void (*launch)(hipStream_t)) {
   hipStream_t waiter = new_stream(hipStreamNonBlocking), writer = new_stream(hipStreamNonBlocking);

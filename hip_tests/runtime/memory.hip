@@ -367,3 +367,14 @@ CASE(physical_memory_keeps_its_contents_across_mappings) {
   OK(hipMemAddressFree(range, 3 * page));
   FAILS(hipMemCreate(&retained, page + 1, &properties, 0), hipErrorInvalidValue);
 }
+
+CASE(non_coherent_memory_is_coarse_grained) {
+  for (unsigned flags : {hipHostMallocCoherent, hipHostMallocNonCoherent}) {
+    void* memory;
+    hipMemRangeCoherencyMode mode;
+    OK(hipHostMalloc(&memory, 64, flags));
+    OK(hipMemRangeGetAttribute(&mode, sizeof mode, hipMemRangeAttributeCoherencyMode, memory, 64));
+    EXPECT((mode == hipMemRangeCoherencyModeCoarseGrain) == (flags == hipHostMallocNonCoherent));
+    OK(hipHostFree(memory));
+  }
+}

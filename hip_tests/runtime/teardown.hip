@@ -211,40 +211,30 @@ CHILD(reset_with_each_kind_of_object) {
 
 CASE(a_reset_releases_each_kind_of_object) { child("reset_with_each_kind_of_object"); }
 
-CHILD(graphs_after_a_reset) {
+CHILD(graph_after_a_reset) {
   hipStream_t stream = new_stream();
   hipGraph_t graph;
-  hipGraphExec_t launched, unlaunched, later;
+  hipGraphExec_t executable;
   int* cell;
   OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
   OK(hipMallocAsync(&cell, 1 << 20, stream));
   count<<<1, 1, 0, stream>>>(cell);
   OK(hipStreamEndCapture(stream, &graph));
-  OK(hipGraphInstantiateWithFlags(&launched, graph, 0));
-  OK(hipGraphLaunch(launched, stream));
-
-  hipGraph_t plain;
-  cell = device_zeros<int>(1);
-  OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
-  count<<<1, 1, 0, stream>>>(cell);
-  OK(hipStreamEndCapture(stream, &plain));
-  OK(hipGraphInstantiateWithFlags(&unlaunched, plain, 0));
+  OK(hipGraphInstantiateWithFlags(&executable, graph, hipGraphInstantiateFlagAutoFreeOnLaunch));
+  OK(hipGraphLaunch(executable, stream));
 
   OK(hipDeviceReset());
   OK(hipzeDrainHostWork());
   for (const char* kind : {"live_allocations", "live_modules"}) EXPECT(driver_counter(kind) <= 0);
-  cell = device_zeros<int>(1);
-  for (hipGraphExec_t executable : {launched, unlaunched}) {
-    FAILS(hipGraphLaunch(executable, nullptr), hipErrorContextIsDestroyed);
-    OK(hipGraphExecDestroy(executable));
-  }
-  FAILS(hipGraphInstantiateWithFlags(&later, graph, 0), hipErrorContextIsDestroyed);
+  cell = device_zeros<int>(1 << 18);
+  FAILS(hipGraphLaunch(executable, nullptr), hipErrorInvalidValue);
+  OK(hipGraphExecDestroy(executable));
   OK(hipGraphDestroy(graph));
   EXPECT(download(cell, 1)[0] == 0);
 }
 
-CASE(a_reset_frees_the_memory_of_graphs_and_ends_executables) {
-  EXPECT(child("graphs_after_a_reset").count("has been reset") == 3);
+CASE(a_reset_frees_the_memory_of_a_graph_that_lives_on) {
+  EXPECT(child("graph_after_a_reset").count("a reset has freed") == 1);
 }
 
 CASE(a_thread_may_end_with_work_queued) {

@@ -86,6 +86,8 @@ fn hipMemRangeGetAttribute(result: Out<i32>, bytes: usize, attribute: u32, addre
     let hints = allocation.hints(address, size);
     let common =
         |of: fn(&Hint) -> Option<i32>| of(&hints[0]).filter(|&first| hints.iter().all(|hint| of(hint) == Some(first)));
+    let is_non_coherent = allocation.kind == memory::Kind::Pinned
+        && HostMallocFlags::from_bits_retain(allocation.flags).contains(hipHostMallocNonCoherent);
     match attribute {
         hipMemRangeAttributeReadMostly => result.set(hints.iter().all(|hint| hint.is_read_mostly).into()),
         hipMemRangeAttributePreferredLocation => {
@@ -100,7 +102,7 @@ fn hipMemRangeGetAttribute(result: Out<i32>, bytes: usize, attribute: u32, addre
             devices.resize(bytes / 4, hipInvalidDeviceId);
             result.set_all(&devices)
         }
-        hipMemRangeAttributeCoherencyMode if !allocation.kind.is_host_visible() => {
+        hipMemRangeAttributeCoherencyMode if is_non_coherent || !allocation.kind.is_host_visible() => {
             result.set(hipMemRangeCoherencyModeCoarseGrain as i32)
         }
         hipMemRangeAttributeCoherencyMode => result

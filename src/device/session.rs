@@ -11,6 +11,7 @@ use super::pool::Pools;
 use super::resources::Resources;
 use super::usage::Usage;
 use super::{ContextSource, Device};
+use crate::config::CONFIG;
 use crate::error::{Error, Result, ensure};
 use crate::queue::{DeferredReleases, DeviceQueues, Point, Queue, Role};
 use crate::sync::{Mutex, Rank};
@@ -171,6 +172,9 @@ impl Session {
     pub fn collect_output(&self) -> Result {
         if let Some(fault) = self.output.get().and_then(KernelOutput::collect) {
             self.fault.get_or_init(|| fault.report());
+            if CONFIG.aborts_on_fault {
+                std::process::abort();
+            }
         }
         self.status()
     }

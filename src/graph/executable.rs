@@ -3,9 +3,6 @@
 //! Instantiating sorts the nodes topologically into a flat list of steps. A child graph's nodes come just before the
 //! node that holds it, which then only waits for their leaves. So A -> child(X -> Y) -> B becomes A, X, Y, child, B.
 //! Equal graphs give equal lists, so an update can compare two lists step by step.
-//!
-//! A reset frees the memory that an executable's arguments point to. So an executable ends with the session of any
-//! device that it was made on, has memory on, or has run on. After that it can only be destroyed.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -43,10 +40,9 @@ struct State {
     /// Launches of one executable run one after another, on whichever streams.
     last_launch: Option<Point>,
     ties: Vec<Arc<SessionTie>>,
-    is_reset: bool,
 }
 
-/// Stands for an executable among a session's resources.
+/// Lets a reset release what an executable has prepared for that session. As on AMD, the executable itself lives on.
 struct SessionTie {
     executable: Weak<Executable>,
     session: Weak<Session>,
@@ -61,8 +57,7 @@ impl Resource for SessionTie {
     fn release(&self) {
         let Some(executable) = self.executable.upgrade() else { return };
         let mut state = executable.state.lock();
-        state.is_reset = true;
-        let of_session = (state.plan.take(), state.last_launch.take());
+        let of_session = (state.plan.take(), state.last_launch.take_if(|end| end.is_known_passed()));
         drop((state, of_session));
     }
 }
@@ -73,10 +68,6 @@ impl Drop for Executable {
             tie.session.upgrade().inspect(|session| session.resources.remove(&**tie));
         }
     }
-}
-
-fn refuse_after_reset() -> Error {
-    Error::ContextIsDestroyed.because("a device of this graph has been reset, which freed the memory that it uses")
 }
 
 #[derive(Clone, Default)]
@@ -164,26 +155,20 @@ impl Executable {
     pub fn create(graph: &Graph, flags: GraphInstantiateFlags) -> Result<usize> {
         let schedule = Arc::new(Schedule::of(graph)?);
         let claim = Arc::new(());
-        let mut sessions = Vec::from_iter(Device::current()?.session_if_started());
         for step in &schedule.steps {
-            sessions.extend(step.device.and_then(Device::session_if_started));
-            if let Work::Allocate(memory) | Work::Free(memory) = &step.work {
-                sessions.push(memory.allocation().ok_or_else(refuse_after_reset)?.session.clone());
-            }
             if let Work::Allocate(memory) = &step.work {
                 memory.claim(&claim)?;
             }
         }
         let step_indices = schedule.steps.iter().map(|step| step.node).zip(0..).collect();
-        let state = State { schedule, plan: None, last_launch: None, ties: Vec::new(), is_reset: false };
+        let state = State { schedule, plan: None, last_launch: None, ties: Vec::new() };
         let state = Mutex::new(Rank::Executable, state);
-        let executable = Arc::new(Self { flags, step_indices, state, _claim: claim });
-        sessions.iter().for_each(|session| executable.tie_to(session));
-        EXECUTABLES.insert(executable)
+        EXECUTABLES.insert(Arc::new(Self { flags, step_indices, state, _claim: claim }))
     }
 
     fn tie_to(self: &Arc<Self>, session: &Arc<Session>) {
         let ties = &mut self.state.lock().ties;
+        ties.retain(|tie| tie.session.strong_count() != 0);
         if ties.iter().all(|tie| tie.session.as_ptr() != Arc::as_ptr(session)) {
             let (executable, key) = (Arc::downgrade(self), ResourceKey::default());
             let tie = ties.push_mut(Arc::new(SessionTie { executable, session: Arc::downgrade(session), key }));
@@ -263,16 +248,12 @@ impl Executable {
         if let Some(plan) = state.plan.as_ref().filter(|plan| plan.is_for(session)) {
             return Ok(plan.clone());
         }
-        let (schedule, is_reset) = (state.schedule.clone(), state.is_reset);
+        let schedule = state.schedule.clone();
         drop(state);
-        if is_reset {
-            return Err(refuse_after_reset());
-        }
-        self.tie_to(session);
         let plan = Arc::new(Plan::new(session, &schedule)?);
+        plan.sessions().for_each(|session| self.tie_to(&session));
         let mut state = self.state.lock();
-        let is_current = Arc::ptr_eq(&state.schedule, &schedule) && !state.is_reset;
-        let stale = if is_current { state.plan.replace(plan.clone()) } else { None };
+        let stale = if Arc::ptr_eq(&state.schedule, &schedule) { state.plan.replace(plan.clone()) } else { None };
         drop((state, stale));
         Ok(plan)
     }

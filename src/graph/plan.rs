@@ -146,6 +146,10 @@ impl Plan {
         recording.list.close().map(|()| Some(recording))
     }
 
+    pub fn sessions(&self) -> impl Iterator<Item = Arc<Session>> {
+        self.queues.iter().filter_map(Weak::upgrade)
+    }
+
     /// Whether it fits this session. A reset of any of its devices makes it stale, as does a new stack limit.
     pub fn is_for(&self, session: &Arc<Session>) -> bool {
         let has_stack = |session: &Session, index: usize| session.extra_stack_bytes() == self.extra_stack_bytes[index];
@@ -182,6 +186,11 @@ impl Plan {
                     (location, None) => locations.push([location, Location::Pageable]),
                 },
                 Work::Values(batch) => batch.check(session)?,
+                Work::Allocate(memory) | Work::Free(memory) if memory.allocation().is_none() => {
+                    return Err(
+                        Error::InvalidValue.because("a reset has freed the memory of the graph's allocation node")
+                    );
+                }
                 Work::Allocate(memory) if !frees_first && memory.is_allocated() => {
                     return Err(Error::InvalidValue.because("the graph's last launch left memory allocated"));
                 }

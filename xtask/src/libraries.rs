@@ -15,6 +15,9 @@ const SONAMES: [u32; 3] = [5, 6, 7];
 /// The one that our headers describe.
 const LINKED_SONAME: u32 = 6;
 
+const EMPTY_LINKER_SCRIPT: &str =
+    "/* Build files for ROCm link HSA beside HIP. hipze needs none, so this adds nothing. */\n";
+
 /// One line of the library's symbol table.
 pub struct Export {
     pub name: String,
@@ -72,6 +75,7 @@ pub fn install(project: &Project) -> Result<()> {
         .run()?;
         dist::copy(&library, &lib.join(soname))
     };
+    dist::write(&lib.join("libhsa-runtime64.so"), EMPTY_LINKER_SCRIPT.as_bytes(), 0o644)?;
     link("libroctx64", 4, &ranges, "")?;
     dist::link("libroctx64.so.4", &lib.join("libroctx64.so"))?;
     SONAMES.into_iter().try_for_each(|major| link("libamdhip64", major, &exports, &announcement(major)))?;
