@@ -57,9 +57,44 @@ CASE(assembly_computes) {
   }), [](int id) { return -2 * std::max(100.f, 3 * id + 8.5f); });
   expect_each(on_device(2, 32, [] __device__(int) {
     int scaled;
-    asm("s_lshl_b32 %0, %1, 4\n s_add_u32 %0, %0, 3" : "=s"(scaled) : "s"(blockIdx.x) : "scc");
+    asm("s_lshl_b32 %0, %1, 4" : "=s"(scaled) : "s"(blockIdx.x) : "scc");
+    asm("s_add_u32 %0, %0, 3" : "+s"(scaled) : : "scc");
     return scaled;
   }), [](int id) { return id / 32 * 16 + 3; });
+}
+
+CASE(empty_assembly_gives_the_tied_operands) {
+  expect_each(on_device(1, 2, [] __device__(int id) {
+    int first, second = 7;
+    asm volatile("" : "=v"(first), "+v"(second) : "0"(id), "v"(9));
+    return 10 * first + second;
+  }), [](int id) { return 10 * id + 7; });
+}
+
+CASE(a_load_in_assembly_sees_another_warps_store) {
+  int* flag = device_zeros<int>(1);
+  expect_each(on_device(1, 64, [=] __device__(int id) {
+    int seen = 0;
+    if (id >= 32) return atomicExch(flag, 5), 5;
+    while (!seen) asm volatile("flat_load_dword %0, %1" : "=v"(seen) : "v"(flag));
+    return seen;
+  }), [](int) { return 5; });
+}
+
+struct Counter;
+struct Nothing {};
+struct alignas(32) Aligned { char value; };
+struct Single { int* value; };
+union Either { float real; long whole; };
+
+__global__ void take(Single out, Nothing, int (Counter::*member)() const, bool flag, Aligned a, Either e, _Float16 h) {
+  *out.value = (member == nullptr) + 10 * flag + 100 * a.value + 1000 * e.whole + 10000 * int(h);
+}
+
+CASE(kernels_take_arguments_of_each_shape) {
+  int* out = device_zeros<int>(1);
+  take<<<1, 1>>>({out}, {}, nullptr, true, {3}, {.whole = 4}, 5);
+  EXPECT(download(out, 1)[0] == 54311);
 }
 
 CASE(assembly_reads_only_active_lanes) {

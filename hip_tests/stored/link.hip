@@ -12,5 +12,5 @@ int main() {
   int* out = device_zeros<int>(3);
   stored_kernel<<<1, 1>>>({0, 10}, out);
   check<<<1, 1>>>(out);
-  EXPECT(download(out, 3) == std::vector<int>({16, 7, 7}));
+  EXPECT(download(out, 3) == std::vector<int>({16, 15, 15}));
 }

@@ -7,7 +7,7 @@ use crate::{dist, project::Project};
 
 /// The compiler takes any architecture's name. This one has warps of 32, as our devices do.
 const AGENT_ENUMERATOR: &str =
-    "#!/bin/sh\n# Build systems ask this for an architecture to compile for.\necho gfx1030\n";
+    "#!/bin/sh\n# Build systems ask this for an architecture to compile for.\necho \"${HIPZE_ARCH:-gfx1030}\"\n";
 const PREPROCESSOR: &str = "#!/bin/sh\nexec \"$(dirname \"$0\")/clang\" --driver-mode=cpp \"$@\"\n";
 
 pub fn install(project: &Project) -> Result<()> {

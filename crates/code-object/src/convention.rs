@@ -179,6 +179,8 @@ pub enum Fault {
     LongPrintf = 8,
     /// Translated machine code made a buffer access that is swizzled, or that may or may not be in range.
     UnclearBufferAccess = 9,
+    /// Source that was built for warps of 64 has reached a shuffle past lane 31.
+    WideShuffle = 10,
 }
 
 /// The low half of a record's header word. The high half is the record's length in words, header included.

@@ -24,7 +24,6 @@ const NAME_MARKER: &str = "__hipze_name_";
 
 /// Compiles a module to its sealed, device-independent form.
 pub fn compile(module: Module) -> Result<Vec<u8>> {
-    released::adapt_calls(&module);
     let unit = passes::reduce(module)?;
     let words = back::spirv::write(&unit.module, &unit.manifest)?;
     Ok(hipze_code_object::module::seal(&words, &unit.manifest))
@@ -42,10 +41,12 @@ pub fn main(program: &str, mut arguments: impl Iterator<Item = OsString>) -> Res
         }
     }
     let output = output.with_context(|| format!("usage: {program} INPUT... -o OUTPUT"))?;
-    let (mut joined, mut names) = (None, String::new());
+    let mut link = Link::default();
     for input in inputs {
-        add(&input, &mut joined, &mut names).with_context(|| format!("error: {}", input.display()))?;
+        link.add(&input).with_context(|| format!("error: {}", input.display()))?;
     }
+    let Link { joined, names, has_amdgcn, has_spirv } = link;
+    joined.iter().filter(|_| has_amdgcn && has_spirv).for_each(released::adapt_calls);
     let result = match joined {
         // A link with -fgpu-rdc need not have any device code.
         _ if program == LINKER => joined.unwrap_or_else(|| Module::new("")).bitcode(),
@@ -56,25 +57,35 @@ pub fn main(program: &str, mut arguments: impl Iterator<Item = OsString>) -> Res
     std::fs::write(&output, result).with_context(|| format!("cannot write {}", output.display()))
 }
 
-fn add(input: &Path, joined: &mut Option<Module>, names: &mut String) -> Result<()> {
-    let file = std::fs::read(input)?;
-    // Clang passes an empty file for each object that has no device code.
-    for member in
-        archive::members(&file).context("the archive is damaged")?.into_iter().filter(|member| !member.is_empty())
-    {
-        let module = Module::parse(member)?;
-        let module = match module.triple().as_str() {
-            amdgcn::TRIPLE => amdgcn::convert(module)?,
-            "" | "spirv64" | "spirv64-unknown-unknown" => module,
-            triple => bail!("its device code is for {triple}; rebuild it with hipze's hipcc"),
-        };
-        *names += &take_names(&module);
-        match joined {
-            Some(first) => first.link(module)?,
-            None => *joined = Some(module),
+#[derive(Default)]
+struct Link {
+    joined: Option<Module>,
+    names: String,
+    has_amdgcn: bool,
+    /// Release 0.1 had clang make such bitcode, and a link makes it too.
+    has_spirv: bool,
+}
+
+impl Link {
+    fn add(&mut self, input: &Path) -> Result<()> {
+        let file = std::fs::read(input)?;
+        // Clang passes an empty file for each object that has no device code.
+        for member in archive::members(&file).context("the archive is damaged")?.into_iter().filter(|it| !it.is_empty())
+        {
+            let mut module = Module::parse(member)?;
+            match module.triple().as_str() {
+                amdgcn::TRIPLE => (module, self.has_amdgcn) = (amdgcn::convert(module)?, true),
+                "" | "spirv64" | "spirv64-unknown-unknown" => self.has_spirv = true,
+                triple => bail!("its device code is for {triple}; rebuild it with hipze's hipcc"),
+            }
+            self.names += &take_names(&module);
+            match &self.joined {
+                Some(first) => first.link(module)?,
+                None => self.joined = Some(module),
+            }
         }
+        Ok(())
     }
-    Ok(())
 }
 
 /// Removes hipRTC's markers, and gives the symbols that they name, one a line.

@@ -57,8 +57,10 @@ fn candidates(import: &str) -> Vec<String> {
     else {
         return vec![format!("__hipze_import_{import}"), import.into()];
     };
-    let is_type =
-        |word: &&str| word.starts_with(['i', 'f', 'p', 'v']) && word[1..].starts_with(|c: char| c.is_ascii_digit());
+    let is_type = |word: &&str| {
+        let size = word.strip_prefix("bf").or_else(|| word.strip_prefix(['i', 'f', 'p', 'v']));
+        size.is_some_and(|size| size.starts_with(|c: char| c.is_ascii_digit()))
+    };
     let words: Vec<_> = intrinsic.split(['_', '.']).collect();
     let untyped = words.iter().take_while(|word| !is_type(word)).count();
     let name = words[..untyped].join("_");

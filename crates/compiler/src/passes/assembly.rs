@@ -9,14 +9,14 @@ use anyhow::Result;
 use super::{Unit, library, primitives, refuse};
 use crate::{
     front::{amd::Fragment, amdgcn},
-    ir::{Builder, Ordering, Value},
+    ir::{Builder, Ordering, Type, Value},
 };
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     let (mut functions, mut errors) = (HashMap::new(), Vec::new());
     for call in unit.instructions().into_iter().filter(|&instruction| amdgcn::is_machine_call(instruction)) {
-        if is_empty(call) {
-            remove(call);
+        if let Some(outputs) = passed_through(call) {
+            remove(call, &outputs);
             continue;
         }
         let translate = |fragment: Fragment| match functions.get(&fragment) {
@@ -63,17 +63,27 @@ fn redirect(call: Value, function: Value) {
     call.replace(result);
 }
 
-/// Assembly with no instructions only holds the optimiser back. It may pass one value through.
-fn is_empty(call: Value) -> bool {
-    let passes_through = || call.arguments().last().is_some_and(|value| value.ty() == call.ty());
-    call.callee().assembly_text().is_some_and(|text| text.trim().is_empty())
-        && (call.ty().is_void() || passes_through())
+/// Assembly with no instructions only holds the optimiser back. If this is such, gives the input that each of its outputs
+/// is tied to.
+fn passed_through(call: Value) -> Option<Vec<Value>> {
+    call.callee().assembly_text().filter(|text| text.trim().is_empty())?;
+    let constraints = call.callee().assembly_constraints()?;
+    let is_result = |constraint: &&str| constraint.starts_with('=') && !constraint.contains('*');
+    let (results, others): (Vec<_>, Vec<_>) = constraints.split(',').enumerate().partition(|(_, it)| is_result(it));
+    let types = if call.ty().is_struct() { call.ty().members() } else { vec![call.ty()] };
+    let tied_to = |((output, _), ty): ((usize, _), Type)| {
+        let input = others.iter().position(|(_, constraint)| constraint.parse() == Ok(output))?;
+        Some(call.operand(input)).filter(|input| input.ty() == ty)
+    };
+    results.into_iter().zip(types).map(tied_to).collect()
 }
 
-fn remove(call: Value) {
-    fence(&Builder::before(call));
-    match call.arguments().last() {
-        Some(&value) if !call.ty().is_void() => call.replace(value),
-        _ => call.erase(),
+fn remove(call: Value, outputs: &[Value]) {
+    let builder = Builder::before(call);
+    fence(&builder);
+    match outputs {
+        [] => call.erase(),
+        &[only] => call.replace(only),
+        several => call.replace(builder.compose(call.ty(), several)),
     }
 }

@@ -52,7 +52,9 @@ fn dispatch<'a>(call: Value, targets: impl Iterator<Item = &'a (Value, Value)>) 
     let unknown = head.append_after("");
     fault(&Builder::at_end(unknown), Fault::BadFunctionPointer);
     let builder = Builder::at_end(head);
-    builder.switch(builder.ptr_to_int(call.callee(), Type::i32()), unknown, &cases);
+    // A device might change the number in a cast between address spaces.
+    let pointer = if call.callee().is(Opcode::LLVMAddrSpaceCast) { call.callee().operand(0) } else { call.callee() };
+    builder.switch(builder.ptr_to_int(pointer, Type::i32()), unknown, &cases);
     if !call.ty().is_void() && !results.is_empty() {
         call.replace_uses(Builder::before(call).phi(call.ty(), &results));
     }

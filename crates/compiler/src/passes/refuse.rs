@@ -3,13 +3,17 @@
 use anyhow::{Result, ensure};
 
 use super::{Unit, primitives, source_name, walk};
-use crate::ir::{Opcode, SpirSpace, Value};
+use crate::ir::{Opcode, SpirSpace, Type, Value};
 
 const LINK_HINT: &str = "define it in this file, or compile and link with -fgpu-rdc";
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     let mut errors = Vec::new();
     errors.extend(unit.instructions().into_iter().filter_map(|it| Some(error_at(it, &problem(it)?))));
+    if unit.manifest.architecture.is_some() {
+        let narrow = unit.instructions().into_iter().filter(|&it| needs_size_of_shared_pointer(it));
+        errors.extend(narrow.map(|it| error_at(it, "a pointer of address space 3 cannot be stored or made from bits")));
+    }
     for variable in unit.module.globals() {
         let problem = variable.initializer().and_then(undefined_symbol);
         errors.extend(problem.map(|problem| format!("error: {problem} (in {})", source_name(variable))));
@@ -31,6 +35,16 @@ pub fn fail_on(mut errors: Vec<String>) -> Result<()> {
     errors.truncate(20);
     ensure!(errors.is_empty(), "{}", errors.join("\n"));
     Ok(())
+}
+
+/// Such a pointer has 32 bits in the source, and 64 here.
+fn needs_size_of_shared_pointer(instruction: Value) -> bool {
+    let is_shared = |value: Value| value.ty() == Type::pointer(SpirSpace::SHARED);
+    match instruction.opcode() {
+        Some(Opcode::LLVMIntToPtr | Opcode::LLVMLoad) => is_shared(instruction),
+        Some(Opcode::LLVMStore) => is_shared(instruction.operand(0)),
+        _ => false,
+    }
 }
 
 fn problem(instruction: Value) -> Option<String> {

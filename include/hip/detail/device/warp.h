@@ -37,26 +37,26 @@ template <class Value> HIPZE_DEVICE Value read_lane(Value value, unsigned lane) 
 // Lets the compiler refuse a shuffle that needs warps of 64.
 #ifdef HIPZE_BUILT_FOR_WAVE64
 extern "C" __device__ void __hipze_wave64_shuffle(unsigned);
-HIPZE_DEVICE void note_reach(unsigned lanes) { __hipze_wave64_shuffle(lanes); }
+HIPZE_DEVICE void note_reach(unsigned lanes, int width) { __hipze_wave64_shuffle(width < 32 ? 0 : lanes); }
 #else
-HIPZE_DEVICE void note_reach(unsigned) {}
+HIPZE_DEVICE void note_reach(unsigned, int) {}
 #endif
 
 // The lane that each kind of shuffle reads. A source outside the caller's section of `width` lanes is the caller.
 HIPZE_DEVICE unsigned lane_at(int source, int width) {
-  note_reach(unsigned(source));
+  note_reach(unsigned(source), width);
   return (__lane_id() & ~unsigned(width - 1)) | unsigned(source & (width - 1));
 }
 HIPZE_DEVICE unsigned lane_up(unsigned delta, int width) {
-  note_reach(delta);
+  note_reach(delta, width);
   return (__lane_id() & unsigned(width - 1)) >= delta ? __lane_id() - delta : __lane_id();
 }
 HIPZE_DEVICE unsigned lane_down(unsigned delta, int width) {
-  note_reach(delta);
+  note_reach(delta, width);
   return (__lane_id() & unsigned(width - 1)) + delta < unsigned(width) ? __lane_id() + delta : __lane_id();
 }
 HIPZE_DEVICE unsigned lane_xor(int bits, int width) {
-  note_reach(unsigned(bits));
+  note_reach(unsigned(bits), width);
   unsigned source = __lane_id() ^ unsigned(bits);
   return source <= (__lane_id() | unsigned(width - 1)) ? source : __lane_id();
 }

@@ -169,7 +169,7 @@ impl Request {
     /// What device code is compiled as: the lowest of the targets that we can be.
     pub fn architecture(&self) -> Architecture {
         let usable = |target: &String| match target.as_str() {
-            "native" => Some(Architecture::DEFAULT),
+            "native" => std::env::var("HIPZE_ARCH").map_or(Some(Architecture::DEFAULT), |name| Architecture::of(&name)),
             name => Architecture::of(name),
         };
         self.targets.iter().filter_map(usable).min().unwrap_or(Architecture::DEFAULT)

@@ -41,7 +41,7 @@ impl Fragment {
         ensure!(!constraints.contains('*'), "an operand in memory is not supported");
         ensure!(callee.assembly_text().is_some() || depends_on_operands(callee), "it concerns AMD's hardware");
         let constant = |(argument, constraint): (Value, String)| {
-            argument.as_bits().filter(|_| constraint != "v").map(|_| argument)
+            argument.as_bits().filter(|_| !constraint.ends_with('v')).map(|_| argument)
         };
         let constants = call.arguments().into_iter().zip(input_constraints(callee)).map(constant).collect();
         let flushes = call.has_string_attribute(subnormals::FLUSHES);
@@ -79,7 +79,9 @@ impl Fragment {
         let builder = Builder::at_end(function.with_attributes(&["convergent", "nounwind"]).append_block(""));
         let mut words = function.parameters().into_iter();
         let argument = |((ty, constant), constraint): ((Type, &Option<_>), String)| {
-            let is_uniform = has_uniform_scalars && constraint == "s";
+            // LLVM cannot put these in a vector register at all.
+            let is_fixed = ["=s", "=r", "{s", "={s", "{vcc", "{m0"].iter().any(|start| constraint.starts_with(start));
+            let is_uniform = is_fixed || has_uniform_scalars && constraint == "s";
             let read = |word| if is_uniform { builder.apply("llvm.amdgcn.readfirstlane", &[word]) } else { word };
             constant.unwrap_or_else(|| from_words(&builder, ty, &mut words.by_ref().map(read)))
         };
@@ -95,12 +97,11 @@ impl Fragment {
     }
 }
 
-/// The constraint of each argument, such as `v`. A tied one has its output's, and an intrinsic's have none.
+/// The constraint of each argument, such as `v`. A tied one has its output's, such as `=v`, and an intrinsic's have none.
 fn input_constraints(callee: Value) -> impl Iterator<Item = String> {
     let text = callee.assembly_constraints().unwrap_or_default();
     let all: Vec<_> = text.split(',').collect();
-    let untie =
-        |input: &&str| input.parse().map_or(*input, |at: usize| all[at].trim_start_matches(['=', '&'])).to_owned();
+    let untie = |input: &&str| input.parse().map_or(*input, |at: usize| all[at]).replace('&', "");
     let inputs: Vec<_> = all.iter().filter(|constraint| !constraint.starts_with(['=', '~'])).map(untie).collect();
     inputs.into_iter().chain(std::iter::repeat(String::new()))
 }

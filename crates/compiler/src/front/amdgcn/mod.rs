@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use super::imports;
 use crate::{
     ir::{AttributeSite, Builder, KERNEL_CONVENTION, Module, Opcode, SpirSpace, Type, Value},
-    passes::primitives::call_library,
+    passes::{primitives::call_library, walk},
 };
 
 pub const TRIPLE: &str = "amdgcn-amd-amdhsa";
@@ -74,7 +74,7 @@ fn prepare_function(function: Value) {
     }
 }
 
-/// AMD's kernels find an aggregate in constant memory, and start by copying it. Ours have it `byval`.
+/// AMD's kernels find an aggregate in constant memory, and start by copying or loading it. Ours have it `byval`.
 fn pass_aggregates_by_value(module: &Module, old: Value) {
     use AttributeSite::{Function, Parameter};
     let aggregate = |index| old.attribute_type(Parameter(index), "byref");
@@ -100,10 +100,12 @@ fn pass_aggregates_by_value(module: &Module, old: Value) {
         };
         new.remove_attribute(site, "byref").add_type_attribute(site, "byval", ty);
         let align = old.attribute_number(site, "align").unwrap_or(1) as u32;
-        for copy in parameter.users() {
+        let is_copy = |user: &Value| walk::intrinsic(*user).as_deref() == Some("llvm.memcpy");
+        for copy in parameter.users().into_iter().filter(is_copy) {
             Builder::before(copy).memcpy(copy.operand(0), new.parameter(index), copy.operand(2), align);
             copy.erase();
         }
+        walk::redirect_loads(parameter, new.parameter(index));
     }
     old.replace(new);
 }

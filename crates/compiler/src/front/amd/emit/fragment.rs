@@ -59,6 +59,7 @@ fn single(target: &Target, operands: Operands) -> Result<()> {
         Operation::Refused(cause) => bail!("{cause}"),
         _ => bail!("it is supported only in a whole kernel of machine code"),
     }
+    ensure!(!operands.registers.has_read_unset_scalar(), "it reads a register that is no operand of its statement");
     ensure!(operands.registers.active() == Value::bool(true), "assembly cannot change EXEC");
     Ok(())
 }
@@ -79,8 +80,10 @@ pub fn finish_fragment(function: Value) -> Result<()> {
             Some(primitive) if primitive.is_in_all_lanes(instruction) => {
                 instruction.remove_attribute(AttributeSite::Function, "memory");
             }
-            // Programs write such a store to get past caches.
-            _ if instruction.is(Opcode::LLVMStore) => _ = instruction.set_volatile(true),
+            // Programs write such an access to get past caches and the optimiser.
+            _ if instruction.is(Opcode::LLVMLoad) || instruction.is(Opcode::LLVMStore) => {
+                _ = instruction.set_volatile(true)
+            }
             _ => {}
         }
     }

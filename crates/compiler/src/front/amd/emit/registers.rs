@@ -1,6 +1,9 @@
 //! A wave's registers, as variables of one lane.
 
-use std::{cell::RefCell, collections::HashMap};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+};
 
 use anyhow::Result;
 
@@ -41,12 +44,22 @@ pub struct Registers<'a> {
     carries: RefCell<HashMap<Value, LowHalf>>,
     /// The vector writes that [`Self::delay_writes`] holds back.
     delayed: RefCell<Option<Vec<(Register, Value)>>>,
+    has_read_unset_scalar: Cell<bool>,
 }
 
 impl<'a> Registers<'a> {
     pub fn new(builder: &'a Builder, wave_size: u32) -> Self {
-        let (variables, current, carries, delayed) = Default::default();
-        Self { builder, lane: Primitive::Lane.call(builder, &[]), wave_size, variables, current, carries, delayed }
+        let (variables, current, carries, delayed, has_read_unset_scalar) = Default::default();
+        Self {
+            builder,
+            lane: Primitive::Lane.call(builder, &[]),
+            wave_size,
+            variables,
+            current,
+            carries,
+            delayed,
+            has_read_unset_scalar,
+        }
     }
 
     /// Forgets what held in the block before.
@@ -74,8 +87,17 @@ impl<'a> Registers<'a> {
 
     /// A register's value, which for a vector register is right in inactive lanes too.
     pub fn get_in_all_lanes(&self, register: Register) -> Value {
+        let is_scalar = matches!(register, Register::Scalar(..EXEC) | Register::Bit(..EXEC) | Register::Scc);
+        if is_scalar && !self.variables.borrow().contains_key(&register) {
+            self.has_read_unset_scalar.set(true);
+        }
         let variable = self.variable(register);
         self.builder.load(variable.allocated_type(), variable)
+    }
+
+    /// Whether an instruction has read a scalar register that none before it has written.
+    pub fn has_read_unset_scalar(&self) -> bool {
+        self.has_read_unset_scalar.get()
     }
 
     /// This lane's bit of EXEC.
