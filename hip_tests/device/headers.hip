@@ -69,6 +69,13 @@ struct Shape {
 template <class Element, int scale> constexpr Shape shape() { return {sizeof(Element) * scale}; }
 template <class Element> __global__ __launch_bounds__(shape<Element, 16>().threads, 2) void bounded() {}
 
+CASE(helpers_of_amds_headers) {
+  expect_each(on_device(1, 64, [] __device__(int id) {
+    const long halves = float(HIPRT_ONE_FP16) + float(HIPRT_MAX_NORMAL_FP16) + __ockl_clz_u8(3) + __ockl_clz_u16(0);
+    return halves + __hip_readfirstlane(long(id) << 32) + __hip_ds_swizzle_N<0x041f>(id) + __hip_move_dpp_N<0x4e, 15, 15, true>(id);
+  }), [](int id) { return 65505 + 6 + 16 + (long(id & 32) << 32) + (id ^ 1) + (id ^ 2); });
+}
+
 CASE(launch_bounds_from_an_expression) {
   hipFuncAttributes attributes;
   OK(hipFuncGetAttributes(&attributes, (const void*)bounded<int>));

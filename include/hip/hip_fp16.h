@@ -128,6 +128,14 @@ HIPZE_DEVICE float amd_mixed_dot(__half2 a, __half2 b, float sum, bool saturate)
 }
 #pragma pop_macro("HIPZE_INLINE")
 
+#define HIPRT_ZERO_FP16 __ushort_as_half(0x0000)
+#define HIPRT_MIN_DENORM_FP16 __ushort_as_half(0x0001)
+#define HIPRT_ONE_FP16 __ushort_as_half(0x3c00)
+#define HIPRT_MAX_NORMAL_FP16 __ushort_as_half(0x7bff)
+#define HIPRT_INF_FP16 __ushort_as_half(0x7c00)
+#define HIPRT_NAN_FP16 __ushort_as_half(0x7fff)
+#define HIPRT_NEG_ZERO_FP16 __ushort_as_half(0x8000)
+
 #ifndef __HIP_NO_HALF_DATATYPE__
 typedef __half half;
 typedef __half2 half2;

@@ -27,6 +27,8 @@ EXPORT u32 __builtin_amdgcn_sbfe(u32 value, u32 offset, u32 width) {
   return spare == 32 ? 0 : int(u32(int(value) >> offset % 32) << spare) >> spare;
 }
 
+EXPORT u8 __ockl_clz_u8(u8 x) { return __builtin_clzg(x, 8); }
+EXPORT unsigned short __ockl_clz_u16(unsigned short x) { return __builtin_clzg(x, 16); }
 EXPORT u32 __ockl_clz_u32(u32 x) { return __builtin_clzg(x, 32); }
 EXPORT u64 __ockl_clz_u64(u64 x) { return __builtin_clzg(x, 64); }
 EXPORT int __ockl_mul24_i32(int a, int b) { return u32(int(u32(a) << 8) >> 8) * u32(int(u32(b) << 8) >> 8); }

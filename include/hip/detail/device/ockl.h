@@ -30,6 +30,8 @@ __device__ unsigned __smid();
 __device__ unsigned long __ockl_cyclectr_u64();
 __device__ unsigned long __ockl_steadyctr_u64();
 __device__ void __ockl_atomic_add_noret_f32(float* cell, float value);
+HIPZE_PURE unsigned char __ockl_clz_u8(unsigned char);
+HIPZE_PURE unsigned short __ockl_clz_u16(unsigned short);
 HIPZE_PURE unsigned __ockl_clz_u32(unsigned);
 HIPZE_PURE unsigned long __ockl_clz_u64(unsigned long);
 HIPZE_PURE int __ockl_mul24_i32(int, int);

@@ -4,6 +4,7 @@
 #include <hip/detail/device/ockl.h>
 
 HIPZE_DEVICE void __syncthreads() { __hipze_barrier(); }
+HIPZE_DEVICE void __named_sync() { __hipze_barrier(); }
 HIPZE_DEVICE int __syncthreads_count(int predicate) { return __ockl_wgred_add_i32(predicate != 0); }
 HIPZE_DEVICE int __syncthreads_and(int predicate) { return __ockl_wgred_and_i32(predicate != 0); }
 HIPZE_DEVICE int __syncthreads_or(int predicate) { return __ockl_wgred_or_i32(predicate != 0); }

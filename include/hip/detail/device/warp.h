@@ -142,6 +142,14 @@ HIPZE_DEVICE float __hip_ds_swizzlef(float value, int pattern) {
 HIPZE_DEVICE int __hip_move_dpp(int value, int control, int row_mask, int bank_mask, bool bound_control) {
   return __hipze_move_dpp(value, control, row_mask, bank_mask, bound_control);
 }
+template <int pattern> HIPZE_DEVICE unsigned __hip_ds_swizzle_N(unsigned value) { return __hip_ds_swizzle(value, pattern); }
+template <int pattern> HIPZE_DEVICE float __hip_ds_swizzlef_N(float value) { return __hip_ds_swizzlef(value, pattern); }
+template <int control, int row_mask, int bank_mask, bool bound_control> HIPZE_DEVICE int __hip_move_dpp_N(int value) {
+  return __hip_move_dpp(value, control, row_mask, bank_mask, bound_control);
+}
+template <class Value> HIPZE_DEVICE Value __hip_readfirstlane(Value value) {
+  return __hipze::read_lane(value, __hipze_first_lane(__lane_id()));
+}
 
 // Code written before HIP had the functions below brings its own, as macros or functions. The parentheses keep such
 // macros away, and being templates lets such functions win.
