@@ -81,6 +81,24 @@ CASE(a_load_in_assembly_sees_another_warps_store) {
   }), [](int) { return 5; });
 }
 
+CASE(assembly_moves_128_bits_in_one_piece) {
+  using Wide = unsigned __int128;
+  Wide* cell = device_zeros<Wide>(1);
+  expect_each(on_device(16, 64, [=] __device__(int id) {
+    __shared__ Wide shared[64];
+    const auto own = (__attribute__((address_space(3))) Wide*)(shared + id % 64);
+    int torn = 0;
+    for (int round = 0; round < 200; round++) {
+      Wide seen, copy, each_word = (~Wide(0) / 0xffffffff) * (id + round);
+      if (id % 16 == 0) asm volatile("flat_store_dwordx4 %0, %1" : : "v"(cell), "v"(each_word) : "memory");
+      asm volatile("global_load_dwordx4 %0, %1, off glc" : "=v"(seen) : "v"(cell) : "memory");
+      asm volatile("ds_write_b128 %1, %2\n ds_read_b128 %0, %1" : "=v"(copy) : "v"(own), "v"(seen) : "memory");
+      torn += copy != (~Wide(0) / 0xffffffff) * unsigned(seen) || shared[id % 64] != seen;
+    }
+    return torn;
+  }), [](int) { return 0; });
+}
+
 struct Counter;
 struct Nothing {};
 struct alignas(32) Aligned { char value; };

@@ -22,6 +22,7 @@ using u64 = unsigned long;
 #include "rounded.h"
 #include "special.h"
 #include "strings.h"
+#include "wide_accesses.h"
 
 #include "amd_hostcall.h"
 #include "amd_imports.h"

@@ -119,6 +119,7 @@ fn word_count(ty: Type) -> Result<usize> {
         _ if ty.is_void() => Ok(0),
         _ if ty.is_aggregate() => ty.members().into_iter().map(word_count).sum(),
         _ if ty.is_pointer() && [SpirSpace::GENERIC, SpirSpace::GLOBAL].contains(&ty.spir_space()) => Ok(2),
+        _ if ty == Type::pointer(SpirSpace::SHARED) => Ok(1),
         _ if ty.bits() != 0 => Ok(ty.bits().div_ceil(32) as usize),
         _ => bail!("an operand of the type {ty} is not supported"),
     }
@@ -133,6 +134,7 @@ fn to_words(builder: &Builder, value: Value) -> Vec<Value> {
                 .flat_map(|at| to_words(builder, builder.extract(value, at as u32)))
                 .collect();
         }
+        _ if ty == Type::pointer(SpirSpace::SHARED) => return vec![builder.ptr_to_int(value, Type::i32())],
         _ if ty.is_pointer() => builder.ptr_to_int(value, Type::i64()),
         _ => builder.bitcast(value, Type::int(ty.bits())),
     };
@@ -146,7 +148,8 @@ fn from_words(builder: &Builder, ty: Type, words: &mut impl Iterator<Item = Valu
         let members: Vec<_> = ty.members().into_iter().map(|member| from_words(builder, member, words)).collect();
         return builder.compose(ty, &members);
     }
-    let bits = if ty.is_pointer() { 64 } else { ty.bits() };
+    let pointer_bits = if ty == Type::pointer(SpirSpace::SHARED) { 32 } else { 64 };
+    let bits = if ty.is_pointer() { pointer_bits } else { ty.bits() };
     let count = bits.div_ceil(32);
     let vector = builder.compose(Type::i32().vector(count), &words.take(count as usize).collect::<Vec<_>>());
     let value = builder.resize(builder.bitcast(vector, Type::int(32 * count)), Type::int(bits), false);

@@ -6,6 +6,7 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{
+    access::Address,
     lanes, memory,
     operands::Operands,
     registers::{Register, Registers},
@@ -14,6 +15,7 @@ use super::{
 use crate::{
     front::amd::{
         decode::{EXEC, Instruction},
+        library,
         table::{CrossLane, Memory, Operation, Scalar, Segment},
         target::Target,
     },
@@ -55,6 +57,13 @@ fn single(target: &Target, operands: Operands) -> Result<()> {
         Operation::Memory(access @ Memory { segment: Segment::Flat | Segment::Global, .. }) => {
             memory::at_wide_address(operands, target.memory_model, access)?;
         }
+        Operation::Memory(access @ Memory { segment: Segment::Shared, .. }) => {
+            let at = |start, offset| {
+                let pointer = builder.int_to_ptr(start, Type::pointer(SpirSpace::SHARED));
+                Address { pointer: builder.offset(pointer, Value::i64(offset as u64)), bounds: None }
+            };
+            memory::in_shared_memory(operands, access, at)?;
+        }
         Operation::Control(_) => bail!("assembly cannot branch"),
         Operation::Refused(cause) => bail!("{cause}"),
         _ => bail!("it is supported only in a whole kernel of machine code"),
@@ -80,12 +89,27 @@ pub fn finish_fragment(function: Value) -> Result<()> {
             Some(primitive) if primitive.is_in_all_lanes(instruction) => {
                 instruction.remove_attribute(AttributeSite::Function, "memory");
             }
-            // Programs write such an access to get past caches and the optimiser.
-            _ if instruction.is(Opcode::LLVMLoad) || instruction.is(Opcode::LLVMStore) => {
-                _ = instruction.set_volatile(true)
+            _ if instruction.is(Opcode::LLVMLoad) || instruction.is(Opcode::LLVMStore) => finish_access(instruction),
+            // An address of shared memory has 32 bits, which do not hold one of our pointers. So it must be an operand's.
+            _ if instruction.is(Opcode::LLVMIntToPtr) && instruction.operand(0).is(Opcode::LLVMPtrToInt) => {
+                let pointer = instruction.operand(0).operand(0);
+                (pointer.ty() == instruction.ty()).then(|| instruction.replace(pointer));
             }
             _ => {}
         }
     }
     Ok(())
+}
+
+/// Programs write such an access to get past caches and the optimiser, or to move 128 bits in one piece.
+fn finish_access(access: Value) {
+    let (builder, mut operands) = (Builder::before(access), access.operands());
+    let (name, moved) = if access.is(Opcode::LLVMLoad) { ("load_128", access) } else { ("store_128", operands[0]) };
+    if moved.ty().bits() != 128 {
+        access.set_volatile(true);
+        return;
+    }
+    operands.reverse();
+    operands[0] = builder.address_space_cast(operands[0], Type::pointer(SpirSpace::GENERIC));
+    access.replace(library::call(&builder, name, access.ty(), &operands));
 }

@@ -43,7 +43,10 @@ pub fn scalar_load(emitter: &Emitter, operands: Operands, words: u32) -> Result<
 pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, is_scratch: bool) -> Result<()> {
     let (Memory { segment, action, .. }, model) = (memory, emitter.target.memory_model);
     if segment == Segment::Shared {
-        return shared(emitter, operands, memory);
+        let (builder, launch) = (operands.builder, &emitter.launch);
+        mark(emitter, memory, returns_from_shared(action));
+        let at = |start, offset| narrow_address(builder, launch.memories.shared, launch.shared_limit, start, offset);
+        return in_shared_memory(operands, memory, at);
     }
     let returns = returns(operands, model, action)?;
     if segment != Segment::Scratch && !is_scratch {
@@ -129,18 +132,21 @@ fn narrow_address(builder: &Builder, memory: Value, size: Option<Value>, start: 
     Address { pointer: builder.offset(memory, offset), bounds: size.map(|size| [offset, size]) }
 }
 
-fn shared(emitter: &Emitter, operands: Operands, memory: Memory) -> Result<()> {
-    let (Operands { instruction, builder, .. }, launch, format) = (operands, &emitter.launch, Format::of(memory));
+fn returns_from_shared(action: Action) -> bool {
+    matches!(action, Action::Load | Action::Atomic { returns: true, .. })
+}
+
+/// `at` takes the address in the instruction's operand, and an offset.
+pub fn in_shared_memory(operands: Operands, memory: Memory, at: impl Fn(Value, i64) -> Address) -> Result<()> {
+    let (instruction, format) = (operands.instruction, Format::of(memory));
     instruction.allow(&["offset", "offset0", "offset1"])?;
-    let returns = matches!(memory.action, Action::Load | Action::Atomic { returns: true, .. });
+    let returns = returns_from_shared(memory.action);
     let start = operands.word(returns.into())?;
     let offsets = match memory.stride.map(|elements| i64::from(elements * format.bits / 8)) {
         Some(stride) => vec![instruction.number("offset0")? * stride, instruction.number("offset1")? * stride],
         None => vec![instruction.number("offset")?],
     };
-    let at = |offset| narrow_address(builder, launch.memories.shared, launch.shared_limit, start, offset);
-    let addresses: Vec<_> = offsets.into_iter().map(at).collect();
-    mark(emitter, memory, returns);
+    let addresses: Vec<_> = offsets.into_iter().map(|offset| at(start, offset)).collect();
     match memory.action {
         Action::Load => access::load(operands, format, &addresses),
         Action::Store => {
