@@ -369,7 +369,7 @@ CASE(physical_memory_keeps_its_contents_across_mappings) {
 }
 
 CASE(non_coherent_memory_is_coarse_grained) {
-  for (unsigned flags : {hipHostMallocCoherent, hipHostMallocNonCoherent}) {
+  for (unsigned flags : {unsigned(hipHostMallocCoherent), unsigned(hipHostMallocNonCoherent)}) {
     void* memory;
     hipMemRangeCoherencyMode mode;
     OK(hipHostMalloc(&memory, 64, flags));
