@@ -186,11 +186,14 @@ CHILD(warm_launches) {
   for (hipStream_t target : {stream, hipStream_t(nullptr)}) {
     OK(hipMemsetAsync(cell, 0, 4, target));
     empty<<<1, 32, 0, target>>>();
-    long start = driver_counter("calls"), overhead = driver_counter("calls") - start;
+    // Counting uses a stream of its own. On a shared engine, that gives the target a marker if it has new work.
+    long start = driver_counter("calls");
+    empty<<<1, 32, 0, target>>>();
+    const long with_one_launch = driver_counter("calls") - start;
     long barriers = driver_counter("zeCommandListAppendBarrier");
     start = driver_counter("calls");
-    for (int i = 1; i <= 100; i++) empty<<<i, 32, 0, target>>>();
-    long calls = driver_counter("calls") - start - overhead;
+    for (int i = 1; i <= 101; i++) empty<<<i, 32, 0, target>>>();
+    long calls = driver_counter("calls") - start - with_one_launch;
     // Old drivers need a barrier between launches.
     EXPECT(calls == 100 || (calls == 200 && driver_counter("zeCommandListAppendBarrier") >= barriers + 100));
   }
