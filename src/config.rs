@@ -56,7 +56,7 @@ fn number(name: &str) -> Option<usize> {
 fn architecture(name: &str) -> Option<Architecture> {
     let text = variable(name)?;
     Architecture::of(text.trim()).or_else(|| {
-        warn_user(format_args!("{name}={text} is ignored: it is none of gfx103x, gfx110x and gfx115x"));
+        warn_user(format_args!("{name}={text} is ignored: it is none of {}", Architecture::KNOWN));
         None
     })
 }

@@ -56,8 +56,8 @@ __device__ unsigned long long total;
 int main() {
   hipDeviceProp_t device;
   OK(hipGetDeviceProperties(&device, 0));
-  EXPECT(device.gcnArchName == TEXT(ARCHITECTURE) && device.warpSize == 32);
-  EXPECT("gfx" + std::to_string(device.major * 100 + device.minor * 10) == TEXT(ARCHITECTURE));
+  EXPECT(device.gcnArchName == TEXT(ARCHITECTURE) && device.warpSize == WARP_SIZE);
+  EXPECT(TEXT(ARCHITECTURE).find("gfx" + std::to_string(device.major * 10 + device.minor)) == 0);
 
   as_on_host(0, [](int id) {
     const unsigned long a = scramble(id), b = scramble(a) >> id % 60 | 1;
@@ -90,9 +90,10 @@ int main() {
   EXPECT(sum == (200ull << 32 | 19900));
 
   compare(0, [] __device__(int id) { return id % 2 ? __ballot(id % 3 == 0) : __shfl_xor(id, 2) + 0ull; }, [](int id) {
-    const int first = id / 50 * 50 + id % 50 / 32 * 32, lanes = id % 50 < 32 ? 32 : 18, other = (id - first) ^ 2;
-    unsigned votes = 0;
-    for (int lane = 0; lane < lanes; lane++) votes |= unsigned((first + lane) % 6 == 3) << lane;
+    const int before = id % 50 / WARP_SIZE * WARP_SIZE, first = id / 50 * 50 + before;
+    const int lanes = std::min(50 - before, WARP_SIZE), other = (id - first) ^ 2;
+    unsigned long long votes = 0;
+    for (int lane = 0; lane < lanes; lane++) votes |= 1ull * ((first + lane) % 6 == 3) << lane;
     return id % 2 ? votes : other < lanes ? first + other : 0u;
   });
   compare(0, [] __device__(int id) {
@@ -104,12 +105,13 @@ int main() {
     return counts[id % 3];
   }, [](int id) { return id % 3 == 2 ? 16 : 17; });
 
-  // The first warp spins on shared memory until the second has run.
+  // The first warp spins on shared memory until the second has run. In a warp of 64, the write comes first.
   compare(0, [] __device__(int id) {
     __shared__ volatile int flag;
     if (id % 50 == 0) flag = 0;
     __syncthreads();
     if (id % 50 == 40) flag = id;
+    __builtin_amdgcn_wave_barrier();
     if (id % 50 < 32)
       while (flag == 0) continue;
     __syncthreads();

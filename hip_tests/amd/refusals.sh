@@ -12,8 +12,8 @@ expect() {
   done
 }
 
-expect 0 "run ./amd.wave64" "plain hipErrorNoBinaryForGpu" "gfx906, gfx90a.*--offload-arch=gfx1030"
-expect 1 "inspect amd.wave64" "Targets: gfx906, gfx90a" "will not run.*--offload-arch=gfx1030"
+expect 0 "run ./amd.too_old" "plain hipErrorNoBinaryForGpu" "gfx701, gfx803.*--offload-arch=gfx1030"
+expect 1 "inspect amd.too_old" "Targets: gfx701, gfx803" "will not run.*--offload-arch=gfx1030"
 expect 0 "run ./amd.untranslatable" "plain hipSuccess" "halting hipErrorInvalidImage" "_Z7haltingv.*s_sethalt.* at 0x"
 expect 0 "inspect amd.untranslatable" "Targets: gfx1030" "Kernels: 2" "libamdhip64.so.5: .*hipMalloc" "It will run if"
 expect 1 "compile amd.untranslatable" "1 of 2 kernels are ready" "_Z7haltingv.*s_sethalt"

@@ -65,7 +65,10 @@ void lanes_that_others_need() {
   const auto got = download(results, 64);
   for (int id = 0; id < 64; id++) {
     int votes = 0, sum = 0;
-    for (int other = id / 32 * 32; other < id / 32 * 32 + 32; other++) votes += id % 3 && other % 3 && other % 2, sum += other;
+    for (int other = 0; other < 64; other++) {
+      votes += other / WARP_SIZE == id / WARP_SIZE && id % 3 && other % 3 && other % 2;
+      sum += other / 32 == id / 32 ? other : 0;
+    }
     EXPECT(got[id] == votes + 100 * 33 + 10000 * sum);
   }
 }
@@ -73,8 +76,14 @@ void lanes_that_others_need() {
 __device__ Words buffer_load(Words descriptor, int offset, int common, int cache) __asm("llvm.amdgcn.raw.buffer.load.v4i32");
 __device__ void buffer_store(int value, Words descriptor, int offset, int common, int cache) __asm("llvm.amdgcn.raw.buffer.store.i32");
 
+#ifdef __GFX9__
+constexpr int RAW = 0x00020000;
+#else
+constexpr int RAW = 0x31014000;
+#endif
+
 __global__ void sum_fours(int* sums, int sum_bytes, const int* numbers, int number_bytes) {
-  auto raw = [](const void* base, int bytes) { return Words{int(long(base)), int(long(base) >> 32), bytes, 0x31014000}; };
+  auto raw = [](const void* base, int bytes) { return Words{int(long(base)), int(long(base) >> 32), bytes, RAW}; };
   const Words four = buffer_load(raw(numbers, number_bytes), 16 * threadIdx.x, 0, 0);
   buffer_store(four.x + four.y + four.z + four.w - 1, raw(sums, sum_bytes), 4 * threadIdx.x, 0, 0);
 }

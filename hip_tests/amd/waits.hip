@@ -119,7 +119,7 @@ template <int (*wait)(Cells&, int), bool is_shared, bool is_per_lane> __global__
 template <int (*wait)(Cells&, int)> void check() {
   for (auto kernel : {wait_and_signal<wait, true, true>, wait_and_signal<wait, true, false>, wait_and_signal<wait, false, true>}) {
     int* results = device_zeros<int>(32);
-    kernel<<<1, 64>>>(results, device_zeros<Cells>(1));
+    kernel<<<1, 2 * WARP_SIZE>>>(results, device_zeros<Cells>(1));
     EXPECT(download(results, 32) == std::vector<int>(32, 42));
   }
 }

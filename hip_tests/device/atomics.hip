@@ -10,12 +10,12 @@ __device__ __noinline__ void await(int* cell, int value) {
 // The last warp goes first, so the others must give way to it.
 CASE(warps_wait_for_each_other_in_callees) {
   int* turn = device_zeros<int>(1);
-  const auto got = on_device(1, 128, [=] __device__(int id) {
+  const auto got = on_device(1, 4 * warpSize, [=] __device__(int id) {
     if (__lane_id()) return 0;
-    await(turn, 3 - id / 32);
+    await(turn, 3 - id / warpSize);
     return atomicAdd(turn, 1);
   });
-  expect_each(got, [](int id) { return id % 32 ? 0 : 3 - id / 32; });
+  expect_each(got, [](int id) { return id % warpSize ? 0 : 3 - id / warpSize; });
 }
 
 // Applies `update(cell, id)` from 256 threads, to a global and to a shared cell, and gives what both end as.

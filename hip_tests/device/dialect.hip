@@ -163,35 +163,3 @@ CASE(an_attribute_bounds_the_block) {
   OK(hipFuncGetAttributes(&attributes, (const void*)bounded));
   EXPECT(attributes.maxThreadsPerBlock == 128);
 }
-
-#ifdef HAS_WMMA
-template <class Element, int count> using Vector = Element __attribute__((ext_vector_type(count)));
-BOTH int left(int row, int k) { return (row * 5 + k * 3) % 13 - 6; }
-BOTH int right(int k, int column) { return (k * 7 + column) % 5; }
-
-// `multiply` takes a lane's row of A and column of B, and gives its eight elements of A B + 1.
-template <class Element, class Multiply> void expect_product(Multiply multiply, int line = __builtin_LINE()) {
-  expect_each(on_device<int>(8, 32, [=] __device__(int id) {
-    Vector<Element, 16> a, b;
-    for (int k = 0; k < 16; k++) a[k] = left(id % 16, k), b[k] = right(k, id % 16);
-    return multiply(a, b, id / 32);
-  }), [](int id) {
-    int sum = 1;
-    for (int k = 0; k < 16; k++) sum += left(id / 32 * 2 + id % 32 / 16, k) * right(k, id % 16);
-    return sum;
-  }, line);
-}
-
-CASE(matrix_products) {
-  expect_product<_Float16>([] __device__(auto a, auto b, int i) { return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(a, b, Vector<float, 8>(1))[i]; });
-  expect_product<_Float16>([] __device__(auto a, auto b, int i) {
-    return __builtin_amdgcn_wmma_f16_16x16x16_f16_w32(a, b, Vector<_Float16, 16>(1), true)[2 * i + 1];
-  });
-  expect_product<__bf16>([] __device__(auto a, auto b, int i) {
-    return __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32(Vector<short, 16>(a), Vector<short, 16>(b), Vector<float, 8>(1))[i];
-  });
-  expect_product<signed char>([] __device__(auto a, auto b, int i) {
-    return __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(true, Vector<int, 4>(a), false, Vector<int, 4>(b), Vector<int, 8>(1), false)[i];
-  });
-}
-#endif

@@ -102,16 +102,16 @@ CASE(reconvergence) {
 // Each warp waits for the one after it, the last of a block for the block before, with a barrier in between.
 CASE(warps_wait_for_each_other) {
   int* turn = device_zeros<int>(1);
-  expect_each(on_device(6, 128, [=] __device__(int id) {
+  expect_each(on_device(6, 4 * warpSize, [=] __device__(int id) {
     __shared__ int order[4];
-    const int warp = threadIdx.x / 32, mine = blockIdx.x * 4 + 3 - warp;
-    if (id % 32 == 0) {
+    const int warp = threadIdx.x / warpSize, mine = blockIdx.x * 4 + 3 - warp;
+    if (id % warpSize == 0) {
       while (__hip_atomic_load(turn, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT) != mine) continue;
       order[warp] = atomicAdd(turn, 1);
     }
     __syncthreads();
     return order[3 - warp] + 0 * __shfl(id, 0);
-  }), [](int id) { return id / 32; });
+  }), [](int id) { return id / warpSize; });
 }
 
 // Two results leave the loop, some rows are empty, and some lanes never enter.

@@ -9,9 +9,9 @@ namespace cg = cooperative_groups;
 // Each of two warps takes one ticket, in its lane `leader`.
 template <class Value, class Spread> void one_ticket_a_warp(int leader, Spread spread, int line = __builtin_LINE()) {
   int* counters = device_zeros<int>(2);
-  const auto got = on_device(1, 64, [=] __device__(int id) {
+  const auto got = on_device(1, 2 * warpSize, [=] __device__(int id) {
     Value ticket;
-    if (id % 32 == leader) ticket = Value(atomicAdd(counters + id / 32, 1) + 5);
+    if (id % warpSize == leader) ticket = Value(atomicAdd(counters + id / warpSize, 1) + 5);
     return long(float(spread(ticket)));
   });
   expect_each(got, [](int) { return 5; }, line);
@@ -42,7 +42,7 @@ CASE(each_way_to_another_lane) {
   one_ticket_a_warp<int>(0, [] __device__(int& value) { return __builtin_amdgcn_readfirstlane(value); });
   one_ticket_a_warp<int>(4, [] __device__(int& value) { return __builtin_amdgcn_readlane(value, 4); });
   one_ticket_a_warp<int>(4, [] __device__(int& value) { return __builtin_amdgcn_ds_bpermute(16, value); });
-  one_ticket_a_warp<int>(2, [] __device__(int& value) { return cg::tiled_partition<32>(cg::this_thread_block()).shfl(value, 2); });
+  one_ticket_a_warp<int>(2, [] __device__(int& value) { return cg::tiled_partition<warpSize>(cg::this_thread_block()).shfl(value, 2); });
   one_ticket_a_warp<Pair>(2, [] __device__(Pair& value) { return __shfl_sync(~0ull, value, 2); });
 }
 
@@ -50,20 +50,20 @@ __device__ __attribute__((noinline)) void add_neighbour(volatile int* cell, int 
 
 // The block's rows are short, so a warp spans several. None of these kernels has a warp function or shared memory.
 template <class Sum> void sums_a_warp(Sum sum, int line = __builtin_LINE()) {
-  int* cells = device_zeros<int>(64);
-  const auto got = on_device(1, dim3(4, 8), [=] __device__(int id) { return sum(cells + id, id); });
-  expect_each(std::vector{got[0]}, [](int) { return 528; }, line);
+  int* cells = device_zeros<int>(2 * warpSize);
+  const auto got = on_device(1, dim3(4, warpSize / 4), [=] __device__(int id) { return sum(cells + id, id); });
+  expect_each(std::vector{got[0]}, [](int) { return warpSize * (warpSize + 1) / 2; }, line);
 }
 
 CASE(global_memory_between_lanes) {
   sums_a_warp([] __device__(volatile int* cell, int id) {
     *cell = id + 1;
-    for (int reach = 16; reach > 0; reach /= 2) add_neighbour(cell, reach);
+    for (int reach = warpSize / 2; reach > 0; reach /= 2) add_neighbour(cell, reach);
     return int(*cell);
   });
   sums_a_warp([] __device__(int* cell, int id) {
     *cell = id + 1;
-    for (int reach = 16; reach > 0; reach /= 2) {
+    for (int reach = warpSize / 2; reach > 0; reach /= 2) {
       __threadfence_block();
       if (id < reach) *cell += cell[reach];
     }
@@ -73,16 +73,16 @@ CASE(global_memory_between_lanes) {
 
 // Each warp has a barrier of its own, and the two meet there.
 CASE(warps_at_different_barriers) {
-  const auto got = on_device(1, 64, [] __device__(int id) {
-    __shared__ int cells[64];
-    if (id < 32) {
+  const auto got = on_device(1, 2 * warpSize, [] __device__(int id) {
+    __shared__ int cells[2 * warpSize];
+    if (id < warpSize) {
       cells[id] = id;
       __syncthreads();
-      return cells[id + 32] + 1;
+      return cells[id + warpSize] + 1;
     }
     cells[id] = 2 * id;
     __syncthreads();
-    return 3 * cells[id - 32];
+    return 3 * cells[id - warpSize];
   });
-  expect_each(got, [](int id) { return id < 32 ? 2 * (id + 32) + 1 : 3 * (id - 32); });
+  expect_each(got, [](int id) { return id < warpSize ? 2 * (id + warpSize) + 1 : 3 * (id - warpSize); });
 }

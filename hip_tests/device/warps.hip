@@ -1,24 +1,33 @@
-// Warp functions, lock step, block-wide votes and cooperative groups.
+// Warp functions, lock step, block-wide votes and cooperative groups, for warps of either size.
 #include <hip/hip_cooperative_groups.h>
 
 #include "harness.h"
 
 namespace cg = cooperative_groups;
 
+constexpr int W = warpSize;
+
+CASE(the_device_reports_the_size_of_warps) {
+  hipDeviceProp_t properties;
+  OK(hipGetDeviceProperties(&properties, 0));
+  EXPECT(properties.warpSize == WARP_SIZE && W == WARP_SIZE);
+  expect_each(on_device(1, 3, [] __device__(int) { return __builtin_amdgcn_wavefrontsize(); }), [](int) { return WARP_SIZE; });
+}
+
 // The lanes of the warp of `id` for which `predicate(thread)` holds.
 template <class Predicate> long lanes_where(int id, Predicate predicate) {
   long mask = 0;
-  for (int lane = 0; lane < 32; lane++) mask |= long(bool(predicate(id / 32 * 32 + lane))) << lane;
+  for (int lane = 0; lane < W; lane++) mask |= 1ul * bool(predicate(id / W * W + lane)) << lane;
   return mask;
 }
 
 CASE(coordinates_of_linear_kernels) {
-  for (dim3 block : {dim3(70), dim3(16, 5), dim3(7, 9), dim3(4, 3, 6), dim3(1, 1, 40)}) {
+  for (dim3 block : {dim3(70), dim3(16, 5), dim3(7, 9), dim3(4, 3, 6), dim3(1, 1, 40), dim3(32), dim3(96), dim3(16, 8), dim3(1024)}) {
     const auto got = on_device(2, block, [] __device__(int id) {
       return __shfl(id, __lane_id()) + 1000l * __lane_id() + 100000l * (blockDim.x + 100 * blockDim.y + 10000 * blockDim.z);
     });
     const int threads = block.x * block.y * block.z;
-    expect_each(got, [=](int id) { return id + 1000l * (id % threads % 32) + 100000l * (block.x + 100 * block.y + 10000 * block.z); });
+    expect_each(got, [=](int id) { return id + 1000l * (id % threads % W) + 100000l * (block.x + 100 * block.y + 10000 * block.z); });
   }
 }
 
@@ -26,60 +35,60 @@ CASE(shuffles_of_wide_values) {
   const auto got = on_device<double>(1, 64, [] __device__(int id) {
     return __shfl_down(id + 0.25, 1) + __shfl_xor_sync(~0ull, (1l << 40) * id, 3, 4) + __shfl_up(char(id), 2, 8);
   });
-  expect_each(got, [](int id) { return (id % 32 < 31 ? id + 1 : id) + 0.25 + (1l << 40) * (id ^ 3) + (id % 8 < 2 ? id : id - 2); });
+  expect_each(got, [](int id) { return (id % W < W - 1 ? id + 1 : id) + 0.25 + (1l << 40) * (id ^ 3) + (id % 8 < 2 ? id : id - 2); });
 }
 
 CASE(votes) {
   expect_each(on_device(1, 64, [] __device__(int id) { return id % 3 ? __ballot(id % 2) : __activemask(); }), [](int id) {
     return lanes_where(id, [=](int other) { return id % 3 ? other % 3 && other % 2 : other % 3 == 0; });
   });
-  const auto got = on_device(1, 80, [] __device__(int id) {
-    return __any(id == 40) + 2 * __all(id >= 30) + 4 * __all_sync(0xf0ull, id % 32 < 8) + 8 * __any_sync(1ull, id == 32);
+  const auto got = on_device(1, 2 * W + 16, [] __device__(int id) {
+    return __any(id == 2 * W - 3) + 2 * __all(id >= W - 2) + 4 * __all_sync(0xf0ull, id % W < 8) + 8 * __any_sync(1ull, id == W);
   });
-  expect_each(got, [](int id) { return id < 32 ? 4 : id < 64 ? 15 : 6; });
+  expect_each(got, [](int id) { return id < W ? 4 : id < 2 * W ? 15 : 6; });
 }
 
 CASE(matches) {
   expect_each(on_device(1, 64, [] __device__(int id) { return __match_any(id % 5 * 1e100); }),
               [](int id) { return lanes_where(id, [=](int other) { return other % 5 == id % 5; }); });
-  const auto got = on_device(1, 64, [] __device__(int id) {
+  const auto got = on_device(1, 2 * W, [] __device__(int id) {
     int same;
-    const long mask = __match_all_sync(~0ull, id < 40, &same);
-    return mask + same;
+    const long mask = __match_all_sync(~0ull, id < 2 * W - 8, &same);
+    return __popcll(mask) + 100 * same;
   });
-  expect_each(got, [](int id) { return id < 32 ? 1l << 32 : 0; });
+  expect_each(got, [](int id) { return id < W ? W + 100 : 0; });
 }
 
 CASE(reductions_by_mask) {
   const auto got = on_device(1, 64, [] __device__(int id) {
-    const unsigned long own = 0x55555555ul << id % 2;
+    const unsigned long own = 0x5555555555555555ul << id % 2;
     return __reduce_add_sync(~0ull, id) + 10000 * __reduce_max_sync(own, id) + 1000000l * __reduce_min_sync(own, -id);
   });
   expect_each(got, [](int id) {
-    const int last = id / 32 * 32 + 30 + id % 2;
-    return (id < 32 ? 496 : 1520) + 10000 * last - 1000000l * last;
+    const int last = id / W * W + W - 2 + id % 2;
+    return id / W * W * W + W * (W - 1) / 2 + 10000 * last - 1000000l * last;
   });
 }
 
 CASE(lock_step_through_volatile_memory) {
-  const auto sums = on_device(3, 64, [] __device__(int id) {
-    __shared__ int cells[64];
+  const auto sums = on_device(3, 2 * W, [] __device__(int id) {
+    __shared__ int cells[2 * W];
     const unsigned own = threadIdx.x;
     cells[own] = id;
     __syncthreads();
     volatile int* shared = cells;
-    if (own < 32)
-      for (int step = 32; step; step /= 2) shared[own] += shared[own + step];
+    if (own < W)
+      for (int step = W; step; step /= 2) shared[own] += shared[own + step];
     __syncthreads();
     return cells[0];
   });
-  expect_each(sums, [](int id) { return id / 64 * 64 * 64 + 2016; });
+  expect_each(sums, [](int id) { return id / (2 * W) * 4 * W * W + W * (2 * W - 1); });
 }
 
 __device__ __noinline__ int exchange(int* cells, int id) {
   cells[id] = id;
   __threadfence_block();
-  return cells[id ^ 31];
+  return cells[id ^ (W - 1)];
 }
 
 CASE(lock_step_through_fences) {
@@ -87,7 +96,7 @@ CASE(lock_step_through_fences) {
     __shared__ int cells[64];
     return exchange(cells, id);
   });
-  expect_each(got, [](int id) { return id ^ 31; });
+  expect_each(got, [](int id) { return id ^ (W - 1); });
 }
 
 __global__ void count_the_rest(int* out) {
@@ -108,18 +117,22 @@ CASE(block_votes_after_an_early_exit) {
 
 CASE(amd_lane_builtins) {
   const auto check = [](auto function, auto expected, int line = __builtin_LINE()) {
-    expect_each(on_device(1, 32, function), expected, line);
+    expect_each(on_device(1, W, function), expected, line);
   };
   check([] __device__(int id) { return __builtin_amdgcn_update_dpp(-1, id, 0x112, 0xf, 0x7, false); },
         [](int id) { return id % 16 < 2 || id % 16 >= 12 ? -1 : id - 2; });
   check([] __device__(int id) { return __builtin_amdgcn_mov_dpp(id, 0xb1, 0xf, 0xf, true) + 100 * __builtin_amdgcn_mov_dpp(id, 0x142, 0xf, 0xf, true); },
-        [](int id) { return (id ^ 1) + (id < 16 ? 0 : 1500); });
+        [](int id) { return (id ^ 1) + (id < 16 ? 0 : 100 * (id / 16 * 16 - 1)); });
   check([] __device__(int id) { return __builtin_amdgcn_ds_swizzle(id, 0x1e0) + 100 * __builtin_amdgcn_ds_swizzle(id, 0x101f); },
-        [](int id) { return 15 + 100 * (id ^ 4); });
+        [](int id) { return id / 32 * 32 + 15 + 100 * (id ^ 4); });
   check([] __device__(int id) { return __builtin_amdgcn_ds_permute(id / 2 * 4, id + 1) + 100 * __builtin_amdgcn_ds_bpermute(id * 12, id); },
-        [](int id) { return (id < 16 ? 2 * id + 2 : 0) + 100 * (id * 3 % 32); });
-  check([] __device__(int id) { return id < 5 ? 0 : __builtin_amdgcn_readfirstlane(id) + 100 * __ockl_activelane_u32(); },
-        [](int id) { return id < 5 ? 0 : 5 + 100 * (id - 5); });
+        [](int id) { return (id < W / 2 ? 2 * id + 2 : 0) + 100 * (id * 3 % W); });
+  check([] __device__(int id) { return id < W - 27 ? 0 : __builtin_amdgcn_readfirstlane(id) + 100 * __ockl_activelane_u32(); },
+        [](int id) { return id < W - 27 ? 0 : W - 27 + 100 * (id - W + 27); });
+  check([] __device__(int id) { return __builtin_amdgcn_mov_dpp(id, 0x143, 0xf, 0xf, true) + 100 * __builtin_amdgcn_mov_dpp(id, 0x134, 0xf, 0xf, true); },
+        [](int id) { return (id < 32 ? 0 : 31) + 100 * ((id + 1) % W); });
+  check([] __device__(int) { return __mbcnt_hi(0x11111111, __mbcnt_lo(0x11111111, 0)) + 100 * __popcll(__lanemask_gt()); },
+        [](int id) { return (id + 3) / 4 + 100 * (W - 1 - id); });
 }
 
 __device__ int sum_of(cg::thread_group group, int* cells, int value) {
@@ -151,6 +164,30 @@ CASE(tiles) {
     return (id % 4 == 3 ? id : id + 1) + (id % 8 < 4 ? 200 : 0) + 1000 * (id / 16) + 10000 * (id % 16 / 4) + 400000 +
            1000000 * (id / 16 * 16 + 1);
   });
+}
+
+CASE(groups_as_wide_as_a_warp) {
+  const auto got = on_device(1, 2 * W, [] __device__(int id) -> long {
+    const auto warp = cg::tiled_partition<W>(cg::this_thread_block());
+    const long last = warp.shfl(id, W - 1) + 1000 * __popcll(warp.ballot(id % 2));
+    if (id % 4) return last;
+    const cg::coalesced_group some = cg::coalesced_threads();
+    return last + 100000 * some.thread_rank() + 10000000l * cg::tiled_partition(some, 4).shfl(id, 3);
+  });
+  expect_each(got, [](int id) { return id / W * W + W - 1 + 500 * W + (id % 4 ? 0 : 100000 * (id % W / 4) + 10000000l * (id | 12)); });
+}
+
+// Each thread needs the result of the one before it, in a loop that all lanes of its warp stay in.
+CASE(a_chain_through_the_lanes_of_each_warp) {
+  int* const results = device_zeros<int>(3 * W + 1);
+  const auto got = on_device(1, 3 * W, [=] __device__(int id) {
+    const int own = 3 * W - 1 - id;
+    int found = 0;
+    while (__any(!found))
+      if (!found && (found = own ? atomicAdd(results + own, 0) : 1)) atomicExch(results + own + 1, found + 2);
+    return found;
+  });
+  expect_each(got, [](int id) { return 1 + 2 * (3 * W - 1 - id); });
 }
 
 CASE(coalesced_groups) {

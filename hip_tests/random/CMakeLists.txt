@@ -9,3 +9,12 @@ foreach(kind threads warps)
     add_dependencies(random.${kind}.${level} random.${kind})
   endforeach()
 endforeach()
+
+# The generator's model is built for one size of warps.
+add_executable(random.generate64 generate.cpp)
+target_compile_options(random.generate64 PRIVATE -x c++ -O0 -DWARP_SIZE=64)
+add_custom_command(OUTPUT warps64.hip COMMAND random.generate64 warps 0 8 > warps64.hip DEPENDS random.generate64)
+add_custom_target(random.warps64 DEPENDS warps64.hip)
+add_hip_test(random.warps64.O3 "${CMAKE_CURRENT_BINARY_DIR}/warps64.hip" -O3 "SHELL:-Xarch_host -O0" -w --offload-arch=gfx942
+             -DWARP_SIZE=64)
+add_dependencies(random.warps64.O3 random.warps64)

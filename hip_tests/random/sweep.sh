@@ -3,8 +3,8 @@
 #
 #   sweep.sh threads|warps HIPCC FIRST COUNT [LIBRARY]
 #
-# With a LIBRARY, HIPCC is AMD's. The batches are then built for gfx1030 at -O1 and -O3, and run with that library
-# preloaded, in both modes of translation.
+# With a LIBRARY, HIPCC is AMD's. The batches are then built at -O1 and -O3, and run with that library preloaded, in both
+# modes of translation. ARCH names a target other than gfx1030, and WARP_SIZE=64 adds -mwavefrontsize64.
 set -eu
 [ $# = 4 ] || [ $# = 5 ] || { echo "usage: $0 threads|warps HIPCC FIRST COUNT [LIBRARY]" >&2; exit 2; }
 kind=$1 hipcc=$2 seed=$3 end=$(($3 + $4)) library=${5:-} batch=100 low=0 failed=0
@@ -12,7 +12,10 @@ here=$(dirname "$0") work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 [ -z "$library" ] || low=1
 level=$low
-c++ -std=c++17 "$here/generate.cpp" -o "$work/generate"
+flags=--offload-arch=${ARCH:=gfx1030}
+case $ARCH in gfx9*) WARP_SIZE=64 ;; esac
+[ "${WARP_SIZE:=32}" = 32 ] || flags="$flags -mwavefrontsize64 -DWARP_SIZE=64"
+c++ -std=c++17 -DWARP_SIZE=$WARP_SIZE "$here/generate.cpp" -o "$work/generate"
 run() { HIPZE_CACHE_DIR="$work/cache" LD_PRELOAD=$library HIPZE_TRANSLATE=$1 "$work/kernels"; }
 run_all() {
   status=0
@@ -22,7 +25,7 @@ run_all() {
 while [ "$seed" -lt "$end" ]; do
   count=$((end - seed < batch ? end - seed : batch))
   "$work/generate" "$kind" "$seed" "$count" > "$work/kernels.hip"
-  if "$hipcc" -O$level -Xarch_host -O0 -std=c++17 --offload-arch=gfx1030 -w -I "$here/.." "$work/kernels.hip" -o "$work/kernels" &&
+  if "$hipcc" -O$level -Xarch_host -O0 -std=c++17 $flags -w -I "$here/.." "$work/kernels.hip" -o "$work/kernels" &&
     run_all; then
     echo "seeds $seed to $((seed + count - 1)) agree at -O$level"
   else

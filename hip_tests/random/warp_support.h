@@ -6,6 +6,8 @@
 
 using warps::slice;
 using warps::u32;
+using warps::u64;
+using warps::warp;
 
 #define INLINE __device__ __attribute__((always_inline)) inline
 
@@ -30,13 +32,16 @@ INLINE u32 here(u32 value) {
 }
 #endif
 
-INLINE u32 active_lanes() { return __ballot(here(1)); }
-INLINE u32 ballot_of(u32 a, u32 b) { return __ballot(here((a ^ b) & 4)); }
+INLINE u64 active_lanes() { return __ballot(here(1)); }
+INLINE u32 ballot_of(u32 a, u32 b) {
+  const u64 lanes = __ballot(here((a ^ b) & 4));
+  return lanes + 3 * (lanes >> 32);
+}
 INLINE u32 votes_of(u32 a, u32 b) { return (__ballot(here(a % 13 == 0)) != 0) + 2 * (__ballot(here(b % 11 == 0)) == 0); }
 INLINE u32 first_of(u32 a, u32 b) { return __builtin_amdgcn_readfirstlane(here(a)) + b; }
 INLINE u32 from_active_lane(u32 value, u32 first) {
-  const u32 active = active_lanes(), later = active & ~0u << first % 32;
-  return BROADCAST(value, __builtin_ctz(later ? later : active));
+  const u64 active = active_lanes(), later = active & ~0ull << first % warp;
+  return BROADCAST(value, __builtin_ctzll(later ? later : active));
 }
 
 // The places in the one allocation, after the cells of `a` and `b`.
@@ -46,8 +51,8 @@ constexpr u32 words = variables_at + warps::variables * warps::max_threads;
 #define WARP_KERNEL_BEGIN(name)                                                      \
   __global__ void name(u32* a, u32* b, u32* memory) {                                \
     __shared__ u32 shared[warps::cells];                                             \
-    const u32 id = threadIdx.x, lane = id % 32, end_of_slices = (blockDim.x + 31) / 32 * slice; \
-    u32 own = id / 32 * slice, *const total = memory + totals_at, *const mine = memory + variables_at + warps::variables * id; \
+    const u32 id = threadIdx.x, lane = id % warp, end_of_slices = (blockDim.x + warp - 1) / warp * slice; \
+    u32 own = id / warp * slice, *const total = memory + totals_at, *const mine = memory + variables_at + warps::variables * id; \
     u32 v0 = mine[0], v1 = mine[1], v2 = mine[2], v3 = mine[3];                      \
     for (u32 i = id; i < warps::cells; i += 64) if (id < 64) shared[i] = memory[shared_at + i]; \
     __syncthreads();
@@ -61,8 +66,8 @@ constexpr u32 words = variables_at + warps::variables * warps::max_threads;
 // Launches a kernel with pointers that are the same, that overlap, and that are apart.
 inline bool differs(uint64_t seed, void (*kernel)(u32*, u32*, u32*)) {
   static u32* const memory = device_zeros<u32>(words);
-  // With whole warps, and with half of one.
-  const u32 threads = warps::max_threads - seed % 2 * 16;
+  // With whole warps, and with a part of one.
+  const u32 threads = warps::max_threads - seed % 2 * (warp == 64 && seed % 4 == 1 ? 48 : 16);
   const warps::Statement program = warps::Generator(seed).kernel();
   std::mt19937_64 random(seed);
   for (const u32 distance : {0u, 4u, warps::cells}) {

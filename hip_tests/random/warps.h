@@ -21,9 +21,15 @@ namespace warps {
 using std::string;
 using std::to_string;
 using u32 = unsigned;
+using u64 = unsigned long long;
 
-// A slice has room for 64 cells from each of two pointers, which are at most 64 apart.
-constexpr u32 max_warps = 3, max_threads = 32 * max_warps, slice = 128, cells = max_warps * slice, totals = 4, variables = 4;
+#ifndef WARP_SIZE
+#define WARP_SIZE 32
+#endif
+constexpr u32 warp = WARP_SIZE;
+
+// A slice has room for two warps' cells from each of two pointers, which are at most as many apart.
+constexpr u32 max_warps = 3, max_threads = warp * max_warps, slice = 4 * warp, cells = max_warps * slice, totals = 4, variables = 4;
 
 using Mask = std::bitset<max_threads>;
 using Values = std::array<u32, max_threads>;
@@ -38,7 +44,7 @@ struct State {
   u32 phase = 0;
   Mask continued;
 
-  u32 slice_of(u32 id) const { return (id / 32 + phase) % ((threads + 31) / 32) * slice; }
+  u32 slice_of(u32 id) const { return (id / warp + phase) % ((threads + warp - 1) / warp) * slice; }
 };
 
 struct Expression {
@@ -63,7 +69,7 @@ template <class Function> Values in_each(Mask mask, Function function) {
   return values;
 }
 
-inline u32 warp_of(Mask mask, u32 id) { return (mask >> id / 32 * 32 & Mask(0xffffffff)).to_ulong(); }
+inline u64 warp_of(Mask mask, u32 id) { return (mask >> id / warp * warp & Mask(~0ull >> (64 - warp))).to_ullong(); }
 
 inline Mask where(Mask mask, const Values& values) {
   Mask found;
@@ -123,12 +129,13 @@ class Generator {
       case 3: return INFIX(<);
       case 4:
         return combine("ballot_of(" + both, a, b, [](auto& x, auto& y, u32 id, Mask mask) {
-          return warp_of(where(mask, in_each(mask, [&](u32 other) { return (x[other] ^ y[other]) & 4; })), id);
+          const u64 lanes = warp_of(where(mask, in_each(mask, [&](u32 other) { return (x[other] ^ y[other]) & 4; })), id);
+          return lanes + 3 * (lanes >> 32);
         });
       case 5:
         return combine("from_active_lane(" + both, a, b, [](auto& x, auto& y, u32 id, Mask mask) {
-          const u32 active = warp_of(mask, id), later = active & ~0u << y[id] % 32;
-          return x[id / 32 * 32 + __builtin_ctz(later ? later : active)];
+          const u64 active = warp_of(mask, id), later = active & ~0ull << y[id] % warp;
+          return x[id / warp * warp + __builtin_ctzll(later ? later : active)];
         });
       case 6:
         return combine("votes_of(" + both, a, b, [](auto& x, auto& y, u32 id, Mask mask) {
@@ -139,7 +146,7 @@ class Generator {
         });
       case 7:
         return combine("first_of(" + both, a, b, [](auto& x, auto& y, u32 id, Mask mask) {
-          return x[id / 32 * 32 + __builtin_ctz(warp_of(mask, id))] + y[id];
+          return x[id / warp * warp + __builtin_ctzll(warp_of(mask, id))] + y[id];
         });
       default: return INFIX(+);
     }
@@ -148,9 +155,9 @@ class Generator {
 
   // Often the lane's own number, as in real code, so that compilers can reason about it.
   Expression condition(Scope scope) {
-    const u32 kind = below(4), limit = below(32), bit = 1 << below(5);
-    if (kind == 0) return leaf("lane < " + number(limit), [=](State&, u32 id) { return id % 32 < limit; });
-    if (kind == 1) return leaf("lane != " + number(limit), [=](State&, u32 id) { return id % 32 != limit; });
+    const u32 kind = below(4), limit = below(warp), bit = 1 << below(5);
+    if (kind == 0) return leaf("lane < " + number(limit), [=](State&, u32 id) { return id % warp < limit; });
+    if (kind == 1) return leaf("lane != " + number(limit), [=](State&, u32 id) { return id % warp != limit; });
     const Expression value = expression(scope, 1);
     return combine(value.text + " & " + number(bit), value, value, [=](auto& x, auto&, u32 id, Mask) { return x[id] & bit; });
   }
@@ -161,12 +168,12 @@ class Generator {
     std::function<u32*(State&, u32 id)> model;
   };
   Cell cell(bool is_read) {
-    const u32 memory = below(3), kind = below(is_read ? 5 : 3), offset = below(2) ? below(3) : below(33), odd = 2 * below(16) + 1;
+    const u32 memory = below(3), kind = below(is_read ? 5 : 3), offset = below(2) ? below(3) : below(warp + 1), odd = 2 * below(16) + 1;
     const u32 variable = below(variables);
-    const string indices[] = {"lane + " + number(offset), "lane ^ " + number(offset), "(lane * " + number(odd) + " + 1) % 32",
-                              number(offset), name(variable) + " % 64"};
+    const string indices[] = {"lane + " + number(offset), "lane ^ " + number(offset), "(lane * " + number(odd) + " + 1) % warp",
+                              number(offset), name(variable) + " % (2 * warp)"};
     return {string(std::array{"a", "b", "shared"}[memory]) + "[own + (" + indices[kind] + ")]", [=](State& state, u32 id) {
-              const u32 lane = id % 32, index[] = {lane + offset, lane ^ offset, (lane * odd + 1) % 32, offset, state.variable[variable][id] % 64};
+              const u32 lane = id % warp, index[] = {lane + offset, lane ^ offset, (lane * odd + 1) % warp, offset, state.variable[variable][id] % (2 * warp)};
               return std::array{state.a, state.b, state.shared.data()}[memory] + state.slice_of(id) + index[kind];
             }};
   }
@@ -221,12 +228,12 @@ class Generator {
     const u32 to = below(variables), step = 1 + below(9);
     const Cell counter = cell(true);
     const string type = std::array{"unsigned", "int", "unsigned long long", "long long"}[below(4)];
-    return {"{\nconst int leader = __builtin_ctz(active_lanes());\n" + type + " ticket;\nsync_warp();\nif (lane == leader) ticket = atomicAdd(&" +
+    return {"{\nconst int leader = __builtin_ctzll(active_lanes());\n" + type + " ticket;\nsync_warp();\nif (lane == leader) ticket = atomicAdd(&" +
                 counter.text + ", " + number(step) + ");\nsync_warp();\n" + name(to) + " ^= u32(BROADCAST(ticket, leader));\n}\n",
             [=](State& state, Mask& mask) {
               u32 ticket = 0;
               for_each(mask, [&](u32 id) {
-                if (id % 32 == u32(__builtin_ctz(warp_of(mask, id)))) ticket = (*counter.model(state, id) += step) - step;
+                if (id % warp == u32(__builtin_ctzll(warp_of(mask, id)))) ticket = (*counter.model(state, id) += step) - step;
                 state.variable[to][id] ^= ticket;
               });
             }};

@@ -7,6 +7,9 @@
 namespace cooperative_groups {
 
 namespace internal {
+using __hipze::all_lanes;
+using __hipze::Lanes;
+
 enum group_type { cg_invalid, cg_multi_grid, cg_grid, cg_workgroup, cg_tiled_group, cg_coalesced_group };
 
 HIPZE_DEVICE unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
@@ -15,18 +18,18 @@ HIPZE_DEVICE unsigned block_count() { return gridDim.x * gridDim.y * gridDim.z; 
 HIPZE_DEVICE unsigned block_rank() { return (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
 
 // The lane of the member that has this rank.
-HIPZE_DEVICE unsigned lane_of(unsigned members, unsigned rank) {
+HIPZE_DEVICE unsigned lane_of(Lanes members, unsigned rank) {
   unsigned lane = 0;
 #pragma unroll
-  for (unsigned step = 16; step; step /= 2)
-    if (__popc(members & ((1u << (lane + step)) - 1)) <= rank) lane += step;
+  for (unsigned step = warpSize / 2; step; step /= 2)
+    if (__hipze::count_of(members & __hipze::lanes_below(lane + step)) <= rank) lane += step;
   return lane;
 }
 
 // Turns a mask of lanes into a mask of the members' ranks.
-HIPZE_DEVICE unsigned by_rank(unsigned members, unsigned lanes) {
-  unsigned result = 0;
-  for (unsigned bit = 1; members; members &= members - 1, bit *= 2)
+HIPZE_DEVICE Lanes by_rank(Lanes members, Lanes lanes) {
+  Lanes result = 0;
+  for (Lanes bit = 1; members; members &= members - 1, bit *= 2)
     if (lanes & members & (0 - members)) result |= bit;
   return result;
 }
@@ -64,16 +67,16 @@ class thread_group {
   HIPZE_DEVICE thread_group tile(unsigned tile_size) const {
     const bool is_coalesced = type == internal::cg_coalesced_group;
     // Code for warps of 64 may ask a coalesced group for that many, which is all of it.
-    if (tile_size - 1 >= (is_coalesced ? 64 : 32) || (tile_size & (tile_size - 1)) || type < internal::cg_workgroup)
-      __assert_fail("a tile has 1, 2, 4, 8, 16 or 32 threads of a block", __FILE__, __LINE__, "tiled_partition");
+    if (tile_size - 1 >= (is_coalesced ? 64u : warpSize) || (tile_size & (tile_size - 1)) || type < internal::cg_workgroup)
+      __assert_fail("a tile's size is a power of two, up to warpSize", __FILE__, __LINE__, "tiled_partition");
     thread_group part(is_coalesced ? type : internal::cg_tiled_group, tile_size, rank & (tile_size - 1));
     part.meta_rank = rank / tile_size;
     part.meta_size = (count + tile_size - 1) / tile_size;
     const unsigned first = rank - part.rank;
     if (count - first < tile_size) part.count = count - first;
     if (is_coalesced)
-      part.members = members & ~0u << internal::lane_of(members, first) &
-                     ~0u >> (31 - internal::lane_of(members, first + part.count - 1));
+      part.members = members & internal::all_lanes << internal::lane_of(members, first) &
+                     internal::all_lanes >> (warpSize - 1 - internal::lane_of(members, first + part.count - 1));
     return part;
   }
 
@@ -83,7 +86,7 @@ class thread_group {
   internal::group_type type;
   unsigned count, rank;
   // The lanes of a coalesced group.
-  unsigned members = 0;
+  internal::Lanes members = 0;
   // Which of its parent's parts the group is, and how many there are.
   unsigned meta_rank = 0, meta_size = 1;
 };
@@ -162,8 +165,8 @@ template <class Group> class warp_group : public thread_group {
     return read(value, (rank ^ bits) < self().size() ? rank ^ bits : rank);
   }
 
-  HIPZE_DEVICE unsigned long long ballot(int predicate) const { return self().ranks(__hipze_ballot(predicate != 0)); }
-  HIPZE_DEVICE int any(int predicate) const { return (__hipze_ballot(predicate != 0) & self().lanes()) != 0; }
+  HIPZE_DEVICE unsigned long long ballot(int predicate) const { return self().ranks(__hipze::ballot(predicate != 0)); }
+  HIPZE_DEVICE int any(int predicate) const { return (__hipze::ballot(predicate != 0) & self().lanes()) != 0; }
   HIPZE_DEVICE int all(int predicate) const { return !any(!predicate); }
   template <class Value> HIPZE_DEVICE unsigned long long match_any(Value value) const {
     return self().ranks(__hipze::match(value));
@@ -187,13 +190,14 @@ template <class Group> class warp_group : public thread_group {
 
 class coalesced_group : public internal::warp_group<coalesced_group> {
  public:
-  HIPZE_DEVICE unsigned lanes() const { return members; }
+  HIPZE_DEVICE internal::Lanes lanes() const { return members; }
   HIPZE_DEVICE unsigned lane(unsigned member) const { return internal::lane_of(members, member); }
-  HIPZE_DEVICE unsigned ranks(unsigned of_lanes) const { return internal::by_rank(members, of_lanes); }
+  HIPZE_DEVICE internal::Lanes ranks(internal::Lanes of_lanes) const { return internal::by_rank(members, of_lanes); }
 
-  HIPZE_DEVICE coalesced_group(unsigned own_lanes, unsigned part, unsigned parts) : warp_group(this_thread()) {
+  HIPZE_DEVICE coalesced_group(internal::Lanes own_lanes, unsigned part, unsigned parts) : warp_group(this_thread()) {
     type = internal::cg_coalesced_group;
-    members = own_lanes, count = __popc(members), rank = __mbcnt_lo(members, 0);
+    members = own_lanes, count = __hipze::count_of(members);
+    rank = __hipze::count_of(members & __hipze::lanes_below(__lane_id()));
     meta_rank = part, meta_size = parts;
   }
 
@@ -201,7 +205,7 @@ class coalesced_group : public internal::warp_group<coalesced_group> {
   HIPZE_DEVICE explicit coalesced_group(const thread_group& group) : warp_group(group) {}
   friend HIPZE_DEVICE coalesced_group tiled_partition(const coalesced_group&, unsigned);
 };
-HIPZE_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__hipze_ballot(true), 0, 1); }
+HIPZE_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__hipze::ballot(true), 0, 1); }
 HIPZE_DEVICE coalesced_group tiled_partition(const coalesced_group& parent, unsigned tile_size) {
   return coalesced_group(parent.tile(tile_size));
 }
@@ -209,7 +213,7 @@ HIPZE_DEVICE coalesced_group tiled_partition(const coalesced_group& parent, unsi
 // `Parent` only tells types apart: a tile converts to one of any parent.
 template <unsigned tile_size, class Parent = void>
 class thread_block_tile : public internal::warp_group<thread_block_tile<tile_size, Parent>> {
-  static_assert(tile_size - 1 < 32 && !(tile_size & (tile_size - 1)), "a tile has 1, 2, 4, 8, 16 or 32 threads");
+  static_assert(tile_size - 1 < warpSize && !(tile_size & (tile_size - 1)), "a tile's size is a power of two, up to warpSize");
 
  public:
   template <class Other>
@@ -220,8 +224,8 @@ class thread_block_tile : public internal::warp_group<thread_block_tile<tile_siz
   static HIPZE_DEVICE constexpr unsigned num_threads() { return tile_size; }
 
   static HIPZE_DEVICE unsigned lane(unsigned member) { return (__lane_id() & ~(tile_size - 1)) | member; }
-  static HIPZE_DEVICE unsigned lanes() { return ~0u >> (32 - tile_size) << lane(0); }
-  static HIPZE_DEVICE unsigned ranks(unsigned of_lanes) { return (of_lanes & lanes()) >> lane(0); }
+  static HIPZE_DEVICE internal::Lanes lanes() { return internal::all_lanes >> (warpSize - tile_size) << lane(0); }
+  static HIPZE_DEVICE internal::Lanes ranks(internal::Lanes of_lanes) { return (of_lanes & lanes()) >> lane(0); }
 };
 
 template <unsigned tile_size> HIPZE_DEVICE thread_block_tile<tile_size, thread_block> tiled_partition(const thread_block& parent) {
@@ -237,7 +241,7 @@ typedef thread_group tiled_group;
 
 // Splits a tile or a coalesced group into those for which `predicate` is false, and those for which it is true.
 template <class Group> HIPZE_DEVICE coalesced_group binary_partition(const Group& parent, bool predicate) {
-  const unsigned with = __hipze_ballot(predicate), active = __hipze_ballot(true) & parent.lanes();
+  const internal::Lanes with = __hipze::ballot(predicate), active = __hipze::ballot(true) & parent.lanes();
   return coalesced_group(active & (predicate ? with : ~with), predicate, 2);
 }
 

@@ -152,6 +152,12 @@ fn hipDeviceGetName(name: Out<u8>, capacity: i32, ordinal: i32) -> Result {
     name.set_text(&store::by_ordinal(ordinal)?.hardware.name, capacity.max(0) as usize).map(drop)
 }
 
+/// For our hipRTC: the value of `--offload-arch` that fits this process.
+#[apply(entry)]
+fn __hipzeGetTarget(name: Out<u8>, capacity: usize) -> Result {
+    name.set_text(&crate::module::architecture().to_string(), capacity).map(drop)
+}
+
 #[apply(entry)]
 fn hipDeviceGetUuid(uuid: Out<[u8; 16]>, ordinal: i32) -> Result {
     uuid.set(store::by_ordinal(ordinal)?.hardware.uuid)

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use hipze_compiler_client::image;
 
 use super::prelude::*;
-use crate::module::{Function, MODULES, Module, Occupancy, architecture, open_code, registry};
+use super::properties::capability;
+use crate::module::{Function, MODULES, Module, Occupancy, open_code, registry};
 
 pub fn get(module: usize) -> Result<Arc<Module>> {
     MODULES.get(module).filter(|module| !module.is_registered()).ok_or(Error::InvalidHandle)
@@ -96,9 +97,10 @@ fn hipGetFuncBySymbol(result: Out<usize>, kernel: usize) -> Result {
 fn attributes(function: &Function, device: &'static Device) -> Result<hipFuncAttributes> {
     let kernel = function.kernel();
     let preferences = function.preferences(|preferences| *preferences);
+    let version = 10 * capability().0 + capability().1;
     Ok(hipFuncAttributes {
-        binaryVersion: architecture().number() as i32 / 10,
-        ptxVersion: architecture().number() as i32 / 10,
+        binaryVersion: version,
+        ptxVersion: version,
         localSizeBytes: kernel.private_bytes as usize,
         sharedSizeBytes: kernel.static_shared_bytes as usize,
         maxDynamicSharedSizeBytes: preferences.max_dynamic_shared.unwrap_or(function.max_dynamic_shared(device) as i32),

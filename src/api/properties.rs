@@ -2,8 +2,6 @@
 
 use std::ffi::c_char;
 
-use hipze_code_object::convention::WARP_SIZE;
-
 use crate::abi::*;
 use crate::device::Device;
 use crate::device::limits::*;
@@ -12,8 +10,14 @@ use crate::module::architecture;
 
 /// The major and the minor version.
 pub fn capability() -> (i32, i32) {
-    let number = architecture().number() as i32;
-    (number / 100, number / 10 % 10)
+    let architecture = architecture();
+    (int(architecture.major), int(architecture.minor))
+}
+
+/// As HIP 5 has it: 1030 for gfx1030, and 910 for gfx90a.
+fn architecture_number() -> i32 {
+    let architecture = architecture();
+    int(100 * architecture.major + 10 * architecture.minor + architecture.stepping)
 }
 
 /// Level Zero does not report registers. Programs divide by this, so it is what a full block could use on AMD.
@@ -45,7 +49,7 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
         totalGlobalMem: hardware.memory_bytes,
         sharedMemPerBlock: shared,
         regsPerBlock: REGISTERS,
-        warpSize: int(WARP_SIZE),
+        warpSize: int(architecture().warp_size),
         memPitch: i32::MAX as usize,
         maxThreadsPerBlock: int(hardware.max_block_threads),
         maxThreadsDim: hardware.max_block.map(int),
@@ -120,7 +124,7 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
         memoryPoolsSupported: 1,
         memoryPoolSupportedHandleTypes: hipMemHandleTypePosixFileDescriptor,
         ipcEventSupported: 1,
-        gcnArchName: c_text(&architecture().to_string()),
+        gcnArchName: c_text(&architecture().processor()),
         maxSharedMemoryPerMultiProcessor: shared,
         clockInstructionRate: int(hardware.clock_khz),
         arch: features(hardware.has_int64_atomics, hardware.has_fp64),
@@ -132,7 +136,7 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
 pub fn old_properties(device: &Device) -> hipDeviceProp_tR0000 {
     let new = properties(device);
     macro_rules! same {
-        ($($field:ident)*) => { hipDeviceProp_tR0000 { gcnArch: architecture().number() as i32, $($field: new.$field,)* ..Default::default() } };
+        ($($field:ident)*) => { hipDeviceProp_tR0000 { gcnArch: architecture_number(), $($field: new.$field,)* ..Default::default() } };
     }
     same!(
         name totalGlobalMem sharedMemPerBlock regsPerBlock warpSize maxThreadsPerBlock maxThreadsDim maxGridSize

@@ -194,7 +194,8 @@ impl Instance {
                 built: query_kernel.program().clone(),
                 segment: self.address,
                 ready,
-                max_block_threads: max_block_threads.min(max_group.unwrap_or(u32::MAX)),
+                max_block_threads: max_block_threads
+                    .min(max_group.map_or(u32::MAX, |group| kernel.most_threads(group))),
                 max_dynamic_shared: function.max_dynamic_shared(session.device).min(free_bytes),
                 host_atomics: (kernel.uses.system_atomics && !hardware.has_host_atomics).then(|| {
                     HostAtomics::new(&kernel.name, &hardware.name, !object.manifest().segment.variables.is_empty())

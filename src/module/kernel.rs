@@ -149,6 +149,9 @@ impl KernelObject {
 
     #[inline]
     pub fn launch(&mut self, list: &mut ze::List, grid: [u32; 3], is_cooperative: bool) -> Result {
+        if self.layout.has_short_grid && grid[1].max(grid[2]) > u16::MAX.into() {
+            return Err(Error::InvalidConfiguration.because("machine code for gfx12 takes 65,535 blocks in y and in z"));
+        }
         list.launch(&mut self.kernel, grid, is_cooperative)
     }
 }

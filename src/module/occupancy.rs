@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use hipze_code_object::convention::WARP_SIZE;
 use hipze_code_object::variant::Variant;
 
-use super::Function;
 use super::instance::Program;
+use super::{Function, architecture};
 use crate::device::Session;
 use crate::device::limits::MAX_BLOCKS_PER_PROCESSOR;
 use crate::error::Result;
@@ -37,7 +36,7 @@ impl Occupancy {
         if threads > self.max_block_threads() || shared > hardware.shared_bytes as usize {
             return Ok(0);
         }
-        let by_threads = (hardware.threads_per_processor / threads.next_multiple_of(WARP_SIZE)).max(1);
+        let by_threads = (hardware.threads_per_processor / threads.next_multiple_of(architecture().warp_size)).max(1);
         let by_shared = hardware.shared_bytes.checked_div(shared as u32).unwrap_or(u32::MAX);
         let mut blocks = by_threads.min(by_shared).min(MAX_BLOCKS_PER_PROCESSOR);
         if hardware.has_cooperative_launch {
@@ -64,13 +63,13 @@ impl Occupancy {
     /// The grid that fills the device, and the largest block size with the most resident threads.
     pub fn best_launch(&self, dynamic_shared: usize, limit: Option<u32>) -> Result<(u32, u32)> {
         let mut size = self.max_block_threads().min(limit.unwrap_or(u32::MAX));
-        let mut best = (0, 0);
+        let (mut best, warp_size) = ((0, 0), architecture().warp_size);
         while size > 0 {
             let blocks = self.blocks_per_processor(size, dynamic_shared)?;
             if blocks * size > best.0 * best.1 {
                 best = (blocks, size);
             }
-            size = (size - 1) / WARP_SIZE * WARP_SIZE;
+            size = (size - 1) / warp_size * warp_size;
         }
         Ok((best.0 * self.hardware.processors, best.1))
     }

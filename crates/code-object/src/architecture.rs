@@ -4,35 +4,66 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// The number in a name such as `gfx1030`. All have warps of 32, as our devices do. Of several, the lowest is preferred.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Architecture(u32);
+/// A processor such as `gfx90a`, and the size of its warps. Of several, the least is preferred, so warps of 32 come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Architecture {
+    pub warp_size: u32,
+    pub major: u32,
+    pub minor: u32,
+    pub stepping: u32,
+}
 
 impl Architecture {
-    pub const DEFAULT: Self = Self(1030);
+    pub const DEFAULT: Self = Self { warp_size: 32, major: 10, minor: 3, stepping: 0 };
 
-    /// Reads a target such as `gfx1030:xnack-`. `None` for any but gfx103x, gfx110x, gfx115x and their generic targets.
+    /// For messages: the processors that [`Self::of`] knows.
+    pub const KNOWN: &str = "gfx90x, gfx942, gfx101x, gfx103x, gfx110x, gfx115x and gfx120x";
+
+    /// Our own feature of a target, which stands for `-mwavefrontsize64`.
+    const WAVE64: &str = ":wavefrontsize64+";
+
+    /// Reads a target such as `gfx90a:xnack-`. A generic one counts as the first processor that it covers.
     pub fn of(target: &str) -> Option<Self> {
-        let number = match target.split(':').next()?.strip_prefix("gfx")? {
-            "10-3-generic" => 1030,
-            "11-generic" => 1100,
-            digits => digits.parse().ok()?,
+        let digits = match target.split(':').next()?.strip_prefix("gfx")? {
+            "9-generic" => "900",
+            "9-4-generic" => "942",
+            "10-1-generic" => "1010",
+            "10-3-generic" => "1030",
+            "11-generic" => "1100",
+            "12-generic" => "1200",
+            digits => digits,
         };
-        [103, 110, 115].contains(&(number / 10)).then_some(Self(number))
+        let (major, rest) = digits.split_at_checked(digits.len().checked_sub(2)?)?;
+        let (major, rest) = (major.parse().ok()?, u32::from_str_radix(rest, 16).ok()?);
+        let (minor, stepping) = (rest / 16, rest % 16);
+        let is_known = matches!(
+            (major, minor, stepping),
+            (9, 0, 0 | 2 | 4 | 6 | 8..=10 | 12)
+                | (9, 4, 2)
+                | (10, 1, 0..=3)
+                | (10, 3, 0..=6)
+                | (11, 0 | 5, 0..=3)
+                | (12, 0, 0 | 1)
+        );
+        let warp_size = if major == 9 || target.contains(Self::WAVE64) { 64 } else { 32 };
+        is_known.then_some(Self { warp_size, major, minor, stepping })
     }
 
-    pub fn number(self) -> u32 {
-        self.0
+    /// The name that devices report, without the size of warps.
+    pub fn processor(self) -> String {
+        format!("gfx{}{:x}{:x}", self.major, self.minor, self.stepping)
     }
 
     /// Whether both are of one generation, within which libraries choose alike.
     pub fn fits(self, other: Self) -> bool {
-        self.0 / 10 == other.0 / 10
+        self == Self { stepping: self.stepping, ..other }
     }
 }
 
+/// As [`Architecture::of`] reads it.
 impl fmt::Display for Architecture {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "gfx{}", self.0)
+        let feature = if self.warp_size == 64 && self.major > 9 { Self::WAVE64 } else { "" };
+        write!(formatter, "{}{feature}", self.processor())
     }
 }

@@ -15,14 +15,18 @@ pub struct CodeObject {
     digest: blake3::Hash,
 }
 
-/// The code for the preferred architecture, or else for its generation, or else for the lowest. Generic code comes last.
-fn machine_code<'a>(entries: &[bundle::Entry<'a>], preferred: Option<Architecture>) -> Option<bundle::Entry<'a>> {
+/// The code for the preferred architecture, or else for its generation, or else for the lowest with its size of warps.
+/// Generic code comes last in its generation.
+fn machine_code<'a>(
+    entries: &[bundle::Entry<'a>],
+    preferred: Option<Architecture>,
+) -> Option<(Architecture, bundle::Entry<'a>)> {
     let preferred = preferred.unwrap_or(Architecture::DEFAULT);
     let usable = entries.iter().filter_map(|&entry| Some((Architecture::of(entry.target())?, entry)));
-    let rank = |&(own, entry): &(Architecture, bundle::Entry)| {
-        (!own.fits(preferred), own.number() / 10, entry.target().contains("generic"), own != preferred, own)
-    };
-    usable.min_by_key(rank).map(|(_, entry)| entry)
+    usable.min_by_key(|&(own, entry)| {
+        let generation = (!own.fits(preferred), own.warp_size != preferred.warp_size, own.major, own.minor);
+        (generation, entry.target().contains("generic"), own != preferred, own)
+    })
 }
 
 impl CodeObject {
@@ -53,7 +57,7 @@ impl CodeObject {
         let entries = bundle::entries(plain.as_deref().unwrap_or(image)).ok()?;
         match entries.iter().find(|entry| entry.target().contains("spirv")) {
             Some(portable) => module::open(portable.bytes).ok()?.manifest.architecture,
-            None => Architecture::of(machine_code(&entries, None)?.target()),
+            None => Some(machine_code(&entries, None)?.0),
         }
     }
 
@@ -92,11 +96,17 @@ impl CodeObject {
         if let Some(ours) = entries.iter().find(|entry| entry.target() == "spirv64") {
             return Ok(Self::from_module(ours.bytes)?);
         }
-        let portable =
-            entries.iter().find(|entry| entry.target() == "amdgcnspirv" && entry.bytes.starts_with(&SPIRV_MAGIC));
-        match (portable.map(|entry| Ok(Self::from_module(&import(entry.bytes)?)?)), machine_code(&entries, preferred)) {
+        let machine_code = machine_code(&entries, preferred);
+        // Portable code runs with warps of 32.
+        let has_wide_warps = |it: Architecture| it.warp_size == 64;
+        let needs_machine_code =
+            preferred.is_some_and(has_wide_warps) && machine_code.is_some_and(|(own, _)| has_wide_warps(own));
+        let portable = entries.iter().find(|entry| {
+            !needs_machine_code && entry.target() == "amdgcnspirv" && entry.bytes.starts_with(&SPIRV_MAGIC)
+        });
+        match (portable.map(|entry| Ok(Self::from_module(&import(entry.bytes)?)?)), machine_code) {
             (Some(Ok(code)), _) => Ok(code),
-            (_, Some(entry)) => Ok(Self::from_machine_code(entry.bytes)?),
+            (_, Some((_, entry))) => Ok(Self::from_machine_code(entry.bytes)?),
             (Some(Err(error)), None) => Err(error),
             (None, None) => Err(amd::unusable(&entries.iter().map(bundle::Entry::target).collect::<Vec<_>>()).into()),
         }
@@ -104,9 +114,8 @@ impl CodeObject {
 
     fn from_machine_code(bytes: &[u8]) -> Result<Self> {
         let image = amd::Image::parse(bytes)?;
-        if !image.is_usable() {
-            let is_wave64 = image.kernels.iter().any(|kernel| kernel.wavefront_size == 64);
-            return Err(amd::unusable(&[&format!("{}{}", image.processor, if is_wave64 { " in wave64" } else { "" })]));
+        if Architecture::of(&image.processor).is_none() {
+            return Err(amd::unusable(&[&image.processor]));
         }
         Ok(Self { manifest: image.manifest()?, digest: blake3::hash(image.bytes), bytes: image.bytes.to_vec() })
     }

@@ -8,13 +8,14 @@
 //! 1. A work-group pointer to dynamic shared memory, if the kernel uses any. The runtime asks for at least 4 bytes.
 //!
 //! The grid is the group count. The block is the group size, except that a linear kernel runs in groups of
-//! `(x * y * z, 1, 1)`.
+//! `(x * y * z, 1, 1)`. A paired one has a sub-group for each 64 threads.
 
 use serde::{Deserialize, Serialize};
 
 /// The convention that the compiler writes. The runtime runs every version up to this one.
 pub const VERSION: u32 = 1;
 
+/// The lanes of a sub-group in a linear kernel.
 pub const WARP_SIZE: u32 = 32;
 pub const MAX_BLOCK_THREADS: u32 = 1024;
 
@@ -179,8 +180,6 @@ pub enum Fault {
     LongPrintf = 8,
     /// Translated machine code made a buffer access that is swizzled, or that may or may not be in range.
     UnclearBufferAccess = 9,
-    /// Source that was built for warps of 64 has reached a shuffle past lane 31.
-    WideShuffle = 10,
 }
 
 /// The low half of a record's header word. The high half is the record's length in words, header included.

@@ -14,6 +14,10 @@ pub const RUN_SYMBOL: &CStr = c"hipze_run";
 /// The name of the shared object's [`StateBytes`].
 pub const STATE_BYTES_SYMBOL: &CStr = c"hipze_state_bytes";
 
+/// The stack of a thread that runs kernels. A huge kernel keeps each of its values in a place of its own there. The
+/// compiler refuses a function that would take over half of it.
+pub const STACK_BYTES: usize = 128 << 20;
+
 /// The alignment of a group's state, and of each work-group buffer in it.
 pub const STATE_ALIGN: usize = 256;
 /// The alignment of [`Launch::arguments`], and of each argument in it.

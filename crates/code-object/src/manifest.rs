@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Architecture;
+use crate::{Architecture, convention::WARP_SIZE};
 
 /// Describes one device-independent module.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,9 +40,15 @@ pub struct Kernel {
     /// [`Kernel::shared_argument_bytes`] tell how else it differs.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub translated: bool,
+    /// The kernel is linear, and has warps of 64. Each work-item runs two threads of one: the lanes `n` and `n + 32`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub paired: bool,
     /// Which of machine code's `arguments` are pointers. It is built for their alignment.
     #[serde(skip)]
     pub pointers: Vec<usize>,
+    /// Machine code for gfx12 has 16 bits each for `blockIdx.y` and `blockIdx.z`.
+    #[serde(skip)]
+    pub has_short_grid: bool,
     pub static_shared_bytes: u32,
     /// Private memory per thread, as far as the front end can tell.
     pub private_bytes: u32,
@@ -52,13 +58,23 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// The threads that one sub-group runs.
+    pub fn warp_size(&self) -> u32 {
+        WARP_SIZE << u32::from(self.paired)
+    }
+
     /// The work-group for a block. Machine code keeps values in lanes that hold no thread, so it gets whole warps.
     pub fn group_size(&self, [x, y, z]: [u32; 3]) -> [u32; 3] {
-        match (self.linear, self.translated) {
+        match (self.linear, self.translated || self.paired) {
             (false, _) => [x, y, z],
             (true, false) => [x * y * z, 1, 1],
-            (true, true) => [(x * y * z).next_multiple_of(crate::convention::WARP_SIZE), 1, 1],
+            (true, true) => [(x * y * z).div_ceil(self.warp_size()) * WARP_SIZE, 1, 1],
         }
+    }
+
+    /// The largest block that a work-group of this size holds.
+    pub fn most_threads(&self, work_items: u32) -> u32 {
+        if self.paired { (work_items / WARP_SIZE).saturating_mul(self.warp_size()) } else { work_items }
     }
 
     /// The size of parameter 1. Machine code has its static shared memory there too, in front.

@@ -4,17 +4,14 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    convention::{Rows, WARP_SIZE},
-    manifest::Kernel,
-};
+use crate::{convention::Rows, manifest::Kernel};
 
 /// The most bytes that a lane of machine code moves at once.
 pub const WIDEST_ACCESS: u32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Variant {
-    /// For machine code, any value but [`Rows::Any`] also says that the block is made of whole warps.
+    /// For machine code and for warps of 64, any value but [`Rows::Any`] also says that the block is made of whole warps.
     pub rows: Rows,
     /// What each of [`Kernel::pointers`] is a multiple of.
     pub pointer_align: u32,
@@ -40,19 +37,23 @@ impl Variant {
     /// `pointer_bits` is the OR of the low bytes of the launch's [`Kernel::pointers`].
     #[inline]
     pub fn of(kernel: &Kernel, block: [u32; 3], pointer_bits: u8) -> Self {
+        if !kernel.linear {
+            return Self::GENERAL;
+        }
+        let has_whole_warps = block.into_iter().fold(1, u32::wrapping_mul).is_multiple_of(kernel.warp_size());
+        let is_padded = (kernel.translated || kernel.paired) && !has_whole_warps;
+        let rows = if is_padded { Rows::Any } else { Rows::of_block(block) };
         if !kernel.translated {
-            return if kernel.linear { Self { rows: Rows::of_block(block), ..Self::GENERAL } } else { Self::GENERAL };
+            return Self { rows, ..Self::GENERAL };
         } else if *IS_EXACT {
             return Self { is_exact: true, ..Self::GENERAL };
         }
-        let has_whole_warps = block.into_iter().fold(1, u32::wrapping_mul).is_multiple_of(WARP_SIZE);
         let pointer_align = [WIDEST_ACCESS, 4].into_iter().find(|&align| u32::from(pointer_bits).is_multiple_of(align));
-        let rows = if has_whole_warps { Rows::of_block(block) } else { Rows::Any };
         Self { rows, pointer_align: pointer_align.unwrap_or(1), ..Self::GENERAL }
     }
 
     /// The variant of most launches: one row of whole warps, with pointers as `hipMalloc` gives them.
     pub fn usual(kernel: &Kernel) -> Self {
-        Self::of(kernel, [WARP_SIZE, 1, 1], 0)
+        Self::of(kernel, [kernel.warp_size(), 1, 1], 0)
     }
 }

@@ -60,7 +60,7 @@ struct Hostcall {
   u64 next, lanes;
   u32 service, is_pending;
   u64 signal[8];
-  u64 payload[32][8];
+  u64 payload[64][8];
 
   // The arguments of the next record of kind `Piece`.
   u64 piece[PIECE_WORDS];
@@ -89,7 +89,7 @@ struct Hostcall {
   }
 };
 
-static_assert(sizeof(Hostcall) <= 8192, "HOSTCALL_BYTES in the translator");
+static_assert(sizeof(Hostcall) <= 10240, "HOSTCALL_BYTES in the translator");
 
 // A call has the address to free, or else the size to allocate. Tells whether it was valid.
 __device__ __attribute__((noinline)) bool ze_no_yield_provide_memory(const GLOBAL Table* table, u64* call) {
@@ -112,12 +112,13 @@ EXPORT void __hipze_amd_hostcall_start(void* memory, u64 address) {
   for (u64& word : it.signal) word = 0;
 }
 
-// All 32 lanes call this together. Only the first lane of a call has filled the header.
+// All lanes call this together. Only the first lane of a call has filled the header.
 EXPORT_INLINE void __hipze_amd_hostcall_serve(void* memory, bool may_allocate) {
   Hostcall& it = *(Hostcall*)memory;
-  const u32 pending = __hipze_ballot(it.is_pending & 1);
+  const u64 pending = ballot(it.is_pending & 1);
   if (!pending) return;
-  const u32 first = __builtin_ctz(pending), lanes = __hipze_shuffle(it.lanes, first), service = __hipze_shuffle(it.service, first);
+  const u32 first = __builtin_ctzl(pending), service = __hipze_shuffle(it.service, first);
+  const u64 lanes = __hipze_shuffle(it.lanes, first) | u64(__hipze_shuffle(it.lanes >> 32, first)) << 32;
   const bool prints = service == Hostcall::PRINTF_SERVICE;
   if (!prints && !(may_allocate && service == Hostcall::MEMORY_SERVICE)) __hipze_fault(Fault::UnknownHostcall);
   it.is_pending = it.ready_stack = 0;

@@ -8,11 +8,11 @@
   EXPORT u32 __hipze_import_workgroup_id_##axis() { return __hipze_block_idx(index); }
 IMPORT_AXIS(x, 0) IMPORT_AXIS(y, 1) IMPORT_AXIS(z, 2)
 
-EXPORT u32 __hipze_import_wavefrontsize() { return 32; }
+EXPORT u32 __hipze_import_wavefrontsize() { return __hipze_warp_size(); }
 EXPORT u32 __hipze_import_groupstaticsize() { return __hipze_static_shared_bytes(); }
 EXPORT bool __hipze_import_is_shared(const void* pointer) { return __hipze_is_shared(pointer); }
 EXPORT bool __hipze_import_is_private(const void* pointer) { return __hipze_is_private(pointer); }
-EXPORT u64 __hipze_import_ballot(bool predicate) { return __hipze_ballot(predicate); }
+EXPORT u64 __hipze_import_ballot(bool predicate) { return ballot(predicate); }
 EXPORT u64 __hipze_import_icmp(u32 a, u32 b, int predicate) { return __builtin_amdgcn_uicmp(a, b, predicate); }
 
 namespace {

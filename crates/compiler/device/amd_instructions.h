@@ -64,6 +64,8 @@ template <class T> HIPZE_DEVICE T fract(T a, T below_one) {
   return rest >= 1 ? below_one : rest;
 }
 
+HIPZE_DEVICE float flushed(float a) { return __builtin_fabsf(a) < __FLT_MIN__ ? __builtin_copysignf(0, a) : a; }
+
 template <class T> HIPZE_DEVICE bool is_plain(T a) { return a != 0 && __builtin_isfinite(a); }
 
 template <class T> HIPZE_DEVICE bool has_class(T a, u32 classes) {
@@ -116,7 +118,9 @@ AMD1(u32, s_clz_i32_u32, leading(a))
 AMD(u32, s_clz_i32_u64, (u64 a), leading(a))
 AMD1(int, s_cls_i32, leading(u32(a ^ a >> 31)))
 AMD1(int, s_sext_i32_i8, (signed char)a)
-AMD1(int, s_sext_i32_i16, i16(a))
+AMD2(u64, s_add_nc_u64, a + b)
+AMD2(u64, s_sub_nc_u64, a - b)
+AMD2(u64, s_mul_u64, a * b)
 AMD2(u32, s_bitset0_b32, b & ~(1u << a % 32))
 AMD2(u32, s_bitset1_b32, b | 1u << a % 32)
 AMD(u64, s_bitset0_b64, (u32 a, u64 b), b & ~(1ul << a % 64))
@@ -159,7 +163,8 @@ AMD1(u32, v_clz_i32_u32, leading(a))
 AMD1(u32, v_ctz_i32_b32, trailing(a))
 AMD1(int, v_cls_i32, leading(u32(a ^ a >> 31)))
 AMD2(u32, v_mbcnt_lo_u32_b32, __builtin_amdgcn_mbcnt_lo(a, b))
-AMD2(u32, v_mbcnt_hi_u32_b32, b)
+AMD2(u32, v_mbcnt_hi_u32_b32, __builtin_amdgcn_mbcnt_hi(a, b))
+AMD1(u64, v_mov_b64, a)
 
 // Integers.
 #define AMD_ORDER(T, type)                         \
@@ -182,6 +187,9 @@ AMD_INTEGER(u32, u32)
 AMD_INTEGER(int, i32)
 AMD2(u32, v_subrev_nc_u32, b - a)
 AMD2(u32, v_subrev_nc_u32_clamp, __builtin_elementwise_sub_sat(b, a))
+AMD2(u16, v_subrev_u16, b - a)
+AMD2(u16, v_subrev_u16_clamp, __builtin_elementwise_sub_sat(b, a))
+AMD(u64, v_lshl_add_u64, (u64 a, u32 b, u64 c), (a << b % 8) + c)
 AMD3(u32, v_add3_u32, a + b + c)
 AMD3(u32, v_xad_u32, (a ^ b) + c)
 AMD3(u32, v_lshl_add_u32, (a << b % 32) + c)
@@ -229,6 +237,8 @@ AMD_MIXED_DOT(v_dot8_i32_iu4, 4)
 #define AMD_FLOAT(T, type, Int, int_type, Wide, frexp, below_one)                                 \
   AMD_ORDER(T, type)                                                                              \
   AMD3(T, v_med3_##type, a != a || b != b || c != c ? min(min(a, b), c) : median(a, b, c))        \
+  AMD2(T, v_minimum_##type, a != a || b != b ? a + b : min(a, b))                                 \
+  AMD2(T, v_maximum_##type, a != a || b != b ? a + b : max(a, b))                                 \
   AMD2(T, v_add_##type, a + b)                                                                    \
   AMD2(T, v_sub_##type, a - b)                                                                    \
   AMD2(T, v_subrev_##type, b - a)                                                                 \
@@ -265,6 +275,7 @@ AMD_TRANSCENDENTAL(float, f32)
 AMD1(double, v_rsq_f64, __hipze_cl_rsqrt_f64(a))
 AMD1(float, v_rcp_iflag_f32, 1 / a)
 AMD(double, v_trig_preop_f64, (double a, u32 b), part_of_two_over_pi(a, b))
+AMD3(float, v_mad_f32, flushed(flushed(flushed(a) * flushed(b)) + flushed(c)))
 AMD2(float, v_mul_dx9_zero_f32, a == 0 || b == 0 ? 0 : a * b)
 AMD(float, v_dot2_f32_f16, (u32 a, u32 b, float c), double(half(a)) * half(b) + double(half(a >> 16)) * half(b >> 16) + c)
 
@@ -298,6 +309,10 @@ AMD(u32, v_cvt_pk_rtz_f16_f32, (float a, float b), pack(toward_zero(a), toward_z
 AMD2(u32, v_cvt_pk_u16_u32, min(a, 65535u) | min(b, 65535u) << 16)
 AMD2(int, v_cvt_pk_i16_i32, u16(median(a, -32768, 32767)) | u32(median(b, -32768, 32767)) << 16)
 
+// The narrow results of a matrix instruction.
+AMD(u32, half_bits, (float a), __builtin_bit_cast(u16, f16(a)))
+AMD(u32, bfloat_bits, (float a), __builtin_bit_cast(u16, __bf16(a)))
+
 // Hardware registers. Of the wave's place, there are only the fields that AMD's `__smid` puts together.
 AMD(u64, cycles, (), __builtin_amdgcn_s_memtime())
 AMD(u32, hw_id, (), __smid() % 16 << 8 | __smid() / 16 % 4 << 13)
@@ -306,7 +321,7 @@ AMD(u32, hw_id1, (), __smid() % 16 << 10 | __smid() / 16 % 2 << 16 | __smid() / 
 // One wave of each block comes here, and waits for so many others. The counter is `arrivals` of `AmdGridState`.
 EXPORT_INLINE void __hipze_amd_grid_barrier(u32 others, bool is_active) {
   if (!__ockl_grid_is_valid()) __hipze_fault(Fault::GridSyncWithoutCooperativeLaunch);
-  if (__hipze_lane() == __builtin_ctzg(__hipze_ballot(is_active), 32)) {
+  if (__hipze_lane() == __builtin_ctzg(ballot(is_active), 64)) {
     __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE);
     await_arrivals((GLOBAL u64*)__hipze_grid_state() + 4, others + 1ul);
     __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE);
@@ -317,6 +332,6 @@ EXPORT_INLINE void __hipze_amd_grid_barrier(u32 others, bool is_active) {
 // The lanes that cross-lane instructions read, or -1; and the lane that sends to this one in `ds_permute`.
 AMD1(int, dpp_source, dpp_source(__hipze_lane(), a))
 AMD1(int, swizzle_source, swizzle_source(__hipze_lane(), a))
-AMD2(u32, permute_source, 31 - __builtin_clzg(senders(a, b), 32))
+AMD(int, permute_source, (u32 target, u64 active), sender(target, active))
 
 }  // namespace amd

@@ -27,6 +27,5 @@ using u64 = unsigned long;
 #include "amd_hostcall.h"
 #include "amd_imports.h"
 #include "amd_instructions.h"
-#include "amd_matrices.h"
 
 #include "amd_division.h"

@@ -33,6 +33,7 @@ enum class ItemKind : u32 { Value = 1, Text = 2 };
 
 // Primitives that only the library calls.
 extern "C" {
+HIPZE_PURE u32 __hipze_warp_size();
 HIPZE_PURE const GLOBAL Table* __hipze_segment();
 // Both give the table too, and tell the runtime which of its fields the kernel needs.
 HIPZE_PURE const GLOBAL Table* __hipze_record_table();

@@ -34,5 +34,5 @@ EXPORT_INLINE void __hipze_amd_store_128(volatile u32* cells, Words words) {
       __hip_atomic_fetch_add(lock, 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
       is_pending = false;
     }
-  } while (__hipze_ballot(is_pending));
+  } while (ballot(is_pending));
 }

@@ -3,7 +3,7 @@
 //! Source code calls them through `primitives.h` and the device library's `table.h`. The translator, the passes and the
 //! SPIR-V reader add calls of their own.
 
-use hipze_code_object::convention::{Fault, MAX_BLOCK_THREADS, WARP_SIZE};
+use hipze_code_object::convention::{Fault, MAX_BLOCK_THREADS};
 
 use crate::ir::{AttributeSite, Builder, FUNCTION_CONVENTION, Module, SpirSpace, Type, Value};
 
@@ -77,6 +77,10 @@ primitives! {
     HiddenBlockDim: "hidden_block_dim", Type::i32, Pure, Passes;
     /// The passes compute it from `LocalId`. For SPIR-V that asks for it, the CPU and PTX back ends replace it.
     Lane: "lane", Type::i32, Pure, Passes;
+    /// Only the device library calls this.
+    WarpSize: "warp_size", Type::i32, Pure, Passes;
+    /// As `Ballot`, for the lanes from 32 on.
+    BallotHigh: "ballot_high", Type::i32, Convergent, Passes;
     DynamicShared: "dynamic_shared", generic_pointer, Pure, Passes;
     DynamicSharedBytes: "dynamic_shared_bytes", Type::i32, Pure, Passes;
     StaticSharedBytes: "static_shared_bytes", Type::i32, Pure, Passes;
@@ -105,7 +109,7 @@ primitives! {
     Shuffle: "shuffle", Type::i32, Convergent, BackEnd;
     /// A value in the lowest active lane.
     FirstLane: "first_lane", Type::i32, Convergent, BackEnd;
-    /// The active lanes in which the argument is true.
+    /// The active lanes below 32 in which the argument is true.
     Ballot: "ballot", Type::i32, Convergent, BackEnd;
     /// Nanoseconds.
     Clock: "clock", Type::i64, Convergent, BackEnd;
@@ -168,10 +172,10 @@ impl Primitive {
 
     /// Whether the lanes of a warp take part in it together.
     pub fn is_warp_operation(self) -> bool {
-        matches!(self, Self::WarpBarrier | Self::Shuffle | Self::FirstLane | Self::Ballot)
+        matches!(self, Self::WarpBarrier | Self::Shuffle | Self::FirstLane | Self::Ballot | Self::BallotHigh)
     }
 
-    /// Whether it needs HIP's warps: 32 lanes, in the order of the linear thread index.
+    /// Whether it needs HIP's warps, whose lanes are in the order of the linear thread index.
     pub fn needs_warps(self) -> bool {
         self == Self::Lane || self.is_warp_operation()
     }
@@ -210,13 +214,20 @@ impl Primitive {
         self.calls(module).into_iter().filter(|&call| self.is_in_all_lanes(call)).collect()
     }
 
+    /// Makes ordinary calls of those from [`Self::call_in_all_lanes`], which passes may then neither merge nor move.
+    pub fn pin_calls_in_all_lanes(module: &Module) {
+        for call in [Self::Ballot, Self::BallotHigh, Self::Shuffle].iter().flat_map(|it| it.calls_in_all_lanes(module))
+        {
+            call.remove_attribute(AttributeSite::Function, "memory");
+        }
+    }
+
     /// Tells the optimiser what it may assume of this primitive's declaration.
     pub fn describe(self, function: Value) {
         self.effects().describe(function);
         match self {
             Self::ThreadIdx | Self::LocalId => function.set_result_range(0, MAX_BLOCK_THREADS.into()),
             Self::BlockDim | Self::LocalSize => function.set_result_range(1, u64::from(MAX_BLOCK_THREADS) + 1),
-            Self::Lane => function.set_result_range(0, WARP_SIZE.into()),
             _ => {}
         }
     }

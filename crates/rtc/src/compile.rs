@@ -6,7 +6,7 @@
 //! Later ones take the same two steps, and find the result.
 
 use std::{
-    ffi::c_int,
+    ffi::{CStr, c_int},
     fmt::Write,
     fs, io,
     path::{Component, Path},
@@ -85,13 +85,14 @@ pub fn compile(source: &Source, options: &[String]) -> io::Result<Compiled> {
 fn with_architecture(options: &[String]) -> Vec<String> {
     let has_target = for_hipcc(options).any(|option| option.starts_with("--offload-arch"));
     let of_device = || {
-        type Query = unsafe extern "C" fn(&mut c_int, &mut c_int, c_int) -> c_int;
-        let (mut major, mut minor) = (0, 0);
-        // SAFETY: HIP's function has this signature, and a null address is `None`.
+        type Query = unsafe extern "C" fn(*mut u8, usize) -> c_int;
+        let mut name = [0; 64];
+        // SAFETY: the runtime's function has this signature, and a null address is `None`.
         let query: Option<Query> =
-            unsafe { std::mem::transmute(libc::dlsym(libc::RTLD_DEFAULT, c"hipDeviceComputeCapability".as_ptr())) };
-        // SAFETY: it writes only to these two.
-        (unsafe { query?(&mut major, &mut minor, 0) } == 0).then(|| format!("--offload-arch=gfx{major}{minor}0"))
+            unsafe { std::mem::transmute(libc::dlsym(libc::RTLD_DEFAULT, c"__hipzeGetTarget".as_ptr())) };
+        // SAFETY: it writes at most so many bytes.
+        (unsafe { query?(name.as_mut_ptr(), name.len()) } == 0).then_some(())?;
+        Some(format!("--offload-arch={}", CStr::from_bytes_until_nul(&name).ok()?.to_string_lossy()))
     };
     options.iter().cloned().chain((!has_target).then(of_device).flatten()).collect()
 }

@@ -8,11 +8,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
+use hipze_code_object::cpu_abi::STACK_BYTES;
 use level_zero_sys::*;
 
 use crate::error::{Error, Result, lock};
-
-const STACK_BYTES: usize = 8 << 20;
 
 /// Starts a detached thread that takes none of the program's signals.
 ///

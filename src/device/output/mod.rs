@@ -58,7 +58,6 @@ impl KernelFault {
                 Fault::BufferedPrintf,
                 "this printf is not supported in AMD machine code; rebuild without -mprintf-kind=buffered",
             ),
-            (Fault::WideShuffle, "a kernel that was built for warps of 64 shuffled past lane 31, and warpSize is 32"),
             (Fault::GridSyncWithoutCooperativeLaunch, "a kernel synchronised its grid without a cooperative launch"),
         ];
         if self.0 == Fault::Assert as u64 {

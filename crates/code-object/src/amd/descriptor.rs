@@ -15,6 +15,11 @@ pub struct Descriptor {
 impl Descriptor {
     pub(super) const BYTES: u64 = 64;
 
+    /// How far past the entry a wave starts. Code that preloads arguments begins with a part for older firmware.
+    pub fn skipped_bytes(&self) -> u64 {
+        if self.kernel_code_properties.kernarg_preload_spec_length() == 0 { 0 } else { 256 }
+    }
+
     pub(super) fn parse(address: u64, bytes: &[u8]) -> Result<Self> {
         let field = |offset, size| Reader::new(bytes, offset).uint(size);
         let word = |offset| field(offset, 4).map(|word| word as u32);
@@ -80,5 +85,5 @@ pub struct KernelCodeProperties {
     #[bits(7)]
     pub kernarg_preload_spec_length: u32,
     #[bits(9)]
-    __: u32,
+    pub kernarg_preload_spec_offset: u32,
 }

@@ -69,6 +69,9 @@ pub(super) fn parse(note: &[u8]) -> Result<(String, Vec<KernelInfo>)> {
     for kernel in &note.kernels {
         let fits = |argument: &ArgumentInfo| argument.offset.saturating_add(argument.size) <= kernel.argument_bytes;
         limits::ARGUMENT_BYTES.check(kernel.argument_bytes.into())?;
+        if ![32, 64].contains(&kernel.wavefront_size) {
+            return Err(damaged(format!("kernel {} has waves of {}", kernel.name, kernel.wavefront_size)));
+        }
         if !kernel.arguments.iter().all(fits) {
             return Err(damaged(format!("the arguments of kernel {} do not fit their segment", kernel.name)));
         }
@@ -104,6 +107,8 @@ impl KernelInfo {
             dynamic_shared: true,
             linear: true,
             translated: true,
+            has_short_grid: false,
+            paired: self.wavefront_size == 64,
             static_shared_bytes: self.shared_bytes,
             private_bytes: self.private_bytes,
             max_block_threads: Some(self.max_block_threads),

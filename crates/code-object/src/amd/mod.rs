@@ -1,4 +1,4 @@
-//! Code objects that were built for AMD GPUs: versions 4 to 6, with wave32 machine code for gfx10.3 or gfx11.
+//! Code objects that were built for AMD GPUs: versions 4 to 6.
 
 mod descriptor;
 mod metadata;
@@ -19,7 +19,7 @@ use crate::{
     convention::TABLE_BYTES,
     error::damaged,
     limits,
-    manifest::{Data, Manifest, Relocation, Segment, Variable},
+    manifest::{Data, Kernel, Manifest, Relocation, Segment, Variable},
     reader::slice,
 };
 
@@ -45,9 +45,10 @@ pub fn text_section(object: &[u8]) -> Result<&[u8]> {
 /// The refusal for code that has only these targets.
 pub fn unusable(targets: &[&str]) -> Error {
     Error::NoUsableCode(format!(
-        "it was built for {}, and only wave32 code for gfx103x and gfx11xx can be translated; \
+        "it was built for {}, and only code for {} can be translated; \
          rebuild it with --offload-arch=gfx1030, or with hipze's hipcc",
-        targets.join(", ")
+        targets.join(", "),
+        Architecture::KNOWN
     ))
 }
 
@@ -166,11 +167,6 @@ impl<'a> Image<'a> {
         Ok(Self { bytes, processor, kernels, functions, pointers, version, offset_table, objects, sections })
     }
 
-    /// Whether the translator can take it.
-    pub fn is_usable(&self) -> bool {
-        Architecture::of(&self.processor).is_some() && self.kernels.iter().all(|kernel| kernel.wavefront_size == 32)
-    }
-
     pub fn read(&self, address: u64, length: u64) -> Result<&'a [u8]> {
         let section = self.section_at(address)?;
         slice(section.contents, address - section.address, length)
@@ -242,8 +238,10 @@ impl<'a> Image<'a> {
                 .map(|kernel| kernel.name.clone())
                 .collect(),
         };
-        let kernels = self.kernels.iter().map(KernelInfo::layout).collect();
-        let manifest = Manifest { kernels, segment, architecture: Architecture::of(&self.processor) };
+        let architecture = Architecture::of(&self.processor);
+        let has_short_grid = architecture.is_some_and(|it| it.major >= 12);
+        let kernels = self.kernels.iter().map(|kernel| Kernel { has_short_grid, ..kernel.layout() }).collect();
+        let manifest = Manifest { kernels, segment, architecture };
         manifest.validate().map_err(damaged)?;
         Ok(manifest)
     }

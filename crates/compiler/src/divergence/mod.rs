@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 pub use self::{
     frontier::Frontier,
-    normal_form::normalize,
+    normal_form::{normalize, normalize_function},
     shape::{Form, Rule, Shape},
 };
 use crate::ir::{Cfg, Opcode, Value};

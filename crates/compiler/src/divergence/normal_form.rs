@@ -7,17 +7,18 @@ use anyhow::Result;
 use crate::ir::{Block, Builder, Cfg, Module, Opcode, Value};
 
 pub fn normalize(module: &Module) -> Result<()> {
-    module.run_passes("function(lower-switch,unreachableblockelim)", None)?;
-    if module.definitions().into_iter().any(is_irreducible) {
+    module.definitions().into_iter().try_for_each(normalize_function)
+}
+
+pub fn normalize_function(function: Value) -> Result<()> {
+    function.run_passes("lower-switch,unreachableblockelim")?;
+    if is_irreducible(function) {
         // Without the first pass, LLVM 22's second loses values where a branch goes to two entries of a loop.
-        module.run_passes("function(break-crit-edges,fix-irreducible)", None)?;
+        function.run_passes("break-crit-edges,fix-irreducible")?;
     }
-    module.run_passes("function(loop-simplify)", None)?;
-    for function in module.definitions() {
-        let exit = unify_exits(function);
-        leave_endless_loops(function, exit);
-    }
-    module.run_passes("function(loop-simplify,lcssa)", None)
+    function.run_passes("loop-simplify")?;
+    leave_endless_loops(function, unify_exits(function));
+    function.run_passes("loop-simplify,lcssa")
 }
 
 /// Whether a loop has several entries. Then T1/T2 reduction leaves more than one block.

@@ -6,8 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
-use hipze_code_object::archive;
+use anyhow::{Context, Result, bail, ensure};
+use hipze_code_object::{archive, convention::WARP_SIZE};
 
 use super::{amdgcn, released};
 use crate::{
@@ -45,7 +45,7 @@ pub fn main(program: &str, mut arguments: impl Iterator<Item = OsString>) -> Res
     for input in inputs {
         link.add(&input).with_context(|| format!("error: {}", input.display()))?;
     }
-    let Link { joined, names, has_amdgcn, has_spirv } = link;
+    let Link { joined, names, has_amdgcn, has_spirv, .. } = link;
     joined.iter().filter(|_| has_amdgcn && has_spirv).for_each(released::adapt_calls);
     let result = match joined {
         // A link with -fgpu-rdc need not have any device code.
@@ -64,6 +64,7 @@ struct Link {
     has_amdgcn: bool,
     /// Release 0.1 had clang make such bitcode, and a link makes it too.
     has_spirv: bool,
+    warp_size: Option<u32>,
 }
 
 impl Link {
@@ -78,11 +79,26 @@ impl Link {
                 "" | "spirv64" | "spirv64-unknown-unknown" => self.has_spirv = true,
                 triple => bail!("its device code is for {triple}; rebuild it with hipze's hipcc"),
             }
+            self.check_warp_size(&module)?;
             self.names += &take_names(&module);
             match &self.joined {
                 Some(first) => first.link(module)?,
                 None => self.joined = Some(module),
             }
+        }
+        Ok(())
+    }
+
+    /// Clang defines the `__cxa_` functions in each file, also in one without device code.
+    fn check_warp_size(&mut self, module: &Module) -> Result<()> {
+        let own = module.definitions().into_iter().filter(|function| !function.name().starts_with("__cxa_"));
+        for size in own.map(|function| amdgcn::architecture(function).map_or(WARP_SIZE, |it| it.warp_size)) {
+            let first = *self.warp_size.get_or_insert(size);
+            ensure!(
+                size == first,
+                "its device code has warps of {size}, and an earlier file's of {first}; \
+                 compile all with the same --offload-arch"
+            );
         }
         Ok(())
     }

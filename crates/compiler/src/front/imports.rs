@@ -61,12 +61,8 @@ fn candidates(import: &str) -> Vec<String> {
         let size = word.strip_prefix("bf").or_else(|| word.strip_prefix(['i', 'f', 'p', 'v']));
         size.is_some_and(|size| size.starts_with(|c: char| c.is_ascii_digit()))
     };
-    let words: Vec<_> = intrinsic.split(['_', '.']).collect();
-    let untyped = words.iter().take_while(|word| !is_type(word)).count();
-    let name = words[..untyped].join("_");
-    // Some names have types in them, besides those that follow each name.
-    let imports = (untyped..=words.len()).map(|count| format!("__hipze_import_{}", words[..count].join("_")));
-    imports.chain([format!("__builtin_amdgcn_{name}"), format!("__builtin_amdgcn_{name}f")]).collect()
+    let name = intrinsic.split(['_', '.']).take_while(|word| !is_type(word)).collect::<Vec<_>>().join("_");
+    vec![format!("__hipze_import_{name}"), format!("__builtin_amdgcn_{name}"), format!("__builtin_amdgcn_{name}f")]
 }
 
 /// Whether a function computes the same after no more than a change of address space or of an integer's width.

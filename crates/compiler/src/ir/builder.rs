@@ -197,6 +197,24 @@ impl Builder {
         Value(llvm!(LLVMBuildFence(self.0, ordering, false, c"")))
     }
 
+    /// Keeps the optimiser from moving accesses to memory past this place. Devices do nothing for it.
+    pub fn compiler_fence(&self) -> Value {
+        self.fence(Ordering::LLVMAtomicOrderingAcquireRelease).set_scope("singlethread")
+    }
+
+    /// Emits something behind a branch. Its result is undefined where the condition is false.
+    pub fn only_if<E>(&self, condition: Value, emit: impl FnOnce() -> Result<Value, E>) -> Result<Value, E> {
+        let before = self.block();
+        let [after, inside] = [(); 2].map(|()| before.append_after(""));
+        self.branch_if(condition, inside, after);
+        self.move_to_end(inside);
+        let value = emit()?;
+        self.branch(after);
+        self.move_to_end(after);
+        let ty = value.ty();
+        Ok(if ty.is_void() { value } else { self.phi(ty, &[(value, inside), (ty.undef(), before)]) })
+    }
+
     /// One member of a struct, an array or a vector.
     pub fn extract(&self, composite: Value, index: u32) -> Value {
         if composite.ty().is_vector() {

@@ -23,8 +23,9 @@ impl Disassembler {
         llvm!(LLVMInitializeAMDGPUTargetInfo());
         llvm!(LLVMInitializeAMDGPUTargetMC());
         llvm!(LLVMInitializeAMDGPUDisassembler());
-        let (triple, name, features) =
-            (c"amdgcn-amd-amdhsa", c_string(processor), c_string(&format!("+wavefrontsize{wave_size}")));
+        // Without the second feature, the high half of a register would be taken for another register in gfx12.
+        let features = c_string(&format!("+wavefrontsize{wave_size},+real-true16"));
+        let (triple, name) = (c"amdgcn-amd-amdhsa", c_string(processor));
         let raw = llvm!(LLVMCreateDisasmCPUFeatures(triple, &name, &features, null_mut::<c_void>(), 0, None, None));
         ensure!(!raw.is_null(), "LLVM cannot disassemble {processor}");
         Ok(Self(raw))

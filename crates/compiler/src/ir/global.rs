@@ -121,7 +121,7 @@ impl Value {
         self
     }
 
-    fn attach(self, site: AttributeSite, attribute: LLVMAttributeRef) -> Self {
+    pub(super) fn attach(self, site: AttributeSite, attribute: LLVMAttributeRef) -> Self {
         if self.is_function() {
             llvm!(LLVMAddAttributeAtIndex(self, site.index(), attribute));
         } else {

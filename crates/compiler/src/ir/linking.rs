@@ -112,12 +112,12 @@ impl Value {
         !llvm!(LLVMIsAGlobalValue(self)).is_null()
     }
 
-    /// Promises that a function's result lies in `start..end`.
+    /// Promises that the result of a function or a call lies in `start..end`.
     pub fn set_result_range(self, start: u64, end: u64) {
         let kind = llvm!(LLVMGetEnumAttributeKindForName(c"range", "range".len()));
-        let bits = self.value_type().result().bits();
+        let bits = if self.is_function() { self.value_type().result() } else { self.ty() }.bits();
         let range = llvm!(LLVMCreateConstantRangeAttribute(context(), kind, bits, &raw const start, &raw const end));
-        llvm!(LLVMAddAttributeAtIndex(self, AttributeSite::Result.index(), range));
+        self.attach(AttributeSite::Result, range);
     }
 }
 

@@ -24,8 +24,8 @@ pub enum Target<'a> {
     X86(u8),
     /// An NVIDIA GPU of this compute capability, such as 90, and this PTX version, such as 78.
     Ptx { sm: u32, isa: u32 },
-    /// An AMD GPU such as `gfx1030`, with waves of 32.
-    Amd(&'a str),
+    /// An AMD GPU such as `gfx1030`.
+    Amd { processor: &'a str, wave_size: u32 },
     /// Only to guide the optimiser: we write SPIR-V ourselves.
     Spirv,
 }
@@ -61,14 +61,14 @@ impl Machine {
                 llvm!(LLVMInitializeNVPTXAsmPrinter());
                 (c"nvptx64-nvidia-cuda", format!("sm_{sm}"), format!("+ptx{isa}"))
             }
-            Target::Amd(processor) => {
+            Target::Amd { processor, wave_size } => {
                 llvm!(LLVMInitializeAMDGPUTargetInfo());
                 llvm!(LLVMInitializeAMDGPUTarget());
                 llvm!(LLVMInitializeAMDGPUTargetMC());
                 llvm!(LLVMInitializeAMDGPUAsmPrinter());
                 llvm!(LLVMInitializeAMDGPUAsmParser());
                 // Assembly that was written for ROCm's compilers expects a whole register for an operand of 16 bits.
-                (c"amdgcn-amd-amdhsa", processor.into(), "+wavefrontsize32,-real-true16".into())
+                (c"amdgcn-amd-amdhsa", processor.into(), format!("+wavefrontsize{wave_size},-real-true16"))
             }
             Target::Spirv => {
                 llvm!(LLVMInitializeSPIRVTargetInfo());

@@ -15,9 +15,12 @@ pub struct Module(pub(super) LLVMModuleRef);
 /// Also gives the errors that LLVM reports meanwhile. Otherwise it would print the first, and exit.
 pub(super) fn catch_errors<T>(work: impl FnOnce() -> T) -> (T, String) {
     extern "C" fn note(info: LLVMDiagnosticInfoRef, log: *mut c_void) {
-        if llvm!(LLVMGetDiagInfoSeverity(info)) == llvm_sys::LLVMDiagnosticSeverity::LLVMDSError {
+        let text = message(llvm!(LLVMGetDiagInfoDescription(info)));
+        // LLVM has only a warning for a function that exceeds the stack that we allow it.
+        let is_error = llvm!(LLVMGetDiagInfoSeverity(info)) == llvm_sys::LLVMDiagnosticSeverity::LLVMDSError;
+        if is_error || text.contains("stack frame size") {
             // SAFETY: `log` is the string below, which outlives the handler.
-            unsafe { &mut *log.cast::<String>() }.push_str(&message(llvm!(LLVMGetDiagInfoDescription(info))));
+            unsafe { &mut *log.cast::<String>() }.push_str(&text);
         }
     }
     let mut log = String::new();

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::{Unit, library, primitives, refuse};
 use crate::{
     front::{amd::Fragment, amdgcn},
-    ir::{Builder, Ordering, Type, Value},
+    ir::{Builder, Type, Value},
 };
 
 pub fn run(unit: &mut Unit) -> Result<()> {
@@ -35,7 +35,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         return Ok(());
     }
     let known = unit.module.definitions().len();
-    library::link(&unit.module)?;
+    library::link(&unit.module, unit.warp_size)?;
     unit.module.definitions()[known..].iter().for_each(|function| _ = function.with_attributes(&["alwaysinline"]));
     primitives::describe_all(&unit.module);
     unit.run_llvm("always-inline,globaldce")
@@ -48,18 +48,13 @@ fn describe(call: Value) -> String {
     }
 }
 
-/// Keeps accesses to memory on their side of a place.
-fn fence(builder: &Builder) {
-    builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease).set_scope("singlethread");
-}
-
 fn redirect(call: Value, function: Value) {
     let builder = Builder::before(call);
     let is_volatile =
         call.ty().is_void() || call.callee().assembly_constraints().is_some_and(|it| it.contains("memory"));
-    is_volatile.then(|| fence(&builder));
+    is_volatile.then(|| builder.compiler_fence());
     let result = builder.call(function, &call.arguments());
-    is_volatile.then(|| fence(&builder));
+    is_volatile.then(|| builder.compiler_fence());
     call.replace(result);
 }
 
@@ -80,7 +75,7 @@ fn passed_through(call: Value) -> Option<Vec<Value>> {
 
 fn remove(call: Value, outputs: &[Value]) {
     let builder = Builder::before(call);
-    fence(&builder);
+    builder.compiler_fence();
     match outputs {
         [] => call.erase(),
         &[only] => call.replace(only),

@@ -1,7 +1,7 @@
 //! Computes `threadIdx`, `blockDim` and the lane from what the device provides, and makes every axis a constant.
 
 use anyhow::Result;
-use hipze_code_object::convention::{Rows, WARP_SIZE};
+use hipze_code_object::convention::Rows;
 
 use super::Unit;
 use crate::{
@@ -18,9 +18,11 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         let read = |primitive: Primitive| [0, 1, 2].map(|axis| primitive.call(&builder, &[Value::i32(axis)]));
         let (id, size) = (read(Primitive::LocalId), read(Primitive::LocalSize));
         let (block_idx, grid_dim) = (read(Primitive::BlockIdx), read(Primitive::GridDim));
-        let lane = builder.and(id[0], Value::i32(WARP_SIZE - 1));
+        let lane = builder.and(id[0], Value::i32(kernel.warp_size() - 1));
         let (thread_idx, block_dim) = if kernel.linear {
-            unflatten(&builder, id[0], size[0], read(Primitive::HiddenBlockDim))
+            // A paired kernel has fewer work-items than threads. The count is used only for a block of one row.
+            let given = read(Primitive::HiddenBlockDim);
+            unflatten(&builder, id[0], if kernel.paired { given[0] } else { size[0] }, given)
         } else {
             (id, size)
         };

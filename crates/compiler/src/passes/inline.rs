@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use hipze_code_object::convention::WARP_SIZE;
 
 use super::{Unit, is_kernel, library, types, walk};
 use crate::{
@@ -13,7 +14,7 @@ use crate::{
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     let helpers = unit.module.definitions().into_iter().filter(|&function| !is_kernel(function));
-    let (mut work, others): (Vec<_>, Vec<_>) = helpers.partition(|&function| needs_kernel(function));
+    let (mut work, others): (Vec<_>, Vec<_>) = helpers.partition(|&function| needs_kernel(function, unit.warp_size));
     let mut chosen: HashSet<_> = work.iter().copied().collect();
     while let Some(function) = work.pop() {
         let callers = function.calls().into_iter().map(|call| call.block().function());
@@ -27,14 +28,16 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     unit.run_llvm("always-inline,globaldce,function(sroa)")
 }
 
-fn needs_kernel(function: Value) -> bool {
+fn needs_kernel(function: Value, warp_size: u32) -> bool {
     // `lock_step` looks for these in kernels. The library's own pass nothing between the lanes of a warp.
     let orders_lanes = |instruction: Value| match walk::address(instruction) {
         Some(address) => instruction.is_volatile() && !walk::base(address).is(Opcode::LLVMAlloca),
         None => instruction.is(Opcode::LLVMFence) && !instruction.has_scope("singlethread"),
     };
     let is_the_programs = !function.has_string_attribute(library::MARK);
-    let needs = |at| Primitive::of(at).is_some() || (is_the_programs && orders_lanes(at));
+    // `pairs` looks for atomics too, with which one half of a warp may wait for what the other has yet to write.
+    let may_wait = |instruction: Value| warp_size > WARP_SIZE && instruction.is_atomic();
+    let needs = |at| Primitive::of(at).is_some() || (is_the_programs && (orders_lanes(at) || may_wait(at)));
     function.instructions().into_iter().any(needs) || !walk::variables_of(function).is_empty()
 }
 

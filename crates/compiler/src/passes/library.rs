@@ -1,9 +1,13 @@
 //! Links in what the module uses of the device library, whose source is in `device/`.
 
 use anyhow::{Context, Result};
+use hipze_code_object::convention::WARP_SIZE;
 
 use super::{Unit, is_kernel};
-use crate::ir::{Linkage, Module};
+use crate::{
+    ir::{Linkage, Module, Value},
+    primitive::Primitive,
+};
 
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/library.bc"));
 
@@ -11,7 +15,7 @@ const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/library.bc"));
 pub const MARK: &str = "hipze.library";
 
 pub fn run(unit: &mut Unit) -> Result<()> {
-    link(&unit.module)
+    link(&unit.module, unit.warp_size)
 }
 
 /// The library itself, without its function bodies.
@@ -19,7 +23,7 @@ pub fn open() -> Result<Module> {
     Module::open_lazily(BITCODE)
 }
 
-pub fn link(module: &Module) -> Result<()> {
+pub fn link(module: &Module, warp_size: u32) -> Result<()> {
     let library = open()?;
     library.set_target("spirv64-unknown-unknown", super::prepare::DATA_LAYOUT);
     for function in library.definitions() {
@@ -37,5 +41,15 @@ pub fn link(module: &Module) -> Result<()> {
         function.leave_comdat().make_internal().add_string_attribute("no-builtins", "");
         super::prepare::copy_by_value_parameters(function, module.layout());
     }
+    fix_warp_size(module, warp_size);
     Ok(())
+}
+
+/// The library is written for warps of either size.
+fn fix_warp_size(module: &Module, warp_size: u32) {
+    Primitive::WarpSize.calls(module).into_iter().for_each(|call| call.replace(Value::i32(warp_size)));
+    Primitive::Lane.calls(module).into_iter().for_each(|call| call.set_result_range(0, warp_size.into()));
+    if warp_size == WARP_SIZE {
+        Primitive::BallotHigh.calls(module).into_iter().for_each(|call| call.replace(Value::i32(0)));
+    }
 }

@@ -7,6 +7,7 @@
 use std::{collections::HashSet, hash::Hash};
 
 use anyhow::Result;
+use hipze_code_object::convention::WARP_SIZE;
 
 use super::{Unit, waiting, walk};
 use crate::{
@@ -85,6 +86,7 @@ impl Access {
 }
 
 pub fn run(unit: &mut Unit) -> Result<()> {
+    let has_wide_warps = unit.warp_size > WARP_SIZE;
     for (function, kernel) in unit.kernels() {
         let is_shared = |variable: &Value| variable.ty().spir_space() == SpirSpace::SHARED;
         let has_shared = walk::variables_of(function).iter().any(is_shared);
@@ -93,6 +95,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
             None => is_fence(instruction) || Primitive::of(instruction).is_some_and(Primitive::needs_warps),
         };
         kernel.linear |= function.instructions().into_iter().any(needs_warps);
+        kernel.paired = kernel.linear && has_wide_warps;
         // The translator places its barriers itself, where all lanes reach them.
         if kernel.linear && !kernel.translated {
             separate(function, |instruction| Step::of(instruction, has_shared), Step::conflicts_with);

@@ -20,6 +20,7 @@ pub mod lock_step;
 mod memory_intrinsics;
 mod offsets;
 mod optimise;
+mod pairs;
 mod prepare;
 pub mod primitives;
 mod printf;
@@ -35,10 +36,10 @@ pub mod variables;
 mod verify;
 pub mod waiting;
 pub mod walk;
-mod wide_shuffles;
 
 use anyhow::{Context, Result};
 use hipze_code_object::{
+    convention::WARP_SIZE,
     manifest::{Kernel, Manifest},
     symbol::demangle,
 };
@@ -56,6 +57,8 @@ pub struct Unit {
     machine: Machine,
     /// The source was compiled with optimisation.
     optimise: bool,
+    /// That of all kernels.
+    warp_size: u32,
     /// The size of the stack for recursive calls, where the source sets it.
     stack_bytes: Option<u64>,
 }
@@ -71,7 +74,6 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("primitives", primitives::run),
     ("simplify", optimise::simplify),
     ("assembly", assembly::run),
-    ("wide-shuffles", wide_shuffles::run),
     ("refuse", refuse::run),
     ("function-pointers", function_pointers::run),
     ("recursion", recursion::run),
@@ -90,6 +92,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("resources", resources::run),
     ("faults", faults::run),
     ("coordinates", coordinates::run),
+    ("pairs", pairs::run),
     ("entry-points", entry_points::run),
     // No pass after this one may combine instructions, which would bring back what these remove.
     ("offsets", offsets::run),
@@ -130,7 +133,8 @@ pub fn reduce_translated(module: Module, kernel: Kernel) -> Result<Unit> {
 fn run(module: Module, mut settled: Option<Kernel>, passes: &[(&str, Pass)]) -> Result<Unit> {
     optimise::set_llvm_options();
     let machine = Machine::new(Target::Spirv)?;
-    let mut unit = Unit { module, manifest: Manifest::default(), machine, optimise: true, stack_bytes: None };
+    let (manifest, warp_size) = (Manifest::default(), settled.as_ref().map_or(WARP_SIZE, Kernel::warp_size));
+    let mut unit = Unit { module, manifest, machine, optimise: true, warp_size, stack_bytes: None };
     dump::after("input", &unit.module)?;
     for (name, pass) in passes {
         pass(&mut unit)?;

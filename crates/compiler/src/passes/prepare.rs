@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
 use hipze_code_object::{
-    Architecture,
     convention::MAX_BLOCK_THREADS,
     manifest::{Argument, Kernel, Manifest},
 };
@@ -72,6 +71,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         }
         copy_by_value_parameters(function, layout);
     }
+    unit.warp_size = unit.manifest.architecture.map_or(unit.warp_size, |architecture| architecture.warp_size);
     Ok(())
 }
 
@@ -126,7 +126,7 @@ fn group_size_bound(kernel: Value) -> Option<u32> {
 }
 
 fn note_architecture(manifest: &mut Manifest, kernel: Value) {
-    let Some(own) = kernel.string_attribute(amdgcn::PROCESSOR).and_then(|name| Architecture::of(&name)) else { return };
+    let Some(own) = amdgcn::architecture(kernel) else { return };
     let first = *manifest.architecture.get_or_insert(own);
     if !first.fits(own) {
         eprintln!("warning: {} was compiled as {own}, and other kernels as {first}", source_name(kernel));

@@ -6,7 +6,7 @@ use hipze_code_object::convention::Fault;
 
 use super::{Unit, subnormals};
 use crate::{
-    ir::{AttributeSite, Builder, FUNCTION_CONVENTION, Module, Ordering, Type, Value},
+    ir::{AttributeSite, Builder, FUNCTION_CONVENTION, Module, Type, Value},
     primitive::{Effects, PREFIX, Primitive},
 };
 
@@ -102,7 +102,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
             // AMD's compiler moves no access past a reading of the clock either.
             if matches!(primitive, Some(Primitive::Barrier | Primitive::WarpBarrier | Primitive::Clock)) {
                 for builder in [Builder::before(call), Builder::after(call)] {
-                    builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease).set_scope("singlethread");
+                    builder.compiler_fence();
                 }
             }
         }

@@ -33,8 +33,11 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         for body in LoopBody::all(&cfg) {
             let reached = with_callees(&body.instructions);
             let is_ordered = |it: Value| it.is_atomic() && it.ordering() != Ordering::LLVMAtomicOrderingMonotonic;
-            let fences: Vec<_> =
-                reached.iter().copied().filter(|&it| is_ordered(it) && !it.has_metadata(REFRESH)).collect();
+            // Machine code for gfx9 has a release wherever it waits for memory after a write.
+            let is_ours = |it: Value| {
+                it.has_metadata(REFRESH) || (is_translated && it.ordering() == Ordering::LLVMAtomicOrderingRelease)
+            };
+            let fences: Vec<_> = reached.iter().copied().filter(|&it| is_ordered(it) && !is_ours(it)).collect();
             if body.has_own_fence(&fences, is_translated) {
                 // All that a translated kernel still calls is the device library's.
                 let reads =

@@ -15,6 +15,25 @@ use crate::{
 
 const SEED: u64 = 1;
 
+/// The starts of the instructions that gfx9 gave `op_sel`. Its others with a result of 16 bits clear the other half.
+const KEEP_HIGH_HALF_IN_GFX9: [&str; 10] = [
+    "v_add_i16",
+    "v_sub_i16",
+    "v_mad_i16",
+    "v_mad_u16",
+    "v_fma_f16",
+    "v_fma_mix",
+    "v_div_fixup_f16",
+    "v_min3",
+    "v_max3",
+    "v_med3",
+];
+
+/// The scalar registers that hold a mask.
+pub fn mask(target: &Target, first: usize) -> String {
+    if target.wave_size == 64 { format!("s[{first}:{}]", first + 1) } else { format!("s{first}") }
+}
+
 /// What registers hold where no operand is.
 static BACKGROUNDS: LazyLock<Vec<Wave>> = LazyLock::new(|| {
     let mut rng = Rng::with_seed(SEED);
@@ -23,6 +42,7 @@ static BACKGROUNDS: LazyLock<Vec<Wave>> = LazyLock::new(|| {
 
 pub struct Case<'a> {
     reference: &'a Reference,
+    target: &'a Target<'a>,
     /// The assembler writes the halves of vector registers as `v1.l` and `v1.h`.
     names_halves: bool,
     literal: u64,
@@ -33,7 +53,7 @@ pub struct Case<'a> {
 
 impl<'a> Case<'a> {
     /// One for each value of its literal.
-    pub fn all_of(reference: &'a Reference, target: &Target) -> Vec<Self> {
+    pub fn all_of(reference: &'a Reference, target: &'a Target) -> Vec<Self> {
         let literals: &[u64] = match reference.parameters.iter().find(|it| it.shape.place == Place::Literal) {
             None => &[0],
             Some(literal) if literal.shape.bits == 16 => &[0x7f, 0x3e01, 0x8000, 0xffff],
@@ -43,10 +63,24 @@ impl<'a> Case<'a> {
         let mut source = |shape| locate(reference, shape, || registers.next().expect("there are three sources"));
         let sources: Vec<_> = reference.parameters.iter().map(|parameter| source(parameter.shape)).collect();
         let result = |&shape| locate(reference, shape, || DESTINATION).expect("a result is in a register");
-        let results: Vec<_> = reference.results.iter().map(result).collect();
-        let names_halves = target.generation != Generations::GFX10_3 && !reference.mnemonic.starts_with("v_fma_mix");
-        let case =
-            |&literal| Self { reference, names_halves, literal, sources: sources.clone(), results: results.clone() };
+        let mut results: Vec<_> = reference.results.iter().map(result).collect();
+        if let [Location::Vector { bits: bits @ 16, .. }] = &mut results[..]
+            && target.wave_size == 64
+            && !KEEP_HIGH_HALF_IN_GFX9.iter().any(|start| reference.mnemonic.starts_with(start))
+        {
+            *bits = 32;
+        }
+        let names_halves =
+            target.generation.intersects(Generations::GFX11_0 | Generations::GFX11_5 | Generations::GFX12)
+                && !reference.mnemonic.starts_with("v_fma_mix");
+        let case = |&literal| Self {
+            reference,
+            target,
+            names_halves,
+            literal,
+            sources: sources.clone(),
+            results: results.clone(),
+        };
         literals.iter().map(case).collect()
     }
 
@@ -59,7 +93,9 @@ impl<'a> Case<'a> {
         let sources = parameters.iter().map(|parameter| &parameter.shape).zip(self.sources.iter().copied());
         let operands: Vec<_> = results.chain(sources).filter_map(|(shape, at)| self.operand(shape.place, at)).collect();
         let other_half = if mnemonic.starts_with("v_dual_") { "v_dual_mov_b32 v3, v1 :: " } else { "" };
-        format!("{other_half}{mnemonic} {} {modifiers}", operands.join(", "))
+        // In gfx9 this has a destination besides EXEC.
+        let spare = if mnemonic.starts_with("v_cmpx") && self.target.wave_size == 64 { "s[30:31]," } else { "" };
+        format!("{other_half}{mnemonic} {spare} {} {modifiers}", operands.join(", "))
     }
 
     fn operand(&self, place: Place, location: Option<Location>) -> Option<String> {
@@ -74,7 +110,8 @@ impl<'a> Case<'a> {
             }
             Some(Location::Vector { register, .. }) => format!("v{register}"),
             Some(Location::Scalar { register, bits: 64 }) => format!("s[{register}:{}]", register + 1),
-            Some(Location::Scalar { register, .. } | Location::MaskBit { register }) => format!("s{register}"),
+            Some(Location::Scalar { register, .. }) => format!("s{register}"),
+            Some(Location::MaskBit { register }) => mask(self.target, register),
         })
     }
 
@@ -89,6 +126,7 @@ impl<'a> Case<'a> {
                 let mut wave = *backgrounds.next().expect("they repeat");
                 let idle = if has_idle_lanes { rng.u32(..) & rng.u32(..) } else { 0 };
                 *wave.scalar(EXEC) = !idle & if lanes == 1 { u32::MAX } else { low_bits(samples.len() as u32) as u32 };
+                *wave.scalar(EXEC + 1) = 0;
                 self.place(samples, &mut wave);
                 let actual = run(&wave);
                 let expected = self.expected(samples, wave, &actual);
@@ -120,7 +158,8 @@ impl<'a> Case<'a> {
         // An idle lane keeps its vector registers, and gets a zero in a mask.
         for location in &self.results {
             if let Location::MaskBit { register } = *location {
-                *wave.scalar(register) = 0;
+                let bits = if register == SCC { 32 } else { self.target.wave_size };
+                wave.set(Location::Scalar { register, bits }, 0, 0);
             }
         }
         for (lane, sample) in samples.iter().enumerate().filter(|(lane, _)| active >> lane & 1 != 0) {

@@ -13,10 +13,12 @@ use hipze_code_object::{
     module,
     variant::Variant,
 };
+use hipze_compiler::front::amd::target::Target;
 use hipze_compiler_client::compiler::Job;
 use libloading::Library;
 
 use crate::{
+    case::mask,
     support::{KERNEL, Workspace},
     wave::*,
 };
@@ -40,19 +42,23 @@ pub struct Kernel {
     _workspace: Workspace,
 }
 
-fn body(cases: &[String]) -> String {
+fn body(target: &Target, cases: &[String]) -> String {
+    let (destination, spare) = (mask(target, DESTINATION), mask(target, 30));
     let scalar = |register| offset_of!(Wave, scalars) + (register - FIRST) * 4;
     let vector = |register| offset_of!(Wave, vectors) + (register - FIRST) * 4 * LANES;
     let mut lines = vec![
         ".amdhsa_float_denorm_mode_32 3".into(),
         "v_lshlrev_b32 v0, 2, v0".into(),
-        "v_mov_b32 v1, 0".into(),
+        "v_mov_b32 v1, 0\ns_mov_b32 exec_hi, 0".into(),
         format!("s_load_dwordx16 s[{FIRST}:{}], s[4:5], {}", FIRST + 15, scalar(FIRST)),
     ];
     lines.extend(
         (FIRST..DESTINATION + 2).map(|it| format!("global_load_dword v{it}, v0, s[4:5] offset:{}", vector(it))),
     );
-    lines.push(format!("s_waitcnt vmcnt(0) lgkmcnt(0)\ns_mov_b32 vcc_lo, s{VCC}\ns_mov_b32 exec_lo, s{EXEC}"));
+    lines.push(format!(
+        "s_waitcnt vmcnt(0) lgkmcnt(0)\ns_mov_b32 vcc_lo, s{VCC}\ns_mov_b64 exec, s[{EXEC}:{}]",
+        EXEC + 1
+    ));
     for (index, case) in cases.iter().enumerate() {
         lines.push(format!(
             "s_cmp_eq_u32 s{CASE}, {index}
@@ -67,13 +73,17 @@ fn body(cases: &[String]) -> String {
     lines.push(format!(
         ".Lstore:
         s_mov_b32 s{VCC}, vcc_lo
-        s_mov_b32 s{EXEC}, exec_lo
+        s_mov_b64 s[{EXEC}:{}], exec
         v_mov_b32 v1, 1
         s_mov_b32 exec_lo, -1
-        v_cmp_eq_u32 s{EXEC_BY_LANE}, 1, v1
-        v_cndmask_b32 v1, 0, 1, s{DESTINATION}
-        v_cmp_eq_u32 s{DESTINATION_BY_LANE}, 1, v1
-        v_mov_b32 v2, 0"
+        s_mov_b32 exec_hi, 0
+        v_cmp_eq_u32 {spare}, 1, v1
+        s_mov_b32 s{EXEC_BY_LANE}, s30
+        v_cndmask_b32 v1, 0, 1, {destination}
+        v_cmp_eq_u32 {spare}, 1, v1
+        s_mov_b32 s{DESTINATION_BY_LANE}, s30
+        v_mov_b32 v2, 0",
+        EXEC + 1
     ));
     for it in DESTINATION..DESTINATION + 2 {
         lines.push(format!("global_store_dword v0, v{it}, s[6:7] offset:{}", vector(it)));
@@ -85,10 +95,10 @@ fn body(cases: &[String]) -> String {
 }
 
 impl Kernel {
-    pub fn compile(processor: &str, cases: &[String], is_exact: bool) -> Result<Self> {
+    pub fn compile(target: &Target, cases: &[String], is_exact: bool) -> Result<Self> {
         let workspace = Workspace::new()?;
         let variant = Variant { rows: Rows::One, pointer_align: 16, is_exact, ..Variant::GENERAL };
-        let code_object = workspace.assemble(processor, &body(cases))?;
+        let code_object = workspace.assemble(target.processor, &body(target, cases))?;
         let spirv = workspace.compile(&Job::Lower { kernel: KERNEL.into(), variant }, &code_object)?;
         let job = Job::Cpu {
             kernel: KERNEL.into(),

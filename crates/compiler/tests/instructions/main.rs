@@ -40,9 +40,8 @@ const CASES_IN_A_KERNEL: usize = 64;
 fn is_arithmetic(row: &Row) -> bool {
     use Scalar::*;
     match row.operation {
-        Operation::Scalar(GetPc | Cycles | RealTime | SendMessage { .. } | GetRegister | SetRegister | DenormMode) => {
-            false
-        }
+        Operation::Scalar(GetPc | Cycles | RealTime | SendMessage { .. } | GetRegister | SetRegister) => false,
+        Operation::Scalar(DenormMode | IndexModeOn | IndexModeOff) => false,
         operation => matches!(operation, Operation::Scalar(_) | Operation::Vector(_)),
     }
 }
@@ -84,14 +83,17 @@ fn run<'a>(references: &[Reference], targets: impl Iterator<Item = &'a Target<'a
     for target in targets {
         let (instructions, mut cases) = (InstructionSet::of(target), Vec::new());
         for (index, reference) in references.iter().enumerate() {
-            if instructions.find(&reference.mnemonic).is_some_and(|row| seen.insert((index, row.generations.bits()))) {
+            let is_written_for_it =
+                reference.sequence.as_ref().is_none_or(|it| target.wave_size == 32 || !it.contains("vcc_lo"));
+            let row = instructions.find(&reference.mnemonic).filter(|_| is_written_for_it);
+            if row.is_some_and(|row| seen.insert((index, row.generations.bits()))) {
                 cases.extend(Case::all_of(reference, target));
             }
         }
         let (processor, mode) = (target.processor, if is_exact { "exact" } else { "default" });
         for cases in cases.chunks(CASES_IN_A_KERNEL) {
             let texts: Vec<_> = cases.iter().map(Case::text).collect();
-            let mut kernel = Kernel::compile(processor, &texts, is_exact)
+            let mut kernel = Kernel::compile(target, &texts, is_exact)
                 .unwrap_or_else(|error| panic!("{processor}, {mode} mode: {error:#}"));
             for (index, case) in cases.iter().enumerate() {
                 if let Err(error) = case.check(|wave| kernel.run(index, wave)) {

@@ -4,6 +4,7 @@ use std::array;
 
 use fastrand::Rng;
 
+/// The lanes that get inputs. In a wave of 64, the others are idle.
 pub const LANES: usize = 32;
 
 /// Both register files have three sources and a destination at these numbers, each with room for 64 bits.
@@ -12,13 +13,14 @@ pub const DESTINATION: usize = 14;
 /// The scalar registers that stand for special ones. SCC is bit 0 of its register.
 pub const SCC: usize = 16;
 pub const VCC: usize = 17;
+/// Has 64 bits.
 pub const EXEC: usize = 18;
 /// The translator holds a mask both as a word and as a bit in each lane. These get the lanes' bits of the scalar
 /// destination and of EXEC.
-pub const DESTINATION_BY_LANE: usize = 19;
-pub const EXEC_BY_LANE: usize = 20;
+pub const DESTINATION_BY_LANE: usize = 20;
+pub const EXEC_BY_LANE: usize = 21;
 /// Picks one of the kernel's cases.
-pub const CASE: usize = 21;
+pub const CASE: usize = 22;
 
 /// The number of the first register of each file in a [`Wave`].
 pub const FIRST: usize = SOURCES[0];

@@ -16,7 +16,6 @@ BODY
 .amdhsa_kernel k
   .amdhsa_user_sgpr_kernarg_segment_ptr 1
   .amdhsa_group_segment_fixed_size 256
-  .amdhsa_wavefront_size32 1
   .amdhsa_next_free_vgpr 64
   .amdhsa_next_free_sgpr 64
 DIRECTIVES
@@ -35,7 +34,7 @@ amdhsa.kernels:
     .kernarg_segment_align: 8
     .group_segment_fixed_size: 256
     .private_segment_fixed_size: 64
-    .wavefront_size: 32
+    .wavefront_size: LANES
     .max_flat_workgroup_size: 1024
     .sgpr_count: 64
     .vgpr_count: 64

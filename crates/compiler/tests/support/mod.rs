@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use hipze_code_object::Architecture;
 use hipze_compiler_client::{cache, compiler::Job};
 use xshell::{Cmd, Shell, TempDir, cmd};
 
@@ -43,13 +44,18 @@ impl Workspace {
     /// A code object whose kernel has this body. `kernel.s` says what its registers hold at the start. Lines with
     /// `.amdhsa_` directives go to the kernel's descriptor.
     pub fn assemble(&self, processor: &str, body: &str) -> Result<Vec<u8>> {
-        let (directives, code): (Vec<_>, Vec<_>) = body.lines().partition(|line| line.starts_with(".amdhsa_"));
+        let (mut directives, code): (Vec<_>, Vec<_>) = body.lines().partition(|line| line.starts_with(".amdhsa_"));
+        let lanes = Architecture::of(processor).context("no such processor")?.warp_size;
+        directives.extend((lanes == 32).then_some(".amdhsa_wavefront_size32 1"));
+        directives.extend(["gfx90a", "gfx942"].contains(&processor).then_some(".amdhsa_accum_offset 64"));
         let source = include_str!("kernel.s")
             .replace("PROCESSOR", processor)
+            .replace("LANES", &lanes.to_string())
             .replace("DIRECTIVES", &directives.join("\n"))
             .replace("BODY", &code.join("\n"));
         let (assembler, linker) = (llvm_tool("llvm-mc"), llvm_tool("ld.lld"));
-        let assemble = cmd!(self.sh, "{assembler} -triple=amdgcn-amd-amdhsa -mcpu={processor} -filetype=obj -o k.o");
+        let assemble = cmd!(self.sh, "{assembler} -triple=amdgcn-amd-amdhsa -mcpu={processor} -filetype=obj -o k.o")
+            .arg("-mattr=+real-true16");
         output_of(assemble.stdin(source))?;
         output_of(cmd!(self.sh, "{linker} -shared k.o -o k.co"))?;
         Ok(self.sh.read_binary_file("k.co")?)

@@ -23,7 +23,7 @@ HIPZE_COORDINATES(blockDim, __hipze_block_dim)
 HIPZE_COORDINATES(gridDim, __hipze_grid_dim)
 #undef HIPZE_COORDINATES
 
-static constexpr int warpSize = 32;
+static constexpr int warpSize = __HIPZE_WARP_SIZE__;
 
 #define hipThreadIdx_x threadIdx.x
 #define hipThreadIdx_y threadIdx.y

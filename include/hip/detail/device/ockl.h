@@ -1,5 +1,4 @@
-// The functions of AMD's device library that code for the AMD platform calls directly. Ours defines them for a warp of
-// 32 lanes.
+// The functions of AMD's device library that code for the AMD platform calls directly.
 #pragma once
 
 #include <hip/detail/device/primitives.h>

@@ -11,8 +11,8 @@
 #include <hip/hip_version.h>
 
 // AMD's compiler had these up to ROCm 6.
-#define __AMDGCN_WAVEFRONT_SIZE 32
-#define __AMDGCN_WAVEFRONT_SIZE__ 32
+#define __AMDGCN_WAVEFRONT_SIZE __HIPZE_WARP_SIZE__
+#define __AMDGCN_WAVEFRONT_SIZE__ __HIPZE_WARP_SIZE__
 
 #if defined(__HIPCC_RTC__) && __HIPRTC_PTRDIFF_T_IS_LONG_LONG__
 #undef __PTRDIFF_TYPE__

@@ -17,11 +17,13 @@ HIPZE_PURE unsigned __hipze_grid_dim(unsigned axis);
 // Waits for the block's threads, and orders their accesses to shared and global memory.
 __device__ void __hipze_barrier();
 
-// Warp operations, among the lanes that execute them together. `lane` must be below 32.
+// Warp operations, among the lanes that execute them together. `lane` must be below `warpSize`.
 HIPZE_PURE unsigned __hipze_lane();
 __device__ unsigned __hipze_shuffle(unsigned value, unsigned lane);
 __device__ unsigned __hipze_first_lane(unsigned value);
+// The lanes from 0 to 31, and those from 32 to 63.
 __device__ unsigned __hipze_ballot(bool predicate);
+__device__ unsigned __hipze_ballot_high(bool predicate);
 __device__ void __hipze_warp_barrier();
 
 // Nanoseconds.

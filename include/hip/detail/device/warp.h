@@ -1,20 +1,43 @@
-// Votes, shuffles, matches and reductions among the 32 lanes of a warp. Masks have 64 bits, as on AMD.
+// Votes, shuffles, matches and reductions among the lanes of a warp. Masks have 64 bits, as on AMD.
 #pragma once
 
 #include <hip/detail/device/ockl.h>
 #include <hip/detail/device/coordinates.h>
 
+namespace __hipze {
+
+// A bit for each lane of a warp.
+#if __HIPZE_WARP_SIZE__ == 64
+typedef unsigned long long Lanes;
+HIPZE_DEVICE Lanes ballot(bool predicate) { return __hipze_ballot(predicate) | Lanes(__hipze_ballot_high(predicate)) << 32; }
+#else
+typedef unsigned Lanes;
+HIPZE_DEVICE Lanes ballot(bool predicate) { return __hipze_ballot(predicate); }
+#endif
+static constexpr Lanes all_lanes = ~Lanes(0);
+
+HIPZE_DEVICE Lanes lanes_below(unsigned lane) { return (Lanes(1) << lane) - 1; }
+HIPZE_DEVICE unsigned lowest(Lanes lanes) { return unsigned(__builtin_ctzg(lanes)); }
+HIPZE_DEVICE unsigned count_of(Lanes lanes) { return unsigned(__builtin_popcountg(lanes)); }
+
+template <class Mask> HIPZE_DEVICE Lanes lanes_of(Mask mask) {
+  static_assert(warpSize == 32 || sizeof(Mask) == 8, "with warps of 64, a mask must have 64 bits");
+  return Lanes(mask);
+}
+
+}  // namespace __hipze
+
 HIPZE_DEVICE unsigned __lane_id() { return __hipze_lane(); }
-HIPZE_DEVICE unsigned long long __lanemask_eq() { return 1u << __lane_id(); }
-HIPZE_DEVICE unsigned long long __lanemask_lt() { return (1u << __lane_id()) - 1; }
-HIPZE_DEVICE unsigned long long __lanemask_gt() { return __hipze_ballot(true) & (~1u << __lane_id()); }
+HIPZE_DEVICE unsigned long long __lanemask_eq() { return __hipze::Lanes(1) << __lane_id(); }
+HIPZE_DEVICE unsigned long long __lanemask_lt() { return __hipze::lanes_below(__lane_id()); }
+HIPZE_DEVICE unsigned long long __lanemask_gt() { return __hipze::ballot(true) & (~__hipze::Lanes(1) << __lane_id()); }
 HIPZE_DEVICE unsigned __mbcnt_lo(unsigned mask, unsigned base) { return __builtin_amdgcn_mbcnt_lo(mask, base); }
 HIPZE_DEVICE unsigned __mbcnt_hi(unsigned mask, unsigned base) { return __builtin_amdgcn_mbcnt_hi(mask, base); }
 
-HIPZE_DEVICE unsigned long long __ballot(int predicate) { return __hipze_ballot(predicate != 0); }
+HIPZE_DEVICE unsigned long long __ballot(int predicate) { return __hipze::ballot(predicate != 0); }
 HIPZE_DEVICE unsigned long long __ballot64(int predicate) { return __ballot(predicate); }
-HIPZE_DEVICE int __any(int predicate) { return __hipze_ballot(predicate != 0) != 0; }
-HIPZE_DEVICE int __all(int predicate) { return __hipze_ballot(predicate == 0) == 0; }
+HIPZE_DEVICE int __any(int predicate) { return __hipze::ballot(predicate != 0) != 0; }
+HIPZE_DEVICE int __all(int predicate) { return __hipze::ballot(predicate == 0) == 0; }
 
 namespace __hipze {
 
@@ -29,47 +52,35 @@ template <class Value> struct Words {
 template <class Value> HIPZE_DEVICE Value read_lane(Value value, unsigned lane) {
   Words<Value> words(value);
 #pragma unroll
-  for (unsigned i = 0; i < Words<Value>::count; i++) words.at[i] = __hipze_shuffle(words.at[i], lane & 31);
+  for (unsigned i = 0; i < Words<Value>::count; i++) words.at[i] = __hipze_shuffle(words.at[i], lane % warpSize);
   __builtin_memcpy((void*)&value, words.at, sizeof(Value));
   return value;
 }
 
-// Lets the compiler refuse a shuffle that needs warps of 64.
-#ifdef HIPZE_BUILT_FOR_WAVE64
-extern "C" __device__ void __hipze_wave64_shuffle(unsigned);
-HIPZE_DEVICE void note_reach(unsigned lanes, int width) { __hipze_wave64_shuffle(width < 32 ? 0 : lanes); }
-#else
-HIPZE_DEVICE void note_reach(unsigned, int) {}
-#endif
-
 // The lane that each kind of shuffle reads. A source outside the caller's section of `width` lanes is the caller.
 HIPZE_DEVICE unsigned lane_at(int source, int width) {
-  note_reach(unsigned(source), width);
   return (__lane_id() & ~unsigned(width - 1)) | unsigned(source & (width - 1));
 }
 HIPZE_DEVICE unsigned lane_up(unsigned delta, int width) {
-  note_reach(delta, width);
   return (__lane_id() & unsigned(width - 1)) >= delta ? __lane_id() - delta : __lane_id();
 }
 HIPZE_DEVICE unsigned lane_down(unsigned delta, int width) {
-  note_reach(delta, width);
   return (__lane_id() & unsigned(width - 1)) + delta < unsigned(width) ? __lane_id() + delta : __lane_id();
 }
 HIPZE_DEVICE unsigned lane_xor(int bits, int width) {
-  note_reach(unsigned(bits), width);
   unsigned source = __lane_id() ^ unsigned(bits);
   return source <= (__lane_id() | unsigned(width - 1)) ? source : __lane_id();
 }
 
 // The active lanes whose value has the same bits as the caller's.
-template <class Value> HIPZE_DEVICE unsigned match(Value value) {
+template <class Value> HIPZE_DEVICE Lanes match(Value value) {
   const Words<Value> own(value);
-  unsigned result = 0;
-  for (unsigned left = __hipze_ballot(true); left;) {
-    const Words<Value> first(read_lane(value, unsigned(__builtin_ctz(left))));
+  Lanes result = 0;
+  for (Lanes left = ballot(true); left;) {
+    const Words<Value> first(read_lane(value, lowest(left)));
     bool same = true;
     for (unsigned i = 0; i < Words<Value>::count; i++) same &= first.at[i] == own.at[i];
-    unsigned group = __hipze_ballot(same);
+    const Lanes group = ballot(same);
     if (same) result = group;
     left &= ~group;
   }
@@ -77,16 +88,16 @@ template <class Value> HIPZE_DEVICE unsigned match(Value value) {
 }
 
 // Combines the values of the lanes in `mask`. Groups with different masks may do so side by side.
-template <class Value, class Combine> HIPZE_DEVICE Value reduce(unsigned mask, Value value, Combine combine) {
-  if (__hipze_ballot(mask == ~0u) == ~0u) {
+template <class Value, class Combine> HIPZE_DEVICE Value reduce(Lanes mask, Value value, Combine combine) {
+  if (ballot(mask == all_lanes) == all_lanes) {
 #pragma unroll
-    for (unsigned bit = 16; bit; bit /= 2) value = combine(value, read_lane(value, __lane_id() ^ bit));
+    for (unsigned bit = warpSize / 2; bit; bit /= 2) value = combine(value, read_lane(value, __lane_id() ^ bit));
     return value;
   }
-  unsigned left = mask & __hipze_ballot(true);
-  Value result = read_lane(value, unsigned(__builtin_ctz(left)));
-  for (left &= left - 1; __hipze_ballot(left != 0); left &= left - 1) {
-    Value next = read_lane(value, left ? unsigned(__builtin_ctz(left)) : __lane_id());
+  Lanes left = mask & ballot(true);
+  Value result = read_lane(value, lowest(left));
+  for (left &= left - 1; ballot(left != 0); left &= left - 1) {
+    Value next = read_lane(value, left ? lowest(left) : __lane_id());
     if (left) result = combine(result, next);
   }
   return result;
@@ -154,11 +165,11 @@ template <class Value> HIPZE_DEVICE Value __hip_readfirstlane(Value value) {
 // Code written before HIP had the functions below brings its own, as macros or functions. The parentheses keep such
 // macros away, and being templates lets such functions win.
 #ifndef HIP_DISABLE_WARP_SYNC_BUILTINS
-template <class = void> HIPZE_DEVICE unsigned long long(__activemask)() { return __hipze_ballot(true); }
+template <class = void> HIPZE_DEVICE unsigned long long(__activemask)() { return __hipze::ballot(true); }
 template <class Mask = unsigned> HIPZE_DEVICE void(__syncwarp)(Mask = Mask()) { __hipze_warp_barrier(); }
 
 template <class Mask> HIPZE_DEVICE unsigned long long(__ballot_sync)(Mask mask, int predicate) {
-  return __hipze_ballot(predicate != 0) & unsigned(mask);
+  return __hipze::ballot(predicate != 0) & __hipze::lanes_of(mask);
 }
 template <class Mask> HIPZE_DEVICE int(__any_sync)(Mask mask, int predicate) {
   return (__ballot_sync)(mask, predicate) != 0;
@@ -184,7 +195,7 @@ HIPZE_DEVICE Value(__shfl_xor_sync)(Mask, Value value, int bits, int width = war
 }
 
 template <class Mask, class Value> HIPZE_DEVICE unsigned long long(__match_any_sync)(Mask mask, Value value) {
-  return __hipze::match(value) & unsigned(mask);
+  return __hipze::match(value) & __hipze::lanes_of(mask);
 }
 template <class Mask, class Value>
 HIPZE_DEVICE unsigned long long(__match_all_sync)(Mask mask, Value value, int* all_same) {
@@ -194,12 +205,12 @@ HIPZE_DEVICE unsigned long long(__match_all_sync)(Mask mask, Value value, int* a
 }
 template <class Value> HIPZE_DEVICE unsigned long long(__match_any)(Value value) { return __hipze::match(value); }
 template <class Value> HIPZE_DEVICE unsigned long long(__match_all)(Value value, int* all_same) {
-  return (__match_all_sync)(~0u, value, all_same);
+  return (__match_all_sync)(~0ull, value, all_same);
 }
 
-#define HIPZE_REDUCTION(name, expression)                                                         \
-  template <class Mask, class Value> HIPZE_DEVICE Value(name)(Mask mask, Value value) {           \
-    return __hipze::reduce(unsigned(mask), value, [](Value a, Value b) { return Value(expression); }); \
+#define HIPZE_REDUCTION(name, expression)                                                                       \
+  template <class Mask, class Value> HIPZE_DEVICE Value(name)(Mask mask, Value value) {                         \
+    return __hipze::reduce(__hipze::lanes_of(mask), value, [](Value a, Value b) { return Value(expression); }); \
   }
 HIPZE_REDUCTION(__reduce_add_sync, a + b)
 HIPZE_REDUCTION(__reduce_min_sync, b < a ? b : a)

@@ -29,7 +29,7 @@ const TARGET_LISTS: [&str; 3] = ["--offload-arch", "--amdgpu-target", "--cuda-gp
 /// Options that only tune AMD's targets and tools. A trailing `*` matches anything.
 const AMD_ONLY: &str = "--rocm-path=* \
     --hip-path=* --hip-version=* --hip-device-lib* --rocm-device-lib-path=* --hipcc-* --hip-link -mcumode \
-    -mno-cumode -mno-wavefrontsize64 -munsafe-fp-atomics -mno-unsafe-fp-atomics -mamdgpu-* -mno-amdgpu-* -mxnack \
+    -mno-cumode -munsafe-fp-atomics -mno-unsafe-fp-atomics -mamdgpu-* -mno-amdgpu-* -mxnack \
     -mno-xnack -msram-ecc -mno-sram-ecc -mtgsplit -mno-tgsplit -mcode-object-version=* -mprintf-kind=hostcall \
     -parallel-jobs=* --offload-new-driver -foffload-lto* -fgpu-sanitize -fno-gpu-sanitize -use-sharedlib -nogpulib \
     -nogpuinc -nocudalib -nocudainc";
@@ -82,7 +82,6 @@ pub enum Item {
 pub struct Request {
     pub personality: Personality,
     pub items: Vec<Item>,
-    pub warnings: Vec<String>,
     pub flushes_denormals: bool,
     /// `--gpu-max-threads-per-block`.
     pub max_threads: Option<String>,
@@ -104,6 +103,9 @@ impl Request {
         let mut words = expand_response_files(words)?.into_iter();
         while let Some(word) = words.next() {
             let text = word.to_string_lossy().into_owned();
+            if text == "-Xarch_device" && words.as_slice().first().is_some_and(is_for_device_only) {
+                continue;
+            }
             let mut value = || words.next().with_context(|| format!("{text} needs a value"));
             match text.as_str() {
                 "" => {}
@@ -113,10 +115,7 @@ impl Request {
                 "--genco" => self.flags(&["--cuda-device-only", "-c"]),
                 "-use_fast_math" | "--use_fast_math" => self.flags(&["-fgpu-approx-transcendentals"]),
                 "-mprintf-kind=buffered" => self.flags(&["-DHIPZE_BUFFERED_PRINTF"]),
-                "-mwavefrontsize64" => {
-                    self.asks_for_wave64 = true;
-                    self.warnings.push("-mwavefrontsize64 is ignored: warpSize is 32".into());
-                }
+                "-mwavefrontsize64" | "-mno-wavefrontsize64" => self.asks_for_wave64 = text == "-mwavefrontsize64",
                 "-use-staticlib" => bail!("-use-staticlib: libamdhip64 is only a shared library"),
                 _ if let Some(threads) = text.strip_prefix("--gpu-max-threads-per-block=") => {
                     self.max_threads = Some(threads.into());
@@ -149,15 +148,7 @@ impl Request {
     }
 
     fn pair(&mut self, option: &'static str, value: OsString) {
-        let text = value.to_string_lossy();
-        let is_amd_only = match option {
-            "-mllvm" => text.trim_start_matches('-').starts_with("amdgpu-"),
-            "-Xarch_device" => matches(AMD_ONLY, &text),
-            _ => false,
-        };
-        if option == "-Xarch_device" && matches(DENORMAL_MODES, &text) {
-            self.set_denormal_mode(&text);
-        } else if !is_amd_only {
+        if option != "-mllvm" || !value.to_string_lossy().trim_start_matches('-').starts_with("amdgpu-") {
             self.items.push(Item::Pair(option, value));
         }
     }
@@ -166,19 +157,20 @@ impl Request {
         self.targets.extend(list.split([',', ';']).map(String::from));
     }
 
-    /// What device code is compiled as: the lowest of the targets that we can be.
+    /// What device code is compiled as: the least of the targets that we can be, or else one with their size of warps.
     pub fn architecture(&self) -> Architecture {
         let usable = |target: &String| match target.as_str() {
             "native" => std::env::var("HIPZE_ARCH").map_or(Some(Architecture::DEFAULT), |name| Architecture::of(&name)),
             name => Architecture::of(name),
         };
-        self.targets.iter().filter_map(usable).min().unwrap_or(Architecture::DEFAULT)
-    }
-
-    /// Whether the source may count on warps of 64, because all of its targets have those.
-    pub fn is_for_wave64(&self) -> bool {
-        let has_64 = |target: &String| ["gfx6", "gfx7", "gfx8", "gfx9"].iter().any(|old| target.starts_with(old));
-        self.asks_for_wave64 || !self.targets.is_empty() && self.targets.iter().all(has_64)
+        let stand_in = |target: &String| match target.strip_prefix("gfx").unwrap_or_default().as_bytes() {
+            [b'9', b'4' | b'5', ..] => Architecture::of("gfx942"),
+            [b'6'..=b'9', ..] => Architecture::of("gfx900"),
+            _ => Some(Architecture::DEFAULT),
+        };
+        let least = |read: &dyn Fn(&String) -> _| self.targets.iter().filter_map(read).min();
+        let chosen = least(&usable).or_else(|| least(&stand_in)).unwrap_or(Architecture::DEFAULT);
+        if self.asks_for_wave64 { Architecture { warp_size: 64, ..chosen } } else { chosen }
     }
 
     fn set_denormal_mode(&mut self, flag: &str) {
@@ -276,6 +268,14 @@ impl Request {
         let relocatable = self.last("-fgpu-rdc -fcuda-rdc -fno-gpu-rdc").is_some_and(|flag| flag != "-fno-gpu-rdc");
         relocatable && (self.links() || self.has("--emit-static-lib -r"))
     }
+}
+
+/// Whether an option means the same with `-Xarch_device` in front, and is one that we read ourselves.
+fn is_for_device_only(word: &OsString) -> bool {
+    let text = word.to_string_lossy();
+    let is_target = text.split_once('=').is_some_and(|(option, _)| TARGET_LISTS.contains(&option));
+    is_target
+        || [AMD_ONLY, DENORMAL_MODES, "-mwavefrontsize64 -mno-wavefrontsize64"].iter().any(|it| matches(it, &text))
 }
 
 fn matches(patterns: &str, word: &str) -> bool {

@@ -53,7 +53,9 @@ pub fn device_front_end(request: &Request) -> String {
     // Clang passes this mode on only for the targets that it knows to have one.
     let mode = if request.flushes_denormals { ",-fdenormal-fp-math-f32=preserve-sign" } else { "" };
     let bound = request.max_threads.as_ref().map(|threads| format!(",--gpu-max-threads-per-block={threads}"));
-    format!("{DEVICE_FRONT_END},-target-cpu,{}{mode}{}", request.architecture(), bound.unwrap_or_default())
+    let (architecture, bound) = (request.architecture(), bound.unwrap_or_default());
+    let (processor, lanes) = (architecture.processor(), architecture.warp_size);
+    format!("{DEVICE_FRONT_END},-target-cpu,{processor},-target-feature,+wavefrontsize{lanes}{mode}{bound}")
 }
 
 pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsString> {
@@ -79,9 +81,7 @@ pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsStr
             line.add([&"-Xarch_device", &joined("-isystem", resource_dir.join("include/cuda_wrappers"))]);
             line.add([&"-Xarch_device", &joined("-isystem", prefix.join("include/hip/detail/device/wrappers"))]);
             line.add([&"-Xarch_device", &device_front_end(request), &"-Xarch_host", &HOST_FRONT_END]);
-            if request.is_for_wave64() {
-                line.add([&"-DHIPZE_BUILT_FOR_WAVE64"]);
-            }
+            line.add([&format!("-D__HIPZE_WARP_SIZE__={}", request.architecture().warp_size)]);
             // rocPRIM 5 has code that only recent versions of clang refuse.
             line.add([&"-Wno-missing-template-arg-list-after-template-kw"]);
         }
@@ -198,15 +198,23 @@ mod tests {
 
     #[test]
     fn device_code_is_compiled_as_one_of_its_targets() {
-        for (options, processor, is_for_wave64) in [
-            ("", "gfx1030", false),
-            ("--offload-arch=gfx90a,gfx1151 --amdgpu-target gfx1101", "gfx1101", false),
-            ("--offload-arch=gfx1030 --offload-arch=gfx11-generic --no-offload-arch=gfx1030", "gfx1100", false),
-            ("--offload-arch=gfx942:xnack-", "gfx1030", true),
+        for (options, processor, lanes) in [
+            ("", "gfx1030", 32),
+            ("--offload-arch=gfx90a,gfx1151 --amdgpu-target gfx1101", "gfx1101", 32),
+            ("--offload-arch=gfx1030 --offload-arch=gfx11-generic --no-offload-arch=gfx1030", "gfx1100", 32),
+            ("--offload-arch=gfx942:xnack- -Xarch_device --offload-arch=gfx90a", "gfx90a", 64),
+            ("--offload-arch=gfx950", "gfx942", 64),
+            ("--offload-arch=gfx803", "gfx900", 64),
+            ("--offload-arch=gfx1100 -mwavefrontsize64", "gfx1100", 64),
+            ("-mwavefrontsize64 -Xarch_device -mno-wavefrontsize64", "gfx1030", 32),
         ] {
-            let line = translate(Personality::Hipcc, &format!("a.hip {options}")).1;
-            assert!(line.contains(&format!("-target-cpu,{processor}")), "{options}");
-            assert_eq!(line.contains("WAVE64"), is_for_wave64, "{options}");
+            let (own, line) = translate(Personality::Hipcc, &format!("a.hip {options}"));
+            assert_eq!(own, "-x hip a.hip");
+            assert!(
+                line.contains(&format!("-target-cpu,{processor},-target-feature,+wavefrontsize{lanes}")),
+                "{options}"
+            );
+            assert!(line.contains(&format!("WARP_SIZE__={lanes}")), "{options}");
         }
     }
 

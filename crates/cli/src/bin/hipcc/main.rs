@@ -58,7 +58,6 @@ fn run() -> Result<ExitCode> {
         let text = env::var_os(variable).unwrap_or_default();
         request.extend(arguments::split(text.as_bytes()).with_context(|| format!("in {variable}"))?)?;
     }
-    request.warnings.iter().for_each(|warning| eprintln!("hipcc: warning: {warning}"));
     if request.has("--version") && personality == Personality::Hipcc {
         println!("HIP version: {}", hipze_system::hip_version::full());
     }

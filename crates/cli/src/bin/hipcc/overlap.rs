@@ -48,7 +48,7 @@ fn can_overlap(request: &Request) -> bool {
 
 /// Names the source in the object's symbols. Clang's own name would differ under `-###`, and so from run to run.
 pub fn identity(request: &Request) -> Option<OsString> {
-    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((&request.items, request.architecture().number()));
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((&request.items, request.architecture()));
     can_overlap(request).then(|| format!("-cuid={hash:x}").into())
 }
 

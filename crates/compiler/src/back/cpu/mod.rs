@@ -18,7 +18,7 @@ mod work_item;
 
 use anyhow::{Context, Result, ensure};
 use hipze_code_object::{
-    cpu_abi::{Checks, GroupShape},
+    cpu_abi::{Checks, GroupShape, STACK_BYTES},
     symbol::demangle,
 };
 
@@ -101,6 +101,9 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
         huge.into_iter().for_each(|function| _ = function.with_attributes(&["optnone", "noinline"]));
         &["-regalloc=fast", "-optimize-regalloc=false"]
     };
+    for function in module.definitions() {
+        function.add_string_attribute("warn-stack-size", &(STACK_BYTES / 2).to_string());
+    }
     set_options(&[&["-post-RA-scheduler=false"], allocator].concat());
     link::shared_object(&machine.emit(&module, Output::Object)?)
 }

@@ -11,7 +11,7 @@
 //! Those instructions become a function of the caller's module, by the same table and code as a kernel's.
 
 use anyhow::{Context, Result, bail, ensure};
-use hipze_code_object::amd::text_section;
+use hipze_code_object::{Architecture, amd::text_section};
 
 use super::{decode, emit, target::Target};
 use crate::{
@@ -30,14 +30,14 @@ pub struct Fragment {
     signature: Type,
     /// For each argument, its value if the code is made for that.
     constants: Vec<Option<Value>>,
-    processor: String,
+    architecture: Architecture,
     flushes: bool,
 }
 
 impl Fragment {
     pub fn of(call: Value) -> Result<Self> {
         let (callee, constraints) = (call.callee(), call.callee().assembly_constraints().unwrap_or_default());
-        let processor = call.string_attribute(amdgcn::PROCESSOR).context("its source must be compiled again")?;
+        let architecture = amdgcn::architecture(call).context("its source must be compiled again")?;
         ensure!(!constraints.contains('*'), "an operand in memory is not supported");
         ensure!(callee.assembly_text().is_some() || depends_on_operands(callee), "it concerns AMD's hardware");
         let constant = |(argument, constraint): (Value, String)| {
@@ -45,15 +45,16 @@ impl Fragment {
         };
         let constants = call.arguments().into_iter().zip(input_constraints(callee)).map(constant).collect();
         let flushes = call.has_string_attribute(subnormals::FLUSHES);
-        Ok(Self { callee, signature: call.called_type(), constants, processor, flushes })
+        Ok(Self { callee, signature: call.called_type(), constants, architecture, flushes })
     }
 
     /// Adds a function with the signature of the call.
     pub fn translate(&self, module: &Module) -> Result<Value> {
-        let target = Target::of(&self.processor)?;
+        let processor = self.architecture.processor();
+        let target = Target::of(&processor, self.architecture.warp_size)?;
         // LLVM leaves a value that may differ between lanes in a vector register, whatever its constraint. Assembly
         // that cannot take it there compiles for AMD only if it is the same in all lanes.
-        let object = self.compile(false).or_else(|_| self.compile(true))?;
+        let object = self.compile(&target, false).or_else(|_| self.compile(&target, true))?;
         let instructions = decode::straight_line(&target, text_section(&object)?)?;
         let function = module.add_function("", self.signature).make_internal().set_convention(FUNCTION_CONVENTION);
         let builder = Builder::at_end(function.with_attributes(&["alwaysinline", "convergent"]).append_block(""));
@@ -66,8 +67,8 @@ impl Fragment {
     }
 
     /// An ELF object with the one function.
-    fn compile(&self, has_uniform_scalars: bool) -> Result<Vec<u8>> {
-        let (machine, module) = (Machine::new(ir::Target::Amd(&self.processor))?, Module::new(""));
+    fn compile(&self, &Target { processor, wave_size, .. }: &Target, has_uniform_scalars: bool) -> Result<Vec<u8>> {
+        let (machine, module) = (Machine::new(ir::Target::Amd { processor, wave_size })?, Module::new(""));
         machine.adopt(&module);
         let parameters = self.signature.parameters().into_iter().zip(&self.constants);
         let variables = parameters.clone().filter(|pair| pair.1.is_none());
@@ -114,13 +115,20 @@ fn depends_on_operands(intrinsic: Value) -> bool {
     !has_pointer && (signature.result().is_void() || is_pure && !signature.parameters().is_empty())
 }
 
+/// 0 for a type that registers do not hold as one number.
+fn bits_on_amd(ty: Type) -> u32 {
+    match ty.is_pointer().then(|| ty.spir_space()) {
+        Some(SpirSpace::GENERIC | SpirSpace::GLOBAL) => 64,
+        Some(SpirSpace::SHARED) => 32,
+        _ => ty.bits(),
+    }
+}
+
 fn word_count(ty: Type) -> Result<usize> {
     match ty {
         _ if ty.is_void() => Ok(0),
         _ if ty.is_aggregate() => ty.members().into_iter().map(word_count).sum(),
-        _ if ty.is_pointer() && [SpirSpace::GENERIC, SpirSpace::GLOBAL].contains(&ty.spir_space()) => Ok(2),
-        _ if ty == Type::pointer(SpirSpace::SHARED) => Ok(1),
-        _ if ty.bits() != 0 => Ok(ty.bits().div_ceil(32) as usize),
+        _ if bits_on_amd(ty) != 0 => Ok(bits_on_amd(ty).div_ceil(32) as usize),
         _ => bail!("an operand of the type {ty} is not supported"),
     }
 }
@@ -135,7 +143,7 @@ fn to_words(builder: &Builder, value: Value) -> Vec<Value> {
                 .collect();
         }
         _ if ty == Type::pointer(SpirSpace::SHARED) => return vec![builder.ptr_to_int(value, Type::i32())],
-        _ if ty.is_pointer() => builder.ptr_to_int(value, Type::i64()),
+        _ if ty.is_pointer() => builder.ptr_to_int(value, Type::int(bits_on_amd(ty))),
         _ => builder.bitcast(value, Type::int(ty.bits())),
     };
     let count = bits.ty().bits().div_ceil(32);
@@ -148,8 +156,7 @@ fn from_words(builder: &Builder, ty: Type, words: &mut impl Iterator<Item = Valu
         let members: Vec<_> = ty.members().into_iter().map(|member| from_words(builder, member, words)).collect();
         return builder.compose(ty, &members);
     }
-    let pointer_bits = if ty == Type::pointer(SpirSpace::SHARED) { 32 } else { 64 };
-    let bits = if ty.is_pointer() { pointer_bits } else { ty.bits() };
+    let bits = bits_on_amd(ty);
     let count = bits.div_ceil(32);
     let vector = builder.compose(Type::i32().vector(count), &words.take(count as usize).collect::<Vec<_>>());
     let value = builder.resize(builder.bitcast(vector, Type::int(32 * count)), Type::int(bits), false);

@@ -1,4 +1,4 @@
-//! Translates AMD's wave32 machine code to the IR that clang would hand us, one kernel at a time.
+//! Translates AMD's machine code to the IR that clang would hand us, one kernel at a time.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -37,8 +37,8 @@ pub fn translate(code_object: &[u8], name: &str, variant: Variant) -> Result<Vec
     let image = Image::parse(code_object)?;
     let kernel =
         image.kernels.iter().find(|kernel| kernel.name == name).context("the code object has no such kernel")?;
-    let target = Target::of(&image.processor)?;
-    let calls = Calls::find(&image, &target, image.descriptor(kernel)?.entry, variant.is_exact)?;
+    let target = Target::of(&image.processor, kernel.wavefront_size)?;
+    let calls = Calls::find(&image, &target, image.descriptor(kernel)?, variant.is_exact)?;
 
     let module = Module::new(name);
     module.set_target("spirv64-unknown-unknown", DATA_LAYOUT);

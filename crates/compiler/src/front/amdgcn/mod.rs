@@ -7,6 +7,7 @@
 mod renumber;
 
 use anyhow::{Context, Result};
+use hipze_code_object::Architecture;
 
 use super::imports;
 use crate::{
@@ -19,9 +20,14 @@ pub const TRIPLE: &str = "amdgcn-amd-amdhsa";
 /// An intrinsic `llvm.amdgcn.NAME` becomes the plain function `amdgcn.NAME`, since its pointers change their types.
 pub const INTRINSIC: &str = "amdgcn.";
 
-/// The attribute with the processor that the source was compiled as. Kernels have it, and so does each call that
+/// The attribute with the architecture that the source was compiled as. Each function has it, and so does each call that
 /// `passes::assembly` replaces.
-pub const PROCESSOR: &str = "hipze.processor";
+const ARCHITECTURE: &str = "hipze.architecture";
+
+/// What a function or a machine call was compiled as. Those from release 0.1 do not say.
+pub fn architecture(value: Value) -> Option<Architecture> {
+    Architecture::of(&value.string_attribute(ARCHITECTURE)?)
+}
 
 pub fn convert(module: Module) -> Result<Module> {
     for function in module.functions() {
@@ -58,15 +64,19 @@ pub fn is_machine_call(instruction: Value) -> bool {
 }
 
 fn prepare_function(function: Value) {
-    let processor = function.string_attribute("target-cpu").unwrap_or_default();
+    let is_wave64 = function.string_attribute("target-features").is_some_and(|it| it.contains("+wavefrontsize64"));
+    let processor = function.string_attribute("target-cpu").and_then(|name| Architecture::of(&name));
+    let name =
+        processor.map(|it| Architecture { warp_size: if is_wave64 { 64 } else { it.warp_size }, ..it }.to_string());
+    let name = name.unwrap_or_default();
     // LLVM would not inline the device library into a function for another processor.
     function.remove_string_attribute("target-cpu").remove_string_attribute("target-features");
-    if function.convention() == renumber::AMD_KERNEL_CONVENTION {
-        function.add_string_attribute(PROCESSOR, &processor);
+    if !function.is_declaration() {
+        function.add_string_attribute(ARCHITECTURE, &name);
     }
     for call in function.instructions().into_iter().filter(|instruction| instruction.is(Opcode::LLVMCall)) {
         if is_machine_call(call) {
-            call.add_string_attribute(PROCESSOR, &processor);
+            call.add_string_attribute(ARCHITECTURE, &name);
         } else if !call.callee().is_global() {
             let callee = Builder::before(call).address_space_cast(call.callee(), renumber::future_function_pointer());
             call.set_operand(call.operand_count() - 1, callee);

@@ -19,8 +19,6 @@ use crate::{
     passes::DATA_LAYOUT,
 };
 
-pub const AMD_KERNEL_CONVENTION: u32 = 91;
-
 #[derive(Clone, Copy)]
 struct AmdSpace(u32);
 

@@ -1,4 +1,4 @@
-; RUN: fails translate gfx1100 translated
+; RUN: fails translate gfx942 translated
 
-; CHECK: matrix instructions are not supported
-  v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7]
+; CHECK: `v_smfmac_f32_16x16x32_f16 {{.*}}` at 0x{{.*}}: it is not supported
+  v_smfmac_f32_16x16x32_f16 v[0:3], v[8:9], v[16:19], v20

@@ -10,4 +10,4 @@ define spir_kernel void @k(ptr addrspace(1) %cell, ptr addrspace(1) %out) {
   ret void
 }
 
-attributes #0 = { "hipze.processor"="gfx1030" }
+attributes #0 = { "hipze.architecture"="gfx1030" }

@@ -5,7 +5,7 @@
 ; CHECK-NEXT: store i32 [[ROTATED]]
 ; CHECK-NOT: __hipze_
 define spir_kernel void @k(i32 %value, ptr addrspace(1) %out) {
-  %rotated = call i32 asm "V_ALIGNBIT_B32 $0, $1, $1, $2", "=v,v,I"(i32 %value, i32 8) "hipze.processor"="gfx1030"
+  %rotated = call i32 asm "V_ALIGNBIT_B32 $0, $1, $1, $2", "=v,v,I"(i32 %value, i32 8) "hipze.architecture"="gfx1030"
   store i32 %rotated, ptr addrspace(1) %out
   ret void
 }

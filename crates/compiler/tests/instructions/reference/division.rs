@@ -10,7 +10,7 @@ pub fn add(all: &mut References) {
     all.add("v_div_scale_f64", scale::<f64>);
     all.add("v_div_fmas_f32", |a, b, c, Vcc(is_scaled)| fmas(a, b, c, is_scaled, f32::mul_add));
     all.add("v_div_fmas_f64", |a, b, c, Vcc(is_scaled)| fmas(a, b, c, is_scaled, f64::mul_add));
-    all.add("v_div_fixup_f16", fixup::<f16>);
+    all.add("v_div_fixup_f16, v_div_fixup_legacy_f16", fixup::<f16>);
     all.add("v_div_fixup_f32", fixup::<f32>);
     all.add("v_div_fixup_f64", fixup::<f64>);
     all.add_sequence("v_div_fixup_f32", SINGLE_DIVISION, |a: f32, b: f32| a / b);

@@ -12,7 +12,9 @@ pub fn add(all: &mut References) {
     signed(all, "v_dot2_i32_i16", 16, [true; 2]);
     signed(all, "v_dot4_i32_i8", 8, [true; 2]);
     signed(all, "v_dot8_i32_i4", 4, [true; 2]);
-    all.add("v_dot4c_i32_i8", |a, b, Old(c): Old<i32>| c.wrapping_add(products(a, b, 8, [true; 2]) as i32));
+    for (mnemonic, width) in [("v_dot2c_i32_i16", 16), ("v_dot4c_i32_i8", 8), ("v_dot8c_i32_i4", 4)] {
+        all.add(mnemonic, move |a, b, Old(c): Old<i32>| c.wrapping_add(products(a, b, width, [true; 2]) as i32));
+    }
     for (a, b) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
         signed(all, &format!("v_dot4_i32_iu8 neg_lo:[{a},{b},0]"), 8, [a == 1, b == 1]);
         signed(all, &format!("v_dot8_i32_iu4 neg_lo:[{a},{b},0]"), 4, [a == 1, b == 1]);

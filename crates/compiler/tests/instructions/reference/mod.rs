@@ -1,4 +1,4 @@
-//! What each instruction computes according to AMD's manuals for RDNA2, RDNA3 and RDNA3.5. Nothing here may use the
+//! What each instruction computes according to AMD's manuals for Vega, CDNA and RDNA. Nothing here may use the
 //! translator or its table.
 
 pub mod comparisons;
@@ -47,7 +47,7 @@ pub struct Reference {
 
 impl Reference {
     pub fn is_scalar(&self) -> bool {
-        self.mnemonic.starts_with("s_")
+        self.mnemonic.starts_with("s_") || self.mnemonic.starts_with("v_s_")
     }
 
     pub fn has_clamp(&self) -> bool {

@@ -22,14 +22,24 @@ pub fn add(all: &mut References) {
     all.add("v_pk_add_f16", each_half(|a: f16, b| a + b));
     all.add("v_pk_add_f16 clamp", each_half(|a: f16, b| clamp(a + b)));
     all.add("v_pk_mul_f16", each_half(|a: f16, b| a * b));
-    all.add("v_pk_min_f16", each_half(min::<f16>));
-    all.add("v_pk_max_f16", each_half(max::<f16>));
+    all.add("v_pk_min_f16, v_pk_min_num_f16", each_half(min::<f16>));
+    all.add("v_pk_max_f16, v_pk_max_num_f16", each_half(max::<f16>));
     all.add("v_pk_fma_f16", each_half_of_three(fma_f16));
     all.add("v_pk_fmac_f16", |a, b, Old(c)| each_half_of_three(fma_f16)(a, b, c));
     all.add(
         "v_pk_fma_f16 op_sel:[1,0,1] op_sel_hi:[0,0,1] neg_lo:[1,0,0] neg_hi:[0,0,1]",
         |a: [f16; 2], b: [f16; 2], c: [f16; 2]| [fma_f16(-a[1], b[0], c[1]), fma_f16(a[0], b[0], -c[1])],
     );
+    all.add("v_pk_add_f32", each_half(|a: f32, b| a + b));
+    all.add("v_pk_mul_f32", each_half(|a: f32, b| a * b));
+    all.add("v_pk_fma_f32", each_half_of_three(f32::mul_add));
+    all.add(
+        "v_pk_fma_f32 op_sel:[1,0,1] op_sel_hi:[0,0,1] neg_lo:[1,0,0] neg_hi:[0,0,1]",
+        |a: [f32; 2], b: [f32; 2], c: [f32; 2]| [(-a[1]).mul_add(b[0], c[1]), a[0].mul_add(b[0], -c[1])],
+    );
+    all.add("v_pk_mov_b32", |a: [u32; 2], b: [u32; 2]| [a[0], b[0]]);
+    all.add("v_pk_mov_b32 op_sel:[1,0]", |a: [u32; 2], b: [u32; 2]| [a[1], b[0]]);
+    all.add("v_pk_mov_b32 op_sel:[0,1]", |a: [u32; 2], b: [u32; 2]| [a[0], b[1]]);
     mixed(all);
 }
 

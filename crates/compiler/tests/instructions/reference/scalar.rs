@@ -46,34 +46,44 @@ fn logic(all: &mut References) {
     plain_and_saveexec(all, &["xnor"], |a, b| !(a ^ b));
     plain_and_saveexec(all, &["andn2", "and_not1"], |a, b| a & !b);
     plain_and_saveexec(all, &["orn2", "or_not1"], |a, b| a | !b);
-    all.add("s_andn1_saveexec_b32, s_and_not0_saveexec_b32", saveexec(|a, exec| !a & exec));
-    all.add("s_orn1_saveexec_b32, s_or_not0_saveexec_b32", saveexec(|a, exec| !a | exec));
+    saveexec(all, &["andn1", "and_not0"], |a, exec| !a & exec);
+    saveexec(all, &["orn1", "or_not0"], |a, exec| !a | exec);
 }
 
 fn plain_and_saveexec(all: &mut References, names: &[&str], logic: fn(u64, u64) -> u64) {
     for name in names {
         all.add(&format!("s_{name}_b32"), move |a: u32, b: u32| tested(logic(a.into(), b.into()) as u32));
         all.add(&format!("s_{name}_b64"), move |a: u64, b: u64| tested(logic(a, b)));
-        all.add(&format!("s_{name}_saveexec_b32"), saveexec(logic));
     }
+    saveexec(all, names, logic);
 }
 
-fn saveexec(logic: fn(u64, u64) -> u64) -> impl Function<(u32, Exec<u32>)> {
-    move |a: u32, Exec(old): Exec<u32>| {
-        let new = logic(a.into(), old.into()) as u32;
-        (old, Exec(new), Scc(new != 0))
+fn saveexec(all: &mut References, names: &[&str], logic: fn(u64, u64) -> u64) {
+    for name in names {
+        all.add(&format!("s_{name}_saveexec_b32"), move |a: u32, Exec(old): Exec<u32>| {
+            let new = logic(a.into(), old.into()) as u32;
+            (old, Exec(new), Scc(new != 0))
+        });
+        all.add(&format!("s_{name}_saveexec_b64"), move |a: u64, Exec(old): Exec<u64>| {
+            (old, Exec(logic(a, old)), Scc(logic(a, old) != 0))
+        });
     }
 }
 
 fn arithmetic(all: &mut References) {
-    all.add("s_add_u32", |a: u32, b: u32| with_scc(a.overflowing_add(b)));
-    all.add("s_add_i32", |a: i32, b: i32| with_scc(a.overflowing_add(b)));
-    all.add("s_sub_u32", |a: u32, b: u32| with_scc(a.overflowing_sub(b)));
-    all.add("s_sub_i32", |a: i32, b: i32| with_scc(a.overflowing_sub(b)));
-    all.add("s_addc_u32", |a: u32, b: u32, Scc(carry)| with_scc(a.carrying_add(b, carry)));
-    all.add("s_subb_u32", |a: u32, b: u32, Scc(borrow)| with_scc(a.borrowing_sub(b, borrow)));
-    all.add("s_addk_i32", |Old(a): Old<i32>, Literal(k): Literal<i16>| with_scc(a.overflowing_add(k.into())));
+    all.add("s_add_u32, s_add_co_u32", |a: u32, b: u32| with_scc(a.overflowing_add(b)));
+    all.add("s_add_i32, s_add_co_i32", |a: i32, b: i32| with_scc(a.overflowing_add(b)));
+    all.add("s_sub_u32, s_sub_co_u32", |a: u32, b: u32| with_scc(a.overflowing_sub(b)));
+    all.add("s_sub_i32, s_sub_co_i32", |a: i32, b: i32| with_scc(a.overflowing_sub(b)));
+    all.add("s_addc_u32, s_add_co_ci_u32", |a: u32, b: u32, Scc(carry)| with_scc(a.carrying_add(b, carry)));
+    all.add("s_subb_u32, s_sub_co_ci_u32", |a: u32, b: u32, Scc(borrow)| with_scc(a.borrowing_sub(b, borrow)));
+    all.add("s_addk_i32, s_addk_co_i32", |Old(a): Old<i32>, Literal(k): Literal<i16>| {
+        with_scc(a.overflowing_add(k.into()))
+    });
     all.add("s_mulk_i32", |Old(a): Old<i32>, Literal(k): Literal<i16>| a.wrapping_mul(k.into()));
+    all.add("s_add_nc_u64", u64::wrapping_add);
+    all.add("s_sub_nc_u64", u64::wrapping_sub);
+    all.add("s_mul_u64", u64::wrapping_mul);
     all.add("s_mul_i32", i32::wrapping_mul);
     all.add("s_mul_hi_u32", |a: u32, b: u32| ((u64::from(a) * u64::from(b)) >> 32) as u32);
     all.add("s_mul_hi_i32", |a: i32, b: i32| ((i64::from(a) * i64::from(b)) >> 32) as i32);

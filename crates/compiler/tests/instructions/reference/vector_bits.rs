@@ -8,6 +8,16 @@ pub fn add(all: &mut References) {
     all.add("v_mov_b16", |a: u16| a);
     all.add("v_mov_b16", |High(a): High<u16>| High(a));
     all.add("v_mov_b32, v_dual_mov_b32", |a: u32| a);
+    all.add("v_mov_b64", |a: u64| a);
+    for mnemonic in ["v_accvgpr_read_b32", "v_accvgpr_write_b32"] {
+        all.add_sequence(
+            mnemonic,
+            "v_accvgpr_write_b32 a8, v8\nv_accvgpr_write_b32 a14, 0\nv_accvgpr_read_b32 v14, a8",
+            |a: u32| a,
+        );
+    }
+    let through = "v_accvgpr_write_b32 a0, v8\nv_accvgpr_mov_b32 a1, a0\nv_accvgpr_read_b32 v14, a1";
+    all.add_sequence("v_accvgpr_mov_b32", through, |a: u32| a);
     all.add("v_cndmask_b16", |a: u16, b: u16, Mask(bit)| if bit { b } else { a });
     all.add("v_cndmask_b32", |a: u32, b: u32, Mask(bit)| if bit { b } else { a });
     all.add("v_dual_cndmask_b32", |a: u32, b: u32, Vcc(bit)| if bit { b } else { a });

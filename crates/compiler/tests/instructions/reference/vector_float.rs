@@ -28,6 +28,15 @@ fn arithmetic(all: &mut References) {
     all.add("v_fma_f32", f32::mul_add);
     all.add("v_fma_f64", f64::mul_add);
     all.add("v_fmac_f16, s_fmac_f16", |a, b, Old(c)| fma_f16(a, b, c));
+    all.add("v_fma_legacy_f16", fma_f16);
+    all.add("v_fmac_f64", |a, b, Old(c)| f64::mul_add(a, b, c));
+    // These round twice, and know no subnormal numbers in any mode.
+    let flush = |a: f32| if a.is_subnormal() { 0f32.copysign(a) } else { a };
+    let unfused = move |a, b, c| flush(flush(flush(a) * flush(b)) + flush(c));
+    all.add("v_mad_f32", unfused);
+    all.add("v_mac_f32", move |a, b, Old(c)| unfused(a, b, c));
+    all.add("v_madak_f32", move |a, b, Literal(c)| unfused(a, b, c));
+    all.add("v_madmk_f32", move |a, Literal(b), c| unfused(a, b, c));
     all.add("v_fmac_f32, s_fmac_f32, v_dual_fmac_f32", |a, b, Old(c)| f32::mul_add(a, b, c));
     all.add("v_fmaak_f16", |a, b, Literal(k)| fma_f16(a, b, k));
     all.add("v_fmaak_f32, s_fmaak_f32, v_dual_fmaak_f32", |a, b, Literal(k)| f32::mul_add(a, b, k));
@@ -40,22 +49,28 @@ fn arithmetic(all: &mut References) {
 }
 
 fn extremes(all: &mut References) {
-    all.add("v_min_f16, s_min_f16", min::<f16>);
-    all.add("v_min_f32, s_min_f32, v_dual_min_f32", min::<f32>);
-    all.add("v_min_f64", min::<f64>);
-    all.add("v_max_f16, s_max_f16", max::<f16>);
-    all.add("v_max_f32, s_max_f32, v_dual_max_f32", max::<f32>);
-    all.add("v_max_f64", max::<f64>);
-    all.add("v_min3_f16", |a: f16, b, c| min(min(a, b), c));
-    all.add("v_min3_f32", |a: f32, b, c| min(min(a, b), c));
-    all.add("v_max3_f16", |a: f16, b, c| max(max(a, b), c));
-    all.add("v_max3_f32", |a: f32, b, c| max(max(a, b), c));
-    all.add("v_minmax_f16", |a: f16, b, c| max(min(a, b), c));
-    all.add("v_minmax_f32", |a: f32, b, c| max(min(a, b), c));
-    all.add("v_maxmin_f16", |a: f16, b, c| min(max(a, b), c));
-    all.add("v_maxmin_f32", |a: f32, b, c| min(max(a, b), c));
-    all.add("v_med3_f16", median::<f16>);
-    all.add("v_med3_f32", median::<f32>);
+    all.add("v_min_f16, v_min_num_f16, s_min_f16, s_min_num_f16", min::<f16>);
+    all.add("v_min_f32, v_min_num_f32, s_min_f32, s_min_num_f32, v_dual_min_f32, v_dual_min_num_f32", min::<f32>);
+    all.add("v_min_f64, v_min_num_f64", min::<f64>);
+    all.add("v_max_f16, v_max_num_f16, s_max_f16, s_max_num_f16", max::<f16>);
+    all.add("v_max_f32, v_max_num_f32, s_max_f32, s_max_num_f32, v_dual_max_f32, v_dual_max_num_f32", max::<f32>);
+    all.add("v_max_f64, v_max_num_f64", max::<f64>);
+    all.add("v_minimum_f16, s_minimum_f16", unless_nan(min::<f16>));
+    all.add("v_minimum_f32, s_minimum_f32", unless_nan(min::<f32>));
+    all.add("v_minimum_f64", unless_nan(min::<f64>));
+    all.add("v_maximum_f16, s_maximum_f16", unless_nan(max::<f16>));
+    all.add("v_maximum_f32, s_maximum_f32", unless_nan(max::<f32>));
+    all.add("v_maximum_f64", unless_nan(max::<f64>));
+    all.add("v_min3_f16, v_min3_num_f16", |a: f16, b, c| min(min(a, b), c));
+    all.add("v_min3_f32, v_min3_num_f32", |a: f32, b, c| min(min(a, b), c));
+    all.add("v_max3_f16, v_max3_num_f16", |a: f16, b, c| max(max(a, b), c));
+    all.add("v_max3_f32, v_max3_num_f32", |a: f32, b, c| max(max(a, b), c));
+    all.add("v_minmax_f16, v_minmax_num_f16", |a: f16, b, c| max(min(a, b), c));
+    all.add("v_minmax_f32, v_minmax_num_f32", |a: f32, b, c| max(min(a, b), c));
+    all.add("v_maxmin_f16, v_maxmin_num_f16", |a: f16, b, c| min(max(a, b), c));
+    all.add("v_maxmin_f32, v_maxmin_num_f32", |a: f32, b, c| min(max(a, b), c));
+    all.add("v_med3_f16, v_med3_num_f16", median::<f16>);
+    all.add("v_med3_f32, v_med3_num_f32", median::<f32>);
 }
 
 /// Where zeros of both signs meet, either may come out: see docs/amd-binaries.md.
@@ -123,20 +138,20 @@ fn approximations(all: &mut References) {
     // The hardware flushes subnormals in these, and docs/amd-binaries.md says that we do not.
     let single = |function: fn(f64) -> f64| move |a: f32| Near::<f32>::ulps(function(a.wide()), 1.0);
     let double = |function: fn(f64) -> f64| move |a: f64| Near::<f64>::ulps(function(a), power_of_two(29));
-    all.add("v_rcp_f16", half(f64::recip));
-    all.add("v_rcp_f32, v_rcp_iflag_f32", single(f64::recip));
+    all.add("v_rcp_f16, v_s_rcp_f16", half(f64::recip));
+    all.add("v_rcp_f32, v_s_rcp_f32, v_rcp_iflag_f32", single(f64::recip));
     all.add("v_rcp_f64", double(f64::recip));
-    all.add("v_sqrt_f16", half(f64::sqrt));
-    all.add("v_sqrt_f32", single(f64::sqrt));
+    all.add("v_sqrt_f16, v_s_sqrt_f16", half(f64::sqrt));
+    all.add("v_sqrt_f32, v_s_sqrt_f32", single(f64::sqrt));
     all.add("v_sqrt_f64", double(f64::sqrt));
-    all.add("v_rsq_f16", half(|a| a.sqrt().recip()));
+    all.add("v_rsq_f16, v_s_rsq_f16", half(|a| a.sqrt().recip()));
     // The CPU rounds the root and then its reciprocal, which is worse than the hardware's 1 ULP.
-    all.add("v_rsq_f32", |a: f32| Near::<f32>::ulps(a.wide().sqrt().recip(), 1.5));
+    all.add("v_rsq_f32, v_s_rsq_f32", |a: f32| Near::<f32>::ulps(a.wide().sqrt().recip(), 1.5));
     all.add("v_rsq_f64", double(|a| a.sqrt().recip()));
-    all.add("v_exp_f16", half(f64::exp2));
-    all.add("v_exp_f32", single(f64::exp2));
-    all.add("v_log_f16", half(f64::log2));
-    all.add("v_log_f32", single(f64::log2));
+    all.add("v_exp_f16, v_s_exp_f16", half(f64::exp2));
+    all.add("v_exp_f32, v_s_exp_f32", single(f64::exp2));
+    all.add("v_log_f16, v_s_log_f16", half(f64::log2));
+    all.add("v_log_f32, v_s_log_f32", single(f64::log2));
     all.add("v_sin_f16", |turns: f16| sine::<f16>(turns.wide()));
     all.add("v_sin_f32", |turns: f32| sine::<f32>(turns.wide()));
     all.add("v_cos_f16", |turns: f16| sine::<f16>(turns.wide() % 1.0 + 0.25));
@@ -151,4 +166,8 @@ fn sine<T: Float>(turns: f64) -> Near<T> {
     let half_turns = (2.0 * turns).round();
     let sine = (TAU * (turns - half_turns / 2.0)).sin() * if half_turns % 2.0 == 0.0 { 1.0 } else { -1.0 };
     Near::within(sine, 2.0 * T::ulp(sine))
+}
+
+fn unless_nan<T: Float>(choose: fn(T, T) -> T) -> impl Fn(T, T) -> T + Copy {
+    move |a, b| [a, b].into_iter().find(|it| it.wide().is_nan()).unwrap_or_else(|| choose(a, b))
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use hipze_code_object::amd::Image;
+use hipze_code_object::amd::{Descriptor, Image};
 
 use super::{
     Decoder,
@@ -38,15 +38,15 @@ pub struct Calls {
 }
 
 impl Calls {
-    pub fn find(image: &Image, target: &Target, kernel: u64, is_exact: bool) -> Result<Self> {
-        let decoder = Decoder::new(target)?;
+    pub fn find(image: &Image, target: &Target, descriptor: Descriptor, is_exact: bool) -> Result<Self> {
+        let (decoder, kernel) = (Decoder::new(target)?, descriptor.entry);
         let mut this = Self { functions: BTreeMap::new(), address_taken: BTreeSet::new(), shared: BTreeSet::new() };
         let (mut work, mut sites) = (vec![(kernel, 0)], BTreeMap::<u64, Sites>::new());
         while let Some((start, depth)) = work.pop() {
             let known = sites.entry(start).or_default();
             *known = Sites { count: known.count + 1, depth: known.depth.max(depth) };
             if !this.functions.contains_key(&start) {
-                let mut function = Function::read(image, &decoder, start, start == kernel)?;
+                let mut function = Function::read(image, &decoder, start, (start == kernel).then_some(descriptor))?;
                 if !is_exact {
                     function.join_tails();
                 }
@@ -107,7 +107,7 @@ fn address_taken(image: &Image, decoder: &Decoder) -> BTreeSet<u64> {
     }
     let mut found: BTreeSet<_> =
         image.pointers.values().copied().filter(|to| image.functions.contains_key(to)).collect();
-    for function in image.functions.keys().filter_map(|&start| Function::read(image, decoder, start, false).ok()) {
+    for function in image.functions.keys().filter_map(|&start| Function::read(image, decoder, start, None).ok()) {
         found.extend(
             function
                 .mentions

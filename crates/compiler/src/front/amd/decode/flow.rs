@@ -16,13 +16,13 @@ use std::{
 };
 
 use anyhow::Result;
-use hipze_code_object::amd::Image;
+use hipze_code_object::amd::{Descriptor, Image};
 
 use super::{
     Decoder,
     syntax::{Instruction, OperandKind},
 };
-use crate::front::amd::table::{Arithmetic, Control, CrossLane, Logic, Memory, Operation, Scalar, Segment};
+use crate::front::amd::table::{Arithmetic, Control, CrossLane, Logic, Memory, Operation, Scalar, Segment, U64};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Known {
@@ -66,23 +66,24 @@ pub struct Function {
 }
 
 impl Function {
-    pub(super) fn read(image: &Image, decoder: &Decoder, start: u64, is_kernel: bool) -> Result<Self> {
+    /// A kernel has a descriptor.
+    pub(super) fn read(image: &Image, decoder: &Decoder, start: u64, kernel: Option<Descriptor>) -> Result<Self> {
         let code = image.code(start)?;
-        let size = code.len() as u64;
+        let (size, entry) = (code.len() as u64, start + kernel.map_or(0, |it| it.skipped_bytes()));
         let mut this = Self {
             start,
             instructions: BTreeMap::new(),
-            block_starts: BTreeSet::from([start]),
+            block_starts: BTreeSet::from([entry]),
             callees: BTreeMap::new(),
             scratch_accesses: BTreeSet::new(),
             mentions: BTreeSet::new(),
             repeats_waits: OnceCell::new(),
         };
         let mut first = Facts::from([((3, None), Known::Scratch)]);
-        if !is_kernel {
+        if kernel.is_none() {
             first.insert((30, None), Known::ReturnAddress);
         }
-        let (mut before, mut work) = (BTreeMap::from([(start, first)]), BTreeSet::from([start]));
+        let (mut before, mut work) = (BTreeMap::from([(entry, first)]), BTreeSet::from([entry]));
         while let Some(address) = work.pop_first() {
             if let Entry::Vacant(new) = this.instructions.entry(address) {
                 new.insert(decoder.decode(code.get((address - start) as usize..).unwrap_or_default(), address)?);
@@ -104,6 +105,7 @@ impl Function {
                 }
             }
         }
+        this.apply_index_mode(decoder.instructions.find("v_mov_b32").map(|row| row.operation));
         Ok(this)
     }
 
@@ -161,6 +163,9 @@ impl Function {
             Operation::Scalar(Scalar::Logic { logic: Logic::Move, bits }) => {
                 (0..bits / 32).map(|part| (scalar(0, part), known(1, part))).collect()
             }
+            Operation::Scalar(Scalar::ExtendShort) => {
+                vec![(scalar(0, 0), known(1, 0).filter(|fact| matches!(fact, Known::High(_))))]
+            }
             Operation::CrossLane(CrossLane::ReadLane) => {
                 vec![(scalar(0, 0), lane(1).and_then(|lane| facts.get(&lane).copied()))]
             }
@@ -187,7 +192,7 @@ impl Function {
                 })
             }
             // An entry of the global offset table, unlike a variable, keeps its value.
-            Operation::ScalarLoad { words: 2 } => {
+            Operation::ScalarLoad(U64) => {
                 let entry = address_in(1)
                     .zip(number(2))
                     .and_then(|(base, offset)| image.fixed_pointer(base.wrapping_add_signed(offset)));

@@ -2,6 +2,7 @@
 
 mod calls;
 mod flow;
+mod index_mode;
 mod syntax;
 mod tails;
 
@@ -12,10 +13,10 @@ pub use self::syntax::mnemonic;
 pub use self::{
     calls::Calls,
     flow::{Callee, Function},
-    syntax::{EXEC, Instruction, M0, Operand, OperandKind, VCC},
+    syntax::{EXEC, Instruction, M0, Operand, OperandKind, TTMP, VCC},
 };
 use super::{
-    table::{Control, CrossLane, InstructionSet, Operation, Vector},
+    table::{Control, CrossLane, InstructionSet, Operation, Vector, Writes},
     target::Target,
 };
 use crate::ir::Disassembler;
@@ -55,7 +56,7 @@ impl Decoder {
         let as_cmpx = || {
             let patched: Vec<_> = [EXEC as u8].iter().chain(code.get(1..)?).copied().take(12).collect();
             parse(&patched)
-                .filter(|it| matches!(it.operation, Operation::Vector(Vector::Compare { writes_exec: true, .. })))
+                .filter(|it| matches!(it.operation, Operation::Vector(Vector::Compare { writes: Writes::Exec, .. })))
         };
         // They also set the bits for `abs` and `neg` in `v_permlane`, which has no such modifiers.
         let as_permlane = || {

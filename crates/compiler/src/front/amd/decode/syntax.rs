@@ -4,12 +4,17 @@ use std::fmt;
 
 use anyhow::{Context, Result, bail};
 
-use crate::front::amd::table::{Control, Implicit, InstructionSet, Operation};
+use crate::front::amd::table::{Control, FencePart, Implicit, InstructionSet, Operation};
 
 /// The numbers of the scalar registers that have names.
+const FLAT_SCRATCH: u32 = 102;
 pub const VCC: u32 = 106;
+pub const TTMP: u32 = 108;
 pub const M0: u32 = 124;
 pub const EXEC: u32 = 126;
+
+/// The accumulation registers of gfx908 and later count as vector registers from this number on.
+const FIRST_AGPR: u32 = 256;
 
 #[derive(Clone, Debug)]
 pub struct Instruction {
@@ -19,6 +24,8 @@ pub struct Instruction {
     /// Only for messages.
     pub text: String,
     pub operation: Operation,
+    /// As in its row.
+    pub clears_high_half: bool,
     /// Those of the text, and then an implicit one.
     pub operands: Vec<Operand>,
     modifiers: Vec<(String, String)>,
@@ -51,8 +58,23 @@ pub enum OperandKind {
     Named(String),
 }
 
-const FLAGS: [&str; 12] =
-    ["glc", "slc", "dlc", "offen", "idxen", "clamp", "gds", "lds", "tfe", "high", "row_mirror", "row_half_mirror"];
+const FLAGS: [&str; 15] = [
+    "glc",
+    "slc",
+    "dlc",
+    "sc0",
+    "sc1",
+    "nt",
+    "offen",
+    "idxen",
+    "clamp",
+    "gds",
+    "lds",
+    "tfe",
+    "high",
+    "row_mirror",
+    "row_half_mirror",
+];
 
 /// The disassembler appends these to tell an instruction's encoding.
 const ENCODINGS: [&str; 4] = ["_dpp", "_sdwa", "_e32", "_e64"];
@@ -82,7 +104,7 @@ impl Instruction {
                 depth == 0 && (letter == ',' || letter.is_whitespace())
             })
             .filter(|token| !token.is_empty());
-        let (mut operands, mut modifiers) = (Vec::new(), Vec::new());
+        let (mut operands, mut modifiers) = (Vec::new(), Vec::<(String, String)>::new());
         for token in tokens.skip(1) {
             match token.split_once(':').filter(|(key, _)| !key.contains(['[', '('])) {
                 Some((key, value)) => modifiers.push((key.into(), value.into())),
@@ -91,14 +113,22 @@ impl Instruction {
             }
         }
         let row = instructions.find(mnemonic(own));
+        let scalars = |first, bits: u32| Operand::plain(OperandKind::Scalar(first, bits / 32));
         match row.and_then(|row| row.implicit) {
             Some(Implicit::Destination) => operands.extend(operands.first().cloned()),
-            Some(Implicit::Vcc) => operands.push(Operand::plain(OperandKind::Scalar(VCC, 1))),
-            Some(Implicit::Exec) => operands.push(Operand::plain(OperandKind::Scalar(EXEC, 1))),
+            Some(Implicit::Vcc) => operands.push(scalars(VCC, instructions.wave_size)),
+            Some(Implicit::Exec) => operands.push(scalars(EXEC, instructions.wave_size)),
+            Some(Implicit::ExecBits(bits)) => operands.push(scalars(EXEC, bits)),
             None => {}
         }
-        let operation = row.map_or(Operation::Refused("it is not supported"), |row| row.operation);
-        Self { address, words, text: text.trim().into(), operation, operands, modifiers, vopd_second }
+        let is_wide = || modifiers.iter().any(|(key, value)| key == "scope" && value != "SCOPE_SE");
+        let operation = match row.map_or(Operation::Refused("it is not supported"), |row| row.operation) {
+            Operation::Fence(FencePart::ScopedAcquire) if is_wide() => Operation::Fence(FencePart::DeviceAcquire),
+            Operation::Fence(FencePart::ScopedAcquire) => Operation::Fence(FencePart::GroupAcquire),
+            operation => operation,
+        };
+        let clears_high_half = row.is_some_and(|row| row.clears_high_half);
+        Self { address, words, text: text.trim().into(), operation, clears_high_half, operands, modifiers, vopd_second }
     }
 
     /// An `s_branch` over so many words.
@@ -109,6 +139,7 @@ impl Instruction {
             words,
             text: "s_branch".into(),
             operation,
+            clears_high_half: false,
             operands: Vec::new(),
             modifiers: Vec::new(),
             vopd_second: None,
@@ -139,6 +170,10 @@ impl Instruction {
 
     pub fn has(&self, key: &str) -> bool {
         self.modifier(key).is_some()
+    }
+
+    pub fn has_any(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.has(key))
     }
 
     /// A modifier's number, or 0 without it.
@@ -217,6 +252,9 @@ fn operand_kind(token: &str) -> OperandKind {
     };
     match token {
         "null" | "off" => OperandKind::Null,
+        "flat_scratch_lo" => OperandKind::Scalar(FLAT_SCRATCH, 1),
+        "flat_scratch_hi" => OperandKind::Scalar(FLAT_SCRATCH + 1, 1),
+        "flat_scratch" => OperandKind::Scalar(FLAT_SCRATCH, 2),
         "vcc_lo" => OperandKind::Scalar(VCC, 1),
         "vcc_hi" => OperandKind::Scalar(VCC + 1, 1),
         "vcc" => OperandKind::Scalar(VCC, 2),
@@ -231,6 +269,8 @@ fn operand_kind(token: &str) -> OperandKind {
             .map_or(OperandKind::Named(token.into()), OperandKind::Literal),
         _ => (registers("s").map(|(first, count)| OperandKind::Scalar(first, count)))
             .or_else(|| registers("v").map(|(first, count)| OperandKind::Vector(first, count)))
+            .or_else(|| registers("ttmp").map(|(first, count)| OperandKind::Scalar(TTMP + first, count)))
+            .or_else(|| registers("a").map(|(first, count)| OperandKind::Vector(FIRST_AGPR + first, count)))
             .or_else(|| integer(token).map(OperandKind::Inline))
             .or_else(|| token.parse().ok().filter(|_| token.contains('.')).map(OperandKind::Real))
             .unwrap_or_else(|| OperandKind::Named(token.into())),

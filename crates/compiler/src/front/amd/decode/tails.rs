@@ -63,7 +63,7 @@ impl Function {
     /// their address.
     fn mask_step_before(&self, address: u64) -> Option<&Instruction> {
         let (_, last) = self.instructions.range(..address).next_back()?;
-        let is_for_masks = matches!(last.operation, Operation::Scalar(Scalar::Logic { .. } | Scalar::SaveExec(_)));
+        let is_for_masks = matches!(last.operation, Operation::Scalar(Scalar::Logic { .. } | Scalar::SaveExec { .. }));
         (is_for_masks && last.next_address() == address && !self.block_starts.contains(&address)).then_some(last)
     }
 }

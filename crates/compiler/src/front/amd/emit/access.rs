@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     front::amd::table::{DataType, Memory, Update},
-    ir::{Builder, Ordering, SpirSpace, Type, Value},
+    ir::{Ordering, SpirSpace, Type, Value},
 };
 
 const RELAXED: Ordering = Ordering::LLVMAtomicOrderingMonotonic;
@@ -105,24 +105,8 @@ pub fn atomic(operands: Operands, update: Update, ty: DataType, address: Address
 /// Emits an access of so many bits for the active lanes, and gives its result.
 fn if_active(operands: Operands, address: Address, bits: u32, emit: impl FnOnce() -> Result<Value>) -> Result<Value> {
     let (builder, active) = (operands.builder, operands.registers.active());
-    let Some([offset, size]) = address.bounds else { return only_if(builder, active, emit) };
+    let Some([offset, size]) = address.bounds else { return builder.only_if(active, emit) };
     let is_inside = builder.ule(builder.add(offset, Value::i64((bits / 8).into())), size);
-    let value = only_if(builder, builder.and(active, is_inside), emit)?;
+    let value = builder.only_if(builder.and(active, is_inside), emit)?;
     Ok(if value.ty().is_void() { value } else { builder.select(is_inside, value, value.ty().zero()) })
-}
-
-/// Emits something behind a branch. Its result is undefined in the other lanes.
-pub fn only_if(builder: &Builder, condition: Value, emit: impl FnOnce() -> Result<Value>) -> Result<Value> {
-    let before = builder.block();
-    let [after, inside] = [(); 2].map(|()| before.append_after(""));
-    builder.branch_if(condition, inside, after);
-    builder.move_to_end(inside);
-    let value = emit()?;
-    builder.branch(after);
-    builder.move_to_end(after);
-    Ok(if value.ty().is_void() {
-        value
-    } else {
-        builder.phi(value.ty(), &[(value, inside), (value.ty().undef(), before)])
-    })
 }

@@ -3,21 +3,12 @@
 use anyhow::{Result, bail, ensure};
 use hipze_code_object::convention::Fault;
 
-use super::{
-    Emitter,
-    access::{Format, only_if},
-    operands::Operands,
-};
+use super::{Emitter, access::Format, operands::Operands};
 use crate::{
+    front::amd::target::RawBuffer,
     ir::{Type, Value},
     primitive::{Primitive, fault},
 };
-
-/// The fields of the last word that say what kind a descriptor is: its type, its test of range, and `ADD_TID`.
-const KIND_MASK: u32 = 0xf080_0000;
-const RAW: u32 = 0x3000_0000;
-/// With no data format, a descriptor is unbound.
-const FORMAT_MASK: u32 = 0x0003_f000;
 
 /// The operands are the data, the lane's offset, the descriptor, and the wave's offset.
 pub fn emit(emitter: &Emitter, operands: Operands, format: Format, is_load: bool) -> Result<()> {
@@ -28,13 +19,14 @@ pub fn emit(emitter: &Emitter, operands: Operands, format: Format, is_load: bool
     let data = if is_load { Vec::new() } else { operands.words(0)? };
     let other_kind = emitter.unknown_because(instruction, "its descriptor is not known to be that of a raw buffer");
 
-    let (ty, is_volatile) = (format.ty().scalar(), instruction.has(emitter.target.memory_model.bypasses_cache));
+    let (ty, is_volatile) = (format.ty().scalar(), instruction.has_any(emitter.target.memory_model.bypasses_cache));
+    let RawBuffer { kind_mask, kind: raw, format_mask, swizzle_mask } = emitter.target.raw_buffer;
     let field = |word, mask| builder.and(word, Value::i32(mask));
     let is_raw =
-        builder.and(builder.eq(field(kind, KIND_MASK), Value::i32(RAW)), builder.is_not_zero(field(kind, FORMAT_MASK)));
+        builder.and(builder.eq(field(kind, kind_mask), Value::i32(raw)), builder.is_not_zero(field(kind, format_mask)));
     let [size, vaddr, soffset] =
         [builder.select(is_raw, size, other_kind), vaddr, soffset].map(|word| builder.zext(word, Type::i64()));
-    let (is_swizzled, high) = (builder.is_not_zero(field(high, 3 << 30)), field(high, 0xffff));
+    let (is_swizzled, high) = (builder.is_not_zero(field(high, swizzle_mask)), field(high, 0xffff));
     let mut loaded = Vec::new();
     for index in 0..format.ty().lanes() {
         let active = registers.active();
@@ -50,9 +42,9 @@ pub fn emit(emitter: &Emitter, operands: Operands, format: Format, is_load: bool
         builder.move_to_end(go_on);
 
         let pointer = Primitive::GlobalAddress.call(builder, &[low, high, offset]);
-        let value = only_if(builder, builder.and(active, is_inside), || match data.get(index as usize) {
+        let value = builder.only_if(builder.and(active, is_inside), || match data.get(index as usize) {
             Some(&word) => Ok(builder.store(builder.trunc(word, ty), pointer).set_align(1)),
-            None => Ok(builder.load(ty, pointer).set_align(1).set_volatile(is_volatile)),
+            None => anyhow::Ok(builder.load(ty, pointer).set_align(1).set_volatile(is_volatile)),
         })?;
         if is_load {
             loaded.push(builder.select(is_inside, builder.resize(value, Type::i32(), format.signed), Value::i32(0)));

@@ -130,7 +130,7 @@ impl Program<'_> {
             Control::BranchIf { flag, is_zero } => {
                 let is_set = match flag {
                     Flag::Scc => builder.is_not_zero(registers.get(Register::Scc)),
-                    Flag::Vcc => builder.is_not_zero(registers.get(Register::Scalar(VCC))),
+                    Flag::Vcc => builder.is_not_zero(registers.mask(VCC)),
                     Flag::Exec => Primitive::AnyLane.call_in_all_lanes(builder, &[registers.get(Register::Bit(EXEC))]),
                 };
                 let mut targets = [block(instruction.branch_target())?, block(instruction.next_address())?];

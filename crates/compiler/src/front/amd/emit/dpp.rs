@@ -8,7 +8,7 @@ use crate::{
     ir::{Type, Value},
 };
 
-pub const MODIFIERS: [&str; 13] = [
+pub const MODIFIERS: [&str; 19] = [
     "quad_perm",
     "row_shl",
     "row_shr",
@@ -17,6 +17,12 @@ pub const MODIFIERS: [&str; 13] = [
     "row_half_mirror",
     "row_share",
     "row_xmask",
+    "row_bcast",
+    "row_newbcast",
+    "wave_shl",
+    "wave_shr",
+    "wave_rol",
+    "wave_ror",
     "row_mask",
     "bank_mask",
     "bound_ctrl",
@@ -40,7 +46,7 @@ pub fn writes(operands: Operands) -> Result<Option<Value>> {
         return Ok(None);
     }
     let (rows, banks) = (instruction.number("row_mask")?, instruction.number("bank_mask")?);
-    let enabled = (0..registers.wave_size)
+    let enabled = (0..registers.target.wave_size)
         .filter(|lane| rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 == 1)
         .fold(0, |mask, lane| mask | 1 << lane);
     let has_source = if instruction.has("bound_ctrl") {
@@ -48,7 +54,7 @@ pub fn writes(operands: Operands) -> Result<Option<Value>> {
     } else {
         other_lanes::is_readable(registers, source_lane(operands)?, instruction.has("fi"))
     };
-    Ok(Some(builder.and(registers.bit_of(Value::i32(enabled)), has_source)))
+    Ok(Some(builder.and(registers.bit_of(registers.mask_type().const_int(enabled)), has_source)))
 }
 
 fn source_lane(Operands { instruction, builder, registers, .. }: Operands) -> Result<Value> {
@@ -57,5 +63,5 @@ fn source_lane(Operands { instruction, builder, registers, .. }: Operands) -> Re
         return Ok(library::call(builder, "dpp_source", Type::i32(), &[Value::i32(control & 0x1ff)]));
     }
     let choice = builder.lshr(Value::i32(control), builder.mul(builder.urem(lane, Value::i32(8)), Value::i32(3)));
-    Ok(builder.or(builder.and(lane, Value::i32(registers.wave_size - 8)), builder.and(choice, Value::i32(7))))
+    Ok(builder.or(builder.and(lane, Value::i32(registers.target.wave_size - 8)), builder.and(choice, Value::i32(7))))
 }

@@ -5,11 +5,14 @@
 //! | `__threadfence()` | Release, group acquire, device acquire | A sequentially consistent fence |
 //! | `__syncthreads()` | Release, barrier, group acquire | The barrier, and a fence unless a later release would wait again |
 //! | A releasing atomic | Release, atomic | A fence for the whole device |
+//! | The same before gfx942 | A wait for all accesses, atomic | The same, if a write may precede the wait |
 
 use crate::{
     front::amd::{
         decode::{Function, Instruction},
+        passes::IF_WRITTEN,
         table::{Action, CrossLane, FencePart, Memory, Operation, Segment},
+        target::MemoryModel,
     },
     ir::{Builder, Ordering},
 };
@@ -19,15 +22,48 @@ const RELEASE: Option<Operation> = Some(Operation::Fence(FencePart::Release));
 const GROUP_ACQUIRE: Option<Operation> = Some(Operation::Fence(FencePart::GroupAcquire));
 const DEVICE_ACQUIRE: Option<Operation> = Some(Operation::Fence(FencePart::DeviceAcquire));
 
-/// The first two that are not arithmetic, which the scheduler puts anywhere.
+/// Those that are not arithmetic, which the scheduler puts anywhere.
+fn significant<'a>(
+    instructions: impl Iterator<Item = (&'a u64, &'a Instruction)>,
+) -> impl Iterator<Item = &'a Instruction> {
+    instructions.map(|(_, instruction)| instruction).filter(|instruction| match instruction.operation {
+        Operation::Hint
+        | Operation::Wait
+        | Operation::SendMessage
+        | Operation::Scalar(_)
+        | Operation::Vector(_)
+        | Operation::Matrix(_) => false,
+        Operation::CrossLane(operation) => operation == CrossLane::GridBarrier,
+        _ => true,
+    })
+}
+
+/// The first two of those.
 fn nearest<'a>(instructions: impl Iterator<Item = (&'a u64, &'a Instruction)>) -> [Option<Operation>; 2] {
-    let mut operations =
-        instructions.map(|(_, instruction)| instruction.operation).filter(|operation| match operation {
-            Operation::Hint | Operation::SendMessage | Operation::Scalar(_) | Operation::Vector(_) => false,
-            Operation::CrossLane(operation) => *operation == CrossLane::GridBarrier,
-            _ => true,
-        });
+    let mut operations = significant(instructions).map(|instruction| instruction.operation);
     [(); 2].map(|()| operations.next())
+}
+
+fn is_global_load(operation: Operation) -> bool {
+    matches!(
+        operation,
+        Operation::Memory(Memory { segment: Segment::Global | Segment::Flat, action: Action::Load, .. })
+    )
+}
+
+/// In gfx9, one counter has both loads and stores. So a release looks like the wait for a load's result.
+pub fn wait(builder: &Builder, model: MemoryModel, function: &Function, instruction: &Instruction) {
+    const VMCNT: u32 = 0xc00f;
+    let ordering = match significant(function.instructions.range(instruction.next_address()..)).next() {
+        _ if instruction.words[0] & VMCNT != 0 => return,
+        Some(next) if Some(next.operation) == DEVICE_ACQUIRE => return,
+        Some(next) if is_global_load(next.operation) && next.has_any(model.bypasses_cache) => {
+            Ordering::LLVMAtomicOrderingSequentiallyConsistent
+        }
+        _ if model.releases_by_waiting => Ordering::LLVMAtomicOrderingRelease,
+        _ => return,
+    };
+    builder.fence(ordering).set_metadata(IF_WRITTEN, &[]);
 }
 
 /// A compiler that waits on both sides of a barrier will wait again for a later, wider release. Newer ones leave out
@@ -46,19 +82,10 @@ pub fn emit(builder: &Builder, function: &Function, instruction: &Instruction, p
         (FencePart::GroupAcquire, ..) => {
             builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease).set_scope("workgroup");
         }
-        (_, _, [DEVICE_ACQUIRE, _] | [GROUP_ACQUIRE, DEVICE_ACQUIRE]) => {}
+        (_, _, [RELEASE | DEVICE_ACQUIRE, _] | [GROUP_ACQUIRE, DEVICE_ACQUIRE]) => {}
         (_, _, [BARRIER | GROUP_ACQUIRE, _]) if *function.repeats_waits.get_or_init(|| repeats_waits(function)) => {}
         // A sequentially consistent load, which must not pass an earlier store.
-        (
-            _,
-            _,
-            [
-                Some(Operation::Memory(Memory {
-                    segment: Segment::Global | Segment::Flat, action: Action::Load, ..
-                })),
-                _,
-            ],
-        ) => {
+        (_, _, [Some(next), _]) if is_global_load(next) => {
             builder.fence(Ordering::LLVMAtomicOrderingSequentiallyConsistent);
         }
         _ => _ = builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease),

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{
     access::Address,
-    lanes, memory,
+    lanes, matrix, memory,
     operands::Operands,
     registers::{Register, Registers},
     scalar, vector,
@@ -32,7 +32,7 @@ pub fn fragment(
     inputs: &[Value],
     outputs: usize,
 ) -> Result<Vec<Value>> {
-    let registers = Registers::new(builder, target.wave_size);
+    let registers = Registers::new(builder, *target);
     registers.set_in_all_lanes(Register::Bit(EXEC), Value::bool(true));
     (0..).zip(inputs).for_each(|(number, &word)| registers.set_in_all_lanes(Register::Vector(number), word));
     for instruction in instructions {
@@ -45,17 +45,21 @@ pub fn fragment(
 fn single(target: &Target, operands: Operands) -> Result<()> {
     let builder = operands.builder;
     match operands.instruction.operation {
-        Operation::Hint => {}
+        Operation::Hint | Operation::Wait => {}
         Operation::Barrier => _ = Primitive::Barrier.call(builder, &[]),
         // By this fence, `passes::waiting` knows a loop that waits.
-        Operation::Sleep => _ = builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease).set_scope("singlethread"),
+        Operation::Sleep => _ = builder.compiler_fence(),
         Operation::Fence(_) => _ = builder.fence(Ordering::LLVMAtomicOrderingSequentiallyConsistent),
-        Operation::Scalar(Scalar::SetRegister | Scalar::DenormMode) => bail!("it would change a mode"),
+        Operation::Scalar(Scalar::SetRegister | Scalar::DenormMode | Scalar::IndexModeOn) => {
+            bail!("it would change a mode")
+        }
         Operation::Scalar(operation) => scalar::emit(operands, operation)?,
         Operation::Vector(_) => vector::emit(operands, true)?,
         Operation::CrossLane(operation) if operation != CrossLane::GridBarrier => lanes::emit(operands, operation)?,
+        Operation::Matrix(shape) => matrix::emit(operands, shape)?,
         Operation::Memory(access @ Memory { segment: Segment::Flat | Segment::Global, .. }) => {
-            memory::at_wide_address(operands, target.memory_model, access)?;
+            let model = target.memory_model;
+            memory::wide_access(operands, model, access, memory::returns(operands, model, access.action)?)?;
         }
         Operation::Memory(access @ Memory { segment: Segment::Shared, .. }) => {
             let at = |start, offset| {

@@ -26,8 +26,8 @@ pub fn emit(operands: Operands, operation: CrossLane) -> Result<()> {
     let value = match operation {
         CrossLane::ReadLane => other_lanes::read(operands, 1, operands.word(2)?)?,
         CrossLane::ReadFirstLane => {
-            let first = builder.apply("llvm.cttz", &[registers.get(Register::Scalar(EXEC)), Value::bool(false)]);
-            other_lanes::read(operands, 1, first)?
+            let first = builder.apply("llvm.cttz", &[registers.mask(EXEC), Value::bool(false)]);
+            other_lanes::read(operands, 1, builder.trunc(first, Type::i32()))?
         }
         CrossLane::WriteLane => {
             let register = Register::Vector(operands.vector_number(0)?);
@@ -37,12 +37,18 @@ pub fn emit(operands: Operands, operation: CrossLane) -> Result<()> {
             return Ok(());
         }
         CrossLane::PermuteRow { from_other_row } => permute_row(operands, from_other_row)?,
+        CrossLane::SwapHalves => other_lanes::read(operands, 1, builder.xor(registers.lane, Value::i32(32)))?,
         CrossLane::BackwardPermute | CrossLane::ForwardPermute => {
-            let (address, exec) = (operands.word(1)?, registers.get(Register::Scalar(EXEC)));
-            let address = builder.add(address, Value::i32(instruction.number("offset")? as u32));
+            let address = builder.add(operands.word(1)?, Value::i32(instruction.number("offset")? as u32));
+            let within = Value::i32(registers.target.permute_lanes - 1);
+            let group = builder.and(registers.lane, builder.not(within));
+            let named = builder.or(group, builder.and(builder.lshr(address, Value::i32(2)), within));
             let lane = match operation {
-                CrossLane::BackwardPermute => registers.wrap_lane(builder.lshr(address, Value::i32(2))),
-                _ => library::call(builder, "permute_source", Type::i32(), &[address, exec]),
+                CrossLane::BackwardPermute => named,
+                _ => {
+                    let exec = builder.zext(registers.mask(EXEC), Type::i64());
+                    library::call(builder, "permute_source", Type::i32(), &[named, exec])
+                }
             };
             other_lanes::read_or_zero(operands, 2, lane, false)?
         }
@@ -89,7 +95,8 @@ fn permute_row(operands: Operands, from_other_row: bool) -> Result<Value> {
     let (low, high, old) = (operands.word(2)?, operands.word(3)?, operands.word(0)?);
     let shift = builder.zext(builder.mul(builder.urem(registers.lane, Value::i32(16)), Value::i32(4)), Type::i64());
     let column = builder.and(builder.trunc(builder.lshr(pack(builder, low, high), shift), Type::i32()), Value::i32(15));
-    let row = builder.and(builder.xor(registers.lane, Value::i32(if from_other_row { 16 } else { 0 })), Value::i32(16));
+    let row =
+        builder.and(builder.xor(registers.lane, Value::i32(if from_other_row { 16 } else { 0 })), Value::i32(!15));
     // Here `op_sel` holds DPP's `fi` and `bound_ctrl`.
     let (lane, [even_inactive, gives_zero]) =
         (builder.or(row, column), [0, 1].map(|at| instruction.is_set("op_sel", at)));
@@ -99,7 +106,8 @@ fn permute_row(operands: Operands, from_other_row: bool) -> Result<Value> {
 
 /// The registers from an operand's on, each with whether M0 picks it.
 fn indexed(operands: Operands, index: usize) -> Result<Vec<(Register, Value)>> {
-    let (first, picked) = (operands.vector_number(index)?, operands.registers.get(Register::Scalar(M0)));
+    let first = operands.vector_number(index)?;
+    let picked = operands.builder.and(operands.registers.get(Register::Scalar(M0)), Value::i32(0xff));
     Ok((0..MAX_INDEXED_REGISTERS)
         .map(|step| (Register::Vector(first + step), operands.builder.eq(picked, Value::i32(step))))
         .collect())

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     front::amd::{
-        decode::EXEC,
+        decode::{EXEC, TTMP},
         passes::Memories,
         target::{Target, ThreadIds},
     },
@@ -59,7 +59,7 @@ pub fn start<'a>(
     builder: &'a Builder,
     kernel: &KernelInfo,
     descriptor: Descriptor,
-    target: &Target,
+    target: &Target<'a>,
     variant: Variant,
     is_hand_written: bool,
 ) -> Result<(Launch, Registers<'a>)> {
@@ -80,7 +80,7 @@ pub fn start<'a>(
     let copy = builder.offset(memories.arguments, Value::i64(PACKET_BYTES.into()));
     let explicit_bytes = Value::i64(module.layout().size(explicit_arguments(kernel)));
     builder.memcpy(copy, builder.block().function().parameter(0), explicit_bytes, 8);
-    let registers = Registers::new(builder, target.wave_size);
+    let registers = Registers::new(builder, *target);
     arguments::fill(builder, memories.arguments, kernel, variant.pointer_align);
 
     // Only hand-written code may count on the hardware's check of the range.
@@ -88,7 +88,10 @@ pub fn start<'a>(
         let bytes = builder.add(Primitive::DynamicSharedBytes.call(builder, &[]), Value::i32(kernel.shared_bytes));
         builder.zext(bytes, Type::i64())
     });
-    fill_scalar_registers(&registers, kernel, descriptor);
+    fill_scalar_registers(&registers, kernel, descriptor, copy)?;
+    if target.has_block_ids_in_ttmp {
+        fill_trap_registers(&registers, descriptor);
+    }
     fill_thread_ids(&registers, descriptor, target.thread_ids);
     fill_exec(&registers, variant.rows != Rows::Any);
     let launch = Launch {
@@ -101,9 +104,7 @@ pub fn start<'a>(
     Ok((launch, registers))
 }
 
-fn check_modes(
-    Descriptor { compute_pgm_rsrc1: modes, compute_pgm_rsrc2, kernel_code_properties, .. }: Descriptor,
-) -> Result<()> {
+fn check_modes(Descriptor { compute_pgm_rsrc1: modes, compute_pgm_rsrc2, .. }: Descriptor) -> Result<()> {
     ensure!(
         [modes.float_round_mode_32(), modes.float_round_mode_16_64()] == [NEAREST_EVEN; 2],
         "its mode of rounding is not supported"
@@ -113,7 +114,6 @@ fn check_modes(
             && modes.float_denorm_mode_16_64() == KEEP_SUBNORMALS,
         "its mode for subnormal numbers is not supported"
     );
-    ensure!(kernel_code_properties.kernarg_preload_spec_length() == 0, "preloaded arguments are not supported");
     ensure!(
         !compute_pgm_rsrc2.enable_sgpr_workgroup_info(),
         "the register with work-group information is not supported"
@@ -122,7 +122,12 @@ fn check_modes(
 }
 
 /// The descriptor says which of these the wave gets. They follow each other from s0 on.
-fn fill_scalar_registers(registers: &Registers, kernel: &KernelInfo, descriptor: Descriptor) {
+fn fill_scalar_registers(
+    registers: &Registers,
+    kernel: &KernelInfo,
+    descriptor: Descriptor,
+    arguments: Value,
+) -> Result<()> {
     let (builder, properties, rsrc2) =
         (registers.builder, descriptor.kernel_code_properties, descriptor.compute_pgm_rsrc2);
     let (zero, aperture) = (Value::i32(0), Primitive::ArgumentsAperture.call(builder, &[]));
@@ -136,11 +141,29 @@ fn fill_scalar_registers(registers: &Registers, kernel: &KernelInfo, descriptor:
         (properties.enable_sgpr_private_segment_size(), &[Value::i32(kernel.private_bytes)]),
     ];
     let mut values: Vec<_> = user.iter().filter(|(is_enabled, _)| *is_enabled).flat_map(|it| it.1).copied().collect();
+    let preloaded =
+        (properties.kernarg_preload_spec_offset()..).take(properties.kernarg_preload_spec_length() as usize);
+    for offset in preloaded.map(|word| 4 * word) {
+        ensure!(offset < kernel.argument_bytes, "it preloads more than its arguments");
+        values.push(builder.load(Type::i32(), builder.offset(arguments, Value::i64(offset.into()))));
+    }
     values.resize(rsrc2.user_sgpr_count(), zero);
     let axes =
         [rsrc2.enable_sgpr_workgroup_id_x(), rsrc2.enable_sgpr_workgroup_id_y(), rsrc2.enable_sgpr_workgroup_id_z()];
     values.extend((0..3).filter(|&axis| axes[axis as usize]).map(|axis| along(builder, Primitive::BlockIdx, axis)));
     (0..).zip(values).for_each(|(number, value)| registers.set(Register::Scalar(number), value));
+    Ok(())
+}
+
+/// Besides `blockIdx`, they have the wave's index in its block.
+fn fill_trap_registers(registers: &Registers, descriptor: Descriptor) {
+    let builder = registers.builder;
+    let [x, y, z] = [0, 1, 2].map(|axis| along(builder, Primitive::BlockIdx, axis));
+    let has_z = descriptor.compute_pgm_rsrc2.enable_sgpr_workgroup_id_z();
+    let wave = builder.udiv(along(builder, Primitive::LocalId, 0), Value::i32(registers.target.wave_size));
+    registers.set(Register::Scalar(TTMP + 7), if has_z { builder.or(y, builder.shl(z, Value::i32(16))) } else { y });
+    registers.set(Register::Scalar(TTMP + 8), builder.shl(wave, Value::i32(25)));
+    registers.set(Register::Scalar(TTMP + 9), x);
 }
 
 fn fill_thread_ids(registers: &Registers, descriptor: Descriptor, layout: ThreadIds) {

@@ -12,14 +12,14 @@ use crate::{
     front::amd::{
         decode::OperandKind,
         passes::Accesses,
-        table::{Action, I64, Memory, Segment, Update},
+        table::{Action, DataType, I64, Memory, Segment, Update},
         target::MemoryModel,
     },
     ir::{AtomicOp::*, Builder, Type, Value},
     primitive::Primitive,
 };
 
-pub fn scalar_load(emitter: &Emitter, operands: Operands, words: u32) -> Result<()> {
+pub fn scalar_load(emitter: &Emitter, operands: Operands, ty: DataType) -> Result<()> {
     let (Operands { instruction, builder, .. }, model) = (operands, emitter.target.memory_model);
     instruction.allow(&[model.cache_modifiers, &["offset"]].concat())?;
     let base = operands.words(1)?;
@@ -33,10 +33,13 @@ pub fn scalar_load(emitter: &Emitter, operands: Operands, words: u32) -> Result<
     if !Primitive::ArgumentsAperture.is(base[1]) {
         Accesses::GLOBAL_READ.mark(builder);
     }
-    let is_volatile = instruction.has(model.bypasses_cache);
-    let word =
-        |index| builder.load(Type::i32(), builder.offset(pointer, Value::i64(4 * index))).set_volatile(is_volatile);
-    operands.write_words(0, &(0..u64::from(words)).map(word).collect::<Vec<_>>())
+    let is_volatile = instruction.has_any(model.bypasses_cache);
+    let word = |index: u64| {
+        let address = builder.offset(pointer, Value::i64(4 * index));
+        let bits = builder.load(Type::int(ty.bits().min(32)), address).set_volatile(is_volatile);
+        builder.resize(bits, Type::i32(), ty.is_signed())
+    };
+    operands.write_words(0, &(0..ty.bits().div_ceil(32).into()).map(word).collect::<Vec<_>>())
 }
 
 /// `is_scratch` tells of a buffer instruction whether it has the descriptor of private memory.
@@ -53,7 +56,7 @@ pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, is_scratch: b
         mark(emitter, memory, returns);
     }
     match segment {
-        Segment::Flat | Segment::Global => at_wide_address(operands, model, memory),
+        Segment::Flat | Segment::Global => wide_access(operands, model, memory, returns),
         Segment::Buffer if !is_scratch => buffer::emit(emitter, operands, Format::of(memory), returns),
         _ => {
             let (address, data) =
@@ -71,16 +74,17 @@ pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, is_scratch: b
 }
 
 /// Whether the first operand is a result.
-fn returns(operands: Operands, model: MemoryModel, action: Action) -> Result<bool> {
+pub fn returns(operands: Operands, model: MemoryModel, action: Action) -> Result<bool> {
     operands.instruction.allow(&[model.cache_modifiers, &["offset", "offen"]].concat())?;
-    Ok(action == Action::Load || (action != Action::Store && operands.instruction.has(model.returns_old_value)))
+    let (key, ending) = model.returns_old_value;
+    let gives_old = operands.instruction.modifier(key).is_some_and(|value| value.ends_with(ending));
+    Ok(action == Action::Load || (action != Action::Store && gives_old))
 }
 
 /// A flat or a global instruction. One operand has the lane's own part of the address, and the last of a global one
 /// what the wave adds to it.
-pub fn at_wide_address(operands: Operands, model: MemoryModel, memory: Memory) -> Result<()> {
+pub fn wide_access(operands: Operands, model: MemoryModel, memory: Memory, returns: bool) -> Result<()> {
     let Operands { instruction, builder, .. } = operands;
-    let returns = returns(operands, model, memory.action)?;
     let (index, offset) = (returns.into(), Value::i64(instruction.number("offset")? as u64));
     let address = match memory.segment {
         Segment::Flat => wide_address(builder, Primitive::FlatAddress, &operands.words(index)?, offset),
@@ -94,7 +98,7 @@ pub fn at_wide_address(operands: Operands, model: MemoryModel, memory: Memory) -
     }?;
     let format = Format {
         is_single_i64: memory.ty.bits() == 64,
-        is_volatile: instruction.has(model.bypasses_cache) && !instruction.has(model.non_temporal),
+        is_volatile: instruction.has_any(model.bypasses_cache) && !instruction.has_any(model.non_temporal),
         ..Format::of(memory)
     };
     act(operands, memory, format, address, index + 1, returns)

@@ -1,6 +1,6 @@
 //! Makes IR that does exactly what a kernel's instructions do.
 //!
-//! All 32 lanes run the wave's control flow together, each with its own copy of the scalar registers. A comparison's
+//! All lanes run the wave's control flow together, each with its own copy of the scalar registers. A comparison's
 //! mask is a ballot, and a vector instruction writes only where EXEC has the lane's bit:
 //!
 //! ```text
@@ -25,6 +25,7 @@ mod fences;
 mod fragment;
 mod lanes;
 mod launch;
+mod matrix;
 mod memory;
 mod modifiers;
 mod operands;
@@ -81,6 +82,7 @@ pub fn kernel<'a>(
         kernel: function,
         memories,
         is_cu_mode,
+        wave_size: target.wave_size,
         may_allocate: image.may_allocate(kernel),
         refusals: refusals.into_inner(),
         hostcall: None,
@@ -112,13 +114,15 @@ impl Emitter<'_> {
             ),
             Operation::Barrier => _ = Primitive::Barrier.call(self.builder, &[]),
             Operation::Sleep => _ = Primitive::Sleep.call(self.builder, &[]),
+            Operation::Wait => fences::wait(self.builder, self.target.memory_model, function, instruction),
             Operation::Fence(part) => fences::emit(self.builder, function, instruction, part),
-            Operation::ScalarLoad { words } => memory::scalar_load(self, operands, words)?,
+            Operation::ScalarLoad(ty) => memory::scalar_load(self, operands, ty)?,
             Operation::Scalar(Scalar::GetPc) => operands.write(0, self.address(instruction.next_address()))?,
             Operation::Scalar(Scalar::GetRegister) => operands.write(0, special_registers::get(self, instruction))?,
             Operation::Scalar(operation) => scalar::emit(operands, operation)?,
             Operation::Vector(_) => vector::emit(operands, self.is_exact)?,
             Operation::CrossLane(operation) => lanes::emit(operands, operation)?,
+            Operation::Matrix(shape) => matrix::emit(operands, shape)?,
             Operation::Memory(access) => {
                 memory::emit(self, operands, access, function.scratch_accesses.contains(&instruction.address))?;
             }

@@ -106,7 +106,7 @@ pub fn clamped(operands: Operands, mut value: Value) -> Result<Value> {
     Ok(flushed(operands, value))
 }
 
-/// Writes the destination, whose entry in `op_sel` follows the sources'. A narrow result keeps the other half.
+/// Writes the destination, whose entry in `op_sel` follows the sources'. A narrow result mostly keeps the other half.
 pub fn write_result(operands: Operands, source_count: usize, value: Value) -> Result<()> {
     let Operands { instruction, builder, .. } = operands;
     let bits = builder.bitcast(value, Type::int(value.ty().bits()));
@@ -122,7 +122,9 @@ pub fn write_result(operands: Operands, source_count: usize, value: Value) -> Re
     }
     let is_high = operands.get(0)?.high || instruction.is_set("op_sel", source_count);
     match bits.ty().bits() {
-        16 if instruction.has("dst_sel") => operands.write(0, builder.zext(bits, Type::i32())),
+        16 if instruction.has("dst_sel") || instruction.clears_high_half => {
+            operands.write(0, builder.zext(bits, Type::i32()))
+        }
         16 => operands.write_field(0, bits, if is_high { 16 } else { 0 }),
         _ => operands.write(0, bits),
     }

@@ -13,7 +13,6 @@ use crate::{
         table::DataType,
     },
     ir::{Builder, Type, Value},
-    primitive::Primitive,
 };
 
 #[derive(Clone, Copy)]
@@ -110,10 +109,21 @@ impl<'a> Operands<'a> {
 
     /// This lane's bit of a mask.
     pub fn bit(self, index: usize) -> Result<Value> {
-        match self.get(index)?.kind {
-            OperandKind::Scalar(number, 1) => Ok(self.registers.get(Register::Bit(number))),
-            _ => Ok(self.registers.bit_of(self.word(index)?)),
+        match self.mask_register(index)? {
+            Some(number) => Ok(self.registers.get(Register::Bit(number))),
+            None => {
+                Ok(self.registers.bit_of(self.integer(index, DataType::Unsigned(self.registers.target.wave_size))?))
+            }
         }
+    }
+
+    /// The first register of an operand that has the size and the alignment of a mask.
+    fn mask_register(self, index: usize) -> Result<Option<u32>> {
+        let words = self.registers.mask_words();
+        Ok(match self.get(index)?.kind {
+            OperandKind::Scalar(number, count) if count == words && number % words == 0 => Some(number),
+            _ => None,
+        })
     }
 
     /// Writes a value of 32 or 64 bits.
@@ -146,10 +156,9 @@ impl<'a> Operands<'a> {
 
     /// Writes a mask whose bit for this lane is known.
     pub fn write_mask(self, index: usize, mask: Value, bit: Value) -> Result<()> {
-        match self.get(index)?.kind {
-            OperandKind::Scalar(number, 1) => self.registers.set_mask(number, mask, bit),
-            OperandKind::Null => {}
-            _ => bail!("a mask of 32 bits does not fit its destination"),
+        match self.mask_register(index)? {
+            Some(number) => self.registers.set_mask(number, mask, bit),
+            None => ensure!(self.get(index)?.kind == OperandKind::Null, "a mask does not fit its destination"),
         }
         Ok(())
     }
@@ -157,6 +166,6 @@ impl<'a> Operands<'a> {
     /// Writes the mask of the active lanes in which a condition holds, and gives this lane's bit.
     pub fn write_ballot(self, index: usize, condition: Value) -> Result<Value> {
         let bit = self.builder.select(self.registers.active(), condition, Value::bool(false));
-        self.write_mask(index, Primitive::Ballot.call_in_all_lanes(self.builder, &[bit]), bit).map(|()| bit)
+        self.write_mask(index, self.registers.ballot(bit), bit).map(|()| bit)
     }
 }

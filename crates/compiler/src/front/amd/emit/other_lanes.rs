@@ -6,11 +6,7 @@ use super::{
     operands::Operands,
     registers::{Register, Registers},
 };
-use crate::{
-    front::amd::decode::EXEC,
-    ir::{Type, Value},
-    primitive::Primitive,
-};
+use crate::{front::amd::decode::EXEC, ir::Value, primitive::Primitive};
 
 /// An operand's value in a lane, active or not.
 pub fn read(operands: Operands, index: usize, lane: Value) -> Result<Value> {
@@ -27,8 +23,7 @@ pub fn read_or_zero(operands: Operands, index: usize, lane: Value, even_inactive
 
 /// Whether a lane exists, which -1 does not, and is active or need not be.
 pub fn is_readable(registers: &Registers, lane: Value, even_inactive: bool) -> Value {
-    let exec = if even_inactive { Value::i32(u32::MAX) } else { registers.get(Register::Scalar(EXEC)) };
-    let builder = registers.builder;
-    let bit = builder.trunc(builder.lshr(exec, registers.wrap_lane(lane)), Type::bool());
+    let exec = if even_inactive { registers.mask_type().all_ones() } else { registers.mask(EXEC) };
+    let (builder, bit) = (registers.builder, registers.bit_at(exec, registers.wrap_lane(lane)));
     builder.and(bit, builder.sge(lane, Value::i32(0)))
 }

@@ -1,14 +1,17 @@
 //! Vector instructions whose modifiers pick a half of each source.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::{
     modifiers::{self, SourceModifiers},
     operands::Operands,
 };
 use crate::{
-    front::amd::table::{DataType, F16, F32, LibraryFunction, U32},
-    ir::Type,
+    front::amd::{
+        decode::OperandKind,
+        table::{F16, F32, LibraryFunction, U32},
+    },
+    ir::{Type, Value},
 };
 
 /// For the low and the high half of a result: the modifier that picks each source's half, the one that negates it, and
@@ -23,10 +26,14 @@ pub fn each_half(operands: Operands, function: LibraryFunction) -> Result<()> {
     for (select, negate, default) in HALVES {
         let mut arguments = Vec::new();
         for (number, &ty) in function.sources.iter().enumerate() {
-            // For integers, an inline constant such as 1.0 has the bits of a `float`.
-            let bits = operands.bits(1 + number, if matches!(ty, DataType::Float(_)) { ty } else { U32 })?;
+            let is_high = instruction.bit(select, number).unwrap_or(default);
+            let bits = match ty {
+                F32 => word_of_pair(operands, 1 + number, is_high)?,
+                // For integers, an inline constant such as 1.0 has the bits of a `float`.
+                _ => operands.bits(1 + number, if ty == F16 { ty } else { U32 })?,
+            };
             let part = SourceModifiers {
-                is_high: instruction.bit(select, number).unwrap_or(default),
+                is_high: is_high && ty != F32,
                 absolute: operands.get(1 + number)?.absolute,
                 negate: instruction.is_set(negate, number),
             };
@@ -35,6 +42,22 @@ pub fn each_half(operands: Operands, function: LibraryFunction) -> Result<()> {
         halves.push(modifiers::clamped(operands, modifiers::call(operands, function, &arguments)?)?);
     }
     operands.write(0, operands.builder.compose(halves[0].ty().vector(2), &halves))
+}
+
+pub fn move_pair(operands: Operands) -> Result<()> {
+    operands.instruction.allow(&["op_sel", "op_sel_hi"])?;
+    let word = |number| word_of_pair(operands, 1 + number, operands.instruction.is_set("op_sel", number));
+    operands.write_words(0, &[word(0)?, word(1)?])
+}
+
+/// A constant is the low word. Compilers count on its high one only for 0.
+fn word_of_pair(operands: Operands, index: usize, is_high: bool) -> Result<Value> {
+    if let OperandKind::Scalar(_, 2) | OperandKind::Vector(_, 2) = operands.get(index)?.kind {
+        return Ok(operands.words(index)?[usize::from(is_high)]);
+    }
+    let word = operands.bits(index, F32)?;
+    ensure!(!is_high || word.as_u64() == Some(0), "the high word of a constant is not supported");
+    Ok(word)
 }
 
 /// The fused multiply-add in which `op_sel_hi` says which sources have 16 bits. A result of 16 starts at bit `half`.

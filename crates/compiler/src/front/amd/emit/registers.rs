@@ -7,16 +7,19 @@ use std::{
 
 use anyhow::Result;
 
+use super::words::{pack, unpack};
 use crate::{
-    front::amd::decode::EXEC,
+    front::amd::{decode::EXEC, target::Target},
     ir::{Builder, Opcode, Type, Value},
     primitive::Primitive,
 };
 
+const EXEC_HIGH: u32 = EXEC + 1;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Register {
     Scalar(u32),
-    /// This lane's bit of a scalar register. Most masks are only ever used so, and then need no ballot.
+    /// This lane's bit of the mask that starts at a scalar register. Most masks are only ever used so, and then need no ballot.
     Bit(u32),
     Vector(u32),
     Scc,
@@ -36,7 +39,7 @@ pub struct LowHalf {
 pub struct Registers<'a> {
     pub builder: &'a Builder,
     pub lane: Value,
-    pub wave_size: u32,
+    pub target: Target<'a>,
     variables: RefCell<HashMap<Register, Value>>,
     /// What registers hold in this block. For a vector register, that is only right in the active lanes.
     current: RefCell<HashMap<Register, Value>>,
@@ -48,12 +51,12 @@ pub struct Registers<'a> {
 }
 
 impl<'a> Registers<'a> {
-    pub fn new(builder: &'a Builder, wave_size: u32) -> Self {
+    pub fn new(builder: &'a Builder, target: Target<'a>) -> Self {
         let (variables, current, carries, delayed, has_read_unset_scalar) = Default::default();
         Self {
             builder,
             lane: Primitive::Lane.call(builder, &[]),
-            wave_size,
+            target,
             variables,
             current,
             carries,
@@ -76,6 +79,9 @@ impl<'a> Registers<'a> {
         let value = match register {
             // EXEC is read from its bit in each lane, so that the masks it was made from need no ballots.
             Register::Scalar(EXEC) => Primitive::Ballot.call_in_all_lanes(self.builder, &[self.active()]),
+            Register::Scalar(EXEC_HIGH) if self.mask_words() == 2 => {
+                Primitive::BallotHigh.call_in_all_lanes(self.builder, &[self.active()])
+            }
             Register::Vector(_) => {
                 Primitive::WhereActive.call(self.builder, &[self.active(), self.get_in_all_lanes(register)])
             }
@@ -108,7 +114,16 @@ impl<'a> Registers<'a> {
     /// Writes a scalar register with its bit, or a vector register in the active lanes.
     pub fn set(&self, register: Register, value: Value) {
         match register {
-            Register::Scalar(number) => self.set_mask(number, value, self.bit_of(value)),
+            Register::Scalar(number) if self.mask_words() == 1 => self.set_mask(number, value, self.bit_of(value)),
+            Register::Scalar(number) => {
+                // It is half of a mask, whose other lanes keep their bits.
+                let (builder, bit) = (self.builder, Register::Bit(number & !1));
+                let is_its_lane = builder.eq(builder.lshr(self.lane, Value::i32(5)), Value::i32(number & 1));
+                let own = builder.trunc(builder.lshr(value, builder.and(self.lane, Value::i32(31))), Type::bool());
+                let old = builder.load(Type::bool(), self.variable(bit));
+                self.set_in_all_lanes(register, value);
+                self.set_in_all_lanes(bit, builder.select(is_its_lane, own, old));
+            }
             Register::Vector(_) if let Some(delayed) = &mut *self.delayed.borrow_mut() => {
                 delayed.push((register, value))
             }
@@ -121,17 +136,40 @@ impl<'a> Registers<'a> {
         }
     }
 
-    /// Writes a scalar register whose bit for this lane is known.
+    /// The scalar registers that a mask takes.
+    pub fn mask_words(&self) -> u32 {
+        self.target.wave_size / 32
+    }
+
+    pub fn mask_type(&self) -> Type {
+        Type::int(self.target.wave_size)
+    }
+
+    /// The mask that starts at a scalar register.
+    pub fn mask(&self, number: u32) -> Value {
+        let word = |index| self.get(Register::Scalar(number + index));
+        if self.mask_words() == 1 { word(0) } else { pack(self.builder, word(0), word(1)) }
+    }
+
+    /// Writes a mask whose bit for this lane is known.
     pub fn set_mask(&self, number: u32, mask: Value, bit: Value) {
-        self.set_in_all_lanes(Register::Scalar(number), mask);
+        let words = if self.mask_words() == 1 { &[mask][..] } else { &unpack(self.builder, mask) };
+        (number..).zip(words).for_each(|(number, &word)| self.set_in_all_lanes(Register::Scalar(number), word));
         self.set_in_all_lanes(Register::Bit(number), bit);
+    }
+
+    /// The mask of the lanes in which a condition holds.
+    pub fn ballot(&self, condition: Value) -> Value {
+        let word = |primitive: Primitive| primitive.call_in_all_lanes(self.builder, &[condition]);
+        let low = word(Primitive::Ballot);
+        if self.mask_words() == 1 { low } else { pack(self.builder, low, word(Primitive::BallotHigh)) }
     }
 
     pub fn set_in_all_lanes(&self, register: Register, value: Value) {
         self.builder.store(value, self.variable(register));
         let mut current = self.current.borrow_mut();
         if register == Register::Bit(EXEC) {
-            current.retain(|known, _| !matches!(known, Register::Vector(_) | Register::Scalar(EXEC)));
+            current.retain(|known, _| !matches!(known, Register::Vector(_) | Register::Scalar(EXEC | EXEC_HIGH)));
             self.carries.borrow_mut().retain(|_, low| !matches!(low.register, Some(Register::Vector(_))));
         }
         current.insert(register, value);
@@ -150,15 +188,19 @@ impl<'a> Registers<'a> {
 
     /// A number as the index of a lane, which wraps round the wave.
     pub fn wrap_lane(&self, number: Value) -> Value {
-        self.builder.and(number, Value::i32(self.wave_size - 1))
+        self.builder.and(number, Value::i32(self.target.wave_size - 1))
     }
 
     /// This lane's bit of a mask.
     pub fn bit_of(&self, mask: Value) -> Value {
         match mask.as_i64() {
             Some(all @ (0 | -1)) => Value::bool(all != 0),
-            _ => self.builder.trunc(self.builder.lshr(mask, self.lane), Type::bool()),
+            _ => self.bit_at(mask, self.lane),
         }
+    }
+
+    pub fn bit_at(&self, mask: Value, lane: Value) -> Value {
+        self.builder.trunc(self.builder.lshr(mask, self.builder.zext(lane, mask.ty())), Type::bool())
     }
 
     pub fn note_carry(&self, carry: Value, low_half: LowHalf) {

@@ -32,10 +32,11 @@ pub fn emit(operands: Operands, operation: Scalar) -> Result<()> {
                 set_scc(builder.is_not_zero(result));
             }
         }
-        Scalar::SaveExec(logic) => {
-            let (old_mask, old_bit) = (operands.word(2)?, operands.bit(2)?);
-            set_scc(builder.is_not_zero(bitwise(operands, 2, [1, 2], 32, |a, b| apply(logic, builder, a, b))?));
-            operands.write_mask(0, old_mask, old_bit)?;
+        Scalar::SaveExec { logic, bits } => {
+            let old = operands.integer(2, DataType::Unsigned(bits))?;
+            let old_bit = (bits == registers.target.wave_size).then(|| registers.active());
+            set_scc(builder.is_not_zero(bitwise(operands, 2, [1, 2], bits, |a, b| apply(logic, builder, a, b))?));
+            old_bit.map_or_else(|| operands.write(0, old), |bit| operands.write_mask(0, old, bit))?;
         }
         Scalar::Select { bits } => {
             let scc = registers.get(Register::Scc);
@@ -55,6 +56,9 @@ pub fn emit(operands: Operands, operation: Scalar) -> Result<()> {
             set_scc(builder.eq(builder.trunc(shifted, Type::bool()), Value::bool(is_set)));
         }
         Scalar::MoveImmediate => operands.write(0, immediate)?,
+        Scalar::ExtendShort => {
+            operands.write(0, builder.sext(builder.trunc(operands.word(1)?, Type::int(16)), Type::i32()))?
+        }
         Scalar::MultiplyImmediate => operands.write(0, builder.mul(operands.word(0)?, immediate))?,
         Scalar::Arithmetic { kind, signed } => {
             let sources = match kind {
@@ -83,8 +87,10 @@ pub fn emit(operands: Operands, operation: Scalar) -> Result<()> {
             ensure!(instruction.has_symbol("sendmsg(MSG_RTN_GET_REALTIME)"), "this message is not supported");
             operands.write(0, builder.trunc(Primitive::Clock.call(builder, &[]), Type::int(bits)))?;
         }
-        Scalar::SetRegister => special_registers::set(instruction)?,
+        Scalar::SetRegister => special_registers::set(operands)?,
         Scalar::DenormMode => special_registers::set_denorm_mode(operands)?,
+        Scalar::IndexModeOn => special_registers::set_index(operands)?,
+        Scalar::IndexModeOff => {}
     }
     Ok(())
 }
@@ -116,7 +122,7 @@ fn bitwise(
 ) -> Result<Value> {
     let ty = DataType::Unsigned(bits);
     let result = operation(operands.integer(a, ty)?, operands.integer(b, ty)?);
-    if bits == 32 {
+    if bits == operands.registers.target.wave_size {
         operands.write_mask(to, result, operation(operands.bit(a)?, operands.bit(b)?))?;
     } else {
         operands.write(to, result)?;

@@ -10,7 +10,7 @@ use super::{
     registers::LowHalf,
 };
 use crate::{
-    front::amd::table::{LibraryFunction, Operation, U32, Vector},
+    front::amd::table::{LibraryFunction, Operation, U32, Vector, Writes},
     ir::Opcode,
 };
 
@@ -44,12 +44,18 @@ fn single(operands: Operands, is_exact: bool) -> Result<()> {
     let of_result = ["clamp", "mul", "div"];
     match operation {
         Vector::Packed(function) => packed::each_half(operands, function),
+        Vector::PackedMove => packed::move_pair(operands),
         Vector::Mix { half } => packed::mixed_precision(operands, half),
         Vector::Dot { factors, function } => dots::emit(operands, factors, function),
-        Vector::Compare { comparison, writes_exec } => {
-            allow(&[]).and(operands.expect_count(3))?;
-            let (mask, first) = if writes_exec { (2, 0) } else { (0, 1) };
-            operands.write_ballot(mask, comparison::of_sources(operands, first, comparison)?).map(drop)
+        Vector::Compare { comparison, writes } => {
+            let (first, masks) = match writes {
+                Writes::Destination => (1, &[0][..]),
+                Writes::Exec => (0, &[2][..]),
+                Writes::Both => (1, &[0, 3][..]),
+            };
+            allow(&[]).and(operands.expect_count(2 + masks.len()))?;
+            let holds = comparison::of_sources(operands, first, comparison)?;
+            masks.iter().try_for_each(|&mask| operands.write_ballot(mask, holds).map(drop))
         }
         Vector::Carry { subtracts, is_reversed } => allow(&[]).and_then(|()| carry(operands, subtracts, is_reversed)),
         Vector::Division { step, function } => {

@@ -18,6 +18,8 @@ use crate::{
     primitive::Primitive,
 };
 
+const VOTES: [Primitive; 3] = [Primitive::Ballot, Primitive::BallotHigh, Primitive::AnyLane];
+
 /// A branch that each lane takes by itself, from one block of the kernel's `Cfg` to another.
 pub struct PerLane {
     pub from: usize,
@@ -130,7 +132,7 @@ impl IdleLane<'_> {
             // `order` gives the wave its barriers around the branch.
             Some(LLVMCall) if Primitive::AccessMark.is(instruction) => true,
             // A vote comes out the same without a lane that says no.
-            Some(LLVMCall) if Primitive::Ballot.is_in_all_lanes(instruction) || Primitive::AnyLane.is(instruction) => {
+            Some(LLVMCall) if VOTES.iter().any(|vote| vote.is_in_all_lanes(instruction)) => {
                 self.at(instruction.operand(0), block) == Some(Value::bool(false))
             }
             Some(LLVMCall) => {

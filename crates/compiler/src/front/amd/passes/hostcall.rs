@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Room for `Hostcall` in the device library.
-const HOSTCALL_BYTES: u64 = 8192;
+const HOSTCALL_BYTES: u64 = 10240;
 
 /// Replaces the sleeps. A warp serves its own call where it would sleep until the answer comes.
 pub fn serve(translation: &mut Translation) -> Result<()> {

@@ -8,6 +8,7 @@ mod branches;
 mod hostcall;
 mod order;
 mod phases;
+mod releases;
 mod votes;
 mod waiting;
 
@@ -16,6 +17,7 @@ use anyhow::{Result, bail};
 pub use self::{
     addresses::{Aperture, Memories},
     order::Accesses,
+    releases::IF_WRITTEN,
 };
 use super::library;
 use crate::{
@@ -32,6 +34,7 @@ pub struct Translation<'a> {
     pub memories: Memories,
     /// A block's waves share one compute unit and its cache.
     pub is_cu_mode: bool,
+    pub wave_size: u32,
     /// The kernel may call AMD's `malloc`.
     pub may_allocate: bool,
     /// The message for each call of [`Primitive::Unknown`].
@@ -54,6 +57,7 @@ type Pass = fn(&mut Translation) -> Result<()>;
 const PASSES: &[(&str, Mode, Pass)] = &[
     ("pin-memories", Mode::Always, addresses::pin_memories),
     ("library", Mode::Always, inline_library),
+    ("releases", Mode::Always, releases::drop_needless),
     ("order-all", Mode::Exact, order::keep_all),
     ("constant-votes", Mode::Optimised, votes::fold_constants),
     ("branches", Mode::Optimised, take_branches_per_lane),
@@ -93,9 +97,9 @@ pub fn run(mut translation: Translation, is_exact: bool) -> Result<()> {
 }
 
 /// Also turns the registers into values.
-fn inline_library(&mut Translation { module, kernel, .. }: &mut Translation) -> Result<()> {
+fn inline_library(&mut Translation { module, kernel, wave_size, .. }: &mut Translation) -> Result<()> {
     module.verify()?;
-    library::link(module)?;
+    library::link(module, wave_size)?;
     primitives::describe_all(module);
     for function in module.definitions().into_iter().filter(|&function| function != kernel) {
         function.with_attributes(&["alwaysinline"]);

@@ -59,7 +59,7 @@ impl Accesses {
         Primitive::AccessMark.call(builder, &[Value::i32(self.bits())])
     }
 
-    fn of(instruction: Value) -> Option<Self> {
+    pub(super) fn of(instruction: Value) -> Option<Self> {
         let bits = Primitive::AccessMark.is(instruction).then(|| instruction.operand(0).as_u64())??;
         Some(Self::from_bits_retain(bits as u32))
     }

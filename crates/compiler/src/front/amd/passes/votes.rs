@@ -3,15 +3,15 @@
 use anyhow::Result;
 
 use super::Translation;
-use crate::{
-    ir::{AttributeSite, Builder},
-    primitive::Primitive,
-};
+use crate::{ir::Builder, primitive::Primitive};
 
 /// While all lanes run together, a vote on a constant is a constant.
 pub fn fold_constants(&mut Translation { module, .. }: &mut Translation) -> Result<()> {
     module.run_passes("function(sccp,instsimplify)", None)?;
-    for vote in [Primitive::Ballot, Primitive::AnyLane].iter().flat_map(|kind| kind.calls_in_all_lanes(module)) {
+    for vote in [Primitive::Ballot, Primitive::BallotHigh, Primitive::AnyLane]
+        .iter()
+        .flat_map(|kind| kind.calls_in_all_lanes(module))
+    {
         if let Some(all) = vote.operand(0).as_i64() {
             vote.replace(vote.ty().const_int(all as u64));
         }
@@ -20,13 +20,13 @@ pub fn fold_constants(&mut Translation { module, .. }: &mut Translation) -> Resu
 }
 
 /// Makes ordinary ballots and shuffles of those that are left, which later passes may neither merge nor move.
-pub fn lower(&mut Translation { module, .. }: &mut Translation) -> Result<()> {
+pub fn lower(&mut Translation { module, wave_size, .. }: &mut Translation) -> Result<()> {
     for any in Primitive::AnyLane.calls(module) {
         let builder = Builder::before(any);
-        any.replace(builder.is_not_zero(Primitive::Ballot.call(&builder, &any.arguments())));
+        let halves = [Primitive::Ballot, Primitive::BallotHigh].into_iter().take(wave_size as usize / 32);
+        let lanes = halves.map(|half| half.call(&builder, &any.arguments())).reduce(|low, high| builder.or(low, high));
+        any.replace(builder.is_not_zero(lanes.expect("a wave has lanes")));
     }
-    for call in [Primitive::Ballot, Primitive::Shuffle].iter().flat_map(|kind| kind.calls_in_all_lanes(module)) {
-        call.remove_attribute(AttributeSite::Function, "memory");
-    }
+    Primitive::pin_calls_in_all_lanes(module);
     Ok(())
 }

@@ -40,12 +40,12 @@ pub fn add_rows(table: &mut Table) {
             }
             if ty.bits() == 32 {
                 let operation = Scalar::CompareImmediate(Comparison { test, ty });
-                table.row(&format!("s_cmpk_{scalar_name}_{ty}"), ALL, Operation::Scalar(operation));
+                table.row(&format!("s_cmpk_{scalar_name}_{ty}"), BEFORE_GFX12, Operation::Scalar(operation));
             }
         }
         if ty.bits() > 16 {
-            vector(table, "f", ALL, Test::Always(false), ty);
-            vector(table, "t", ALL, Test::Always(true), ty);
+            vector(table, "f", BEFORE_GFX12, Test::Always(false), ty);
+            vector(table, "t", BEFORE_GFX12, Test::Always(true), ty);
         }
     }
     for (ty, class) in [
@@ -56,20 +56,21 @@ pub fn add_rows(table: &mut Table) {
         for (name, predicate) in REAL_TESTS {
             vector(table, name, ALL, Test::Real(predicate), ty);
             if ty != F64 {
-                scalar(table, name, GFX11_5, Test::Real(predicate), ty);
+                scalar(table, name, SINCE_GFX11_5, Test::Real(predicate), ty);
             }
         }
-        vector(table, "f", ALL, Test::Always(false), ty);
-        vector(table, "tru", GFX10, Test::Always(true), ty);
+        vector(table, "f", BEFORE_GFX12, Test::Always(false), ty);
+        vector(table, "tru", BEFORE_GFX11, Test::Always(true), ty);
         vector(table, "t", GFX11, Test::Always(true), ty);
         vector(table, "class", ALL, Test::Class(class), ty);
     }
 }
 
 fn vector(table: &mut Table, name: &str, generations: Generations, test: Test, ty: DataType) {
-    let compare = |writes_exec| Operation::Vector(Vector::Compare { comparison: Comparison { test, ty }, writes_exec });
-    table.row(&format!("v_cmp_{name}_{ty}"), generations, compare(false));
-    table.row(&format!("v_cmpx_{name}_{ty}"), generations, compare(true)).implicit(Implicit::Exec);
+    let compare = |writes| Operation::Vector(Vector::Compare { comparison: Comparison { test, ty }, writes });
+    table.row(&format!("v_cmp_{name}_{ty}"), generations, compare(Writes::Destination));
+    table.row(&format!("v_cmpx_{name}_{ty}"), generations & RDNA, compare(Writes::Exec)).implicit(Implicit::Exec);
+    table.row(&format!("v_cmpx_{name}_{ty}"), generations & GFX9, compare(Writes::Both)).implicit(Implicit::Exec);
 }
 
 fn scalar(table: &mut Table, name: &str, generations: Generations, test: Test, ty: DataType) {

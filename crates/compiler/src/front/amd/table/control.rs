@@ -19,24 +19,39 @@ pub fn add_rows(table: &mut Table) {
     ] {
         table.row(mnemonic, ALL, Operation::Control(control));
     }
+    table.row("s_waitcnt", GFX9, Operation::Wait);
     table.row("s_sendmsg", ALL, Operation::SendMessage);
-    table.row("s_barrier", ALL, Operation::Barrier);
+    table.row("s_barrier", BEFORE_GFX12, Operation::Barrier);
+    // A wave counts as having arrived when it waits, which is later than its signal.
+    table.row("s_barrier_wait", GFX12, Operation::Barrier);
     table.row("s_sleep", ALL, Operation::Sleep);
     for (mnemonic, generations) in [
         ("s_nop", ALL),
         ("v_nop", ALL),
-        ("s_waitcnt", ALL),
-        ("s_waitcnt_depctr", ALL),
-        ("s_waitcnt_vmcnt", ALL),
-        ("s_waitcnt_lgkmcnt", ALL),
-        ("s_waitcnt_expcnt", ALL),
-        ("s_clause", ALL),
+        ("s_waitcnt", RDNA),
+        ("s_waitcnt_depctr", RDNA - GFX12),
+        ("s_waitcnt_vmcnt", RDNA - GFX12),
+        ("s_waitcnt_lgkmcnt", RDNA - GFX12),
+        ("s_waitcnt_expcnt", RDNA - GFX12),
+        ("s_barrier_signal", GFX12),
+        ("s_wait_alu", GFX12),
+        ("s_wait_bvhcnt", GFX12),
+        ("s_wait_dscnt", GFX12),
+        ("s_wait_expcnt", GFX12),
+        ("s_wait_kmcnt", GFX12),
+        ("s_wait_loadcnt", GFX12),
+        ("s_wait_loadcnt_dscnt", GFX12),
+        ("s_wait_samplecnt", GFX12),
+        ("s_prefetch_data", GFX12),
+        ("s_prefetch_inst", GFX12),
+        ("s_prefetch_inst_pc_rel", GFX12),
+        ("s_clause", RDNA),
         ("s_inst_prefetch", GFX10),
         ("s_set_inst_prefetch_distance", GFX11),
-        ("s_delay_alu", GFX11),
+        ("s_delay_alu", SINCE_GFX11),
         ("s_setprio", ALL),
         ("s_dcache_inv", ALL),
-        ("s_gl1_inv", ALL),
+        ("s_gl1_inv", RDNA - GFX12),
     ] {
         table.row(mnemonic, generations, Operation::Hint);
     }

@@ -3,7 +3,7 @@
 use super::*;
 use crate::ir::{AtomicOp, AtomicOp::*};
 
-/// The ending of a mnemonic in gfx11, in gfx10, and for shared memory in both; what it moves; and for an access to half
+/// The ending of a mnemonic in gfx11, before it, and for shared memory in both; what it moves; and for an access to half
 /// a register, where that half starts.
 type Width = ([&'static str; 3], DataType, Option<u32>);
 
@@ -38,9 +38,12 @@ const SEGMENTS: [(&str, Segment); 4] =
     [("flat", Segment::Flat), ("global", Segment::Global), ("scratch", Segment::Scratch), ("buffer", Segment::Buffer)];
 
 pub fn add_rows(table: &mut Table) {
-    for (old, words) in [("dword", 1), ("dwordx2", 2), ("dwordx4", 4), ("dwordx8", 8), ("dwordx16", 16)] {
-        table.row(&format!("s_load_{old}"), GFX10, Operation::ScalarLoad { words });
-        table.row(&format!("s_load_b{}", 32 * words), GFX11, Operation::ScalarLoad { words });
+    for (old, bits) in [("dword", 32), ("dwordx2", 64), ("dwordx4", 128), ("dwordx8", 256), ("dwordx16", 512)] {
+        table.row(&format!("s_load_{old}"), BEFORE_GFX11, Operation::ScalarLoad(DataType::Unsigned(bits)));
+        table.row(&format!("s_load_b{bits}"), SINCE_GFX11, Operation::ScalarLoad(DataType::Unsigned(bits)));
+    }
+    for (ending, ty) in [("b96", DataType::Unsigned(96)), ("u8", U8), ("i8", I8), ("u16", U16), ("i16", I16)] {
+        table.row(&format!("s_load_{ending}"), GFX12, Operation::ScalarLoad(ty));
     }
     loads_or_stores(table, Action::Load, ["load", "read"], &NARROW_LOADS);
     loads_or_stores(table, Action::Store, ["store", "write"], &NARROW_STORES);
@@ -54,22 +57,22 @@ fn loads_or_stores(table: &mut Table, action: Action, [verb, old_shared_verb]: [
     for &([new, old, shared], ty, half) in WHOLE.iter().chain(narrow) {
         let memory = |segment| Operation::Memory(Memory { segment, action, ty, half, stride: None });
         for (name, segment) in SEGMENTS {
-            table.row(&format!("{name}_{verb}_{new}"), GFX11, memory(segment));
-            table.row(&format!("{name}_{verb}_{old}"), GFX10, memory(segment));
+            table.row(&format!("{name}_{verb}_{new}"), SINCE_GFX11, memory(segment));
+            table.row(&format!("{name}_{verb}_{old}"), BEFORE_GFX11, memory(segment));
         }
-        table.row(&format!("ds_{verb}_{shared}"), GFX11, memory(Segment::Shared));
-        table.row(&format!("ds_{old_shared_verb}_{shared}"), GFX10, memory(Segment::Shared));
+        table.row(&format!("ds_{verb}_{shared}"), SINCE_GFX11, memory(Segment::Shared));
+        table.row(&format!("ds_{old_shared_verb}_{shared}"), BEFORE_GFX11, memory(Segment::Shared));
     }
     for ty in [U32, U64] {
         for (new, old, stride) in [("2addr", "2", Some(1)), ("2addr_stride64", "2st64", Some(64))] {
             let operation = Operation::Memory(Memory { segment: Segment::Shared, action, ty, half: None, stride });
-            table.row(&format!("ds_{verb}_{new}_b{}", ty.bits()), GFX11, operation);
-            table.row(&format!("ds_{old_shared_verb}{old}_b{}", ty.bits()), GFX10, operation);
+            table.row(&format!("ds_{verb}_{new}_b{}", ty.bits()), SINCE_GFX11, operation);
+            table.row(&format!("ds_{old_shared_verb}{old}_b{}", ty.bits()), BEFORE_GFX11, operation);
         }
     }
 }
 
-/// The atomics that each memory has: the name in gfx11 and for shared memory, the name in gfx10, and the operation.
+/// The atomics that each memory has: the name in gfx11 and for shared memory, the name before gfx11, and the operation.
 const UPDATES: [(&str, &str, AtomicOp); 11] = [
     ("add_u", "add", LLVMAtomicRMWBinOpAdd),
     ("sub_u", "sub", LLVMAtomicRMWBinOpSub),
@@ -98,16 +101,22 @@ fn common_atomics(table: &mut Table, bits: u32, old_width: &str) {
         for (new, old, update) in
             UPDATES.map(|(new, old, it)| (new, old, Update::With(it))).into_iter().chain(exchanges)
         {
-            row(format!("{new}{bits}"), GFX11, update, integer);
-            row(format!("{old}{old_width}"), GFX10, update, integer);
+            row(format!("{new}{bits}"), SINCE_GFX11, update, integer);
+            row(format!("{old}{old_width}"), BEFORE_GFX11, update, integer);
         }
-        row(format!("fmin{old_width}"), GFX10, Update::With(LLVMAtomicRMWBinOpFMin), float);
-        row(format!("fmax{old_width}"), GFX10, Update::With(LLVMAtomicRMWBinOpFMax), float);
-        if bits == 32 {
-            row("min_f32".into(), GFX11, Update::With(LLVMAtomicRMWBinOpFMin), float);
-            row("max_f32".into(), GFX11, Update::With(LLVMAtomicRMWBinOpFMax), float);
-            row("add_f32".into(), GFX11, Update::With(LLVMAtomicRMWBinOpFAdd), float);
-        }
+        let [add, min, max] =
+            [LLVMAtomicRMWBinOpFAdd, LLVMAtomicRMWBinOpFMin, LLVMAtomicRMWBinOpFMax].map(Update::With);
+        let with_orders = if bits == 32 { SINCE_GFX11 } else { GFX90A | GFX942 };
+        let with_sums = match (bits, segment) {
+            (32, Segment::Global) => with_orders | CDNA,
+            (32, _) => with_orders | GFX942,
+            _ => with_orders,
+        };
+        row(format!("fmin{old_width}"), GFX10, min, float);
+        row(format!("fmax{old_width}"), GFX10, max, float);
+        row(format!("min_f{bits}"), with_orders, min, float);
+        row(format!("max_f{bits}"), with_orders, max, float);
+        row(format!("add_f{bits}"), with_sums, add, float);
     }
 }
 
@@ -123,15 +132,13 @@ fn shared_atomics(table: &mut Table, bits: u32) {
         }
     };
     UPDATES.into_iter().for_each(|(name, _, operation)| rows(name, ALL, Update::With(operation), integer));
-    rows("wrxchg_b", GFX10, Update::With(LLVMAtomicRMWBinOpXchg), integer);
-    rows("storexchg_b", GFX11, Update::With(LLVMAtomicRMWBinOpXchg), integer);
-    rows("cmpst_b", GFX10, Update::CompareSwap { expected_first: true }, integer);
-    rows("cmpstore_b", GFX11, Update::CompareSwap { expected_first: false }, integer);
+    rows("wrxchg_b", BEFORE_GFX11, Update::With(LLVMAtomicRMWBinOpXchg), integer);
+    rows("storexchg_b", SINCE_GFX11, Update::With(LLVMAtomicRMWBinOpXchg), integer);
+    rows("cmpst_b", BEFORE_GFX11, Update::CompareSwap { expected_first: true }, integer);
+    rows("cmpstore_b", SINCE_GFX11, Update::CompareSwap { expected_first: false }, integer);
     rows("min_f", ALL, Update::With(LLVMAtomicRMWBinOpFMin), float);
     rows("max_f", ALL, Update::With(LLVMAtomicRMWBinOpFMax), float);
-    if bits == 32 {
-        rows("add_f", ALL, Update::With(LLVMAtomicRMWBinOpFAdd), float);
-    }
+    rows("add_f", if bits == 32 { ALL } else { GFX90A | GFX942 }, Update::With(LLVMAtomicRMWBinOpFAdd), float);
 }
 
 fn atomic(segment: Segment, update: Update, returns: bool, ty: DataType) -> Operation {

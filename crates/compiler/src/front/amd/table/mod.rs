@@ -10,6 +10,8 @@
 
 mod comparisons;
 mod control;
+mod gfx12;
+mod matrices;
 mod memory;
 mod operation;
 mod scalar;
@@ -24,9 +26,22 @@ use std::collections::HashMap;
 pub use self::operation::*;
 use super::target::{Generations, Target};
 
-const GFX10: Generations = Generations::GFX10_3;
+const GFX900: Generations = Generations::GFX900;
+const GFX906: Generations = Generations::GFX906;
+const GFX908: Generations = Generations::GFX908;
+const GFX90A: Generations = Generations::GFX90A;
+const GFX942: Generations = Generations::GFX942;
+const CDNA: Generations = GFX908.union(GFX90A).union(GFX942);
+const GFX9: Generations = GFX900.union(GFX906).union(CDNA);
+const GFX10_1: Generations = Generations::GFX10_1;
+const GFX10: Generations = GFX10_1.union(Generations::GFX10_3);
+const BEFORE_GFX11: Generations = GFX9.union(GFX10);
+const RDNA: Generations = GFX9.complement();
 const GFX11: Generations = Generations::GFX11_0.union(Generations::GFX11_5);
-const GFX11_5: Generations = Generations::GFX11_5;
+const SINCE_GFX11_5: Generations = Generations::GFX11_5.union(GFX12);
+const GFX12: Generations = Generations::GFX12;
+const SINCE_GFX11: Generations = GFX11.union(GFX12);
+const BEFORE_GFX12: Generations = GFX12.complement();
 const ALL: Generations = Generations::all();
 
 #[derive(Clone, Debug)]
@@ -35,6 +50,8 @@ pub struct Row {
     pub generations: Generations,
     pub operation: Operation,
     pub implicit: Option<Implicit>,
+    /// A result of 16 bits clears the rest of its register. That is so only in gfx9, for instructions without `op_sel`.
+    pub clears_high_half: bool,
 }
 
 /// An operand that the text does not show. Decoding puts it after the others.
@@ -42,12 +59,17 @@ pub struct Row {
 pub enum Implicit {
     /// The destination's old value.
     Destination,
+    /// These two have a bit for each lane.
     Vcc,
     Exec,
+    ExecBits(u32),
 }
 
 /// The rows of one target.
-pub struct InstructionSet(HashMap<String, Row>);
+pub struct InstructionSet {
+    rows: HashMap<String, Row>,
+    pub wave_size: u32,
+}
 
 impl InstructionSet {
     pub fn of(target: &Target) -> Self {
@@ -56,15 +78,17 @@ impl InstructionSet {
             table.row(mnemonic, target.generation, Operation::Fence(part));
         }
         let rows = table.0.into_iter().filter(|row| row.generations.contains(target.generation));
-        Self(rows.map(|row| (row.mnemonic.clone(), row)).collect())
+        let rows =
+            rows.map(|row| Row { clears_high_half: row.clears_high_half && GFX9.contains(target.generation), ..row });
+        Self { rows: rows.map(|row| (row.mnemonic.clone(), row)).collect(), wave_size: target.wave_size }
     }
 
     pub fn find(&self, mnemonic: &str) -> Option<&Row> {
-        self.0.get(mnemonic)
+        self.rows.get(mnemonic)
     }
 
     pub fn rows(&self) -> impl Iterator<Item = &Row> {
-        self.0.values()
+        self.rows.values()
     }
 }
 
@@ -82,6 +106,8 @@ impl Table {
             vector_float::add_rows,
             vector::add_rows,
             scalar::add_rows,
+            matrices::add_rows,
+            gfx12::rename_rows,
         ] {
             add_rows(&mut table);
         }
@@ -89,7 +115,9 @@ impl Table {
     }
 
     fn row(&mut self, mnemonic: &str, generations: Generations, operation: Operation) -> &mut Row {
-        self.0.push(Row { mnemonic: mnemonic.into(), generations, operation, implicit: None });
+        // With a few exceptions, only the instructions with three sources have `op_sel` in gfx9.
+        let clears_high_half = operation.function().is_some_and(|function| function.sources.len() < 3);
+        self.0.push(Row { mnemonic: mnemonic.into(), generations, operation, implicit: None, clears_high_half });
         self.0.last_mut().expect("one was just added")
     }
 
@@ -116,6 +144,13 @@ impl Table {
         let row = self.row(mnemonic, generations, operation);
         row.implicit = implicit;
         row
+    }
+
+    /// An instruction that has another name in gfx12.
+    fn rename_in_gfx12(&mut self, old: &str, new: &str) {
+        let row = self.0.iter_mut().rfind(|row| row.mnemonic == old).expect("the row comes earlier");
+        row.generations -= GFX12;
+        self.alias(new, GFX12, old);
     }
 
     fn function_of(&self, mnemonic: &str) -> LibraryFunction {

@@ -9,17 +9,18 @@ pub enum Operation {
     Control(Control),
     /// Has no effect here: a hint, or a wait for a counter.
     Hint,
+    /// gfx9's wait for counters, which may be a release.
+    Wait,
     SendMessage,
     Barrier,
     Sleep,
     Fence(FencePart),
-    ScalarLoad {
-        words: u32,
-    },
+    ScalarLoad(DataType),
     Scalar(Scalar),
     Vector(Vector),
     CrossLane(CrossLane),
     Memory(Memory),
+    Matrix(Matrix),
     /// Refused, for this reason.
     Refused(&'static str),
 }
@@ -47,6 +48,8 @@ pub enum FencePart {
     Release,
     GroupAcquire,
     DeviceAcquire,
+    /// One of those two, as its modifier says. Decoding settles that.
+    ScopedAcquire,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,7 +58,10 @@ pub enum Scalar {
         logic: Logic,
         bits: u32,
     },
-    SaveExec(Logic),
+    SaveExec {
+        logic: Logic,
+        bits: u32,
+    },
     Compare(Comparison),
     /// Compares with the 16-bit constant in the instruction.
     CompareImmediate(Comparison),
@@ -82,6 +88,8 @@ pub enum Scalar {
         reads_high_half: bool,
     },
     GetPc,
+    /// gfx12 also needs this for the high half of what `s_getpc_b64` gives.
+    ExtendShort,
     Cycles,
     RealTime,
     SendMessage {
@@ -90,6 +98,8 @@ pub enum Scalar {
     GetRegister,
     SetRegister,
     DenormMode,
+    IndexModeOn,
+    IndexModeOff,
 }
 
 /// What an instruction leaves in SCC.
@@ -158,7 +168,7 @@ pub enum Vector {
     MultiplyAdd64(LibraryFunction),
     Compare {
         comparison: Comparison,
-        writes_exec: bool,
+        writes: Writes,
     },
     Carry {
         subtracts: bool,
@@ -169,8 +179,10 @@ pub enum Vector {
         step: DivisionStep,
         function: LibraryFunction,
     },
-    /// A function of 16 bits, on each half.
+    /// A function on each half of a register, or on each register of a pair.
     Packed(LibraryFunction),
+    /// Makes a pair of one register from each source.
+    PackedMove,
     /// A fused multiply-add of mixed precisions. A result of 16 bits starts at the bit `half`.
     Mix {
         half: Option<u32>,
@@ -179,6 +191,14 @@ pub enum Vector {
         factors: Factors,
         function: LibraryFunction,
     },
+}
+
+/// Where a comparison puts its mask.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Writes {
+    Destination,
+    Exec,
+    Both,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -206,6 +226,7 @@ pub enum CrossLane {
     ReadFirstLane,
     WriteLane,
     PermuteRow { from_other_row: bool },
+    SwapHalves,
     BackwardPermute,
     ForwardPermute,
     Swizzle,
@@ -214,6 +235,48 @@ pub enum CrossLane {
     GridBarrier,
     ReadIndexed,
     WriteIndexed,
+}
+
+/// D = A B + C across a wave, for several blocks side by side. C and D are square, and A has `depth` columns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Matrix {
+    pub layout: MatrixLayout,
+    pub size: u32,
+    pub depth: u32,
+    pub blocks: u32,
+    pub sums: Element,
+    pub factors: Element,
+}
+
+/// How the elements are spread over lanes and registers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MatrixLayout {
+    Mfma,
+    Wmma11,
+    Wmma12,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Element {
+    F64,
+    F32,
+    F16,
+    Bf16,
+    I32,
+    I8,
+    I4,
+}
+
+impl Element {
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::F64 => 64,
+            Self::F32 | Self::I32 => 32,
+            Self::F16 | Self::Bf16 => 16,
+            Self::I8 => 8,
+            Self::I4 => 4,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -345,8 +408,10 @@ impl Operation {
     /// How many of the first operands it may write, if they are scalar registers.
     pub fn destinations(self) -> usize {
         match self {
-            Self::Scalar(Scalar::Compare(_) | Scalar::CompareImmediate(_) | Scalar::TestBit { .. })
-            | Self::Vector(Vector::Compare { writes_exec: true, .. }) => 0,
+            Self::Scalar(
+                Scalar::Compare(_) | Scalar::CompareImmediate(_) | Scalar::TestBit { .. } | Scalar::IndexModeOn,
+            )
+            | Self::Vector(Vector::Compare { writes: Writes::Exec, .. }) => 0,
             Self::Vector(
                 Vector::Carry { .. } | Vector::MultiplyAdd64(_) | Vector::Division { step: DivisionStep::Scale, .. },
             ) => 2,

@@ -12,13 +12,17 @@ pub fn add_rows(table: &mut Table) {
         ("s_movk_i32", ALL, Scalar::MoveImmediate),
         ("s_mulk_i32", ALL, Scalar::MultiplyImmediate),
         ("s_getpc_b64", ALL, Scalar::GetPc),
-        ("s_memtime", GFX10, Scalar::Cycles),
-        ("s_memrealtime", GFX10, Scalar::RealTime),
-        ("s_sendmsg_rtn_b32", GFX11, Scalar::SendMessage { bits: 32 }),
-        ("s_sendmsg_rtn_b64", GFX11, Scalar::SendMessage { bits: 64 }),
+        ("s_sext_i32_i16", ALL, Scalar::ExtendShort),
+        ("s_memtime", BEFORE_GFX11, Scalar::Cycles),
+        ("s_memrealtime", BEFORE_GFX11, Scalar::RealTime),
+        ("s_sendmsg_rtn_b32", SINCE_GFX11, Scalar::SendMessage { bits: 32 }),
+        ("s_sendmsg_rtn_b64", SINCE_GFX11, Scalar::SendMessage { bits: 64 }),
         ("s_getreg_b32", ALL, Scalar::GetRegister),
         ("s_setreg_b32", ALL, Scalar::SetRegister),
-        ("s_denorm_mode", ALL, Scalar::DenormMode),
+        ("s_setreg_imm32_b32", ALL, Scalar::SetRegister),
+        ("s_denorm_mode", RDNA, Scalar::DenormMode),
+        ("s_set_gpr_idx_on", GFX9, Scalar::IndexModeOn),
+        ("s_set_gpr_idx_off", GFX9, Scalar::IndexModeOff),
     ] {
         table.row(mnemonic, generations, Operation::Scalar(operation));
     }
@@ -35,23 +39,25 @@ fn masks(table: &mut Table) {
         ("nand", ALL, Logic::Nand),
         ("nor", ALL, Logic::Nor),
         ("xnor", ALL, Logic::Xnor),
-        ("andn1", GFX10, Logic::AndNot0),
-        ("orn1", GFX10, Logic::OrNot0),
-        ("andn2", GFX10, Logic::AndNot1),
-        ("orn2", GFX10, Logic::OrNot1),
-        ("and_not0", GFX11, Logic::AndNot0),
-        ("or_not0", GFX11, Logic::OrNot0),
-        ("and_not1", GFX11, Logic::AndNot1),
-        ("or_not1", GFX11, Logic::OrNot1),
+        ("andn1", BEFORE_GFX11, Logic::AndNot0),
+        ("orn1", BEFORE_GFX11, Logic::OrNot0),
+        ("andn2", BEFORE_GFX11, Logic::AndNot1),
+        ("orn2", BEFORE_GFX11, Logic::OrNot1),
+        ("and_not0", SINCE_GFX11, Logic::AndNot0),
+        ("or_not0", SINCE_GFX11, Logic::OrNot0),
+        ("and_not1", SINCE_GFX11, Logic::AndNot1),
+        ("or_not1", SINCE_GFX11, Logic::OrNot1),
     ] {
         if !matches!(logic, Logic::AndNot0 | Logic::OrNot0) {
             for bits in [32, 64] {
                 table.row(&format!("s_{name}_b{bits}"), generations, Operation::Scalar(Scalar::Logic { logic, bits }));
             }
         }
-        if !logic.is_unary() {
-            let operation = Operation::Scalar(Scalar::SaveExec(logic));
-            table.row(&format!("s_{name}_saveexec_b32"), generations, operation).implicit(Implicit::Exec);
+        for (bits, generations) in
+            [(32, generations & RDNA), (64, generations)].into_iter().filter(|_| !logic.is_unary())
+        {
+            let operation = Operation::Scalar(Scalar::SaveExec { logic, bits });
+            table.row(&format!("s_{name}_saveexec_b{bits}"), generations, operation).implicit(Implicit::ExecBits(bits));
         }
     }
     for bits in [32, 64] {
@@ -85,7 +91,7 @@ fn arithmetic(table: &mut Table) {
     }
 }
 
-/// gfx11.5 computes these as the vector unit does.
+/// From gfx11.5 on, these are computed as in the vector unit.
 fn floats(table: &mut Table) {
     for (mnemonic, like) in [
         ("s_add_f16", "v_add_f16"),
@@ -119,11 +125,18 @@ fn floats(table: &mut Table) {
         ("s_cvt_pk_rtz_f16_f32", "v_cvt_pk_rtz_f16_f32"),
     ] {
         let function = table.function_of(like);
-        table.alias(mnemonic, GFX11_5, like).operation =
+        table.alias(mnemonic, SINCE_GFX11_5, like).operation =
             Operation::Scalar(Scalar::Float { function, reads_high_half: false });
     }
+    for (start, names) in [("s", &["minimum", "maximum"][..]), ("v_s", &["exp", "log", "rcp", "rsq", "sqrt"])] {
+        for (name, ty) in names.iter().flat_map(|name| [(name, F16), (name, F32)]) {
+            let function = table.function_of(&format!("v_{name}_{ty}"));
+            let operation = Operation::Scalar(Scalar::Float { function, reads_high_half: false });
+            table.row(&format!("{start}_{name}_{ty}"), GFX12, operation);
+        }
+    }
     let function = table.function_of("v_cvt_f32_f16");
-    table.row("s_cvt_hi_f32_f16", GFX11_5, Operation::Scalar(Scalar::Float { function, reads_high_half: true }));
+    table.row("s_cvt_hi_f32_f16", SINCE_GFX11_5, Operation::Scalar(Scalar::Float { function, reads_high_half: true }));
 }
 
 /// Those that the device library's function of the same name computes.
@@ -148,11 +161,11 @@ fn by_library(table: &mut Table) {
     scalar(table, "s_bitset1_b64", ALL, U64, &[U32, U64], Scc::Unchanged).implicit(Implicit::Destination);
     scalar(table, "s_brev_b32", ALL, U32, &[U32], Scc::Unchanged);
     scalar(table, "s_brev_b64", ALL, U64, &[U64], Scc::Unchanged);
-    scalar(table, "s_cls_i32", GFX11, I32, &[I32], Scc::Unchanged);
-    scalar(table, "s_clz_i32_u32", GFX11, I32, &[U32], Scc::Unchanged);
-    scalar(table, "s_clz_i32_u64", GFX11, I32, &[U64], Scc::Unchanged);
-    scalar(table, "s_ctz_i32_b32", GFX11, I32, &[U32], Scc::Unchanged);
-    scalar(table, "s_ctz_i32_b64", GFX11, I32, &[U64], Scc::Unchanged);
+    scalar(table, "s_cls_i32", SINCE_GFX11, I32, &[I32], Scc::Unchanged);
+    scalar(table, "s_clz_i32_u32", SINCE_GFX11, I32, &[U32], Scc::Unchanged);
+    scalar(table, "s_clz_i32_u64", SINCE_GFX11, I32, &[U64], Scc::Unchanged);
+    scalar(table, "s_ctz_i32_b32", SINCE_GFX11, I32, &[U32], Scc::Unchanged);
+    scalar(table, "s_ctz_i32_b64", SINCE_GFX11, I32, &[U64], Scc::Unchanged);
     scalar(table, "s_lshl_b32", ALL, U32, &[U32, U32], Scc::IsNotZero);
     scalar(table, "s_lshl_b64", ALL, U64, &[U64, U32], Scc::IsNotZero);
     scalar(table, "s_lshr_b32", ALL, U32, &[U32, U32], Scc::IsNotZero);
@@ -161,16 +174,18 @@ fn by_library(table: &mut Table) {
     scalar(table, "s_mul_hi_u32", ALL, U32, &[U32, U32], Scc::Unchanged);
     scalar(table, "s_mul_i32", ALL, I32, &[I32, I32], Scc::Unchanged);
     scalar(table, "s_pack_hh_b32_b16", ALL, U32, &[U32, U32], Scc::Unchanged);
-    scalar(table, "s_pack_hl_b32_b16", GFX11, U32, &[U32, U32], Scc::Unchanged);
+    scalar(table, "s_pack_hl_b32_b16", SINCE_GFX11, U32, &[U32, U32], Scc::Unchanged);
     scalar(table, "s_pack_lh_b32_b16", ALL, U32, &[U32, U32], Scc::Unchanged);
     scalar(table, "s_pack_ll_b32_b16", ALL, U32, &[U32, U32], Scc::Unchanged);
-    scalar(table, "s_sext_i32_i16", ALL, I32, &[I32], Scc::Unchanged);
     scalar(table, "s_sext_i32_i8", ALL, I32, &[I32], Scc::Unchanged);
-    table.alias("s_ff1_i32_b32", GFX10, "s_ctz_i32_b32");
-    table.alias("s_ff1_i32_b64", GFX10, "s_ctz_i32_b64");
-    table.alias("s_flbit_i32_b32", GFX10, "s_clz_i32_u32");
-    table.alias("s_flbit_i32_b64", GFX10, "s_clz_i32_u64");
-    table.alias("s_flbit_i32", GFX10, "s_cls_i32");
+    scalar(table, "s_add_nc_u64", GFX12, U64, &[U64, U64], Scc::Unchanged);
+    scalar(table, "s_sub_nc_u64", GFX12, U64, &[U64, U64], Scc::Unchanged);
+    scalar(table, "s_mul_u64", GFX12, U64, &[U64, U64], Scc::Unchanged);
+    table.alias("s_ff1_i32_b32", BEFORE_GFX11, "s_ctz_i32_b32");
+    table.alias("s_ff1_i32_b64", BEFORE_GFX11, "s_ctz_i32_b64");
+    table.alias("s_flbit_i32_b32", BEFORE_GFX11, "s_clz_i32_u32");
+    table.alias("s_flbit_i32_b64", BEFORE_GFX11, "s_clz_i32_u64");
+    table.alias("s_flbit_i32", BEFORE_GFX11, "s_cls_i32");
 }
 
 fn scalar<'a>(

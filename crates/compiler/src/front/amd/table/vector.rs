@@ -8,31 +8,20 @@ pub fn add_rows(table: &mut Table) {
     dot_products(table);
     across_lanes(table);
     pairs(table);
-    for mnemonic in [
-        "v_wmma_f32_16x16x16_f16",
-        "v_wmma_f32_16x16x16_bf16",
-        "v_wmma_f16_16x16x16_f16",
-        "v_wmma_bf16_16x16x16_bf16",
-        "v_wmma_i32_16x16x16_iu8",
-        "v_wmma_i32_16x16x16_iu4",
-    ] {
-        table.row(mnemonic, GFX11, Operation::Refused("matrix instructions are not supported"));
-    }
 }
 
 /// Those that read or write a mask of lanes.
 fn with_masks(table: &mut Table) {
     table.row("v_cndmask_b32", ALL, Operation::Vector(Vector::Select(U32)));
-    table.row("v_cndmask_b16", GFX11, Operation::Vector(Vector::Select(U16)));
-    for (mnemonic, subtracts, is_reversed) in [
-        ("v_add_co_u32", false, false),
-        ("v_add_co_ci_u32", false, false),
-        ("v_sub_co_u32", true, false),
-        ("v_sub_co_ci_u32", true, false),
-        ("v_subrev_co_u32", true, true),
-        ("v_subrev_co_ci_u32", true, true),
+    table.row("v_cndmask_b16", SINCE_GFX11, Operation::Vector(Vector::Select(U16)));
+    for ([plain, with_carry, in_gfx9], subtracts, is_reversed) in [
+        (["v_add_co_u32", "v_add_co_ci_u32", "v_addc_co_u32"], false, false),
+        (["v_sub_co_u32", "v_sub_co_ci_u32", "v_subb_co_u32"], true, false),
+        (["v_subrev_co_u32", "v_subrev_co_ci_u32", "v_subbrev_co_u32"], true, true),
     ] {
-        table.row(mnemonic, ALL, Operation::Vector(Vector::Carry { subtracts, is_reversed }));
+        for (mnemonic, generations) in [(plain, ALL), (with_carry, RDNA), (in_gfx9, GFX9)] {
+            table.row(mnemonic, generations, Operation::Vector(Vector::Carry { subtracts, is_reversed }));
+        }
     }
     for function in [
         LibraryFunction::new("v_mad_u64_u32", U64, &[U32, U32, U64]),
@@ -79,9 +68,15 @@ fn packed(table: &mut Table) {
     ] {
         table.row(mnemonic, ALL, Operation::Vector(Vector::Packed(table.function_of(for_each_half))));
     }
-    table.alias("v_pk_fmac_f16", ALL, "v_pk_fma_f16").implicit(Implicit::Destination);
+    table.alias("v_pk_fmac_f16", RDNA | CDNA, "v_pk_fma_f16").implicit(Implicit::Destination);
+    for (mnemonic, for_each) in
+        [("v_pk_add_f32", "v_add_f32"), ("v_pk_mul_f32", "v_mul_f32"), ("v_pk_fma_f32", "v_fma_f32")]
+    {
+        table.row(mnemonic, GFX90A | GFX942, Operation::Vector(Vector::Packed(table.function_of(for_each))));
+    }
+    table.row("v_pk_mov_b32", GFX90A | GFX942, Operation::Vector(Vector::PackedMove));
     for (mnemonic, half) in [("v_fma_mix_f32", None), ("v_fma_mixlo_f16", Some(0)), ("v_fma_mixhi_f16", Some(16))] {
-        table.row(mnemonic, ALL, Operation::Vector(Vector::Mix { half }));
+        table.row(mnemonic, ALL - GFX900, Operation::Vector(Vector::Mix { half }));
     }
 }
 
@@ -91,21 +86,23 @@ fn dot_products(table: &mut Table) {
     // The last three say which factors are signed, and whether the sum saturates.
     let of_either_sign = |name| LibraryFunction::new(name, I32, &[U32, U32, I32, BIT, BIT, BIT]);
     for (generations, factors, function) in [
-        (ALL, Factors::Halves, LibraryFunction::new("v_dot2_f32_f16", F32, &[U32, U32, F32])),
-        (GFX10, Factors::Shorts, signed("v_dot2_i32_i16")),
-        (GFX10, Factors::Shorts, unsigned("v_dot2_u32_u16")),
-        (GFX10, Factors::Narrow, signed("v_dot4_i32_i8")),
-        (ALL, Factors::Narrow, unsigned("v_dot4_u32_u8")),
-        (GFX10, Factors::Narrow, signed("v_dot8_i32_i4")),
-        (ALL, Factors::Narrow, unsigned("v_dot8_u32_u4")),
-        (GFX11, Factors::NarrowOfEitherSign, of_either_sign("v_dot4_i32_iu8")),
-        (GFX11, Factors::NarrowOfEitherSign, of_either_sign("v_dot8_i32_iu4")),
+        (ALL - GFX900, Factors::Halves, LibraryFunction::new("v_dot2_f32_f16", F32, &[U32, U32, F32])),
+        (BEFORE_GFX11 - GFX900, Factors::Shorts, signed("v_dot2_i32_i16")),
+        (BEFORE_GFX11 - GFX900, Factors::Shorts, unsigned("v_dot2_u32_u16")),
+        (BEFORE_GFX11 - GFX900, Factors::Narrow, signed("v_dot4_i32_i8")),
+        (ALL - GFX900, Factors::Narrow, unsigned("v_dot4_u32_u8")),
+        (BEFORE_GFX11 - GFX900, Factors::Narrow, signed("v_dot8_i32_i4")),
+        (ALL - GFX900, Factors::Narrow, unsigned("v_dot8_u32_u4")),
+        (SINCE_GFX11, Factors::NarrowOfEitherSign, of_either_sign("v_dot4_i32_iu8")),
+        (SINCE_GFX11, Factors::NarrowOfEitherSign, of_either_sign("v_dot8_i32_iu4")),
     ] {
         table.row(function.name, generations, Operation::Vector(Vector::Dot { factors, function }));
     }
-    table.alias("v_dot2c_f32_f16", GFX10, "v_dot2_f32_f16").implicit(Implicit::Destination);
+    table.alias("v_dot2c_f32_f16", GFX10 | CDNA, "v_dot2_f32_f16").implicit(Implicit::Destination);
     table.alias("v_dot2acc_f32_f16", GFX11, "v_dot2_f32_f16").implicit(Implicit::Destination);
-    table.alias("v_dot4c_i32_i8", GFX10, "v_dot4_i32_i8").implicit(Implicit::Destination);
+    table.alias("v_dot4c_i32_i8", GFX10 | CDNA, "v_dot4_i32_i8").implicit(Implicit::Destination);
+    table.alias("v_dot2c_i32_i16", CDNA, "v_dot2_i32_i16").implicit(Implicit::Destination);
+    table.alias("v_dot8c_i32_i4", CDNA, "v_dot8_i32_i4").implicit(Implicit::Destination);
 }
 
 fn across_lanes(table: &mut Table) {
@@ -113,16 +110,17 @@ fn across_lanes(table: &mut Table) {
         ("v_readlane_b32", ALL, CrossLane::ReadLane),
         ("v_readfirstlane_b32", ALL, CrossLane::ReadFirstLane),
         ("v_writelane_b32", ALL, CrossLane::WriteLane),
-        ("v_permlane16_b32", ALL, CrossLane::PermuteRow { from_other_row: false }),
-        ("v_permlanex16_b32", ALL, CrossLane::PermuteRow { from_other_row: true }),
+        ("v_permlane16_b32", RDNA, CrossLane::PermuteRow { from_other_row: false }),
+        ("v_permlanex16_b32", RDNA, CrossLane::PermuteRow { from_other_row: true }),
+        ("v_permlane64_b32", SINCE_GFX11, CrossLane::SwapHalves),
         ("ds_bpermute_b32", ALL, CrossLane::BackwardPermute),
         ("ds_permute_b32", ALL, CrossLane::ForwardPermute),
         ("ds_swizzle_b32", ALL, CrossLane::Swizzle),
         ("v_swap_b32", ALL, CrossLane::Swap32),
-        ("v_swap_b16", GFX11, CrossLane::Swap16),
-        ("ds_gws_barrier", ALL, CrossLane::GridBarrier),
-        ("v_movrels_b32", ALL, CrossLane::ReadIndexed),
-        ("v_movreld_b32", ALL, CrossLane::WriteIndexed),
+        ("v_swap_b16", SINCE_GFX11, CrossLane::Swap16),
+        ("ds_gws_barrier", BEFORE_GFX12, CrossLane::GridBarrier),
+        ("v_movrels_b32", RDNA, CrossLane::ReadIndexed),
+        ("v_movreld_b32", RDNA, CrossLane::WriteIndexed),
     ] {
         table.row(mnemonic, generations, Operation::CrossLane(operation));
     }
@@ -147,7 +145,7 @@ fn pairs(table: &mut Table) {
         ("v_dual_sub_f32", "v_sub_f32"),
         ("v_dual_subrev_f32", "v_subrev_f32"),
     ] {
-        table.alias(mnemonic, GFX11, single);
+        table.alias(mnemonic, SINCE_GFX11, single);
     }
-    table.alias("v_dual_cndmask_b32", GFX11, "v_cndmask_b32").implicit(Implicit::Vcc);
+    table.alias("v_dual_cndmask_b32", SINCE_GFX11, "v_cndmask_b32").implicit(Implicit::Vcc);
 }

@@ -44,8 +44,11 @@ fn arithmetic(table: &mut Table) {
     table.vector("v_max_f16", ALL, F16, &[F16, F16]);
     table.vector("v_max_f32", ALL, F32, &[F32, F32]);
     table.vector("v_max_f64", ALL, F64, &[F64, F64]);
-    table.vector("v_maxmin_f16", GFX11, F16, &[F16, F16, F16]);
-    table.vector("v_maxmin_f32", GFX11, F32, &[F32, F32, F32]);
+    table.vector("v_maximum_f16", GFX12, F16, &[F16, F16]);
+    table.vector("v_maximum_f32", GFX12, F32, &[F32, F32]);
+    table.vector("v_maximum_f64", GFX12, F64, &[F64, F64]);
+    table.vector("v_maxmin_f16", SINCE_GFX11, F16, &[F16, F16, F16]);
+    table.vector("v_maxmin_f32", SINCE_GFX11, F32, &[F32, F32, F32]);
     table.vector("v_med3_f16", ALL, F16, &[F16, F16, F16]);
     table.vector("v_med3_f32", ALL, F32, &[F32, F32, F32]);
     table.vector("v_min3_f16", ALL, F16, &[F16, F16, F16]);
@@ -53,9 +56,12 @@ fn arithmetic(table: &mut Table) {
     table.vector("v_min_f16", ALL, F16, &[F16, F16]);
     table.vector("v_min_f32", ALL, F32, &[F32, F32]);
     table.vector("v_min_f64", ALL, F64, &[F64, F64]);
-    table.vector("v_minmax_f16", GFX11, F16, &[F16, F16, F16]);
-    table.vector("v_minmax_f32", GFX11, F32, &[F32, F32, F32]);
-    table.vector("v_mul_dx9_zero_f32", GFX11, F32, &[F32, F32]);
+    table.vector("v_minimum_f16", GFX12, F16, &[F16, F16]);
+    table.vector("v_minimum_f32", GFX12, F32, &[F32, F32]);
+    table.vector("v_minimum_f64", GFX12, F64, &[F64, F64]);
+    table.vector("v_minmax_f16", SINCE_GFX11, F16, &[F16, F16, F16]);
+    table.vector("v_minmax_f32", SINCE_GFX11, F32, &[F32, F32, F32]);
+    table.vector("v_mul_dx9_zero_f32", SINCE_GFX11, F32, &[F32, F32]);
     table.vector("v_mul_f16", ALL, F16, &[F16, F16]);
     table.vector("v_mul_f32", ALL, F32, &[F32, F32]);
     table.vector("v_mul_f64", ALL, F64, &[F64, F64]);
@@ -82,13 +88,22 @@ fn arithmetic(table: &mut Table) {
     table.vector("v_trunc_f16", ALL, F16, &[F16]);
     table.vector("v_trunc_f32", ALL, F32, &[F32]);
     table.vector("v_trunc_f64", ALL, F64, &[F64]);
-    table.alias("v_mul_legacy_f32", GFX10, "v_mul_dx9_zero_f32");
-    table.alias("v_fmac_f16", ALL, "v_fma_f16").implicit(Implicit::Destination);
-    table.alias("v_fmaak_f16", ALL, "v_fma_f16");
-    table.alias("v_fmamk_f16", ALL, "v_fma_f16");
-    table.alias("v_fmac_f32", ALL, "v_fma_f32").implicit(Implicit::Destination);
-    table.alias("v_fmaak_f32", ALL, "v_fma_f32");
-    table.alias("v_fmamk_f32", ALL, "v_fma_f32");
+    table.alias("v_mul_legacy_f32", BEFORE_GFX11, "v_mul_dx9_zero_f32");
+    table.alias("v_fmac_f16", RDNA, "v_fma_f16").implicit(Implicit::Destination);
+    table.alias("v_fmaak_f16", RDNA, "v_fma_f16");
+    table.alias("v_fmamk_f16", RDNA, "v_fma_f16");
+    table.alias("v_fmac_f32", ALL - GFX900, "v_fma_f32").implicit(Implicit::Destination);
+    table.alias("v_fmaak_f32", RDNA | GFX942, "v_fma_f32");
+    table.alias("v_fmamk_f32", RDNA | GFX942, "v_fma_f32");
+    table.alias("v_fmac_f64", GFX90A | GFX942, "v_fma_f64").implicit(Implicit::Destination);
+    table.alias("v_fma_legacy_f16", GFX9, "v_fma_f16").clears_high_half = true;
+    table.alias("v_div_fixup_legacy_f16", GFX9, "v_div_fixup_f16").clears_high_half = true;
+
+    let with_unfused = (GFX9 - GFX942) | GFX10_1;
+    table.vector("v_mad_f32", with_unfused, F32, &[F32, F32, F32]);
+    table.alias("v_mac_f32", with_unfused, "v_mad_f32").implicit(Implicit::Destination);
+    table.alias("v_madak_f32", with_unfused, "v_mad_f32");
+    table.alias("v_madmk_f32", with_unfused, "v_mad_f32");
 }
 
 fn conversions(table: &mut Table) {
@@ -106,21 +121,21 @@ fn conversions(table: &mut Table) {
     table.vector("v_cvt_f64_f32", ALL, F64, &[F32]);
     table.vector("v_cvt_f64_i32", ALL, F64, &[I32]);
     table.vector("v_cvt_f64_u32", ALL, F64, &[U32]);
-    table.vector("v_cvt_floor_i32_f32", GFX11, I32, &[F32]);
+    table.vector("v_cvt_floor_i32_f32", SINCE_GFX11, I32, &[F32]);
     table.vector("v_cvt_i16_f16", ALL, I16, &[F16]);
     table.vector("v_cvt_i32_f32", ALL, I32, &[F32]);
     table.vector("v_cvt_i32_f64", ALL, I32, &[F64]);
-    table.vector("v_cvt_i32_i16", GFX11, I32, &[I16]);
-    table.vector("v_cvt_nearest_i32_f32", GFX11, I32, &[F32]);
+    table.vector("v_cvt_i32_i16", SINCE_GFX11, I32, &[I16]);
+    table.vector("v_cvt_nearest_i32_f32", SINCE_GFX11, I32, &[F32]);
     table.vector("v_cvt_pk_i16_i32", ALL, I32, &[I32, I32]);
-    table.vector("v_cvt_pk_rtz_f16_f32", GFX11, U32, &[F32, F32]);
+    table.vector("v_cvt_pk_rtz_f16_f32", SINCE_GFX11, U32, &[F32, F32]);
     table.vector("v_cvt_pk_u16_u32", ALL, U32, &[U32, U32]);
     table.vector("v_cvt_u16_f16", ALL, U16, &[F16]);
     table.vector("v_cvt_u32_f32", ALL, U32, &[F32]);
     table.vector("v_cvt_u32_f64", ALL, U32, &[F64]);
-    table.vector("v_cvt_u32_u16", GFX11, U32, &[U16]);
+    table.vector("v_cvt_u32_u16", SINCE_GFX11, U32, &[U16]);
     table.vector("v_pack_b32_f16", ALL, U32, &[F16, F16]);
-    table.alias("v_cvt_flr_i32_f32", GFX10, "v_cvt_floor_i32_f32");
-    table.alias("v_cvt_rpi_i32_f32", GFX10, "v_cvt_nearest_i32_f32");
-    table.alias("v_cvt_pkrtz_f16_f32", GFX10, "v_cvt_pk_rtz_f16_f32");
+    table.alias("v_cvt_flr_i32_f32", BEFORE_GFX11, "v_cvt_floor_i32_f32");
+    table.alias("v_cvt_rpi_i32_f32", BEFORE_GFX11, "v_cvt_nearest_i32_f32");
+    table.alias("v_cvt_pkrtz_f16_f32", BEFORE_GFX11, "v_cvt_pk_rtz_f16_f32");
 }

@@ -1,0 +1,35 @@
+// What gfx9 does with registers and modes: preloaded arguments, indexed arrays, pairs of floats, and a division that
+// turns flushing off for a while.
+#include "check.h"
+
+using Sixteen = int __attribute__((ext_vector_type(16)));
+using Pair = float __attribute__((ext_vector_type(2)));
+
+__global__ void indexed(Sixteen* rows, int from, char to, long added) {
+  Sixteen row = rows[threadIdx.x];
+  row[to] = row[from] + added;
+  row[row[0] % 16] += 1000;
+  rows[threadIdx.x] = row;
+}
+
+__global__ void pairs(Pair* values, Pair factor, float divisor) {
+  const Pair own = values[threadIdx.x], product = own.yx * factor + 0.5f;
+  values[threadIdx.x] = {product.x, product.y / divisor};
+}
+
+int main() {
+  std::vector<int> numbers(16 * 70);
+  for (int at = 0; at < 16 * 70; at++) numbers[at] = at + at / 16;
+  int* const rows = device_zeros<int>(16 * 70);
+  OK(hipMemcpy(rows, numbers.data(), 4 * 16 * 70, hipMemcpyHostToDevice));
+  indexed<<<1, 70>>>((Sixteen*)rows, 11, 3, 5);
+  for (int* row = &numbers[0]; row < &numbers[0] + 16 * 70; row += 16) row[3] = row[11] + 5, row[row[0] % 16] += 1000;
+  EXPECT(download(rows, 16 * 70) == numbers);
+
+  // The last quotient is subnormal.
+  const std::vector<float> given = {1, 2, 3, 4, -0.25f + 0x1p-20f, 0};
+  float* const values = device_zeros<float>(6);
+  OK(hipMemcpy(values, given.data(), 4 * 6, hipMemcpyHostToDevice));
+  pairs<<<1, 3>>>((Pair*)values, Pair{3, 2}, 0x1p110f);
+  EXPECT((download(values, 6) == std::vector<float>{6.5, 2.5f * 0x1p-110f, 12.5, 6.5f * 0x1p-110f, 0.5, 0}));
+}
