@@ -27,28 +27,11 @@ grep 'assembly.hip:1: error: .*cannot change EXEC' refused.log
 grep 'assembly.hip:2: error: .*s.getreg' refused.log
 grep 'assembly.hip:3: error: .*no operand of its statement' refused.log
 
-cat > wide.hip <<'END'
-#include <hip/hip_runtime.h>
-__global__ void sum(int* out) { for (int lanes = LANES / 2; lanes; lanes /= 2) *out += __shfl_down(*out, lanes); }
-END
-"$1/bin/hipcc" --genco --offload-arch=gfx90a -DLANES=warpSize wide.hip -o wide.co
-if "$1/bin/hipcc" --genco --offload-arch=gfx90a -DLANES=64 wide.hip -o wide.co 2> refused.log; then exit 1; fi
-grep 'wide.hip:2: error: this shuffle reaches past lane 31' refused.log
-
-cat > guarded.hip <<'END'
-#include <hip/hip_runtime.h>
-__global__ void sum(int* out, int lanes) { *out = lanes == 64 ? __shfl_xor(*out, 32) : __shfl(*out, 33, 16); }
-int main(int count, char**) {
-  int* out;
-  if (hipMalloc(&out, 4)) return 2;
-  sum<<<1, 32>>>(out, 32 * count);
-  return hipDeviceSynchronize() != hipSuccess;
-}
-END
-"$1/bin/hipcc" --offload-arch=gfx90a guarded.hip -o guarded
-./guarded
-if ./guarded 64 2> refused.log; then exit 1; fi
-grep 'shuffled past lane 31' refused.log
+echo '__device__ int other() { return 1; }' > narrow.hip
+echo '__device__ int other(); __global__ void kernel(int* out) { *out = other(); } int main() {}' > wide.hip
+"$1/bin/hipcc" -fgpu-rdc -c narrow.hip
+if "$1/bin/hipcc" -fgpu-rdc --offload-arch=gfx90a wide.hip narrow.o -o mixed 2> refused.log; then exit 1; fi
+grep 'has warps of .*compile all with the same --offload-arch' refused.log
 
 if "$1/bin/hipcc" refused.hip -o 2> refused.log; then exit 1; fi
 grep -e '-o needs a value' refused.log

@@ -62,13 +62,13 @@ template <Pause pause> __global__ void poll_plainly(int* cells) {
 template <int form> __global__ void poll_here_and_there(int* cells) {
   int *flags = cells + 1, at = 0;
   if (__builtin_amdgcn_readfirstlane(threadIdx.x) != 0) {
-    if (threadIdx.x < 35) atomicExch(flags + threadIdx.x - 32, 1);
+    if (threadIdx.x < WARP_SIZE + 3) atomicExch(flags + threadIdx.x - WARP_SIZE, 1);
     return;
   }
   if (form == 0)
     for (; at < 3; at += flags[at] != 0) asm volatile("" ::: "memory");
   if (form == 1)
-    for (at = threadIdx.x; !flags[at]; at = (at + 1) % 37) asm volatile("" ::: "memory");
+    for (at = threadIdx.x % 32; !flags[at]; at = (at + 1) % 37) asm volatile("" ::: "memory");
   if (form == 2)
     for (long tries = 0; tries < 1l << 40 && !flags[at]; at = ++tries % 5) __builtin_amdgcn_wave_barrier();
   atomicAdd(cells, flags[at % 3]);
@@ -119,15 +119,15 @@ template <int form> __global__ void poll_from_afar(int* cells) {
     if (form == 0) __threadfence(), seen[0] = look(flag);
     if (form == 1) __threadfence(), look(flag, seen[0]);
     if (form == 2) outer_fence(cells + 64 + threadIdx.x), seen[0] = *flag;
-    if (form == 3) __threadfence(), __builtin_memcpy(seen, flag, blockDim.x / 16);
+    if (form == 3) __threadfence(), __builtin_memcpy(seen, flag, blockDim.x / (WARP_SIZE / 2));
   }
   atomicAdd(cells, seen[0]);
 }
 
 void check(void (*kernel)(int*), int blocks) {
-  int* cells = device_zeros<int>(96);
-  kernel<<<blocks, 64>>>(cells);
-  EXPECT(download(cells, 1)[0] == 32);
+  int* cells = device_zeros<int>(64 + WARP_SIZE);
+  kernel<<<blocks, 2 * WARP_SIZE>>>(cells);
+  EXPECT(download(cells, 1)[0] == (blocks == 1 ? WARP_SIZE : blocks));
 }
 
 int main() {

@@ -183,6 +183,7 @@ CHILD(bad_address_of_a_writer) {
 
 CASE(a_fault_ends_a_wait_for_a_value) {
   child("failed_assertion_of_a_writer", "-u HIPZE_DRIVER_API HIPZE_DEVICE=cpu HIPZE_DRIVER_LIKE=b580");
+  child("failed_assertion_of_a_writer");
   child("bad_address_of_a_writer", "HIPZE_DEVICE=cpu");
 }
 

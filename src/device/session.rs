@@ -172,6 +172,8 @@ impl Session {
     pub fn collect_output(&self) -> Result {
         if let Some(fault) = self.output.get().and_then(KernelOutput::collect) {
             self.fault.get_or_init(|| fault.report());
+            // The kernel that was to write a value may be the one that has failed.
+            self.context.end_value_waits();
             if CONFIG.aborts_on_fault {
                 std::process::abort();
             }
@@ -197,8 +199,12 @@ impl Session {
     }
 
     pub fn wait_for_point(&self, point: &Point) -> Result {
-        let Some(output) = self.output.get() else { return point.wait(FOREVER).map(drop) };
-        output.collect_until(|| point.wait(OUTPUT_INTERVAL))
+        let interval = if self.has_output() { OUTPUT_INTERVAL } else { FOREVER };
+        while !point.wait(interval)? {
+            // A fault is reported once the work has ended.
+            let _ = self.collect_output();
+        }
+        Ok(())
     }
 
     /// Waits for the queues that `is_covered` picks.

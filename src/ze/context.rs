@@ -52,6 +52,12 @@ impl Context {
         let _ = unsafe { call!(self, zeContextGetStatus(self.handle.0)) };
     }
 
+    /// Lets the lists that wait for a value in the driver go on, if it has a way to.
+    pub fn end_value_waits(&self) {
+        // SAFETY: the context is valid.
+        unsafe { self.driver.functions.zexHipzeContextEndValueWaits(self.handle.0) };
+    }
+
     #[inline]
     pub(super) fn api(&self) -> &Api {
         self.driver.api()

@@ -49,6 +49,11 @@ impl Architecture {
         is_known.then_some(Self { warp_size, major, minor, stepping })
     }
 
+    /// What `HIPZE_ARCH` names.
+    pub fn requested() -> Option<Self> {
+        Self::of(std::env::var("HIPZE_ARCH").ok()?.trim())
+    }
+
     /// The name that devices report, without the size of warps.
     pub fn processor(self) -> String {
         format!("gfx{}{:x}{:x}", self.major, self.minor, self.stepping)

@@ -9,7 +9,7 @@ use crate::{Result, compiler};
 
 /// Opens an offload bundle, plain or compressed, or a bare module. Other bytes may follow it.
 pub fn open(image: &[u8]) -> Result<CodeObject> {
-    open_as(image, None)
+    open_as(image, Architecture::requested())
 }
 
 /// The same, for a process that sees this architecture.

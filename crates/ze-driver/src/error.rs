@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::Write;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use level_zero_sys::*;
@@ -55,18 +56,22 @@ pub struct Fault {
     pub description: String,
 }
 
-/// A context's first fault.
+/// What keeps a context's work from going on as it was submitted.
 #[derive(Default)]
-pub struct Health(OnceLock<Fault>);
+pub struct Health {
+    first_fault: OnceLock<Fault>,
+    /// How often the program has ended the waits for values.
+    pub value_wait_ends: AtomicU64,
+}
 
 impl Health {
     pub fn report(&self, fault: Fault) {
-        let _ = self.0.set(fault);
+        let _ = self.first_fault.set(fault);
     }
 
     #[inline]
     pub fn fault(&self) -> Option<&Fault> {
-        self.0.get()
+        self.first_fault.get()
     }
 
     #[inline]

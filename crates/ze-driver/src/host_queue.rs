@@ -53,7 +53,7 @@ pub struct HostQueue {
     pub stream: Box<dyn Stream>,
     /// The number up to which all commands have been through the stream.
     pub progress: Arc<Signal>,
-    health: Arc<Health>,
+    pub health: Arc<Health>,
     /// In strict mode, a list without the in-order flag runs its commands out of order.
     shuffles: bool,
     /// `Some` if it acts as the engine of a GPU that the CPU stands in for.

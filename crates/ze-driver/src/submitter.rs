@@ -197,7 +197,11 @@ impl Submitter {
 
     fn value_condition(&self, test: ValueTest) -> Condition {
         let (queue, backend, device) = (self.queue.clone(), self.backend, self.device);
+        let earlier_ends = queue.health.value_wait_ends.load(Relaxed);
         Condition::Poll(Box::new(move || {
+            if queue.health.value_wait_ends.load(Relaxed) != earlier_ends {
+                return true;
+            }
             // The list's earlier commands may still be writing the value.
             let read = || match queue.stream.wait(Deadline::Now)? {
                 true => backend.peek(device, test.address, test.size).map(Some),

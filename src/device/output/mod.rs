@@ -106,14 +106,6 @@ impl KernelOutput {
         self.thread.keep_awake()
     }
 
-    /// Prints records until `is_over`, which must not take long, says to stop.
-    pub fn collect_until(&self, mut is_over: impl FnMut() -> Result<bool>) -> Result {
-        while !is_over()? {
-            self.collect();
-        }
-        Ok(())
-    }
-
     /// Prints the records that are complete, and returns the fault if there is one.
     pub fn collect(&self) -> Option<KernelFault> {
         let mut ring = self.ring.lock();

@@ -127,6 +127,11 @@ pub fn zeContextGetStatus(context: Ref<Context>) -> Result {
     context.health.check()
 }
 
+pub fn zexHipzeContextEndValueWaits(context: Ref<Context>) -> Result {
+    context.health.value_wait_ends.fetch_add(1, Relaxed);
+    Ok(())
+}
+
 pub fn zexHipzeContextGetFault(context: Ref<Context>, out: &mut zex_hipze_fault_t) -> Result {
     *out = context.health.fault().map_or_else(Default::default, |fault| zex_hipze_fault_t {
         cause: fault.cause,

@@ -160,7 +160,7 @@ impl Request {
     /// What device code is compiled as: the least of the targets that we can be, or else one with their size of warps.
     pub fn architecture(&self) -> Architecture {
         let usable = |target: &String| match target.as_str() {
-            "native" => std::env::var("HIPZE_ARCH").map_or(Some(Architecture::DEFAULT), |name| Architecture::of(&name)),
+            "native" => Architecture::requested().or(Some(Architecture::DEFAULT)),
             name => Architecture::of(name),
         };
         let stand_in = |target: &String| match target.strip_prefix("gfx").unwrap_or_default().as_bytes() {
