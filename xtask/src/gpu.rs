@@ -42,7 +42,11 @@ pub fn bundle(project: &Project) -> Result<()> {
     for program in [&calls, &kernels] {
         cmd!(sh, "{hipcc} -O3 -pthread {program}.hip -o {program}.hipze").run()?;
     }
-    cmd!(sh, "/usr/bin/hipcc -O3 -std=c++17 -w --offload-arch=gfx1030 {kernels}.hip -o {kernels}.amd").run()?;
+    cmd!(sh, "{hipcc} -O3 -pthread --offload-arch=gfx90a {kernels}.hip -o {kernels}.hipze64").run()?;
+    for (target, ending) in [("gfx1030", "amd"), ("gfx90a", "amd64")] {
+        cmd!(sh, "/usr/bin/hipcc -O3 -std=c++17 -w --offload-arch={target} {kernels}.hip -o {kernels}.{ending}")
+            .run()?;
+    }
     dist::copy(&std::env::current_exe()?, &stage.join("xtask"))?;
 
     let programs = cmd!(sh, "find {stage} -type f -executable").read()?;

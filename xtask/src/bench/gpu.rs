@@ -44,13 +44,19 @@ pub fn run(Options { rounds, preload, parts }: &Options) -> Result<()> {
                 build_peer("kernels/hip")?;
                 let mut source = Table::new("Kernels on NVIDIA", "hipze", "`nvcc -O3`").with_mean();
                 let mut translated = Table::new("AMD binaries on NVIDIA", "Translated", "Our `hipcc`").with_mean();
+                let mut wide = ["Source with warps of 64 on NVIDIA", "AMD binaries with warps of 64 on NVIDIA"]
+                    .map(|title| Table::new(title, "gfx90a", "gfx1030").with_mean());
+                let run_amd = |name| kernels(cmd!(sh, "kernels/hip.{name} 4").env("LD_PRELOAD", preload));
                 for _ in 0..*rounds {
                     let peer = kernels(cmd!(sh, "kernels/hip.cuda 4"))?;
                     let ours = kernels(cmd!(sh, "kernels/hip.hipze 4"))?;
                     source.add(&ours, &peer)?;
-                    translated.add(&kernels(cmd!(sh, "kernels/hip.amd 4").env("LD_PRELOAD", preload))?, &ours)?;
+                    let amd = run_amd("amd")?;
+                    translated.add(&amd, &ours)?;
+                    wide[0].add(&kernels(cmd!(sh, "kernels/hip.hipze64 4"))?, &ours)?;
+                    wide[1].add(&run_amd("amd64")?, &amd)?;
                 }
-                println!("{source}\n{translated}");
+                println!("{source}\n{translated}\n{}\n{}", wide[0], wide[1]);
             }
             Part::Calls => {
                 build_peer("calls/overhead")?;
