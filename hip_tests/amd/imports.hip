@@ -1,4 +1,4 @@
-// What `amdgcnspirv` leaves to its reader: arguments, variables, dynamic shared memory, the heap, printf and assert.
+// What `amdgcnspirv` leaves to its reader: arguments, variables, dynamic shared memory, matrices, the heap, printf and assert.
 #include "amd/printed.h"
 
 struct alignas(32) Aligned { char tag; float4 vector; int* out; };
@@ -23,7 +23,17 @@ __global__ void failing(int zero) { assert(zero == 1); }
 
 __global__ void long_list() { printf(SEVENTY(CONVERSION) "\n" SEVENTY(ARGUMENT)); }
 
+template <class Element, int count> using Vector = Element __attribute__((ext_vector_type(count)));
+
+__global__ void multiply(float* out) {
+  using Factor = Vector<_Float16, 16>;
+  out[threadIdx.x] = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(Factor(1), Factor(2), Vector<float, 8>(1))[0];
+}
+
 int main() {
+  float* products = device_zeros<float>(32);
+  multiply<<<1, 32>>>(products);
+  EXPECT(download(products, 32) == std::vector<float>(32, 33));
   const int hundred = 100;
   OK(hipMemcpyToSymbol(HIP_SYMBOL(offset), &hundred, sizeof hundred));
   managed++;

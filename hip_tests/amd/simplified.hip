@@ -198,7 +198,21 @@ void huge_angles() {
   EXPECT((download(turns, 4) == std::vector<float>{1, 2, 2, 2}) && std::isnan(download(turns + 4, 1)[0]));
 }
 
+// The lanes that have left the loop go on converting, with nothing loaded.
+template <class From, class To> __global__ void convert(const From* in, int* out, int count) {
+  for (int at = threadIdx.x; at < count; at += 64) out[at] = To(in[at]);
+}
+
+template <class From, class To> void inactive_lanes_stay_so() {
+  int* out = device_zeros<int>(128);
+  OK(hipMemset(out, -1, 128 * sizeof(int)));
+  convert<From, To><<<1, 64>>>((const From*)device_zeros<double>(128), out, 70);
+  const auto got = download(out, 128);
+  for (int at = 0; at < 128; at++) EXPECT(got[at] == (at < 70 ? 0 : -1));
+}
+
 int main() {
+  inactive_lanes_stay_so<_Float16, short>(), inactive_lanes_stay_so<float, int>(), inactive_lanes_stay_so<double, int>();
   huge_angles();
   lanes_that_share_global_memory();
   words_stay_whole();

@@ -71,6 +71,47 @@ CASE(global_memory_between_lanes) {
   });
 }
 
+// Each of these is the only hint in its kernel that lanes pass values.
+template <class Pass> void reaches_the_other_half(Pass pass, int line = __builtin_LINE()) {
+  const auto got = on_device(1, warpSize, [=] __device__(int id) {
+    __shared__ int cells[warpSize];
+    return pass(cells + id, cells + (id ^ warpSize / 2), id + 100);
+  });
+  expect_each(got, [](int id) { return (id ^ warpSize / 2) + 100; }, line);
+}
+
+CASE(order_that_only_the_compiler_is_told) {
+  reaches_the_other_half([] __device__(int* own, int* other, int value) {
+    *own = value;
+    asm volatile("s_waitcnt lgkmcnt(0)" ::: "memory");
+    return *other;
+  });
+  reaches_the_other_half([] __device__(int* own, int* other, int value) {
+    *own = value;
+    asm volatile("" ::: "memory");
+    return *other;
+  });
+  reaches_the_other_half([] __device__(int* own, int* other, int value) {
+    __hip_atomic_store(own, value, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_WAVEFRONT);
+    return __hip_atomic_load(other, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_WAVEFRONT);
+  });
+}
+
+// Appends two digits for each level on the way back: the lanes that are there.
+__device__ __attribute__((noinline)) long lanes_at_each_level(int depth) {
+  long below = 0;
+  for (int round = 0; round < 2; round++) {
+    if (depth > round) below = lanes_at_each_level(depth - 1);
+    if (__popcll(__ballot(1)) % 16) return -1;
+  }
+  return 100 * below + __popcll(__ballot(1));
+}
+
+CASE(lanes_meet_again_after_recursion) {
+  const auto got = on_device(1, 32, [] __device__(int id) { return lanes_at_each_level(1 + id % 2); });
+  expect_each(got, [](int id) { return id % 2 ? 161632 : 3232; });
+}
+
 // Each warp has a barrier of its own, and the two meet there.
 CASE(warps_at_different_barriers) {
   const auto got = on_device(1, 2 * warpSize, [] __device__(int id) {

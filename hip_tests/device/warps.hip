@@ -190,6 +190,18 @@ CASE(a_chain_through_the_lanes_of_each_warp) {
   expect_each(got, [](int id) { return 1 + 2 * (3 * W - 1 - id); });
 }
 
+#if WARP_SIZE == 64
+// Programs reduce over `warpSize` lanes in blocks of fewer threads.
+CASE(a_lane_without_a_thread_gives_zero) {
+  const auto got = on_device(1, 24, [] __device__(int) {
+    int sum = __lane_id() + 1;
+    for (int distance = W / 2; distance; distance /= 2) sum += __shfl_down(sum, distance);
+    return __shfl(sum, 0);
+  });
+  expect_each(got, [](int) { return 24 * 25 / 2; });
+}
+#endif
+
 CASE(coalesced_groups) {
   const auto got = on_device(1, 32, [] __device__(int id) -> long {
     if (id % 3) return -1;

@@ -181,6 +181,25 @@ CHILD(bad_address_of_a_writer) {
   expect_fault_after_value_wait(hipErrorIllegalAddress, [](hipStream_t stream) { store<<<1, 1, 0, stream>>>(nullptr); });
 }
 
+CHILD(failed_assertion_beside_a_waiter) {
+  OK(hipSetDevice(1));
+  const hipStream_t waiter = new_stream(hipStreamNonBlocking);
+  int* value = pinned<int>();
+  OK(hipStreamWaitValue32(waiter, value, 1, hipStreamWaitValueEq));
+  OK(hipSetDevice(0));
+  fail<<<1, 1>>>(1);
+  FAILS(hipDeviceSynchronize(), hipErrorAssert);
+  OK(hipSetDevice(1));
+  usleep(50'000);
+  FAILS(hipStreamQuery(waiter), hipErrorNotReady);
+  __atomic_store_n(value, 1, __ATOMIC_RELEASE);
+  OK(hipStreamSynchronize(waiter));
+}
+
+CASE(a_fault_leaves_the_waits_of_other_devices) {
+  child("failed_assertion_beside_a_waiter", "HIPZE_DEVICE=cpu HIPZE_CPU_DEVICES=2");
+}
+
 CASE(a_fault_ends_a_wait_for_a_value) {
   child("failed_assertion_of_a_writer", "-u HIPZE_DRIVER_API HIPZE_DEVICE=cpu HIPZE_DRIVER_LIKE=b580");
   child("failed_assertion_of_a_writer");

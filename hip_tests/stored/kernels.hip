@@ -1,5 +1,6 @@
 // The source of the stored modules, which use each part of the kernel convention. When the convention gets a new version
-// N, add `hipcc -O2 --genco kernels.hip -o convention_N.co`. Never rebuild an old one: users keep theirs.
+// N, add `hipcc -O2 --genco kernels.hip -o convention_N.co`, with what makes it use that version: for 2, that was
+// `--offload-arch=gfx90a`. Never rebuild an old one: users keep theirs.
 #include <hip/hip_runtime.h>
 
 struct Large { int values[600]; };

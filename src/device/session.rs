@@ -173,7 +173,7 @@ impl Session {
         if let Some(fault) = self.output.get().and_then(KernelOutput::collect) {
             self.fault.get_or_init(|| fault.report());
             // The kernel that was to write a value may be the one that has failed.
-            self.context.end_value_waits();
+            self.context.end_value_waits(self.device.hardware);
             if CONFIG.aborts_on_fault {
                 std::process::abort();
             }

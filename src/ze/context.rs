@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use level_zero_sys::*;
 
-use super::{Driver, Handle, call, translate};
+use super::{Device, Driver, Handle, call, translate};
 use crate::error::{Error, Result};
 use crate::sync::Mutex;
 
@@ -52,10 +52,10 @@ impl Context {
         let _ = unsafe { call!(self, zeContextGetStatus(self.handle.0)) };
     }
 
-    /// Lets the lists that wait for a value in the driver go on, if it has a way to.
-    pub fn end_value_waits(&self) {
-        // SAFETY: the context is valid.
-        unsafe { self.driver.functions.zexHipzeContextEndValueWaits(self.handle.0) };
+    /// Lets a device's lists that wait for a value in the driver go on, if it has a way to.
+    pub fn end_value_waits(&self, device: &Device) {
+        // SAFETY: both handles are valid.
+        unsafe { self.driver.functions.zexHipzeContextEndValueWaits(self.handle.0, device.handle.0) };
     }
 
     #[inline]

@@ -12,8 +12,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The convention that the compiler writes. The runtime runs every version up to this one.
-pub const VERSION: u32 = 1;
+/// The runtime runs every version up to this one. Version 2 adds warps of 64, and only modules with those name it.
+pub const VERSION: u32 = 2;
 
 /// The lanes of a sub-group in a linear kernel.
 pub const WARP_SIZE: u32 = 32;

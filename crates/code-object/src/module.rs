@@ -50,7 +50,8 @@ pub fn seal(words: &[u32], manifest: &Manifest) -> Vec<u8> {
     while words.get(split).and_then(|&word| opcode(word)).is_some_and(|op| BEFORE_STRINGS.contains(&op)) {
         split += (words[split] >> 16) as usize;
     }
-    let version = format!("{SEAL}{} ", convention::VERSION);
+    let has_wide_warps = manifest.architecture.is_some_and(|it| it.warp_size != convention::WARP_SIZE);
+    let version = format!("{SEAL}{} ", if has_wide_warps { convention::VERSION } else { 1 });
     let mut strings = vec![format!("{version}{:016x} {}", 0, "0".repeat(DIGEST_DIGITS))];
     let json = serde_json::to_string(manifest).expect("a manifest is plain data");
     let mut rest = json.as_str();

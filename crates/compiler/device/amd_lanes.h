@@ -69,6 +69,16 @@ HIPZE_DEVICE int sender(u32 target, u64 mask) {
 
 }  // namespace
 
+// In the state machine of a recursion: whether no lane is deeper than this one, or as deep and at an earlier state.
+EXPORT bool __hipze_is_next(int depth, u32 state) {
+  for (u64 ahead = ballot(true);;) {
+    const u32 leader = highest(ahead), its_state = __hipze_shuffle(state, leader);
+    const int its_depth = __hipze_shuffle(depth, leader);
+    ahead = ballot(depth > its_depth || (depth == its_depth && state < its_state));
+    if (!ahead) return depth == its_depth && state == its_state;
+  }
+}
+
 EXPORT u32 __ockl_lane_u32() { return __hipze_lane(); }
 EXPORT u32 __builtin_amdgcn_mbcnt_lo(u32 mask, u32 base) {
   const u32 lane = __hipze_lane();

@@ -43,8 +43,8 @@ function_table! {
     zexHipzeCommandListAppendWaitOnBits(hCommandList: ze_command_list_handle_t, ptr: *mut c_void, size: u32,
         condition: zex_hipze_condition_t, data: u64, mask: u64, hSignalEvent: ze_event_handle_t);
 
-    /// Ends each wait for a value that has been appended so far in this context, whether its condition holds or not.
-    zexHipzeContextEndValueWaits(hContext: ze_context_handle_t);
+    /// Ends each wait for a value that has been appended so far for a device, whether its condition holds or not.
+    zexHipzeContextEndValueWaits(hContext: ze_context_handle_t, hDevice: ze_device_handle_t);
 
     /// Tells why calls on this context return `ZE_RESULT_ERROR_DEVICE_LOST`. From its first fault on, a context drops
     /// its kernels, copies and fills, but still signals events and calls host functions, so that no waiter hangs.

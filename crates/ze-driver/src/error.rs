@@ -1,8 +1,9 @@
 //! Errors and device faults.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::io::Write;
-use std::sync::atomic::AtomicU64;
+
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use level_zero_sys::*;
@@ -60,11 +61,19 @@ pub struct Fault {
 #[derive(Default)]
 pub struct Health {
     first_fault: OnceLock<Fault>,
-    /// How often the program has ended the waits for values.
-    pub value_wait_ends: AtomicU64,
+    /// How often the program has ended the waits for values, by the index of their device.
+    value_wait_ends: Mutex<HashMap<usize, u64>>,
 }
 
 impl Health {
+    pub fn end_value_waits(&self, device: usize) {
+        *lock(&self.value_wait_ends).entry(device).or_default() += 1;
+    }
+
+    pub fn value_wait_ends(&self, device: usize) -> u64 {
+        lock(&self.value_wait_ends).get(&device).copied().unwrap_or_default()
+    }
+
     pub fn report(&self, fault: Fault) {
         let _ = self.first_fault.set(fault);
     }

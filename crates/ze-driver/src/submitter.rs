@@ -197,9 +197,9 @@ impl Submitter {
 
     fn value_condition(&self, test: ValueTest) -> Condition {
         let (queue, backend, device) = (self.queue.clone(), self.backend, self.device);
-        let earlier_ends = queue.health.value_wait_ends.load(Relaxed);
+        let earlier_ends = queue.health.value_wait_ends(device);
         Condition::Poll(Box::new(move || {
-            if queue.health.value_wait_ends.load(Relaxed) != earlier_ends {
+            if queue.health.value_wait_ends(device) != earlier_ends {
                 return true;
             }
             // The list's earlier commands may still be writing the value.

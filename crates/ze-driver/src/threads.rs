@@ -8,7 +8,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-use hipze_code_object::cpu_abi::STACK_BYTES;
 use level_zero_sys::*;
 
 use crate::error::{Error, Result, lock};
@@ -17,7 +16,7 @@ use crate::error::{Error, Result, lock};
 ///
 /// `std::thread` will not do: its threads register destructors, which takes the dynamic linker's lock, and a library
 /// that waits for a kernel in its constructor holds that lock.
-pub fn spawn(name: &CStr, main: fn()) -> Result {
+pub fn spawn(name: &CStr, stack_bytes: usize, main: fn()) -> Result {
     extern "C" fn start(main: *mut c_void) -> *mut c_void {
         // SAFETY: `spawn` passes a `fn()`.
         unsafe { std::mem::transmute::<*mut c_void, fn()>(main)() };
@@ -34,7 +33,7 @@ pub fn spawn(name: &CStr, main: fn()) -> Result {
         }
         let mut attributes = MaybeUninit::uninit();
         libc::pthread_attr_init(attributes.as_mut_ptr());
-        libc::pthread_attr_setstacksize(attributes.as_mut_ptr(), STACK_BYTES);
+        libc::pthread_attr_setstacksize(attributes.as_mut_ptr(), stack_bytes);
         libc::pthread_sigmask(libc::SIG_SETMASK, blocked.as_ptr(), previous.as_mut_ptr());
         let mut thread = 0;
         let status = libc::pthread_create(&mut thread, attributes.as_ptr(), start, main as *mut c_void);
@@ -52,6 +51,9 @@ pub fn spawn(name: &CStr, main: fn()) -> Result {
     let cause = std::io::Error::from_raw_os_error(status);
     Err(Error::new(ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY, format!("cannot start a thread: {cause}")))
 }
+
+/// The program's host functions run on it.
+const HELPER_STACK_BYTES: usize = 8 << 20;
 
 struct Helpers {
     jobs: VecDeque<Box<dyn FnOnce() + Send>>,
@@ -77,7 +79,7 @@ pub fn run_blocking(job: impl FnOnce() + Send + 'static) {
     }
     if has_sleeper {
         JOB_ADDED.notify_one();
-    } else if let Err(error) = spawn(c"hipze-ze-host", serve) {
+    } else if let Err(error) = spawn(c"hipze-ze-host", HELPER_STACK_BYTES, serve) {
         // The job stays queued for the next thread that comes free.
         error.printed();
     }

@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 
-use super::{imports, spirv};
+use super::{amdgcn, imports, spirv};
 use crate::{back, front::spirv::scope, ir::Value, passes};
 
 /// The sealed, device-independent module.
@@ -17,6 +17,13 @@ pub fn import(bytes: &[u8]) -> Result<Vec<u8>> {
         }
     }
     imports::resolve(&module)?;
+    for import in module.functions() {
+        // gfx12's have `gfx12` in the names of their built-ins only, so the operands tell: there they are half as long.
+        if let Some(name) = import.name().strip_prefix(spirv::AMD_INTRINSIC).filter(|name| name.starts_with("wmma_")) {
+            let is_gfx11 = ["v16f16", "v16i16", "v4i32", "iu4_v8i32_v2i32"].iter().any(|end| name.ends_with(end));
+            amdgcn::adopt(import, &name.replace('_', "."), if is_gfx11 { "gfx1100" } else { "gfx1200" });
+        }
+    }
     let mut unit = passes::reduce(module)?;
     for kernel in &mut unit.manifest.kernels {
         kernel.max_block_threads =

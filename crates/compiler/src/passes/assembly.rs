@@ -6,10 +6,10 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::{Unit, library, primitives, refuse};
+use super::{Unit, library, refuse};
 use crate::{
     front::{amd::Fragment, amdgcn},
-    ir::{Builder, Type, Value},
+    ir::{Builder, Ordering, Type, Value},
 };
 
 pub fn run(unit: &mut Unit) -> Result<()> {
@@ -34,11 +34,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     if functions.is_empty() {
         return Ok(());
     }
-    let known = unit.module.definitions().len();
-    library::link(&unit.module, unit.warp_size)?;
-    unit.module.definitions()[known..].iter().for_each(|function| _ = function.with_attributes(&["alwaysinline"]));
-    primitives::describe_all(&unit.module);
-    unit.run_llvm("always-inline,globaldce")
+    library::inline_new_calls(unit)
 }
 
 fn describe(call: Value) -> String {
@@ -53,6 +49,10 @@ fn redirect(call: Value, function: Value) {
     let is_volatile =
         call.ty().is_void() || call.callee().assembly_constraints().is_some_and(|it| it.contains("memory"));
     is_volatile.then(|| builder.compiler_fence());
+    // Like the built-in for it, a wait stands for a fence in programs whose lanes pass values through memory.
+    if call.callee().assembly_text().is_some_and(|text| text.trim_start().starts_with("s_wait")) {
+        builder.fence(Ordering::LLVMAtomicOrderingAcquireRelease).set_scope("workgroup");
+    }
     let result = builder.call(function, &call.arguments());
     is_volatile.then(|| builder.compiler_fence());
     call.replace(result);

@@ -32,7 +32,7 @@ fn needs_kernel(function: Value, warp_size: u32) -> bool {
     // `lock_step` looks for these in kernels. The library's own pass nothing between the lanes of a warp.
     let orders_lanes = |instruction: Value| match walk::address(instruction) {
         Some(address) => instruction.is_volatile() && !walk::base(address).is(Opcode::LLVMAlloca),
-        None => instruction.is(Opcode::LLVMFence) && !instruction.has_scope("singlethread"),
+        None => instruction.is(Opcode::LLVMFence),
     };
     let is_the_programs = !function.has_string_attribute(library::MARK);
     // `pairs` looks for atomics too, with which one half of a warp may wait for what the other has yet to write.

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use hipze_code_object::convention::WARP_SIZE;
 
-use super::{Unit, is_kernel};
+use super::{Unit, is_kernel, primitives, uninitialised};
 use crate::{
     ir::{Linkage, Module, Value},
     primitive::Primitive,
@@ -16,6 +16,16 @@ pub const MARK: &str = "hipze.library";
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     link(&unit.module, unit.warp_size)
+}
+
+/// For a later pass that has added calls of the library.
+pub fn inline_new_calls(unit: &Unit) -> Result<()> {
+    let known = unit.module.definitions().len();
+    link(&unit.module, unit.warp_size)?;
+    unit.module.definitions()[known..].iter().for_each(|function| _ = function.with_attributes(&["alwaysinline"]));
+    uninitialised::allow(&unit.module);
+    primitives::describe_all(&unit.module);
+    unit.run_llvm("always-inline,globaldce")
 }
 
 /// The library itself, without its function bodies.

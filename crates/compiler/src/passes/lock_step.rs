@@ -94,7 +94,8 @@ pub fn run(unit: &mut Unit) -> Result<()> {
             Some(address) => instruction.is_volatile() && !waiting::is_private(address),
             None => is_fence(instruction) || Primitive::of(instruction).is_some_and(Primitive::needs_warps),
         };
-        kernel.linear |= function.instructions().into_iter().any(needs_warps);
+        kernel.linear |=
+            function.instructions().into_iter().any(needs_warps) || orders_shared_accesses(function, has_shared);
         kernel.paired = kernel.linear && has_wide_warps;
         // The translator places its barriers itself, where all lanes reach them.
         if kernel.linear && !kernel.translated {
@@ -102,6 +103,37 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Whether AMD's compiler has to keep two accesses to shared memory in order, with no barrier between them: for an
+/// `asm volatile` or a signal fence, or because the second is an atomic that reads.
+fn orders_shared_accesses(function: Value, has_shared: bool) -> bool {
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+    enum Since {
+        Barrier,
+        Access,
+        AccessAndFence,
+    }
+    let cfg = Cfg::new(function);
+    let (mut at_end, mut changed) = (vec![Since::Barrier; cfg.blocks.len()], has_shared);
+    while std::mem::take(&mut changed) {
+        for (index, block) in cfg.blocks.iter().enumerate() {
+            let mut since = cfg.predecessors[index].iter().map(|&from| at_end[from]).max().unwrap_or(Since::Barrier);
+            for instruction in block.instructions() {
+                let access = Access::of(instruction, has_shared);
+                since = match (since, access) {
+                    (Since::AccessAndFence, Some(_)) => return true,
+                    (Since::Access, Some(access)) if access.atomic && !instruction.users().is_empty() => return true,
+                    (_, Some(_)) => Since::Access,
+                    (Since::Access, None) if waiting::is_fence(instruction) => Since::AccessAndFence,
+                    _ if Primitive::Barrier.is(instruction) => Since::Barrier,
+                    _ => since,
+                };
+            }
+            changed |= std::mem::replace(&mut at_end[index], since) != since;
+        }
+    }
+    false
 }
 
 /// Puts a warp barrier in front of each access that conflicts with one since the last barrier.

@@ -30,7 +30,7 @@ mod resources;
 mod stack_slots;
 pub mod subnormals;
 mod types;
-mod uninitialised;
+pub mod uninitialised;
 mod unrolling;
 pub mod variables;
 mod verify;

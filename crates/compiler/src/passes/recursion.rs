@@ -15,6 +15,9 @@
 //! }
 //! ```
 //!
+//! Where the functions have a warp operation or a barrier, lanes must meet again after a call that took some deeper than
+//! others. Then each block is a state, and only the deepest lanes take a step: those at the earliest block.
+//!
 //! A stack's size is settled only when a kernel is cut out for a launch, which may add to it. So the optimiser sees the
 //! largest stack there can be, and [`stack_bytes`] tells the passes that need more than a bound what it really has.
 
@@ -23,9 +26,10 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 use hipze_code_object::convention::{Fault, MAX_EXTRA_STACK_BYTES};
 
-use super::{Unit, walk};
+use super::{Unit, library, primitives::call_library, walk};
 use crate::{
-    ir::{AttributeSite, Block, Builder, FUNCTION_CONVENTION, Layout, Opcode, SpirSpace, Type, Value},
+    divergence,
+    ir::{AttributeSite, Block, Builder, Cfg, FUNCTION_CONVENTION, Layout, Opcode, SpirSpace, Type, Value},
     primitive::{Primitive, fault},
 };
 
@@ -50,13 +54,22 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     unit.run_llvm("function(unreachableblockelim),globaldce")?;
     let mut machines = Vec::new();
     for cycle in cycles(unit.module.definitions()) {
-        machines.push(Machine::gather(unit, &cycle));
+        let in_step = walk::reachable(cycle[0]).into_iter().flat_map(Value::instructions).any(joins_lanes);
+        if in_step {
+            cycle.iter().copied().try_for_each(divergence::normalize_function)?;
+        }
+        machines.push((Machine::gather(unit, &cycle), in_step));
     }
-    for machine in machines {
+    let needs_library = machines.iter().any(|&(_, in_step)| in_step);
+    for (machine, in_step) in machines {
         machine.function.run_passes("reg2mem")?;
-        machine.finish(unit);
+        machine.finish(unit, in_step);
     }
-    Ok(())
+    if needs_library { library::inline_new_calls(unit) } else { Ok(()) }
+}
+
+fn joins_lanes(instruction: Value) -> bool {
+    Primitive::of(instruction).is_some_and(|it| it.is_warp_operation() || it == Primitive::Barrier)
 }
 
 /// The sets of functions that call each other.
@@ -205,8 +218,9 @@ impl Machine {
     }
 
     /// Lays out the frame and closes the loop. All values that cross blocks are in stack slots by now.
-    fn finish(self, unit: &Unit) {
+    fn finish(mut self, unit: &Unit, in_step: bool) {
         let entry = self.function.entry();
+        let steps = if in_step { Cfg::new(self.function).blocks.split_off(1) } else { Vec::new() };
         let (framed, frame_bytes, align) = self.frame(unit.module.layout());
         let stack_bytes = unit.stack_bytes.unwrap_or(DEFAULT_STACK_BYTES.max(MIN_FRAMES * frame_bytes));
         let stack_bytes = (stack_bytes / frame_bytes).max(1) * frame_bytes;
@@ -221,9 +235,16 @@ impl Machine {
         builder.store(Value::i32(0), top);
         builder.store(self.function.parameter(1), self.state);
         builder.branch(dispatch);
+        self.add_states(&steps, dispatch);
         builder.move_to_end(dispatch);
+        let state = builder.load(Type::i32(), self.state);
+        if in_step {
+            let (step, arguments) = (dispatch.append_after(""), [builder.load(Type::i32(), top), state]);
+            builder.branch_if(call_library(&builder, "__hipze_is_next", Type::bool(), &arguments), step, dispatch);
+            builder.move_to_end(step);
+        }
         let cases: Vec<_> = (1..).map(Value::i32).zip(self.states.iter().copied()).collect();
-        builder.switch(builder.load(Type::i32(), self.state), done, &cases);
+        builder.switch(state, done, &cases);
         Builder::at_end(done).ret(None);
         fault(&Builder::at_end(overflow), Fault::StackOverflow);
 
@@ -250,6 +271,19 @@ impl Machine {
             builder.store(builder.sub(builder.load(Type::i32(), top), step), top);
             builder.branch(dispatch);
             placeholder.erase();
+        }
+    }
+
+    /// Makes each edge to these blocks go through the loop. Their states are in their order.
+    fn add_states(&mut self, blocks: &[Block], dispatch: Block) {
+        for &block in blocks {
+            let is_edge = |user: &Value| self.calls.iter().all(|(call, _)| call != user);
+            let edges: Vec<_> = block.as_value().users().into_iter().filter(is_edge).collect();
+            self.states.push(block);
+            let builder = Builder::at_end(block.append_after(""));
+            builder.store(Value::i32(self.states.len() as u32), self.state);
+            builder.branch(dispatch);
+            edges.iter().for_each(|edge| edge.replace_operand(block.as_value(), builder.block().as_value()));
         }
     }
 

@@ -13,18 +13,23 @@
 use anyhow::Result;
 
 use super::Unit;
-use crate::ir::{AttributeSite, Opcode, Value};
+use crate::ir::{AttributeSite, Module, Opcode, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
+    allow(&unit.module);
+    Ok(())
+}
+
+pub fn allow(module: &Module) {
     let unmark = |value: Value, count| {
         for site in (0..count).map(AttributeSite::Parameter).chain([AttributeSite::Result]) {
             value.remove_attribute(site, "noundef");
         }
     };
-    for function in unit.module.functions() {
+    for function in module.functions() {
         unmark(function, function.value_type().parameters().len());
     }
-    for instruction in unit.instructions() {
+    for instruction in module.definitions().into_iter().flat_map(Value::instructions) {
         match instruction.opcode() {
             Some(Opcode::LLVMCall) => unmark(instruction, instruction.arguments().len()),
             // The load of a `bool` or an enumeration has it too.
@@ -32,5 +37,4 @@ pub fn run(unit: &mut Unit) -> Result<()> {
             _ => {}
         }
     }
-    Ok(())
 }

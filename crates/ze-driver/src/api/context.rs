@@ -127,8 +127,8 @@ pub fn zeContextGetStatus(context: Ref<Context>) -> Result {
     context.health.check()
 }
 
-pub fn zexHipzeContextEndValueWaits(context: Ref<Context>) -> Result {
-    context.health.value_wait_ends.fetch_add(1, Relaxed);
+pub fn zexHipzeContextEndValueWaits(context: Ref<Context>, device: Ref<Device>) -> Result {
+    context.health.end_value_waits(device.index);
     Ok(())
 }
 

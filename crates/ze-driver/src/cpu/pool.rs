@@ -9,6 +9,8 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
+use hipze_code_object::cpu_abi::STACK_BYTES;
+
 use super::grid::{Grid, Runner};
 use super::guard;
 use crate::config::config;
@@ -100,7 +102,7 @@ pub fn push(tasks: impl IntoIterator<Item = Task>, is_urgent: bool) {
     drop(state);
     (0..woken).for_each(|_| WAKEUP.notify_one());
     for _ in 0..new {
-        if let Err(error) = threads::spawn(c"hipze-cpu", work) {
+        if let Err(error) = threads::spawn(c"hipze-cpu", STACK_BYTES, work) {
             error.printed();
             let mut state = lock(&STATE.0);
             state.started -= 1;

@@ -132,13 +132,14 @@ inline hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int* gr
   const void* function = (const void*)kernel;
   if (!grid_size || !block_size || !function) return hipErrorInvalidValue;
   hipFuncAttributes attributes;
-  int device = 0, processors = 0;
+  int device = 0, processors = 0, warp = 0;
   hipError_t error = hipFuncGetAttributes(&attributes, function);
   if (!error) error = hipGetDevice(&device);
   if (!error) error = hipDeviceGetAttribute(&processors, hipDeviceAttributeMultiprocessorCount, device);
+  if (!error) error = hipDeviceGetAttribute(&warp, hipDeviceAttributeWarpSize, device);
   if (error) return error;
 
-  const int warp = 32, largest = attributes.maxThreadsPerBlock;
+  const int largest = attributes.maxThreadsPerBlock;
   int best_size = 0, best_blocks = 0;
   for (int size = limit > 0 && limit < largest ? limit : largest; size > 0; size = (size - 1) / warp * warp) {
     int blocks = 0;

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::{
     ir::{Builder, Module, Type, Value},
-    passes::{library, primitives::call_library},
+    passes::{library, primitives::call_library, uninitialised},
 };
 
 pub fn symbol(name: &str) -> String {
@@ -18,6 +18,8 @@ pub fn call(builder: &Builder, name: &str, result: Type, arguments: &[Value]) ->
 /// Links in the functions that the module calls. LLVM would let a call with other types than its callee's pass.
 pub fn link(module: &Module, wave_size: u32) -> Result<()> {
     library::link(module, wave_size)?;
+    // Inactive lanes compute too, with what they have not loaded.
+    uninitialised::allow(module);
     for function in module.definitions() {
         let has_its_types = |call: Value| call.called_type() == function.value_type();
         ensure!(function.calls().into_iter().all(has_its_types), "{} is called with other types", function.name());

@@ -29,6 +29,13 @@ pub fn architecture(value: Value) -> Option<Architecture> {
     Architecture::of(&value.string_attribute(ARCHITECTURE)?)
 }
 
+/// Declares an import to be the intrinsic `llvm.amdgcn.NAME` of an architecture, and a function of its operands.
+pub fn adopt(import: Value, name: &str, architecture: &str) {
+    import.set_name(&format!("{INTRINSIC}{name}"));
+    import.add_attribute(AttributeSite::Function, "memory", 0);
+    import.calls().into_iter().for_each(|call| _ = call.add_string_attribute(ARCHITECTURE, architecture));
+}
+
 pub fn convert(module: Module) -> Result<Module> {
     for function in module.functions() {
         match function.name().strip_prefix("llvm.") {

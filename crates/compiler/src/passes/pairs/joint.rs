@@ -31,7 +31,11 @@ pub fn emit(builder: &Builder, halves: &mut [Half; 2], block: Block, active: [Va
         Some(Primitive::Barrier | Primitive::WarpBarrier | Primitive::Clock) => [once(); 2],
         Some(Primitive::Ballot) => [ballot(builder, active[0], operand(0)[0]); 2],
         Some(Primitive::BallotHigh) => [ballot(builder, active[1], operand(0)[1]); 2],
-        Some(Primitive::Shuffle) => operand(1).map(|lane| shuffle(builder, operand(0), lane)),
+        Some(Primitive::Shuffle) => {
+            // As on AMD's hardware, a lane whose thread is not there gives 0.
+            let values = [0, 1].map(|half| builder.select(active[half], operand(0)[half], Value::i32(0)));
+            operand(1).map(|lane| shuffle(builder, values, lane))
+        }
         Some(Primitive::FirstLane) => [first_lane(builder, operand(0), active); 2],
         _ if old.is(Opcode::LLVMFence) => [only_if(builder, builder.or(active[0], active[1]), once); 2],
         _ if old.is(Opcode::LLVMLoad) => poll(builder, old, operand(0), active),
@@ -67,7 +71,7 @@ fn first_lane(builder: &Builder, values: [Value; 2], active: [Value; 2]) -> Valu
     Primitive::Shuffle.call_in_all_lanes(builder, &arguments)
 }
 
-/// All lanes of a warp that read one address get one value, even while another warp writes it. So there is a second
+/// All lanes of a warp that poll one address get one value, even while another warp writes it. So there is a second
 /// load only for a second address.
 fn poll(builder: &Builder, old: Value, [low, high]: [Value; 2], active: [Value; 2]) -> [Value; 2] {
     let load_if = |condition, address| {

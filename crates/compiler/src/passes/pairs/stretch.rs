@@ -34,7 +34,7 @@ fn is_speculatable(instruction: Value, is_first: bool) -> bool {
         // Only those for the optimiser are left in a stretch.
         Some(LLVMFence) => is_first,
         Some(LLVMSDiv | LLVMSRem | LLVMLoad | LLVMStore | LLVMAtomicRMW | LLVMAtomicCmpXchg) => false,
-        _ => instruction.next().is_some(),
+        _ => instruction.block().terminator() != Some(instruction),
     }
 }
 

@@ -105,6 +105,15 @@ impl Function {
                 }
             }
         }
+        // gfx12 extends the 48 bits of its program counter. The addresses that stand for those may have more.
+        for (address, instruction) in &mut this.instructions {
+            if instruction.operation == Operation::Scalar(Scalar::ExtendShort)
+                && let Some(&OperandKind::Scalar(source, _)) = instruction.operands.get(1).map(|it| &it.kind)
+                && let Some(Known::High(_)) = before[address].get(&(source, None))
+            {
+                instruction.operation = Operation::Scalar(Scalar::Logic { logic: Logic::Move, bits: 32 });
+            }
+        }
         this.apply_index_mode(decoder.instructions.find("v_mov_b32").map(|row| row.operation));
         Ok(this)
     }

@@ -46,6 +46,9 @@ pub fn writes(operands: Operands) -> Result<Option<Value>> {
         return Ok(None);
     }
     let (rows, banks) = (instruction.number("row_mask")?, instruction.number("bank_mask")?);
+    if rows & banks == 0xf && instruction.has("bound_ctrl") {
+        return Ok(None);
+    }
     let enabled = (0..registers.target.wave_size)
         .filter(|lane| rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 == 1)
         .fold(0, |mask, lane| mask | 1 << lane);

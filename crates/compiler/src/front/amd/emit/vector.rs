@@ -28,7 +28,7 @@ pub fn emit(operands: Operands, is_exact: bool) -> Result<()> {
     let Some(writes) = dpp::writes(operands)? else { return single(operands, is_exact) };
     ensure!(
         !matches!(instruction.operation, Operation::Vector(Vector::Compare { .. } | Vector::Carry { .. })),
-        "DPP with a mask result is not supported"
+        "DPP that leaves lanes out of a mask result is not supported"
     );
     // The lanes that DPP leaves out behave as inactive ones.
     for (register, value) in registers.delay_writes(|| single(operands, is_exact))? {

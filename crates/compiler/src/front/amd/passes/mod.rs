@@ -108,8 +108,8 @@ fn inline_library(&mut Translation { module, kernel, wave_size, .. }: &mut Trans
 }
 
 /// Which accesses need a barrier depends on the branches that lanes take by themselves.
-fn take_branches_per_lane(&mut Translation { kernel, .. }: &mut Translation) -> Result<()> {
-    order::keep_needed(kernel, &branches::take_per_lane(kernel));
+fn take_branches_per_lane(&mut Translation { kernel, is_cu_mode, .. }: &mut Translation) -> Result<()> {
+    order::keep_needed(kernel, &branches::take_per_lane(kernel), is_cu_mode);
     Ok(())
 }
 

@@ -50,7 +50,7 @@ pub struct Row {
     pub generations: Generations,
     pub operation: Operation,
     pub implicit: Option<Implicit>,
-    /// A result of 16 bits clears the rest of its register. That is so only in gfx9, for instructions without `op_sel`.
+    /// If the result has 16 bits, it clears the rest of its register. That is so only in gfx9, for instructions without `op_sel`.
     pub clears_high_half: bool,
 }
 
