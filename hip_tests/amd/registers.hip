@@ -1,5 +1,5 @@
-// What gfx9 does with registers and modes: preloaded arguments, indexed arrays, pairs of floats, and a division that
-// turns flushing off for a while.
+// What gfx9 does with registers and modes: preloaded arguments, indexed arrays, pairs of floats and of halves, and a
+// division that turns flushing off for a while.
 #include "check.h"
 
 using Sixteen = int __attribute__((ext_vector_type(16)));
@@ -17,7 +17,23 @@ __global__ void pairs(Pair* values, Pair factor, float divisor) {
   values[threadIdx.x] = {product.x, product.y / divisor};
 }
 
+// Each half of a word counts the threads, in steps of its own.
+__global__ void packed_sums(unsigned* words) {
+  using Halves = _Float16 __attribute__((ext_vector_type(2)));
+  using Bfloats = short __attribute__((ext_vector_type(2)));
+  __shared__ Halves shared;
+  shared = 0;
+  __syncthreads();
+  __builtin_amdgcn_global_atomic_fadd_v2bf16((__attribute__((address_space(1))) Bfloats*)words, Bfloats{0x3f80, 0x4000});
+  const Halves old = __builtin_amdgcn_ds_atomic_fadd_v2f16((__attribute__((address_space(3))) Halves*)&shared, Halves{1, 2});
+  if (old.x == 63) __builtin_amdgcn_global_atomic_fadd_v2f16((__attribute__((address_space(1))) Halves*)(words + 1), old);
+}
+
 int main() {
+  unsigned* const words = device_zeros<unsigned>(2);
+  packed_sums<<<1, 64>>>(words);
+  EXPECT((download(words, 2) == std::vector<unsigned>{0x4300'4280, 0x57e0'53e0}));
+
   std::vector<int> numbers(16 * 70);
   for (int at = 0; at < 16 * 70; at++) numbers[at] = at + at / 16;
   int* const rows = device_zeros<int>(16 * 70);

@@ -21,6 +21,10 @@ impl Type {
         Self::int(1)
     }
 
+    pub fn bfloat() -> Self {
+        Self(llvm!(LLVMBFloatTypeInContext(context())))
+    }
+
     pub fn i8() -> Self {
         Self::int(8)
     }

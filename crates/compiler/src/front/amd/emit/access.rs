@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     front::amd::table::{DataType, Memory, Update},
-    ir::{Ordering, SpirSpace, Type, Value},
+    ir::{AtomicOp, Ordering, SpirSpace, Type, Value},
 };
 
 const RELAXED: Ordering = Ordering::LLVMAtomicOrderingMonotonic;
@@ -97,6 +97,11 @@ pub fn atomic(operands: Operands, update: Update, ty: DataType, address: Address
         }
         (Update::With(operation), &[value]) => {
             Ok(builder.atomic(operation, pointer, builder.bitcast(value, ty.ty()), RELAXED).set_scope(scope))
+        }
+        (Update::AddPair { is_bfloat }, &[word]) => {
+            let pair = builder.bitcast(word, if is_bfloat { Type::bfloat() } else { Type::float(16) }.vector(2));
+            let old = builder.atomic(AtomicOp::LLVMAtomicRMWBinOpFAdd, pointer, pair, RELAXED).set_scope(scope);
+            Ok(builder.bitcast(old, word.ty()))
         }
         _ => bail!("its data does not have {} bits", ty.bits()),
     })

@@ -51,6 +51,7 @@ pub fn add_rows(table: &mut Table) {
         common_atomics(table, bits, old_width);
         shared_atomics(table, bits);
     }
+    packed_atomics(table);
 }
 
 fn loads_or_stores(table: &mut Table, action: Action, [verb, old_shared_verb]: [&str; 2], narrow: &[Width]) {
@@ -139,6 +140,17 @@ fn shared_atomics(table: &mut Table, bits: u32) {
     rows("min_f", ALL, Update::With(LLVMAtomicRMWBinOpFMin), float);
     rows("max_f", ALL, Update::With(LLVMAtomicRMWBinOpFMax), float);
     rows("add_f", if bits == 32 { ALL } else { GFX90A | GFX942 }, Update::With(LLVMAtomicRMWBinOpFAdd), float);
+}
+
+fn packed_atomics(table: &mut Table) {
+    for (ty, is_bfloat) in [("f16", false), ("bf16", true)] {
+        let add = |segment, returns| atomic(segment, Update::AddPair { is_bfloat }, returns, DataType::Unsigned(32));
+        let (newer, older) = (GFX942 | GFX12, if is_bfloat { GFX942 } else { CDNA });
+        table.row(&format!("global_atomic_pk_add_{ty}"), newer | older, add(Segment::Global, false));
+        table.row(&format!("flat_atomic_pk_add_{ty}"), newer, add(Segment::Flat, false));
+        table.row(&format!("ds_pk_add_{ty}"), newer, add(Segment::Shared, false));
+        table.row(&format!("ds_pk_add_rtn_{ty}"), newer, add(Segment::Shared, true));
+    }
 }
 
 fn atomic(segment: Segment, update: Update, returns: bool, ty: DataType) -> Operation {

@@ -313,7 +313,13 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Update {
     With(AtomicOp),
-    CompareSwap { expected_first: bool },
+    CompareSwap {
+        expected_first: bool,
+    },
+    /// Adds to each half of a word.
+    AddPair {
+        is_bfloat: bool,
+    },
 }
 
 /// The function `__hipze_amd_NAME` of the device library, which computes an instruction in one lane.
