@@ -86,7 +86,7 @@ fn foreign_code_is_refused_by_name() {
         Err(Error::NoUsableCode(cause)) => cause,
         other => panic!("{other:?}"),
     };
-    assert!(refusal(&bundled("hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-", b"x")).contains("gfx90a:xnack-"));
+    assert!(refusal(&bundled("hipv4-amdgcn-amd-amdhsa--gfx950:xnack-", b"x")).contains("gfx950:xnack-"));
     assert!(refusal(&bundled("hip-spirv64-amd-amdhsa--amdgcnspirv", b"x")).contains("amdgcnspirv"));
     assert!(refusal(&WORDS.map(u32::to_le_bytes).concat()).contains("another HIP compiler"));
 }
