@@ -28,7 +28,8 @@ grep 'assembly.hip:2: error: .*s.getreg' refused.log
 grep 'assembly.hip:3: error: .*no operand of its statement' refused.log
 
 echo '__device__ int other() { return 1; }' > narrow.hip
-echo '__device__ int other(); __global__ void kernel(int* out) { *out = other(); } int main() {}' > wide.hip
+echo '#include <hip/hip_runtime.h>
+__device__ int other(); __global__ void kernel(int* out) { *out = other(); } int main() {}' > wide.hip
 "$1/bin/hipcc" -fgpu-rdc -c narrow.hip
 if "$1/bin/hipcc" -fgpu-rdc --offload-arch=gfx90a wide.hip narrow.o -o mixed 2> refused.log; then exit 1; fi
 grep 'has warps of .*compile all with the same --offload-arch' refused.log
