@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock, Weak};
 use hipze_code_object::convention::{RETURN_COUNTER_BYTES, Table, WARP_SIZE, amd_heap_header_bytes};
 use hipze_code_object::manifest::{self, Segment};
 use hipze_code_object::variant::Variant;
-use hipze_compiler_client::compiler;
+use hipze_compiler_client::{compiler, progress};
 
 use super::host_atomics::HostAtomics;
 use super::once_map::OnceMap;
@@ -161,7 +161,7 @@ impl Instance {
         variant: Variant,
     ) -> Result<Arc<Program>> {
         let (kernel, hardware) = (function.kernel(), session.device.hardware);
-        self.programs.get_or_make((function.index, variant), || {
+        let build = || {
             let object = &function.module.code()?.object;
             let spirv = compiler::lower(object, &kernel.name, variant)?;
             let kernel = &manifest::Kernel { uses: object.uses(kernel, &spirv)?, ..kernel.clone() };
@@ -202,7 +202,8 @@ impl Instance {
                 }),
                 query_kernel: Mutex::leaf(query_kernel),
             }))
-        })
+        };
+        self.programs.get_or_make((function.index, variant), || progress::announce(&kernel.name, build))
     }
 
     /// Writes what the kernel needs to the segment's table. The output ring and the heap are created at their first

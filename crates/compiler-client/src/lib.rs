@@ -4,5 +4,6 @@ pub mod cache;
 pub mod compiler;
 mod error;
 pub mod image;
+pub mod progress;
 
 pub use error::{Error, Result};

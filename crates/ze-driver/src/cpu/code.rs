@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
 use hipze_code_object::cpu_abi::{Checks, GroupShape, RUN_SYMBOL, Run, STATE_BYTES_SYMBOL, StateBytes};
-use hipze_compiler_client::compiler;
+use hipze_compiler_client::{compiler, progress};
 use level_zero_sys::*;
 use libloading::Library;
 
@@ -40,7 +40,8 @@ impl CpuKernel {
         let kernel = &module.kernels[*index];
         let name = kernel.name.to_string_lossy().into_owned();
         let checks = Checks { accesses: config().cpu_check.is_some(), barriers: !config().like.is_empty() };
-        let path = || compiler::cpu(&module.bytes, &name, *sub_group_size, shape, checks);
+        let compile = || compiler::cpu(&module.bytes, &name, *sub_group_size, shape, checks);
+        let path = || progress::announce(&name, compile);
         let locals = kernel.parameters.iter().filter(|p| p.kind == crate::spirv::ParameterKind::LocalPointer);
         // SAFETY: the compiler made this library, which exports both functions with these types.
         unsafe {

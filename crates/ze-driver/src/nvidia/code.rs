@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString, c_void};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use hipze_code_object::ptx_abi;
-use hipze_compiler_client::compiler;
+use hipze_compiler_client::{compiler, progress};
 use level_zero_sys::*;
 use smallvec::SmallVec;
 
@@ -134,7 +134,8 @@ impl GpuKernel {
         // Registers are allocated in multiples of 8, and warps in multiples of 4.
         let all: u32 = get!(cuDeviceGetAttribute(attribute::MAX_REGISTERS_PER_BLOCK, self.gpu.device))?;
         let registers = Some(all / threads.next_multiple_of(128) / 8 * 8).filter(|&most| most <= MAX_THREAD_REGISTERS);
-        let variant = self.load(registers, long_axis)?;
+        let name = self.source.module.kernels[self.source.index].name.to_string_lossy();
+        let variant = progress::announce(&name, || self.load(registers, long_axis))?;
         let code = ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION;
         ensure(variant.max_threads >= threads, code, "the group is larger than the kernel allows")?;
         lock(&self.variants).push(variant.clone());
