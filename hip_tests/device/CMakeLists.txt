@@ -1,5 +1,5 @@
 # The device language. Unoptimised code takes other paths through the compiler, so the C++ is built both ways.
-foreach(name atomics clocks faults headers lanes language lock_step maths printf small_types textures warps)
+foreach(name atomics clocks faults headers lanes language large_kernels lock_step maths printf small_types textures warps)
   add_hip_test(device.${name} ${name}.hip -UNDEBUG)
 endforeach()
 add_hip_test(device.dialect dialect.hip -DARCHITECTURE=gfx1030)

@@ -3,6 +3,7 @@
 mod chart;
 mod compile;
 pub mod gpu;
+mod kernel_size;
 mod kernels;
 mod runtime;
 mod startup;
@@ -43,6 +44,8 @@ enum Part {
     Kernels,
     /// The time to a first result
     Startup,
+    /// The first launch of a kernel of ten times the size
+    KernelSize,
     /// The time to build a program, beside Debian's hipcc
     Compile,
     /// The cost of calls with ten times as many objects
@@ -91,6 +94,7 @@ fn measure(project: &Project, folder: PathBuf, options: &Options) -> Result<Stri
         match part {
             Part::Kernels => kernels::run(&mut bench, &options.kernels),
             Part::Startup => startup::run(&mut bench),
+            Part::KernelSize => kernel_size::run(&mut bench),
             Part::Compile => compile::run(&mut bench),
             Part::Growth => runtime::growth(&mut bench),
             Part::Instructions => runtime::instructions(&mut bench),

@@ -50,6 +50,12 @@ impl Block {
         block
     }
 
+    /// Moves the block to the end of another function.
+    pub fn move_to(self, function: Value) {
+        llvm!(LLVMRemoveBasicBlockFromParent(self));
+        llvm!(LLVMAppendExistingBasicBlock(function, self));
+    }
+
     pub fn move_before(self, other: Block) {
         llvm!(LLVMMoveBasicBlockBefore(self, other));
     }

@@ -95,10 +95,7 @@ impl Value {
 
     /// Moves all blocks of `source` to the end of this function. The caller replaces the uses of its parameters.
     pub fn take_body(self, source: Value) {
-        for block in source.blocks() {
-            llvm!(LLVMRemoveBasicBlockFromParent(block));
-            llvm!(LLVMAppendExistingBasicBlock(self, block));
-        }
+        source.blocks().into_iter().for_each(|block| block.move_to(self));
     }
 
     /// The name of an intrinsic function without its type suffixes, such as `llvm.fma`.

@@ -6,6 +6,7 @@ mod induction;
 mod inline;
 mod link;
 mod mask_barriers;
+mod partition;
 mod private;
 mod records;
 mod scalar_forms;
@@ -35,11 +36,6 @@ const SCALAR_PASSES: &str = "function(sroa,early-cse<memssa>,instcombine<no-veri
     loop-mssa(loop-rotate,licm),sroa,instcombine<no-verify-fixpoint>,adce,simplifycfg),globaldce";
 const VECTOR_PASSES: &str = "function(mem2reg,instsimplify,simplifycfg),always-inline,globaldce,function(early-cse<memssa>,\
     instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),dse,adce,sink,simplifycfg)";
-
-/// Past so many vector instructions, the usual register allocator takes seconds and most values are in memory anyway.
-const HUGE_FUNCTION: usize = 8000;
-/// A huge kernel with so many loops around atomics spends its time in those, and gains little from optimised machine code.
-const MANY_WAITING_LOOPS: usize = 48;
 
 /// The lanes of a sub-group, and how they lie in the group.
 #[derive(Clone, Copy, Debug)]
@@ -76,34 +72,27 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
     for function in module.definitions() {
         walks::outline(&module, function, lanes.width, Model::vector(function == root));
     }
-    let waiting_loops = suspend::mark(root);
+    suspend::mark(root);
     for function in module.definitions() {
         records::join(&induction::split(function, lanes.width, Model::vector(function == root)), module.layout());
     }
     dump::after("normal-form", &module)?;
 
     let sub_group = widen::run(&module, root, lanes)?;
+    dump::after("widen", &module)?;
+    partition::run(&module, name)?;
     check::define(&module);
     schedule::export(&module, &sub_group, name, lanes, shared_bytes, checks.barriers);
-    dump::after("widen", &module)?;
+    dump::after("export", &module)?;
     module.verify()?;
     module.run_passes(VECTOR_PASSES, Some(&machine))?;
     if lanes.has_mask_registers {
         mask_barriers::add(&module);
     }
     dump::after("optimise", &module)?;
-    let huge: Vec<_> = module.definitions().into_iter().filter(|it| it.instructions().len() > HUGE_FUNCTION).collect();
-    let allocator: &[_] = if huge.is_empty() {
-        &["-regalloc=greedy"]
-    } else if waiting_loops < MANY_WAITING_LOOPS {
-        &["-regalloc=basic"]
-    } else {
-        huge.into_iter().for_each(|function| _ = function.with_attributes(&["optnone", "noinline"]));
-        &["-regalloc=fast", "-optimize-regalloc=false"]
-    };
     for function in module.definitions() {
         function.add_string_attribute("warn-stack-size", &(STACK_BYTES / 2).to_string());
     }
-    set_options(&[&["-post-RA-scheduler=false"], allocator].concat());
+    set_options(&["-post-RA-scheduler=false"]);
     link::shared_object(&machine.emit(&module, Output::Object)?)
 }

@@ -63,8 +63,8 @@ pub fn examine(function: Value) -> bool {
     })
 }
 
-/// Adds the yields, and gives each suspension a block of its own. Tells how many loops may wait.
-pub fn mark(function: Value) -> usize {
+/// Adds the yields, and gives each suspension a block of its own.
+pub fn mark(function: Value) {
     let cfg = Cfg::new(function);
     let waiting = (0..cfg.blocks.len()).filter(|&block| cfg.blocks[block].instructions().into_iter().any(may_wait));
     let loops: BTreeSet<_> = waiting.filter_map(|block| cfg.loop_of[block]).collect();
@@ -77,5 +77,4 @@ pub fn mark(function: Value) -> usize {
             Builder::at_end(head).branch(head.split_before(first));
         }
     }
-    loops.len()
 }

@@ -3,7 +3,7 @@
 //! A widened block may be skipped, so it dominates nothing. Its values travel in stack slots that LLVM then turns
 //! back into registers. Those that are live at a suspension also get a place in the sub-group's frame.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use fixedbitset::FixedBitSet;
 
@@ -89,7 +89,7 @@ pub fn spill(
     };
     let accesses: Vec<Vec<_>> =
         cfg.blocks.iter().map(|block| block.instructions().into_iter().filter_map(access).collect()).collect();
-    let resumes: Vec<_> = suspensions.iter().filter_map(|suspension| cfg.index(suspension.resume)).collect();
+    let resumes: HashSet<_> = suspensions.iter().filter_map(|suspension| cfg.index(suspension.resume)).collect();
 
     let live_in = solve(&cfg.successors, true, variables.len(), |block, set| {
         accesses[block].iter().rev().for_each(|&(variable, access)| set.set(variable, access == Access::Read));

@@ -1,0 +1,115 @@
+//! Moves the code of a large function into parts of bounded size, since many of LLVM's passes take time that grows with
+//! the square of a function's or a block's size.
+//!
+//! Each part is a function of its own. It takes the number of the block at which to start, and returns that of the
+//! block at which another goes on. The first and the last block stay, and call the parts:
+//!
+//! ```text
+//! x = A;           part_1() { slots.x = A; return 1; }
+//! return B(x);     part_2() { slots.result = B(slots.x); return 2; }
+//!
+//!                  part_1(); part_2(); return slots.result;
+//! ```
+//!
+//! A value that is live between parts has a slot. A part loads it as it starts, and stores it as it ends.
+
+mod cuts;
+mod liveness;
+mod outline;
+
+use anyhow::Result;
+
+use crate::ir::{Block, Builder, Module, Opcode, Value};
+
+/// Splits each large function. Its parts are called `NAME.part.N`, so that a profiler shows whose they are.
+pub fn run(module: &Module, name: &str) -> Result<()> {
+    for function in module.definitions() {
+        if function.instructions().len() <= cuts::MOST {
+            continue;
+        }
+        // What only dead code needs must not get a slot.
+        function.run_passes("dce")?;
+        let starts = cuts::make(function);
+        if starts.is_empty() {
+            continue;
+        }
+        join_returns(function);
+        copy_addresses(function);
+        // Now values travel between blocks only in variables.
+        function.run_passes("reg2mem")?;
+        outline::run(module, function, &starts, name);
+    }
+    Ok(())
+}
+
+/// Leaves one return, in a last block of its own.
+fn join_returns(function: Value) {
+    let terminators = function.blocks().into_iter().filter_map(Block::terminator);
+    let returns: Vec<_> = terminators.filter(|it| it.is(Opcode::LLVMRet)).collect();
+    let (last, ty) = (function.append_block("return"), function.value_type().result());
+    let builder = Builder::at_end(last);
+    let result = (!ty.is_void()).then(|| builder.alloca(ty));
+    builder.ret(result.map(|result| builder.load(ty, result)));
+    for old in returns {
+        builder.move_before(old);
+        result.inspect(|&result| _ = builder.store(old.operand(0), result));
+        builder.branch(last);
+        old.erase();
+    }
+}
+
+/// Computes each fixed offset from a parameter in the block that uses it. In a slot it would outlive a part's call,
+/// which a `noalias` parameter does not allow.
+fn copy_addresses(function: Value) {
+    for address in function.instructions().into_iter().filter(|it| it.is(Opcode::LLVMGetElementPtr)) {
+        if address.operand(0).is_parameter() && address.operands()[1..].iter().all(|index| index.is_constant()) {
+            let users = address.users().into_iter();
+            for user in users.filter(|user| user.block() != address.block() && !user.is(Opcode::LLVMPHI)) {
+                user.replace_operand(address, Builder::before(user).insert(address.duplicate()));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A function of so many loops in a row, each a chain of `length` multiplications, after [`run`].
+    fn split(loops: usize, length: usize) -> Module {
+        let mut text = String::from("define i32 @f(i32 %x0) {\nentry:\n br label %e0\ne0:\n");
+        for (index, next) in (0..loops).zip(1..) {
+            text += &format!("br label %l{index}\nl{index}:\n");
+            text += &format!("%v{index}.0 = phi i32 [%x{index}, %e{index}], [%x{next}, %l{index}]\n");
+            (0..length).for_each(|at| text += &format!("%v{index}.{} = mul i32 %v{index}.{at}, %x0\n", at + 1));
+            text += &format!("%x{next} = add i32 %v{index}.{length}, 1\n%c{index} = icmp ult i32 %x{next}, 9\n");
+            text += &format!("br i1 %c{index}, label %l{index}, label %e{next}\ne{next}:\n");
+        }
+        let module = Module::parse(format!("{text}ret i32 %x{loops}\n}}").as_bytes()).unwrap();
+        run(&module, "kernel").unwrap();
+        module.verify().unwrap();
+        module
+    }
+
+    /// How many multiplications each part has.
+    fn sizes(module: &Module) -> Vec<usize> {
+        let size = |part: &Value| part.instructions().iter().filter(|it| it.is(Opcode::LLVMMul)).count();
+        module.definitions().iter().filter(|it| it.name().starts_with("kernel.part.")).map(size).collect()
+    }
+
+    #[test]
+    fn a_small_function_stays_whole() {
+        assert_eq!(split(2, 3000).definitions().len(), 1);
+    }
+
+    #[test]
+    fn loops_stay_whole_where_they_fit_a_part() {
+        assert_eq!(sizes(&split(3, 5000)), [5000; 3]);
+    }
+
+    #[test]
+    fn a_longer_loop_is_cut() {
+        let sizes = sizes(&split(1, 20_000));
+        assert!(sizes.iter().sum::<usize>() == 20_000 && sizes.iter().all(|&size| size <= cuts::MOST), "{sizes:?}");
+    }
+}
