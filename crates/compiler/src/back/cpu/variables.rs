@@ -21,6 +21,22 @@ pub struct Region {
     pub loop_start: Option<Block>,
 }
 
+/// Computes each fixed offset from a parameter anew in the blocks that use it, which costs less than keeping it.
+pub fn rematerialise_addresses(function: Value) {
+    // From the end, so that an address has been copied by the time that its base is.
+    for address in function.instructions().into_iter().rev().filter(|&it| is_fixed_address(it)) {
+        for user in address.users().into_iter().filter(|it| it.block() != address.block() && !it.is(Opcode::LLVMPHI)) {
+            user.replace_operand(address, Builder::before(user).insert(address.duplicate()));
+        }
+    }
+}
+
+fn is_fixed_address(value: Value) -> bool {
+    matches!(value.opcode(), Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast))
+        && value.operands()[1..].iter().all(|index| index.is_constant())
+        && (value.operand(0).is_parameter() || is_fixed_address(value.operand(0)))
+}
+
 /// Sends each value that is used outside its region through a new variable.
 pub fn connect(function: Value, regions: &[Region], variables: &mut Vec<Value>) {
     let starts: HashMap<_, _> = regions.iter().zip(0..).map(|(region, index)| (region.first, index)).collect();

@@ -19,6 +19,7 @@ mod outline;
 
 use anyhow::Result;
 
+use super::variables::rematerialise_addresses;
 use crate::ir::{Block, Builder, Module, Opcode, Value};
 
 /// Splits each large function. Its parts are called `NAME.part.N`, so that a profiler shows whose they are.
@@ -34,7 +35,8 @@ pub fn run(module: &Module, name: &str) -> Result<()> {
             continue;
         }
         join_returns(function);
-        copy_addresses(function);
+        // In a slot, an address would outlive a part's call, which a `noalias` parameter does not allow.
+        rematerialise_addresses(function);
         // Now values travel between blocks only in variables.
         function.run_passes("reg2mem")?;
         outline::run(module, function, &starts, name);
@@ -55,19 +57,6 @@ fn join_returns(function: Value) {
         result.inspect(|&result| _ = builder.store(old.operand(0), result));
         builder.branch(last);
         old.erase();
-    }
-}
-
-/// Computes each fixed offset from a parameter in the block that uses it. In a slot it would outlive a part's call,
-/// which a `noalias` parameter does not allow.
-fn copy_addresses(function: Value) {
-    for address in function.instructions().into_iter().filter(|it| it.is(Opcode::LLVMGetElementPtr)) {
-        if address.operand(0).is_parameter() && address.operands()[1..].iter().all(|index| index.is_constant()) {
-            let users = address.users().into_iter();
-            for user in users.filter(|user| user.block() != address.block() && !user.is(Opcode::LLVMPHI)) {
-                user.replace_operand(address, Builder::before(user).insert(address.duplicate()));
-            }
-        }
     }
 }
 
