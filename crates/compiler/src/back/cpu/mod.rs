@@ -81,9 +81,9 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
     let sub_group = widen::run(&module, root, lanes)?;
     dump::after("widen", &module)?;
     partition::run(&module, name)?;
+    dump::after("partition", &module)?;
     check::define(&module);
     schedule::export(&module, &sub_group, name, lanes, shared_bytes, checks.barriers);
-    dump::after("export", &module)?;
     module.verify()?;
     module.run_passes(VECTOR_PASSES, Some(&machine))?;
     if lanes.has_mask_registers {

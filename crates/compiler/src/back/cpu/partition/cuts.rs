@@ -5,6 +5,7 @@
 
 use std::{collections::HashMap, ops::Range};
 
+use super::short_rounds;
 use crate::ir::{Block, Builder, Opcode, Value};
 
 /// The usual number of instructions in a part.
@@ -12,22 +13,45 @@ const USUAL: Range<usize> = 1000..3000;
 /// A part may have so many, to keep a function or a loop whole.
 pub const MOST: usize = 8000;
 
-/// Splits blocks where needed, and gives the first block of each part but the first. The entry block is in none.
-pub fn make(function: Value) -> Vec<Block> {
-    let instructions: Vec<_> = function.blocks()[1..].iter().flat_map(|block| block.instructions()).collect();
+/// Where the code from a cut to the next goes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Home {
+    Caller,
+    Part,
+}
+
+/// Gives the block that follows each cut, and splits blocks for that. The entry block stays in the caller.
+pub fn make(function: Value) -> HashMap<Block, Home> {
+    let blocks = function.blocks().split_off(1);
+    let marked: Vec<_> = blocks.iter().zip(short_rounds::find(&blocks, MOST - USUAL.start)).collect();
+    let mut cuts = HashMap::new();
+    for stretch in marked.chunk_by(|left, right| left.1 == right.1) {
+        let (&first, is_short) = stretch[0];
+        let instructions: Vec<_> = stretch.iter().flat_map(|(block, _)| block.instructions()).collect();
+        if is_short || instructions.len() < USUAL.start {
+            cuts.insert(first, Home::Caller);
+        } else {
+            // From the end, so that each instruction moves once.
+            let later = choose(&instructions).into_iter().rev().map(block_from);
+            cuts.extend(later.chain([first]).map(|block| (block, Home::Part)));
+        }
+    }
+    cuts
+}
+
+/// The instructions in front of which to cut.
+fn choose(instructions: &[Value]) -> Vec<Value> {
     let count = instructions.len();
-    let (loops, live) = (overlaps(loops(&instructions), count), overlaps(live_ranges(&instructions), count));
+    let (loops, live) = (overlaps(loops(instructions), count), overlaps(live_ranges(instructions), count));
     let (mut cuts, mut start) = (Vec::new(), 0);
     while count - start > MOST {
         let possible = (start + USUAL.start..count).filter(|&at| !instructions[at].is(Opcode::LLVMPHI));
+        // By rank: the fewest loops, a part of the usual size, the fewest live values, and no block to split.
         let cost = |&at: &usize| (loops[at], (at - start) / USUAL.end, live[at], instructions[at].previous().is_some());
         start = possible.take(MOST - USUAL.start).min_by_key(cost).expect("a terminator is no phi");
         cuts.push(instructions[start]);
     }
-    // From the end, so that each instruction moves once.
-    let mut starts: Vec<_> = cuts.into_iter().rev().map(block_from).collect();
-    starts.reverse();
-    starts
+    cuts
 }
 
 fn block_from(first: Value) -> Block {

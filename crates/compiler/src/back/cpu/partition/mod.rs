@@ -1,21 +1,20 @@
-//! Moves the code of a large function into parts of bounded size, since many of LLVM's passes take time that grows with
+//! Moves the code of a large function into smaller ones, its *parts*, since many of LLVM's passes take time that grows with
 //! the square of a function's or a block's size.
 //!
-//! Each part is a function of its own. It takes the number of the block at which to start, and returns that of the
-//! block at which another goes on. The first and the last block stay, and call the parts:
+//! A part takes the number of the block at which to start, and returns that of the block at which to go on. What is left
+//! of the function is the *caller*. A value that is live between two of them has a *slot* in the caller's stack frame.
 //!
 //! ```text
-//! x = A;           part_1() { slots.x = A; return 1; }
-//! return B(x);     part_2() { slots.result = B(slots.x); return 2; }
-//!
-//!                  part_1(); part_2(); return slots.result;
+//! x = A;                part_1(_) { slots.x = A; return c ? 1 : 2; }
+//! if (c) x = B(x);      part_2(_) { slots.x = B(slots.x); return 2; }
+//! return x;
+//!                       switch (part_1(0)) { case 1: part_2(1); case 2: return slots.x; }
 //! ```
-//!
-//! A value that is live between parts has a slot. A part loads it as it starts, and stores it as it ends.
 
 mod cuts;
 mod liveness;
 mod outline;
+mod short_rounds;
 
 use anyhow::Result;
 
@@ -30,8 +29,11 @@ pub fn run(module: &Module, name: &str) -> Result<()> {
         }
         // What only dead code needs must not get a slot.
         function.run_passes("dce")?;
-        let starts = cuts::make(function);
-        if starts.is_empty() {
+        if function.instructions().len() <= cuts::MOST {
+            continue;
+        }
+        let cuts = cuts::make(function);
+        if !cuts.values().any(|&home| home == cuts::Home::Part) {
             continue;
         }
         join_returns(function);
@@ -39,7 +41,7 @@ pub fn run(module: &Module, name: &str) -> Result<()> {
         rematerialise_addresses(function);
         // Now values travel between blocks only in variables.
         function.run_passes("reg2mem")?;
-        outline::run(module, function, &starts, name);
+        outline::run(module, function, &cuts, name);
     }
     Ok(())
 }
@@ -74,7 +76,11 @@ mod tests {
             text += &format!("%x{next} = add i32 %v{index}.{length}, 1\n%c{index} = icmp ult i32 %x{next}, 9\n");
             text += &format!("br i1 %c{index}, label %l{index}, label %e{next}\ne{next}:\n");
         }
-        let module = Module::parse(format!("{text}ret i32 %x{loops}\n}}").as_bytes()).unwrap();
+        partitioned(&format!("{text}ret i32 %x{loops}\n}}"))
+    }
+
+    fn partitioned(text: &str) -> Module {
+        let module = Module::parse(text.as_bytes()).unwrap();
         run(&module, "kernel").unwrap();
         module.verify().unwrap();
         module
@@ -94,6 +100,24 @@ mod tests {
     #[test]
     fn loops_stay_whole_where_they_fit_a_part() {
         assert_eq!(sizes(&split(3, 5000)), [5000; 3]);
+    }
+
+    #[test]
+    fn only_the_long_way_through_a_loop_is_moved() {
+        let rare: String = (0..20_000).map(|at| format!("%v{} = mul i32 %v{at}, %x\n", at + 1)).collect();
+        let text = format!(
+            "define i32 @f(i32 %x) {{\nentry:\n br label %loop\n\
+             loop:\n %old = phi i32 [%x, %entry], [%new, %latch]\n %v0 = xor i32 %old, 5\n\
+             %is_rare = icmp eq i32 %v0, 0\n br i1 %is_rare, label %rare, label %latch\n\
+             rare:\n {rare} br label %latch\n\
+             latch:\n %joined = phi i32 [%v0, %loop], [%v20000, %rare]\n %new = sub i32 %joined, 1\n\
+             %again = icmp ult i32 %new, 9\n br i1 %again, label %loop, label %end\n\
+             end:\n ret i32 %new\n}}"
+        );
+        let module = partitioned(&text);
+        let caller = module.function("f").unwrap().instructions();
+        let count = |opcode| caller.iter().filter(|it| it.is(opcode)).count();
+        assert_eq!([Opcode::LLVMXor, Opcode::LLVMSub, Opcode::LLVMMul].map(count), [1, 1, 0]);
     }
 
     #[test]

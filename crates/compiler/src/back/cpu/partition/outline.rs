@@ -1,42 +1,45 @@
 //! Makes a function of each part, and the calls that lead from one part to the next.
+//!
+//! An *entry* is a block to which another part, or the caller, branches. A part reads and writes slots in place, so it
+//! touches only what it runs. The caller keeps its variables in registers, and copies them around its calls.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::liveness;
+use super::{cuts::Home, liveness};
 use crate::ir::{AttributeSite, Block, Builder, Layout, Module, Opcode, Type, Value};
 
 const SLOTS_ALIGN: u32 = 64;
 
-/// `starts` has the first block of each part but the first. The function has no phi, and only its last block returns.
-pub fn run(module: &Module, function: Value, starts: &[Block], name: &str) {
+/// The function has no phi, and only its last block returns.
+pub fn run(module: &Module, function: Value, cuts: &HashMap<Block, Home>, name: &str) {
     let blocks = function.blocks();
     let [first, body @ .., last] = &blocks[..] else { unreachable!("the return has a block of its own") };
-    let starts: HashSet<_> = starts.iter().collect();
-    let (caller, parts) = ([*first, *last], body.chunk_by(|_, next| !starts.contains(next)));
-    let numbered = parts.clone().chain([&caller[..]]).zip(0..);
-    let part_of: HashMap<_, _> = numbered.flat_map(|(part, at)| part.iter().map(move |&block| (block, at))).collect();
-    let is_entry = |block: &Block| block.predecessors().iter().any(|source| part_of[source] != part_of[block]);
+    let stretches = body.chunk_by(|_, next| !cuts.contains_key(next));
+    let (parts, kept): (Vec<_>, Vec<_>) = stretches.partition(|stretch| cuts.get(&stretch[0]) == Some(&Home::Part));
+    let caller = [&[*first][..], &kept.concat(), &[*last]].concat();
+    let part_of: HashMap<_, _> =
+        parts.iter().zip(0..).flat_map(|(part, at)| part.iter().map(move |&block| (block, at))).collect();
+    let is_entry = |block: &Block| block.predecessors().iter().any(|source| part_of.get(source) != part_of.get(block));
     let entries: Vec<_> = blocks.iter().copied().filter(is_entry).collect();
 
     let variables: Vec<_> = first.instructions().into_iter().filter(|&it| liveness::is_variable(it)).collect();
     let live_in = liveness::live_in(function, &variables, &entries);
     let (offsets, bytes) = lay_out(module.layout(), entries.iter().flat_map(|entry| &live_in[entry]));
+    let slot_bytes = bytes.max(1);
     let outliner = Outliner {
         module,
         function,
-        slots: Builder::at_start(*first).alloca(Type::i8().array(bytes)).set_align(SLOTS_ALIGN),
+        slots: Builder::at_start(*first).alloca(Type::i8().array(slot_bytes)).set_align(SLOTS_ALIGN),
+        slot_bytes,
         offsets,
         variables: variables.into_iter().collect(),
-        live_in,
         numbers: entries.iter().copied().zip(0..).collect(),
-        ways: entries.iter().map(|_| function.append_block("go")).collect(),
+        jumps: entries.iter().map(|_| function.append_block("jump")).collect(),
     };
-    for (part, index) in parts.zip(1..) {
+    for (part, index) in parts.into_iter().zip(1..) {
         outliner.outline(part, &format!("{name}.part.{index}"));
     }
-    let Ends { starts, exits } = outliner.add_ends(&caller, outliner.slots, &HashMap::new());
-    starts.into_iter().for_each(|(number, start)| _ = Builder::at_end(outliner.ways[number]).branch(start));
-    exits.into_iter().for_each(|(number, exit)| _ = Builder::at_end(exit).branch(outliner.ways[number]));
+    outliner.connect_caller(&caller, &live_in);
 }
 
 /// The offset of each variable's slot, and the size of all.
@@ -56,25 +59,18 @@ fn slot_align(layout: Layout, variable: Value) -> u32 {
     layout.align(variable.allocated_type()).min(SLOTS_ALIGN)
 }
 
-/// An *entry* is a block to which another part branches.
 struct Outliner<'a> {
     module: &'a Module,
-    /// The function that is split, and calls the parts.
+    /// The function that is split, and becomes the caller.
     function: Value,
     slots: Value,
+    slot_bytes: u64,
     offsets: HashMap<Value, u64>,
     variables: HashSet<Value>,
-    /// The variables that are live at each entry.
-    live_in: HashMap<Block, Vec<Value>>,
+    /// Each entry's number.
     numbers: HashMap<Block, usize>,
-    /// For each entry, the caller's block that goes there.
-    ways: Vec<Block>,
-}
-
-/// The blocks through which a part is entered and left, by the entry's number. An exit has no terminator yet.
-struct Ends {
-    starts: BTreeMap<usize, Block>,
-    exits: BTreeMap<usize, Block>,
+    /// By that number, the caller's block that leads to the entry, once all live variables are in their slots.
+    jumps: Vec<Block>,
 }
 
 impl Outliner<'_> {
@@ -87,24 +83,31 @@ impl Outliner<'_> {
 
         let part = self.declare(name, &inputs);
         let builder = Builder::at_end(part.append_block("start"));
-        let copies = variables.into_iter().map(|variable| (variable, builder.alloca(variable.allocated_type())));
-        let own: HashMap<_, _> = copies.chain(inputs.iter().copied().zip(part.parameters().split_off(2))).collect();
+        let locals = variables.into_iter().filter(|variable| !self.offsets.contains_key(variable));
+        let locals = locals.map(|variable| (variable, builder.alloca(variable.allocated_type())));
+        let own: HashMap<_, _> = locals.chain(inputs.iter().copied().zip(part.parameters().split_off(2))).collect();
         blocks.iter().for_each(|block| block.move_to(part));
-        let Ends { starts, exits } = self.add_ends(blocks, part.parameter(1), &own);
         for instruction in instructions {
-            for (index, operand) in instruction.operands().iter().enumerate() {
-                own.get(operand).inspect(|&&own| instruction.set_operand(index, own));
+            for (index, operand) in instruction.operands().into_iter().enumerate() {
+                if let Some(&own) = own.get(&operand) {
+                    instruction.set_operand(index, own);
+                } else if self.offsets.contains_key(&operand) {
+                    let (slot, align) = self.slot(&Builder::before(instruction), part.parameter(1), operand);
+                    instruction.set_align(align).set_operand(index, slot);
+                }
             }
         }
-        switch(&builder, part.parameter(0), starts.iter().map(|(&number, &start)| (number, start)));
-        exits.iter().for_each(|(&number, &exit)| _ = Builder::at_end(exit).ret(Some(Value::i32(number as u32))));
+        let entries: Vec<_> = blocks.iter().filter_map(|block| Some((*self.numbers.get(block)?, *block))).collect();
+        switch(&builder, part.parameter(0), entries.iter().copied());
+        let exits = self.redirect_exits(blocks, |exit, _, number| _ = exit.ret(Some(Value::i32(number as u32))));
 
         let call = self.function.append_block("call");
-        starts.keys().for_each(|&number| _ = Builder::at_end(self.ways[number]).branch(call));
+        entries.iter().for_each(|&(number, _)| _ = Builder::at_end(self.jumps[number]).branch(call));
         builder.move_to_end(call);
-        let incoming: Vec<_> = starts.keys().map(|&number| (Value::i32(number as u32), self.ways[number])).collect();
+        let incoming: Vec<_> =
+            entries.iter().map(|&(number, _)| (Value::i32(number as u32), self.jumps[number])).collect();
         let arguments = [vec![builder.phi(Type::i32(), &incoming), self.slots], inputs].concat();
-        switch(&builder, builder.call(part, &arguments), exits.keys().map(|&number| (number, self.ways[number])));
+        switch(&builder, builder.call(part, &arguments), exits.into_iter().map(|number| (number, self.jumps[number])));
     }
 
     /// A part takes an entry's number, the slots, and what it uses of the caller's parameters and buffers.
@@ -112,6 +115,8 @@ impl Outliner<'_> {
         let types = [Type::i32(), self.slots.ty()].into_iter().chain(inputs.iter().map(|input| input.ty()));
         let part = self.module.add_function(name, Type::function(Type::i32(), &types.collect::<Vec<_>>(), false));
         part.add_attribute(AttributeSite::Parameter(1), "noalias", 0);
+        part.add_attribute(AttributeSite::Parameter(1), "dereferenceable", self.slot_bytes);
+        part.add_attribute(AttributeSite::Parameter(1), "align", SLOTS_ALIGN.into());
         for (outer, parameter) in self.function.parameters().iter().enumerate() {
             if let Some(index) = inputs.iter().position(|input| input == parameter) {
                 part.copy_attributes(
@@ -124,45 +129,49 @@ impl Outliner<'_> {
         part.make_internal().with_attributes(&["noinline"])
     }
 
-    /// Adds the blocks that load and store the part's live variables. `own` has its copies of those.
-    fn add_ends(&self, blocks: &[Block], slots: Value, own: &HashMap<Value, Value>) -> Ends {
+    /// Makes the caller store its live variables on the way to a part, and load them on the way back.
+    fn connect_caller(&self, blocks: &[Block], live_in: &HashMap<Block, Vec<Value>>) {
         let instructions = || blocks.iter().flat_map(|block| block.instructions());
         let used: HashSet<_> = instructions().flat_map(Value::operands).collect();
         let written: HashSet<_> =
             instructions().filter(|it| it.is(Opcode::LLVMStore)).map(|it| it.operand(1)).collect();
-        let (part, layout) = (blocks[0].function(), self.module.layout());
-        let transfer = |entry: Block, is_exit: bool| {
-            let builder = Builder::at_end(part.append_block(if is_exit { "leave" } else { "enter" }));
-            for variable in self.live_in[&entry].iter().filter(|it| if is_exit { &written } else { &used }.contains(it))
-            {
-                let (ty, align) = (variable.allocated_type(), slot_align(layout, *variable));
-                let slot = builder.offset(slots, Value::i64(self.offsets[variable]));
-                let own = *own.get(variable).unwrap_or(variable);
-                if is_exit {
-                    builder.store(builder.load(ty, own), slot).set_align(align);
-                } else {
-                    builder.store(builder.load(ty, slot).set_align(align), own);
-                }
+        self.redirect_exits(blocks, |exit, entry, number| {
+            for &variable in live_in[&entry].iter().filter(|it| written.contains(it)) {
+                let (slot, align) = self.slot(exit, self.slots, variable);
+                exit.store(exit.load(variable.allocated_type(), variable), slot).set_align(align);
             }
-            builder.block()
-        };
+            exit.branch(self.jumps[number]);
+        });
+        for (entry, &number) in blocks.iter().filter_map(|block| Some((block, self.numbers.get(block)?))) {
+            let builder = Builder::at_end(self.jumps[number]);
+            for &variable in live_in[entry].iter().filter(|it| used.contains(it)) {
+                let (slot, align) = self.slot(&builder, self.slots, variable);
+                builder.store(builder.load(variable.allocated_type(), slot).set_align(align), variable);
+            }
+            builder.branch(*entry);
+        }
+    }
 
-        let inside: HashSet<_> = blocks.iter().collect();
-        let mut ends = Ends { starts: BTreeMap::new(), exits: BTreeMap::new() };
-        for &block in blocks {
-            if let Some(&number) = self.numbers.get(&block) {
-                let start = transfer(block, false);
-                Builder::at_end(start).branch(block);
-                ends.starts.insert(number, start);
-            }
-            let terminator = block.terminator().expect("the block is complete");
-            for (index, target) in terminator.successors().into_iter().enumerate().filter(|it| !inside.contains(&it.1))
-            {
-                let exit = ends.exits.entry(self.numbers[&target]).or_insert_with(|| transfer(target, true));
+    /// Sends each branch that leaves `blocks` to a new block, which `fill` completes for the entry and its number. Gives
+    /// those numbers.
+    fn redirect_exits(&self, blocks: &[Block], fill: impl Fn(&Builder, Block, usize)) -> Vec<usize> {
+        let (inside, mut exits) = (blocks.iter().collect::<HashSet<_>>(), BTreeMap::new());
+        for terminator in blocks.iter().filter_map(|block| block.terminator()) {
+            for (index, entry) in terminator.successors().into_iter().enumerate().filter(|it| !inside.contains(&it.1)) {
+                let exit = exits.entry(self.numbers[&entry]).or_insert_with_key(|&number| {
+                    let exit = blocks[0].function().append_block("exit");
+                    fill(&Builder::at_end(exit), entry, number);
+                    exit
+                });
                 terminator.set_successor(index, *exit);
             }
         }
-        ends
+        exits.into_keys().collect()
+    }
+
+    /// The address of a variable's slot, and its alignment.
+    fn slot(&self, builder: &Builder, slots: Value, variable: Value) -> (Value, u32) {
+        (builder.offset(slots, Value::i64(self.offsets[&variable])), slot_align(self.module.layout(), variable))
     }
 }
 
