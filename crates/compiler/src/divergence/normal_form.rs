@@ -52,7 +52,8 @@ fn is_irreducible(function: Value) -> bool {
     !predecessors.is_empty()
 }
 
-fn unify_exits(function: Value) -> Block {
+/// Leaves one return, in a new last block, which it gives.
+pub fn unify_exits(function: Value) -> Block {
     let ends: Vec<_> = function.blocks().into_iter().filter(|block| block.successors().is_empty()).collect();
     let (exit, result) = (function.append_block("exit"), function.value_type().result());
     let builder = Builder::at_end(exit);

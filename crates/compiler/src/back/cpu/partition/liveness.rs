@@ -1,8 +1,12 @@
 //! Finds the variables that are live at the start of some blocks, in time proportional to their live ranges.
+//! The sets that `variables::spill` solves for would take a bit for each variable in each block.
 
 use std::collections::HashMap;
 
-use crate::ir::{Block, Opcode, Value};
+use crate::{
+    ir::{Block, Opcode, Value},
+    passes::walk,
+};
 
 /// A stack slot that is only loaded and stored whole, which LLVM will keep in registers.
 pub fn is_variable(value: Value) -> bool {
@@ -25,15 +29,13 @@ pub fn live_in(function: Value, variables: &[Value], wanted: &[Block]) -> HashMa
 
     // Each variable's blocks, and whether the first access in each is a read.
     let mut accesses: HashMap<_, Vec<(usize, bool)>> = variables.iter().map(|&it| (it, Vec::new())).collect();
-    for (block, instruction) in
-        (0..blocks.len()).flat_map(|at| blocks[at].instructions().into_iter().map(move |it| (at, it)))
-    {
-        let is_read = instruction.is(Opcode::LLVMLoad);
-        if (is_read || instruction.is(Opcode::LLVMStore))
-            && let Some(accesses) = accesses.get_mut(&instruction.operand(usize::from(!is_read)))
-            && accesses.last().is_none_or(|last| last.0 != block)
-        {
-            accesses.push((block, is_read));
+    for (at, block) in blocks.iter().enumerate() {
+        for instruction in block.instructions() {
+            if let Some(accesses) = walk::address(instruction).and_then(|address| accesses.get_mut(&address))
+                && accesses.last().is_none_or(|last| last.0 != at)
+            {
+                accesses.push((at, instruction.is(Opcode::LLVMLoad)));
+            }
         }
     }
 

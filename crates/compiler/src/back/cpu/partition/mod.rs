@@ -19,7 +19,7 @@ mod short_rounds;
 use anyhow::Result;
 
 use super::variables::rematerialise_addresses;
-use crate::ir::{Block, Builder, Module, Opcode, Value};
+use crate::{divergence::unify_exits, ir::Module};
 
 /// Splits each large function. Its parts are called `NAME.part.N`, so that a profiler shows whose they are.
 pub fn run(module: &Module, name: &str) -> Result<()> {
@@ -36,7 +36,7 @@ pub fn run(module: &Module, name: &str) -> Result<()> {
         if !cuts.values().any(|&home| home == cuts::Home::Part) {
             continue;
         }
-        join_returns(function);
+        unify_exits(function);
         // In a slot, an address would outlive a part's call, which a `noalias` parameter does not allow.
         rematerialise_addresses(function);
         // Now values travel between blocks only in variables.
@@ -46,25 +46,10 @@ pub fn run(module: &Module, name: &str) -> Result<()> {
     Ok(())
 }
 
-/// Leaves one return, in a last block of its own.
-fn join_returns(function: Value) {
-    let terminators = function.blocks().into_iter().filter_map(Block::terminator);
-    let returns: Vec<_> = terminators.filter(|it| it.is(Opcode::LLVMRet)).collect();
-    let (last, ty) = (function.append_block("return"), function.value_type().result());
-    let builder = Builder::at_end(last);
-    let result = (!ty.is_void()).then(|| builder.alloca(ty));
-    builder.ret(result.map(|result| builder.load(ty, result)));
-    for old in returns {
-        builder.move_before(old);
-        result.inspect(|&result| _ = builder.store(old.operand(0), result));
-        builder.branch(last);
-        old.erase();
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ir::{Opcode, Value};
 
     /// A function of so many loops in a row, each a chain of `length` multiplications, after [`run`].
     fn split(loops: usize, length: usize) -> Module {

@@ -5,7 +5,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::ir::{Block, Opcode, Value};
+use crate::{
+    ir::{Block, Opcode, Value},
+    passes::walk,
+};
 
 /// A round with fewer instructions is short.
 const SHORT: usize = 1000;
@@ -51,10 +54,6 @@ pub fn find(blocks: &[Block], large: usize) -> Vec<bool> {
 
 /// Accesses to variables do not count, since they will be registers.
 fn work(block: Block) -> usize {
-    let is_free = |it: &Value| match it.opcode() {
-        Some(Opcode::LLVMLoad) => it.operand(0).is(Opcode::LLVMAlloca),
-        Some(Opcode::LLVMStore) => it.operand(1).is(Opcode::LLVMAlloca),
-        _ => false,
-    };
+    let is_free = |&it: &Value| walk::address(it).is_some_and(|address| address.is(Opcode::LLVMAlloca));
     block.instructions().iter().filter(|it| !is_free(it)).count()
 }
