@@ -113,13 +113,16 @@ set_tests_properties(amd.portable.invalid PROPERTIES PASS_REGULAR_EXPRESSION "in
 add_amd_test(amd.portable.imports imports.hip -O2)
 
 # A code object as generators of assembly make them: linked from a file for each kernel.
-foreach(factor 2 3)
-  add_custom_command(OUTPUT scale${factor}.o DEPENDS scale.S VERBATIM
-                     COMMAND "${NEW_CLANG}" --target=amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -mcode-object-version=5
-                             -DFACTOR=${factor} -DNAME=scale${factor} -c "${CMAKE_CURRENT_SOURCE_DIR}/scale.S" -o scale${factor}.o)
-endforeach()
-add_custom_command(OUTPUT scale.co DEPENDS scale2.o scale3.o COMMAND ld.lld-22 -shared scale2.o scale3.o -o scale.co
-                   COMMAND chmod -x scale.co)
+function(assemble name body)
+  add_custom_command(OUTPUT ${name}.o DEPENDS frame.S ${body} VERBATIM
+                     COMMAND "${NEW_CLANG}" --target=amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -mcode-object-version=5 ${ARGN}
+                             -DNAME=${name} "-DBODY=\"${body}\"" -c "${CMAKE_CURRENT_SOURCE_DIR}/frame.S" -o ${name}.o)
+endfunction()
+assemble(scale2 scale.S -DFACTOR=2)
+assemble(scale3 scale.S -DFACTOR=3)
+assemble(buffers buffers.S)
+set(objects scale2.o scale3.o buffers.o)
+add_custom_command(OUTPUT scale.co DEPENDS ${objects} COMMAND ld.lld-22 -shared ${objects} -o scale.co COMMAND chmod -x scale.co)
 add_custom_target(build.amd.scale ALL DEPENDS scale.co)
 add_hip_test(amd.assembly assembly.cpp)
 

@@ -1,11 +1,6 @@
 // Multiplies 32 numbers by FACTOR, on a way through shared memory. Like much hand-written code, it gives its symbol no
 // size, jumps by a distance that it computes, and counts on the hardware to drop a write past the end of
 // shared memory and to read zeros there.
-.text
-.globl NAME
-.type NAME, @function
-.p2align 8
-NAME:
   s_load_dwordx2 s[0:1], s[0:1], 0
   v_lshlrev_b32 v0, 2, v0
   s_waitcnt lgkmcnt(0)
@@ -27,31 +22,3 @@ NAME:
   v_add_nc_u32 v1, v1, v2
   global_store_dword v0, v1, s[0:1]
   s_endpgm
-
-.rodata
-.p2align 6
-.amdhsa_kernel NAME
-  .amdhsa_user_sgpr_kernarg_segment_ptr 1
-  .amdhsa_group_segment_fixed_size 128
-  .amdhsa_wavefront_size32 1
-  .amdhsa_next_free_vgpr 3
-  .amdhsa_next_free_sgpr 5
-.end_amdhsa_kernel
-
-#define DESCRIPTOR(name) name.kd
-.amdgpu_metadata
-amdhsa.version: [1, 2]
-amdhsa.target: amdgcn-amd-amdhsa--gfx1030
-amdhsa.kernels:
-  - .name: NAME
-    .symbol: DESCRIPTOR(NAME)
-    .args: [{.offset: 0, .size: 8, .value_kind: global_buffer, .address_space: global}]
-    .kernarg_segment_size: 8
-    .kernarg_segment_align: 8
-    .group_segment_fixed_size: 128
-    .private_segment_fixed_size: 0
-    .wavefront_size: 32
-    .max_flat_workgroup_size: 32
-    .sgpr_count: 5
-    .vgpr_count: 3
-.end_amdgpu_metadata

@@ -178,8 +178,8 @@ pub enum Fault {
     BufferedPrintf = 7,
     /// A `printf` of translated machine code has more conversions than its result can be computed for.
     LongPrintf = 8,
-    /// Translated machine code made a buffer access that is swizzled, or that may or may not be in range.
-    UnclearBufferAccess = 9,
+    /// Translated machine code made a buffer access that is swizzled.
+    SwizzledBufferAccess = 9,
 }
 
 /// The low half of a record's header word. The high half is the record's length in words, header included.

@@ -49,6 +49,8 @@ pub struct RawBuffer {
     pub format_mask: u32,
     /// In the second word: what would change its addresses or its range.
     pub swizzle_mask: u32,
+    /// A word that straddles the end is outside. Otherwise its first byte decides.
+    pub tests_last_byte: bool,
 }
 
 /// Where a wave finds `threadIdx` when it starts.
@@ -82,7 +84,13 @@ const GFX900: Target = Target {
     generation: Generations::GFX900,
     wave_size: 64,
     permute_lanes: 64,
-    raw_buffer: RawBuffer { kind_mask: 0xc080_0000, kind: 0, format_mask: 0x0007_8000, swizzle_mask: 0xffff_0000 },
+    raw_buffer: RawBuffer {
+        kind_mask: 0xc080_0000,
+        kind: 0,
+        format_mask: 0x0007_8000,
+        swizzle_mask: 0xffff_0000,
+        tests_last_byte: false,
+    },
     memory_model: MemoryModel {
         fence_parts: &[("buffer_wbinvl1", FencePart::DeviceAcquire), ("buffer_wbinvl1_vol", FencePart::DeviceAcquire)],
         releases_by_waiting: true,
@@ -142,6 +150,7 @@ const GFX10_3: Target = Target {
         kind: 0x3000_0000,
         format_mask: 0x0003_f000,
         swizzle_mask: 3 << 30,
+        tests_last_byte: false,
     },
     memory_model: MemoryModel {
         fence_parts: &[
@@ -162,6 +171,7 @@ const GFX11_0: Target = Target {
     generation: Generations::GFX11_0,
     thread_ids: ThreadIds::Packed,
     has_swizzled_stack: false,
+    raw_buffer: RawBuffer { tests_last_byte: true, ..GFX10_3.raw_buffer },
     ..GFX10_3
 };
 

@@ -118,6 +118,14 @@ impl Function {
         Ok(this)
     }
 
+    /// Whether it uses a buffer other than that of private memory.
+    pub fn has_buffer_accesses(&self) -> bool {
+        self.instructions.values().any(|instruction| {
+            matches!(instruction.operation, Operation::Memory(Memory { segment: Segment::Buffer, .. }))
+                && !self.scratch_accesses.contains(&instruction.address)
+        })
+    }
+
     /// About how many loops an instruction is in: the places before it to which later instructions branch.
     pub fn loops_around(&self, address: u64) -> usize {
         let is_branch =

@@ -23,20 +23,28 @@ pub struct Format {
     /// 64 bits that other waves may see, and so must move in one piece.
     pub is_single_i64: bool,
     pub is_volatile: bool,
+    /// The hardware takes any address, in each memory. Only a compiler's volatile or atomic access is known to be aligned.
+    pub is_aligned: bool,
 }
 
 impl Format {
     pub fn of(Memory { ty, half, .. }: Memory) -> Self {
-        Self { bits: ty.bits(), signed: ty.is_signed(), half, is_single_i64: false, is_volatile: false }
+        Self {
+            bits: ty.bits(),
+            signed: ty.is_signed(),
+            half,
+            is_single_i64: false,
+            is_volatile: false,
+            is_aligned: false,
+        }
     }
 
     pub fn ty(self) -> Type {
         if self.bits <= 32 || self.is_single_i64 { Type::int(self.bits) } else { Type::i32().vector(self.bits / 32) }
     }
 
-    /// The hardware takes any address, in each memory. Only a volatile or atomic access is known to be aligned.
     fn align(self) -> u32 {
-        if self.is_volatile { (self.bits / 8).min(if self.is_single_i64 { 8 } else { 4 }) } else { 1 }
+        if self.is_aligned { (self.bits / 8).min(if self.is_single_i64 { 8 } else { 4 }) } else { 1 }
     }
 }
 
@@ -44,15 +52,15 @@ impl Format {
 #[derive(Clone, Copy)]
 pub struct Address {
     pub pointer: Value,
-    /// Its offset, and the size of its memory. An access past that reads zeros and writes nothing.
-    pub bounds: Option<[Value; 2]>,
+    /// An access outside reads zeros and writes nothing.
+    pub is_inside: Option<Value>,
 }
 
-/// Loads the destination from one address, or from two.
+/// Loads the destination from one address, or its parts from several.
 pub fn load(operands: Operands, format: Format, addresses: &[Address]) -> Result<()> {
     let (builder, mut words) = (operands.builder, Vec::new());
     for &address in addresses {
-        let value = if_active(operands, address, format.bits, || {
+        let value = if_active(operands, address, || {
             Ok(builder.load(format.ty(), address.pointer).set_align(format.align()).set_volatile(format.is_volatile))
         })?;
         if let Some(shift) = format.half {
@@ -68,17 +76,16 @@ pub fn load(operands: Operands, format: Format, addresses: &[Address]) -> Result
     operands.write_words(0, &words)
 }
 
-/// Stores the operand `data`.
-pub fn store(operands: Operands, format: Format, address: Address, data: usize) -> Result<()> {
-    let (builder, words) = (operands.builder, operands.words(data)?);
+pub fn store(operands: Operands, format: Format, address: Address, words: &[Value]) -> Result<()> {
+    let builder = operands.builder;
     ensure!(words.len() as u32 == format.bits.div_ceil(32), "its data does not have {} bits", format.bits);
     let value = match format.ty() {
         _ if format.is_single_i64 => pack(builder, words[0], words[1]),
-        ty if ty.is_vector() => builder.compose(ty, &words),
+        ty if ty.is_vector() => builder.compose(ty, words),
         ty => builder.trunc(builder.lshr(words[0], Value::i32(format.half.unwrap_or(0))), ty),
     };
     let store = || Ok(builder.store(value, address.pointer).set_align(format.align()));
-    if_active(operands, address, format.bits, store).map(drop)
+    if_active(operands, address, store).map(drop)
 }
 
 /// Gives the old value.
@@ -90,7 +97,7 @@ pub fn atomic(operands: Operands, update: Update, ty: DataType, address: Address
     };
     // Machine code does not show an atomic's scope, so it gets the widest.
     let scope = if pointer.ty().spir_space() == SpirSpace::SHARED { "workgroup" } else { "" };
-    if_active(operands, address, ty.bits(), || match (update, &values[..]) {
+    if_active(operands, address, || match (update, &values[..]) {
         (Update::CompareSwap { expected_first: false }, &[new, expected])
         | (Update::CompareSwap { expected_first: true }, &[expected, new]) => {
             Ok(builder.extract(builder.compare_exchange(pointer, expected, new, RELAXED).set_scope(scope), 0))
@@ -107,11 +114,10 @@ pub fn atomic(operands: Operands, update: Update, ty: DataType, address: Address
     })
 }
 
-/// Emits an access of so many bits for the active lanes, and gives its result.
-fn if_active(operands: Operands, address: Address, bits: u32, emit: impl FnOnce() -> Result<Value>) -> Result<Value> {
+/// Emits an access for the active lanes, and gives its result.
+fn if_active(operands: Operands, address: Address, emit: impl FnOnce() -> Result<Value>) -> Result<Value> {
     let (builder, active) = (operands.builder, operands.registers.active());
-    let Some([offset, size]) = address.bounds else { return builder.only_if(active, emit) };
-    let is_inside = builder.ule(builder.add(offset, Value::i64((bits / 8).into())), size);
+    let Some(is_inside) = address.is_inside else { return builder.only_if(active, emit) };
     let value = builder.only_if(builder.and(active, is_inside), emit)?;
     Ok(if value.ty().is_void() { value } else { builder.select(is_inside, value, value.ty().zero()) })
 }

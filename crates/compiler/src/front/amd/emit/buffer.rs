@@ -1,54 +1,91 @@
-//! Loads and stores through a raw buffer descriptor: a base address, and a size past which nothing is read or written.
+//! Accesses through a raw buffer descriptor: a base address, and a size past which nothing is read or written.
+//!
+//! The hardware tests each word of a load or a store by itself, and an atomic as a whole. The offset that it tests is
+//! the sum of the lane's, the instruction's and the wave's, and does not wrap. What fails the test reads as zero.
 
 use anyhow::{Result, bail, ensure};
 use hipze_code_object::convention::Fault;
 
-use super::{Emitter, access::Format, operands::Operands};
+use super::{
+    Emitter,
+    access::{self, Address, Format},
+    operands::Operands,
+    registers::{Register, Registers},
+};
 use crate::{
-    front::amd::target::RawBuffer,
+    front::amd::{
+        table::{Action, Memory},
+        target::RawBuffer,
+    },
     ir::{Type, Value},
     primitive::{Primitive, fault},
 };
 
 /// The operands are the data, the lane's offset, the descriptor, and the wave's offset.
-pub fn emit(emitter: &Emitter, operands: Operands, format: Format, is_load: bool) -> Result<()> {
-    let Operands { instruction, builder, registers, .. } = operands;
-    ensure!(format.half.is_none(), "it is not supported");
+pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, returns: bool) -> Result<()> {
+    let (Operands { instruction, builder, .. }, model) = (operands, emitter.target.memory_model);
     let [low, high, size, kind] = operands.words(2)?[..] else { bail!("it has no descriptor") };
-    let (vaddr, soffset) = (operands.word(1)?, operands.word(3)?);
-    let data = if is_load { Vec::new() } else { operands.words(0)? };
-    let other_kind = emitter.unknown_because(instruction, "its descriptor is not known to be that of a raw buffer");
+    let (vaddr, soffset, offset) = (operands.word(1)?, operands.word(3)?, instruction.number("offset")?);
+    ensure!((0..1 << 23).contains(&offset), "its offset is negative");
+    let minus = |left, right| builder.apply("llvm.usub.sat", &[left, right]);
+    let size = minus(usable_size(emitter, operands, high, size, kind), soffset);
+    let high = builder.and(high, Value::i32(0xffff));
+    let start = builder.add(builder.zext(vaddr, Type::i64()), builder.zext(soffset, Type::i64()));
+    let address = |skipped: u32, bytes: u32| {
+        let first = offset as u32 + skipped;
+        let tested = if emitter.target.raw_buffer.tests_last_byte { first + bytes - 1 } else { first };
+        let pointer =
+            Primitive::GlobalAddress.call(builder, &[low, high, builder.add(start, Value::i64(first.into()))]);
+        Address { pointer, is_inside: Some(builder.ult(vaddr, minus(size, Value::i32(tested)))) }
+    };
 
-    let (ty, is_volatile) = (format.ty().scalar(), instruction.has_any(emitter.target.memory_model.bypasses_cache));
-    let RawBuffer { kind_mask, kind: raw, format_mask, swizzle_mask } = emitter.target.raw_buffer;
+    let bits = memory.ty.bits();
+    if let Action::Atomic { update, .. } = memory.action {
+        let old = access::atomic(operands, update, memory.ty, address(0, bits / 8), &operands.words(0)?)?;
+        return if returns { write_low_words(operands, old) } else { Ok(()) };
+    }
+    let is_volatile = returns && instruction.has_any(model.bypasses_cache) && !instruction.has_any(model.non_temporal);
+    let format = Format { bits: bits.min(32), is_volatile, ..Format::of(memory) };
+    let addresses: Vec<_> = (0..bits.div_ceil(32)).map(|word| address(4 * word, format.bits / 8)).collect();
+    if returns {
+        return access::load(operands, format, &addresses);
+    }
+    let data = operands.words(0)?;
+    ensure!(data.len() == addresses.len(), "its data does not have {bits} bits");
+    data.into_iter().zip(addresses).try_for_each(|(word, address)| access::store(operands, format, address, &[word]))
+}
+
+/// The descriptor's size. A swizzled buffer counts as empty, and [`check_at_end`] then fails the kernel. A branch to
+/// that fault at each access would double the blocks of a kernel that has hundreds of them.
+fn usable_size(emitter: &Emitter, operands: Operands, high: Value, size: Value, kind: Value) -> Value {
+    let Operands { instruction, builder, registers, .. } = operands;
+    let RawBuffer { kind_mask, kind: raw, format_mask, swizzle_mask, .. } = emitter.target.raw_buffer;
     let field = |word, mask| builder.and(word, Value::i32(mask));
     let is_raw =
         builder.and(builder.eq(field(kind, kind_mask), Value::i32(raw)), builder.is_not_zero(field(kind, format_mask)));
-    let [size, vaddr, soffset] =
-        [builder.select(is_raw, size, other_kind), vaddr, soffset].map(|word| builder.zext(word, Type::i64()));
-    let (is_swizzled, high) = (builder.is_not_zero(field(high, swizzle_mask)), field(high, 0xffff));
-    let mut loaded = Vec::new();
-    for index in 0..format.ty().lanes() {
-        let active = registers.active();
-        let start = builder.add(vaddr, Value::i64(instruction.number("offset")? as u64 + 4 * u64::from(index)));
-        let offset = builder.add(start, soffset);
-        let is_inside = builder.ule(builder.add(offset, Value::i64((ty.bits() / 8).into())), size);
-        // The generations differ on a word that straddles the end, and on whether the scalar offset counts.
-        let is_unclear = builder.or(is_swizzled, builder.and(builder.not(is_inside), builder.ult(start, size)));
-        let [go_on, stop] = [(); 2].map(|()| builder.block().append_after(""));
-        builder.branch_if(builder.and(active, is_unclear), stop, go_on);
-        builder.move_to_end(stop);
-        fault(builder, Fault::UnclearBufferAccess);
-        builder.move_to_end(go_on);
+    let other_kind = emitter.unknown_because(instruction, "its descriptor is not known to be that of a raw buffer");
+    let is_swizzled = builder.is_not_zero(field(high, swizzle_mask));
+    let has_swizzled = builder.or(registers.get(Register::HasSwizzled), builder.and(registers.active(), is_swizzled));
+    registers.set(Register::HasSwizzled, has_swizzled);
+    builder.select(is_swizzled, Value::i32(0), builder.select(is_raw, size, other_kind))
+}
 
-        let pointer = Primitive::GlobalAddress.call(builder, &[low, high, offset]);
-        let value = builder.only_if(builder.and(active, is_inside), || match data.get(index as usize) {
-            Some(&word) => Ok(builder.store(builder.trunc(word, ty), pointer).set_align(1)),
-            None => anyhow::Ok(builder.load(ty, pointer).set_align(1).set_volatile(is_volatile)),
-        })?;
-        if is_load {
-            loaded.push(builder.select(is_inside, builder.resize(value, Type::i32(), format.signed), Value::i32(0)));
-        }
+/// An atomic's old value replaces its data. That of a compare-and-swap is twice as long, and keeps its second half.
+fn write_low_words(operands: Operands, old: Value) -> Result<()> {
+    let Operands { builder, registers, .. } = operands;
+    let old = builder.bitcast(old, Type::int(old.ty().bits()));
+    for (register, shift) in operands.registers_of(0)?.into_iter().zip((0..old.ty().bits()).step_by(32)) {
+        registers.set(register, builder.trunc(builder.lshr(old, old.ty().const_int(shift.into())), Type::i32()));
     }
-    if is_load { operands.write_words(0, &loaded) } else { Ok(()) }
+    Ok(())
+}
+
+/// Fails the kernel if it has used a swizzled buffer.
+pub fn check_at_end(registers: &Registers) {
+    let builder = registers.builder;
+    let [go_on, stop] = [(); 2].map(|()| builder.block().append_after(""));
+    builder.branch_if(registers.get(Register::HasSwizzled), stop, go_on);
+    builder.move_to_end(stop);
+    fault(builder, Fault::SwizzledBufferAccess);
+    builder.move_to_end(go_on);
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use hipze_code_object::convention::Fault;
 
-use super::{Emitter, registers::Register};
+use super::{Emitter, buffer, registers::Register};
 use crate::{
     front::amd::{
         decode::{Callee, Calls, EXEC, Function, Instruction, VCC},
@@ -34,6 +34,7 @@ struct Program<'a> {
     /// Pairs of shared functions, the first of which ends by jumping to the second.
     tail_calls: Vec<(u64, u64)>,
     instruction_count: usize,
+    has_buffers: bool,
 }
 
 /// Where a function goes when it is done.
@@ -55,7 +56,8 @@ struct Body<'a> {
 /// Ends the current block with the kernel's code, which starts at this address.
 pub fn program(emitter: &Emitter, calls: &Calls, kernel: u64) -> Result<()> {
     let (entries, returns, tail_calls) = Default::default();
-    let mut program = Program { emitter, calls, entries, returns, tail_calls, instruction_count: 0 };
+    let has_buffers = calls.functions.values().any(|function| function.has_buffer_accesses());
+    let mut program = Program { emitter, calls, entries, returns, tail_calls, instruction_count: 0, has_buffers };
     program.function(kernel, Exit::Kernel)?;
     let mut exits = BTreeMap::new();
     while let Some((&start, &entry)) = program.entries.iter().find(|(start, _)| !exits.contains_key(*start)) {
@@ -111,7 +113,12 @@ impl Program<'_> {
         let Emitter { builder, registers, .. } = self.emitter;
         let block = |address| blocks.get(&function.past_jump(address)).copied().context("it leaves its function");
         match control {
-            Control::EndProgram => _ = builder.ret(None),
+            Control::EndProgram => {
+                if self.has_buffers {
+                    buffer::check_at_end(registers);
+                }
+                builder.ret(None);
+            }
             Control::Trap => fault(builder, Fault::Trap),
             Control::Branch => _ = builder.branch(block(instruction.branch_target())?),
             Control::SetPc => match function.callees[&instruction.address] {

@@ -64,7 +64,7 @@ fn single(target: &Target, operands: Operands) -> Result<()> {
         Operation::Memory(access @ Memory { segment: Segment::Shared, .. }) => {
             let at = |start, offset| {
                 let pointer = builder.int_to_ptr(start, Type::pointer(SpirSpace::SHARED));
-                Address { pointer: builder.offset(pointer, Value::i64(offset as u64)), bounds: None }
+                Address { pointer: builder.offset(pointer, Value::i64(offset as u64)), is_inside: None }
             };
             memory::in_shared_memory(operands, access, at)?;
         }

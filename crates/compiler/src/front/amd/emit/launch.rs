@@ -84,10 +84,8 @@ pub fn start<'a>(
     arguments::fill(builder, memories.arguments, kernel, variant.pointer_align);
 
     // Only hand-written code may count on the hardware's check of the range.
-    let shared_limit = is_hand_written.then(|| {
-        let bytes = builder.add(Primitive::DynamicSharedBytes.call(builder, &[]), Value::i32(kernel.shared_bytes));
-        builder.zext(bytes, Type::i64())
-    });
+    let shared_limit = is_hand_written
+        .then(|| builder.add(Primitive::DynamicSharedBytes.call(builder, &[]), Value::i32(kernel.shared_bytes)));
     fill_scalar_registers(&registers, kernel, descriptor, copy)?;
     if target.has_block_ids_in_ttmp {
         fill_trap_registers(&registers, descriptor);

@@ -48,7 +48,9 @@ pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, is_scratch: b
     if segment == Segment::Shared {
         let (builder, launch) = (operands.builder, &emitter.launch);
         mark(emitter, memory, returns_from_shared(action));
-        let at = |start, offset| narrow_address(builder, launch.memories.shared, launch.shared_limit, start, offset);
+        let last_byte = Value::i32(memory.ty.bits() / 8 - 1);
+        let limit = launch.shared_limit.map(|size| builder.apply("llvm.usub.sat", &[size, last_byte]));
+        let at = |start, offset| narrow_address(builder, launch.memories.shared, limit, start, offset);
         return in_shared_memory(operands, memory, at);
     }
     let returns = returns(operands, model, action)?;
@@ -57,7 +59,8 @@ pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, is_scratch: b
     }
     match segment {
         Segment::Flat | Segment::Global => wide_access(operands, model, memory, returns),
-        Segment::Buffer if !is_scratch => buffer::emit(emitter, operands, Format::of(memory), returns),
+        Segment::Buffer if !is_scratch => buffer::emit(emitter, operands, memory, returns),
+        Segment::Buffer if matches!(action, Action::Atomic { .. }) => bail!("private memory has no atomics"),
         _ => {
             let (address, data) =
                 if segment == Segment::Buffer { (1, 0) } else { (returns.into(), usize::from(returns) + 1) };
@@ -96,18 +99,16 @@ pub fn wide_access(operands: Operands, model: MemoryModel, memory: Memory, retur
             }
         },
     }?;
-    let format = Format {
-        is_single_i64: memory.ty.bits() == 64,
-        is_volatile: instruction.has_any(model.bypasses_cache) && !instruction.has_any(model.non_temporal),
-        ..Format::of(memory)
-    };
+    let is_volatile = instruction.has_any(model.bypasses_cache) && !instruction.has_any(model.non_temporal);
+    let format =
+        Format { is_single_i64: memory.ty.bits() == 64, is_volatile, is_aligned: is_volatile, ..Format::of(memory) };
     act(operands, memory, format, address, index + 1, returns)
 }
 
 fn act(operands: Operands, memory: Memory, format: Format, address: Address, data: usize, returns: bool) -> Result<()> {
     match memory.action {
         Action::Load => access::load(operands, format, &[address]),
-        Action::Store => access::store(operands, format, address, data),
+        Action::Store => access::store(operands, format, address, &operands.words(data)?),
         Action::Atomic { update, .. } => {
             let old = access::atomic(operands, update, memory.ty, address, &operands.words(data)?)?;
             if returns { operands.write(0, old) } else { Ok(()) }
@@ -127,13 +128,14 @@ fn scratch_address(emitter: &Emitter, operands: Operands, segment: Segment, inde
 
 fn wide_address(builder: &Builder, kind: Primitive, base: &[Value], offset: Value) -> Result<Address> {
     let &[low, high] = base else { bail!("its address does not have 64 bits") };
-    Ok(Address { pointer: kind.call(builder, &[low, high, offset]), bounds: None })
+    Ok(Address { pointer: kind.call(builder, &[low, high, offset]), is_inside: None })
 }
 
-/// A place in a memory with 32-bit addresses, which wrap.
-fn narrow_address(builder: &Builder, memory: Value, size: Option<Value>, start: Value, offset: i64) -> Address {
-    let offset = builder.zext(builder.add(start, Value::i32(offset as u32)), Type::i64());
-    Address { pointer: builder.offset(memory, offset), bounds: size.map(|size| [offset, size]) }
+/// A place in a memory with 32-bit addresses, which wrap. One from `limit` on is outside.
+fn narrow_address(builder: &Builder, memory: Value, limit: Option<Value>, start: Value, offset: i64) -> Address {
+    let offset = builder.add(start, Value::i32(offset as u32));
+    let pointer = builder.offset(memory, builder.zext(offset, Type::i64()));
+    Address { pointer, is_inside: limit.map(|limit| builder.ult(offset, limit)) }
 }
 
 fn returns_from_shared(action: Action) -> bool {
@@ -153,9 +155,9 @@ pub fn in_shared_memory(operands: Operands, memory: Memory, at: impl Fn(Value, i
     let addresses: Vec<_> = offsets.into_iter().map(|offset| at(start, offset)).collect();
     match memory.action {
         Action::Load => access::load(operands, format, &addresses),
-        Action::Store => {
-            (1..).zip(addresses).try_for_each(|(data, address)| access::store(operands, format, address, data))
-        }
+        Action::Store => (1..)
+            .zip(addresses)
+            .try_for_each(|(data, address)| access::store(operands, format, address, &operands.words(data)?)),
         Action::Atomic { update, .. } => {
             let data = (usize::from(returns) + 1..operands.count()).map(|index| operands.words(index));
             let old =

@@ -25,6 +25,8 @@ pub enum Register {
     Scc,
     /// Whether `float` arithmetic keeps subnormal numbers.
     KeepsSubnormals,
+    /// Whether this lane has made an access through a swizzled buffer descriptor.
+    HasSwizzled,
 }
 
 /// An addition or a subtraction that may be the low half of one of 64 bits.

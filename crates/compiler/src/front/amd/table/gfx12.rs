@@ -27,6 +27,7 @@ pub fn rename_rows(table: &mut Table) {
     add_num(&["v_pk_min", "v_pk_max"], &[F16]);
     add_num(&["v_dual_min", "v_dual_max"], &[F32]);
     add_num(&["flat_atomic_min", "flat_atomic_max", "global_atomic_min", "global_atomic_max"], &[F32]);
+    add_num(&["buffer_atomic_min", "buffer_atomic_max"], &[F32]);
     add_num(&["ds_min", "ds_max"], &[F32, F64]);
     for (name, ty) in ["min", "max"].into_iter().flat_map(|name| [(name, F32), (name, F64)]) {
         table.rename_in_gfx12(&format!("ds_{name}_rtn_{ty}"), &format!("ds_{name}_num_rtn_{ty}"));

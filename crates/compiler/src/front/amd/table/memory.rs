@@ -88,10 +88,10 @@ const UPDATES: [(&str, &str, AtomicOp); 11] = [
     ("dec_u", "dec", LLVMAtomicRMWBinOpUDecWrap),
 ];
 
-/// Those on global memory, and on flat addresses.
+/// Those on global memory, on flat addresses and on buffers.
 fn common_atomics(table: &mut Table, bits: u32, old_width: &str) {
     let (integer, float) = (DataType::Unsigned(bits), DataType::Float(bits));
-    for (memory, segment) in [("flat", Segment::Flat), ("global", Segment::Global)] {
+    for (memory, segment) in [("flat", Segment::Flat), ("global", Segment::Global), ("buffer", Segment::Buffer)] {
         let mut row = |name: String, generations, update, ty| {
             table.row(&format!("{memory}_atomic_{name}"), generations, atomic(segment, update, false, ty));
         };
@@ -109,7 +109,7 @@ fn common_atomics(table: &mut Table, bits: u32, old_width: &str) {
             [LLVMAtomicRMWBinOpFAdd, LLVMAtomicRMWBinOpFMin, LLVMAtomicRMWBinOpFMax].map(Update::With);
         let with_orders = if bits == 32 { SINCE_GFX11 } else { GFX90A | GFX942 };
         let with_sums = match (bits, segment) {
-            (32, Segment::Global) => with_orders | CDNA,
+            (32, Segment::Global | Segment::Buffer) => with_orders | CDNA,
             (32, _) => with_orders | GFX942,
             _ => with_orders,
         };
@@ -147,6 +147,8 @@ fn packed_atomics(table: &mut Table) {
         let add = |segment, returns| atomic(segment, Update::AddPair { is_bfloat }, returns, DataType::Unsigned(32));
         let (newer, older) = (GFX942 | GFX12, if is_bfloat { GFX942 } else { CDNA });
         table.row(&format!("global_atomic_pk_add_{ty}"), newer | older, add(Segment::Global, false));
+        let in_buffers = if is_bfloat { GFX12 } else { newer | older };
+        table.row(&format!("buffer_atomic_pk_add_{ty}"), in_buffers, add(Segment::Buffer, false));
         table.row(&format!("flat_atomic_pk_add_{ty}"), newer, add(Segment::Flat, false));
         table.row(&format!("ds_pk_add_{ty}"), newer, add(Segment::Shared, false));
         table.row(&format!("ds_pk_add_rtn_{ty}"), newer, add(Segment::Shared, true));

@@ -1,0 +1,35 @@
+// A hand-written kernel NAME around the code in the file BODY, with one pointer argument and 128 bytes of shared memory.
+.text
+.globl NAME
+.type NAME, @function
+.p2align 8
+NAME:
+#include BODY
+
+.rodata
+.p2align 6
+.amdhsa_kernel NAME
+  .amdhsa_user_sgpr_kernarg_segment_ptr 1
+  .amdhsa_group_segment_fixed_size 128
+  .amdhsa_wavefront_size32 1
+  .amdhsa_next_free_vgpr 16
+  .amdhsa_next_free_sgpr 16
+.end_amdhsa_kernel
+
+#define DESCRIPTOR(name) name.kd
+.amdgpu_metadata
+amdhsa.version: [1, 2]
+amdhsa.target: amdgcn-amd-amdhsa--gfx1030
+amdhsa.kernels:
+  - .name: NAME
+    .symbol: DESCRIPTOR(NAME)
+    .args: [{.offset: 0, .size: 8, .value_kind: global_buffer, .address_space: global}]
+    .kernarg_segment_size: 8
+    .kernarg_segment_align: 8
+    .group_segment_fixed_size: 128
+    .private_segment_fixed_size: 0
+    .wavefront_size: 32
+    .max_flat_workgroup_size: 32
+    .sgpr_count: 16
+    .vgpr_count: 16
+.end_amdgpu_metadata
