@@ -136,6 +136,11 @@ impl Processor {
         self.level >= 4
     }
 
+    /// Whether it has AVX512-FP16.
+    pub fn has_half_arithmetic(self) -> bool {
+        self.level >= 4 && self.model_and_features[5] & 1 << 23 != 0
+    }
+
     /// One that is known only by its level.
     pub fn of_level(level: u8) -> Self {
         Self { model_and_features: [0; 6], level }

@@ -277,7 +277,8 @@ AMD1(float, v_rcp_iflag_f32, 1 / a)
 AMD(double, v_trig_preop_f64, (double a, u32 b), part_of_two_over_pi(a, b))
 AMD3(float, v_mad_f32, flushed(flushed(flushed(a) * flushed(b)) + flushed(c)))
 AMD2(float, v_mul_dx9_zero_f32, a == 0 || b == 0 ? 0 : a * b)
-AMD(float, v_dot2_f32_f16, (u32 a, u32 b, float c), double(half(a)) * half(b) + double(half(a >> 16)) * half(b >> 16) + c)
+AMD(float, v_dot2_f32_f16, (u32 a, u32 b, float c),
+    __builtin_fmaf(half(a >> 16), half(b >> 16), __builtin_fmaf(half(a), half(b), c)))
 
 // Conversions.
 #define AMD_CONVERT(To, to, From, from) AMD(To, v_cvt_##to##_##from, (From a), a)

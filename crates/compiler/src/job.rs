@@ -26,6 +26,7 @@ pub fn run(job: &Job, input: &[u8]) -> Result<Vec<u8>> {
                 width: *sub_group_size,
                 shape: *shape,
                 has_mask_registers: processor.has_mask_registers(),
+                has_half_arithmetic: processor.has_half_arithmetic(),
             };
             cpu::compile(input, kernel, lanes, target, *checks)
         }

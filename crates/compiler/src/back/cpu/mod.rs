@@ -2,6 +2,7 @@
 
 mod access;
 mod check;
+mod halves;
 mod induction;
 mod inline;
 mod link;
@@ -44,6 +45,8 @@ pub struct Lanes {
     pub shape: GroupShape,
     /// The processor keeps a mask of lanes in a register of its own, and not in a vector.
     pub has_mask_registers: bool,
+    /// The processor computes with halves, and does not only convert them.
+    pub has_half_arithmetic: bool,
 }
 
 /// A shared object that follows [`hipze_code_object::cpu_abi`].
@@ -66,6 +69,9 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
 
     for function in module.definitions() {
         scalar_forms::run(&module, function);
+        if !lanes.has_half_arithmetic {
+            halves::run(function);
+        }
         private::run(&module, function, lanes.width)?;
     }
     divergence::normalize(&module)?;
