@@ -19,20 +19,12 @@ struct Busy {
   ~Busy() { *is_released = 1; }
 };
 
-// On some devices a kernel's first launch waits for those that are running.
-static void load_kernels() {
-  twice<<<1, 1>>>(device_zeros<int>(1));
-  (void)Busy(nullptr);
-  OK(hipDeviceSynchronize());
-}
-
 static std::string like(const char* profiles) {
   return std::string("-u HIP_VISIBLE_DEVICES -u ZE_ENABLE_ALT_DRIVERS -u HIPZE_DRIVER_API HIPZE_DEVICE=cpu ") +
          "HIPZE_DRIVER_LIKE=" + profiles;
 }
 
 CASE(a_wait_for_an_event_does_not_wait_for_later_work) {
-  load_kernels();
   hipStream_t stream = new_stream();
   hipEvent_t event = new_event();
   twice<<<1, 1, 0, stream>>>(device_zeros<int>(1));
@@ -42,7 +34,6 @@ CASE(a_wait_for_an_event_does_not_wait_for_later_work) {
 }
 
 CASE(a_wait_for_a_stream_does_not_wait_for_later_work_of_another) {
-  load_kernels();
   hipStream_t first = new_stream(), second = new_stream();
   twice<<<1, 1, 0, first>>>(device_zeros<int>(1));
   Busy later(second);
@@ -51,7 +42,6 @@ CASE(a_wait_for_a_stream_does_not_wait_for_later_work_of_another) {
 }
 
 CASE(a_host_function_runs_on_a_busy_stream) {
-  load_kernels();
   hipStream_t stream = new_stream();
   int* value = pinned<int>();
   {
@@ -64,7 +54,6 @@ CASE(a_host_function_runs_on_a_busy_stream) {
 }
 
 CASE(small_copies_do_not_wait_for_their_stream) {
-  load_kernels();
   for (size_t count : {1, 32, 1000, 12800, 16384}) {
     int *up = pinned<int>(count), *down = pinned<int>(count), *device = device_zeros<int>(2 * count);
     std::vector<int> pageable(count, 5);
@@ -83,7 +72,6 @@ CASE(small_copies_do_not_wait_for_their_stream) {
 }
 
 static void change_managed_memory_between_kernels(hipStream_t stream) {
-  load_kernels();
   int* value;
   OK(hipMallocManaged(&value, sizeof(int)));
   hipStream_t other = new_stream(hipStreamNonBlocking);
@@ -156,7 +144,6 @@ CASE(a_held_stream_does_not_hold_up_the_runtimes_own_work) {
 }
 
 CASE(a_value_may_be_written_after_its_wait_is_submitted) {
-  load_kernels();
   int* managed;
   OK(hipMallocManaged(&managed, 2 * sizeof(int)));
   hipStream_t waiter = new_stream(hipStreamNonBlocking), writer = new_stream(hipStreamNonBlocking);
@@ -172,7 +159,6 @@ CASE(a_value_may_be_written_after_its_wait_is_submitted) {
 }
 
 CASE(one_thread_waits_for_a_stream_while_another_fills) {
-  load_kernels();
   char* bytes = device_zeros<char>(1000);
   hipStream_t stream = new_stream();
   std::thread waiter;
@@ -333,7 +319,6 @@ CASE(lists_are_in_order_on_a_driver_that_has_the_flag_before_api_1_7) {
 }
 
 CHILD(copy_beside_kernel) {
-  load_kernels();
   const size_t size = 1 << 20;
   char* device = device_zeros<char>(size);
   volatile char* host = pinned<char>(size);

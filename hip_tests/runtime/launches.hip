@@ -70,14 +70,6 @@ struct Hold {
   std::thread watch;
 
   explicit Hold(hipStream_t stream) {
-    // A kernel's first launch may wait for the device.
-    release<<<1, 1>>>(is_open);
-    hold<<<1, 1>>>(is_open);
-    with_spilled_arguments<<<1, 1>>>({}, pinned<unsigned>());
-    Chain first;
-    first.launch(28);
-    first.finish();
-    OK(hipDeviceSynchronize());
     *is_open = 0;
     hold<<<1, 1, 0, stream>>>(is_open);
     watch = std::thread([this] { await([this] { return *is_open; }); });
@@ -122,6 +114,29 @@ CASE(other_streams_work_and_go_beside_a_running_kernel) {
     EXPECT(*waiting.sum == 0);
   }
   waiting.finish();
+}
+
+__global__ void add_and_release(int* device, int* managed, volatile int* is_open) {
+  *device += *managed;
+  __threadfence_system();
+  *is_open = 1;
+}
+
+CASE(a_first_launch_can_end_a_running_kernel) {
+  SKIP_UNLESS(has_concurrent_kernels(), "the device runs one kernel at a time");
+  hipStream_t waiting = new_stream(hipStreamNonBlocking), other = new_stream(hipStreamNonBlocking);
+  int *sum = device_zeros<int>(1), *step, blocks = 0;
+  OK(hipMallocManaged(&step, sizeof *step));
+  *step = 7;
+  // The second round has a kernel that is no longer new.
+  for (int round = 0; round < 2; round++) {
+    Hold held(waiting);
+    OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, add_and_release, 32, 0));
+    add_and_release<<<1, 1, 0, other>>>(sum, step, held.is_open);
+    OK(hipStreamSynchronize(waiting));
+  }
+  OK(hipStreamSynchronize(other));
+  EXPECT(blocks > 0 && download(sum, 1)[0] == 14);
 }
 
 CASE(a_graph_runs_beside_a_running_kernel) {

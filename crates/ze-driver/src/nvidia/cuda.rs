@@ -10,7 +10,7 @@ use libloading::Library;
 
 use crate::error::{Error, Fault, Health, Result};
 
-/// A context, stream, event, module, function or graph. Any thread may use one.
+/// A context, stream, event, library, function or graph. Any thread may use one.
 pub type Handle = usize;
 pub type Status = u32;
 
@@ -32,6 +32,7 @@ pub const MEMORY_TYPE_UNIFIED: u32 = 4;
 pub const LOCATION_DEVICE: u32 = 1;
 pub const ALLOCATION_PINNED: u32 = 1;
 pub const DEVICE_CPU: i32 = -1;
+pub const LIMIT_STACK_SIZE: u32 = 0;
 
 pub mod attribute {
     pub const MAX_BLOCK_DIM: [u32; 3] = [2, 3, 4];
@@ -55,6 +56,7 @@ pub mod attribute {
 
     pub const FUNCTION_MAX_THREADS_PER_BLOCK: u32 = 0;
     pub const FUNCTION_SHARED_SIZE_BYTES: u32 = 1;
+    pub const FUNCTION_LOCAL_SIZE_BYTES: u32 = 3;
     pub const FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES: u32 = 8;
 
     pub const POINTER_MEMORY_TYPE: u32 = 2;
@@ -153,6 +155,9 @@ functions! {
     cuDeviceCanAccessPeer(*mut i32, i32, i32);
     cuDevicePrimaryCtxRetain(*mut Handle, i32);
     cuCtxCreate_v2(*mut Handle, u32, i32);
+    cuCtxDestroy_v2(Handle);
+    cuCtxGetLimit(*mut usize, u32);
+    cuCtxSetLimit(u32, usize);
     cuCtxPopCurrent_v2(*mut Handle);
     cuCtxGetCurrent(*mut Handle);
     cuCtxSetCurrent(Handle);
@@ -212,10 +217,13 @@ functions! {
     cuEventSynchronize(Handle);
     cuEventElapsedTime(*mut f32, Handle, Handle);
 
-    cuModuleLoadDataEx(*mut Handle, *const c_char, u32, *const u32, *mut usize);
-    cuModuleUnload(Handle);
+    cuModuleLoadData(*mut Handle, *const c_char);
     cuModuleGetFunction(*mut Handle, Handle, *const c_char);
-    cuFuncGetAttribute(*mut u32, u32, Handle);
+    cuLibraryLoadData(*mut Handle, *const c_char, *const u32, *mut usize, u32, usize, usize, u32);
+    cuLibraryUnload(Handle);
+    cuLibraryGetKernel(*mut Handle, Handle, *const c_char);
+    cuKernelGetAttribute(*mut u32, u32, Handle, i32);
+    cuKernelGetFunction(*mut Handle, Handle);
     cuFuncSetAttribute(Handle, u32, u32);
     cuOccupancyMaxActiveBlocksPerMultiprocessor(*mut u32, Handle, u32, usize);
     cuLaunchKernel(Handle, u32, u32, u32, u32, u32, u32, u32, Handle, *const *const c_void, usize);

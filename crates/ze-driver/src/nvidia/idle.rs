@@ -1,23 +1,25 @@
 //! Some calls of CUDA wait until the GPUs are idle, and a running kernel may be waiting for the thread that calls.
 //! So a call that can be put off, a *job*, is made only when no GPU has work.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::cuda::{self, Handle};
 use crate::error::lock;
+use crate::signal::{Deadline, poll};
 
-static STREAMS: Mutex<BTreeSet<Handle>> = Mutex::new(BTreeSet::new());
+/// Each stream's context.
+static STREAMS: Mutex<BTreeMap<Handle, Handle>> = Mutex::new(BTreeMap::new());
 /// The number of [`Submitting`], plus [`PAUSED`] during a job.
 static SUBMITTERS: AtomicUsize = AtomicUsize::new(0);
 const PAUSED: usize = 1 << 32;
-/// Held during a job. No job waits for it, so a submitter that blocks holds up nobody.
+/// Held during a job, and while one waits for its deadline. So a submitter that blocks holds up nobody for long.
 static JOB: Mutex<()> = Mutex::new(());
 
-pub fn watch(stream: Handle) {
-    lock(&STREAMS).insert(stream);
+pub fn watch(stream: Handle, context: Handle) {
+    lock(&STREAMS).insert(stream, context);
 }
 
 pub fn unwatch(stream: Handle) {
@@ -33,11 +35,14 @@ pub struct Submitting {
 impl Submitting {
     #[inline]
     pub fn begin() -> Self {
-        let others = SUBMITTERS.fetch_add(1, Acquire);
-        if others >= PAUSED {
+        loop {
+            let others = SUBMITTERS.fetch_add(1, Acquire);
+            if others < PAUSED {
+                return Self { is_alone: others == 0 };
+            }
+            SUBMITTERS.fetch_sub(1, Release);
             drop(lock(&JOB));
         }
-        Self { is_alone: others == 0 }
     }
 }
 
@@ -51,9 +56,21 @@ impl Drop for Submitting {
 /// Runs `job` if the GPUs are idle, and keeps them so meanwhile. Some GPU's context must be current.
 pub fn if_idle<T>(job: impl FnOnce() -> T) -> Option<T> {
     let _job = JOB.try_lock().ok()?;
-    SUBMITTERS.compare_exchange(0, PAUSED, Acquire, Relaxed).ok()?;
-    let is_busy = lock(&STREAMS).iter().any(|&stream| status!(cuStreamQuery(stream)) == cuda::NOT_READY);
-    let result = (!is_busy).then(job);
+    pause(Deadline::after(0), |_| true, job)
+}
+
+/// The same for one context, which has until the deadline to finish its work, and gets no more meanwhile.
+pub fn when_idle<T>(context: Handle, deadline: Deadline, job: impl FnOnce() -> T) -> Option<T> {
+    let _job = lock(&JOB);
+    pause(deadline, |other| other == context, job)
+}
+
+fn pause<T>(deadline: Deadline, counts: impl Fn(Handle) -> bool, job: impl FnOnce() -> T) -> Option<T> {
+    let is_busy =
+        |(&stream, &context): (&Handle, &Handle)| counts(context) && status!(cuStreamQuery(stream)) == cuda::NOT_READY;
+    SUBMITTERS.fetch_add(PAUSED, Acquire);
+    let is_idle = poll(deadline, || SUBMITTERS.load(Acquire) == PAUSED && !lock(&STREAMS).iter().any(is_busy));
+    let result = is_idle.then(job);
     SUBMITTERS.fetch_sub(PAUSED, Release);
     result
 }

@@ -73,6 +73,7 @@ impl Drop for Block {
 
 pub fn allocate(gpu: &'static Gpu, kind: MemoryKind, size: usize, align: usize) -> Result<Box<dyn Memory>> {
     let _entered = gpu.enter()?;
+    gpu.spares.destroy_if_idle();
     let size = size.saturating_add(align.saturating_sub(NATURAL_ALIGN));
     let allocate = || match kind {
         MemoryKind::Host => get!(cuMemHostAlloc(size, cuda::HOST_PORTABLE_MAPPED)),

@@ -4,13 +4,16 @@
 mod cuda;
 mod code;
 mod freeing;
+mod function;
 mod idle;
 mod launcher;
 mod mark;
 mod memory;
 mod sequence;
+mod spare;
 mod staging;
 mod stream;
+mod timer;
 
 use std::os::fd::OwnedFd;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -32,6 +35,7 @@ struct Nvidia {
     gpus: Vec<Gpu>,
 }
 
+#[derive(Default)]
 pub struct Gpu {
     device: i32,
     /// 0, unless `HIPZE_NVIDIA_DEVICES` has it stand for a further GPU.
@@ -43,10 +47,11 @@ pub struct Gpu {
     /// For the driver's own small jobs.
     side_stream: Mutex<Option<Handle>>,
     events: mark::Events,
-    timer: code::Timer,
+    timer: timer::Timer,
     launchers: launcher::Launchers,
     channels: staging::Channels,
     freeing: freeing::Freeing,
+    spares: spare::Spares,
 }
 
 static NVIDIA: OnceLock<Nvidia> = OnceLock::new();
@@ -76,19 +81,7 @@ fn find() -> Result<Option<Nvidia>> {
         let ask = |attribute| get!(cuDeviceGetAttribute(attribute, device));
         let sm: u32 = ask(attribute::COMPUTE_CAPABILITY_MAJOR)? * 10 + ask(attribute::COMPUTE_CAPABILITY_MINOR)?;
         for copy in (0..config().nvidia_devices as u8).filter(|_| sm >= OLDEST_CAPABILITY) {
-            let (context, side_stream, events, timer, launchers, channels, freeing) = Default::default();
-            found.gpus.push(Gpu {
-                device,
-                copy,
-                sm,
-                context,
-                side_stream,
-                events,
-                timer,
-                launchers,
-                channels,
-                freeing,
-            });
+            found.gpus.push(Gpu { device, copy, sm, ..Default::default() });
             found.devices.push(describe(device, copy)?);
         }
     }
@@ -167,7 +160,21 @@ fn enter(context: Handle) -> Result<Entered> {
 impl Gpu {
     #[inline]
     fn enter(&self) -> Result<Entered> {
-        enter(self.context.get().copied().map_or_else(|| self.start(), Ok)?)
+        enter(self.context()?)
+    }
+
+    #[inline]
+    fn context(&self) -> Result<Handle> {
+        self.context.get().copied().map_or_else(|| self.start(), Ok)
+    }
+
+    fn create_context(&self) -> Result<Handle> {
+        get!(cuCtxCreate_v2(0, self.device)).and_then(|_: Handle| get!(cuCtxPopCurrent_v2()))
+    }
+
+    /// Those of the GPUs in use that this one can reach.
+    fn peer_contexts(&self) -> impl Iterator<Item = Handle> {
+        all_gpus().iter().filter(|peer| self.can_reach(peer)).filter_map(|peer| peer.context.get().copied())
     }
 
     /// Level Zero has no call to enable peer access, so all GPUs in use get it.
@@ -180,10 +187,10 @@ impl Gpu {
         }
         let context = match self.copy {
             0 => get!(cuDevicePrimaryCtxRetain(self.device))?,
-            _ => get!(cuCtxCreate_v2(0, self.device)).and_then(|_: Handle| get!(cuCtxPopCurrent_v2()))?,
+            _ => self.create_context()?,
         };
-        for peer in all_gpus().iter().filter(|peer| self.can_reach(peer)).filter_map(|peer| peer.context.get()) {
-            for (from, to) in [(context, *peer), (*peer, context)] {
+        for peer in self.peer_contexts() {
+            for (from, to) in [(context, peer), (peer, context)] {
                 let _entered = enter(from)?;
                 // It fails if the program has enabled it already, or past the hardware's number of peers.
                 status!(cuCtxEnablePeerAccess(to, 0));
@@ -237,6 +244,7 @@ impl Backend for Nvidia {
     fn free_bytes(&self, device: usize) -> Result<u64> {
         let _entered = self.gpus[device].enter()?;
         self.gpus[device].freeing.free_if_idle();
+        self.gpus[device].spares.destroy_if_idle();
         get!(cuMemGetInfo_v2(&mut 0)).map(|free: usize| free as u64)
     }
 

@@ -30,7 +30,11 @@ impl Drop for Graph {
     }
 }
 
-/// The GPU's context must be current.
+pub fn has_run(sequence: &Sequence) -> bool {
+    sequence.compiled.get().is_some()
+}
+
+/// The GPU's context must be current, and the sequence's functions loaded.
 pub fn run(gpu: &'static Gpu, sequence: &Sequence, stream: Handle) -> Result {
     let issue_all = |stream| sequence.ops.iter().try_for_each(|op| stream::issue(gpu, op, stream));
     let capture = |side| {

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use level_zero_sys::*;
 
 use super::cuda::{self, Copy3d, CopySide, Handle, unless_gone};
+use super::function::Function;
 use super::idle::{self, Submitting};
 use super::mark::{self, GpuMark};
-use super::{Gpu, all_gpus, code, memory, sequence, staging};
+use super::{Gpu, all_gpus, function, memory, sequence, staging, timer};
 use crate::command::Entry;
 use crate::error::Result;
 use crate::host_queue::{HostQueue, Stream};
@@ -24,7 +25,7 @@ pub struct GpuStream {
 impl GpuStream {
     pub fn new(gpu: &'static Gpu, priority: ze_command_queue_priority_t) -> Result<Self> {
         let _entered = gpu.enter()?;
-        code::prepare(gpu)?;
+        timer::prepare(gpu)?;
         let (mut lowest, mut highest) = (0, 0);
         call!(cuCtxGetStreamPriorityRange(&mut lowest, &mut highest))?;
         let priority = match priority {
@@ -33,8 +34,27 @@ impl GpuStream {
             _ => (lowest - 1).max(highest),
         };
         let handle = get!(cuStreamCreateWithPriority(cuda::STREAM_NON_BLOCKING, priority))?;
-        idle::watch(handle);
+        idle::watch(handle, gpu.context()?);
         Ok(Self { gpu, handle })
+    }
+
+    /// Runs any command, and may wait for the stream's earlier ones to do so.
+    fn run_blocking(&self, queue: &HostQueue, op: &Op) {
+        let drain = || queue.note(self.wait(Deadline::Never).map(drop));
+        match op {
+            Op::HostFunction(function) => {
+                drain();
+                function.call();
+            }
+            Op::Launch(launch) if !self.can_run_now(op) => {
+                drain();
+                queue.note(function::load_and_launch(launch, self.handle));
+            }
+            Op::Sequence(sequence) if !self.can_run_now(op) => {
+                sequence.ops.iter().for_each(|op| self.run_blocking(queue, op));
+            }
+            _ => queue.note(self.run_now(op)),
+        }
     }
 }
 
@@ -50,7 +70,12 @@ impl Drop for GpuStream {
 
 impl Stream for GpuStream {
     fn can_run_now(&self, op: &Op) -> bool {
-        !matches!(op, Op::HostFunction(_))
+        match op {
+            Op::HostFunction(_) => false,
+            Op::Launch(launch) => Function::of(launch).is_loaded(),
+            Op::Sequence(steps) => sequence::has_run(steps) || steps.ops.iter().all(|op| self.can_run_now(op)),
+            _ => true,
+        }
     }
 
     #[inline]
@@ -65,7 +90,7 @@ impl Stream for GpuStream {
         let submitting = Submitting::begin();
         match *op {
             Op::Launch(ref launch) => {
-                code::launch(launch, self.handle, submitting.is_alone.then_some(&self.gpu.launchers))
+                function::launch(launch, self.handle, submitting.is_alone.then_some(&self.gpu.launchers))
             }
             Op::Copy { to, from, size } if staging::copy(self.gpu, to, from, size, self.handle)? => Ok(()),
             Op::Copy { to, from, size } => copy(to, from, size, self.handle),
@@ -78,13 +103,7 @@ impl Stream for GpuStream {
     }
 
     fn run(&self, queue: &Arc<HostQueue>, entry: Entry) -> Option<Entry> {
-        match entry.op {
-            Op::HostFunction(function) => {
-                queue.note(self.wait(Deadline::Never).map(drop));
-                function.call();
-            }
-            _ => queue.note(self.run_now(&entry.op)),
-        }
+        self.run_blocking(queue, &entry.op);
         Some(entry)
     }
 
@@ -114,7 +133,7 @@ pub fn issue(gpu: &'static Gpu, op: &Op, stream: Handle) -> Result {
     match *op {
         // The stream itself takes these.
         Op::Barrier | Op::HostFunction(_) | Op::Sequence(_) => Ok(()),
-        Op::Launch(ref launch) => code::launch(launch, stream, None),
+        Op::Launch(ref launch) => function::launch(launch, stream, None),
         Op::Copy { to, from, size } => copy(to, from, size, stream),
         Op::CopyRegion(ref region) => copy_region(region, stream),
         Op::Fill { to, size, ref pattern } => in_parts(&[to], size, |done, size| match pattern[..] {
@@ -123,7 +142,7 @@ pub fn issue(gpu: &'static Gpu, op: &Op, stream: Handle) -> Result {
             _ => call!(cuMemsetD8Async(to + done, pattern[0], size, stream)),
         }),
         Op::WriteValue { to, value } => call!(cuStreamWriteValue64_v2(stream, to, value, 0)),
-        Op::WriteTimer { to } => code::write_timer(gpu, to, stream),
+        Op::WriteTimer { to } => timer::write(gpu, to, stream),
         // A hint that the GPU cannot follow is no error.
         Op::Prefetch { address, size } => {
             status!(cuMemPrefetchAsync(address, size, gpu.device, stream));
