@@ -63,6 +63,26 @@ CASE(assembly_computes) {
   }), [](int id) { return id / 32 * 16 + 3; });
 }
 
+using Words = int __attribute__((ext_vector_type(4)));
+__device__ Words buffer_load(Words, int lane, int wave, int policy) __asm("llvm.amdgcn.raw.buffer.load.v4i32");
+__device__ void buffer_store(short, Words, int lane, int wave, int policy) __asm("llvm.amdgcn.raw.buffer.store.i16");
+__device__ int buffer_add(int, Words, int lane, int wave, int policy) __asm("llvm.amdgcn.raw.buffer.atomic.add.i32");
+
+CASE(a_buffer_ends_at_its_size) {
+  int* numbers = device_zeros<int>(32);
+  OK(hipMemsetD32(numbers, 7, 32));
+  const Words eight{int(long(numbers)), int(long(numbers) >> 32), 8 * sizeof(int), 0x31004000};
+  expect_each(on_device(1, 32, [=] __device__(int id) {
+    const Words loaded = buffer_load(eight, id == 0 ? -1 : 4 * id, 8, 0);
+    return loaded.x + loaded.y + loaded.z + loaded.w;
+  }), [](int id) { return id == 0 ? 0 : 7 * std::clamp(6 - id, 0, 4); });
+  expect_each(on_device(1, 32, [=] __device__(int id) {
+    buffer_store(1, eight, 4 * id + 2, 0, 0);
+    return buffer_add(id, eight, 4 * id, 0, 0);
+  }), [](int id) { return id < 8 ? 0x10007 : 0; });
+  expect_each(download(numbers, 32), [](int id) { return id < 8 ? 0x10007 + id : 7; });
+}
+
 CASE(empty_assembly_gives_the_tied_operands) {
   expect_each(on_device(1, 2, [] __device__(int id) {
     int first, second = 7;

@@ -178,8 +178,8 @@ pub enum Fault {
     BufferedPrintf = 7,
     /// A `printf` of translated machine code has more conversions than its result can be computed for.
     LongPrintf = 8,
-    /// Translated machine code made a buffer access that is swizzled.
-    SwizzledBufferAccess = 9,
+    /// An access went through a buffer descriptor that is swizzled, or otherwise not raw.
+    UnsupportedBuffer = 9,
 }
 
 /// The low half of a record's header word. The high half is the record's length in words, header included.

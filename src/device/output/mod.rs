@@ -52,7 +52,7 @@ impl KernelFault {
             ),
             (Fault::BadFunctionPointer, "a kernel called through a pointer that is no function of that type"),
             (Fault::UnknownHostcall, "AMD machine code asked its host for a service other than printing or memory"),
-            (Fault::SwizzledBufferAccess, "AMD machine code made a buffer access that is swizzled"),
+            (Fault::UnsupportedBuffer, "a buffer descriptor is swizzled or structured, and only raw ones work"),
             (Fault::LongPrintf, "a printf in AMD machine code has over 400 arguments, or 2,048 letters of conversions"),
             (
                 Fault::BufferedPrintf,

@@ -8,12 +8,12 @@ use anyhow::Result;
 
 use super::{Unit, library, refuse};
 use crate::{
-    front::{amd::Fragment, amdgcn},
+    front::{amd::{Fragment, buffer_intrinsics}, amdgcn},
     ir::{Builder, Ordering, Type, Value},
 };
 
 pub fn run(unit: &mut Unit) -> Result<()> {
-    let (mut functions, mut errors) = (HashMap::new(), Vec::new());
+    let (mut functions, mut errors, mut has_new_calls) = (HashMap::new(), Vec::new(), false);
     for call in unit.instructions().into_iter().filter(|&instruction| amdgcn::is_machine_call(instruction)) {
         if let Some(outputs) = passed_through(call) {
             remove(call, &outputs);
@@ -23,7 +23,12 @@ pub fn run(unit: &mut Unit) -> Result<()> {
             Some(&function) => Ok(function),
             None => fragment.translate(&unit.module).inspect(|&function| _ = functions.insert(fragment, function)),
         };
-        match Fragment::of(call).and_then(translate) {
+        let function = match buffer_intrinsics::is_call(call) {
+            true => buffer_intrinsics::translate(&unit.module, call),
+            false => Fragment::of(call).and_then(translate),
+        };
+        has_new_calls = true;
+        match function {
             Ok(function) => redirect(call, function),
             Err(cause) => {
                 errors.push(refuse::error_at(call, &format!("{} cannot run here: {cause:#}", describe(call))))
@@ -31,7 +36,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         }
     }
     refuse::fail_on(errors)?;
-    if functions.is_empty() {
+    if !has_new_calls {
         return Ok(());
     }
     library::inline_new_calls(unit)

@@ -8,14 +8,17 @@
 //! | `emit` | From instructions to IR that does exactly the same |
 //! | `passes` | Resolve addresses, and outside exact mode simplify what they can prove |
 //! | `fragment` | The same table and code, for inline assembly and intrinsics in source |
+//! | `raw_buffer`, `buffer_intrinsics` | What a buffer descriptor means, and the intrinsics that take one |
 //!
 //! What cannot be translated fails the kernel, with the instruction and its address.
 
+pub mod buffer_intrinsics;
 mod decode;
 mod emit;
 mod fragment;
 mod library;
 mod passes;
+mod raw_buffer;
 pub mod table;
 pub mod target;
 

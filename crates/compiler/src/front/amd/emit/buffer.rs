@@ -1,7 +1,4 @@
-//! Accesses through a raw buffer descriptor: a base address, and a size past which nothing is read or written.
-//!
-//! The hardware tests each word of a load or a store by itself, and an atomic as a whole. The offset that it tests is
-//! the sum of the lane's, the instruction's and the wave's, and does not wrap. What fails the test reads as zero.
+//! Loads, stores and atomics through a raw buffer descriptor. `raw_buffer` has the rules.
 
 use anyhow::{Result, bail, ensure};
 use hipze_code_object::convention::Fault;
@@ -27,16 +24,13 @@ pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, returns: bool
     let [low, high, size, kind] = operands.words(2)?[..] else { bail!("it has no descriptor") };
     let (vaddr, soffset, offset) = (operands.word(1)?, operands.word(3)?, instruction.number("offset")?);
     ensure!((0..1 << 23).contains(&offset), "its offset is negative");
-    let minus = |left, right| builder.apply("llvm.usub.sat", &[left, right]);
-    let size = minus(usable_size(emitter, operands, high, size, kind), soffset);
-    let high = builder.and(high, Value::i32(0xffff));
+    let (size, high) = (usable_size(emitter, operands, high, size, kind), RawBuffer::base_high(builder, high));
     let start = builder.add(builder.zext(vaddr, Type::i64()), builder.zext(soffset, Type::i64()));
     let address = |skipped: u32, bytes: u32| {
         let first = offset as u32 + skipped;
-        let tested = if emitter.target.raw_buffer.tests_last_byte { first + bytes - 1 } else { first };
-        let pointer =
-            Primitive::GlobalAddress.call(builder, &[low, high, builder.add(start, Value::i64(first.into()))]);
-        Address { pointer, is_inside: Some(builder.ult(vaddr, minus(size, Value::i32(tested)))) }
+        let pointer = Primitive::GlobalAddress.call(builder, &[low, high, builder.add(start, Value::i64(first.into()))]);
+        let is_inside = emitter.target.raw_buffer.is_inside(builder, size, [vaddr, soffset], first..first + bytes);
+        Address { pointer, is_inside: Some(is_inside) }
     };
 
     let bits = memory.ty.bits();
@@ -59,12 +53,9 @@ pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, returns: bool
 /// that fault at each access would double the blocks of a kernel that has hundreds of them.
 fn usable_size(emitter: &Emitter, operands: Operands, high: Value, size: Value, kind: Value) -> Value {
     let Operands { instruction, builder, registers, .. } = operands;
-    let RawBuffer { kind_mask, kind: raw, format_mask, swizzle_mask, .. } = emitter.target.raw_buffer;
-    let field = |word, mask| builder.and(word, Value::i32(mask));
-    let is_raw =
-        builder.and(builder.eq(field(kind, kind_mask), Value::i32(raw)), builder.is_not_zero(field(kind, format_mask)));
+    let rules = emitter.target.raw_buffer;
+    let (is_raw, is_swizzled) = (rules.is_raw(builder, kind), rules.is_swizzled(builder, high));
     let other_kind = emitter.unknown_because(instruction, "its descriptor is not known to be that of a raw buffer");
-    let is_swizzled = builder.is_not_zero(field(high, swizzle_mask));
     let has_swizzled = builder.or(registers.get(Register::HasSwizzled), builder.and(registers.active(), is_swizzled));
     registers.set(Register::HasSwizzled, has_swizzled);
     builder.select(is_swizzled, Value::i32(0), builder.select(is_raw, size, other_kind))
@@ -86,6 +77,6 @@ pub fn check_at_end(registers: &Registers) {
     let [go_on, stop] = [(); 2].map(|()| builder.block().append_after(""));
     builder.branch_if(registers.get(Register::HasSwizzled), stop, go_on);
     builder.move_to_end(stop);
-    fault(builder, Fault::SwizzledBufferAccess);
+    fault(builder, Fault::UnsupportedBuffer);
     builder.move_to_end(go_on);
 }
