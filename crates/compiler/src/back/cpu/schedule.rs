@@ -4,6 +4,9 @@
 //! nothing suspends, all sub-groups use the first frame.
 //!
 //! With two sub-groups and one barrier, the first round runs each up to the barrier, and the second runs each to its end.
+//!
+//! Every round but the first visits sub-group 0 last. A GPU's warps leave a barrier together, so code in which all threads
+//! read a variable and thread 0 then overwrites it works there without a second barrier, and libraries have such code.
 
 use std::mem::size_of;
 
@@ -94,15 +97,32 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
     let sizes = [0, 1, 2].map(|dimension| group_size(&builder, launch, dimension));
     let work_items = builder.mul(builder.mul(sizes[0], sizes[1]), sizes[2]);
     let fresh = builder.not(resumed);
+    // From a sub-group's first work-item and that one's coordinates to those of the next. After the last comes 0.
+    let advance = |[first, x, y, z]: [Value; 4]| {
+        let rows = if let GroupShape::ShortRows(length) = lanes.shape { lanes.width / length } else { 1 };
+        let mut carry = Value::bool(true);
+        let [x, y, z] = [(x, sizes[0], lanes.width), (y, sizes[1], rows), (z, sizes[2], 1)].map(|(at, size, step)| {
+            let moved = builder.select(carry, builder.add(at, Value::i32(step)), at);
+            carry = builder.uge(moved, size);
+            builder.select(carry, Value::i32(0), moved)
+        });
+        let following = builder.add(first, Value::i32(lanes.width));
+        let is_inside = builder.ult(following, work_items);
+        let wrap = |value| if sub_group.suspends { builder.select(is_inside, value, Value::i32(0)) } else { value };
+        [following, x, y, z].map(wrap)
+    };
+    let second = sub_group.suspends.then(|| advance([Value::i32(0); 4]));
     builder.branch(round);
 
     builder.move_to_end(round);
     let starts = builder.phi(Type::bool(), &[(fresh, entry), (Value::bool(false), settled)]);
     let releases = builder.phi(Type::bool(), &[(fresh, entry), (Value::bool(true), settled)]);
+    let origin = second.map_or([Value::i32(0); 4], |second| second.map(|it| builder.select(starts, Value::i32(0), it)));
     builder.branch(visit);
 
     builder.move_to_end(visit);
-    let [first, x, y, z, any_point] = [(); 5].map(|()| builder.phi(word, &[(Value::i32(0), round)]));
+    let position @ [first, x, y, z] = origin.map(|value| builder.phi(word, &[(value, round)]));
+    let any_point = builder.phi(word, &[(Value::i32(0), round)]);
     let all_done = builder.phi(Type::bool(), &[(Value::bool(true), round)]);
     let any_done = builder.phi(Type::bool(), &[(Value::bool(false), round)]);
     let index = builder.zext(builder.udiv(first, Value::i32(lanes.width)), Type::i64());
@@ -133,20 +153,15 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
     builder.move_to_end(next);
     let point =
         if sub_group.suspends { builder.phi(word, &[(point, visit), (reached, run)]) } else { Value::i32(DONE) };
-    let rows = if let GroupShape::ShortRows(length) = lanes.shape { lanes.width / length } else { 1 };
-    let mut carry = Value::bool(true);
-    for (coordinate, size, step) in [(x, sizes[0], lanes.width), (y, sizes[1], rows), (z, sizes[2], 1)] {
-        let moved = builder.select(carry, builder.add(coordinate, Value::i32(step)), coordinate);
-        carry = builder.uge(moved, size);
-        coordinate.add_incoming(builder.select(carry, Value::i32(0), moved), next);
-    }
-    let following = builder.add(first, Value::i32(lanes.width));
+    let following = advance(position);
+    position.into_iter().zip(following).for_each(|(phi, value)| phi.add_incoming(value, next));
     let (points, done) = (builder.or(any_point, point), builder.and(all_done, builder.eq(point, Value::i32(DONE))));
     let some_done = builder.or(any_done, builder.eq(point, Value::i32(DONE)));
-    [(first, following), (any_point, points), (all_done, done), (any_done, some_done)]
+    [(any_point, points), (all_done, done), (any_done, some_done)]
         .iter()
         .for_each(|(phi, value)| phi.add_incoming(*value, next));
-    builder.branch_if(builder.ult(following, work_items), visit, end);
+    let goes_on = if sub_group.suspends { builder.ne(following[0], origin[0]) } else { builder.ult(following[0], work_items) };
+    builder.branch_if(goes_on, visit, end);
 
     builder.move_to_end(end);
     builder.branch_if(is_yield(points), exit, settled);
