@@ -55,7 +55,12 @@ CASE(arguments_come_as_pointers_or_packed) {
   FAILS(hipModuleLaunchKernel(scale, 1, 1, 1, 8, 1, 1, 0, nullptr, pointers, extra), hipErrorInvalidValue);
   FAILS(hipExtModuleLaunchKernel(scale, 7, 1, 1, 2, 1, 1, 0, nullptr, pointers, nullptr), hipErrorInvalidValue);
   FAILS(hipExtModuleLaunchKernel(scale, 8, 1, 1, 8, 64, 64, 0, nullptr, pointers, nullptr), hipErrorInvalidValue);
+  // As on AMD, the size of the buffer plays no part.
   size = 16;
+  packed.bias = 40;
+  OK(hipModuleLaunchKernel(scale, 1, 1, 1, 8, 1, 1, 0, nullptr, nullptr, extra));
+  EXPECT(last() == 161);
+  extra[1] = nullptr;
   FAILS(hipModuleLaunchKernel(scale, 1, 1, 1, 8, 1, 1, 0, nullptr, nullptr, extra), hipErrorInvalidValue);
   EXPECT(function(module, "scale") == scale && hipKernelNameRef(scale) == std::string("scale"));
   OK(hipModuleUnload(module));

@@ -35,17 +35,16 @@ pub fn arguments<'a>(pointers: Pointers, extra: In<usize>) -> Result<Arguments<'
         return Ok(Arguments::Pointers(pointers.pointer()));
     }
     valid(pointers.is_null())?;
-    let (mut buffer, mut size) = (0, 0);
+    let mut buffer = 0;
     for index in (0..).step_by(2) {
         match extra.at(index)? {
             HIP_LAUNCH_PARAM_BUFFER_POINTER => buffer = extra.at(index + 1)?,
-            HIP_LAUNCH_PARAM_BUFFER_SIZE => size = extra.cast::<In<u32>>().at(index + 1)?.get()? as usize,
+            HIP_LAUNCH_PARAM_BUFFER_SIZE => _ = extra.cast::<In<u32>>().at(index + 1)?.get()?,
             HIP_LAUNCH_PARAM_END => break,
             _ => return Err(Error::InvalidValue),
         }
     }
-    // SAFETY: the program's buffer has this size, and outlives the call.
-    Ok(Arguments::Packed(if buffer == 0 { &[] } else { unsafe { std::slice::from_raw_parts(buffer as _, size) } }))
+    Ok(Arguments::Buffer(buffer as _))
 }
 
 /// The driver-style calls have their own codes for a bad function and a bad shape.

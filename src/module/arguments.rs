@@ -10,6 +10,9 @@ pub enum Arguments<'a> {
     Pointers(*const *const u8),
     /// The arguments at their offsets.
     Packed(&'a [u8]),
+    /// The same in the program's buffer, which may be null if there are none. AMD's runtime ignores the size that comes
+    /// with it, and programs give one that leaves out the last arguments.
+    Buffer(*const u8),
 }
 
 impl Arguments<'_> {
@@ -17,6 +20,10 @@ impl Arguments<'_> {
     pub fn get(&self, index: usize, argument: manifest::Argument) -> Option<&[u8]> {
         match *self {
             Self::Packed(bytes) => bytes.get(argument.offset as usize..)?.get(..argument.size as usize),
+            // SAFETY: as on AMD, the program lets us read each of the kernel's parameters at its offset.
+            Self::Buffer(start) => (!start.is_null()).then(|| unsafe {
+                std::slice::from_raw_parts(start.add(argument.offset as usize), argument.size as usize)
+            }),
             // SAFETY: the program passes one pointer for each of the kernel's parameters, to a value of its size.
             Self::Pointers(pointers) => unsafe {
                 let pointer = if pointers.is_null() { std::ptr::null() } else { *pointers.add(index) };

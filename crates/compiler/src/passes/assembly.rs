@@ -8,7 +8,10 @@ use anyhow::Result;
 
 use super::{Unit, library, refuse};
 use crate::{
-    front::{amd::{Fragment, buffer_intrinsics}, amdgcn},
+    front::{
+        amd::{Fragment, buffer_intrinsics},
+        amdgcn,
+    },
     ir::{Builder, Ordering, Type, Value},
 };
 

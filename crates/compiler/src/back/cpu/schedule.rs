@@ -160,7 +160,8 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
     [(any_point, points), (all_done, done), (any_done, some_done)]
         .iter()
         .for_each(|(phi, value)| phi.add_incoming(*value, next));
-    let goes_on = if sub_group.suspends { builder.ne(following[0], origin[0]) } else { builder.ult(following[0], work_items) };
+    let goes_on =
+        if sub_group.suspends { builder.ne(following[0], origin[0]) } else { builder.ult(following[0], work_items) };
     builder.branch_if(goes_on, visit, end);
 
     builder.move_to_end(end);

@@ -100,7 +100,8 @@ impl<'a> Access<'a> {
     fn if_inside(&self, start: u32, ty: Type, emit: impl FnOnce(Value) -> Value) -> Result<Value> {
         let builder = self.builder;
         let is_inside = self.rules.is_inside(builder, self.size, self.offsets, start..start + ty.bits() / 8);
-        let value = builder.only_if(is_inside, || anyhow::Ok(emit(builder.offset(self.pointer, Value::i64(start.into())))))?;
+        let value =
+            builder.only_if(is_inside, || anyhow::Ok(emit(builder.offset(self.pointer, Value::i64(start.into())))))?;
         Ok(if value.ty().is_void() { value } else { builder.select(is_inside, value, ty.zero()) })
     }
 

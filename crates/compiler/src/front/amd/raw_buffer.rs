@@ -10,7 +10,8 @@ impl RawBuffer {
     /// `kind` is the descriptor's last word.
     pub fn is_raw(self, builder: &Builder, kind: Value) -> Value {
         let field = |mask| builder.and(kind, Value::i32(mask));
-        builder.and(builder.eq(field(self.kind_mask), Value::i32(self.kind)), builder.is_not_zero(field(self.format_mask)))
+        builder
+            .and(builder.eq(field(self.kind_mask), Value::i32(self.kind)), builder.is_not_zero(field(self.format_mask)))
     }
 
     /// `high` is the descriptor's second word.
@@ -24,7 +25,13 @@ impl RawBuffer {
     }
 
     /// Tests these bytes past the lane's and the wave's offsets. Only the last step differs between lanes.
-    pub fn is_inside(self, builder: &Builder, size: Value, [lane, wave]: [Value; 2], bytes: std::ops::Range<u32>) -> Value {
+    pub fn is_inside(
+        self,
+        builder: &Builder,
+        size: Value,
+        [lane, wave]: [Value; 2],
+        bytes: std::ops::Range<u32>,
+    ) -> Value {
         let minus = |left, right| builder.apply("llvm.usub.sat", &[left, right]);
         let tested = if self.tests_last_byte { bytes.end - 1 } else { bytes.start };
         builder.ult(lane, minus(minus(size, wave), Value::i32(tested)))

@@ -28,7 +28,8 @@ pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, returns: bool
     let start = builder.add(builder.zext(vaddr, Type::i64()), builder.zext(soffset, Type::i64()));
     let address = |skipped: u32, bytes: u32| {
         let first = offset as u32 + skipped;
-        let pointer = Primitive::GlobalAddress.call(builder, &[low, high, builder.add(start, Value::i64(first.into()))]);
+        let pointer =
+            Primitive::GlobalAddress.call(builder, &[low, high, builder.add(start, Value::i64(first.into()))]);
         let is_inside = emitter.target.raw_buffer.is_inside(builder, size, [vaddr, soffset], first..first + bytes);
         Address { pointer, is_inside: Some(is_inside) }
     };
