@@ -17,6 +17,7 @@ mod error;
 mod event;
 mod graph;
 mod handle;
+mod hip5;
 mod host_pool;
 mod ipc;
 mod lifecycle;

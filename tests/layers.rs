@@ -10,7 +10,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 const RUNTIME: &str = "
     api texture graph operation event stream module memory ipc
     device queue ze
-    lifecycle thread host_pool config trace handle soname type_map sync abi error";
+    lifecycle thread host_pool hip5 config trace handle soname type_map sync abi error";
 
 const DRIVER: &str = "
     exports api boundary call_state nvidia cpu submitter backend

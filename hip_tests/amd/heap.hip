@@ -1,4 +1,8 @@
 // AMD's own `malloc`, which asks its host for slabs and for large blocks.
+#include <unistd.h>
+
+#include <cstring>
+
 #include "check.h"
 
 constexpr int threads = 256;
@@ -31,5 +35,15 @@ int main() {
     const auto got = round(count ? 128 << 10 : 0);
     for (int id = 0; id < threads; id++) EXPECT(got[id] == id * words_of(id));
   }
-  EXPECT(round(size_t(1) << 40) == std::vector<int>(threads, -1));
+
+  FILE* const messages = std::tmpfile();
+  const int old_stderr = dup(2);
+  dup2(fileno(messages), 2);
+  const auto first = round(size_t(1) << 40), second = round(size_t(1) << 40);
+  dup2(old_stderr, 2);
+  EXPECT(first == std::vector<int>(threads, -1) && second == first);
+  char line[400];
+  std::rewind(messages);
+  EXPECT(std::fgets(line, sizeof line, messages) && std::strstr(line, "raise hipLimitMallocHeapSize"));
+  EXPECT(!std::fgets(line, sizeof line, messages));
 }

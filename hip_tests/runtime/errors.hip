@@ -292,3 +292,18 @@ CASE(the_library_passes_hiprtc_calls_on) {
   OK(hipGetProcAddress("hiprtcVersion", (void**)&version, 502, 0, nullptr));
   EXPECT(version(&major, &minor) == 0 && major > 0);
 }
+
+CHILD(printing_under_a_lock) {
+  for (FILE* stream : {stdout, stderr}) {
+    flockfile(stream);
+    print_third<<<1, 1>>>(259);
+    // The runtime's thread finds the output first.
+    std::this_thread::sleep_for(std::chrono::milliseconds(80));
+    OK(hipDeviceSynchronize());
+    funlockfile(stream);
+  }
+}
+
+CASE(a_thread_may_lock_the_standard_streams_while_it_waits) {
+  EXPECT(child("printing_under_a_lock").count("86.333") == 2);
+}

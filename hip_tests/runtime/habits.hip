@@ -56,13 +56,14 @@ CASE(a_host_function_runs_on_a_busy_stream) {
 CASE(small_copies_do_not_wait_for_their_stream) {
   for (size_t count : {1, 32, 1000, 12800, 16384}) {
     int *up = pinned<int>(count), *down = pinned<int>(count), *device = device_zeros<int>(2 * count);
-    std::vector<int> pageable(count, 5);
+    int* more = pinned<int>(count);
+    std::fill_n(more, count, 5);
     std::fill_n(up, count, 3);
     hipStream_t stream = new_stream(hipStreamNonBlocking);
     {
       Busy earlier(stream);
       OK(hipMemcpyAsync(device, up, count * sizeof(int), hipMemcpyHostToDevice, stream));
-      OK(hipMemcpyAsync(device + count, pageable.data(), count * sizeof(int), hipMemcpyHostToDevice, stream));
+      OK(hipMemcpyAsync(device + count, more, count * sizeof(int), hipMemcpyHostToDevice, stream));
       OK(hipMemcpyAsync(down, device + 1, count * sizeof(int), hipMemcpyDeviceToHost, stream));
       EXPECT(down[0] == 0);
     }
@@ -148,13 +149,14 @@ CASE(a_value_may_be_written_after_its_wait_is_submitted) {
   OK(hipMallocManaged(&managed, 2 * sizeof(int)));
   hipStream_t waiter = new_stream(hipStreamNonBlocking), writer = new_stream(hipStreamNonBlocking);
   for (int* cell : {pinned<int>(2), device_zeros<int>(2), managed}) {
-    const int start[2] = {4, 0};
-    OK(hipMemcpy(cell, start, sizeof start, hipMemcpyDefault));
+    const int start = 4;
+    int* seen = device_zeros<int>(1);
+    OK(hipMemcpy(cell, &start, sizeof start, hipMemcpyDefault));
     OK(hipStreamWaitValue32(waiter, cell, 8, hipStreamWaitValueEq));
-    OK(hipMemcpyAsync(cell + 1, cell, sizeof(int), hipMemcpyDefault, waiter));
+    OK(hipMemcpyAsync(seen, cell, sizeof(int), hipMemcpyDefault, waiter));
     twice<<<1, 1, 0, writer>>>(cell);
     OK(hipStreamSynchronize(waiter));
-    EXPECT(download(cell, 2)[1] == 8);
+    EXPECT(download(seen, 1)[0] == 8);
   }
 }
 
@@ -258,6 +260,31 @@ CASE(atomics_of_system_scope_work_on_device_memory) {
   EXPECT(download(total, 1)[0] == 256);
 }
 
+struct Tallies {
+  int *reports, *counts[2];
+};
+__global__ void tally(Tallies where, int which) {
+  where.reports[0] = __atomic_add_fetch((which ? where.counts[1] : where.counts[0]) + threadIdx.x, 1, __ATOMIC_RELAXED);
+}
+__global__ void tally_through(int** counts, int* report) { *report = __atomic_add_fetch(*counts, 1, __ATOMIC_RELAXED); }
+
+CHILD(atomics_beside_pinned_memory) {
+  int *device = device_zeros<int>(2), *host = pinned<int>(), **table = device_zeros<int*>(1);
+  tally<<<1, 1>>>({host, {device, device}}, 1);
+  OK(hipGetLastError());
+  OK(hipMemcpy(table, &device, sizeof device, hipMemcpyHostToDevice));
+  tally_through<<<1, 1>>>(table, device + 1);
+  EXPECT(download(device, 2)[1] == 2 && *host == 1);
+  tally<<<1, 1>>>({device, {device, host}}, 1);
+  FAILS(hipGetLastError(), hipErrorNoBinaryForGpu);
+  tally_through<<<1, 1>>>(table, host);
+  FAILS(hipGetLastError(), hipErrorNoBinaryForGpu);
+}
+
+CASE(atomics_are_refused_for_the_arguments_that_may_lead_them_to_pinned_memory) {
+  EXPECT(child("atomics_beside_pinned_memory", like("a770")).count("needs atomics on host memory") == 2);
+}
+
 __global__ void halve(double* value) { *value /= 2; }
 
 CHILD(doubles) {
@@ -290,6 +317,36 @@ CHILD(two_families) {
 }
 
 CASE(gpus_of_two_families_are_both_found) { child("two_families", like("a770,b580")); }
+
+CHILD(pinned_memory_of_a_stranger) {
+  int* value = pinned<int>();
+  OK(hipSetDevice(1));
+  twice<<<1, 1>>>(value);
+  FAILS(hipGetLastError(), hipErrorInvalidDevicePointer);
+  twice<<<1, 1>>>(pinned<int>());
+  OK(hipGetLastError());
+}
+
+CHILD(managed_memory_of_a_stranger) {
+  int *managed, *host = pinned<int>();
+  OK(hipMallocManaged(&managed, sizeof(int)));
+  *managed = 1, *host = 3;
+  twice<<<1, 1>>>(managed);
+  OK(hipDeviceSynchronize());
+  OK(hipSetDevice(1));
+  twice<<<1, 1>>>(managed);
+  FAILS(hipGetLastError(), hipErrorInvalidDevicePointer);
+  twice<<<1, 1>>>(host);
+  OK(hipDeviceSynchronize());
+  EXPECT(*managed == 2 && *host == 6);
+}
+
+CASE(memory_that_a_device_cannot_reach_is_refused_with_the_cause) {
+  const Outcome pinned = child("pinned_memory_of_a_stranger", like("a770,b580"));
+  EXPECT(pinned.count("on device 1 is given pinned memory of device 0, which has another driver") == 1);
+  const Outcome managed = child("managed_memory_of_a_stranger", like("b580") + " HIPZE_CPU_DEVICES=2 HIPZE_DRIVER_WITHOUT=peers");
+  EXPECT(managed.count("is given managed memory of device 0, which is not its peer") == 1);
+}
 
 CHILD(after_init_drivers) {
   Dl_info runtime;

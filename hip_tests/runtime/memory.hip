@@ -30,7 +30,7 @@ CASE(each_kind_of_memory_is_known_by_any_address_in_it) {
   for (char* host : hosts) EXPECT(attributes(host).type == hipMemoryTypeHost);
 
   void *base, *start;
-  size_t size, range, whole;
+  size_t size, range = 0, whole;
   unsigned flags, type;
   OK(hipMemGetAddressRange(&base, &size, device + 500));
   OK(hipMemPtrGetInfo(device, &whole));
@@ -40,7 +40,7 @@ CASE(each_kind_of_memory_is_known_by_any_address_in_it) {
   OK(hipPointerGetAttribute(&type, HIP_POINTER_ATTRIBUTE_MEMORY_TYPE, managed));
   OK(hipHostGetFlags(&flags, hosts[0] + 1));
   EXPECT(base == device && start == device && size == 1000 && range == 1000 && whole == 1000);
-  EXPECT(type == hipMemoryTypeManaged && flags == hipHostMallocMapped);
+  EXPECT(type == hipMemoryTypeHost && flags == hipHostMallocMapped);
 
   FAILS(hipFree(device + 1), hipErrorInvalidValue);
   FAILS(hipHostFree(device), hipErrorInvalidValue);
@@ -57,10 +57,25 @@ CASE(each_kind_of_memory_is_known_by_any_address_in_it) {
 __device__ int first_variable[3], second_variable[100];
 __constant__ char constant_variable[5];
 
+CASE(an_attribute_takes_no_more_room_than_on_amd) {
+  char* managed;
+  OK(hipMallocManaged(&managed, 5));
+  const auto bytes_of = [&](hipPointer_attribute name) {
+    uint64_t room = ~0ull;
+    OK(hipPointerGetAttribute(&room, name, managed));
+    return room;
+  };
+  EXPECT(bytes_of(HIP_POINTER_ATTRIBUTE_RANGE_SIZE) == 0xffffffff00000005);
+  EXPECT(bytes_of(HIP_POINTER_ATTRIBUTE_IS_MANAGED) == 0xffffffffffffff01);
+  EXPECT(bytes_of(HIP_POINTER_ATTRIBUTE_MAPPED) == 0xffffffffffffff01);
+  EXPECT(bytes_of(HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS) == 0xffffffffffffff00);
+  OK(hipFree(managed));
+}
+
 CASE(the_range_of_a_variable_is_that_variable) {
   const auto check = [](auto& variable) {
     char *address, *base, *start;
-    size_t size, range, whole;
+    size_t size, range = 0, whole;
     OK(hipGetSymbolAddress((void**)&address, variable));
     OK(hipMemGetAddressRange((void**)&base, &size, address + sizeof variable - 1));
     OK(hipPointerGetAttribute(&start, HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR, address + 1));

@@ -18,19 +18,48 @@ static void repeat(const char* name, std::vector<const char*> lines = {}, int st
 }
 
 CHILD(pending_at_exit) {
-  hipStream_t stream = new_stream(hipStreamNonBlocking), destroyed = new_stream();
+  hipStream_t stream = new_stream(hipStreamNonBlocking), held = new_stream();
   static Gate gate;
   speak<<<1, 1, 0, stream>>>();
-  gate.hold(destroyed);
-  OK(hipLaunchHostFunc(destroyed, say, (void*)"the destroyed stream finished"));
-  OK(hipStreamDestroy(destroyed));
+  gate.hold(held);
+  OK(hipLaunchHostFunc(held, say, (void*)"the held stream finished"));
   OK(hipLaunchHostFunc(nullptr, say, (void*)"the last callback ran"));
   // This handler is newer than the runtime's, so it runs first.
   std::atexit([] { gate.open(); });
 }
 
 CASE(work_and_callbacks_finish_at_exit) {
-  repeat("pending_at_exit", {"the kernel ran", "the destroyed stream finished", "the last callback ran"});
+  repeat("pending_at_exit", {"the kernel ran", "the held stream finished", "the last callback ran"});
+}
+
+// The host writes one of the values late, and nothing writes the other.
+CHILD(waiting_at_exit) {
+  unsigned *late = pinned<unsigned>(), *never = device_zeros<unsigned>(1);
+  hipStream_t first = new_stream(hipStreamNonBlocking), second = new_stream(hipStreamNonBlocking);
+  OK(hipStreamWaitValue32(first, late, 1, hipStreamWaitValueEq));
+  OK(hipLaunchHostFunc(first, say, (void*)"the late value came"));
+  OK(hipStreamWaitValue32(second, never, 1, hipStreamWaitValueEq));
+  OK(hipLaunchHostFunc(second, say, (void*)"the missing value came"));
+  std::thread([=] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    __atomic_store_n(late, 1, __ATOMIC_RELEASE);
+  }).detach();
+}
+
+CHILD(library_waiting_at_exit) {
+  int* cells = pinned<int>(2);
+  auto launch = (void (*)(int*, hipStream_t))dlsym(dlopen(beside_program("libplugin.so").c_str(), RTLD_NOW), "launch_count");
+  launch(cells, nullptr);
+  OK(hipStreamWaitValue32(nullptr, cells + 1, 1, hipStreamWaitValueEq));
+  launch(cells, nullptr);
+}
+
+CASE(exit_gives_up_on_a_value_that_never_comes) {
+  SKIP_UNLESS(std::getenv("HIPZE_TEST_ALL") || !std::getenv("HIPZE_DRIVER_STRICT"), "it takes seconds");
+  std::thread other([] { EXPECT(child("library_waiting_at_exit").count("was not met") == 1); });
+  const Outcome outcome = child("waiting_at_exit");
+  EXPECT(outcome.count("the late value came") == 1 && outcome.count("was not met") == 1 && !outcome.count("missing"));
+  other.join();
 }
 
 // It is made before the runtime starts, so it is destroyed after the runtime has ended.

@@ -3,8 +3,8 @@
 use super::copy::run;
 use super::pitched::rows;
 use super::prelude::*;
-use crate::memory::Side;
-use crate::memory::array::{self, Array};
+use crate::memory::array::{self, Array, Mipmaps};
+use crate::memory::{Side, open_arrays};
 use crate::operation::Blocking::{self, Asynchronous, Synchronous};
 use crate::operation::Copy;
 
@@ -36,10 +36,34 @@ fn hipCreateChannelDesc(x: i32, y: i32, z: i32, w: i32, f: u32) -> hipChannelFor
     hipChannelFormatDesc { x, y, z, w, f }
 }
 
+/// The fields with which HIP 5's two structures begin: `data`, `desc`, `type`, `width`, `height` and `depth`.
+fn first_fields(Array { format, extent, .. }: &Array) -> open_arrays::Fields {
+    let [x, y, z, w] = [format.x, format.y, format.z, format.w].map(|bits| bits as u32);
+    let [width, height, depth] = [extent.width, extent.height, extent.depth].map(|size| size as u32);
+    [0, 0, x, y, z, w, format.f, 0, width, height, depth, 0, 0, 0, 0, 0]
+}
+
+/// The program's `hipArray_t` for a handle. In HIP 5, `Format`, `NumChannels`, `isDrv`, `textureType` and `flags` follow.
+pub fn publish(handle: usize) -> Result<usize> {
+    let array = Array::get(handle)?;
+    let (mut fields, (format, channels)) = (first_fields(&array), driver_format(array.format));
+    fields[11..].copy_from_slice(&[format, channels, 0, 0, array.flags.bits()]);
+    Ok(open_arrays::publish(handle, fields))
+}
+
+/// The same for a `hipMipmappedArray_t`. The first and last level, `flags`, `format` and `num_channels` follow.
+pub fn publish_mipmaps(handle: usize) -> Result<usize> {
+    let levels = &Mipmaps::get(handle)?.levels;
+    let first = Array::get(levels[0])?;
+    let (mut fields, (format, channels)) = (first_fields(&first), driver_format(first.format));
+    fields[11..].copy_from_slice(&[0, levels.len() as u32, first.flags.bits(), format, channels]);
+    Ok(open_arrays::publish(handle, fields))
+}
+
 fn create(array: Out<usize>, format: hipChannelFormatDesc, extent: hipExtent, flags: u32) -> Result {
     array.require()?;
     crate::stream::capture::refuse_unsafe_call()?;
-    array.set(Array::create(&Device::current()?.session()?, format, extent, ArrayFlags::parse(flags)?)?)
+    array.set(publish(Array::create(&Device::current()?.session()?, format, extent, ArrayFlags::parse(flags)?)?)?)
 }
 
 #[apply(entry)]

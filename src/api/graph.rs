@@ -106,6 +106,9 @@ fn hipGraphNodeGetType(node: usize, node_type: Out<u32>) -> Result {
 
 #[apply(entry)]
 fn v5_hipGraphNodeGetType(node: usize, node_type: Out<u32>) -> Result {
+    if crate::hip5::minor()? >= 3 {
+        return hipGraphNodeGetType(node, node_type);
+    }
     node_type.set(match Graph::read_node(node, |node| node.work.node_type())? {
         early @ hipGraphNodeTypeKernel..=hipGraphNodeTypeEventRecord => early + 1,
         copy @ (hipGraphNodeTypeMemcpyFromSymbol | hipGraphNodeTypeMemcpyToSymbol) => copy - 2,

@@ -6,7 +6,10 @@ use super::context;
 use super::prelude::*;
 use crate::memory::{self, Allocation, Kind};
 
-/// `hipMemoryType` as HIP 5 numbers it. Managed memory is host memory there.
+/// HIP 5's number for `hipMemoryTypeManaged`.
+const OLD_MANAGED: u32 = 4;
+
+/// `hipMemoryType` as HIP 5 numbers it. Managed memory is host memory, as before 5.7.
 pub fn to_old_memory_type(memory_type: u32) -> u32 {
     match memory_type {
         hipMemoryTypeHost | hipMemoryTypeManaged => 0,
@@ -17,7 +20,8 @@ pub fn to_old_memory_type(memory_type: u32) -> u32 {
 }
 
 pub fn from_old_memory_type(memory_type: u32) -> u32 {
-    let types = [hipMemoryTypeHost, hipMemoryTypeDevice, hipMemoryTypeArray, hipMemoryTypeUnified];
+    let types =
+        [hipMemoryTypeHost, hipMemoryTypeDevice, hipMemoryTypeArray, hipMemoryTypeUnified, hipMemoryTypeManaged];
     types.get(memory_type as usize).copied().unwrap_or(u32::MAX)
 }
 
@@ -50,7 +54,9 @@ fn hipPointerGetAttributes(result: Out<hipPointerAttribute_t>, address: usize) -
 #[apply(entry)]
 fn v5_hipPointerGetAttributes(result: Out<hipPointerAttribute_t>, address: usize) -> Result {
     let new = attributes(&*memory::find_range(address, 1)?, address);
-    result.set(hipPointerAttribute_t { r#type: to_old_memory_type(new.r#type), ..new })
+    let is_managed = new.r#type == hipMemoryTypeManaged && crate::hip5::minor()? >= 7;
+    let r#type = if is_managed { OLD_MANAGED } else { to_old_memory_type(new.r#type) };
+    result.set(hipPointerAttribute_t { r#type, ..new })
 }
 
 fn attribute(result: Out<u32>, attribute: u32, address: usize, is_hip_5: bool) -> Result {
@@ -60,25 +66,27 @@ fn attribute(result: Out<u32>, attribute: u32, address: usize, is_hip_5: bool) -
         return result.set(spell_type(hipMemoryTypeArray));
     }
     let allocation = memory::find_range(address, 1)?;
-    let (kind, wide) = (allocation.kind, result.cast::<usize>());
+    // Each answer has the size that AMD's runtime writes, since programs need not make room for more.
+    let (kind, wide, flag) = (allocation.kind, result.cast::<usize>(), result.cast::<bool>());
     match attribute {
         HIP_POINTER_ATTRIBUTE_CONTEXT => wide.set(context::handle_of(allocation.session_at(address).device)?),
+        // Unlike `hipPointerGetAttributes`, this has no type for managed memory in any release.
+        HIP_POINTER_ATTRIBUTE_MEMORY_TYPE if kind.is_managed() => result.set(spell_type(hipMemoryTypeHost)),
         HIP_POINTER_ATTRIBUTE_MEMORY_TYPE => result.set(spell_type(memory_type(&allocation))),
         HIP_POINTER_ATTRIBUTE_DEVICE_POINTER => wide.set(address),
         HIP_POINTER_ATTRIBUTE_HOST_POINTER => valid(kind.is_host_visible()).and_then(|()| wide.set(address)),
-        HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS => result.set(allocation.is_synchronous.load(Relaxed).into()),
-        // AMD writes 32 bits, and programs make room for no more.
+        HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS => flag.set(allocation.is_synchronous.load(Relaxed)),
         HIP_POINTER_ATTRIBUTE_BUFFER_ID => result.set(allocation.id as u32),
-        HIP_POINTER_ATTRIBUTE_IS_MANAGED => result.set(kind.is_managed().into()),
+        HIP_POINTER_ATTRIBUTE_IS_MANAGED => flag.set(kind.is_managed()),
         HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL => result.set(allocation.session_at(address).device.ordinal() as u32),
         HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE => result.set((kind == Kind::Device).into()),
         HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR => wide.set(allocation.range_at(address)?.start),
-        // HIP 5 writes 32 bits, and its programs need not make room for more.
+        // A size that needs 64 bits is of no use to a program that has only 32.
         HIP_POINTER_ATTRIBUTE_RANGE_SIZE => match allocation.range_at(address)?.len() {
-            size if is_hip_5 && size <= u32::MAX as usize => result.set(size as u32),
+            size if size <= u32::MAX as usize => result.set(size as u32),
             size => wide.set(size),
         },
-        HIP_POINTER_ATTRIBUTE_MAPPED => result.set(1),
+        HIP_POINTER_ATTRIBUTE_MAPPED => flag.set(true),
         HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS => result.set(allocation.flags),
         HIP_POINTER_ATTRIBUTE_P2P_TOKENS
         | HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES

@@ -1,6 +1,7 @@
 //! The calls that clang puts in a program's constructors and destructors.
 
 use super::prelude::*;
+use crate::device::value_waits;
 use crate::error::warn_user;
 use crate::lifecycle;
 use crate::module::{MODULES, registry};
@@ -20,9 +21,14 @@ fn __hipRegisterFatBinary(wrapper: usize) -> usize {
 #[apply(plain_entry)]
 fn __hipUnregisterFatBinary(module: usize) {
     // A host function that calls `exit` cannot wait for its own stream.
-    if !crate::host_pool::is_pool_thread() {
-        register(|| MODULES.remove(module).ok_or(Error::InvalidHandle)?.unload());
+    if crate::host_pool::is_pool_thread() {
+        return;
     }
+    register(|| {
+        let module = MODULES.remove(module).ok_or(Error::InvalidHandle)?;
+        // A library that was opened after the first HIP call gets here at exit before the runtime's own handler.
+        if value_waits::outlast(&module.users()) { module.unload() } else { module.retire() }
+    });
 }
 
 #[apply(plain_entry)]

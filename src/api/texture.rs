@@ -146,7 +146,8 @@ fn create_mipmaps(
     flags: u32,
 ) -> Result {
     result.require()?;
-    result.set(Mipmaps::create(&Device::current()?.session()?, format, extent, levels, ArrayFlags::parse(flags)?)?)
+    let mipmaps = Mipmaps::create(&Device::current()?.session()?, format, extent, levels, ArrayFlags::parse(flags)?)?;
+    result.set(super::array::publish_mipmaps(mipmaps)?)
 }
 
 #[apply(entry)]
@@ -170,13 +171,8 @@ fn hipMipmappedArrayCreate(result: Out<usize>, description: In<HIP_ARRAY3D_DESCR
 #[apply(entry)]
 fn hipGetMipmappedArrayLevel(array: Out<usize>, mipmaps: usize, level: u32) -> Result {
     array.require()?;
-    array.set(
-        *Mipmaps::get(mipmaps)
-            .remap(Error::InvalidValue, Error::InvalidHandle)?
-            .levels
-            .get(level as usize)
-            .ok_or(Error::InvalidValue)?,
-    )
+    let mipmaps = Mipmaps::get(mipmaps).remap(Error::InvalidValue, Error::InvalidHandle)?;
+    array.set(super::array::publish(*mipmaps.levels.get(level as usize).ok_or(Error::InvalidValue)?)?)
 }
 
 #[apply(entry)]

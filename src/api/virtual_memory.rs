@@ -5,6 +5,28 @@ use super::prelude::*;
 use crate::memory::reserved::{self, Physical};
 use crate::memory::{self, Kind};
 
+/// `hipMemAllocationProp` before HIP 5.3.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct OldProperties {
+    compressionType: u8,
+    location: hipMemLocation,
+    requestedHandleType: u32,
+    r#type: u32,
+    usage: u16,
+    win32HandleMetaData: usize,
+}
+
+/// Reads either of HIP 5's layouts. The old one has its type where the new one has a pointer that only Windows uses.
+fn read_either(properties: In<hipMemAllocationProp>) -> Result<hipMemAllocationProp> {
+    match properties.cast().get()? {
+        OldProperties { r#type: r#type @ hipMemAllocationTypePinned, location, requestedHandleType, .. } => {
+            Ok(hipMemAllocationProp { r#type, location, requestedHandleType, ..Default::default() })
+        }
+        _ => properties.get(),
+    }
+}
+
 fn device_for(properties: &hipMemAllocationProp) -> Result<&'static Device> {
     valid(properties.r#type == hipMemAllocationTypePinned)?;
     location(properties.location)
@@ -12,13 +34,30 @@ fn device_for(properties: &hipMemAllocationProp) -> Result<&'static Device> {
 
 #[apply(entry)]
 fn hipMemGetAllocationGranularity(bytes: Out<usize>, properties: In<hipMemAllocationProp>, option: u32) -> Result {
+    granularity(bytes, properties.get()?, option)
+}
+
+#[apply(entry)]
+fn v5_hipMemGetAllocationGranularity(bytes: Out<usize>, properties: In<hipMemAllocationProp>, option: u32) -> Result {
+    granularity(bytes, read_either(properties)?, option)
+}
+
+fn granularity(bytes: Out<usize>, properties: hipMemAllocationProp, option: u32) -> Result {
     valid(option <= hipMemAllocationGranularityRecommended)?;
-    bytes.set(reserved::granularity(&*device_for(&properties.get()?)?.session()?)?)
+    bytes.set(reserved::granularity(&*device_for(&properties)?.session()?)?)
 }
 
 #[apply(entry)]
 fn hipMemCreate(handle: Out<usize>, size: usize, properties: In<hipMemAllocationProp>, flags: u64) -> Result {
-    let properties = properties.get()?;
+    create(handle, size, properties.get()?, flags)
+}
+
+#[apply(entry)]
+fn v5_hipMemCreate(handle: Out<usize>, size: usize, properties: In<hipMemAllocationProp>, flags: u64) -> Result {
+    create(handle, size, read_either(properties)?, flags)
+}
+
+fn create(handle: Out<usize>, size: usize, properties: hipMemAllocationProp, flags: u64) -> Result {
     valid(!handle.is_null() && flags == 0)?;
     let device = device_for(&properties)?;
     super::ipc::is_shared(properties.requestedHandleType)?;
@@ -39,6 +78,15 @@ fn hipMemRetainAllocationHandle(handle: Out<usize>, address: usize) -> Result {
 #[apply(entry)]
 fn hipMemGetAllocationPropertiesFromHandle(properties: Out<hipMemAllocationProp>, handle: usize) -> Result {
     properties.set(Physical::get(handle)?.properties)
+}
+
+#[apply(entry)]
+fn v5_hipMemGetAllocationPropertiesFromHandle(properties: Out<hipMemAllocationProp>, handle: usize) -> Result {
+    let new @ hipMemAllocationProp { r#type, location, requestedHandleType, .. } = Physical::get(handle)?.properties;
+    if crate::hip5::minor()? >= 3 {
+        return properties.set(new);
+    }
+    properties.cast().set(OldProperties { r#type, location, requestedHandleType, ..Default::default() })
 }
 
 #[apply(entry)]

@@ -11,6 +11,7 @@ pub mod staging;
 pub mod store;
 mod teardown;
 mod usage;
+pub mod value_waits;
 
 use std::cell::Cell;
 use std::sync::{Arc, OnceLock, Weak};
@@ -93,6 +94,11 @@ impl Device {
     /// Whether its commands can use the other's memory, given one context.
     pub fn reaches(&self, other: &Self) -> bool {
         self == other || self.hardware.access_to(other.hardware).0
+    }
+
+    /// Whether its kernels can use the managed memory that the other has allocated, given one context.
+    pub fn reaches_managed_memory_of(&self, other: &Self) -> bool {
+        self.hardware.has_cross_device_managed_memory || self.reaches(other)
     }
 
     /// Whether it can run blocks of this size, for any kernel.

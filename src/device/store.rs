@@ -1,5 +1,6 @@
 //! The one list of devices. A context and a device handle, or a filter, always lead to the same [`Device`].
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Weak};
 
 use super::filter::{self, Candidate, Choice};
@@ -19,6 +20,8 @@ struct Store {
 }
 
 static STORE: LazyLock<Store> = LazyLock::new(Store::open);
+
+static HAS_UNSHARED_MEMORY: AtomicBool = AtomicBool::new(false);
 
 impl Store {
     fn open() -> Self {
@@ -46,6 +49,11 @@ impl Store {
             log::info!("device {ordinal} is {}", device.hardware.name);
             device.ordinal.get_or_init(|| ordinal);
         }
+        let shares_with = |device: &Device, other: &Device| {
+            std::ptr::eq(device.hardware.driver, other.hardware.driver) && device.reaches_managed_memory_of(other)
+        };
+        let is_shared = store.visible.iter().all(|device| store.visible.iter().all(|other| shares_with(device, other)));
+        HAS_UNSHARED_MEMORY.store(!is_shared, Relaxed);
         lifecycle::start(super::teardown::on_exit);
         store
     }
@@ -93,6 +101,7 @@ impl Store {
 
     fn expose(&self, extra: &mut Vec<&'static Device>, device: &'static Device) -> &'static Device {
         device.ordinal.get_or_init(|| {
+            HAS_UNSHARED_MEMORY.store(true, Relaxed);
             extra.push(device);
             (self.visible.len() + extra.len() - 1) as i32
         });
@@ -103,6 +112,12 @@ impl Store {
 /// The devices that the program counts. There is at least one.
 pub fn visible() -> Result<&'static [&'static Device]> {
     ensure(!STORE.visible.is_empty(), Error::NoDevice).map(|()| &STORE.visible[..])
+}
+
+/// Whether the program may have pinned, registered or managed memory that the kernels of some device cannot reach.
+#[inline]
+pub fn has_unshared_memory() -> bool {
+    HAS_UNSHARED_MEMORY.load(Relaxed)
 }
 
 /// Every device that has an ordinal, in their order.

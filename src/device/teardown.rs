@@ -5,7 +5,8 @@
 
 use std::sync::Arc;
 
-use super::{Device, Resource, Session, Settings, Stage, store};
+use super::{Device, Resource, Session, Settings, Stage, store, value_waits};
+use crate::error::warn_user;
 use crate::{host_pool, lifecycle};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,6 +23,10 @@ impl Device {
     /// Ends the session. The next call that needs one starts another.
     pub fn tear_down(&self, cause: Teardown) {
         let Some(started) = self.started.lock().take() else { return };
+        if cause == Teardown::Reset && !value_waits::outlast(std::slice::from_ref(&started.session)) {
+            // AMD's runtime waits too, and another thread or process may yet write the value.
+            warn_user("the reset goes on waiting for a stream whose hipStreamWaitValue is not met");
+        }
         started.session.close_queues();
         // Nothing runs any more, so the rest can go.
         release(started.session.resources.take(Stage::Object));
@@ -59,6 +64,9 @@ pub(super) extern "C" fn on_exit() {
         return lifecycle::end();
     }
     let _ = std::panic::catch_unwind(|| {
+        if !value_waits::outlast(&store::sessions()) {
+            return abandon();
+        }
         // Host functions that are still to run may call the runtime.
         store::sessions().iter().for_each(|session| _ = session.synchronize());
         lifecycle::end();
@@ -66,4 +74,14 @@ pub(super) extern "C" fn on_exit() {
         lifecycle::run_exit_hooks();
         host_pool::drain();
     });
+}
+
+/// Ends the process with the queues as they are. Letting them go on would run work whose input was never made.
+fn abandon() {
+    lifecycle::end();
+    value_waits::abandon();
+    let seconds = value_waits::PATIENCE.as_secs();
+    warn_user(format_args!(
+        "the program has ended with a hipStreamWaitValue that was not met in {seconds} s; unfinished work is dropped"
+    ));
 }

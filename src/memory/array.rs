@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Allocation, Kind, Side};
+use super::{Allocation, Kind, Side, open_arrays};
 use crate::abi::*;
 use crate::device::limits::{MAX_LAYERED, MAX_PLANE, MAX_VOLUME, PITCH_ALIGNMENT};
 use crate::device::{Resource, ResourceKey, Session, Stage};
@@ -60,6 +60,7 @@ impl Resource for Array {
 
     fn release(&self) {
         ARRAYS.remove(self.handle);
+        open_arrays::withdraw(self.handle);
     }
 }
 
@@ -70,6 +71,7 @@ impl Resource for Mipmaps {
 
     fn release(&self) {
         MIPMAPS.remove(self.handle);
+        open_arrays::withdraw(self.handle);
     }
 }
 
@@ -105,12 +107,14 @@ impl Array {
     }
 
     pub fn get(handle: usize) -> Result<Arc<Self>> {
-        ARRAYS.get(handle).ok_or(Error::InvalidHandle)
+        ARRAYS.get(open_arrays::resolve(handle)).ok_or(Error::InvalidHandle)
     }
 
     pub fn destroy(handle: usize) -> Result {
+        let handle = open_arrays::resolve(handle);
         Self::get(handle)?.allocation.wait_for_users()?;
         let array = ARRAYS.remove(handle).ok_or(Error::InvalidHandle)?;
+        open_arrays::withdraw(handle);
         array.allocation.session.resources.remove(&*array);
         valid(array.allocation.remove())
     }
@@ -165,12 +169,14 @@ impl Mipmaps {
     }
 
     pub fn get(handle: usize) -> Result<Arc<Self>> {
-        MIPMAPS.get(handle).ok_or(Error::InvalidValue)
+        MIPMAPS.get(open_arrays::resolve(handle)).ok_or(Error::InvalidValue)
     }
 
     pub fn destroy(handle: usize) -> Result {
+        let handle = open_arrays::resolve(handle);
         valid(MIPMAPS.has_kind_of(handle))?;
         let mipmaps = MIPMAPS.remove(handle).ok_or(Error::ContextIsDestroyed)?;
+        open_arrays::withdraw(handle);
         mipmaps.session.resources.remove(&*mipmaps);
         // The program may have freed a level by itself.
         mipmaps.levels.iter().copied().filter(|&level| Array::get(level).is_ok()).try_for_each(Array::destroy)

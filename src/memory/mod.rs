@@ -4,6 +4,7 @@ pub mod array;
 pub mod graph;
 pub mod hints;
 pub mod migration;
+pub mod open_arrays;
 mod owned;
 mod region;
 pub mod register;

@@ -1,9 +1,11 @@
 //! Atomics of system scope on a device that has none on host memory.
 //!
 //! The scope says little about the memory: it is the default of `__atomic_fetch_add`, which is fine on device and
-//! managed memory. So such a kernel is refused only for a launch that gives it host memory and no other.
+//! managed memory. So such a kernel is refused only for a launch whose arguments may lead its atomics to host memory.
 
 use std::sync::Once;
+
+use hipze_code_object::system_atomics;
 
 use crate::error::{Error, Result, warn_user};
 use crate::memory;
@@ -12,26 +14,24 @@ use crate::memory;
 pub struct HostAtomics {
     refusal: String,
     warned: Once,
-    has_variables: bool,
+    /// The words of the argument block that the atomics' addresses come from. `None` if it may be any.
+    words: Option<Vec<usize>>,
 }
 
 impl HostAtomics {
-    pub fn new(kernel: &str, device: &str, has_variables: bool) -> Self {
+    pub fn new(kernel: &str, device: &str, spirv: &[u8]) -> Self {
         Self {
             refusal: format!("kernel {kernel} needs atomics on host memory, which {device} lacks"),
             warned: Once::new(),
-            has_variables,
+            words: system_atomics::argument_words(spirv),
         }
     }
 
-    /// A module's variables count as device memory, since the block has their address if the kernel uses them. It
-    /// has that too if the kernel only prints or asserts.
     #[cold]
     pub fn check(&self, block: &[u8]) -> Result {
-        let words = block.as_chunks().0.iter().map(|&word| usize::from_le_bytes(word));
-        let counts = |kind: &memory::Kind| self.has_variables || *kind != memory::Kind::Variables;
-        let mut kinds = words.filter_map(memory::find).map(|allocation| allocation.kind).filter(counts).peekable();
-        if kinds.peek().is_some() && kinds.all(memory::Kind::is_host) {
+        let is_host = |word| memory::find(usize::from_le_bytes(word)).is_some_and(|found| found.kind.is_host());
+        let is_target = |index| self.words.as_ref().is_none_or(|words| words.contains(&index));
+        if block.as_chunks().0.iter().enumerate().any(|(index, &word)| is_target(index) && is_host(word)) {
             self.warned.call_once(|| warn_user(&self.refusal));
             return Err(Error::NoBinaryForGpu);
         }

@@ -7,15 +7,17 @@ use std::mem::offset_of;
 use std::sync::{Arc, OnceLock, Weak};
 
 use hipze_code_object::convention::{RETURN_COUNTER_BYTES, Table, WARP_SIZE, amd_heap_header_bytes};
-use hipze_code_object::manifest::{self, Segment};
+use hipze_code_object::manifest::{self, Hidden, Segment};
 use hipze_code_object::variant::Variant;
 use hipze_compiler_client::{compiler, progress};
 
 use super::host_atomics::HostAtomics;
 use super::once_map::OnceMap;
+use super::reach::Reach;
 use super::{Arguments, Function, KernelObject, Module};
+use crate::config::CONFIG;
 use crate::device::output::KernelOutput;
-use crate::device::{Resource, ResourceKey, Session, staging};
+use crate::device::{Resource, ResourceKey, Session, staging, store};
 use crate::error::{Error, Result, warn_user};
 use crate::memory::{self, Allocation};
 use crate::queue::{LockedQueue, Point};
@@ -49,6 +51,7 @@ pub struct Program {
     pub max_dynamic_shared: u32,
     /// `Some` if each launch must be checked for atomics on host memory.
     pub host_atomics: Option<HostAtomics>,
+    pub reach: Reach,
     /// A kernel object that is never launched, for asking the driver about occupancy.
     pub query_kernel: Mutex<ze::Kernel>,
 }
@@ -166,6 +169,11 @@ impl Instance {
             let spirv = compiler::lower(object, &kernel.name, variant)?;
             let kernel = &manifest::Kernel { uses: object.uses(kernel, &spirv)?, ..kernel.clone() };
             check_features(kernel, hardware)?;
+            let reach = Reach::new(&kernel.name, session);
+            if store::has_unshared_memory() && kernel.hidden.iter().any(|hidden| hidden.kind == Hidden::Segment) {
+                let managed = function.module.state.lock().managed.clone();
+                managed.iter().try_for_each(|(_, variable)| reach.check(variable))?;
+            }
             let built = ze::Program::build(&session.context, hardware, &spirv, &kernel.name).inspect_err(|_| {
                 let is_full = function.max_dynamic_shared(session.device) < RETURN_COUNTER_BYTES;
                 if is_full && session.context.driver.needs_adapted_kernels() {
@@ -197,9 +205,9 @@ impl Instance {
                 max_block_threads: max_block_threads
                     .min(max_group.map_or(u32::MAX, |group| kernel.most_threads(group))),
                 max_dynamic_shared: function.max_dynamic_shared(session.device).min(free_bytes),
-                host_atomics: (kernel.uses.system_atomics && !hardware.has_host_atomics).then(|| {
-                    HostAtomics::new(&kernel.name, &hardware.name, !object.manifest().segment.variables.is_empty())
-                }),
+                host_atomics: (kernel.uses.system_atomics && !hardware.has_host_atomics)
+                    .then(|| HostAtomics::new(&kernel.name, &hardware.name, &spirv)),
+                reach,
                 query_kernel: Mutex::leaf(query_kernel),
             }))
         };
@@ -262,7 +270,8 @@ impl Drop for Instance {
 /// cannot make ours grow, so it has room to spare.
 fn make_heap(session: &Session, queue: &mut LockedQueue, limit: usize, is_for_amd: bool) -> Result<ze::Memory> {
     let spare = (session.device.hardware.memory_bytes / 32).clamp(64 << 20, 1 << 30);
-    let heap = session.device_memory(if is_for_amd { limit.saturating_add(spare) } else { limit.max(1) })?;
+    let size = if is_for_amd { limit.saturating_add(spare).max(CONFIG.amd_heap_bytes) } else { limit.max(1) };
+    let heap = session.device_memory(size)?;
     let zeroed = if is_for_amd { amd_heap_header_bytes(heap.size) } else { heap.size };
     queue.list().fill(heap.address, &[0], zeroed).map(|()| heap)
 }

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::arguments::update;
 use super::instance::explain_return_counters;
 use super::{Arguments, Module, Program};
-use crate::device::Session;
+use crate::device::{Session, store};
 use crate::error::{Error, Result};
 use crate::ze;
 
@@ -138,6 +138,9 @@ impl KernelObject {
         }
         if let Some(host_atomics) = &self.program.host_atomics {
             host_atomics.check(&self.arguments)?;
+        }
+        if store::has_unshared_memory() {
+            self.program.reach.check_arguments(&self.arguments)?;
         }
         Ok(is_changed)
     }

@@ -8,6 +8,7 @@ mod instance;
 mod kernel;
 mod occupancy;
 mod once_map;
+mod reach;
 pub mod registry;
 
 use std::cell::UnsafeCell;
@@ -183,11 +184,26 @@ impl Module {
         Ok(Some((segment + variable.offset as usize, variable.size as usize)))
     }
 
-    /// Waits for the devices that have used the module, and releases all that it has on them.
-    pub fn unload(&self) -> Result {
+    /// The sessions whose work may use the module.
+    pub fn users(&self) -> Vec<Arc<Session>> {
         let has_managed = !self.state.lock().managed.is_empty();
         let mut users = store::sessions();
         users.retain(|session| has_managed || self.instances.contains(session.id));
+        users
+    }
+
+    /// As [`Self::unload`], but only forgets the library's addresses now, and leaves the wait to the host pool.
+    pub fn retire(self: Arc<Self>) -> Result {
+        let symbols = std::mem::take(&mut self.state.lock().symbols);
+        registry::forget(&self, &symbols);
+        self.is_unloaded.store(true, Ordering::Release);
+        crate::host_pool::spawn(move || _ = self.unload());
+        Ok(())
+    }
+
+    /// Waits for the devices that have used the module, and releases all that it has on them.
+    pub fn unload(&self) -> Result {
+        let users = self.users();
         users.iter().try_for_each(|session| session.wait_ignoring_faults())?;
         self.is_unloaded.store(true, Ordering::Release);
         for session in users {

@@ -83,7 +83,10 @@ impl Copy {
             _ if blocking == Blocking::Synchronous => {
                 !(locations.iter().all(Location::allows_early_return) && (needs_device || self.extent[1..] == [1, 1]))
             }
-            _ => locations.iter().all(Location::is_host_visible) && waits_for_host_to_host(),
+            _ => {
+                locations.iter().all(Location::is_host_visible)
+                    && (waits_for_host_to_host() || self.extent[1..] != [1, 1])
+            }
         };
         let appended = stream.submit(|queue| self.append(queue.list(), &locations));
         if must_wait { appended.and(stream.finish()) } else { appended }
@@ -160,15 +163,18 @@ pub(super) fn wait_for_earlier_work(stream: &Stream) -> Result {
     stream.finish()
 }
 
-/// Whether an asynchronous copy of pageable memory may return as soon as it has read its source. HIP 5's never does.
+/// Whether an asynchronous copy of pageable memory may return as soon as it has read its source. Before HIP 6.4,
+/// none does.
 fn may_stage(session: &Session, to: &Location, size: usize) -> bool {
-    size <= MAX_STAGED_COPY && !to.is_host_visible() && !soname::is_loaded(5) && !staging::is_full(session)
+    let is_allowed = !soname::is_loaded(5) && !soname::is_loaded(6);
+    is_allowed && size <= MAX_STAGED_COPY && !to.is_host_visible() && !staging::is_full(session)
 }
 
-/// Whether an asynchronous copy waits if both sides are pinned, registered or managed.
+/// Whether an asynchronous linear copy waits if both sides are pinned, registered or managed. It does from HIP 6.4 on,
+/// and a pitched one always has.
 #[inline]
 fn waits_for_host_to_host() -> bool {
-    soname::is_loaded(7)
+    soname::is_loaded(6) || soname::is_loaded(7)
 }
 
 /// Whether a copy between these ranges is one command, which the caller need not wait for.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Fill, read_back};
 use crate::abi::*;
-use crate::device::Session;
+use crate::device::{Session, value_waits};
 use crate::error::{Error, Result, valid};
 use crate::memory::{self, Allocation, Location, Side};
 use crate::queue::LockedQueue;
@@ -73,7 +73,7 @@ impl Batch {
 
     pub fn append(&self, session: &Arc<Session>, queue: &mut LockedQueue) -> Result {
         self.steps.iter().try_for_each(|step| match step {
-            Step::Wait(condition) => append_wait(session, queue, *condition),
+            Step::Wait(condition) => value_waits::track(queue, |queue| append_wait(session, queue, *condition)),
             Step::Write(fill) => fill.append(session, queue, &fill.locate(session)?),
         })
     }
@@ -94,6 +94,9 @@ fn append_wait(session: &Arc<Session>, queue: &mut LockedQueue, condition: Condi
         // After a fault, the kernel that was to write the value never will.
         while status.is_ok() && is_unmet() && session.poll_status().is_ok() {
             std::thread::sleep(pause);
+            while value_waits::are_abandoned() {
+                std::thread::park();
+            }
             pause = (pause * 2).min(LONGEST_PAUSE);
         }
     })

@@ -40,6 +40,7 @@ pub struct Device {
     pub cache_bytes: usize,
     pub has_host_atomics: bool,
     pub has_managed_memory: bool,
+    pub has_cross_device_managed_memory: bool,
     pub has_concurrent_managed_access: bool,
     pub has_pageable_access: bool,
 
@@ -157,6 +158,8 @@ impl Device {
             cache_bytes: caches.iter().map(|cache| cache.cacheSize).max().unwrap_or(0),
             has_host_atomics: access.hostAllocCapabilities.contains(ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC),
             has_managed_memory: shared.contains(ZE_MEMORY_ACCESS_CAP_FLAG_RW),
+            has_cross_device_managed_memory: (access.sharedCrossDeviceAllocCapabilities)
+                .contains(ZE_MEMORY_ACCESS_CAP_FLAG_RW),
             has_concurrent_managed_access: shared.contains(ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT),
             has_pageable_access: access.sharedSystemAllocCapabilities.contains(ZE_MEMORY_ACCESS_CAP_FLAG_RW),
             queue_group: queue_group as u32,

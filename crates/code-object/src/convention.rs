@@ -157,6 +157,8 @@ pub struct RecordStatus {
     pub fault: u64,
     /// Not zero while the host keeps emptying the ring, so that a kernel may wait for room.
     pub readers: u64,
+    /// The bytes of a request that the heap of translated kernels had no room for, or 0.
+    pub heap_shortage: u64,
 }
 
 #[repr(u64)]

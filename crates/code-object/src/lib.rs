@@ -14,6 +14,7 @@ pub mod module;
 pub mod ptx_abi;
 mod reader;
 pub mod symbol;
+pub mod system_atomics;
 pub mod variant;
 
 pub use architecture::Architecture;

@@ -95,6 +95,7 @@ static_assert(sizeof(Hostcall) <= 10240, "HOSTCALL_BYTES in the translator");
 __device__ __attribute__((noinline)) bool ze_no_yield_provide_memory(const GLOBAL Table* table, u64* call) {
   if (call[0]) return PageHeap(table).free(call[0]);
   call[0] = PageHeap(table).allocate(call[1]);
+  if (!call[0]) table->record_status->heap_shortage = call[1];
   return true;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 struct RecordStatus {
-  u64 consumed, lost, fault, readers;
+  u64 consumed, lost, fault, readers, heap_shortage;
 };
 
 struct RecordCounters {

@@ -3,6 +3,7 @@
 pub mod hip_version;
 pub mod host_memory;
 pub mod install;
+pub mod libraries;
 pub mod mappings;
 pub mod pages;
 pub mod tool;

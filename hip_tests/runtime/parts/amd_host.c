@@ -16,7 +16,9 @@ static void note(hipStream_t stream, hipError_t status, void* result) {
   *(int*)result = stream && status == hipSuccess;
 }
 
-int main(void) {
+// An argument gives another minor version than the header's, whose answers are then expected.
+int main(int count, char** words) {
+  const int minor = count > 1 ? atoi(words[1]) : HIP_VERSION_MINOR;
   struct { hipDeviceProp_t properties; int after; } padded = {.after = 7};
   int version, threads, *device, *host, pageable[8] = {1, 2, 3, 4, 5, 6, 7, 8}, was_called = 0;
   OK(hipRuntimeGetVersion(&version));
@@ -58,7 +60,7 @@ int main(void) {
   OK(hipPointerGetAttributes(&attributes, managed));
   OK(hipPointerGetAttribute(&memory_type, HIP_POINTER_ATTRIBUTE_MEMORY_TYPE, managed));
   OK(hipPointerGetAttribute(range_size, HIP_POINTER_ATTRIBUTE_RANGE_SIZE, managed));
-  EXPECT(attributes.memoryType == hipMemoryTypeHost && attributes.isManaged && memory_type == hipMemoryTypeHost);
+  EXPECT(attributes.memoryType == (minor >= 7 ? 4 : 0) && attributes.isManaged && memory_type == hipMemoryTypeHost);
   EXPECT(range_size[0] == 32 && range_size[1] == 7);
 
   HIP_MEMCPY3D column = {.srcMemoryType = hipMemoryTypeDevice,
@@ -73,13 +75,33 @@ int main(void) {
   OK(hipDrvMemcpy3D(&column));
   EXPECT(pageable[0] == 2 && pageable[3] == 8 && pageable[4] == 5);
 
+  hipArray* array;
+  const hipChannelFormatDesc format = {32, 32, 0, 0, hipChannelFormatKindSigned};
+  OK(hipMallocArray(&array, &format, 2, 3, 0));
+  EXPECT(array->width == 2 && array->height == 3 && array->desc.y == 32 && array->NumChannels == 2);
+  EXPECT(array->Format == HIP_AD_FORMAT_SIGNED_INT32);
+  OK(hipMemcpy2DToArray(array, 0, 0, pageable, 16, 16, 2, hipMemcpyHostToDevice));
+  OK(hipMemcpy2DFromArray(host, 16, array, 0, 1, 16, 1, hipMemcpyDeviceToHost));
+  EXPECT(host[0] == 5);
+  OK(hipFreeArray(array));
+
   hipGraph_t graph;
   hipGraphNode_t node;
   hipGraphNodeType type;
   OK(hipGraphCreate(&graph, 0));
   OK(hipGraphAddEmptyNode(&node, graph, NULL, 0));
   OK(hipGraphNodeGetType(node, &type));
-  EXPECT(type == hipGraphNodeTypeEmpty);
+  EXPECT(type == (minor >= 3 ? 5 : 6));
+
+  const hipMemAllocationProp asked = {.type = hipMemAllocationTypePinned, .location = {hipMemLocationTypeDevice, 0}};
+  hipMemAllocationProp given;
+  hipMemGenericAllocationHandle_t physical;
+  size_t page;
+  OK(hipMemGetAllocationGranularity(&page, &asked, hipMemAllocationGranularityMinimum));
+  OK(hipMemCreate(&physical, page, &asked, 0));
+  OK(hipMemGetAllocationPropertiesFromHandle(&given, physical));
+  EXPECT(((int*)&given)[minor >= 3 ? 0 : 4] == hipMemAllocationTypePinned);
+  OK(hipMemRelease(physical));
   OK(hipFree(device));
   OK(hipHostFree(host));
   puts("right");

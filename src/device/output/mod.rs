@@ -37,6 +37,7 @@ struct Ring {
     capacity: u64,
     /// The pieces so far of messages that are not complete, by the message's number.
     unfinished: FxHashMap<u64, Vec<u8>>,
+    has_reported_heap: bool,
 }
 
 /// A [`Fault`]'s number, as a kernel left it.
@@ -80,12 +81,12 @@ impl KernelOutput {
         let (host, capacity) = (memory.address as u64, bytes as u64 / 8);
         let table_fields = [host, host + RING_OFFSET as u64, capacity, counters.address as u64];
 
-        let ring = Ring { memory, capacity, unfinished: FxHashMap::default() };
+        let ring = Ring { memory, capacity, unfinished: FxHashMap::default(), has_reported_heap: false };
         // The thread below reads whenever a kernel runs, so kernels may always wait for room.
         ring.word(offset_of!(RecordStatus, readers)).store(1, Ordering::Relaxed);
         let ring = Arc::new(Mutex::leaf(Some(ring)));
         let shared = ring.clone();
-        let thread = OutputThread::start(&session.queues, move || shared.lock().as_mut().is_some_and(Ring::print))?;
+        let thread = OutputThread::start(&session.queues, move || print(&shared))?;
         queue.list().fill(counters.address, &[0], counters.size)?;
         Ok(Self { ring, table_fields, _counters: counters, thread })
     }
@@ -108,11 +109,9 @@ impl KernelOutput {
 
     /// Prints the records that are complete, and returns the fault if there is one.
     pub fn collect(&self) -> Option<KernelFault> {
-        let mut ring = self.ring.lock();
-        let ring = ring.as_mut()?;
         // Read first, so that the message of a failed assertion is out before its fault is known.
-        let fault = ring.word(offset_of!(RecordStatus, fault)).load(Ordering::Acquire);
-        ring.print();
+        let fault = self.ring.lock().as_ref()?.word(offset_of!(RecordStatus, fault)).load(Ordering::Acquire);
+        print(&self.ring);
         (fault != 0).then_some(KernelFault(fault))
     }
 }
@@ -123,6 +122,19 @@ impl Drop for KernelOutput {
         let ring = self.ring.lock().take();
         drop(ring);
     }
+}
+
+/// Prints the records that are complete, and returns whether there were any.
+fn print(ring: &Mutex<Option<Ring>>) -> bool {
+    let has_record = ring.lock().as_mut().is_some_and(|ring| {
+        ring.report_shortages();
+        ring.has_record()
+    });
+    if has_record {
+        let _streams = printf::StreamLocks::take();
+        ring.lock().iter_mut().for_each(Ring::print);
+    }
+    has_record
 }
 
 impl Ring {
@@ -149,8 +161,11 @@ impl Ring {
         }
     }
 
-    /// Prints the records that are complete, and returns whether there were any.
-    fn print(&mut self) -> bool {
+    fn has_record(&self) -> bool {
+        self.at(self.word(offset_of!(RecordStatus, consumed)).load(Ordering::Relaxed)).load(Ordering::Relaxed) != 0
+    }
+
+    fn print(&mut self) {
         let consumed = offset_of!(RecordStatus, consumed);
         let start = self.word(consumed).load(Ordering::Relaxed);
         let mut position = start;
@@ -169,9 +184,10 @@ impl Ring {
             self.word(consumed).store(position, Ordering::Release);
             self.print_record(header as u32, &items(&record[8..]));
         }
-        if position != start {
-            printf::flush();
-        }
+        printf::flush();
+    }
+
+    fn report_shortages(&mut self) {
         let lost = self.word(offset_of!(RecordStatus, lost));
         if lost.load(Ordering::Relaxed) != 0 {
             lost.store(0, Ordering::Relaxed);
@@ -180,7 +196,13 @@ impl Ring {
                 "a device printf failed: its buffer of {bytes} bytes is too small; raise hipLimitPrintfFifoSize"
             ));
         }
-        position != start
+        let wanted = self.word(offset_of!(RecordStatus, heap_shortage)).load(Ordering::Relaxed);
+        if wanted != 0 && !std::mem::replace(&mut self.has_reported_heap, true) {
+            warn_user(format_args!(
+                "malloc in AMD machine code gave null: its heap cannot grow, and has no room for {wanted} more bytes; \
+                 raise hipLimitMallocHeapSize before the first launch, or set HIPZE_MALLOC_HEAP_MIB"
+            ));
+        }
     }
 }
 

@@ -15,6 +15,37 @@ const MAX_WIDTH: i64 = 1 << 26;
 unsafe extern "C" {
     static mut stdout: *mut libc::FILE;
     static mut stderr: *mut libc::FILE;
+    fn flockfile(stream: *mut libc::FILE);
+    fn ftrylockfile(stream: *mut libc::FILE) -> c_int;
+    fn funlockfile(stream: *mut libc::FILE);
+}
+
+/// Holds the locks of both C streams. A program may hold either while it waits for a kernel, and then prints that
+/// kernel's output itself. So no thread may wait for one of them while it has the other, or the ring.
+pub struct StreamLocks([*mut libc::FILE; 2]);
+
+impl StreamLocks {
+    pub fn take() -> Self {
+        // SAFETY: the standard streams are valid, and this thread unlocks only what it has locked.
+        unsafe {
+            let mut streams = [stdout, stderr];
+            loop {
+                flockfile(streams[0]);
+                if ftrylockfile(streams[1]) == 0 {
+                    return Self(streams);
+                }
+                funlockfile(streams[0]);
+                streams.reverse();
+            }
+        }
+    }
+}
+
+impl Drop for StreamLocks {
+    fn drop(&mut self) {
+        // SAFETY: this thread has locked both.
+        self.0.iter().for_each(|&stream| unsafe { funlockfile(stream) });
+    }
 }
 
 pub fn write(is_error: bool, text: &[u8]) {
