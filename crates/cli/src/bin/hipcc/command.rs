@@ -6,7 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::arguments::{Item, Personality, Request};
+use crate::{
+    arguments::{Item, Personality, Request},
+    sonames,
+};
 
 /// Clang's driver plans for `spirv64`, where our compiler stands in for the tools. Its front ends are then told that the
 /// device is an AMD GPU, so that source means what it does to AMD's compiler. `-Wp` is the one way to give such flags to
@@ -104,6 +107,9 @@ pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsStr
         }
         if request.links() {
             line.add([&"-Xlinker", &"-rpath", &"-Xlinker", &library_dir, &"-lamdhip64"]);
+            for library in sonames::needed(request, &library_dir) {
+                line.add([&"-Wl,--push-state,--no-as-needed", &"-Xlinker", &library, &"-Wl,--pop-state"]);
+            }
             // Host code that converts `_Float16` or `__bf16` calls functions that not every libgcc has.
             let builtins = resource_dir.join("lib/linux/libclang_rt.builtins-x86_64.a");
             if builtins.exists() {
@@ -151,6 +157,11 @@ fn is_openmp(flag: &OsStr) -> bool {
 
 /// The file that the linker would take for `-l name`, if that is an archive.
 fn find_archive(request: &Request, name: &OsStr, archives_only: bool) -> Option<PathBuf> {
+    find_library(request, name, archives_only, &[]).filter(|file| file.extension().is_some_and(|it| it == "a"))
+}
+
+/// The file for `-l name` in the folders that the user names, or else in these.
+pub fn find_library(request: &Request, name: &OsStr, archives_only: bool, defaults: &[&str]) -> Option<PathBuf> {
     let names = match name.as_bytes().strip_prefix(b":") {
         Some(exact) => vec![OsStr::from_bytes(exact).to_owned()],
         None => {
@@ -163,9 +174,8 @@ fn find_archive(request: &Request, name: &OsStr, archives_only: bool) -> Option<
         _ => None,
     });
     let inherited = std::env::var_os("LIBRARY_PATH").map(|list| std::env::split_paths(&list).collect::<Vec<_>>());
-    let mut folders = given.chain(inherited.unwrap_or_default());
-    let found = folders.find_map(|folder| names.iter().map(|name| folder.join(name)).find(|file| file.is_file()))?;
-    (found.extension()? == "a").then_some(found)
+    let mut folders = given.chain(inherited.unwrap_or_default()).chain(defaults.iter().map(PathBuf::from));
+    folders.find_map(|folder| names.iter().map(|name| folder.join(name)).find(|file| file.is_file()))
 }
 
 #[cfg(test)]

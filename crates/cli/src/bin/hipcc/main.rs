@@ -7,6 +7,7 @@ mod command;
 mod jobs;
 mod overlap;
 mod preprocessed;
+mod sonames;
 
 use std::{
     env,
