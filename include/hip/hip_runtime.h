@@ -73,7 +73,8 @@ HIPZE_INLINE constexpr long most_threads(long threads, long = 0, long = 0) { ret
 #define hipLaunchKernelGGL(kernel, ...) hipLaunchKernelGGLInternal((kernel), __VA_ARGS__)
 #else
 #define __launch_bounds__(...)
-#ifndef __noinline__
+// The headers of libstdc++ 16 have `[[__gnu__::__noinline__]]` from C++20 on.
+#if !defined(__noinline__) && !(defined(_GLIBCXX_RELEASE) && _GLIBCXX_RELEASE >= 16 && __cplusplus >= 202002L)
 #define __noinline__
 #endif
 #endif
