@@ -9,7 +9,10 @@ k:
   s_waitcnt lgkmcnt(0)
 BODY
   s_endpgm
+; A body that sets this symbol gets no size, as in hand-written code.
+.ifndef HAND_WRITTEN
 .size k, . - k
+.endif
 
 .rodata
 .p2align 6

@@ -1,6 +1,6 @@
 //! Loads, stores and atomics through a raw buffer descriptor. `raw_buffer` has the rules.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use hipze_code_object::convention::Fault;
 
 use super::{
@@ -42,12 +42,41 @@ pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, returns: bool
     let is_volatile = returns && instruction.has_any(model.bypasses_cache) && !instruction.has_any(model.non_temporal);
     let format = Format { bits: bits.min(32), is_volatile, ..Format::of(memory) };
     let addresses: Vec<_> = (0..bits.div_ceil(32)).map(|word| address(4 * word, format.bits / 8)).collect();
-    if returns {
+    if returns && addresses.len() > 1 && !is_volatile {
+        return load_words(operands, &addresses);
+    } else if returns {
         return access::load(operands, format, &addresses);
     }
     let data = operands.words(0)?;
     ensure!(data.len() == addresses.len(), "its data does not have {bits} bits");
     data.into_iter().zip(addresses).try_for_each(|(word, address)| access::store(operands, format, address, &[word]))
+}
+
+/// Loads several words in one piece, unless the last is outside.
+fn load_words(operands: Operands, addresses: &[Address]) -> Result<()> {
+    let (builder, active) = (operands.builder, operands.registers.active());
+    let ty = Type::i32().vector(addresses.len() as u32);
+    let is_inside = |address: &Address| address.is_inside.unwrap_or(Value::bool(true));
+    let load = |ty, address: &Address| anyhow::Ok(builder.load(ty, address.pointer).set_align(1));
+    let (last, others) = addresses.split_last().context("it loads nothing")?;
+    let [after, by_word, at_once] = [(); 3].map(|()| builder.block().append_after(""));
+    builder.branch_if(builder.and(active, is_inside(last)), at_once, by_word);
+    builder.move_to_end(at_once);
+    let whole = load(ty, &addresses[0])?;
+    builder.branch(after);
+
+    builder.move_to_end(by_word);
+    let mut part = ty.zero();
+    for (index, address) in (0..).zip(others) {
+        let word = builder.only_if(builder.and(active, is_inside(address)), || load(Type::i32(), address))?;
+        part = builder.with_member(part, index, builder.select(is_inside(address), word, Value::i32(0)));
+    }
+    let end_of_words = builder.block();
+    builder.branch(after);
+
+    builder.move_to_end(after);
+    let words = builder.phi(ty, &[(whole, at_once), (part, end_of_words)]);
+    operands.write_words(0, &(0..ty.lanes()).map(|index| builder.extract(words, index)).collect::<Vec<_>>())
 }
 
 /// The descriptor's size. A swizzled buffer counts as empty, and [`check_at_end`] then fails the kernel. A branch to

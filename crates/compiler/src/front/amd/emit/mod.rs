@@ -83,6 +83,7 @@ pub fn kernel<'a>(
         memories,
         is_cu_mode,
         wave_size: target.wave_size,
+        max_block_threads: kernel.max_block_threads,
         may_allocate: image.may_allocate(kernel),
         refusals: refusals.into_inner(),
         hostcall: None,

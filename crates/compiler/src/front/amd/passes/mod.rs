@@ -8,6 +8,7 @@ mod branches;
 mod hostcall;
 mod order;
 mod phases;
+mod ranges;
 mod releases;
 mod votes;
 mod waiting;
@@ -35,6 +36,7 @@ pub struct Translation<'a> {
     /// A block's waves share one compute unit and its cache.
     pub is_cu_mode: bool,
     pub wave_size: u32,
+    pub max_block_threads: u32,
     /// The kernel may call AMD's `malloc`.
     pub may_allocate: bool,
     /// The message for each call of [`Primitive::Unknown`].
@@ -63,6 +65,7 @@ const PASSES: &[(&str, Mode, Pass)] = &[
     ("branches", Mode::Optimised, take_branches_per_lane),
     ("merges", Mode::Optimised, active::remove_merges),
     ("reads", Mode::Always, active::replace_reads),
+    ("ranges", Mode::Optimised, ranges::drop_needless_tests),
     ("simplify-reads", Mode::Always, simplify),
     ("spilled-lanes", Mode::Always, active::forward_spilled_lanes),
     ("overwritten", Mode::Optimised, active::drop_overwritten),
