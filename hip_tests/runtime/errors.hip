@@ -108,22 +108,25 @@ CASE(an_unusable_binary_is_named_once) {
 
 // It lacks a barrier before the store, which a GPU forgives since its warps leave the last one together.
 __global__ void read_then_overwrite(int* out) {
-  __shared__ int pivot;
-  if (threadIdx.y == 0 && threadIdx.x == 0) pivot = 49;
+  __shared__ int cells[384];
+  const int id = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  cells[id] = 49;
   __syncthreads();
-  const int seen = pivot;
-  if (threadIdx.y == 0 && threadIdx.x == 0) pivot = seen / 7;
+  const int seen = cells[id / 2];
+  cells[id] = seen / 7;
   __syncthreads();
-  out[threadIdx.y * blockDim.x + threadIdx.x] = seen + pivot;
+  out[(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x] = seen + cells[0];
 }
 
 CHILD(late_store) {
-  int* out = device_zeros<int>(128);
-  read_then_overwrite<<<1, dim3(32, 4)>>>(out);
-  EXPECT(download(out, 128) == std::vector<int>(128, 56));
+  for (dim3 block : {dim3(64, 3, 2), dim3(8, 16, 3)}) {
+    int* out = device_zeros<int>(384);
+    read_then_overwrite<<<1, block>>>(out);
+    EXPECT(download(out, 384) == std::vector<int>(384, 56));
+  }
 }
 
-CASE(the_cpu_lets_all_warps_read_before_thread_0_overwrites) { child("late_store", "HIPZE_DEVICE=cpu"); }
+CASE(the_cpu_lets_all_warps_read_before_lower_ones_overwrite) { child("late_store", "HIPZE_DEVICE=cpu"); }
 
 CHILD(missing_features) {
   for (int attempt = 0; attempt < 2; attempt++) {

@@ -5,8 +5,9 @@
 //!
 //! With two sub-groups and one barrier, the first round runs each up to the barrier, and the second runs each to its end.
 //!
-//! Every round but the first visits sub-group 0 last. A GPU's warps leave a barrier together, so code in which all threads
-//! read a variable and thread 0 then overwrites it works there without a second barrier, and libraries have such code.
+//! Every round but the first goes from the last sub-group to the first. A GPU's warps leave a barrier together, so there a
+//! thread may read what a lower one will overwrite a little later, with no barrier between. Libraries have such code:
+//! all threads read a pivot that thread 0 then replaces, or add up the counts of the threads before them.
 
 use std::mem::size_of;
 
@@ -97,31 +98,20 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
     let sizes = [0, 1, 2].map(|dimension| group_size(&builder, launch, dimension));
     let work_items = builder.mul(builder.mul(sizes[0], sizes[1]), sizes[2]);
     let fresh = builder.not(resumed);
-    // From a sub-group's first work-item and that one's coordinates to those of the next. After the last comes 0.
-    let advance = |[first, x, y, z]: [Value; 4]| {
-        let rows = if let GroupShape::ShortRows(length) = lanes.shape { lanes.width / length } else { 1 };
-        let mut carry = Value::bool(true);
-        let [x, y, z] = [(x, sizes[0], lanes.width), (y, sizes[1], rows), (z, sizes[2], 1)].map(|(at, size, step)| {
-            let moved = builder.select(carry, builder.add(at, Value::i32(step)), at);
-            carry = builder.uge(moved, size);
-            builder.select(carry, Value::i32(0), moved)
-        });
-        let following = builder.add(first, Value::i32(lanes.width));
-        let is_inside = builder.ult(following, work_items);
-        let wrap = |value| if sub_group.suspends { builder.select(is_inside, value, Value::i32(0)) } else { value };
-        [following, x, y, z].map(wrap)
-    };
-    let second = sub_group.suspends.then(|| advance([Value::i32(0); 4]));
+    let last = builder.and(builder.sub(work_items, Value::i32(1)), Value::i32(lanes.width.wrapping_neg()));
+    let row = builder.udiv(last, sizes[0]);
+    let of_last = [last, builder.urem(last, sizes[0]), builder.urem(row, sizes[1]), builder.udiv(row, sizes[1])];
     builder.branch(round);
 
     builder.move_to_end(round);
     let starts = builder.phi(Type::bool(), &[(fresh, entry), (Value::bool(false), settled)]);
     let releases = builder.phi(Type::bool(), &[(fresh, entry), (Value::bool(true), settled)]);
-    let origin = second.map_or([Value::i32(0); 4], |second| second.map(|it| builder.select(starts, Value::i32(0), it)));
+    let directed = |up, down| if sub_group.suspends { builder.select(starts, up, down) } else { up };
+    let origin = of_last.map(|value| directed(Value::i32(0), value));
     builder.branch(visit);
 
     builder.move_to_end(visit);
-    let position @ [first, x, y, z] = origin.map(|value| builder.phi(word, &[(value, round)]));
+    let [first, x, y, z] = origin.map(|value| builder.phi(word, &[(value, round)]));
     let any_point = builder.phi(word, &[(Value::i32(0), round)]);
     let all_done = builder.phi(Type::bool(), &[(Value::bool(true), round)]);
     let any_done = builder.phi(Type::bool(), &[(Value::bool(false), round)]);
@@ -153,16 +143,23 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
     builder.move_to_end(next);
     let point =
         if sub_group.suspends { builder.phi(word, &[(point, visit), (reached, run)]) } else { Value::i32(DONE) };
-    let following = advance(position);
-    position.into_iter().zip(following).for_each(|(phi, value)| phi.add_incoming(value, next));
+    let rows = if let GroupShape::ShortRows(length) = lanes.shape { lanes.width / length } else { 1 };
+    let mut carry = Value::bool(true);
+    // A step down from 0 also gives a number that is too large.
+    let signed = |step: u32| directed(Value::i32(step), Value::i32(step.wrapping_neg()));
+    for (coordinate, size, step) in [(x, sizes[0], lanes.width), (y, sizes[1], rows), (z, sizes[2], 1)] {
+        let moved = builder.select(carry, builder.add(coordinate, signed(step)), coordinate);
+        carry = builder.uge(moved, size);
+        let wrapped = directed(Value::i32(0), builder.apply("llvm.usub.sat", &[size, Value::i32(step)]));
+        coordinate.add_incoming(builder.select(carry, wrapped, moved), next);
+    }
+    let following = builder.add(first, signed(lanes.width));
     let (points, done) = (builder.or(any_point, point), builder.and(all_done, builder.eq(point, Value::i32(DONE))));
     let some_done = builder.or(any_done, builder.eq(point, Value::i32(DONE)));
-    [(any_point, points), (all_done, done), (any_done, some_done)]
+    [(first, following), (any_point, points), (all_done, done), (any_done, some_done)]
         .iter()
         .for_each(|(phi, value)| phi.add_incoming(*value, next));
-    let goes_on =
-        if sub_group.suspends { builder.ne(following[0], origin[0]) } else { builder.ult(following[0], work_items) };
-    builder.branch_if(goes_on, visit, end);
+    builder.branch_if(builder.ult(following, work_items), visit, end);
 
     builder.move_to_end(end);
     builder.branch_if(is_yield(points), exit, settled);
