@@ -77,6 +77,7 @@ END
 for option in -flto -fuse-ld=lld -fsanitize=undefined -fprofile-instr-generate; do
   hipcc -fopenmp $option host.c -o host
   ./host
+  ldd host | grep -F "=> $prefix/lib/libomp.so.5"
 done
 echo '__attribute__((device)) int value;' > archived.hip
 logged hipcc -fgpu-rdc -c archived.hip

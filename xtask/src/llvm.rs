@@ -18,7 +18,7 @@ const SYSTEM_PREFIX: &str = "/usr/lib/llvm-22";
 /// What clang runs for `hipcc`. The bundler runs `llvm-objcopy`, `--emit-static-lib` needs `llvm-ar`, and `-flto` the plugin.
 const TOOLS: [&str; 6] =
     ["bin/clang", "bin/clang-offload-bundler", "bin/llvm-objcopy", "bin/ld.lld", "bin/llvm-ar", "lib/LLVMgold.so"];
-/// Only linked against: a program that uses OpenMP runs on the system's `libomp.so.5`.
+/// What `-fopenmp` links against. Programs load a copy in the prefix's own `lib`, where their run path leads.
 const OPENMP: &str = "lib/libomp.so";
 /// Clang's headers, and the runtimes of its sanitizers and profilers.
 const RESOURCES: &str = "lib/clang/22";
@@ -52,6 +52,7 @@ pub fn install(project: &Project, prefix: &Path) -> Result<()> {
     for (name, file) in &files {
         dist::copy(file, &folder.join(name))?;
     }
+    dist::copy(&files[OPENMP], &prefix.join(format!("{OPENMP}.5")))?;
     // Unlike the RUNPATH that these come with, an RPATH also serves the libraries below, and precedes LD_LIBRARY_PATH.
     let is_llvm = |name: &&String| TOOLS.contains(&name.as_str()) || name.ends_with(".so.22.1");
     for file in files.keys().filter(is_llvm).map(|name| folder.join(name)) {
@@ -100,8 +101,8 @@ fn copy_licences(project: &Project, packages: &BTreeSet<&str>, folder: &Path) ->
     let format = "--showformat=${Package}: ${source:Package}=${source:Version}\n";
     let sources = cmd!(project.sh, "dpkg-query --show {format} {packages...}").quiet().read()?;
     let index = format!(
-        "The files in lib/hipze/llvm, and the maths functions in hipze-compile, come from the packages below. Only run paths\n\
-         were changed. Each package has a file here with its copyright and licence. Where that names a text in\n\
+        "The files in lib/hipze/llvm, lib/libomp.so.5, and the maths functions in hipze-compile, come from the packages below.\n\
+         Only run paths were changed. Each package has a file here with its copyright and licence. Where that names a text in\n\
          /usr/share/common-licenses, see common-licenses.\n\n\
          `apt-get source`, with what follows a package's name, fetches its source code.\n\n{sources}\n"
     );

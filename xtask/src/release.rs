@@ -51,7 +51,7 @@ pub fn package(project: &Project) -> Result<[PathBuf; 2]> {
         "Package: hipze\nVersion: {VERSION}\nArchitecture: amd64\nSection: devel\nPriority: optional\n\
          Maintainer: The hipze authors\nInstalled-Size: {size}\n\
          Depends: libc6 (>= {glibc}), libgcc-s1\n\
-         Recommends: g++, libze1\nSuggests: libomp5\n\
+         Recommends: g++, libze1\n\
          Description: HIP runtime and compiler on Level Zero\n \
          Runs HIP programs, from source or built for AMD GPUs, on Intel and NVIDIA GPUs and on the CPU.\n \
          Its hipcc is in /{DEBIAN_PREFIX}/bin, so that it can stand beside AMD's.\n"
