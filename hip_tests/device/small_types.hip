@@ -54,6 +54,20 @@ CASE(bfloat_types_agree_with_the_native_one) {
   EXPECT(float(__hip_bfloat16((1l << 40) + (1l << 32) + 1)) == 0x1.02p40f);
 }
 
+// AMD's headers lack these, so programs bring their own.
+__device__ __hip_bfloat162 __float2bfloat162_rn(float) { return {1, 0}; }
+__device__ __hip_bfloat162 make_bfloat162(__hip_bfloat16, __hip_bfloat16) { return {2, 0}; }
+static BOTH __hip_bfloat16 __short2bfloat16_ru(short) { return 4; }
+BOTH __half2 __hmax2(const __half2, const __half2) { return {8, 0}; }
+
+CASE(a_program_may_define_what_only_cuda_has) {
+  const auto got = on_device<float>(1, 1, [] __device__(int) {
+    const __hip_bfloat16 sum = __float2bfloat162_rn(0).x + make_bfloat162(0, 0).x + __short2bfloat16_ru(0);
+    return float(sum) + float(__hmax2(__half2(0, 0), __half2(0, 0)).x) + float(__floats2bfloat162_rn(16, 0).x);
+  });
+  EXPECT(got[0] == 31);
+}
+
 CASE(an_integer_is_rounded_to_bfloat_once) {
   // Just below a tie, the tie, and just above it, at each size and with each sign.
   const auto rounded = on_device(2, 159, [] __device__(int id) {

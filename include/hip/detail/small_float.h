@@ -85,26 +85,26 @@ HIPZE_INLINE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 #define HIPZE_IF_NUMBER(Number) class Number, class = typename __hipze::Arithmetic<Number>::Through
 
 // The members of a scalar type. It has `__x`, `__widen` and `__narrow`.
-#define HIPZE_SCALAR_BASICS(Scalar, Raw)                                                       \
-  Scalar() = default;                                                                          \
-  HIPZE_INLINE constexpr Scalar(const Raw& raw) : __x(raw.x) {}                                \
-  HIPZE_INLINE Scalar& operator=(const Raw& raw) { return __x = raw.x, *this; }                \
-  HIPZE_INLINE Scalar& operator=(Raw&& raw) { return __x = raw.x, *this; }                     \
-  HIPZE_INLINE volatile Scalar& operator=(const volatile Raw& raw) volatile { __x = raw.x; return *this; } \
+#define HIPZE_SCALAR_BASICS(Scalar, Raw)                                                                    \
+  Scalar() = default;                                                                                       \
+  HIPZE_INLINE constexpr Scalar(const Raw& raw) : __x(raw.x) {}                                             \
+  HIPZE_INLINE Scalar& operator=(const Raw& raw) { return __x = raw.x, *this; }                             \
+  HIPZE_INLINE Scalar& operator=(Raw&& raw) { return __x = raw.x, *this; }                                  \
+  HIPZE_INLINE volatile Scalar& operator=(const volatile Raw& raw) volatile { __x = raw.x; return *this; }  \
   HIPZE_INLINE volatile Scalar& operator=(const volatile Raw&& raw) volatile { __x = raw.x; return *this; } \
-  HIPZE_INLINE operator Raw() const { Raw raw; raw.x = __x; return raw; }                      \
-  HIPZE_INLINE operator Raw() const volatile { Raw raw; raw.x = __x; return raw; }             \
-  HIPZE_INLINE float __value() const { return __widen(__x); }                                  \
-  static HIPZE_INLINE Scalar __from_bits(unsigned short bits) { Scalar s; s.__x = bits; return s; } \
-  static HIPZE_INLINE Scalar __round(float x, __hipze::Rounding mode = __hipze::Rounding::rn) { \
-    return __from_bits(__hipze::redirect(__narrow(x), __widen(__narrow(x)), x, mode));         \
+  HIPZE_INLINE operator Raw() const { Raw raw; raw.x = __x; return raw; }                                   \
+  HIPZE_INLINE operator Raw() const volatile { Raw raw; raw.x = __x; return raw; }                          \
+  HIPZE_INLINE float __value() const { return __widen(__x); }                                               \
+  static HIPZE_INLINE Scalar __from_bits(unsigned short bits) { Scalar s; s.__x = bits; return s; }         \
+  static HIPZE_INLINE Scalar __round(float x, __hipze::Rounding mode = __hipze::Rounding::rn) {             \
+    return __from_bits(__hipze::redirect(__narrow(x), __widen(__narrow(x)), x, mode));                      \
   }
 
-#define HIPZE_SCALAR_CONVERSIONS(Scalar)                                                                   \
+#define HIPZE_SCALAR_CONVERSIONS(Scalar)                                                                    \
   template <HIPZE_IF_NUMBER(Number)> HIPZE_INLINE Scalar(Number x) : __x(__narrow(__hipze::to_float(x))) {} \
-  /* Enumerations and the other small floats convert through these. */                                    \
-  HIPZE_INLINE Scalar(float x) : __x(__narrow(x)) {}                                                       \
-  template <class = void> HIPZE_INLINE Scalar& operator=(float x) { return *this = Scalar(x); }            \
+  /* Enumerations and the other small floats convert through these. */                                      \
+  HIPZE_INLINE Scalar(float x) : __x(__narrow(x)) {}                                                        \
+  template <class = void> HIPZE_INLINE Scalar& operator=(float x) { return *this = Scalar(x); }             \
   template <HIPZE_IF_NUMBER(Number)> HIPZE_INLINE Scalar& operator=(Number x) { return *this = Scalar(x); } \
   template <HIPZE_IF_NUMBER(Number)> HIPZE_INLINE operator Number() const { return Number(__value()); }
 
@@ -142,19 +142,22 @@ HIPZE_INLINE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
   HIPZE_INLINE bool both##gt##two(Type, Type);                                                               \
   HIPZE_INLINE bool both##ge##two(Type, Type);
 
+// For what CUDA has and AMD lacks for one of the types, so that programs bring their own. Theirs is preferred to a template.
+#define HIPZE_FALLBACK template <class = void> HIPZE_INLINE
+
 // A function and its form for pairs. The expressions see the operands as the floats x, y and z.
 #define HIPZE_UNARY(Scalar, Pair, name, pair_name, expression)                                              \
   HIPZE_INLINE Scalar name(Scalar a) { const float x = a.__value(); return Scalar::__round(expression); }   \
   HIPZE_INLINE Pair pair_name(Pair a) { return Pair(name(a.x), name(a.y)); }
-#define HIPZE_BINARY(Scalar, Pair, name, pair_name, expression)                                             \
-  HIPZE_INLINE Scalar name(Scalar a, Scalar b) {                                                            \
-    const float x = a.__value(), y = b.__value();                                                           \
-    return Scalar::__round(expression);                                                                     \
-  }                                                                                                         \
-  HIPZE_INLINE Pair pair_name(Pair a, Pair b) { return Pair(name(a.x, b.x), name(a.y, b.y)); }
-#define HIPZE_SATURATING(Scalar, Pair, name, op)                                                            \
-  HIPZE_BINARY(Scalar, Pair, name, name##2, x op y)                                                         \
-  HIPZE_BINARY(Scalar, Pair, name##_sat, name##2_sat, __hipze::saturate(x op y))
+#define HIPZE_BINARY(KIND, Scalar, Pair, name, pair_name, expression) \
+  KIND Scalar name(Scalar a, Scalar b) {                              \
+    const float x = a.__value(), y = b.__value();                     \
+    return Scalar::__round(expression);                               \
+  }                                                                   \
+  KIND Pair pair_name(Pair a, Pair b) { return Pair(name(a.x, b.x), name(a.y, b.y)); }
+#define HIPZE_SATURATING(Scalar, Pair, name, op)                  \
+  HIPZE_BINARY(HIPZE_INLINE, Scalar, Pair, name, name##2, x op y) \
+  HIPZE_BINARY(HIPZE_FALLBACK, Scalar, Pair, name##_sat, name##2_sat, __hipze::saturate(x op y))
 #define HIPZE_COMPARISON(Scalar, Pair, name, expression)                                                    \
   HIPZE_INLINE bool __h##name(Scalar a, Scalar b) {                                                         \
     const float x = a.__value(), y = b.__value();                                                           \
@@ -169,79 +172,79 @@ HIPZE_INLINE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
   HIPZE_INLINE Pair name##2(Pair a) { return Pair(Scalar::__round(float(name(a.x))), Scalar::__round(float(name(a.y)))); }
 #define HIPZE_MATHS(Scalar, Pair, name) HIPZE_UNARY(Scalar, Pair, h##name, h2##name, __builtin_##name##f(x))
 
-#define HIPZE_IN_MODE(Scalar, small, Integer, integer, mode)                                                \
-  HIPZE_INLINE Integer __##small##2##integer##_##mode(Scalar a) {                                           \
-    return __hipze::to_integer<Integer>(a.__value(), __hipze::Rounding::mode);                              \
-  }                                                                                                         \
-  HIPZE_INLINE Scalar __##integer##2##small##_##mode(Integer x) {                                           \
-    return Scalar::__round(__hipze::to_float(x), __hipze::Rounding::mode);                                  \
+#define HIPZE_IN_MODE(Scalar, small, Integer, integer, mode)                   \
+  HIPZE_FALLBACK Integer __##small##2##integer##_##mode(Scalar a) {            \
+    return __hipze::to_integer<Integer>(a.__value(), __hipze::Rounding::mode); \
+  }                                                                            \
+  HIPZE_FALLBACK Scalar __##integer##2##small##_##mode(Integer x) {            \
+    return Scalar::__round(__hipze::to_float(x), __hipze::Rounding::mode);     \
   }
 #define HIPZE_ALL_MODES(...) \
   HIPZE_IN_MODE(__VA_ARGS__, rn) HIPZE_IN_MODE(__VA_ARGS__, rz) HIPZE_IN_MODE(__VA_ARGS__, ru) HIPZE_IN_MODE(__VA_ARGS__, rd)
 
 // All free functions of a scalar type and its pair. `small` is its part of the conversions' names.
-#define HIPZE_FUNCTIONS(Scalar, Pair, small, InfinityResult)                                                           \
-  HIPZE_SATURATING(Scalar, Pair, __hadd, +) HIPZE_SATURATING(Scalar, Pair, __hsub, -)                                  \
-  HIPZE_SATURATING(Scalar, Pair, __hmul, *) HIPZE_BINARY(Scalar, Pair, __hdiv, __h2div, x / y)                         \
-  HIPZE_BINARY(Scalar, Pair, __hmax, __hmax2, __builtin_fmaxf(x, y))                                                   \
-  HIPZE_BINARY(Scalar, Pair, __hmin, __hmin2, __builtin_fminf(x, y))                                                   \
-  HIPZE_BINARY(Scalar, Pair, __hmax_nan, __hmax2_nan, x != x || y != y ? x + y : __builtin_fmaxf(x, y))                \
-  HIPZE_BINARY(Scalar, Pair, __hmin_nan, __hmin2_nan, x != x || y != y ? x + y : __builtin_fminf(x, y))                \
-  HIPZE_INLINE Scalar __hneg(Scalar a) { return Scalar::__from_bits(a.__x ^ 0x8000); }                                 \
-  HIPZE_INLINE Scalar __habs(Scalar a) { return Scalar::__from_bits(a.__x & 0x7fff); }                                 \
-  HIPZE_INLINE Pair __hneg2(Pair a) { return Pair(__hneg(a.x), __hneg(a.y)); }                                         \
-  HIPZE_INLINE Pair __habs2(Pair a) { return Pair(__habs(a.x), __habs(a.y)); }                                         \
-  HIPZE_INLINE Pair __hfma2(Pair a, Pair b, Pair c) { return Pair(__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)); }     \
-  HIPZE_INLINE Scalar __hfma_sat(Scalar a, Scalar b, Scalar c) {                                                       \
-    return Scalar::__round(__hipze::saturate(__hfma(a, b, c).__value()));                                              \
-  }                                                                                                                    \
-  HIPZE_INLINE Pair __hfma2_sat(Pair a, Pair b, Pair c) {                                                              \
-    return Pair(__hfma_sat(a.x, b.x, c.x), __hfma_sat(a.y, b.y, c.y));                                                 \
-  }                                                                                                                    \
-  HIPZE_COMPARISON(Scalar, Pair, eq, x == y) HIPZE_COMPARISON(Scalar, Pair, equ, !(x < y || x > y))                    \
-  HIPZE_COMPARISON(Scalar, Pair, ne, x != y) HIPZE_COMPARISON(Scalar, Pair, neu, x != y)                               \
-  HIPZE_COMPARISON(Scalar, Pair, lt, x < y) HIPZE_COMPARISON(Scalar, Pair, ltu, !(x >= y))                             \
-  HIPZE_COMPARISON(Scalar, Pair, le, x <= y) HIPZE_COMPARISON(Scalar, Pair, leu, !(x > y))                             \
-  HIPZE_COMPARISON(Scalar, Pair, gt, x > y) HIPZE_COMPARISON(Scalar, Pair, gtu, !(x <= y))                             \
-  HIPZE_COMPARISON(Scalar, Pair, ge, x >= y) HIPZE_COMPARISON(Scalar, Pair, geu, !(x < y))                             \
-  HIPZE_TEST(Scalar, Pair, bool, __hisnan, __builtin_isnan)                                                            \
-  HIPZE_TEST(Scalar, Pair, InfinityResult, __hisinf, __builtin_isinf)                                                  \
-  HIPZE_MATHS(Scalar, Pair, ceil) HIPZE_MATHS(Scalar, Pair, floor) HIPZE_MATHS(Scalar, Pair, rint)                     \
-  HIPZE_MATHS(Scalar, Pair, trunc) HIPZE_MATHS(Scalar, Pair, sin) HIPZE_MATHS(Scalar, Pair, cos)                       \
-  HIPZE_MATHS(Scalar, Pair, exp) HIPZE_MATHS(Scalar, Pair, exp2) HIPZE_MATHS(Scalar, Pair, exp10)                      \
-  HIPZE_MATHS(Scalar, Pair, log) HIPZE_MATHS(Scalar, Pair, log2) HIPZE_MATHS(Scalar, Pair, log10)                      \
-  HIPZE_MATHS(Scalar, Pair, sqrt) HIPZE_UNARY(Scalar, Pair, hrcp, h2rcp, 1 / x)                                        \
-  HIPZE_UNARY(Scalar, Pair, hrsqrt, h2rsqrt, 1 / __builtin_sqrtf(x))                                                   \
-  HIPZE_ALL_MODES(Scalar, small, short, short) HIPZE_ALL_MODES(Scalar, small, unsigned short, ushort)                  \
-  HIPZE_ALL_MODES(Scalar, small, int, int) HIPZE_ALL_MODES(Scalar, small, unsigned, uint)                              \
-  HIPZE_ALL_MODES(Scalar, small, long long, ll) HIPZE_ALL_MODES(Scalar, small, unsigned long long, ull)                \
-  HIPZE_INLINE Scalar __float2##small(float x) { return Scalar::__round(x); }                                          \
-  HIPZE_INLINE Scalar __float2##small##_rn(float x) { return Scalar::__round(x); }                                     \
-  HIPZE_INLINE Scalar __float2##small##_rz(float x) { return Scalar::__round(x, __hipze::Rounding::rz); }              \
-  HIPZE_INLINE Scalar __float2##small##_ru(float x) { return Scalar::__round(x, __hipze::Rounding::ru); }              \
-  HIPZE_INLINE Scalar __float2##small##_rd(float x) { return Scalar::__round(x, __hipze::Rounding::rd); }              \
-  HIPZE_INLINE Scalar __double2##small(double x) { return Scalar::__round(__hipze::sticky(x)); }                       \
-  HIPZE_INLINE float __##small##2float(Scalar a) { return a.__value(); }                                               \
-  HIPZE_INLINE short __##small##_as_short(Scalar a) { return short(a.__x); }                                           \
-  HIPZE_INLINE unsigned short __##small##_as_ushort(Scalar a) { return a.__x; }                                        \
-  HIPZE_INLINE Scalar __short_as_##small(short bits) { return Scalar::__from_bits((unsigned short)bits); }             \
-  HIPZE_INLINE Scalar __ushort_as_##small(unsigned short bits) { return Scalar::__from_bits(bits); }                   \
-  HIPZE_INLINE Pair make_##small##2(Scalar low, Scalar high) { return Pair(low, high); }                               \
-  HIPZE_INLINE Pair __halves2##small##2(Scalar low, Scalar high) { return Pair(low, high); }                           \
-  HIPZE_INLINE Pair __##small##2##small##2(Scalar a) { return Pair(a, a); }                                            \
-  HIPZE_INLINE Pair __floats2##small##2_rn(float x, float y) { return Pair(Scalar::__round(x), Scalar::__round(y)); }  \
-  HIPZE_INLINE Pair __float2##small##2_rn(float x) { return __floats2##small##2_rn(x, x); }                            \
-  HIPZE_INLINE Pair __float22##small##2_rn(float2 v) { return __floats2##small##2_rn(v.x, v.y); }                      \
-  HIPZE_INLINE float2 __##small##22float2(Pair a) { return float2(a.x.__value(), a.y.__value()); }                     \
-  HIPZE_INLINE float __low2float(Pair a) { return a.x.__value(); }                                                     \
-  HIPZE_INLINE float __high2float(Pair a) { return a.y.__value(); }                                                    \
-  HIPZE_INLINE Scalar __low2##small(Pair a) { return a.x; }                                                            \
-  HIPZE_INLINE Scalar __high2##small(Pair a) { return a.y; }                                                           \
-  HIPZE_INLINE Pair __low2##small##2(Pair a) { return Pair(a.x, a.x); }                                                \
-  HIPZE_INLINE Pair __high2##small##2(Pair a) { return Pair(a.y, a.y); }                                               \
-  HIPZE_INLINE Pair __lows2##small##2(Pair a, Pair b) { return Pair(a.x, b.x); }                                       \
-  HIPZE_INLINE Pair __highs2##small##2(Pair a, Pair b) { return Pair(a.y, b.y); }                                      \
-  HIPZE_INLINE Pair __lowhigh2highlow(Pair a) { return Pair(a.y, a.x); }                                               \
+#define HIPZE_FUNCTIONS(Scalar, Pair, small, InfinityResult)                                                            \
+  HIPZE_SATURATING(Scalar, Pair, __hadd, +) HIPZE_SATURATING(Scalar, Pair, __hsub, -)                                   \
+  HIPZE_SATURATING(Scalar, Pair, __hmul, *) HIPZE_BINARY(HIPZE_INLINE, Scalar, Pair, __hdiv, __h2div, x / y)            \
+  HIPZE_BINARY(HIPZE_FALLBACK, Scalar, Pair, __hmax, __hmax2, __builtin_fmaxf(x, y))                                    \
+  HIPZE_BINARY(HIPZE_FALLBACK, Scalar, Pair, __hmin, __hmin2, __builtin_fminf(x, y))                                    \
+  HIPZE_BINARY(HIPZE_FALLBACK, Scalar, Pair, __hmax_nan, __hmax2_nan, x != x || y != y ? x + y : __builtin_fmaxf(x, y)) \
+  HIPZE_BINARY(HIPZE_FALLBACK, Scalar, Pair, __hmin_nan, __hmin2_nan, x != x || y != y ? x + y : __builtin_fminf(x, y)) \
+  HIPZE_INLINE Scalar __hneg(Scalar a) { return Scalar::__from_bits(a.__x ^ 0x8000); }                                  \
+  HIPZE_INLINE Scalar __habs(Scalar a) { return Scalar::__from_bits(a.__x & 0x7fff); }                                  \
+  HIPZE_INLINE Pair __hneg2(Pair a) { return Pair(__hneg(a.x), __hneg(a.y)); }                                          \
+  HIPZE_INLINE Pair __habs2(Pair a) { return Pair(__habs(a.x), __habs(a.y)); }                                          \
+  HIPZE_INLINE Pair __hfma2(Pair a, Pair b, Pair c) { return Pair(__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)); }      \
+  HIPZE_FALLBACK Scalar __hfma_sat(Scalar a, Scalar b, Scalar c) {                                                      \
+    return Scalar::__round(__hipze::saturate(__hfma(a, b, c).__value()));                                               \
+  }                                                                                                                     \
+  HIPZE_FALLBACK Pair __hfma2_sat(Pair a, Pair b, Pair c) {                                                             \
+    return Pair(__hfma_sat(a.x, b.x, c.x), __hfma_sat(a.y, b.y, c.y));                                                  \
+  }                                                                                                                     \
+  HIPZE_COMPARISON(Scalar, Pair, eq, x == y) HIPZE_COMPARISON(Scalar, Pair, equ, !(x < y || x > y))                     \
+  HIPZE_COMPARISON(Scalar, Pair, ne, x != y) HIPZE_COMPARISON(Scalar, Pair, neu, x != y)                                \
+  HIPZE_COMPARISON(Scalar, Pair, lt, x < y) HIPZE_COMPARISON(Scalar, Pair, ltu, !(x >= y))                              \
+  HIPZE_COMPARISON(Scalar, Pair, le, x <= y) HIPZE_COMPARISON(Scalar, Pair, leu, !(x > y))                              \
+  HIPZE_COMPARISON(Scalar, Pair, gt, x > y) HIPZE_COMPARISON(Scalar, Pair, gtu, !(x <= y))                              \
+  HIPZE_COMPARISON(Scalar, Pair, ge, x >= y) HIPZE_COMPARISON(Scalar, Pair, geu, !(x < y))                              \
+  HIPZE_TEST(Scalar, Pair, bool, __hisnan, __builtin_isnan)                                                             \
+  HIPZE_TEST(Scalar, Pair, InfinityResult, __hisinf, __builtin_isinf)                                                   \
+  HIPZE_MATHS(Scalar, Pair, ceil) HIPZE_MATHS(Scalar, Pair, floor) HIPZE_MATHS(Scalar, Pair, rint)                      \
+  HIPZE_MATHS(Scalar, Pair, trunc) HIPZE_MATHS(Scalar, Pair, sin) HIPZE_MATHS(Scalar, Pair, cos)                        \
+  HIPZE_MATHS(Scalar, Pair, exp) HIPZE_MATHS(Scalar, Pair, exp2) HIPZE_MATHS(Scalar, Pair, exp10)                       \
+  HIPZE_MATHS(Scalar, Pair, log) HIPZE_MATHS(Scalar, Pair, log2) HIPZE_MATHS(Scalar, Pair, log10)                       \
+  HIPZE_MATHS(Scalar, Pair, sqrt) HIPZE_UNARY(Scalar, Pair, hrcp, h2rcp, 1 / x)                                         \
+  HIPZE_UNARY(Scalar, Pair, hrsqrt, h2rsqrt, 1 / __builtin_sqrtf(x))                                                    \
+  HIPZE_ALL_MODES(Scalar, small, short, short) HIPZE_ALL_MODES(Scalar, small, unsigned short, ushort)                   \
+  HIPZE_ALL_MODES(Scalar, small, int, int) HIPZE_ALL_MODES(Scalar, small, unsigned, uint)                               \
+  HIPZE_ALL_MODES(Scalar, small, long long, ll) HIPZE_ALL_MODES(Scalar, small, unsigned long long, ull)                 \
+  HIPZE_INLINE Scalar __float2##small(float x) { return Scalar::__round(x); }                                           \
+  HIPZE_FALLBACK Scalar __float2##small##_rn(float x) { return Scalar::__round(x); }                                    \
+  HIPZE_FALLBACK Scalar __float2##small##_rz(float x) { return Scalar::__round(x, __hipze::Rounding::rz); }             \
+  HIPZE_FALLBACK Scalar __float2##small##_ru(float x) { return Scalar::__round(x, __hipze::Rounding::ru); }             \
+  HIPZE_FALLBACK Scalar __float2##small##_rd(float x) { return Scalar::__round(x, __hipze::Rounding::rd); }             \
+  HIPZE_FALLBACK Scalar __double2##small(double x) { return Scalar::__round(__hipze::sticky(x)); }                      \
+  HIPZE_INLINE float __##small##2float(Scalar a) { return a.__value(); }                                                \
+  HIPZE_INLINE short __##small##_as_short(Scalar a) { return short(a.__x); }                                            \
+  HIPZE_INLINE unsigned short __##small##_as_ushort(Scalar a) { return a.__x; }                                         \
+  HIPZE_INLINE Scalar __short_as_##small(short bits) { return Scalar::__from_bits((unsigned short)bits); }              \
+  HIPZE_INLINE Scalar __ushort_as_##small(unsigned short bits) { return Scalar::__from_bits(bits); }                    \
+  HIPZE_FALLBACK Pair make_##small##2(Scalar low, Scalar high) { return Pair(low, high); }                              \
+  HIPZE_INLINE Pair __halves2##small##2(Scalar low, Scalar high) { return Pair(low, high); }                            \
+  HIPZE_INLINE Pair __##small##2##small##2(Scalar a) { return Pair(a, a); }                                             \
+  HIPZE_FALLBACK Pair __floats2##small##2_rn(float x, float y) { return Pair(Scalar::__round(x), Scalar::__round(y)); } \
+  HIPZE_FALLBACK Pair __float2##small##2_rn(float x) { return __##small##2##small##2(Scalar::__round(x)); }             \
+  HIPZE_INLINE Pair __float22##small##2_rn(float2 v) { return Pair(Scalar::__round(v.x), Scalar::__round(v.y)); }       \
+  HIPZE_INLINE float2 __##small##22float2(Pair a) { return float2(a.x.__value(), a.y.__value()); }                      \
+  HIPZE_INLINE float __low2float(Pair a) { return a.x.__value(); }                                                      \
+  HIPZE_INLINE float __high2float(Pair a) { return a.y.__value(); }                                                     \
+  HIPZE_INLINE Scalar __low2##small(Pair a) { return a.x; }                                                             \
+  HIPZE_INLINE Scalar __high2##small(Pair a) { return a.y; }                                                            \
+  HIPZE_INLINE Pair __low2##small##2(Pair a) { return Pair(a.x, a.x); }                                                 \
+  HIPZE_INLINE Pair __high2##small##2(Pair a) { return Pair(a.y, a.y); }                                                \
+  HIPZE_INLINE Pair __lows2##small##2(Pair a, Pair b) { return Pair(a.x, b.x); }                                        \
+  HIPZE_INLINE Pair __highs2##small##2(Pair a, Pair b) { return Pair(a.y, b.y); }                                       \
+  HIPZE_INLINE Pair __lowhigh2highlow(Pair a) { return Pair(a.y, a.x); }                                                \
   HIPZE_DEVICE_FUNCTIONS(Scalar, unsigned short, __hadd) HIPZE_DEVICE_FUNCTIONS(Pair, unsigned, __hadd2)
 
 #ifdef __HIP__
