@@ -5,6 +5,7 @@
 
 mod alignment;
 mod atomics;
+mod divisions;
 mod long_grid;
 mod masks;
 mod narrow_accesses;
@@ -58,6 +59,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     primitives::lower_sub_group_operations(&module)?;
     alignment::test_at_run_time(&module);
     atomics::keep_ordering_and_scope(&module);
+    divisions::keep_narrow(&module);
     dump::after("masks", &module)?;
     module.verify()?;
     let ptx = String::from_utf8(machine.emit(&module, Output::Assembly)?)?;
