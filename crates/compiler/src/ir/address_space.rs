@@ -34,6 +34,8 @@ impl DeviceSpace {
     pub const GENERIC: Self = Self(0);
     pub const GLOBAL: Self = Self(1);
     pub const SHARED: Self = Self(3);
+    /// Only libclc has it.
+    pub const CONSTANT: Self = Self(4);
 }
 
 impl AddressSpace for DeviceSpace {

@@ -69,6 +69,12 @@ impl Cfg {
         self.index.get(&block).copied()
     }
 
+    /// The branches that lead from inside a loop back to its header.
+    pub fn back_branches(&self, each: &Loop) -> Vec<Value> {
+        let latches = self.predecessors[each.header].iter().filter(|&&from| each.contains(from));
+        latches.filter_map(|&latch| self.blocks[latch].terminator()).collect()
+    }
+
     pub fn dominates(&self, dominator: usize, mut block: usize) -> bool {
         while block > dominator {
             block = self.immediate_dominator[block];

@@ -28,8 +28,7 @@ fn keep_loops_with(unit: &mut Unit, is_reason: fn(Value) -> bool) -> Result<()> 
         for each in &cfg.loops {
             let body: Vec<_> =
                 cfg.blocks[each.header..=each.last].iter().flat_map(|block| block.instructions()).collect();
-            let latches = cfg.predecessors[each.header].iter().filter(|&&from| each.contains(from));
-            let branches: Vec<_> = latches.filter_map(|&latch| cfg.blocks[latch].terminator()).collect();
+            let branches = cfg.back_branches(each);
             let has_pragma =
                 |branch: &Value| branch.loop_hints().iter().any(|hint| hint.starts_with("llvm.loop.unroll"));
             let is_wanted = branches.iter().any(has_pragma) || body.iter().any(|&step| indexes_private_array(step));

@@ -4,6 +4,7 @@
 #define INSTRUCTION(type, name) type name(type) __asm__
 INSTRUCTION(float, fast_exp2)("llvm.nvvm.ex2.approx.f32");
 INSTRUCTION(float, flushing_exp2)("llvm.nvvm.ex2.approx.ftz.f32");
+INSTRUCTION(float, flushing_reciprocal)("llvm.nvvm.rcp.approx.ftz.f");
 INSTRUCTION(float, fast_log2)("llvm.nvvm.lg2.approx.f");
 INSTRUCTION(float, fast_sin)("llvm.nvvm.sin.approx.f");
 INSTRUCTION(float, fast_cos)("llvm.nvvm.cos.approx.f");
@@ -41,4 +42,14 @@ OPENCL float exp(float x) {
   const float rest = __builtin_fmaf(clamped, 0x1.4ae0c0p-26f, __builtin_fmaf(clamped, LOG2_E, rounder - rounded));
   const unsigned k = __builtin_bit_cast(unsigned, rounded), half = k >> 1;
   return flushing_exp2(rest) * __builtin_bit_cast(float, (half + 127) << 23) * __builtin_bit_cast(float, (k - half + 127) << 23);
+}
+
+// Near 0 the difference would cancel, so that has a Chebyshev fit.
+OPENCL float tanh(float x) {
+  const float size = __builtin_fabsf(x), square = x * x;
+  float fit = __builtin_fmaf(__builtin_fmaf(-0x1.9ada46p-8f, square, 0x1.59e1c2p-6f), square, -0x1.b955dcp-5f);
+  fit = __builtin_fmaf(__builtin_fmaf(fit, square, 0x1.110ee0p-3f), square, -0x1.555554p-2f);
+  const float near = __builtin_fmaf(fit, size * square, size);
+  const float far = __builtin_fmaf(-2, flushing_reciprocal(flushing_exp2(size * (2 * LOG2_E)) + 1), 1);
+  return __builtin_copysignf(size < 0.6f ? near : far, x);
 }

@@ -5,13 +5,17 @@
 
 mod alignment;
 mod atomics;
+mod conversions;
 mod divisions;
+mod half_atomics;
 mod long_grid;
 mod masks;
 mod narrow_accesses;
 mod negation;
 mod primitives;
 mod shared;
+mod tables;
+mod unrolling;
 mod yields;
 
 use anyhow::{Result, ensure};
@@ -36,8 +40,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
         80..90 => (80, 70),
         _ => (90, 78),
     };
-    // As NVIDIA's compiler does: a tile's loop is unrolled whole, and a loop of unknown length four times.
-    set_options(&["-unroll-threshold=1500", "-unroll-max-count=4"]);
+    set_options(unrolling::OPTIONS);
     let machine = Machine::new(Target::Ptx { sm, isa })?;
     let spirv::Program { module, kernels } = spirv::read(&spirv::parse(spirv)?, &machine)?;
     dump::after("read", &module)?;
@@ -53,9 +56,13 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     primitives::lower_indices(&module);
     masks::inline_users(&module);
     module.run_passes("default<O3>", Some(&machine))?;
+    unrolling::run(&module, &machine)?;
     dump::after("optimise", &module)?;
+    tables::move_to_global_memory(&module);
+    half_atomics::use_instruction(&module);
+    conversions::lower(&module);
+    module.run_passes("function(dce),globaldce", None)?;
     yields::add(&module);
-    primitives::lower_conversions(&module);
     primitives::lower_sub_group_operations(&module)?;
     alignment::test_at_run_time(&module);
     atomics::keep_ordering_and_scope(&module);

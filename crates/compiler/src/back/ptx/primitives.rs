@@ -10,7 +10,7 @@ use crate::{
 
 pub const WARP_SIZE: u32 = 32;
 
-fn nvvm(builder: &Builder, name: &str, arguments: &[Value]) -> Value {
+pub fn nvvm(builder: &Builder, name: &str, arguments: &[Value]) -> Value {
     builder.intrinsic(&format!("llvm.nvvm.{name}"), &[], arguments)
 }
 
@@ -38,15 +38,6 @@ pub fn lower_indices(module: &Module) {
             Primitive::Barrier => nvvm(&builder, "barrier.cta.sync.all", &[Value::i32(0)]),
             _ => continue,
         });
-    }
-}
-
-/// The hardware saturates a `float` to 32 bits and makes NaN 0 by itself, but LLVM adds six instructions for that.
-pub fn lower_conversions(module: &Module) {
-    for (name, instruction) in [("llvm.fptosi.sat.i32.f32", "f2i.rz"), ("llvm.fptoui.sat.i32.f32", "f2ui.rz")] {
-        for call in module.calls_of(name) {
-            call.replace(nvvm(&Builder::before(call), instruction, &call.arguments()));
-        }
     }
 }
 

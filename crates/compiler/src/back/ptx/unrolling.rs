@@ -1,0 +1,28 @@
+//! Unrolls about as NVIDIA's compiler does, so that a thread has several loads in flight.
+//!
+//! | Loop | Unrolled | By |
+//! |---|---|---|
+//! | A tile's | Whole | LLVM's pipeline |
+//! | A small one of known length | 16 times | That, and [`run`] |
+//! | A small innermost one of unknown length | 4 times | [`run`] |
+
+use anyhow::Result;
+
+use crate::ir::{Cfg, Machine, Module, Value};
+
+pub const OPTIONS: &[&str] =
+    &["-unroll-threshold=1500", "-unroll-partial-threshold=200", "-unroll-max-count=4", "-unroll-runtime=false"];
+
+pub fn run(module: &Module, machine: &Machine) -> Result<()> {
+    for function in module.definitions() {
+        let cfg = Cfg::new(function);
+        // LLVM has marked the loops that it unrolled, so that it does not do so again.
+        cfg.loops.iter().flat_map(|each| cfg.back_branches(each)).for_each(|branch| branch.clear_metadata("llvm.loop"));
+        for outer in cfg.loops.iter().filter_map(|inner| inner.parent) {
+            Value::set_loop_hint(&cfg.back_branches(&cfg.loops[outer]), "llvm.loop.unroll.disable");
+        }
+    }
+    let passes = "function(loop-unroll<O3;partial;runtime;no-peeling>,early-cse,instcombine<no-verify-fixpoint>,\
+                  loop-mssa(licm),simplifycfg)";
+    module.run_passes(passes, Some(machine))
+}
