@@ -1,11 +1,41 @@
-//! The operations on halves for which LLVM would call a library function in each lane.
+//! The operations on halves for which LLVM would go lane by lane, some with a call of a library function.
 //!
 //! x86 converts only `float`s to halves, and a result that was first rounded to a `float` may be rounded wrongly by the
 //! second step. That cannot happen if the first step *rounds to odd*: it truncates, and sets the last bit if any were lost.
 
 use crate::ir::{Builder, Opcode, RealPredicate::*, Type, Value};
 
-pub fn run(function: Value) {
+/// These intrinsics give the right half when they are computed with `float`s.
+const THROUGH_FLOATS: [&str; 13] = [
+    "ceil",
+    "floor",
+    "maximum",
+    "maximumnum",
+    "maxnum",
+    "minimum",
+    "minimumnum",
+    "minnum",
+    "nearbyint",
+    "rint",
+    "round",
+    "roundeven",
+    "trunc",
+];
+
+/// This comes after the last optimisation, which would undo it.
+pub fn widen_intrinsics(function: Value) {
+    for call in function.instructions().into_iter().filter(|it| it.ty().scalar() == Type::f16()) {
+        let name = call.called_function().and_then(Value::intrinsic_name).unwrap_or_default();
+        if name.strip_prefix("llvm.").is_some_and(|short| THROUGH_FLOATS.contains(&short)) {
+            let builder = Builder::before(call);
+            let widen = |half| builder.float_cast(half, call.ty().with_scalar(Type::f32()));
+            let floats: Vec<_> = call.arguments().into_iter().map(widen).collect();
+            call.replace(builder.float_cast(builder.apply(&name, &floats).set_fast_math(call.fast_math()), call.ty()));
+        }
+    }
+}
+
+pub fn round_through_odd(function: Value) {
     for instruction in function.instructions().into_iter().filter(|it| it.ty().scalar() == Type::f16()) {
         let builder = Builder::before(instruction);
         let odd = match instruction.called_function().and_then(Value::intrinsic_name).as_deref() {

@@ -70,7 +70,7 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
     for function in module.definitions() {
         scalar_forms::run(&module, function);
         if !lanes.has_half_arithmetic {
-            halves::run(function);
+            halves::round_through_odd(function);
         }
         private::run(&module, function, lanes.width)?;
     }
@@ -92,6 +92,9 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
     schedule::export(&module, &sub_group, name, lanes, shared_bytes, checks.barriers);
     module.verify()?;
     module.run_passes(VECTOR_PASSES, Some(&machine))?;
+    if !lanes.has_half_arithmetic {
+        module.definitions().into_iter().for_each(halves::widen_intrinsics);
+    }
     if lanes.has_mask_registers {
         mask_barriers::add(&module);
     }
