@@ -19,7 +19,9 @@ NAME:
 #define DESCRIPTOR(name) name.kd
 .amdgpu_metadata
 amdhsa.version: [1, 2]
+#ifndef WITHOUT_TARGET
 amdhsa.target: amdgcn-amd-amdhsa--gfx1030
+#endif
 amdhsa.kernels:
   - .name: NAME
     .symbol: DESCRIPTOR(NAME)

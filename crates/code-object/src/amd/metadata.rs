@@ -12,8 +12,9 @@ use crate::{
 
 #[derive(Deserialize)]
 struct Note {
+    /// Hand-written assembly may leave it out.
     #[serde(rename = "amdhsa.target")]
-    target: String,
+    target: Option<String>,
     #[serde(rename = "amdhsa.kernels", default)]
     kernels: Vec<KernelInfo>,
 }
@@ -61,7 +62,7 @@ impl ArgumentInfo {
 }
 
 /// The processor and the kernels of one note.
-pub(super) fn parse(note: &[u8]) -> Result<(String, Vec<KernelInfo>)> {
+pub(super) fn parse(note: &[u8]) -> Result<(Option<String>, Vec<KernelInfo>)> {
     let mut reader = rmp_serde::Deserializer::from_read_ref(note);
     reader.set_max_depth(limits::METADATA_NESTING.most as usize);
     let note =
@@ -76,8 +77,11 @@ pub(super) fn parse(note: &[u8]) -> Result<(String, Vec<KernelInfo>)> {
             return Err(damaged(format!("the arguments of kernel {} do not fit their segment", kernel.name)));
         }
     }
-    let processor = note.target.find("gfx").map_or(note.target.as_str(), |start| &note.target[start..]);
-    Ok((processor.split(':').next().unwrap_or_default().into(), note.kernels))
+    let processor = |target: String| {
+        let from_name = target.find("gfx").map_or(target.as_str(), |start| &target[start..]);
+        from_name.split(':').next().unwrap_or_default().into()
+    };
+    Ok((note.target.map(processor), note.kernels))
 }
 
 impl KernelInfo {

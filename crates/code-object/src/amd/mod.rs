@@ -155,8 +155,12 @@ impl<'a> Image<'a> {
             }
         }
         // A code object that was linked from several files has a note for each.
-        let processor = notes.first().ok_or_else(|| damaged("its code object has no metadata"))?.0.clone();
-        if notes.iter().any(|(other, _)| *other != processor) {
+        if notes.is_empty() {
+            return Err(damaged("its code object has no metadata"));
+        }
+        let mut processors = notes.iter().filter_map(|(processor, _)| processor.clone());
+        let processor = processors.next().ok_or_else(|| damaged("its metadata names no processor"))?;
+        if processors.any(|other| other != processor) {
             return Err(damaged("its metadata names several processors"));
         }
         let kernels = notes.into_iter().flat_map(|(_, kernels)| kernels).collect();
