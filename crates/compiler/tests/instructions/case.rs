@@ -16,13 +16,14 @@ use crate::{
 const SEED: u64 = 1;
 
 /// The starts of the instructions that gfx9 gave `op_sel`. Its others with a result of 16 bits clear the other half.
-const KEEP_HIGH_HALF_IN_GFX9: [&str; 10] = [
+const KEEP_HIGH_HALF_IN_GFX9: [&str; 11] = [
     "v_add_i16",
     "v_sub_i16",
     "v_mad_i16",
     "v_mad_u16",
     "v_fma_f16",
     "v_fma_mix",
+    "v_mad_mix",
     "v_div_fixup_f16",
     "v_min3",
     "v_max3",

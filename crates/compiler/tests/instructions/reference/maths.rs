@@ -12,6 +12,12 @@ pub fn fma_f16(a: f16, b: f16, c: f16) -> f16 {
     f16::nearest(a.wide() * b.wide() + c.wide())
 }
 
+/// The multiply-add that rounds its product, and has no subnormal numbers.
+pub fn unfused(a: f32, b: f32, c: f32) -> f32 {
+    let flush = |a: f32| if a.is_subnormal() { 0f32.copysign(a) } else { a };
+    flush(flush(flush(a) * flush(b)) + flush(c))
+}
+
 /// A NaN loses against a number, and -0 is below +0.
 pub fn min<T: Float>(a: T, b: T) -> T {
     if b.wide().is_nan() || (!a.wide().is_nan() && a.wide().total_cmp(&b.wide()).is_lt()) { a } else { b }

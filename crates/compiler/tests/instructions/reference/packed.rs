@@ -63,4 +63,10 @@ fn mixed(all: &mut References) {
     all.add("v_fma_mixlo_f16 op_sel:[1,0,0] op_sel_hi:[1,1,0]", move |a, b, c| f16::from_f32(of_halves(a, b, c)));
     all.add("v_fma_mixhi_f16", |a: f32, b, c| High(f16::from_f32(a.mul_add(b, c))));
     all.add("v_fma_mixhi_f16 op_sel:[0,0,1] op_sel_hi:[0,0,1]", move |a, b, c| High(f16::from_f32(onto_half(a, b, c))));
+    all.add("v_mad_mix_f32", unfused);
+    all.add("v_mad_mix_f32 op_sel:[1,0,0] op_sel_hi:[1,1,0]", |a: [f16; 2], b: [f16; 2], c| {
+        unfused(a[1].into(), b[0].into(), c)
+    });
+    all.add("v_mad_mixlo_f16", |a, b, c| f16::from_f32(unfused(a, b, c)));
+    all.add("v_mad_mixhi_f16", |a, b, c| High(f16::from_f32(unfused(a, b, c))));
 }

@@ -31,8 +31,6 @@ fn arithmetic(all: &mut References) {
     all.add("v_fma_legacy_f16", fma_f16);
     all.add("v_fmac_f64", |a, b, Old(c)| f64::mul_add(a, b, c));
     // These round twice, and know no subnormal numbers in any mode.
-    let flush = |a: f32| if a.is_subnormal() { 0f32.copysign(a) } else { a };
-    let unfused = move |a, b, c| flush(flush(flush(a) * flush(b)) + flush(c));
     all.add("v_mad_f32", unfused);
     all.add("v_mac_f32", move |a, b, Old(c)| unfused(a, b, c));
     all.add("v_madak_f32", move |a, b, Literal(c)| unfused(a, b, c));

@@ -9,6 +9,7 @@ use super::{
 use crate::{
     front::amd::{
         decode::OperandKind,
+        library,
         table::{F16, F32, LibraryFunction, U32},
     },
     ir::{Type, Value},
@@ -60,8 +61,8 @@ fn word_of_pair(operands: Operands, index: usize, is_high: bool) -> Result<Value
     Ok(word)
 }
 
-/// The fused multiply-add in which `op_sel_hi` says which sources have 16 bits. A result of 16 starts at bit `half`.
-pub fn mixed_precision(operands: Operands, half: Option<u32>) -> Result<()> {
+/// The multiply-add in which `op_sel_hi` says which sources have 16 bits. A result of 16 starts at bit `half`.
+pub fn mixed_precision(operands: Operands, half: Option<u32>, is_fused: bool) -> Result<()> {
     let Operands { instruction, builder, .. } = operands;
     // The text shows its sign modifiers on the operands.
     instruction.allow(&["op_sel", "op_sel_hi", "clamp"])?;
@@ -73,7 +74,11 @@ pub fn mixed_precision(operands: Operands, half: Option<u32>) -> Result<()> {
         let value = modifiers::apply(operands, operands.bits(1 + number, ty)?, ty, part);
         arguments.push(builder.float_cast(value, Type::f32()));
     }
-    let value = modifiers::clamped(operands, builder.apply("llvm.fma", &arguments))?;
+    let sum = match is_fused {
+        true => builder.apply("llvm.fma", &arguments),
+        false => library::call(builder, "v_mad_f32", Type::f32(), &arguments),
+    };
+    let value = modifiers::clamped(operands, sum)?;
     let Some(shift) = half else { return operands.write(0, value) };
     operands.write_field(0, builder.bitcast(builder.float_cast(value, Type::f16()), Type::int(16)), shift)
 }

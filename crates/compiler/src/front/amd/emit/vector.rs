@@ -45,7 +45,7 @@ fn single(operands: Operands, is_exact: bool) -> Result<()> {
     match operation {
         Vector::Packed(function) => packed::each_half(operands, function),
         Vector::PackedMove => packed::move_pair(operands),
-        Vector::Mix { half } => packed::mixed_precision(operands, half),
+        Vector::Mix { half, is_fused } => packed::mixed_precision(operands, half, is_fused),
         Vector::Dot { factors, function } => dots::emit(operands, factors, function),
         Vector::Compare { comparison, writes } => {
             let (first, masks) = match writes {

@@ -183,9 +183,10 @@ pub enum Vector {
     Packed(LibraryFunction),
     /// Makes a pair of one register from each source.
     PackedMove,
-    /// A fused multiply-add of mixed precisions. A result of 16 bits starts at the bit `half`.
+    /// A multiply-add of mixed precisions. A result of 16 bits starts at the bit `half`.
     Mix {
         half: Option<u32>,
+        is_fused: bool,
     },
     Dot {
         factors: Factors,

@@ -76,7 +76,8 @@ fn packed(table: &mut Table) {
     }
     table.row("v_pk_mov_b32", GFX90A | GFX942, Operation::Vector(Vector::PackedMove));
     for (mnemonic, half) in [("v_fma_mix_f32", None), ("v_fma_mixlo_f16", Some(0)), ("v_fma_mixhi_f16", Some(16))] {
-        table.row(mnemonic, ALL - GFX900, Operation::Vector(Vector::Mix { half }));
+        table.row(mnemonic, ALL - GFX900, Operation::Vector(Vector::Mix { half, is_fused: true }));
+        table.row(&mnemonic.replace("fma", "mad"), GFX900, Operation::Vector(Vector::Mix { half, is_fused: false }));
     }
 }
 
