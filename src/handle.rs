@@ -26,6 +26,7 @@ pub enum Kind {
     Executable,
     UserObject,
     Link,
+    Communicator,
 }
 
 // From the lowest bit: 4 zeros (programs take handles for aligned pointers), the index, the generation, the kind.

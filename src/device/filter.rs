@@ -55,13 +55,21 @@ fn select_one(filter: &str, candidates: &[Candidate]) -> Result<Vec<Choice>, Str
     Ok(roots.into_iter().map(|root| (root, None)).collect())
 }
 
-/// The indices that `HIP_VISIBLE_DEVICES` names, by number or as `GPU-<start of the UUID>`. As on AMD, the list ends
-/// at its first entry that names no device, and repeats are dropped.
+/// A UUID in the 64 bits that AMD's tools have for one. Either half alone may be the same for several devices.
+pub fn short_id(uuid: &[u8; 16]) -> u64 {
+    let uuid = u128::from_be_bytes(*uuid);
+    (uuid >> 64) as u64 ^ uuid as u64
+}
+
+/// The indices that `HIP_VISIBLE_DEVICES` names, by number, as `GPU-<start of the UUID>` or as `GPU-<short ID>`. As on
+/// AMD, the list ends at its first entry that names no device, and repeats are dropped.
 pub fn visible(list: &str, uuids: &[[u8; 16]]) -> Vec<usize> {
     let hex = |uuid: &[u8; 16]| format!("{:032x}", u128::from_be_bytes(*uuid));
     let find = |entry: &str| match entry.strip_prefix("gpu-") {
         Some(start) if !start.is_empty() => {
-            uuids.iter().position(|uuid| hex(uuid).starts_with(&start.replace('-', "")))
+            let is_it =
+                |uuid| hex(uuid).starts_with(&start.replace('-', "")) || format!("{:016x}", short_id(uuid)) == start;
+            uuids.iter().position(is_it)
         }
         _ => entry.parse().ok().filter(|&index| index < uuids.len()),
     };

@@ -17,6 +17,7 @@ use std::cell::Cell;
 use std::sync::{Arc, OnceLock, Weak};
 
 pub use cache::Block;
+pub use filter::short_id;
 pub use resources::{Resource, ResourceKey, Stage};
 pub use session::Session;
 pub use teardown::Teardown;

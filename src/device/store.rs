@@ -13,6 +13,8 @@ use crate::{lifecycle, ze};
 struct Store {
     /// Each root device, with its sub-devices, in the runtime's own contexts.
     roots: Vec<(&'static Device, Vec<&'static Device>)>,
+    /// Those that `HIPZE_DEVICE` picks, or its default.
+    chosen: Vec<&'static Device>,
     /// Those that `hipGetDeviceCount` counts.
     visible: Vec<&'static Device>,
     /// Those that the program has adopted or opened by a filter. Their ordinals follow the visible ones'.
@@ -39,11 +41,12 @@ impl Store {
                 roots.push((device(root), subs));
             }
         }
-        let mut store = Self { roots, visible: Vec::new(), extra: Mutex::new(Rank::ExtraDevices, Vec::new()) };
+        let mut store =
+            Self { roots, chosen: Vec::new(), visible: Vec::new(), extra: Mutex::new(Rank::ExtraDevices, Vec::new()) };
         if store.roots.is_empty() {
             warn_user(format_args!("no device was found ({}); run `hipze info`", failures.join("; ")));
         } else {
-            store.visible = store.choose();
+            (store.chosen, store.visible) = store.choose();
         }
         for (ordinal, device) in (0..).zip(&store.visible) {
             log::info!("device {ordinal} is {}", device.hardware.name);
@@ -58,21 +61,22 @@ impl Store {
         store
     }
 
-    fn choose(&self) -> Vec<&'static Device> {
+    fn choose(&self) -> (Vec<&'static Device>, Vec<&'static Device>) {
         let roots = || self.roots.iter().map(|(root, _)| *root);
         let has_gpu = roots().any(|root| root.hardware.is_gpu);
-        let mut chosen = match &CONFIG.device_filter {
+        let chosen = match &CONFIG.device_filter {
             Some(filters) => self.select(filters, "HIPZE_DEVICE=").unwrap_or_default(),
             None => roots().filter(|root| root.hardware.is_gpu == has_gpu).collect(),
         };
-        if let Some(list) = &CONFIG.visible_devices {
-            let uuids: Vec<_> = chosen.iter().map(|device| device.hardware.uuid).collect();
-            chosen = filter::visible(list, &uuids).into_iter().map(|index| chosen[index]).collect();
-        }
-        if !has_gpu && CONFIG.device_filter.is_none() && !chosen.is_empty() {
+        let uuids: Vec<_> = chosen.iter().map(|device| device.hardware.uuid).collect();
+        let visible = match &CONFIG.visible_devices {
+            Some(list) => filter::visible(list, &uuids).into_iter().map(|index| chosen[index]).collect(),
+            None => chosen.clone(),
+        };
+        if !has_gpu && CONFIG.device_filter.is_none() && !visible.is_empty() {
             warn_user("no GPU was found, so kernels run on the CPU (HIPZE_DEVICE=cpu silences this)");
         }
-        chosen
+        (chosen, visible)
     }
 
     /// `label` names the source of the filters in an error message.
@@ -112,6 +116,11 @@ impl Store {
 /// The devices that the program counts. There is at least one.
 pub fn visible() -> Result<&'static [&'static Device]> {
     ensure(!STORE.visible.is_empty(), Error::NoDevice).map(|()| &STORE.visible[..])
+}
+
+/// The devices before `HIP_VISIBLE_DEVICES` has picked from them. The others among them may have no ordinal.
+pub fn chosen() -> &'static [&'static Device] {
+    &STORE.chosen
 }
 
 /// Whether the program may have pinned, registered or managed memory that the kernels of some device cannot reach.

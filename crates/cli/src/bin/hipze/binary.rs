@@ -37,14 +37,25 @@ impl Binary {
         images
     }
 
-    /// The HIP functions that the file defines, or those that it needs.
-    pub fn hip_symbols(&self, defined: bool) -> Vec<String> {
+    pub fn is_for_host(&self) -> bool {
+        self.host().is_some()
+    }
+
+    /// The symbols that the file defines, or those that it needs.
+    pub fn symbols(&self, defined: bool) -> Vec<String> {
         let Some(host) = self.host() else { return Vec::new() };
         let names = host
             .dynamic_symbols()
             .filter(|symbol| symbol.is_undefined() != defined)
             .filter_map(|symbol| symbol.name().ok());
-        names.filter(|name| name.trim_start_matches('_').starts_with("hip")).map(str::to_owned).collect()
+        names.map(str::to_owned).collect()
+    }
+
+    /// For one of hipze's libraries, the functions that only give an error.
+    pub fn refused_functions(&self) -> Vec<String> {
+        let names =
+            self.host().and_then(|host| host.section_by_name(".hipze_refused")?.data().ok()).unwrap_or_default();
+        String::from_utf8_lossy(names).split_terminator('\0').map(str::to_owned).collect()
     }
 
     /// Such as `libamdhip64.so.6`.

@@ -8,7 +8,7 @@ use hipze_system::install;
 use level_zero_sys::*;
 
 use crate::devices::{self, Driver};
-use crate::unused_gpus;
+use crate::{rocm_libraries, unused_gpus};
 
 /// The variables that choose a program's devices.
 pub const CHOICES: [&str; 3] = ["HIPZE_DEVICE", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"];
@@ -18,6 +18,7 @@ pub fn show() -> Result<ExitCode> {
     println!("hipze {} in {}", env!("CARGO_PKG_VERSION"), install::prefix()?.display());
     let mut missing = Vec::new();
     let is_usable = show_devices(&mut missing) & check_compiler(&mut missing)?;
+    rocm_libraries::show()?;
     match Cache::user().folder() {
         Some(folder) => println!("\nKernel cache: {}", folder.display()),
         None => missing.push("There is no kernel cache, so each run compiles anew. Set HIPZE_CACHE_DIR.".into()),

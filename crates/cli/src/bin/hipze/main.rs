@@ -3,9 +3,11 @@
 mod binary;
 mod cache;
 mod compile;
+mod dependencies;
 mod devices;
 mod info;
 mod inspect;
+mod rocm_libraries;
 mod run;
 mod selftest;
 mod trace;
@@ -36,7 +38,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Show the drivers and devices, and what is missing
+    /// Show the drivers, the devices and ROCm's libraries, and what is missing
     Info,
     /// Run a program with hipze's libraries in place of AMD's
     #[command(after_help = "Examples:
@@ -46,7 +48,7 @@ enum Command {
   hipze run --summary mpirun -n 2 ./app          Add up the time of all processes
   hipcc -g app.hip && hipze run --check ./a.out  Find the line that overruns an array")]
     Run(run::Options),
-    /// Show a binary's targets, kernels and HIP imports, and whether it will run
+    /// Show a binary's targets, kernels, HIP imports and libraries, and whether it will run
     #[command(after_help = "Examples:
   hipze inspect ./app
   hipze inspect --all librocrand.so.1")]

@@ -5,7 +5,8 @@
 
 // Gives what follows the name of one of hipze's libraries, or null for another file.
 static const char* after_name(const char* file) {
-  static const char names[][32] = {"libamdhip64.so", "libhiprtc.so", "libroctx64.so"};
+  static const char names[][32] = {"libamdhip64.so",  "libhiprtc.so",      "libhsa-runtime64.so", "librccl.so",
+                                   "librocm_smi64.so", "libroctracer64.so", "libroctx64.so"};
   for (unsigned index = 0; index < sizeof names / sizeof *names; index++) {
     const char *name = names[index], *at = file;
     while (*name && *name == *at) name++, at++;

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use hipze_trace::Record;
 
-use super::logging;
-use super::prelude::*;
+use crate::api::logging;
+use crate::api::prelude::*;
 use crate::trace::{self, now, thread_id};
 
 thread_local! {
