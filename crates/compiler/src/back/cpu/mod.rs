@@ -69,9 +69,6 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
 
     for function in module.definitions() {
         scalar_forms::run(&module, function);
-        if !lanes.has_half_arithmetic {
-            halves::round_through_odd(function);
-        }
         private::run(&module, function, lanes.width)?;
     }
     divergence::normalize(&module)?;
@@ -93,7 +90,7 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
     module.verify()?;
     module.run_passes(VECTOR_PASSES, Some(&machine))?;
     if !lanes.has_half_arithmetic {
-        module.definitions().into_iter().for_each(halves::widen_intrinsics);
+        halves::run(&module);
     }
     if lanes.has_mask_registers {
         mask_barriers::add(&module);

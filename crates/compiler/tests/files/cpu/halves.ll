@@ -3,9 +3,9 @@
 
 declare i32 @__hipze_thread_idx(i32)
 
-; CHECK-NOT: {{fma.v32f16|double> .* to <32 x half>}}
+; CHECK-NOT: {{call .*fma.v32f16|double> .* to <32 x half>}}
 ; CHECK: fptrunc <32 x float> %{{.*}} to <32 x half>
-; CHECK-NOT: {{fma.v32f16|double> .* to <32 x half>}}
+; CHECK-NOT: {{call .*fma.v32f16|double> .* to <32 x half>}}
 ; CHECK: call {{.*}}@llvm.floor.v32f32
 define spir_kernel void @k(ptr addrspace(1) %halves, ptr addrspace(1) %doubles) {
   %id = call i32 @__hipze_thread_idx(i32 0)
