@@ -13,7 +13,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, Result};
 
-use super::primitives::{WARP_SIZE, ballot};
+use super::{
+    hoisting,
+    primitives::{WARP_SIZE, ballot},
+};
 use crate::{
     divergence::{self, Divergence, Model},
     ir::{Builder, Module, Opcode, Type, Value},
@@ -51,6 +54,11 @@ pub fn find(module: &Module) -> Result<Vec<(Value, Value)>> {
     }
     anyhow::ensure!(kernels.iter().all(|kernel| !kernel.is_used()), "recursion is not supported");
     divergence::normalize(module)?;
+    for &kernel in &kernels {
+        if hoisting::hoist_barriers(&Masks::new(kernel).splitting_branches()) {
+            divergence::normalize_function(kernel)?;
+        }
+    }
     if !kernels.iter().all(|&kernel| Masks::new(kernel).is_structured(kernel)) {
         module.run_passes("function(unify-loop-exits,structurizecfg)", None)?;
         divergence::normalize(module)?;
@@ -98,6 +106,16 @@ impl Masks {
         let is_empty =
             cfg.blocks[block].first().is_some_and(|first| first.is(Opcode::LLVMRet) || first.is(Opcode::LLVMBr));
         is_empty && cfg.successors[block].iter().all(|&next| next > block && self.only_returns(next))
+    }
+
+    /// The divergent branches whose two sides both stay in the kernel and in their loop.
+    fn splitting_branches(&self) -> Vec<Value> {
+        let Divergence { cfg, diverges, .. } = &self.divergence;
+        let splits = |&block: &usize| {
+            let stays = |side: usize| cfg.loop_of[side] == cfg.loop_of[block] && !self.only_returns(side);
+            diverges[block] && matches!(cfg.successors[block][..], [a, b] if a != b && stays(a) && stays(b))
+        };
+        (0..cfg.blocks.len()).filter(splits).filter_map(|block| cfg.blocks[block].terminator()).collect()
     }
 
     /// `None` for a join that only some of the lanes that parted come to.

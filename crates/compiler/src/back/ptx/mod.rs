@@ -8,6 +8,7 @@ mod atomics;
 mod conversions;
 mod divisions;
 mod half_atomics;
+mod hoisting;
 mod long_grid;
 mod masks;
 mod narrow_accesses;
