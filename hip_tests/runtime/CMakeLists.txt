@@ -8,17 +8,6 @@ add_hip_test(runtime.link link.cpp)
 set_tests_properties(runtime.link PROPERTIES LABELS needs-toolchain)
 add_hip_test(runtime.per_thread per_thread.hip -fgpu-default-stream=per-thread)
 
-# add_soname_test(major cases...) runs the cases in a copy of runtime.blocking that needs that soname.
-function(add_soname_test major)
-  set(copy runtime.blocking.${major})
-  add_custom_command(TARGET runtime.blocking POST_BUILD VERBATIM BYPRODUCTS ${copy}
-                     COMMAND cp runtime.blocking ${copy}
-                     COMMAND sed -i "s/libamdhip64[.]so[.]6/libamdhip64.so.${major}/" ${copy})
-  add_test(NAME ${copy} COMMAND ./${copy} ${ARGN})
-endfunction()
-add_soname_test(5 hip_5_blocks_more)
-add_soname_test(7 hip_7_blocks_between_host_buffers hip_7_has_read_pageable_memory_when_an_asynchronous_copy_returns)
-
 # Two more kinds of driver: one whose lists share an engine, and one with counter-based events only in pools.
 set(bundled env -u ZE_ENABLE_ALT_DRIVERS HIPZE_DEVICE=cpu HIPZE_DRIVER_STRICT=1)
 add_test(NAME runtime.random_order.one_engine COMMAND ${bundled} HIPZE_DRIVER_FIFO=1 ./runtime.random_order 50)

@@ -43,11 +43,10 @@ CASE(calls_block_as_on_amd) {
   EXPECT(blocks(true, [&] { return hipFree(doomed); }));
   EXPECT(!blocks(false, [&] { return hipMemcpy(a, b, 64, hipMemcpyDeviceToDevice); }));
   EXPECT(!blocks(false, [&] { return hipMemset(a, 0, 64); }));
-  EXPECT(blocks(true, [&] { return hipMemcpyAsync(a, pageable, 64, hipMemcpyHostToDevice); }));
+  EXPECT(!blocks(false, [&] { return hipMemcpyAsync(a, pageable, 64, hipMemcpyHostToDevice); }));
   EXPECT(!blocks(false, [&] { return hipMemcpyAsync(host, a, 64, hipMemcpyDeviceToHost); }));
-  EXPECT(blocks(true, [&] { return hipMemcpyAsync(host, host + 64, 64, hipMemcpyDefault); }));
-  hipStream_t stream = new_stream();
-  EXPECT(blocks(true, [&] { return (void)hipMemsetAsync(a, 0, 64, stream), hipStreamDestroy(stream); }));
+  EXPECT(!blocks(false, [&] { return hipMemcpyAsync(host, host + 64, 64, hipMemcpyDefault); }));
+  EXPECT(blocks(true, [&] { return hipMemcpy2DAsync(host, 64, host + 128, 64, 32, 2, hipMemcpyHostToHost); }));
   EXPECT(blocks(true, [&] { return hipMemcpyAsync(host, pageable, 64, hipMemcpyDefault); }));
   EXPECT(!blocks(false, [&] { return hipMemcpy2D(a, 64, b, 64, 32, 2, hipMemcpyDeviceToDevice); }));
   EXPECT(blocks(true, [&] { return hipMemcpy2D(a, 64, b, 64, 32, 2, hipMemcpyDefault); }));
@@ -64,8 +63,7 @@ CASE(calls_block_as_on_amd) {
   EXPECT(blocks(true, [&] { return hipMemcpy(a, b, 64, hipMemcpyDeviceToDevice); }));
 }
 
-// For a copy of this program that needs `.so.7`.
-CHILD(hip_7_has_read_pageable_memory_when_an_asynchronous_copy_returns) {
+CASE(an_asynchronous_copy_has_read_pageable_memory_when_it_returns) {
   hipStream_t stream = new_stream();
   for (size_t count : {1, 5000, 200000}) {
     int* device = device_zeros<int>(count * 8);
@@ -82,8 +80,8 @@ CHILD(hip_7_has_read_pageable_memory_when_an_asynchronous_copy_returns) {
   }
 }
 
-// For one that needs `.so.5`.
-CHILD(hip_5_blocks_more) {
+CHILD(with_hip_5) {
+  EXPECT(dlopen("libamdhip64.so.5", RTLD_NOW));
   char *a = device_zeros<char>(4096), *b = device_zeros<char>(4096), *host = pinned<char>(4096), pageable[64] = {};
   hipStream_t stream = new_stream();
   OK(hipMemcpyToSymbol(variable, pageable, 64));
@@ -97,7 +95,6 @@ CHILD(hip_5_blocks_more) {
       [&] { return hipMemset2D(a, 64, 0, 32, 2); },
       [&] { return hipMemset3D({a, 64, 32, 2}, 0, {32, 2, 2}); },
       [&] { return hipMemcpyAsync(a, pageable, 64, hipMemcpyHostToDevice); },
-      [&] { return hipMemcpy2DAsync(host, 64, host + 128, 64, 32, 2, hipMemcpyHostToHost); },
       [&] { return (void)hipMemsetAsync(a, 0, 64, stream), hipStreamDestroy(stream); },
   };
   for (const auto& call : waiting) EXPECT(blocks(true, call));
@@ -106,7 +103,8 @@ CHILD(hip_5_blocks_more) {
   EXPECT(!blocks(false, [&] { return hipMemsetAsync(a, 0, 64); }));
 }
 
-CHILD(hip_7_blocks_between_host_buffers) {
+CHILD(with_hip_7) {
+  EXPECT(dlopen("libamdhip64.so.7", RTLD_NOW));
   char *a = device_zeros<char>(4096), *b = device_zeros<char>(4096), *host = pinned<char>(4096), *managed;
   OK(hipMallocManaged(&managed, 64));
   EXPECT(blocks(true, [&] { return hipMemcpyAsync(host, host + 64, 64, hipMemcpyDefault); }));
@@ -115,13 +113,10 @@ CHILD(hip_7_blocks_between_host_buffers) {
   EXPECT(!blocks(false, [&] { return hipMemcpy(a, b, 64, hipMemcpyDeviceToDevice); }));
 }
 
-CHILD(with_hip_5_too) {
-  EXPECT(dlopen("libamdhip64.so.5", RTLD_NOW));
-  char* device = device_zeros<char>(64);
-  EXPECT(blocks(true, [&] { return hipMemset(device, 0, 64); }));
+CASE(each_soname_blocks_as_its_release_does) {
+  child("with_hip_5");
+  child("with_hip_7");
 }
-
-CASE(a_process_with_two_sonames_blocks_where_either_does) { child("with_hip_5_too"); }
 
 CASE(a_graph_has_made_its_pageable_copies_when_its_launch_returns) {
   int *device = device_zeros<int>(2), *host = pinned<int>(), pageable[2] = {};

@@ -56,14 +56,13 @@ CASE(a_host_function_runs_on_a_busy_stream) {
 CASE(small_copies_do_not_wait_for_their_stream) {
   for (size_t count : {1, 32, 1000, 12800, 16384}) {
     int *up = pinned<int>(count), *down = pinned<int>(count), *device = device_zeros<int>(2 * count);
-    int* more = pinned<int>(count);
-    std::fill_n(more, count, 5);
+    std::vector<int> pageable(count, 5);
     std::fill_n(up, count, 3);
     hipStream_t stream = new_stream(hipStreamNonBlocking);
     {
       Busy earlier(stream);
       OK(hipMemcpyAsync(device, up, count * sizeof(int), hipMemcpyHostToDevice, stream));
-      OK(hipMemcpyAsync(device + count, more, count * sizeof(int), hipMemcpyHostToDevice, stream));
+      OK(hipMemcpyAsync(device + count, pageable.data(), count * sizeof(int), hipMemcpyHostToDevice, stream));
       OK(hipMemcpyAsync(down, device + 1, count * sizeof(int), hipMemcpyDeviceToHost, stream));
       EXPECT(down[0] == 0);
     }
@@ -149,14 +148,13 @@ CASE(a_value_may_be_written_after_its_wait_is_submitted) {
   OK(hipMallocManaged(&managed, 2 * sizeof(int)));
   hipStream_t waiter = new_stream(hipStreamNonBlocking), writer = new_stream(hipStreamNonBlocking);
   for (int* cell : {pinned<int>(2), device_zeros<int>(2), managed}) {
-    const int start = 4;
-    int* seen = device_zeros<int>(1);
-    OK(hipMemcpy(cell, &start, sizeof start, hipMemcpyDefault));
+    const int start[2] = {4, 0};
+    OK(hipMemcpy(cell, start, sizeof start, hipMemcpyDefault));
     OK(hipStreamWaitValue32(waiter, cell, 8, hipStreamWaitValueEq));
-    OK(hipMemcpyAsync(seen, cell, sizeof(int), hipMemcpyDefault, waiter));
+    OK(hipMemcpyAsync(cell + 1, cell, sizeof(int), hipMemcpyDefault, waiter));
     twice<<<1, 1, 0, writer>>>(cell);
     OK(hipStreamSynchronize(waiter));
-    EXPECT(download(seen, 1)[0] == 8);
+    EXPECT(download(cell, 2)[1] == 8);
   }
 }
 

@@ -136,11 +136,11 @@ static void run_without_waiting(long operations) {
   static int* device = device_zeros<int>(1024);
   static std::atomic<int> finished;
   static int submitted;
-  static int* host = pinned<int>(256);
+  static int pageable[256];
   for (long round = 0; round < operations / 10; round++) {
     empty<<<1, 1, 0, a>>>();
     OK(hipMemsetAsync(device, 0, 4, nullptr));
-    OK(hipMemcpyAsync(device + 256, host, 256 * sizeof(int), hipMemcpyHostToDevice, a));
+    OK(hipMemcpyAsync(device + 256, pageable, sizeof pageable, hipMemcpyHostToDevice, a));
     OK(hipEventRecord(event, a));
     OK(hipStreamWaitEvent(b, event));
     void* block;

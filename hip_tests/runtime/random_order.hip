@@ -58,14 +58,12 @@ class Program {
       changed.notify_all();
     }
     OK(hipDeviceSynchronize());
-    for (std::thread& destroyer : destroyers) destroyer.join();
     for (int step = 0; step < step_count; step++) require(board->is_done[step] && !board->was_early[step], step);
     for (int index = 1 + threads; index < stream_count; index++) OK(hipStreamDestroy(streams[index].handle));
     for (Event& event : event_list) OK(hipEventDestroy(event.handle));
   }
 
  private:
-  std::vector<std::thread> destroyers;
   // The legacy stream, each thread's own, and the ones that were made.
   static constexpr int stream_count = 1 + threads + made_streams;
   struct Stream { hipStream_t handle; bool is_blocking; Steps steps; };
@@ -143,8 +141,7 @@ class Program {
       return;
     } else {
       if (!takes_turns || index <= threads) return;
-      // The call waits for the stream, which a gate may hold.
-      destroyers.emplace_back([stream] { OK(hipStreamDestroy(stream)); });
+      OK(hipStreamDestroy(stream));
       return make_stream(index, random);
     }
     streams[index].steps |= steps;

@@ -12,6 +12,7 @@ static void count_call(void* calls) { ++*static_cast<std::atomic<int>*>(calls); 
 CASE(every_operation_is_ordered_with_the_legacy_stream) {
   int *device = device_zeros<int>(1024), *host = pinned<int>(1024), *managed;
   OK(hipMallocManaged(&managed, 4096));
+  static int pageable[4];
   static std::atomic<int> calls;
   hipEvent_t event = new_event(), reached = new_event();
   hipGraph_t graph;
@@ -22,6 +23,7 @@ CASE(every_operation_is_ordered_with_the_legacy_stream) {
   const std::function<hipError_t(hipStream_t)> operations[] = {
       [&](hipStream_t s) { return empty<<<1, 1, 0, s>>>(), hipGetLastError(); },
       [&](hipStream_t s) { return hipMemcpyAsync(device, host, 64, hipMemcpyDefault, s); },
+      [&](hipStream_t s) { return hipMemcpyAsync(device, pageable, 16, hipMemcpyDefault, s); },
       [&](hipStream_t s) { return hipMemcpy2DAsync(host, 64, device, 32, 16, 4, hipMemcpyDefault, s); },
       [&](hipStream_t s) { return hipMemsetAsync(device, 0, 64, s); },
       [&](hipStream_t s) { return hipEventRecord(event, s); },
@@ -70,7 +72,7 @@ CASE(the_legacy_stream_answers_for_its_peers_without_ordering_them) {
   await([&] { return hipStreamQuery(apart) == hipSuccess; });
 }
 
-CASE(a_stream_that_is_being_destroyed_finishes_and_stays_a_peer) {
+CASE(a_destroyed_stream_finishes_and_stays_a_peer) {
   int* log = device_zeros<int>(1);
   hipStream_t stream = new_stream();
   hipEvent_t event = new_event();
@@ -79,11 +81,10 @@ CASE(a_stream_that_is_being_destroyed_finishes_and_stays_a_peer) {
   gate.hold(stream);
   append<<<1, 1, 0, stream>>>(log, 1);
   OK(hipEventRecord(event, stream));
-  std::thread destroyer([&] { OK(hipStreamDestroy(stream)); });
+  OK(hipStreamDestroy(stream));
   append<<<1, 1>>>(log, 2);
   FAILS(hipEventQuery(event), hipErrorNotReady);
   gate.open();
-  destroyer.join();
   EXPECT(download(log, 1)[0] == 12);
   OK(hipEventQuery(event));
 }

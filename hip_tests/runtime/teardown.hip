@@ -18,18 +18,19 @@ static void repeat(const char* name, std::vector<const char*> lines = {}, int st
 }
 
 CHILD(pending_at_exit) {
-  hipStream_t stream = new_stream(hipStreamNonBlocking), held = new_stream();
+  hipStream_t stream = new_stream(hipStreamNonBlocking), destroyed = new_stream();
   static Gate gate;
   speak<<<1, 1, 0, stream>>>();
-  gate.hold(held);
-  OK(hipLaunchHostFunc(held, say, (void*)"the held stream finished"));
+  gate.hold(destroyed);
+  OK(hipLaunchHostFunc(destroyed, say, (void*)"the destroyed stream finished"));
+  OK(hipStreamDestroy(destroyed));
   OK(hipLaunchHostFunc(nullptr, say, (void*)"the last callback ran"));
   // This handler is newer than the runtime's, so it runs first.
   std::atexit([] { gate.open(); });
 }
 
 CASE(work_and_callbacks_finish_at_exit) {
-  repeat("pending_at_exit", {"the kernel ran", "the held stream finished", "the last callback ran"});
+  repeat("pending_at_exit", {"the kernel ran", "the destroyed stream finished", "the last callback ran"});
 }
 
 // The host writes one of the values late, and nothing writes the other.

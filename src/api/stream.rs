@@ -53,10 +53,9 @@ fn hipDeviceGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) -> Resul
 #[apply(entry)]
 fn hipStreamDestroy(stream: usize) -> Result {
     ensure(![0, hipStreamLegacy, hipStreamPerThread].contains(&stream), Error::InvalidHandle)?;
-    let doomed = Stream::get(stream)?;
-    if !doomed.queue.is_known_idle() {
-        // AMD's runtime waits here. A fault is for the next wait to report, and does not keep the stream alive.
-        let _ = doomed.finish();
+    if crate::soname::is_loaded(5) {
+        // A fault is for the next wait to report, and does not keep the stream alive.
+        let _ = Stream::get(stream)?.finish();
     }
     stream::destroy(stream)
 }

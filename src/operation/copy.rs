@@ -163,18 +163,15 @@ pub(super) fn wait_for_earlier_work(stream: &Stream) -> Result {
     stream.finish()
 }
 
-/// Whether an asynchronous copy of pageable memory may return as soon as it has read its source. Before HIP 6.4,
-/// none does.
+/// Whether an asynchronous copy of pageable memory may return as soon as it has read its source. HIP 5's never does.
 fn may_stage(session: &Session, to: &Location, size: usize) -> bool {
-    let is_allowed = !soname::is_loaded(5) && !soname::is_loaded(6);
-    is_allowed && size <= MAX_STAGED_COPY && !to.is_host_visible() && !staging::is_full(session)
+    size <= MAX_STAGED_COPY && !to.is_host_visible() && !soname::is_loaded(5) && !staging::is_full(session)
 }
 
-/// Whether an asynchronous linear copy waits if both sides are pinned, registered or managed. It does from HIP 6.4 on,
-/// and a pitched one always has.
+/// Whether an asynchronous linear copy waits if both sides are pinned, registered or managed. A pitched one always does.
 #[inline]
 fn waits_for_host_to_host() -> bool {
-    soname::is_loaded(6) || soname::is_loaded(7)
+    soname::is_loaded(7)
 }
 
 /// Whether a copy between these ranges is one command, which the caller need not wait for.

@@ -270,17 +270,16 @@ static void host_function_beside_other_stream() {
 static void value_wait_before_write() {
   load_twice();
   hipStream_t waiter = new_stream(), writer = new_stream();
-  int* seen = zeros<int>(1);
-  for (int* cells : {pinned<int>(1), zeros<int>(1)}) {
+  for (int* cells : {pinned<int>(2), zeros<int>(2)}) {
     const int start = 4;
     OK(hipMemcpy(cells, &start, sizeof start, hipMemcpyDefault));
     finish();
     OK(hipStreamWaitValue32(waiter, cells, 8, hipStreamWaitValueEq));
-    OK(hipMemcpyAsync(seen, cells, sizeof(int), hipMemcpyDefault, waiter));
+    OK(hipMemcpyAsync(cells + 1, cells, sizeof(int), hipMemcpyDefault, waiter));
     twice<<<1, 1, 0, writer>>>(cells);
     finish();
     int copied;
-    OK(hipMemcpy(&copied, seen, sizeof copied, hipMemcpyDefault));
+    OK(hipMemcpy(&copied, cells + 1, sizeof copied, hipMemcpyDefault));
     EXPECT(copied == 8);
   }
 }
@@ -290,8 +289,7 @@ template <class Obstacle> static void small_copies() {
   const int most = 12800;
   int *up = pinned<int>(most), *down = pinned<int>(4 * most), *device = zeros<int>(2 * most);
   std::fill_n(up, most, 3);
-  int* more = pinned<int>(most);
-  std::fill_n(more, most, 5);
+  const std::vector<int> pageable(most, 5);
   hipStream_t stream = new_stream();
   Obstacle obstacle;
   obstacle.occupy(stream);
@@ -299,7 +297,7 @@ template <class Obstacle> static void small_copies() {
   for (int count : {1, 16, 500, most}) {
     const size_t size = count * sizeof(int);
     OK(hipMemcpyAsync(device, up, size, hipMemcpyHostToDevice, stream));
-    OK(hipMemcpyAsync(device + count, more, size, hipMemcpyHostToDevice, stream));
+    OK(hipMemcpyAsync(device + count, pageable.data(), size, hipMemcpyHostToDevice, stream));
     OK(hipMemcpyAsync(down + 2 * copied, device, 2 * size, hipMemcpyDeviceToHost, stream));
     copied += count;
   }
