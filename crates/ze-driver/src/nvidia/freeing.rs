@@ -7,10 +7,12 @@ use level_zero_sys::*;
 use super::idle;
 use crate::error::{Result, lock};
 use crate::memory::MemoryKind;
+use crate::signal::Deadline;
 
-/// Once more than this is waiting to be freed, a free waits for the GPUs after all.
+/// Once more than this is waiting to be freed, a free gives the GPUs some time to finish.
 const MAX_BYTES: usize = 4 << 30;
 const MAX_BLOCKS: usize = 4096;
+const IDLE_WAIT_NANOSECONDS: u64 = 1_000_000_000;
 
 /// For one GPU, whose context must be current in each call.
 #[derive(Default)]
@@ -32,7 +34,11 @@ impl Freeing {
         let is_full = blocks.len() >= MAX_BLOCKS || blocks.iter().map(|block| block.size).sum::<usize>() > MAX_BYTES;
         blocks.push(block);
         drop(blocks);
-        if is_full { self.free_all() } else { self.free_if_idle() }
+        if is_full {
+            idle::when_idle(None, Deadline::after(IDLE_WAIT_NANOSECONDS), || self.free_all());
+        } else {
+            self.free_if_idle();
+        }
     }
 
     pub fn free_if_idle(&self) {

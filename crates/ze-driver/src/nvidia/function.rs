@@ -105,7 +105,7 @@ impl Function {
     fn load_within(&self, nanoseconds: u64) -> Result<Option<Handle>> {
         let (context, _entered) = (self.gpu.context()?, self.gpu.enter()?);
         let load = || self.load().map(|function| *self.loaded.get_or_init(|| function));
-        let loaded = idle::when_idle(context, Deadline::after(nanoseconds), load).transpose();
+        let loaded = idle::when_idle(Some(context), Deadline::after(nanoseconds), load).transpose();
         self.gpu.spares.destroy_if_idle();
         loaded
     }

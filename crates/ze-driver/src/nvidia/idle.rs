@@ -59,10 +59,10 @@ pub fn if_idle<T>(job: impl FnOnce() -> T) -> Option<T> {
     pause(Deadline::after(0), |_| true, job)
 }
 
-/// The same for one context, which has until the deadline to finish its work, and gets no more meanwhile.
-pub fn when_idle<T>(context: Handle, deadline: Deadline, job: impl FnOnce() -> T) -> Option<T> {
+/// The same for one context, or for all. They have until the deadline to finish their work, and get no more meanwhile.
+pub fn when_idle<T>(context: Option<Handle>, deadline: Deadline, job: impl FnOnce() -> T) -> Option<T> {
     let _job = lock(&JOB);
-    pause(deadline, |other| other == context, job)
+    pause(deadline, |other| context.is_none_or(|context| context == other), job)
 }
 
 fn pause<T>(deadline: Deadline, counts: impl Fn(Handle) -> bool, job: impl FnOnce() -> T) -> Option<T> {

@@ -28,11 +28,15 @@ static const double LN2 = 0x1.62e42fefa39efp-1, LN2_REST = 0x1.abc9e3b39803fp-56
 // NaN passes through.
 #define CLAMP(x, low, high) ((x) < (low) ? (low) : (x) > (high) ? (high) : (x))
 
-// e^r 2^k for |r| <= ln 2 / 2. The power goes on in two steps, so that a subnormal result is rounded once.
-INLINE float scaled_exp_f(float r, float rounded_k) {
-  const float p = POLYNOMIAL(r, 0x1.6d119ap-10f, 0x1.120c00p-7f, 0x1.555518p-5f, 0x1.5554dcp-3f, 0.5f, 1, 1);
+// p 2^k. The power goes on in two steps, so that a subnormal result is rounded once.
+INLINE float scaled_f(float p, float rounded_k) {
   const int k = as(unsigned, rounded_k) - as(unsigned, ROUNDER_F), half = k >> 1;
   return p * as(float, (half + 127u) << 23) * as(float, (k - half + 127u) << 23);
+}
+
+// e^r 2^k for |r| <= ln 2 / 2.
+INLINE float scaled_exp_f(float r, float rounded_k) {
+  return scaled_f(POLYNOMIAL(r, 0x1.6d119ap-10f, 0x1.120c00p-7f, 0x1.555518p-5f, 0x1.5554dcp-3f, 0.5f, 1, 1), rounded_k);
 }
 
 OPENCL float exp(float x) {
@@ -110,6 +114,43 @@ OPENCL double log(double x) {
   const double tail = z * POLYNOMIAL(z, 0x1.2b5b5fb2eac92p-3, 0x1.39fe208c33457p-3, 0x1.7462b69705382p-3,
                                      0x1.c71c62debf86bp-3, 0x1.2492492df6947p-2, 0x1.99999999952b2p-2, 0x1.5555555555558p-1);
   return log_edges_double(x, fused(exponent, LN2, f + fused(s, tail - f, exponent * LN2_REST)));
+}
+
+float general_pow(float, float) __asm__("libclc._Z3powff");
+__attribute__((cold, const, noinline)) static float unusual_pow(float x, float y) { return general_pow(x, y); }
+
+// ln 2 in two parts, of which the first has so few digits that its product with an exponent is exact.
+static const float LN2_SHORT = 0x1.62e4p-1f, LN2_SHORT_REST = 0x1.7f7d1cp-20f;
+
+// log(x) as the sum of two floats, for a normal x. With x = 2^k (1 + f) and s = f / (2 + f), it is k ln 2 + 2 atanh(s).
+INLINE float wide_log(float x, float* rest) {
+  const unsigned power = (as(unsigned, x) - 0x3f3504f3) & 0xff800000;
+  const float k = (float)(int)power * 0x1p-23f, f = as(float, as(unsigned, x) - power) - 1, sum = 2 + f;
+  const float guess = POLYNOMIAL(f, 0.1169f, -0.2538f, 0.5003f), miss = fused(-guess, sum, 1.0f);
+  const float inverse = fused(fused(miss, miss, miss), guess, guess), s = f * inverse;
+  const float s_rest = fused(-s, f, fused(-2.0f, s, f)) * inverse, square = s * s, cube = square * s;
+  const float cube_rest = fused(3 * square, s_rest, fused(fused(s, s, -square), s, fused(square, s, -cube)));
+  const float third = 2.0f / 3, more = POLYNOMIAL(square, 2.0f / 11, 2.0f / 9, 2.0f / 7, 0.4f, -0x1.555556p-26f);
+  const float tail = cube * third, tail_rest = fused(cube_rest, third + more, fused(cube, more, fused(cube, third, -tail)));
+  const float part = fused(2.0f, s, tail), part_rest = fused(2.0f, s, -part) + tail + fused(2.0f, s_rest, tail_rest);
+  const float whole = fused(k, LN2_SHORT, part);
+  return *rest = fused(k, LN2_SHORT, -whole) + part + fused(k, LN2_SHORT_REST, part_rest), whole;
+}
+
+// Little more than the last rounding is lost, so a power that a float can hold is exact.
+OPENCL float pow(float x, float y) {
+  const float size = __builtin_fabsf(x);
+  const _Bool is_usual = size >= 0x1p-126f & size < __builtin_inff() & __builtin_fabsf(y) < 0x1p22f;
+  const float whole_y = y + ROUNDER_F;
+  if (!(is_usual & (x > 0 | whole_y - ROUNDER_F == y))) return unusual_pow(x, y);
+  float log_rest;
+  const float logarithm = wide_log(size, &log_rest), product = y * logarithm, w = CLAMP(product, -105.0f, 90.0f);
+  const float w_rest = w == product ? fused(y, log_rest, fused(y, logarithm, -product)) : 0;
+  const float rounded = fused(w + w_rest, 0x1.715476p0f, ROUNDER_F), k = rounded - ROUNDER_F;
+  const float high = fused(k, -LN2_SHORT, w), low = fused(k, -LN2_SHORT_REST, w_rest), r = high + low, head = 1 + r;
+  const float bend = POLYNOMIAL(r, 1.0f / 40320, 1.0f / 5040, 1.0f / 720, 1.0f / 120, 1.0f / 24, 1.0f / 6, 0.5f);
+  const float power = scaled_f(head + (1 - head + r + fused(r * r, bend, (high - r + low) * head)), rounded);
+  return as(float, as(unsigned, power) | (as(unsigned, x) & as(unsigned, whole_y) << 31));
 }
 
 float far_sincos(float, float*) __asm__("libclc._Z6sincosfPf");
