@@ -190,7 +190,6 @@ CASE(a_chain_through_the_lanes_of_each_warp) {
   expect_each(got, [](int id) { return 1 + 2 * (3 * W - 1 - id); });
 }
 
-#if WARP_SIZE == 64
 // Programs reduce over `warpSize` lanes in blocks of fewer threads.
 CASE(a_lane_without_a_thread_gives_zero) {
   const auto got = on_device(1, 24, [] __device__(int) {
@@ -200,7 +199,18 @@ CASE(a_lane_without_a_thread_gives_zero) {
   });
   expect_each(got, [](int) { return 24 * 25 / 2; });
 }
-#endif
+
+CASE(a_lane_that_has_returned_or_branched_gives_zero) {
+  const auto got = on_device(1, 2 * W, [] __device__(int id) {
+    const auto total = [](double sum) {
+      for (int distance = W / 2; distance; distance /= 2) sum += __shfl_down(sum, distance);
+      return int(__shfl(sum, 0));
+    };
+    const int lane = id % W, first = lane < 11 ? total(lane + 1) : 0;
+    return lane >= 20 ? -1 : first + 1000 * total(lane + 1);
+  });
+  expect_each(got, [](int id) { return id % W >= 20 ? -1 : (id % W < 11 ? 66 : 0) + 210000; });
+}
 
 CASE(coalesced_groups) {
   const auto got = on_device(1, 32, [] __device__(int id) -> long {

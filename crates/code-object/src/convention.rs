@@ -67,6 +67,9 @@ pub const ROWS_SPEC_ID: u32 = 0;
 pub const EXTRA_STACK_SPEC_ID: u32 = 1;
 pub const MAX_EXTRA_STACK_BYTES: u32 = 256 << 10;
 
+/// The `SpecId` of the 32-bit specialisation constant that may be 0 for a block of whole warps. It is 1 by default.
+pub const PARTIAL_WARP_SPEC_ID: u32 = 2;
+
 /// What a linear kernel may assume of its block when it derives `threadIdx`, to save the divisions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Rows {

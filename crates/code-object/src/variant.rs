@@ -13,6 +13,8 @@ pub const WIDEST_ACCESS: u32 = 16;
 pub struct Variant {
     /// For machine code and for warps of 64, any value but [`Rows::Any`] also says that the block is made of whole warps.
     pub rows: Rows,
+    /// The block may end inside a warp, whose other lanes a shuffle from source then has to read as 0.
+    pub has_partial_warp: bool,
     /// What each of [`Kernel::pointers`] is a multiple of.
     pub pointer_align: u32,
     /// Machine code is translated as it stands, with none of the simplifications that need a proof.
@@ -32,7 +34,8 @@ static IS_EXACT: LazyLock<bool> = LazyLock::new(|| match std::env::var("HIPZE_TR
 
 impl Variant {
     /// Serves every launch.
-    pub const GENERAL: Self = Self { rows: Rows::Any, pointer_align: 1, is_exact: false, extra_stack_bytes: 0 };
+    pub const GENERAL: Self =
+        Self { rows: Rows::Any, has_partial_warp: true, pointer_align: 1, is_exact: false, extra_stack_bytes: 0 };
 
     /// `pointer_bits` is the OR of the low bytes of the launch's [`Kernel::pointers`].
     #[inline]
@@ -44,7 +47,7 @@ impl Variant {
         let is_padded = (kernel.translated || kernel.paired) && !has_whole_warps;
         let rows = if is_padded { Rows::Any } else { Rows::of_block(block) };
         if !kernel.translated {
-            return Self { rows, ..Self::GENERAL };
+            return Self { rows, has_partial_warp: !has_whole_warps, ..Self::GENERAL };
         } else if *IS_EXACT {
             return Self { is_exact: true, ..Self::GENERAL };
         }

@@ -101,6 +101,8 @@ primitives! {
     SubGroupSize: "sub_group_size", Type::i32, Pure, BackEnd;
     /// The specialisation constant that holds `Rows`.
     Rows: "rows", Type::i32, Pure, BackEnd;
+    /// The specialisation constant that is 0 if the block is made of whole warps.
+    HasPartialWarp: "has_partial_warp", Type::i32, Pure, BackEnd;
     /// The specialisation constant that holds what each stack for recursion gains.
     ExtraStackWords: "extra_stack_words", Type::i32, Pure, BackEnd;
     Barrier: "barrier", Type::void, Barrier, BackEnd;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use hipze_code_object::{
-    convention::{EXTRA_STACK_SPEC_ID, ROWS_SPEC_ID},
+    convention::{EXTRA_STACK_SPEC_ID, PARTIAL_WARP_SPEC_ID, ROWS_SPEC_ID},
     variant::Variant,
 };
 use rspirv::{
@@ -35,6 +35,7 @@ pub fn kernel(mut module: Module, name: &str, variant: Variant) -> Result<Vec<u3
     module.entry_points[0].operands.retain(|operand| operand.id_ref_any().is_none_or(|id| live.contains(&id)));
     specialise(&mut module, ROWS_SPEC_ID, variant.rows.constant());
     specialise(&mut module, EXTRA_STACK_SPEC_ID, variant.extra_stack_bytes / 4);
+    specialise(&mut module, PARTIAL_WARP_SPEC_ID, variant.has_partial_warp.into());
     fold_sums(&mut module);
     drop_unused_capabilities(&mut module);
     renumber(&mut module);

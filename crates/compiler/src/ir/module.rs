@@ -36,6 +36,10 @@ impl Module {
         Self(llvm!(LLVMModuleCreateWithNameInContext(&c_string(name), context())))
     }
 
+    pub fn duplicate(&self) -> Self {
+        Self(llvm!(LLVMCloneModule(self.0)))
+    }
+
     /// Reads bitcode or textual IR.
     pub fn parse(source: &[u8]) -> Result<Self> {
         let buffer = llvm!(LLVMCreateMemoryBufferWithMemoryRangeCopy(source, source.len(), c"input"));

@@ -12,6 +12,7 @@ mod edges;
 mod entry_points;
 mod faults;
 mod function_pointers;
+mod inactive_lanes;
 mod inline;
 mod intrinsics;
 pub mod library;
@@ -92,6 +93,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("resources", resources::run),
     ("faults", faults::run),
     ("coordinates", coordinates::run),
+    ("inactive-lanes", inactive_lanes::run),
     ("pairs", pairs::run),
     ("entry-points", entry_points::run),
     // No pass after this one may combine instructions, which would bring back what these remove.

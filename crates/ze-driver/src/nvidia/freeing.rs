@@ -2,10 +2,8 @@
 
 use std::sync::Mutex;
 
-use level_zero_sys::*;
-
 use super::idle;
-use crate::error::{Result, lock};
+use crate::error::lock;
 use crate::memory::MemoryKind;
 use crate::signal::Deadline;
 
@@ -48,7 +46,7 @@ impl Freeing {
         }
     }
 
-    fn free_all(&self) {
+    pub fn free_all(&self) {
         let _freeing = lock(&self.freeing);
         let blocks = std::mem::take(&mut *lock(&self.blocks));
         for Freed { base, kind, .. } in blocks {
@@ -60,17 +58,5 @@ impl Freeing {
     pub fn take(&self, kind: MemoryKind, size: usize) -> Option<usize> {
         let fits = |block: &mut Freed| (block.kind, block.size) == (kind, size) && kind != MemoryKind::Shared;
         lock(&self.blocks).extract_if(.., fits).next().map(|block| block.base)
-    }
-
-    /// Waits for the GPUs if only that makes room.
-    pub fn allocate<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
-        self.free_if_idle();
-        match allocate() {
-            Err(error) if error.code == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY => {
-                self.free_all();
-                allocate()
-            }
-            result => result,
-        }
     }
 }

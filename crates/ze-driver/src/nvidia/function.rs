@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use super::cuda::{self, Handle, KernelNode, Shape, attribute};
 use super::launcher::Launchers;
+use super::spare::Spare;
 use super::{Gpu, idle};
 use crate::error::{Error, Result};
 use crate::op::{Launch, argument_bytes};
@@ -116,7 +117,7 @@ impl Function {
 
     /// Calls `user` with the function's handle, in its context. If that is a spare one, `user` also gets its stream,
     /// and this waits for what it puts there.
-    pub fn with_handle<T>(&self, user: impl FnOnce(Handle, Option<Handle>) -> Result<T>) -> Result<T> {
+    pub fn with_handle<T>(&self, user: impl Fn(Handle, Option<Handle>) -> Result<T>) -> Result<T> {
         let load = || {
             let waits_for_idle = (self.uses_without.fetch_add(1, Relaxed) + 1).is_power_of_two();
             self.load_within(if waits_for_idle { IDLE_WAIT_NANOSECONDS } else { 0 })
@@ -125,15 +126,17 @@ impl Function {
         if let Some(function) = self.loaded.get().map_or_else(load, |&function| Ok(Some(function)))? {
             return user(function, None);
         }
-        match self.gpu.spares.take(self.gpu) {
-            Ok(spare) => spare.run(self.gpu, |stream| user(self.load()?, Some(stream))),
-            Err(error) => {
-                let cause = format!("a new kernel waits for those that run: no second context: {}", error.message);
-                Error::new(error.code, cause).printed();
-                let function = self.load()?;
-                user(*self.loaded.get_or_init(|| function), None)
-            }
-        }
+        let in_spare = |spare: Spare| spare.run(self.gpu, |stream| user(self.load()?, Some(stream)));
+        let error = match self.gpu.spares.take(self.gpu).map(in_spare) {
+            Ok(Err(error)) if error.code == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY => error,
+            Ok(result) => return result,
+            Err(error) => error,
+        };
+        let cause = format!("a new kernel waits for those that run, for want of a second context: {}", error.message);
+        Error::new(error.code, cause).printed();
+        self.gpu.spares.destroy();
+        let function = self.load()?;
+        user(*self.loaded.get_or_init(|| function), None)
     }
 
     #[inline]

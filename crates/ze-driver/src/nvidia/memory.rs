@@ -73,14 +73,13 @@ impl Drop for Block {
 
 pub fn allocate(gpu: &'static Gpu, kind: MemoryKind, size: usize, align: usize) -> Result<Box<dyn Memory>> {
     let _entered = gpu.enter()?;
-    gpu.spares.destroy_if_idle();
     let size = size.saturating_add(align.saturating_sub(NATURAL_ALIGN));
     let allocate = || match kind {
         MemoryKind::Host => get!(cuMemHostAlloc(size, cuda::HOST_PORTABLE_MAPPED)),
         MemoryKind::Device => get!(cuMemAlloc_v2(size)),
         MemoryKind::Shared => get!(cuMemAllocManaged(size, cuda::ATTACH_GLOBAL)),
     };
-    let base = gpu.freeing.take(kind, size).map_or_else(|| gpu.freeing.allocate(allocate), Ok)?;
+    let base = gpu.freeing.take(kind, size).map_or_else(|| gpu.allocate(allocate), Ok)?;
     let source = Source::Allocated { size, kind };
     Ok(Box::new(Block { gpu, source, base, align }))
 }
@@ -129,7 +128,7 @@ pub fn create_physical(gpu: &'static Gpu, size: usize, is_shared: bool) -> Resul
     let (kind, location_kind) = (cuda::ALLOCATION_PINNED, cuda::LOCATION_DEVICE);
     let handle_types = if is_shared { DESCRIPTOR } else { 0 };
     let properties = AllocationProperties { kind, handle_types, location_kind, device: gpu.device, reserved: [0; 2] };
-    let handle = gpu.freeing.allocate(|| get!(cuMemCreate(size, &properties, 0)))?;
+    let handle = gpu.allocate(|| get!(cuMemCreate(size, &properties, 0)))?;
     Ok(Box::new(Pages { gpu, handle, descriptor: Mutex::default() }))
 }
 

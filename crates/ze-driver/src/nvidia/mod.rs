@@ -203,6 +203,25 @@ impl Gpu {
         get!(cuDeviceCanAccessPeer(self.device, peer.device)).is_ok_and(|answer: i32| answer != 0)
     }
 
+    /// Gives back the memory that could not be given back while kernels ran. The context must be current.
+    fn release_if_idle(&self) {
+        self.freeing.free_if_idle();
+        self.spares.destroy_if_idle();
+    }
+
+    /// Waits for the GPUs if only that makes room.
+    fn allocate<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
+        self.release_if_idle();
+        match allocate() {
+            Err(error) if error.code == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY => {
+                self.freeing.free_all();
+                self.spares.destroy();
+                allocate()
+            }
+            result => result,
+        }
+    }
+
     fn on_side_stream<T>(&self, job: impl FnOnce(Handle) -> Result<T>) -> Result<T> {
         let _entered = self.enter()?;
         let mut stream = lock(&self.side_stream);
@@ -243,8 +262,7 @@ impl Backend for Nvidia {
 
     fn free_bytes(&self, device: usize) -> Result<u64> {
         let _entered = self.gpus[device].enter()?;
-        self.gpus[device].freeing.free_if_idle();
-        self.gpus[device].spares.destroy_if_idle();
+        self.gpus[device].release_if_idle();
         get!(cuMemGetInfo_v2(&mut 0)).map(|free: usize| free as u64)
     }
 

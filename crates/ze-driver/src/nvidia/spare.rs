@@ -22,8 +22,8 @@ impl Spares {
             return Ok(spare);
         }
         let context = gpu.create_context()?;
-        let _entered = enter(context)?;
-        let stream = get!(cuStreamCreateWithPriority(cuda::STREAM_NON_BLOCKING, 0))?;
+        let stream = enter(context).and_then(|_entered| get!(cuStreamCreateWithPriority(cuda::STREAM_NON_BLOCKING, 0)));
+        let stream = stream.inspect_err(|_| _ = status!(cuCtxDestroy_v2(context)))?;
         idle::watch(stream, context);
         Ok(Spare { context, stream })
     }
@@ -32,12 +32,16 @@ impl Spares {
     pub fn destroy_if_idle(&self) {
         let has_spares = !lock(&self.0).is_empty();
         if has_spares {
-            idle::if_idle(|| {
-                for Spare { context, stream } in lock(&self.0).drain(..) {
-                    idle::unwatch(stream);
-                    status!(cuCtxDestroy_v2(context));
-                }
-            });
+            idle::if_idle(|| self.destroy());
+        }
+    }
+
+    /// This may wait for the GPUs.
+    pub fn destroy(&self) {
+        let spares = std::mem::take(&mut *lock(&self.0));
+        for Spare { context, stream } in spares {
+            idle::unwatch(stream);
+            status!(cuCtxDestroy_v2(context));
         }
     }
 }

@@ -75,6 +75,7 @@ impl Body<'_> {
             Primitive::BlockIdx => self.coordinate(BuiltIn::WorkgroupId, call)?,
             Primitive::GridDim => self.coordinate(BuiltIn::NumWorkgroups, call)?,
             Primitive::Rows => self.writer.rows(),
+            Primitive::HasPartialWarp => self.writer.has_partial_warp(),
             Primitive::ExtraStackWords => self.writer.extra_stack_words(),
             Primitive::Barrier | Primitive::WarpBarrier => {
                 let scope =

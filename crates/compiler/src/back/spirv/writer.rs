@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use hipze_code_object::convention::{EXTRA_STACK_SPEC_ID, ROWS_SPEC_ID, Rows};
+use hipze_code_object::convention::{EXTRA_STACK_SPEC_ID, PARTIAL_WARP_SPEC_ID, ROWS_SPEC_ID, Rows};
 use rspirv::{
     binary::Assemble,
     dr::{Builder, Instruction, Operand},
@@ -271,6 +271,10 @@ impl Writer {
 
     pub fn rows(&mut self) -> Word {
         self.specialisation(ROWS_SPEC_ID, Rows::Any.constant())
+    }
+
+    pub fn has_partial_warp(&mut self) -> Word {
+        self.specialisation(PARTIAL_WARP_SPEC_ID, 1)
     }
 
     pub fn extra_stack_words(&mut self) -> Word {
