@@ -6,6 +6,8 @@
 #include <hip/hip_fp8.h>
 #include <hip/hip_math_constants.h>
 
+#include <tuple>
+
 #include "harness.h"
 
 BOTH unsigned long digest(std::initializer_list<float> results) {
@@ -66,6 +68,9 @@ CASE(a_program_may_define_what_only_cuda_has) {
     return float(sum) + float(__hmax2(__half2(0, 0), __half2(0, 0)).x) + float(__floats2bfloat162_rn(16, 0).x);
   });
   EXPECT(got[0] == 31);
+  // What AMD has stays a plain function, which can be passed on.
+  const auto [narrow, round, from_double] = std::tuple(&__float2half_rn, &__half2int_rn, &__double2bfloat16);
+  EXPECT(round(narrow(2.5f)) == 2 && float(from_double(3)) == 3);
 }
 
 CASE(an_integer_is_rounded_to_bfloat_once) {

@@ -275,7 +275,11 @@ CHILD(atomics_beside_pinned_memory) {
   EXPECT(download(device, 2)[1] == 2 && *host == 1);
   tally<<<1, 1>>>({device, {device, host}}, 1);
   FAILS(hipGetLastError(), hipErrorNoBinaryForGpu);
+  // This address comes from memory, so the launch is refused only if it has no device memory.
   tally_through<<<1, 1>>>(table, host);
+  OK(hipDeviceSynchronize());
+  EXPECT(*host == 3);
+  tally_through<<<1, 1>>>(pinned<int*>(), host);
   FAILS(hipGetLastError(), hipErrorNoBinaryForGpu);
 }
 

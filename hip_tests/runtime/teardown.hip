@@ -55,12 +55,35 @@ CHILD(library_waiting_at_exit) {
   launch(cells, nullptr);
 }
 
+// The value comes after more than the runtime's patience. The default stream's work stands behind a wait that never ends.
+CHILD(producing_at_exit) {
+  unsigned* cells = pinned<unsigned>(2);
+  hipStream_t producer = new_stream(hipStreamNonBlocking), consumer = new_stream();
+  OK(hipStreamWaitValue32(consumer, cells, 1, hipStreamWaitValueEq));
+  OK(hipLaunchHostFunc(consumer, say, (void*)"the slow value came"));
+  OK(hipStreamWaitValue32(consumer, cells + 1, 1, hipStreamWaitValueEq));
+  OK(hipLaunchHostFunc(nullptr, say, (void*)"the missing value came"));
+  OK(hipLaunchHostFunc(producer, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(3500)); }, nullptr));
+  OK(hipStreamWriteValue32(producer, cells, 1, 0));
+}
+
+CHILD(resetting_at_exit) {
+  OK(hipStreamWaitValue32(new_stream(), device_zeros<unsigned>(1), 1, hipStreamWaitValueEq));
+  std::thread([] { (void)hipDeviceReset(); }).detach();
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+}
+
 CASE(exit_gives_up_on_a_value_that_never_comes) {
   SKIP_UNLESS(std::getenv("HIPZE_TEST_ALL") || !std::getenv("HIPZE_DRIVER_STRICT"), "it takes seconds");
   std::thread other([] { EXPECT(child("library_waiting_at_exit").count("was not met") == 1); });
+  std::thread resetting([] { EXPECT(child("resetting_at_exit", "HIPZE_DEVICE=cpu HIPZE_DRIVER_LIKE=a770").count("was not met") == 1); });
+  std::thread producing([] {
+    const Outcome slow = child("producing_at_exit");
+    EXPECT(slow.count("the slow value came") == 1 && slow.count("was not met") == 1 && !slow.count("missing"));
+  });
   const Outcome outcome = child("waiting_at_exit");
   EXPECT(outcome.count("the late value came") == 1 && outcome.count("was not met") == 1 && !outcome.count("missing"));
-  other.join();
+  other.join(), resetting.join(), producing.join();
 }
 
 // It is made before the runtime starts, so it is destroyed after the runtime has ended.

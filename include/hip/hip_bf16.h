@@ -60,6 +60,6 @@ HIPZE_INLINE __hip_bfloat16 __hfma(__hip_bfloat16 a, __hip_bfloat16 b, __hip_bfl
   return __builtin_fmaf(a.__value(), b.__value(), c.__value());
 }
 
-HIPZE_FUNCTIONS(__hip_bfloat16, __hip_bfloat162, bfloat16, int)
+HIPZE_FUNCTIONS(__hip_bfloat16, __hip_bfloat162, bfloat16, int, HIPZE_FALLBACK, HIPZE_INLINE)
 }
 #endif

@@ -117,7 +117,7 @@ HIPZE_INLINE __half __hfma(__half a, __half b, __half c) {
 #endif
 }
 
-HIPZE_FUNCTIONS(__half, __half2, half, bool)
+HIPZE_FUNCTIONS(__half, __half2, half, bool, HIPZE_INLINE, HIPZE_FALLBACK)
 HIPZE_INLINE __half __clamp_01(__half a) { return __half::__round(__hipze::saturate(a.__value())); }
 
 #ifdef __HIP__

@@ -22,11 +22,15 @@ fn release(resources: Vec<Arc<dyn Resource>>) {
 impl Device {
     /// Ends the session. The next call that needs one starts another.
     pub fn tear_down(&self, cause: Teardown) {
-        let Some(started) = self.started.lock().take() else { return };
-        if cause == Teardown::Reset && !value_waits::outlast(std::slice::from_ref(&started.session)) {
+        // The device keeps its session meanwhile, so that another thread's `exit` sees the waits.
+        let session = self.session_if_started().filter(|_| cause == Teardown::Reset);
+        if !value_waits::outlast(session.as_slice()) {
             // AMD's runtime waits too, and another thread or process may yet write the value.
             warn_user("the reset goes on waiting for a stream whose hipStreamWaitValue is not met");
+            while !value_waits::outlast(session.as_slice()) {}
         }
+        drop(session);
+        let Some(started) = self.started.lock().take() else { return };
         started.session.close_queues();
         // Nothing runs any more, so the rest can go.
         release(started.session.resources.take(Stage::Object));

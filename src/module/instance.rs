@@ -205,8 +205,14 @@ impl Instance {
                 max_block_threads: max_block_threads
                     .min(max_group.map_or(u32::MAX, |group| kernel.most_threads(group))),
                 max_dynamic_shared: function.max_dynamic_shared(session.device).min(free_bytes),
-                host_atomics: (kernel.uses.system_atomics && !hardware.has_host_atomics)
-                    .then(|| HostAtomics::new(&kernel.name, &hardware.name, &spirv)),
+                host_atomics: (kernel.uses.system_atomics && !hardware.has_host_atomics).then(|| {
+                    HostAtomics::new(
+                        &kernel.name,
+                        &hardware.name,
+                        &spirv,
+                        !object.manifest().segment.variables.is_empty(),
+                    )
+                }),
                 reach,
                 query_kernel: Mutex::leaf(query_kernel),
             }))

@@ -73,7 +73,7 @@ impl Batch {
 
     pub fn append(&self, session: &Arc<Session>, queue: &mut LockedQueue) -> Result {
         self.steps.iter().try_for_each(|step| match step {
-            Step::Wait(condition) => value_waits::track(queue, |queue| append_wait(session, queue, *condition)),
+            Step::Wait(condition) => queue.wait_for_value(|queue| append_wait(session, queue, *condition)),
             Step::Write(fill) => fill.append(session, queue, &fill.locate(session)?),
         })
     }

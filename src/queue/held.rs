@@ -7,6 +7,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use super::{Point, Queue};
@@ -38,12 +39,19 @@ pub struct DeferredReleases {
     /// The queues that have checkpoints, by ID.
     with_checkpoints: Mutex<BTreeMap<u64, Arc<Queue>>>,
     queues_made: AtomicU64,
+    /// Whether any queue has ever waited for a value. Only then do queues keep track of their waits.
+    pub(super) has_value_waits: AtomicBool,
 }
 
 impl Default for DeferredReleases {
     fn default() -> Self {
         let with_checkpoints = Mutex::new(Rank::Leaf, BTreeMap::new());
-        Self { holders: AtomicUsize::new(0), with_checkpoints, queues_made: AtomicU64::new(0) }
+        Self {
+            holders: AtomicUsize::new(0),
+            with_checkpoints,
+            queues_made: AtomicU64::new(0),
+            has_value_waits: AtomicBool::new(false),
+        }
     }
 }
 

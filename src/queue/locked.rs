@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
+use super::stalls::Waits;
 use super::{Point, Queue};
 use crate::error::{Error, Result};
 use crate::type_map::TypeMap;
@@ -28,6 +29,7 @@ pub(super) struct State {
     /// Whether `DeviceQueues` lists this queue among those that a wait for the device covers.
     pub is_active: bool,
     pub is_sealed: bool,
+    pub waits: Waits,
     /// The number of objects held since the last checkpoint that the host pool waits for.
     unwatched: u32,
 }
@@ -44,6 +46,7 @@ impl State {
             is_ahead_of_legacy: false,
             is_active: false,
             is_sealed: false,
+            waits: Waits::default(),
             unwatched: 0,
         }
     }
@@ -163,6 +166,7 @@ impl<'a> LockedQueue<'a> {
     }
 
     pub fn wait_for_marker(&mut self, marker: &Marker) -> Result {
+        self.note_wait(marker)?;
         if !self.state.list.can_wait_for(marker) {
             // Events do not cross contexts, so the host passes the signal on. The other context reports its own faults.
             self.state.list.follow(marker)?;

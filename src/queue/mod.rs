@@ -8,6 +8,7 @@ mod held;
 mod host_calls;
 mod locked;
 mod order;
+mod stalls;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};

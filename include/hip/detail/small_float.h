@@ -172,18 +172,19 @@ HIPZE_INLINE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
   HIPZE_INLINE Pair name##2(Pair a) { return Pair(Scalar::__round(float(name(a.x))), Scalar::__round(float(name(a.y)))); }
 #define HIPZE_MATHS(Scalar, Pair, name) HIPZE_UNARY(Scalar, Pair, h##name, h2##name, __builtin_##name##f(x))
 
-#define HIPZE_IN_MODE(Scalar, small, Integer, integer, mode)                   \
-  HIPZE_FALLBACK Integer __##small##2##integer##_##mode(Scalar a) {            \
+#define HIPZE_IN_MODE(KIND, Scalar, small, Integer, integer, mode)             \
+  KIND Integer __##small##2##integer##_##mode(Scalar a) {                      \
     return __hipze::to_integer<Integer>(a.__value(), __hipze::Rounding::mode); \
   }                                                                            \
-  HIPZE_FALLBACK Scalar __##integer##2##small##_##mode(Integer x) {            \
+  KIND Scalar __##integer##2##small##_##mode(Integer x) {                      \
     return Scalar::__round(__hipze::to_float(x), __hipze::Rounding::mode);     \
   }
 #define HIPZE_ALL_MODES(...) \
   HIPZE_IN_MODE(__VA_ARGS__, rn) HIPZE_IN_MODE(__VA_ARGS__, rz) HIPZE_IN_MODE(__VA_ARGS__, ru) HIPZE_IN_MODE(__VA_ARGS__, rd)
 
-// All free functions of a scalar type and its pair. `small` is its part of the conversions' names.
-#define HIPZE_FUNCTIONS(Scalar, Pair, small, InfinityResult)                                                            \
+// All free functions of a scalar type and its pair. `small` is its part of the conversions' names. `KIND` and
+// `DOUBLE_KIND` declare the conversions that AMD has for only one of the types.
+#define HIPZE_FUNCTIONS(Scalar, Pair, small, InfinityResult, KIND, DOUBLE_KIND)                                         \
   HIPZE_SATURATING(Scalar, Pair, __hadd, +) HIPZE_SATURATING(Scalar, Pair, __hsub, -)                                   \
   HIPZE_SATURATING(Scalar, Pair, __hmul, *) HIPZE_BINARY(HIPZE_INLINE, Scalar, Pair, __hdiv, __h2div, x / y)            \
   HIPZE_BINARY(HIPZE_FALLBACK, Scalar, Pair, __hmax, __hmax2, __builtin_fmaxf(x, y))                                    \
@@ -215,25 +216,25 @@ HIPZE_INLINE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
   HIPZE_MATHS(Scalar, Pair, log) HIPZE_MATHS(Scalar, Pair, log2) HIPZE_MATHS(Scalar, Pair, log10)                       \
   HIPZE_MATHS(Scalar, Pair, sqrt) HIPZE_UNARY(Scalar, Pair, hrcp, h2rcp, 1 / x)                                         \
   HIPZE_UNARY(Scalar, Pair, hrsqrt, h2rsqrt, 1 / __builtin_sqrtf(x))                                                    \
-  HIPZE_ALL_MODES(Scalar, small, short, short) HIPZE_ALL_MODES(Scalar, small, unsigned short, ushort)                   \
-  HIPZE_ALL_MODES(Scalar, small, int, int) HIPZE_ALL_MODES(Scalar, small, unsigned, uint)                               \
-  HIPZE_ALL_MODES(Scalar, small, long long, ll) HIPZE_ALL_MODES(Scalar, small, unsigned long long, ull)                 \
+  HIPZE_ALL_MODES(KIND, Scalar, small, short, short) HIPZE_ALL_MODES(KIND, Scalar, small, unsigned short, ushort)       \
+  HIPZE_ALL_MODES(KIND, Scalar, small, int, int) HIPZE_ALL_MODES(KIND, Scalar, small, unsigned, uint)                   \
+  HIPZE_ALL_MODES(KIND, Scalar, small, long long, ll) HIPZE_ALL_MODES(KIND, Scalar, small, unsigned long long, ull)     \
   HIPZE_INLINE Scalar __float2##small(float x) { return Scalar::__round(x); }                                           \
-  HIPZE_FALLBACK Scalar __float2##small##_rn(float x) { return Scalar::__round(x); }                                    \
-  HIPZE_FALLBACK Scalar __float2##small##_rz(float x) { return Scalar::__round(x, __hipze::Rounding::rz); }             \
-  HIPZE_FALLBACK Scalar __float2##small##_ru(float x) { return Scalar::__round(x, __hipze::Rounding::ru); }             \
-  HIPZE_FALLBACK Scalar __float2##small##_rd(float x) { return Scalar::__round(x, __hipze::Rounding::rd); }             \
-  HIPZE_FALLBACK Scalar __double2##small(double x) { return Scalar::__round(__hipze::sticky(x)); }                      \
+  KIND Scalar __float2##small##_rn(float x) { return Scalar::__round(x); }                                              \
+  KIND Scalar __float2##small##_rz(float x) { return Scalar::__round(x, __hipze::Rounding::rz); }                       \
+  KIND Scalar __float2##small##_ru(float x) { return Scalar::__round(x, __hipze::Rounding::ru); }                       \
+  KIND Scalar __float2##small##_rd(float x) { return Scalar::__round(x, __hipze::Rounding::rd); }                       \
+  DOUBLE_KIND Scalar __double2##small(double x) { return Scalar::__round(__hipze::sticky(x)); }                         \
   HIPZE_INLINE float __##small##2float(Scalar a) { return a.__value(); }                                                \
   HIPZE_INLINE short __##small##_as_short(Scalar a) { return short(a.__x); }                                            \
   HIPZE_INLINE unsigned short __##small##_as_ushort(Scalar a) { return a.__x; }                                         \
   HIPZE_INLINE Scalar __short_as_##small(short bits) { return Scalar::__from_bits((unsigned short)bits); }              \
   HIPZE_INLINE Scalar __ushort_as_##small(unsigned short bits) { return Scalar::__from_bits(bits); }                    \
-  HIPZE_FALLBACK Pair make_##small##2(Scalar low, Scalar high) { return Pair(low, high); }                              \
+  KIND Pair make_##small##2(Scalar low, Scalar high) { return Pair(low, high); }                                        \
   HIPZE_INLINE Pair __halves2##small##2(Scalar low, Scalar high) { return Pair(low, high); }                            \
   HIPZE_INLINE Pair __##small##2##small##2(Scalar a) { return Pair(a, a); }                                             \
-  HIPZE_FALLBACK Pair __floats2##small##2_rn(float x, float y) { return Pair(Scalar::__round(x), Scalar::__round(y)); } \
-  HIPZE_FALLBACK Pair __float2##small##2_rn(float x) { return __##small##2##small##2(Scalar::__round(x)); }             \
+  KIND Pair __floats2##small##2_rn(float x, float y) { return Pair(Scalar::__round(x), Scalar::__round(y)); }           \
+  KIND Pair __float2##small##2_rn(float x) { return __##small##2##small##2(Scalar::__round(x)); }                       \
   HIPZE_INLINE Pair __float22##small##2_rn(float2 v) { return Pair(Scalar::__round(v.x), Scalar::__round(v.y)); }       \
   HIPZE_INLINE float2 __##small##22float2(Pair a) { return float2(a.x.__value(), a.y.__value()); }                      \
   HIPZE_INLINE float __low2float(Pair a) { return a.x.__value(); }                                                      \
