@@ -128,6 +128,21 @@ CHILD(late_store) {
 
 CASE(the_cpu_lets_all_warps_read_before_lower_ones_overwrite) { child("late_store", "HIPZE_DEVICE=cpu"); }
 
+__global__ void read_shared_at(int* out, int index) {
+  extern __shared__ int cells[];
+  cells[threadIdx.x] = 7;
+  __syncthreads();
+  *out = cells[index] + cells[0];
+}
+
+CHILD(far_read) {
+  int* out = device_zeros<int>(1);
+  read_shared_at<<<1, 1, sizeof(int)>>>(out, 250000);
+  EXPECT(download(out, 1)[0] == 7);
+}
+
+CASE(the_cpu_reads_zero_past_shared_memory) { child("far_read", "HIPZE_DEVICE=cpu"); }
+
 CHILD(missing_features) {
   for (int attempt = 0; attempt < 2; attempt++) {
     halve<<<1, 1>>>(device_zeros<double>(1));

@@ -55,6 +55,13 @@ impl Mapping {
         Ok(Self { address, size })
     }
 
+    /// Zeroed memory, of which only the pages of the first `writable` bytes can be written.
+    pub fn partly_writable(size: usize, writable: usize) -> Result<Self> {
+        let mapping = Self::new(0, size, 1, libc::PROT_READ)?;
+        // SAFETY: the range lies in the new mapping.
+        unsafe { map(mapping.address, writable.min(size), READ_WRITE, libc::MAP_FIXED, None) }.map(|_| mapping)
+    }
+
     pub fn of_file(file: &File, size: usize) -> Result<Self> {
         // SAFETY: the mapping is not fixed.
         Ok(Self { address: unsafe { map(0, size, READ_WRITE, 0, Some((file, 0))) }?, size })

@@ -30,7 +30,7 @@ use crate::command::Entry;
 use crate::error::{Fault, Health, lock};
 use crate::host_queue::HostQueue;
 use crate::op::{Launch, Op, argument_bytes_mut};
-use crate::pages::{Mapping, READ_WRITE};
+use crate::pages::Mapping;
 
 /// How long a runner goes on once others wait for its thread.
 const TIME_SLICE: Duration = Duration::from_micros(500);
@@ -42,6 +42,9 @@ const MAX_CLAIM: u64 = 128;
 /// Past its resident groups, a runner that makes progress parks no more than this many, in no more than this memory.
 const MAX_PARKED: usize = 64;
 const MAX_PARKED_BYTES: usize = 32 << 20;
+/// The zeros that can be read after a group's state. AMD's GPUs give 0 past the end of shared memory, and libraries let
+/// threads that have no work read there.
+const READABLE_TAIL: usize = 4 << 20;
 /// How long a runner goes on without a group ending before it starts more.
 const STALL_TIME: Duration = Duration::from_millis(1);
 /// The warps that are resident on a large GPU. AMD's gfx1030 holds 2,560, and its gfx1100 3,072.
@@ -198,12 +201,13 @@ impl Groups {
             state_bytes: self.state_bytes,
             local_bytes: self.local_bytes,
         };
-        let spare = SPARE.take().map(ManuallyDrop::into_inner).filter(|spare| spare.state.size >= self.state_bytes);
+        let bytes = self.state_bytes + READABLE_TAIL;
+        let spare = SPARE.take().map(ManuallyDrop::into_inner).filter(|spare| spare.state.size >= bytes);
         if let Some(mut group) = spare {
             group.launch = launch;
             return Ok(group);
         }
-        let state = Mapping::new(0, self.state_bytes, 1, READ_WRITE).map_err(|error| Fault {
+        let state = Mapping::partly_writable(bytes, self.state_bytes).map_err(|error| Fault {
             cause: ZEX_HIPZE_FAULT_OTHER,
             address: 0,
             description: format!("kernel {} has no room for a group: {}", self.code.name, error.message),
