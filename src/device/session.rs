@@ -112,6 +112,14 @@ impl Session {
         }
     }
 
+    /// Those that may have work in flight, but for [`Self::utility`]'s.
+    pub fn busy_program_queues(&self) -> Vec<Arc<Queue>> {
+        let mut queues = self.queues.active_queues();
+        let utility = self.utility.lock().clone();
+        queues.retain(|queue| utility.as_ref().is_none_or(|utility| !Arc::ptr_eq(utility, queue)));
+        queues
+    }
+
     /// Takes `hipLimitStackSize`, for the launches from now on.
     pub fn set_stack_limit(&self, bytes: u32) {
         /// Every stack covers this, which is AMD's default, several times over.

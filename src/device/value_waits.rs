@@ -17,7 +17,8 @@ static ARE_ABANDONED: AtomicBool = AtomicBool::new(false);
 pub fn outlast(sessions: &[Arc<Session>]) -> bool {
     let (mut last_progress, mut earlier_waits) = (Instant::now(), 0);
     loop {
-        let queues = sessions.iter().flat_map(|session| session.queues.active_queues());
+        // The utility queue keeps reading a value that the host polls.
+        let queues = sessions.iter().flat_map(|session| session.busy_program_queues());
         let standings: Vec<_> = queues.map(|queue| (queue.standing(), queue)).collect();
         let waits: usize = standings.iter().map(|(standing, _)| standing.value_waits).sum();
         if waits == 0 {
