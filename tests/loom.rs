@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use loom::thread;
-use queue::{DeferredReleases, DeviceQueues, Queue, Role};
+use queue::{AllQueues, DeviceQueues, Queue, Role};
 
 #[allow(dead_code)]
 #[path = "../src/error.rs"]
@@ -177,7 +177,7 @@ mod ze {
 #[derive(Clone)]
 struct World {
     device: ze::Device,
-    deferred: Arc<DeferredReleases>,
+    all: Arc<AllQueues>,
     queues: Arc<DeviceQueues>,
     legacy: Arc<Queue>,
     blocking: Arc<Queue>,
@@ -215,12 +215,12 @@ fn explore(preemptions: usize, scenario: fn(World)) {
         let mut builder = loom::model::Builder::new();
         builder.preemption_bound = Some(preemptions);
         builder.check(move || {
-            let (device, deferred) = (ze::Device::default(), Arc::new(DeferredReleases::default()));
-            let queues = DeviceQueues::new(deferred.clone());
+            let (device, all) = (ze::Device::default(), Arc::new(AllQueues::default()));
+            let queues = DeviceQueues::new(all.clone());
             let queue = |role| Queue::new(&queues, role, ze::List::new(&device, is_current)).unwrap();
             let legacy = queue(Role::Legacy);
             let blocking = queue(Role::Blocking(legacy.clone()));
-            scenario(World { device, deferred, queues: queues.clone(), legacy, blocking, released: Arc::default() });
+            scenario(World { device, all, queues: queues.clone(), legacy, blocking, released: Arc::default() });
             queues.close();
             host_pool::drain();
             assert!(queues.open_queues().is_empty());
@@ -308,10 +308,10 @@ fn waits_and_sweeps_release_nothing_early() {
     explore(2, |world| {
         let first = world.defer(&world.legacy, 1).unwrap();
         let waiter = thread::spawn({
-            let deferred = world.deferred.clone();
+            let all = world.all.clone();
             move || {
                 assert_eq!(first.wait(ze::FOREVER), Ok(true));
-                deferred.sweep();
+                all.deferred.sweep();
             }
         });
         world.defer(&world.legacy, 2).unwrap();

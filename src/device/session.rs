@@ -13,11 +13,11 @@ use super::usage::Usage;
 use super::{ContextSource, Device};
 use crate::config::CONFIG;
 use crate::error::{Error, Result, ensure};
-use crate::queue::{DeferredReleases, DeviceQueues, Point, Queue, Role};
+use crate::queue::{AllQueues, DeviceQueues, Point, Queue, Role};
 use crate::sync::{Mutex, Rank};
 use crate::ze::{self, FOREVER, Priority};
 
-static DEFERRED: LazyLock<Arc<DeferredReleases>> = LazyLock::new(Arc::default);
+static ALL_QUEUES: LazyLock<Arc<AllQueues>> = LazyLock::new(Arc::default);
 
 /// While kernels may print, a wait wakes this often, in nanoseconds, to make room for more.
 const OUTPUT_INTERVAL: u64 = 2_000_000;
@@ -63,7 +63,7 @@ impl Session {
         static MADE: AtomicU64 = AtomicU64::new(0);
         let context = device.context()?;
         let (events, queues) =
-            (ze::EventPools::new(context.clone(), device.hardware), DeviceQueues::new(DEFERRED.clone()));
+            (ze::EventPools::new(context.clone(), device.hardware), DeviceQueues::new(ALL_QUEUES.clone()));
         let legacy_queue = Queue::new(&queues, Role::Legacy, ze::List::new(&events, 0, Priority::Normal)?)?;
         let block_cache_bytes = if context.driver.checks_accesses() { 0 } else { BLOCK_CACHE_BYTES };
         let last_queue = (!context.driver.has_independent_lists).then(|| Mutex::leaf(Weak::new()));
@@ -154,7 +154,11 @@ impl Session {
     /// work gets its marker now. A later one would make a wait for that queue wait for this one's kernels too.
     #[inline]
     pub fn switch_to(&self, queue: &Arc<Queue>) -> Result {
-        let Some(last_queue) = &self.last_queue else { return Ok(()) };
+        self.last_queue.as_ref().map_or(Ok(()), |last_queue| Self::replace_last_queue(last_queue, queue))
+    }
+
+    #[inline(never)]
+    fn replace_last_queue(last_queue: &Mutex<Weak<Queue>>, queue: &Arc<Queue>) -> Result {
         let last = std::mem::replace(&mut *last_queue.lock(), Arc::downgrade(queue));
         last.upgrade().filter(|last| !Arc::ptr_eq(last, queue)).map_or(Ok(()), |last| last.checkpoint().map(drop))
     }
@@ -192,7 +196,7 @@ impl Session {
     /// Must follow each wait for, or query of, a stream or the device.
     #[inline]
     pub fn after_wait<T>(&self, waited: Result<T>) -> Result<T> {
-        DEFERRED.sweep();
+        ALL_QUEUES.deferred.sweep();
         self.pools.release_surplus();
         self.collect_output().and(waited)
     }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::locked::State;
-use super::{DeferredReleases, Queue};
+use super::{AllQueues, Queue};
 use crate::error::{Error, Result, ensure};
 use crate::sync::{AtomicBool, Mutex, Rank};
 
 pub struct DeviceQueues {
-    pub(super) deferred: Arc<DeferredReleases>,
+    pub(super) all: Arc<AllQueues>,
     sets: Mutex<Sets>,
     /// Whether `sets.ahead_of_legacy` has a member. It lets the legacy queue check that without the lock.
     is_any_ahead: AtomicBool,
@@ -28,8 +28,8 @@ struct Sets {
 }
 
 impl DeviceQueues {
-    pub fn new(deferred: Arc<DeferredReleases>) -> Arc<Self> {
-        Arc::new(Self { deferred, sets: Mutex::new(Rank::Leaf, Sets::default()), is_any_ahead: AtomicBool::new(false) })
+    pub fn new(all: Arc<AllQueues>) -> Arc<Self> {
+        Arc::new(Self { all, sets: Mutex::new(Rank::Leaf, Sets::default()), is_any_ahead: AtomicBool::new(false) })
     }
 
     pub(super) fn add(&self, queue: &Arc<Queue>) -> Result {

@@ -7,12 +7,11 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use super::{Point, Queue};
 use crate::host_pool;
-use crate::sync::{AtomicU64, AtomicUsize, Mutex, Rank, assert_unlocked};
+use crate::sync::{AtomicUsize, Mutex, Rank, assert_unlocked};
 use crate::ze::{FOREVER, Marker};
 
 /// Both lists are in the order of their positions.
@@ -38,29 +37,15 @@ pub struct DeferredReleases {
     holders: AtomicUsize,
     /// The queues that have checkpoints, by ID.
     with_checkpoints: Mutex<BTreeMap<u64, Arc<Queue>>>,
-    queues_made: AtomicU64,
-    /// Whether any queue has ever waited for a value. Only then do queues keep track of their waits.
-    pub(super) has_value_waits: AtomicBool,
 }
 
 impl Default for DeferredReleases {
     fn default() -> Self {
-        let with_checkpoints = Mutex::new(Rank::Leaf, BTreeMap::new());
-        Self {
-            holders: AtomicUsize::new(0),
-            with_checkpoints,
-            queues_made: AtomicU64::new(0),
-            has_value_waits: AtomicBool::new(false),
-        }
+        Self { holders: AtomicUsize::new(0), with_checkpoints: Mutex::new(Rank::Leaf, BTreeMap::new()) }
     }
 }
 
 impl DeferredReleases {
-    /// IDs start at 1.
-    pub(super) fn new_queue_id(&self) -> u64 {
-        self.queues_made.fetch_add(1, Relaxed) + 1
-    }
-
     #[inline]
     pub(super) fn any(&self) -> bool {
         self.holders.load(Acquire) != 0
@@ -81,7 +66,7 @@ impl DeferredReleases {
 
 impl Queue {
     fn change_held<T>(self: &Arc<Self>, change: impl FnOnce(&mut HeldResources) -> T) -> T {
-        let (mut held, deferred) = (self.held.lock(), &self.device_queues.deferred);
+        let (mut held, deferred) = (self.held.lock(), &self.device_queues.all.deferred);
         let (was_empty, had_checkpoints) = (held.is_empty(), !held.checkpoints.is_empty());
         let result = change(&mut held);
         match (was_empty, held.is_empty()) {

@@ -3,6 +3,7 @@
 //! `tests/loom.rs` compiles this module against models of `crate::{host_pool, sync, ze}`. So it may have no statics,
 //! and may use nothing else of the crate but `error` and `type_map`.
 
+mod all_queues;
 mod device_queues;
 mod held;
 mod host_calls;
@@ -14,8 +15,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 use std::time::Duration;
 
+pub use all_queues::AllQueues;
 pub use device_queues::DeviceQueues;
-pub use held::DeferredReleases;
 pub use locked::LockedQueue;
 
 use crate::error::{Error, Result};
@@ -71,7 +72,7 @@ impl Point {
             }
             self.queue.completed.fetch_max(self.position, AcqRel);
         }
-        if self.queue.device_queues.deferred.any() {
+        if self.queue.device_queues.all.deferred.any() {
             self.queue.release();
         }
         Ok(true)
@@ -104,7 +105,7 @@ impl Queue {
             Role::Branch => Rank::BranchQueue,
         };
         let queue = Arc::new(Self {
-            id: device_queues.deferred.new_queue_id(),
+            id: device_queues.all.new_id(),
             role,
             device_queues: device_queues.clone(),
             state: Mutex::new(rank, Some(locked::State::new(list))),
@@ -186,7 +187,7 @@ impl Queue {
     /// Checks after the wait, to catch resources deferred during it.
     #[inline]
     fn release_after_wait(self: &Arc<Self>) {
-        if self.device_queues.deferred.any() {
+        if self.device_queues.all.deferred.any() {
             self.release();
         }
     }

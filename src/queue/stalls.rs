@@ -37,7 +37,7 @@ impl Waits {
 impl LockedQueue<'_> {
     /// `append` appends one wait for a value.
     pub fn wait_for_value(&mut self, append: impl FnOnce(&mut Self) -> Result) -> Result {
-        self.queue.device_queues.deferred.has_value_waits.store(true, Relaxed);
+        self.queue.device_queues.all.has_value_waits.store(true, Relaxed);
         let before = self.mark(false)?.marker;
         append(self)?;
         let end = self.mark(false)?.marker;
@@ -48,7 +48,7 @@ impl LockedQueue<'_> {
     /// Comes before a wait for `marker`.
     #[inline]
     pub(super) fn note_wait(&mut self, marker: &Marker) -> Result {
-        if self.queue.device_queues.deferred.has_value_waits.load(Relaxed) {
+        if self.queue.device_queues.all.has_value_waits.load(Relaxed) {
             let before = self.mark(false)?.marker;
             self.state.waits.pending().push_back(Wait { before, end: marker.clone(), is_for_value: false });
         }
