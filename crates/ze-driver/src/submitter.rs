@@ -63,7 +63,7 @@ impl Submitter {
     }
 
     /// If the entry goes to another host queue than the last command did, it waits for that command.
-    #[inline]
+    #[inline(always)]
     fn choose_queue(&self, entry: &mut Entry) -> &Arc<HostQueue> {
         if let Some((_, has_last)) = &self.offload {
             let is_copy = matches!(entry.op, Op::Copy { .. } | Op::CopyRegion(_));
@@ -125,17 +125,28 @@ impl Submitter {
         self.queue.stream.create_mark(event.is_timed, last.filter(|mark| Arc::strong_count(mark) == 1))
     }
 
+    #[inline]
     pub fn run_or_submit(&self, command: &Command, is_in_order: bool) -> Result {
-        let has_run =
-            command.extra.is_none() && self.run_now(&command.op, command.waits.iter(), command.signal.as_deref())?;
-        if has_run { Ok(()) } else { self.submit(command.clone(), is_in_order) }
+        let Command { op, waits, extra, signal, needs } = command;
+        if extra.is_none() && self.run_now(op, waits.iter(), signal.as_deref())? {
+            return Ok(());
+        }
+        self.submit(op, waits.iter(), signal.as_ref(), extra.as_ref(), needs, is_in_order)
     }
 
-    /// Queues a command in the host queue. `is_in_order` is the flag of the list that the command was appended to.
-    pub fn submit(&self, command: Command, is_in_order: bool) -> Result {
-        let Command { op, waits, extra, signal, needs } = command;
+    /// Queues a command in the host queue. It takes the parts of a [`Command`], since to make one would copy the op once
+    /// more. `is_in_order` is the flag of the list that the command was appended to.
+    pub fn submit<E: Deref<Target = Arc<Event>>>(
+        &self,
+        op: &Op,
+        waits: impl Iterator<Item = E>,
+        signal: Option<&Arc<Event>>,
+        extra: Option<&Extra>,
+        needs: &[Arc<Uses>],
+        is_in_order: bool,
+    ) -> Result {
         let mut entry = Entry {
-            op,
+            op: op.clone(),
             number: 0,
             conditions: Default::default(),
             after: Default::default(),
@@ -151,16 +162,16 @@ impl Submitter {
                 migration::move_to_device(&entry.op);
             }
         }
-        for event in &waits {
-            entry.wait_for(event);
+        for event in waits {
+            entry.wait_for(&event);
         }
         match extra {
             Some(Extra::Reset(event)) => {
                 event.is_signal_submitted.store(false, Relaxed);
                 entry.holds.extend(event.hold());
-                entry.sets = Some((event, false));
+                entry.sets = Some((event.clone(), false));
             }
-            Some(Extra::Await(test)) => entry.conditions.push(self.value_condition(test)),
+            Some(Extra::Await(test)) => entry.conditions.push(self.value_condition(*test)),
             None => {}
         }
         let number = match signal {
@@ -171,11 +182,11 @@ impl Submitter {
         Ok(())
     }
 
-    fn submit_signalling(&self, mut entry: Entry, event: Arc<Event>, is_in_order: bool) -> Result<u64> {
+    fn submit_signalling(&self, mut entry: Entry, event: &Arc<Event>, is_in_order: bool) -> Result<u64> {
         entry.is_timed = event.is_timed;
         if let State::Counter(point) = &event.state {
             let mut point = lock(point);
-            let mark = self.new_mark(&event, point.as_mut().and_then(|point| point.mark.take()))?;
+            let mark = self.new_mark(event, point.as_mut().and_then(|point| point.mark.take()))?;
             entry.mark = mark.clone();
             let number = self.choose_queue(&mut entry).submit(entry);
             let HostQueue { progress, engine, .. } = &**self.last_queue();
@@ -189,9 +200,9 @@ impl Submitter {
             "an event is signalled again with no reset between",
         )?;
         event.was_signalled_in_order.fetch_or(is_in_order && !is_shared, Relaxed);
-        entry.mark = self.new_mark(&event, None)?;
+        entry.mark = self.new_mark(event, None)?;
         entry.holds.extend(event.hold());
-        entry.sets = Some((event, true));
+        entry.sets = Some((event.clone(), true));
         Ok(self.choose_queue(&mut entry).submit(entry))
     }
 

@@ -49,6 +49,10 @@ impl Events {
         Ok(Self { signal, waits: waits.objects(count)? })
     }
 
+    fn is_empty(&self) -> bool {
+        self.signal.is_none() && self.waits.iter().next().is_none()
+    }
+
     fn barrier(&self) -> Command {
         let waits = self.waits.iter().map(|event| event.clone()).collect();
         Command { waits, signal: self.signal.as_deref().cloned(), ..Op::Barrier.into() }
@@ -94,10 +98,12 @@ impl List {
 
     #[inline(never)]
     fn append_slowly(&self, op: &Op, extra: Option<Extra>, needs: Vec<Arc<Uses>>, events: Events) -> Result {
-        let command = Command { op: op.clone(), extra, needs, ..events.barrier() };
-        let Some(submitter) = &self.submitter else { return self.record(command) };
+        let Some(submitter) = &self.submitter else {
+            return self.record(Command { op: op.clone(), extra, needs, ..events.barrier() });
+        };
         let _alone = self.watch_for_race()?;
-        submitter.submit(command, self.is_in_order)?;
+        let (waits, signal) = (events.waits.iter(), events.signal.as_deref());
+        submitter.submit(op, waits, signal, extra.as_ref(), &needs, self.is_in_order)?;
         if self.is_synchronous { submitter.wait(Deadline::Never) } else { Ok(()) }
     }
 
@@ -123,7 +129,7 @@ impl List {
         self.follows_wait.store(false, Relaxed);
         submitter.drain_in_append("the append of a small copy has waited for its list");
         self.context.health.check()?;
-        if events.signal.is_some() || events.waits.iter().next().is_some() {
+        if !events.is_empty() {
             return Ok(false);
         }
         let piece = |done| Op::Copy { to: to + done, from: from + done, size: PIECE_BYTES.min(size - done) };
@@ -180,10 +186,10 @@ impl Closed {
             }
             let mut command = command.clone();
             command.needs.push(self.uses.clone());
-            submitter.submit(command, self.is_in_order)?;
+            submitter.run_or_submit(&command, self.is_in_order)?;
             // The host queue of a queue has no order of its own in strict mode.
             if self.is_in_order {
-                submitter.submit(Op::Barrier.into(), true)?;
+                submitter.run_or_submit(&Op::Barrier.into(), true)?;
             }
         }
         Ok(())
@@ -304,8 +310,13 @@ pub fn zeCommandListImmediateAppendCommandListsExp(
     list.check(&Op::Barrier, &after)?;
 
     let _alone = list.watch_for_race()?;
-    submitter.run_or_submit(&before.barrier(), list.is_in_order)?;
+    // A list that is in order needs a barrier only for its events.
+    let fence = |events: &Events| match list.is_in_order && events.is_empty() {
+        true => Ok(()),
+        false => submitter.run_or_submit(&events.barrier(), list.is_in_order),
+    };
+    fence(&before)?;
     lists.iter().try_for_each(|closed| closed.submit(submitter))?;
-    submitter.run_or_submit(&after.barrier(), list.is_in_order)?;
+    fence(&after)?;
     if list.is_synchronous { submitter.wait(Deadline::Never) } else { Ok(()) }
 }
