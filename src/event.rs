@@ -117,18 +117,23 @@ impl Event {
     }
 
     /// A graph may record another device's event. That record has no time, since the clocks differ.
+    #[inline(always)]
     pub fn append_record(&self, session: &Session, queue: &mut LockedQueue) -> Result {
-        if let Some(shared) = &self.shared {
-            self.set_record(Record::Never);
-            let pending = shared.record();
-            return queue.call_on_host(move |_| drop(pending));
-        }
         let is_timed = !self.flags.contains(hipEventDisableTiming) && session.device == self.session.device;
         if !is_timed
             && let Record::At(point, None) = &mut *self.record.lock()
             && queue.mark_again(point)?
         {
             return Ok(());
+        }
+        self.append_new_record(queue, is_timed)
+    }
+
+    fn append_new_record(&self, queue: &mut LockedQueue, is_timed: bool) -> Result {
+        if let Some(shared) = &self.shared {
+            self.set_record(Record::Never);
+            let pending = shared.record();
+            return queue.call_on_host(move |_| drop(pending));
         }
         self.set_record(Record::At(queue.mark(is_timed)?, is_timed.then(Instant::now)));
         Ok(())

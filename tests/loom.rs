@@ -12,7 +12,7 @@ use queue::{AllQueues, DeviceQueues, Queue, Role};
 #[allow(dead_code)]
 #[path = "../src/error.rs"]
 mod error;
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports)]
 #[path = "../src/queue/mod.rs"]
 mod queue;
 #[allow(dead_code)]
@@ -87,7 +87,7 @@ mod ze {
 
     /// A device, and the work that comes before some place in a list.
     #[derive(Clone)]
-    pub struct Marker(Device, u32);
+    pub struct Marker(Device, pub u32);
     pub type ListWaiter = Marker;
 
     impl Marker {
@@ -265,6 +265,19 @@ fn work_that_races_with_a_marker_is_not_lost() {
         other.join().unwrap();
         assert_eq!(submit(&legacy, 16), 15);
         assert_eq!(submit(&blocking, 32), 31);
+    });
+}
+
+#[test]
+fn a_lazy_point_covers_its_work_and_none_that_races_with_it() {
+    explore(3, |World { blocking, .. }| {
+        let end = blocking.submit(|queue| {
+            queue.list().run(1);
+            queue.mark_lazily()
+        });
+        let other = thread::spawn(move || submit(&blocking, 2));
+        assert_eq!(end.unwrap().point().unwrap().map(|point| point.marker.1), Some(1));
+        other.join().unwrap();
     });
 }
 

@@ -63,6 +63,35 @@ CASE(branches_overlap_and_a_launch_does_not_block) {
   for (int i = 0; i < 8; i++) EXPECT(logs[i] == 1212);
 }
 
+CASE(a_launch_follows_the_last_one_but_not_that_streams_later_work) {
+  enum { nothing, other_work, other_graph, destruction };
+  Graph graph, other;
+  int* log = pinned<int>(2);
+  Nodes last;
+  for (int digit : {1, 0, 0, 0}) last = {graph.append(last, log, digit)};
+  other.append({}, log + 1, 1);
+  graph.run(), other.run();
+  for (int after : {nothing, other_work, other_graph, destruction}) {
+    hipStream_t first = new_stream(hipStreamNonBlocking), second = new_stream(hipStreamNonBlocking);
+    Gate early, late;
+    *log = 0;
+    early.hold(first);
+    OK(hipGraphLaunch(graph.executable, first));
+    if (after == other_graph) OK(hipGraphLaunch(other.executable, first));
+    if (after == other_work || after == other_graph) late.hold(first);
+    if (after == destruction) OK(hipStreamDestroy(first));
+    OK(hipGraphLaunch(graph.executable, second));
+    if (after == nothing) late.hold(first);
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    FAILS(hipStreamQuery(second), hipErrorNotReady);
+    early.open();
+    OK(hipStreamSynchronize(second));
+    EXPECT(*log == 10001000);
+    late.open();
+    OK(hipDeviceSynchronize());
+  }
+}
+
 CASE(kernel_and_host_nodes_can_be_read_changed_and_switched_off) {
   int* log = pinned<int>();
   Append two{log, 2}, three{log, 3};
@@ -468,6 +497,18 @@ CHILD(replayed_chain) {
   const bool can_replay = hipzeGetNativeFunction(&replay, 0, "zeCommandListImmediateAppendCommandListsExp") == hipSuccess;
   const long launches = driver_counter("zeCommandListAppendLaunchKernel");
   EXPECT(launches < 0 || launches == (can_replay ? 210 : 1010));
+
+  // Launches on one stream need no marker between them, unless the driver stands for one that does.
+  const bool is_plain = !getenv("HIPZE_DRIVER_LIKE") && !getenv("HIPZE_DRIVER_STRICT") && !getenv("HIPZE_DRIVER_FIFO");
+  if (launches >= 0 && can_replay && is_plain) {
+    const long markers = driver_counter("zeCommandListAppendSignalEvent");
+    for (int round = 0; round < 100; round++) {
+      OK(hipGraphLaunch(executable, stream));
+      for (unsigned link = 0; link < 100; link++) expected = expected * 31 + link;
+    }
+    EXPECT(driver_counter("zeCommandListAppendSignalEvent") == markers);
+    EXPECT(download(state, 1)[0] == expected);
+  }
 
   // More launches are in flight than there are recordings, and they outlive their executable.
   Gate gate;

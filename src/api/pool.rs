@@ -157,7 +157,7 @@ fn hipMemPoolSetAttribute(pool: usize, attribute: u32, value: In<u64>) -> Result
 fn hipMemPoolSetAccess(pool: usize, list: In<hipMemAccessDesc>, count: usize) -> Result {
     let pool = Pool::get(pool)?;
     valid(!list.is_null())?;
-    ensure(count <= store::exposed().len(), Error::InvalidDevice)?;
+    ensure(count <= store::exposed().count(), Error::InvalidDevice)?;
     for access in list.slice(count)? {
         if access.location.r#type == hipMemLocationTypeDevice {
             store::by_ordinal(access.location.id)?;

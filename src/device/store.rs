@@ -130,15 +130,16 @@ pub fn has_unshared_memory() -> bool {
 }
 
 /// Every device that has an ordinal, in their order.
-pub fn exposed() -> Vec<&'static Device> {
-    if LazyLock::get(&STORE).is_none() {
-        return Vec::new();
-    }
-    STORE.visible.iter().chain(STORE.extra.lock().iter()).copied().collect()
+pub fn exposed() -> impl Iterator<Item = &'static Device> {
+    let (visible, extra) = match LazyLock::get(&STORE) {
+        Some(store) => (&store.visible[..], store.extra.lock().clone()),
+        None => Default::default(),
+    };
+    visible.iter().copied().chain(extra)
 }
 
 pub fn sessions() -> Vec<Arc<Session>> {
-    exposed().into_iter().filter_map(Device::session_if_started).collect()
+    exposed().filter_map(Device::session_if_started).collect()
 }
 
 pub fn by_ordinal(ordinal: i32) -> Result<&'static Device> {

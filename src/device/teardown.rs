@@ -74,7 +74,7 @@ pub(super) extern "C" fn on_exit() {
         // Host functions that are still to run may call the runtime.
         store::sessions().iter().for_each(|session| _ = session.synchronize());
         lifecycle::end();
-        store::exposed().iter().for_each(|device| device.tear_down(Teardown::Exit));
+        store::exposed().for_each(|device| device.tear_down(Teardown::Exit));
         lifecycle::run_exit_hooks();
         host_pool::drain();
     });

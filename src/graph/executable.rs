@@ -17,7 +17,7 @@ use crate::abi::*;
 use crate::device::{Device, Resource, ResourceKey, Session, Stage};
 use crate::error::{Error, Result, valid};
 use crate::handle::{Kind, Table};
-use crate::queue::Point;
+use crate::queue::LazyPoint;
 use crate::stream::{Stream, capture};
 use crate::sync::{Mutex, Rank};
 
@@ -38,7 +38,7 @@ struct State {
     /// The schedule, prepared for the device that it was last launched on.
     plan: Option<Arc<Plan>>,
     /// Launches of one executable run one after another, on whichever streams.
-    last_launch: Option<Point>,
+    last_launch: Option<LazyPoint>,
     ties: Vec<Arc<SessionTie>>,
 }
 
@@ -264,9 +264,18 @@ impl Executable {
         let frees_first = self.flags.contains(hipGraphInstantiateFlagAutoFreeOnLaunch);
         let mut launch = plan.prepare(stream, frees_first)?;
         let mut state = self.state.lock();
+        let earlier = match &mut state.last_launch {
+            Some(end) if end.is_on(&stream.queue) => {
+                end.waive();
+                None
+            }
+            Some(end) => end.point()?,
+            None => None,
+        };
         let end = stream.submit(|queue| {
-            state.last_launch.iter().try_for_each(|point| queue.wait(point))?;
-            launch.append(queue)
+            earlier.iter().try_for_each(|point| queue.wait(point))?;
+            launch.append(queue)?;
+            queue.mark_lazily()
         });
         let appended = end.map(|end| state.last_launch = Some(end));
         drop(state);

@@ -11,7 +11,7 @@
 //!
 //! At each launch the branches first wait for the stream, and at its end the stream waits for them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
@@ -34,6 +34,8 @@ const MIN_RECORDED_KERNELS: usize = 4;
 
 pub(super) struct Plan {
     actions: Vec<Action>,
+    /// The indices of the actions that each launch checks: all but the kernels, and one kernel of each module.
+    checked_actions: Vec<usize>,
     /// The session of each queue.
     queues: Vec<Weak<Session>>,
     /// The extra stack that each queue's kernels were built with.
@@ -130,12 +132,27 @@ impl Plan {
         let recordings = (queues.len() == 1 && kernels >= MIN_RECORDED_KERNELS && others == 0).then(Recordings::new);
         let extra_stack_bytes = queues.iter().map(|queue| queue.extra_stack_bytes).collect();
         let queues = queues.iter().map(|queue| Arc::downgrade(&queue.session)).collect();
-        Ok(Self { actions, queues, extra_stack_bytes, resources, recordings, has_run: AtomicBool::new(false) })
+        let mut modules = BTreeSet::new();
+        let is_checked = |&index: &usize| match &actions[index].work {
+            Work::Kernel(kernel) => modules.insert(Arc::as_ptr(&kernel.function.module)),
+            _ => true,
+        };
+        let checked_actions = (0..actions.len()).filter(is_checked).collect();
+        Ok(Self {
+            actions,
+            checked_actions,
+            queues,
+            extra_stack_bytes,
+            resources,
+            recordings,
+            has_run: AtomicBool::new(false),
+        })
     }
 
     fn record(&self, session: &Session) -> Result<Option<Recording>> {
         let Some(list) = List::recorder(&session.events)? else { return Ok(None) };
-        let mut recording = Recording { list, kernels: Default::default() };
+        let mut recording =
+            Recording { can_replay_in_flight: list.can_replay_in_flight(), list, kernels: Default::default() };
         for action in &self.actions {
             if let (Work::Kernel(kernel), Some(program)) = (&action.work, &action.program)
                 && !kernel.launch().record(session, &mut recording.list, &mut recording.kernels, program)?
@@ -167,7 +184,8 @@ impl Plan {
         branches.iter().try_for_each(|branch| branch.session.status())?;
         let (mut locations, mut relays, mut buffers) = (Vec::new(), BTreeMap::new(), BTreeMap::<_, Buffers>::new());
         let mut pageable_copies = Vec::new();
-        for (index, action) in self.actions.iter().enumerate() {
+        for &index in &self.checked_actions {
+            let action = &self.actions[index];
             let session = if action.queue_index == 0 { session } else { &branches[action.queue_index - 1].session };
             match &action.work {
                 Work::Kernel(kernel) => ensure(!kernel.function.module.is_unloaded(), Error::InvalidDeviceFunction)?,
@@ -213,12 +231,12 @@ impl Plan {
 }
 
 impl PreparedLaunch<'_> {
-    /// Returns the point at which the whole graph has ended. Each wait is appended after its signal.
-    pub fn append(&mut self, queue: &mut LockedQueue) -> Result<Point> {
+    /// Later commands of `queue` follow the whole graph. Each wait is appended after its signal.
+    pub fn append(&mut self, queue: &mut LockedQueue) -> Result {
         // A driver may copy pageable memory during the append, and so block on a kernel that needs room to print.
         let sessions = self.branches.iter().map(|branch| &branch.session).chain([self.session]);
-        let blocked = sessions.filter(|_| !self.pageable_copies.is_empty());
-        let _readers: Vec<_> = blocked.filter_map(|session| Some(session.output.get()?.keep_reading())).collect();
+        let readers = sessions.filter_map(|session| Some(session.output.get()?.keep_reading()));
+        let _readers = (!self.pageable_copies.is_empty()).then(|| Vec::from_iter(readers));
         if !self.branches.is_empty() {
             let start = queue.mark(false)?;
             self.branches.iter().try_for_each(|branch| branch.queue.submit(|branch| branch.wait(&start)))?;
@@ -236,16 +254,13 @@ impl PreparedLaunch<'_> {
                 queue.call_on_host(move |_| other.collect_output().unwrap_or_else(|fault| own.fail(fault)))?;
             }
         }
-        let end = match &self.plan.resources {
-            Some(resources) => queue.defer_to_point(resources.clone()),
-            None => queue.mark(false),
-        };
-        let end = appended.and(end)?;
+        let deferred = self.plan.resources.as_ref().map_or(Ok(()), |resources| queue.defer(resources.clone()));
+        appended.and(deferred)?;
         self.plan.has_run.store(true, Ordering::Release);
-        if let (Some(recordings), Some(recording)) = (&self.plan.recordings, &self.recording) {
-            recordings.put_back(recording.clone(), end.clone());
+        match (&self.plan.recordings, self.recording.take()) {
+            (Some(recordings), Some(recording)) => recordings.put_back(recording, queue),
+            _ => Ok(()),
         }
-        Ok(end)
     }
 
     /// Ends a launch, under no lock. As on AMD, the program may use its pageable memory again when this returns.

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::error::Result;
 use crate::module::KernelCache;
-use crate::queue::Point;
+use crate::queue::{LockedQueue, Point};
 use crate::sync::Mutex;
 use crate::ze::List;
 
@@ -16,12 +17,14 @@ const MAX_RECORDINGS: usize = 8;
 pub struct Recording {
     pub list: List,
     pub kernels: KernelCache,
+    pub can_replay_in_flight: bool,
 }
 
 /// The recordings of one plan.
 pub struct Recordings {
-    /// Each with the end of its last launch, oldest first. A launch takes one out while it appends it.
-    launched: Mutex<Vec<(Arc<Recording>, Point)>>,
+    /// Oldest first, each with the end of its last launch if the next must wait for that. A launch takes one out while
+    /// it appends it.
+    launched: Mutex<Vec<(Arc<Recording>, Option<Point>)>>,
     made: AtomicUsize,
 }
 
@@ -33,15 +36,17 @@ impl Recordings {
     /// An idle recording, or a new one if there is room. On `None`, the launch appends its commands singly.
     pub fn take(&self, record: impl FnOnce() -> Option<Recording>) -> Option<Arc<Recording>> {
         let mut launched = self.launched.lock();
-        let is_ready =
-            |(recording, end): &(Arc<Recording>, Point)| recording.list.can_replay_in_flight() || end.has_passed();
-        let idle = launched.first().is_some_and(is_ready).then(|| launched.remove(0));
+        let is_ready = launched.first().is_some_and(|(_, end)| end.as_ref().is_none_or(Point::has_passed));
+        let idle = is_ready.then(|| launched.remove(0));
         drop(launched);
         let has_room = || self.made.fetch_add(1, Ordering::Relaxed) < MAX_RECORDINGS;
         idle.map(|(recording, _)| recording).or_else(|| has_room().then(record)?.map(Arc::new))
     }
 
-    pub fn put_back(&self, recording: Arc<Recording>, end: Point) {
+    /// Called once `queue` has taken the recording's commands.
+    pub fn put_back(&self, recording: Arc<Recording>, queue: &mut LockedQueue) -> Result {
+        let end = (!recording.can_replay_in_flight).then(|| queue.mark_reusing()).transpose()?;
         self.launched.lock().push((recording, end));
+        Ok(())
     }
 }

@@ -22,7 +22,7 @@ pub use region::{Location, Side};
 
 use crate::abi::{HostMallocFlags, hipHostMallocWriteCombined};
 use crate::device::pool::Pool;
-use crate::device::{Block, Session, store};
+use crate::device::{Block, Device, Session, store};
 use crate::error::{Error, Result, ensure, valid};
 use crate::queue::Point;
 use crate::sync::{Mutex, RwLock};
@@ -156,8 +156,11 @@ impl Allocation {
     pub fn wait_for_users(&self) -> Result {
         let (owner, is_for_any) = (self.session.device, self.kind.is_host_visible() || self.kind == Kind::Reserved);
         let may_use =
-            |session: &&Arc<Session>| session.device == owner || is_for_any || session.uses_peer_memory.load(Relaxed);
-        store::sessions().iter().filter(may_use).try_for_each(|session| session.wait_ignoring_faults())
+            |session: &Arc<Session>| session.device == owner || is_for_any || session.uses_peer_memory.load(Relaxed);
+        store::exposed()
+            .filter_map(Device::session_if_started)
+            .filter(may_use)
+            .try_for_each(|session| session.wait_ignoring_faults())
     }
 
     pub fn pool(&self) -> Option<&Pool> {

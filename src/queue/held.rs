@@ -82,8 +82,13 @@ impl Queue {
         result
     }
 
-    pub(super) fn hold(self: &Arc<Self>, position: u64, object: Arc<dyn Send + Sync>) {
-        self.change_held(|held| held.objects.push_back((position, object)));
+    /// Returns `false` if it was the last to be held already, and now only stays longer.
+    pub(super) fn hold(self: &Arc<Self>, position: u64, object: Arc<dyn Send + Sync>) -> bool {
+        self.change_held(|held| {
+            let is_new = held.objects.pop_back_if(|(_, last)| Arc::ptr_eq(last, &object)).is_none();
+            held.objects.push_back((position, object));
+            is_new
+        })
     }
 
     /// With `is_watched`, the host pool waits for the checkpoint and releases what is held before it.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
+use super::lazy_point::OwedMarker;
 use super::stalls::Waits;
 use super::{Point, Queue};
 use crate::error::{Error, Result};
@@ -22,6 +23,8 @@ pub(super) struct State {
     appended: u64,
     /// What [`LockedQueue::mark_reusing`] returned last, with its position.
     newest_marker: Option<(u64, Marker)>,
+    /// The marker that must come before the next operation.
+    pub owed: Option<OwedMarker>,
     /// The legacy queue's `work` when this one last waited for it.
     pub legacy_seen: u64,
     /// Whether `DeviceQueues` lists this queue among those that the legacy queue must wait for.
@@ -42,6 +45,7 @@ impl State {
             position: 0,
             appended: 0,
             newest_marker: None,
+            owed: None,
             legacy_seen: 0,
             is_ahead_of_legacy: false,
             is_active: false,
@@ -62,13 +66,14 @@ impl<'a> LockedQueue<'a> {
         Self { queue, state }
     }
 
-    /// Fails if the queue takes no more operations.
-    #[inline]
+    /// Comes before an operation's first command. Fails if the queue takes no more operations.
+    #[inline(always)]
     pub(super) fn open(queue: &'a Arc<Queue>, state: &'a mut Option<State>) -> Result<Self> {
-        match state {
-            Some(state) if !state.is_sealed => Ok(Self { queue, state }),
-            _ => Err(Error::ContextIsDestroyed),
+        let state = state.as_mut().filter(|state| !state.is_sealed).ok_or(Error::ContextIsDestroyed)?;
+        if state.owed.is_some() {
+            LockedQueue { queue, state }.append_owed_marker()?;
         }
+        Ok(Self { queue, state })
     }
 
     /// Appends a marker for a peer to wait for, unless the queue is idle. The marker does not count as new work.
@@ -130,6 +135,7 @@ impl<'a> LockedQueue<'a> {
     }
 
     /// Moves `point` to the end of this queue. Returns `false` if its marker cannot be reused. Takes no lock.
+    #[inline]
     pub fn mark_again(&mut self, point: &mut Point) -> Result<bool> {
         let is_here = point.is_on(self.queue);
         let is_moved =
@@ -198,8 +204,7 @@ impl<'a> LockedQueue<'a> {
     }
 
     pub(super) fn hold(&mut self, object: Arc<dyn Send + Sync>) {
-        self.state.unwatched += 1;
-        self.queue.hold(self.state.position, object);
+        self.state.unwatched += u32::from(self.queue.hold(self.state.position, object));
     }
 
     fn watch(&mut self, point: &Point) {

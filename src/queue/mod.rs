@@ -7,6 +7,7 @@ mod all_queues;
 mod device_queues;
 mod held;
 mod host_calls;
+mod lazy_point;
 mod locked;
 mod order;
 mod stalls;
@@ -17,6 +18,7 @@ use std::time::Duration;
 
 pub use all_queues::AllQueues;
 pub use device_queues::DeviceQueues;
+pub use lazy_point::LazyPoint;
 pub use locked::LockedQueue;
 
 use crate::error::{Error, Result};

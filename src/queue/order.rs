@@ -28,7 +28,7 @@ impl Queue {
     ///
     /// The lock is held while the waits are appended. So if another submitter finds no peer with new work, the waits
     /// for that work are already in the list.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_dependencies_queue_sync(self: &Arc<Self>) -> Result<MutexGuard<'_, Option<State>>> {
         let mut state = self.state.lock();
         match &self.role {

@@ -30,9 +30,10 @@ fn with_per_thread_streams<T>(function: impl FnOnce(&mut Vec<(&'static Device, u
 }
 
 impl Stream {
-    /// The device's stream for one of the three special handles.
-    #[inline]
-    pub(super) fn default_of(device: &'static Device, handle: usize) -> Result<Arc<Self>> {
+    /// The current device's stream for one of the three special handles.
+    #[inline(never)]
+    pub(super) fn default_of(handle: usize) -> Result<Arc<Self>> {
+        let device = Device::current()?;
         if handle == hipStreamPerThread || (handle == 0 && thread::with(|thread| thread.null_is_per_thread.get())) {
             Self::per_thread(device)
         } else {

@@ -145,10 +145,10 @@ impl Stream {
     }
 
     /// The stream behind a `hipStream_t`.
-    #[inline]
+    #[inline(always)]
     pub fn get(handle: usize) -> Result<Arc<Self>> {
         match handle {
-            0 | hipStreamLegacy | hipStreamPerThread => Self::default_of(Device::current()?, handle),
+            0 | hipStreamLegacy | hipStreamPerThread => Self::default_of(handle),
             _ => STREAMS.get(handle).ok_or(Error::ContextIsDestroyed),
         }
     }
@@ -241,7 +241,8 @@ impl Stream {
     pub fn expose(&self) -> Result<(usize, bool)> {
         self.is_exposed.store(true, Ordering::Relaxed);
         self.session.is_exposed.store(true, Ordering::Relaxed);
-        self.queue.inspect(|list, _| list.expose()).ok_or(Error::ContextIsDestroyed)?
+        let exposed = self.queue.inspect(|list, _| list.expose()).ok_or(Error::ContextIsDestroyed)??;
+        self.queue.append_owed_marker().map(|()| exposed)
     }
 
     /// Whether what the program has appended to the list by itself has ended.
