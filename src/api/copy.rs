@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::device::Session;
 use crate::module::registry;
 use crate::operation::Blocking::{self, Asynchronous, Synchronous};
-use crate::operation::Copy;
+use crate::operation::{Copy, CopyForm};
 
 /// Checks a `hipMemcpyKind`, and returns whether it claims a side for device memory. The addresses decide the rest.
 pub fn needs_device(kind: u32) -> Result<bool> {
@@ -13,22 +13,27 @@ pub fn needs_device(kind: u32) -> Result<bool> {
 }
 
 pub fn run(copy: Copy, kind: u32, stream: usize, blocking: Blocking) -> Result {
-    enqueue(&Stream::get(stream)?, Operation::Copy { copy: &copy, needs_device: needs_device(kind)?, blocking })
+    run_as(CopyForm::Pitched, copy, kind, stream, blocking)
+}
+
+#[inline]
+fn run_as(form: CopyForm, copy: Copy, kind: u32, stream: usize, blocking: Blocking) -> Result {
+    enqueue(&Stream::get(stream)?, Operation::Copy { copy: &copy, form, needs_device: needs_device(kind)?, blocking })
 }
 
 #[apply(entry_with_spt)]
 fn hipMemcpy(to: usize, from: usize, size: usize, kind: u32) -> Result {
-    run(Copy::linear(to, from, size), kind, 0, Synchronous)
+    run_as(CopyForm::Linear, Copy::linear(to, from, size), kind, 0, Synchronous)
 }
 
 #[apply(entry_with_spt)]
 fn hipMemcpyAsync(to: usize, from: usize, size: usize, kind: u32, stream: usize) -> Result {
-    run(Copy::linear(to, from, size), kind, stream, Asynchronous)
+    run_as(CopyForm::Linear, Copy::linear(to, from, size), kind, stream, Asynchronous)
 }
 
 #[apply(entry)]
 fn hipMemcpyWithStream(to: usize, from: usize, size: usize, kind: u32, stream: usize) -> Result {
-    run(Copy::linear(to, from, size), kind, stream, Synchronous)?;
+    run_as(CopyForm::Linear, Copy::linear(to, from, size), kind, stream, Synchronous)?;
     Stream::get(stream)?.finish()
 }
 
@@ -82,6 +87,10 @@ pub struct SymbolCopy {
 }
 
 impl SymbolCopy {
+    pub fn form(self) -> CopyForm {
+        if self.is_to_symbol { CopyForm::ToSymbol } else { CopyForm::FromSymbol }
+    }
+
     pub fn resolve(self, session: &std::sync::Arc<Session>) -> Result<Copy> {
         let backwards = if self.is_to_symbol { hipMemcpyDeviceToHost } else { hipMemcpyHostToDevice };
         needs_device(self.kind)?;
@@ -95,7 +104,10 @@ impl SymbolCopy {
 
     fn run(self, stream: usize, blocking: Blocking) -> Result {
         let stream = Stream::get(stream)?;
-        enqueue(&stream, Operation::Copy { copy: &self.resolve(&stream.session)?, needs_device: true, blocking })
+        enqueue(
+            &stream,
+            Operation::Copy { copy: &self.resolve(&stream.session)?, form: self.form(), needs_device: true, blocking },
+        )
     }
 }
 

@@ -3,7 +3,7 @@
 use super::pitched;
 use super::prelude::*;
 use crate::memory::array::Array;
-use crate::operation::{Blocking, Copy};
+use crate::operation::{Blocking, Copy, CopyForm};
 use crate::stream::capture;
 
 /// `hipMemcpy3DOperand`, with its union as words: an address, a row's elements and a slice's rows; or an array and a
@@ -60,7 +60,15 @@ fn run(
             copy.submit_in_stream_order(&stream, &locations)?;
         } else {
             // This has read pageable memory when it returns.
-            enqueue(&stream, Operation::Copy { copy: &copy, needs_device: false, blocking: Blocking::Asynchronous })?;
+            enqueue(
+                &stream,
+                Operation::Copy {
+                    copy: &copy,
+                    form: CopyForm::Pitched,
+                    needs_device: false,
+                    blocking: Blocking::Asynchronous,
+                },
+            )?;
             must_wait |= order == hipMemcpySrcAccessOrderDuringApiCall && !locations[1].is_pageable();
         }
     }

@@ -5,6 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use super::prelude::*;
 use crate::graph::{Contents, Graph, Work};
+use crate::operation::CopyForm;
 
 /// Reports the number of items, or as many of them as `count` has room for. The rest of the array is zeroed.
 fn list(items: &[usize], array: Out<usize>, count: Out<usize>) -> Result {
@@ -97,11 +98,7 @@ fn hipGraphNodeGetDependentNodes(node: usize, nodes: Out<usize>, count: Out<usiz
 
 #[apply(entry)]
 fn hipGraphNodeGetType(node: usize, node_type: Out<u32>) -> Result {
-    node_type.set(match Graph::read_node(node, |node| node.work.node_type())? {
-        // These still have numbers, but since HIP 6 no node reports them.
-        hipGraphNodeTypeMemcpyFromSymbol | hipGraphNodeTypeMemcpyToSymbol => hipGraphNodeTypeMemcpy,
-        other => other,
-    })
+    node_type.set(Graph::read_node(node, |node| node.work.node_type())?)
 }
 
 #[apply(entry)]
@@ -109,11 +106,22 @@ fn v5_hipGraphNodeGetType(node: usize, node_type: Out<u32>) -> Result {
     if crate::hip5::minor()? >= 3 {
         return hipGraphNodeGetType(node, node_type);
     }
-    node_type.set(match Graph::read_node(node, |node| node.work.node_type())? {
-        early @ hipGraphNodeTypeKernel..=hipGraphNodeTypeEventRecord => early + 1,
-        copy @ (hipGraphNodeTypeMemcpyFromSymbol | hipGraphNodeTypeMemcpyToSymbol) => copy - 2,
-        _ => return Err(Error::NotSupported),
-    })
+    node_type.set(Graph::read_node(node, |node| early_node_type(&node.work))??)
+}
+
+/// The numbers of HIP 5.2 and before.
+fn early_node_type(work: &Work) -> Result<u32> {
+    match work {
+        Work::Copy(copy) => Ok(match copy.form {
+            CopyForm::Pitched => 2,
+            CopyForm::Linear => 9,
+            CopyForm::FromSymbol => 10,
+            CopyForm::ToSymbol => 11,
+        }),
+        _ => {
+            ensure(work.node_type() <= hipGraphNodeTypeEventRecord, Error::NotSupported).map(|()| work.node_type() + 1)
+        }
+    }
 }
 
 #[apply(entry)]

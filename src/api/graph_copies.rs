@@ -8,12 +8,13 @@ use super::prelude::*;
 use super::{context, pitched};
 use crate::graph::{CopyWork, Work};
 use crate::memory::{self, Location, Side};
-use crate::operation::{Copy, Fill};
+use crate::operation::{Copy, CopyForm, Fill};
 
 node_calls! {
     (parameters: In<hipMemcpy3DParms>) => volume_work(parameters),
         { add hipGraphAddMemcpyNode, set hipGraphMemcpyNodeSetParams, exec hipGraphExecMemcpyNodeSetParams };
-    (to: usize, from: usize, size: usize, kind: u32) => checked(CopyWork::new(Copy::linear(to, from, size), kind)),
+    (to: usize, from: usize, size: usize, kind: u32) =>
+        checked(CopyWork::new(Copy::linear(to, from, size), CopyForm::Linear, kind)),
         { add hipGraphAddMemcpyNode1D, set hipGraphMemcpyNodeSetParams1D, exec hipGraphExecMemcpyNodeSetParams1D };
     (symbol: usize, other: usize, size: usize, offset: usize, kind: u32) =>
         symbol_work(SymbolCopy { symbol, offset, size, other, kind, is_to_symbol: true }), {
@@ -66,17 +67,16 @@ fn checked(work: CopyWork) -> Result<Work> {
 
 pub fn volume_work(parameters: In<hipMemcpy3DParms>) -> Result<Work> {
     let parameters = parameters.get()?;
-    checked(CopyWork { copy: pitched::volume(&parameters)?, parameters, node_type: hipGraphNodeTypeMemcpy })
+    checked(CopyWork { copy: pitched::volume(&parameters)?, parameters, form: CopyForm::Pitched })
 }
 
 fn driver_work(copy: In<HIP_MEMCPY3D>) -> Result<Work> {
-    checked(CopyWork::new(pitched::driver_volume(&copy.get()?)?, hipMemcpyDefault))
+    checked(CopyWork::new(pitched::driver_volume(&copy.get()?)?, CopyForm::Pitched, hipMemcpyDefault))
 }
 
 fn symbol_work(copy: SymbolCopy) -> Result<Work> {
-    let node_type = if copy.is_to_symbol { hipGraphNodeTypeMemcpyToSymbol } else { hipGraphNodeTypeMemcpyFromSymbol };
     let session = Device::current()?.session()?;
-    let work = CopyWork { node_type, ..CopyWork::new(copy.resolve(&session)?, copy.kind) };
+    let work = CopyWork::new(copy.resolve(&session)?, copy.form(), copy.kind);
     // A second symbol would be taken for its stand-in on the host.
     let has_pageable_side =
         || work.copy.locate(&session, false).is_ok_and(|locations| locations.iter().any(Location::is_pageable));

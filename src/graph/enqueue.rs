@@ -33,9 +33,9 @@ fn enqueue_during_capture(stream: &Arc<Stream>, operation: Operation) -> Result 
     let session = &stream.session;
     let work = match operation {
         Operation::Launch(launch) => KernelWork::new(session, launch).map(|work| Work::Kernel(Arc::new(work))),
-        Operation::Copy { copy, needs_device, blocking: Asynchronous } if !copy.is_empty() => {
-            copy.locate(session, needs_device).map(|_| Work::Copy(Arc::new(CopyWork::new(*copy, hipMemcpyDefault))))
-        }
+        Operation::Copy { copy, form, needs_device, blocking: Asynchronous } if !copy.is_empty() => copy
+            .locate(session, needs_device)
+            .map(|_| Work::Copy(Arc::new(CopyWork::new(*copy, form, hipMemcpyDefault)))),
         Operation::Fill(fill, Asynchronous) if !fill.is_empty() => {
             fill.locate_anywhere(session).map(|_| Work::Fill(*fill))
         }

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::event::Event;
 use crate::memory::graph::GraphMemory;
 use crate::module::{Arguments, Function};
-use crate::operation::{Batch, Copy, Fill, HostFunction, Launch};
+use crate::operation::{Batch, Copy, CopyForm, Fill, HostFunction, Launch};
 
 #[derive(Clone)]
 pub enum Work {
@@ -50,7 +50,7 @@ pub struct CopyWork {
     pub copy: Copy,
     /// How the program described it.
     pub parameters: hipMemcpy3DParms,
-    pub node_type: u32,
+    pub form: CopyForm,
 }
 
 impl KernelWork {
@@ -77,7 +77,7 @@ impl KernelWork {
 
 impl CopyWork {
     /// For a copy that the program gave as addresses.
-    pub fn new(copy: Copy, kind: u32) -> Self {
+    pub fn new(copy: Copy, form: CopyForm, kind: u32) -> Self {
         let [width, height, depth] = copy.extent;
         let pitched = |side: crate::memory::Side| hipPitchedPtr {
             ptr: side.address,
@@ -87,7 +87,7 @@ impl CopyWork {
         };
         let (dstPtr, srcPtr, extent) = (pitched(copy.to), pitched(copy.from), hipExtent { width, height, depth });
         let parameters = hipMemcpy3DParms { dstPtr, srcPtr, extent, kind, ..Default::default() };
-        Self { copy, parameters, node_type: hipGraphNodeTypeMemcpy }
+        Self { copy, parameters, form }
     }
 }
 
@@ -106,7 +106,7 @@ impl Work {
         match self {
             Self::Empty => hipGraphNodeTypeEmpty,
             Self::Kernel(_) => hipGraphNodeTypeKernel,
-            Self::Copy(work) => work.node_type,
+            Self::Copy(_) => hipGraphNodeTypeMemcpy,
             Self::Fill(_) => hipGraphNodeTypeMemset,
             Self::Host(_) => hipGraphNodeTypeHost,
             Self::Child(_) => hipGraphNodeTypeGraph,

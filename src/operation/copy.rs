@@ -22,6 +22,15 @@ pub struct Copy {
     pub extent: [usize; 3],
 }
 
+/// The kind of call that described a copy. Up to HIP 5.2, each kind has its own type of node.
+#[derive(Clone, Copy)]
+pub enum CopyForm {
+    Pitched,
+    Linear,
+    FromSymbol,
+    ToSymbol,
+}
+
 impl Copy {
     pub fn linear(to: usize, from: usize, size: usize) -> Self {
         let extent = [size, 1, 1];

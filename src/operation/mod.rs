@@ -11,7 +11,7 @@ mod values;
 
 use std::sync::Arc;
 
-pub use copy::{Copy, read_back};
+pub use copy::{Copy, CopyForm, read_back};
 pub use fill::Fill;
 pub use host_function::HostFunction;
 pub use launch::Launch;
@@ -29,6 +29,7 @@ pub enum Operation<'a> {
     /// `needs_device` says that the program claims one side for device memory.
     Copy {
         copy: &'a Copy,
+        form: CopyForm,
         needs_device: bool,
         blocking: Blocking,
     },
@@ -69,7 +70,7 @@ impl Operation<'_> {
                 launch.submit(stream)?;
                 if CONFIG.launch_blocking { stream.finish() } else { Ok(()) }
             }
-            Self::Copy { copy, needs_device, blocking } => copy.submit(stream, needs_device, blocking),
+            Self::Copy { copy, needs_device, blocking, .. } => copy.submit(stream, needs_device, blocking),
             Self::Fill(fill, blocking) => fill.submit(stream, blocking),
             Self::HostFunction(function) => stream.submit(|queue| function.append(&stream.session, queue)),
             Self::Values(batch) => stream.submit(|queue| batch.append(&stream.session, queue)),

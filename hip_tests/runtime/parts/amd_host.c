@@ -92,6 +92,19 @@ int main(int count, char** words) {
   OK(hipGraphAddEmptyNode(&node, graph, NULL, 0));
   OK(hipGraphNodeGetType(node, &type));
   EXPECT(type == (minor >= 3 ? 5 : 6));
+  OK(hipGraphAddMemcpyNode1D(&node, graph, NULL, 0, device, host, 4, hipMemcpyHostToDevice));
+  OK(hipGraphNodeGetType(node, &type));
+  EXPECT(type == (minor >= 3 ? 1 : 9));
+  for (int is_pitched = 0; is_pitched < 2; is_pitched++) {
+    size_t one = 1;
+    OK(hipStreamBeginCapture(hipStreamPerThread, hipStreamCaptureModeGlobal));
+    OK(is_pitched ? hipMemcpy2DAsync(device, 4, host, 4, 4, 1, hipMemcpyHostToDevice, hipStreamPerThread)
+                  : hipMemcpyAsync(device, host, 4, hipMemcpyHostToDevice, hipStreamPerThread));
+    OK(hipStreamEndCapture(hipStreamPerThread, &graph));
+    OK(hipGraphGetNodes(graph, &node, &one));
+    OK(hipGraphNodeGetType(node, &type));
+    EXPECT(type == (minor >= 3 ? 1 : is_pitched ? 2 : 9));
+  }
 
   const hipMemAllocationProp asked = {.type = hipMemAllocationTypePinned, .location = {hipMemLocationTypeDevice, 0}};
   hipMemAllocationProp given;

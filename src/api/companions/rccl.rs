@@ -9,7 +9,7 @@ use super::Status;
 use crate::api::prelude::*;
 use crate::handle::{self, Table};
 use crate::lifecycle;
-use crate::operation::{Blocking, Copy};
+use crate::operation::{Blocking, Copy, CopyForm};
 
 const HIP_ERROR: i32 = 1;
 const FAILED: i32 = 3;
@@ -173,7 +173,15 @@ fn ncclAllGather(from: usize, to: usize, count: usize, kind: u32, communicator: 
     in_hip(|| {
         // The default stream is that of the communicator's device, which need not be current.
         let stream = if stream == 0 { Stream::legacy(store::by_ordinal(ordinal)?)? } else { Stream::get(stream)? };
-        enqueue(&stream, Operation::Copy { copy: &copy, needs_device: true, blocking: Blocking::Asynchronous })
+        enqueue(
+            &stream,
+            Operation::Copy {
+                copy: &copy,
+                form: CopyForm::Linear,
+                needs_device: true,
+                blocking: Blocking::Asynchronous,
+            },
+        )
     })
 }
 
