@@ -3,11 +3,10 @@
 //! No agent takes packets, so none has the feature of kernel dispatch.
 
 use std::ffi::c_char;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use macro_rules_attribute::apply;
 
-use super::Status;
+use super::{Starts, Status};
 use crate::api::boundary::Out;
 use crate::device::Device;
 
@@ -20,7 +19,7 @@ const NOT_INITIALIZED: i32 = 0x100b;
 
 refusal!("hsa", FAILED, "it needs an AMD GPU, and hipze's HSA only describes devices");
 
-static STARTS: AtomicU32 = AtomicU32::new(0);
+static STARTS: Starts = Starts::new();
 
 /// The host's handle. Those of the devices follow it, and each device's ISA has its agent's handle.
 pub const HOST: u64 = 1;
@@ -36,7 +35,7 @@ pub struct Pool {
 type Visitor = Option<unsafe extern "C" fn(u64, usize) -> i32>;
 
 pub fn devices() -> Status<&'static [&'static Device]> {
-    super::devices().filter(|_| STARTS.load(Relaxed) != 0).ok_or(NOT_INITIALIZED)
+    STARTS.devices().ok_or(NOT_INITIALIZED)
 }
 
 /// `None` for the host.
@@ -65,14 +64,12 @@ fn visit(handles: impl IntoIterator<Item = u64>, visitor: Visitor, data: usize) 
 
 #[apply(status_entry)]
 fn hsa_init() -> Status {
-    super::devices().ok_or(OUT_OF_RESOURCES)?;
-    STARTS.fetch_add(1, Relaxed);
-    Ok(())
+    STARTS.start().ok_or(OUT_OF_RESOURCES)
 }
 
 #[apply(status_entry)]
 fn hsa_shut_down() -> Status {
-    STARTS.fetch_update(Relaxed, Relaxed, |starts| starts.checked_sub(1)).map(drop).or(Err(NOT_INITIALIZED))
+    STARTS.shut_down().ok_or(NOT_INITIALIZED)
 }
 
 #[apply(status_entry)]

@@ -40,6 +40,7 @@ mod roctx;
 mod smi;
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::device::{Device, store};
 use crate::error::warn_user;
@@ -57,9 +58,30 @@ fn warn_once(message: String) {
     }
 }
 
-/// As on AMD, these libraries lie below `HIP_VISIBLE_DEVICES`. `None` after exit, and in the child of a fork.
-fn devices() -> Option<&'static [&'static Device]> {
-    lifecycle::check().ok().map(|()| store::chosen())
+/// How often a library has been started, and not yet shut down.
+struct Starts(AtomicU32);
+
+impl Starts {
+    const fn new() -> Self {
+        Self(AtomicU32::new(0))
+    }
+
+    /// Starts the runtime too. `None` after exit, and in the child of a fork.
+    fn start(&self) -> Option<()> {
+        lifecycle::check().ok()?;
+        store::chosen();
+        self.0.fetch_add(1, Relaxed);
+        Some(())
+    }
+
+    fn shut_down(&self) -> Option<()> {
+        self.0.try_update(Relaxed, Relaxed, |starts| starts.checked_sub(1)).ok().map(drop)
+    }
+
+    /// `None` unless the library is started. As on AMD, it lies below `HIP_VISIBLE_DEVICES`.
+    fn devices(&self) -> Option<&'static [&'static Device]> {
+        (self.0.load(Relaxed) != 0 && lifecycle::check().is_ok()).then(store::chosen)
+    }
 }
 
 /// The bus, the device and the function in 16 bits.

@@ -1,11 +1,10 @@
 //! ROCm SMI: which devices there are, and how full their memory is. Sensors and settings are refused.
 
 use std::ffi::c_char;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use macro_rules_attribute::apply;
 
-use super::Status;
+use super::{Starts, Status};
 use crate::api::boundary::Out;
 use crate::device::{Device, short_id};
 use crate::module::architecture;
@@ -18,7 +17,7 @@ const INSUFFICIENT_SIZE: i32 = 11;
 
 refusal!("smi", NOT_SUPPORTED, "it needs an AMD GPU");
 
-static STARTS: AtomicU32 = AtomicU32::new(0);
+static STARTS: Starts = Starts::new();
 
 /// `rsmi_version_t`.
 #[repr(C)]
@@ -26,7 +25,7 @@ static STARTS: AtomicU32 = AtomicU32::new(0);
 struct Version([u32; 3], *const c_char);
 
 fn devices() -> Status<&'static [&'static Device]> {
-    super::devices().filter(|_| STARTS.load(Relaxed) != 0).ok_or(INIT_ERROR)
+    STARTS.devices().ok_or(INIT_ERROR)
 }
 
 fn device(index: u32) -> Status<&'static Device> {
@@ -43,14 +42,12 @@ fn set_text(result: Out<u8>, text: &str, capacity: usize) -> Status {
 
 #[apply(status_entry)]
 fn rsmi_init(_flags: u64) -> Status {
-    super::devices().ok_or(INIT_ERROR)?;
-    STARTS.fetch_add(1, Relaxed);
-    Ok(())
+    STARTS.start().ok_or(INIT_ERROR)
 }
 
 #[apply(status_entry)]
 fn rsmi_shut_down() -> Status {
-    STARTS.fetch_update(Relaxed, Relaxed, |starts| starts.checked_sub(1)).map(drop).or(Err(INIT_ERROR))
+    STARTS.shut_down().ok_or(INIT_ERROR)
 }
 
 #[apply(status_entry)]

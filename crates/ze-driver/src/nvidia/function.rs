@@ -6,7 +6,6 @@
 
 use std::ffi::{CStr, c_void};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use level_zero_sys::*;
 use smallvec::SmallVec;
@@ -19,7 +18,7 @@ use crate::error::{Error, Result};
 use crate::op::{Launch, argument_bytes};
 use crate::signal::Deadline;
 
-/// How long uses 1, 2, 4, 8 and so on wait for the context to become idle.
+/// How long a use may wait for the context to become idle.
 const IDLE_WAIT_NANOSECONDS: u64 = 1_000_000_000;
 
 pub struct Function {
@@ -30,7 +29,7 @@ pub struct Function {
     log: Box<[std::ffi::c_char; 1024]>,
     /// The function in the GPU's own context.
     loaded: OnceLock<Handle>,
-    uses_without: AtomicUsize,
+    backoff: idle::Backoff,
     pub max_threads: u32,
     pub argument_offsets: Vec<usize>,
     /// The axis whose group count is swapped with that of x at launch.
@@ -48,7 +47,7 @@ impl Function {
             kernel: 0,
             log: Box::new([0; _]),
             loaded: OnceLock::new(),
-            uses_without: AtomicUsize::new(0),
+            backoff: Default::default(),
             max_threads: 0,
             argument_offsets: Vec::new(),
             long_axis: None,
@@ -103,25 +102,22 @@ impl Function {
         Ok(function)
     }
 
-    fn load_within(&self, nanoseconds: u64) -> Result<Option<Handle>> {
+    fn load_by(&self, deadline: Deadline) -> Result<Option<Handle>> {
         let (context, _entered) = (self.gpu.context()?, self.gpu.enter()?);
         let load = || self.load().map(|function| *self.loaded.get_or_init(|| function));
-        let loaded = idle::when_idle(Some(context), Deadline::after(nanoseconds), load).transpose();
+        let loaded = idle::when_idle(Some(context), deadline, load).transpose();
         self.gpu.spares.destroy_if_idle();
         loaded
     }
 
     pub fn load_if_idle(&self) -> Result {
-        self.load_within(0).map(drop)
+        self.load_by(Deadline::Now).map(drop)
     }
 
     /// Calls `user` with the function's handle, in its context. If that is a spare one, `user` also gets its stream,
     /// and this waits for what it puts there.
     pub fn with_handle<T>(&self, user: impl Fn(Handle, Option<Handle>) -> Result<T>) -> Result<T> {
-        let load = || {
-            let waits_for_idle = (self.uses_without.fetch_add(1, Relaxed) + 1).is_power_of_two();
-            self.load_within(if waits_for_idle { IDLE_WAIT_NANOSECONDS } else { 0 })
-        };
+        let load = || self.load_by(self.backoff.next_deadline(IDLE_WAIT_NANOSECONDS));
         let _entered = self.gpu.enter()?;
         if let Some(function) = self.loaded.get().map_or_else(load, |&function| Ok(Some(function)))? {
             return user(function, None);

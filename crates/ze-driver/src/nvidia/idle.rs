@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::cuda::{self, Handle};
 use crate::error::lock;
@@ -53,6 +53,22 @@ impl Drop for Submitting {
     }
 }
 
+/// Counts the tries at a job. Only tries 1, 2, 4, 8 and so on wait, so GPUs that stay busy cost little in sum.
+#[derive(Default)]
+pub struct Backoff(AtomicUsize);
+
+impl Backoff {
+    /// How long the next try may wait.
+    pub fn next_deadline(&self, nanoseconds: u64) -> Deadline {
+        let waits = (self.0.fetch_add(1, Relaxed) + 1).is_power_of_two();
+        Deadline::after(if waits { nanoseconds } else { 0 })
+    }
+
+    pub fn reset(&self) {
+        self.0.store(0, Relaxed);
+    }
+}
+
 /// Runs `job` if the GPUs are idle, and keeps them so meanwhile. Some GPU's context must be current.
 pub fn if_idle<T>(job: impl FnOnce() -> T) -> Option<T> {
     let _job = JOB.try_lock().ok()?;
@@ -73,4 +89,18 @@ fn pause<T>(deadline: Deadline, counts: impl Fn(Handle) -> bool, job: impl FnOnc
     let result = is_idle.then(job);
     SUBMITTERS.fetch_sub(PAUSED, Release);
     result
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ever_fewer_tries_wait() {
+        let backoff = Backoff::default();
+        let waiting = || Vec::from_iter((1..20).filter(|_| backoff.next_deadline(1) != Deadline::Now));
+        assert_eq!(waiting(), [1, 2, 4, 8, 16]);
+        backoff.reset();
+        assert_eq!(waiting(), [1, 2, 4, 8, 16]);
+    }
 }

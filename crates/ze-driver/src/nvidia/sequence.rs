@@ -1,25 +1,24 @@
 //! Runs a regular list's commands as a CUDA graph.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::cuda::{self, Handle};
-use super::idle::{self, Submitting};
+use super::idle::{self, Backoff, Submitting};
 use super::{Gpu, stream};
 use crate::error::Result;
 use crate::op::Sequence;
-use crate::signal::{Deadline, poll};
+use crate::signal::poll;
 
 /// Shorter sequences are launched faster one by one than as a graph.
 const SHORTEST_GRAPH: usize = 3;
-/// How long runs 1, 2, 4, 8 and so on wait for the GPU to become idle, so that the graph can be made.
+/// How long a run may wait for the GPU to become idle, so that the graph can be made.
 const IDLE_WAIT_NANOSECONDS: u64 = 100_000;
 
 #[derive(Default)]
 struct Compiled {
     /// Making it can wait for the GPU, so it is made at the first run that finds it idle. `None` if that failed.
     graph: OnceLock<Option<Graph>>,
-    runs_without: AtomicUsize,
+    backoff: Backoff,
 }
 
 struct Graph(Handle);
@@ -46,13 +45,10 @@ pub fn run(gpu: &'static Gpu, sequence: &Sequence, stream: Handle) -> Result {
         executable.map(Graph)
     };
     let compiled = sequence.compiled.get_or_init(|| Box::new(Compiled::default()));
-    let Compiled { graph, runs_without } = compiled.downcast_ref().expect("the sequence belongs to this backend");
+    let Compiled { graph, backoff } = compiled.downcast_ref().expect("the sequence belongs to this backend");
     if graph.get().is_none() && sequence.ops.len() >= SHORTEST_GRAPH {
-        let waits_for_idle = (runs_without.fetch_add(1, Relaxed) + 1).is_power_of_two();
         let compile = || graph.get_or_init(|| gpu.on_side_stream(capture).ok());
-        poll(Deadline::after(if waits_for_idle { IDLE_WAIT_NANOSECONDS } else { 0 }), || {
-            idle::if_idle(compile).is_some()
-        });
+        poll(backoff.next_deadline(IDLE_WAIT_NANOSECONDS), || idle::if_idle(compile).is_some());
     }
     let _submitting = Submitting::begin();
     match graph.get() {
