@@ -2,12 +2,11 @@
 
 use std::sync::Mutex;
 
-use super::idle;
+use super::idle::{self, Backoff};
 use crate::error::lock;
 use crate::memory::MemoryKind;
-use crate::signal::Deadline;
 
-/// Once more than this is waiting to be freed, a free gives the GPUs some time to finish.
+/// Once more than this is waiting to be freed, a free may give the GPUs some time to finish.
 const MAX_BYTES: usize = 4 << 30;
 const MAX_BLOCKS: usize = 4096;
 const IDLE_WAIT_NANOSECONDS: u64 = 1_000_000_000;
@@ -18,6 +17,7 @@ pub struct Freeing {
     blocks: Mutex<Vec<Freed>>,
     /// Held while blocks are given back, so that an allocation can wait for that.
     freeing: Mutex<()>,
+    backoff: Backoff,
 }
 
 pub struct Freed {
@@ -33,7 +33,7 @@ impl Freeing {
         blocks.push(block);
         drop(blocks);
         if is_full {
-            idle::when_idle(None, Deadline::after(IDLE_WAIT_NANOSECONDS), || self.free_all());
+            idle::when_idle(None, self.backoff.next_deadline(IDLE_WAIT_NANOSECONDS), || self.free_all());
         } else {
             self.free_if_idle();
         }
@@ -46,8 +46,16 @@ impl Freeing {
         }
     }
 
+    /// Whether all that was freed has been given back.
+    pub fn is_empty(&self) -> bool {
+        let _freeing = lock(&self.freeing);
+        lock(&self.blocks).is_empty()
+    }
+
+    /// The GPUs must be idle.
     pub fn free_all(&self) {
         let _freeing = lock(&self.freeing);
+        self.backoff.reset();
         let blocks = std::mem::take(&mut *lock(&self.blocks));
         for Freed { base, kind, .. } in blocks {
             _ = if kind == MemoryKind::Host { status!(cuMemFreeHost(base)) } else { status!(cuMemFree_v2(base)) };

@@ -16,16 +16,19 @@ mod stream;
 mod timer;
 
 use std::os::fd::OwnedFd;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use level_zero_sys::*;
 
 use self::cuda::{Handle, attribute};
 use crate::backend::{Backend, Code, DeviceInfo, KernelSource};
 use crate::config::config;
-use crate::error::{Health, Result, lock};
+use crate::error::{Error, Health, Result, lock};
 use crate::host_queue::Stream;
 use crate::memory::{Memory, MemoryKind, Physical};
+use crate::signal::Deadline;
 
 /// Older GPUs lack the independent scheduling that the compiler's warp operations need.
 const OLDEST_CAPABILITY: u32 = 70;
@@ -52,6 +55,8 @@ pub struct Gpu {
     channels: staging::Channels,
     freeing: freeing::Freeing,
     spares: spare::Spares,
+    /// An allocation has failed after its whole wait for the GPUs, and memory has not been given back since.
+    has_waited_in_vain: AtomicBool,
 }
 
 static NVIDIA: OnceLock<Nvidia> = OnceLock::new();
@@ -59,7 +64,7 @@ static NVIDIA: OnceLock<Nvidia> = OnceLock::new();
 /// `None` on a machine without a usable NVIDIA GPU.
 pub fn backend() -> Option<&'static dyn Backend> {
     let found = find().inspect_err(|error| {
-        crate::error::Error::new(error.code, format!("not using NVIDIA's driver: {}", error.message)).printed();
+        Error::new(error.code, format!("not using NVIDIA's driver: {}", error.message)).printed();
     });
     let found = found.ok()??;
     Some(NVIDIA.get_or_init(|| found))
@@ -209,16 +214,49 @@ impl Gpu {
         self.spares.destroy_if_idle();
     }
 
+    fn has_nothing_to_release(&self) -> bool {
+        self.freeing.is_empty() && self.spares.is_empty()
+    }
+
     /// Waits for the GPUs if only that makes room.
     fn allocate<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
         self.release_if_idle();
+        if self.has_waited_in_vain.load(Relaxed) && self.has_nothing_to_release() {
+            self.has_waited_in_vain.store(false, Relaxed);
+        }
         match allocate() {
             Err(error) if error.code == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY => {
-                self.freeing.free_all();
-                self.spares.destroy();
+                self.make_room();
                 allocate()
             }
             result => result,
+        }
+    }
+
+    /// Gives back what was put off, once the GPUs are idle. A kernel may be waiting for this very thread, so the wait
+    /// ends after about a minute. It may be waiting for another's launch, so the streams take work between the rounds.
+    #[cold]
+    fn make_room(&self) {
+        const ROUND_SECONDS: [u64; 6] = [1, 2, 4, 8, 16, 32];
+        let release = || {
+            self.freeing.free_all();
+            self.spares.destroy();
+        };
+        let try_for = |seconds: u64| {
+            std::thread::sleep(Duration::from_millis(10));
+            idle::when_idle(None, Deadline::after(seconds * 1_000_000_000), release).is_some()
+        };
+        if self.has_nothing_to_release() {
+            return;
+        }
+        if self.has_waited_in_vain.load(Relaxed) {
+            // Callers try again at once, with less in their caches.
+            self.has_waited_in_vain.store(!try_for(1), Relaxed);
+        } else if !ROUND_SECONDS.into_iter().any(try_for) {
+            self.has_waited_in_vain.store(true, Relaxed);
+            let cause = "memory is short, and CUDA takes freed memory back only while no kernel runs; \
+                         one has run for a minute, so the allocation fails";
+            Error::new(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, cause).printed();
         }
     }
 

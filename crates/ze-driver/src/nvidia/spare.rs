@@ -28,10 +28,13 @@ impl Spares {
         Ok(Spare { context, stream })
     }
 
+    pub fn is_empty(&self) -> bool {
+        lock(&self.0).is_empty()
+    }
+
     /// Some GPU's context must be current.
     pub fn destroy_if_idle(&self) {
-        let has_spares = !lock(&self.0).is_empty();
-        if has_spares {
+        if !self.is_empty() {
             idle::if_idle(|| self.destroy());
         }
     }
