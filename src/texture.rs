@@ -1,11 +1,11 @@
 //! Texture and surface objects. Each is the address of a descriptor in device memory, by which device code samples.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use crate::abi::*;
 use crate::device::{self, ResourceKey, Session, Stage};
-use crate::error::{Error, Result, valid};
+use crate::error::{Error, Result, valid, warn_user};
 use crate::memory::array::{self, Array, Mipmaps};
 use crate::memory::{self, Allocation};
 use crate::operation::Copy;
@@ -147,6 +147,11 @@ fn describe(resource: &Resource, sampling: &hipTextureDesc, view: Option<&hipRes
         sampling.readMode <= hipReadModeNormalizedFloat
             && sampling.addressMode.iter().all(|&mode| mode <= hipAddressModeBorder),
     )?;
+    // It could only matter where gradients choose among levels.
+    if sampling.maxAnisotropy > 1 && levels.len() > 1 {
+        static WARNED: Once = Once::new();
+        WARNED.call_once(|| warn_user("maxAnisotropy is ignored; AMD's runtime refuses any value but 0"));
+    }
     let flags = [
         is_normalized,
         reads_float,

@@ -233,3 +233,14 @@ CASE(intel_is_asked_to_emulate_fp64_unless_the_user_says_no) {
   child("emulation_on", "-u NEO_FP64_EMULATION ");
   child("emulation_off", "NEO_FP64_EMULATION=0 ");
 }
+
+CHILD(wall_clock_rate) {
+  int khz = 0;
+  const hipError_t result = hipDeviceGetAttribute(&khz, hipDeviceAttributeWallClockRate, 0);
+  EXPECT(std::getenv("HIPZE_DRIVER_LIKE") ? result == hipErrorNotSupported : khz == 1000000);
+}
+
+CASE(the_wall_clock_has_a_rate_only_if_that_is_steady) {
+  child("wall_clock_rate", "-u HIPZE_DRIVER_LIKE HIPZE_DEVICE=cpu");
+  EXPECT(child("wall_clock_rate", "HIPZE_DRIVER_LIKE=b580 HIPZE_DEVICE=cpu").count("no steady rate") == 1);
+}

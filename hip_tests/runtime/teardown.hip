@@ -337,6 +337,32 @@ CHILD(forked) {
 
 CASE(a_forked_child_exits_and_leaves_the_parent_alone) { repeat("forked"); }
 
+static void* companion(const char* library, const char* function) { return dlsym(dlopen(library, RTLD_NOW), function); }
+
+CHILD(forked_after_smi) {
+  EXPECT(((int (*)(uint64_t))companion("librocm_smi64.so.7", "rsmi_init"))(0) == 0);
+  int status;
+  pid_t pid = fork();
+  if (pid == 0) std::exit(hipSetDevice(0) == hipErrorNotInitialized && hipSetDevice(0) == hipErrorNotInitialized ? 5 : 6);
+  EXPECT(waitpid(pid, &status, 0) == pid && WIFEXITED(status) && WEXITSTATUS(status) == 5);
+}
+
+CASE(a_forked_child_is_told_why_it_is_refused) { EXPECT(child("forked_after_smi").count("forked after HIP, HSA or") == 1); }
+
+CHILD(fault_after_lock) {
+  int cell, *locked;
+  EXPECT(((int (*)())companion("libhsa-runtime64.so.1", "hsa_init"))() == 0);
+  const auto lock = (int (*)(void*, size_t, void*, int, int**))companion("libhsa-runtime64.so.1", "hsa_amd_memory_lock");
+  EXPECT(lock(&cell, sizeof cell, nullptr, 0, &locked) == 0);
+  count<<<1, 1>>>(nullptr);
+  FAILS(hipDeviceSynchronize(), hipErrorIllegalAddress);
+}
+
+// The CPU reaches all memory even where it says otherwise, so the fault has another cause.
+CASE(a_fault_names_locked_memory_that_kernels_cannot_reach) {
+  EXPECT(child("fault_after_lock", "HIPZE_DEVICE=cpu HIPZE_DRIVER_STRICT=1").count("use hipHostRegister") == 1);
+}
+
 CHILD(exit_in_callback) {
   count<<<1, 1>>>(device_zeros<int>(1));
   OK(hipLaunchHostFunc(nullptr, [](void*) { std::exit(9); }, nullptr));

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::logging::LoggedCall;
 use crate::error::{Error, Result, code, valid, warn_user};
@@ -52,7 +53,7 @@ pub fn call(name: &'static str, logged: Option<Box<LoggedCall>>, body: impl FnOn
     let result = match lifecycle::check() {
         Err(Error::Deinitialized) if NO_OPS_AFTER_EXIT.contains(&name.trim_end_matches("_spt")) => Ok(()),
         Err(Error::Deinitialized) if !SAFE_AFTER_EXIT.contains(&name) => Err(refuse_after_exit(name)),
-        Err(error) if error != Error::Deinitialized => Err(error),
+        Err(Error::NotInitialized) => Err(refuse_after_fork(name)),
         _ => catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::Unknown)),
     };
     if result.is_err() || logged.is_some() {
@@ -81,6 +82,19 @@ fn refuse_after_exit(name: &str) -> Error {
         ));
     });
     Error::Deinitialized
+}
+
+/// Another thread may have held any lock at the fork, that of stderr too. Destructors get the error without a line.
+#[cold]
+fn refuse_after_fork(name: &str) -> Error {
+    static HAS_WARNED: AtomicBool = AtomicBool::new(false);
+    const LINE: &str = "hipze: this process was forked after HIP, HSA or ROCm SMI had started, so it cannot use HIP; \
+                        fork before the first call of those, or start a new program\n";
+    if !NO_OPS_AFTER_EXIT.contains(&name.trim_end_matches("_spt")) && !HAS_WARNED.swap(true, Relaxed) {
+        // SAFETY: the text has this length.
+        unsafe { libc::write(libc::STDERR_FILENO, LINE.as_ptr().cast(), LINE.len()) };
+    }
+    Error::NotInitialized
 }
 
 #[cold]

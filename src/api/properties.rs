@@ -152,6 +152,10 @@ pub fn old_properties(device: &Device) -> hipDeviceProp_tR0000 {
     )
 }
 
+fn refuse_wall_clock() -> Error {
+    Error::NotSupported.because("wall_clock64 has no steady rate on this device, where it counts a core's cycles")
+}
+
 pub fn attribute(device: &Device, attribute: u32) -> Result<i32> {
     let all = properties(device);
     Ok(match attribute {
@@ -245,7 +249,7 @@ pub fn attribute(device: &Device, attribute: u32) -> Result<i32> {
         | hipDeviceAttributeImageSupport
         | hipDeviceAttributeVirtualMemoryManagementSupported => 1,
         hipDeviceAttributeFineGrainSupport => all.hostNativeAtomicSupported,
-        hipDeviceAttributeWallClockRate => int(device.hardware.kernel_clock_hz / 1000),
+        hipDeviceAttributeWallClockRate => int(device.hardware.kernel_clock_hz.ok_or_else(refuse_wall_clock)? / 1000),
         hipDeviceAttributeUnused1
         | hipDeviceAttributeUnused2
         | hipDeviceAttributeUnused3

@@ -239,7 +239,10 @@ impl Instance {
             }
             if kernel.uses.clock {
                 let hardware = session.device.hardware;
-                let cycles = u64::from(hardware.clock_khz) * 1_000_000_000 / hardware.kernel_clock_hz;
+                // The cycles in a million ticks of the clock that kernels read.
+                let cycles = hardware
+                    .kernel_clock_hz
+                    .map_or(1_000_000, |rate| u64::from(hardware.clock_khz) * 1_000_000_000 / rate);
                 set(queue, offset_of!(Table, clock_khz), &[cycles])?;
             }
             if kernel.uses.heap {

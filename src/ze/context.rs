@@ -11,6 +11,9 @@ use super::{Device, Driver, Handle, call, translate};
 use crate::error::{Error, Result};
 use crate::sync::Mutex;
 
+/// What the program has done that may explain a fault. It is printed after one.
+pub static FAULT_HINT: OnceLock<&str> = OnceLock::new();
+
 /// Each object made in a context holds it, so it is destroyed last.
 pub struct Context {
     pub driver: &'static Driver,
@@ -66,7 +69,10 @@ impl Context {
     #[cold]
     pub(super) fn error(&self, function: &str, result: ze_result_t) -> Error {
         match translate(function, result) {
-            Error::LaunchFailure => *self.fault.get_or_init(|| self.diagnose()),
+            Error::LaunchFailure => *self.fault.get_or_init(|| {
+                let error = self.diagnose();
+                FAULT_HINT.get().map_or(error, |hint| error.because(hint))
+            }),
             error => error,
         }
     }

@@ -55,8 +55,8 @@ pub struct Device {
     pub timestamp_bits: u32,
     /// Of the times of commands.
     pub(super) command_timestamp_bits: u32,
-    /// The rate of the clock that kernels read, which is that of `wall_clock64`.
-    pub kernel_clock_hz: u64,
+    /// The rate of the clock that kernels read for `wall_clock64`. `None` if that counts a core's cycles.
+    pub kernel_clock_hz: Option<u64>,
 }
 
 /// The other root devices that can reach this one.
@@ -125,8 +125,7 @@ impl Device {
         let processors = units.numTotalEUs.checked_div(core.numEUsPerSubslice).filter(|&count| count != 0);
         let processors = processors.unwrap_or(core.numSlices * core.numSubslicesPerSlice).max(1);
         // Intel's compiler reads the core's cycle counter, whatever the scope.
-        let kernel_clock_hz =
-            if has_clocks { clocks.deviceClockRate } else { u64::from(core.coreClockRate) * 1_000_000 };
+        let kernel_clock_hz = has_clocks.then_some(clocks.deviceClockRate.max(1));
         let shared = access.sharedSingleDeviceAllocCapabilities;
         Ok(Self {
             driver,
@@ -172,7 +171,7 @@ impl Device {
             timestamp_hz: core.timerResolution.max(1),
             timestamp_bits: core.timestampValidBits.clamp(1, 64),
             command_timestamp_bits: core.kernelTimestampValidBits.min(core.timestampValidBits).clamp(1, 64),
-            kernel_clock_hz: kernel_clock_hz.max(1),
+            kernel_clock_hz,
         })
     }
 

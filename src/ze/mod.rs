@@ -14,7 +14,7 @@ mod memory;
 mod module;
 mod track;
 
-pub use context::Context;
+pub use context::{Context, FAULT_HINT};
 pub use device::Device;
 pub use driver::Driver;
 pub use event::{EventPools, HostSignal, Marker};

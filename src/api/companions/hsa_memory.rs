@@ -5,7 +5,7 @@ use macro_rules_attribute::apply;
 use super::Status;
 use super::hsa::{self, FAILED, INVALID_ARGUMENT};
 use crate::api::boundary::Out;
-use crate::memory;
+use crate::{memory, ze};
 
 /// The size of `hsa_amd_pointer_info_t`, which has grown over time. Its first field holds the size that a program knows.
 const INFO_BYTES: usize = 56;
@@ -35,10 +35,14 @@ fn hsa_amd_pointer_info(
     info.cast().set_all(&[0u8; INFO_BYTES][..size]).and_then(|()| info.set(size as u32)).or(Err(INVALID_ARGUMENT))
 }
 
-/// No agent runs commands, so there is nothing to map for one.
+/// No agent runs commands, so there is nothing to map for one. To register the pages for HIP's kernels would not be safe:
+/// locked ranges overlap each other and those of `hipHostRegister`, and drivers map a page only once.
 #[apply(status_entry)]
 fn hsa_amd_memory_lock(address: usize, size: usize, _agents: usize, _count: i32, for_agents: Out<usize>) -> Status {
-    hsa::devices()?;
+    if hsa::devices()?.iter().any(|device| !device.hardware.has_pageable_access) {
+        ze::FAULT_HINT
+            .get_or_init(|| "kernels cannot reach memory that hsa_amd_memory_lock has locked; use hipHostRegister");
+    }
     if address == 0 || size == 0 { Err(INVALID_ARGUMENT) } else { for_agents.set(address).or(Err(INVALID_ARGUMENT)) }
 }
 
