@@ -49,6 +49,26 @@ CASE(another_process_can_open_device_memory) {
   EXPECT(download(cells + 3, 1)[0] == 1);
 }
 
+CHILD(open_small_memory) {
+  char* bytes;
+  hipDeviceptr_t base;
+  size_t size;
+  OK(hipIpcOpenMemHandle((void**)&bytes, Board::inherited().memory, hipIpcMemLazyEnablePeerAccess));
+  OK(hipMemGetAddressRange(&base, &size, bytes));
+  EXPECT(base == bytes && size == size_t(Board::inherited().stage));
+  OK(hipIpcCloseMemHandle(bytes));
+}
+
+CASE(a_small_allocation_keeps_its_size_in_another_process) {
+  Parent parent;
+  for (int size : {4096, 8192}) {
+    char* bytes = device_zeros<char>(parent.board.stage = size);
+    OK(hipIpcGetMemHandle(&parent.board.memory, bytes));
+    parent.run("open_small_memory");
+    OK(hipFree(bytes));
+  }
+}
+
 CHILD(follow_and_record) {
   Board& board = Board::inherited();
   hipEvent_t event;

@@ -9,7 +9,7 @@ use crate::ipc::{self, event::Name as EventName};
 use crate::memory::reserved::Physical;
 use crate::memory::{self, Kind};
 
-/// `hipIpcMemHandle_t` and `hipMemPoolPtrExportData`: the driver's name for an allocation.
+/// `hipIpcMemHandle_t` and `hipMemPoolPtrExportData`: what [`memory::Allocation::export`] gives.
 #[repr(C)]
 #[derive(Clone, Copy)]
 struct MemoryName([u8; 64]);
@@ -22,7 +22,7 @@ fn export(name: Out<MemoryName>, address: usize, may_share: fn(&memory::Allocati
     if allocation.address != address {
         return Err(Error::InvalidValue.because("only the start of an allocation can be shared; send the offset apart"));
     }
-    name.set(MemoryName(allocation.driver_memory().ok_or(Error::InvalidValue)?.export()?))
+    name.set(MemoryName(allocation.export()?))
 }
 
 #[apply(entry)]

@@ -8,11 +8,11 @@
 
 use std::fs::File;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
+use super::name::FileName;
 use crate::error::{Error, Result, ensure, valid};
 
 const MAGIC: u64 = u64::from_le_bytes(*b"hipzeev1");
@@ -40,9 +40,7 @@ struct Slot {
 #[derive(Clone, Copy)]
 pub struct Name {
     magic: u64,
-    process: u32,
-    descriptor: i32,
-    inode: u64,
+    file: FileName,
     reserved: [u64; 5],
 }
 
@@ -66,21 +64,15 @@ pub struct Pending(Ticket);
 impl SharedEvent {
     pub fn create() -> Result<Arc<Self>> {
         let file = super::memory_file(c"hipze-event")?;
-        let sized = file.set_len(size_of::<Contents>() as u64).and_then(|()| file.metadata());
-        let (inode, process) = (sized.map_err(super::system_error)?.ino(), std::process::id());
-        let name = Name { magic: MAGIC, process, descriptor: file.as_raw_fd(), inode, reserved: [0; 5] };
+        file.set_len(size_of::<Contents>() as u64).map_err(super::system_error)?;
+        let name = Name { magic: MAGIC, file: FileName::of(&file)?, reserved: [0; 5] };
         Ok(Arc::new(Self { name, address: map(&file)?, _file: Some(file) }))
     }
 
     pub fn open(name: Name) -> Result<Arc<Self>> {
         valid(name.magic == MAGIC)?;
-        ensure(name.process != std::process::id(), Error::InvalidContext)?;
-        let path = format!("/proc/{}/fd/{}", name.process, name.descriptor);
-        // The descriptor's number may have been reused, so look before opening too.
-        let is_it = |found: std::fs::Metadata| found.ino() == name.inode && found.len() == size_of::<Contents>() as u64;
-        let open = || File::options().read(true).write(true).open(&path).ok();
-        let file = std::fs::metadata(&path).is_ok_and(is_it).then(open).flatten();
-        let file = file.filter(|file| file.metadata().is_ok_and(is_it)).ok_or_else(|| {
+        ensure(name.file.process != std::process::id(), Error::InvalidContext)?;
+        let file = name.file.open(size_of::<Contents>() as u64).ok_or_else(|| {
             Error::InvalidValue.because("the shared event is gone, or its process is not open to this one")
         })?;
         Ok(Arc::new(Self { name, address: map(&file)?, _file: None }))

@@ -1,7 +1,9 @@
-//! What processes share beside memory itself, which is the driver's job: events, and the identity of a pool.
+//! What processes share beside memory itself, which is the driver's job: events, sizes, and the identity of a pool.
 
 pub mod event;
+mod name;
 pub mod pool;
+pub mod sizes;
 
 use std::ffi::CStr;
 use std::fs::File;

@@ -26,7 +26,7 @@ use crate::device::{Block, Device, Session, store};
 use crate::error::{Error, Result, ensure, valid};
 use crate::queue::Point;
 use crate::sync::{Mutex, RwLock};
-use crate::ze;
+use crate::{ipc, ze};
 
 static ALLOCATIONS: RwLock<BTreeMap<usize, Arc<Allocation>>> = RwLock::leaf(BTreeMap::new());
 
@@ -177,6 +177,15 @@ impl Allocation {
         }
     }
 
+    /// A name that another process can [`import`].
+    pub fn export(self: &Arc<Self>) -> Result<[u8; 64]> {
+        let name = self.driver_memory().ok_or(Error::InvalidValue)?.export()?;
+        if self.session.context.driver.has_exact_ipc() {
+            return Ok(name);
+        }
+        ipc::sizes::export(Arc::downgrade(self) as _, self.id, self.size, name)
+    }
+
     /// The driver's allocation, if this allocation has one to itself.
     pub fn driver_memory(&self) -> Option<&ze::Memory> {
         match &self.backing {
@@ -234,8 +243,10 @@ pub fn allocate_segment(session: &Arc<Session>, layout: &Segment) -> Result<(Arc
 }
 
 pub fn import(session: &Arc<Session>, kind: Kind, name: [u8; 64]) -> Result<Arc<Allocation>> {
+    let (name, size) =
+        if session.context.driver.has_exact_ipc() { (name, usize::MAX) } else { ipc::sizes::import(name)? };
     let memory = ze::Memory::open(&session.context, session.device.hardware, name)?;
-    Ok(Allocation::create(session, kind, (memory.address, memory.size), 0, Backing::Own(memory)))
+    Ok(Allocation::create(session, kind, (memory.address, memory.size.min(size)), 0, Backing::Own(memory)))
 }
 
 /// Waits for the devices that may use the allocation at `address`, and releases it if it is of one of these kinds.

@@ -113,6 +113,11 @@ impl Driver {
         self.version >= ZE_MAKE_VERSION(1, minor)
     }
 
+    /// Whether memory that another process opens has its own size there.
+    pub fn has_exact_ipc(&self) -> bool {
+        self.has_extension(ZE_HIPZE_EXACT_IPC_NAME)
+    }
+
     /// Whether it lacks something that the kernel convention relies on.
     pub fn needs_adapted_kernels(&self) -> bool {
         !(self.has_resident_memory() && self.has_extension(ZE_HIPZE_KERNEL_MODEL_NAME))

@@ -12,6 +12,7 @@
 //! | Lists that wait without holding up others | [`ZE_HIPZE_INDEPENDENT_LISTS_NAME`] |
 //! | Pointers that a compiler cannot see | [`ZE_HIPZE_RESIDENT_MEMORY_NAME`] |
 //! | Early returns and polls in kernels | [`ZE_HIPZE_KERNEL_MODEL_NAME`] |
+//! | The size of what another process opens | [`ZE_HIPZE_EXACT_IPC_NAME`] |
 //! | Copies beside kernels | [`ZEX_INTEL_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_NAME`] |
 //!
 //! A function is there if [`Extensions::load`] finds it.
@@ -107,6 +108,9 @@ pub const ZEX_INTEL_STRUCTURE_TYPE_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_PROPER
 /// tells. On Intel's GPUs it counts a core's cycles.
 pub const ZE_HIPZE_DEVICE_CLOCK_NAME: &CStr = c"ZE_hipze_device_clock";
 pub const ZEX_HIPZE_STRUCTURE_TYPE_CLOCK_PROPERTIES: ze_structure_type_t = 0x4850_0001;
+
+/// `zeMemOpenIpcHandle` opens one allocation. Intel's driver opens the whole pool that a small one lies in.
+pub const ZE_HIPZE_EXACT_IPC_NAME: &CStr = c"ZE_hipze_exact_ipc";
 
 /// Kernels may be checking their accesses against the driver's allocations. Its reports are best if each block that a
 /// program sees is one allocation, freed when the program frees it, and if modules keep their `OpLine`s.

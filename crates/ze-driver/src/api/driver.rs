@@ -92,12 +92,13 @@ pub fn zeDriverGetIpcProperties(_driver: Ref<Driver>, mut properties: Chained<ze
 }
 
 /// Each with the minor API version from which the driver offers it.
-const EXTENSIONS: [(&CStr, u32); 15] = [
+const EXTENSIONS: [(&CStr, u32); 16] = [
     (ZE_FLOAT_ATOMICS_EXT_NAME, 3),
     (ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, 3),
     (ZE_PCI_PROPERTIES_EXT_NAME, 3),
     (ZE_EU_COUNT_EXT_NAME, 3),
     (ZE_HIPZE_DEVICE_CLOCK_NAME, 3),
+    (ZE_HIPZE_EXACT_IPC_NAME, 3),
     (ZE_HIPZE_INDEPENDENT_LISTS_NAME, 3),
     (ZE_HIPZE_KERNEL_MODEL_NAME, 3),
     (ZE_HIPZE_RESIDENT_MEMORY_NAME, 3),

@@ -264,7 +264,7 @@ pub fn zeMemGetAddressRange(
         *base = (allocation.address - offset) as *mut c_void;
     }
     if let Some(size) = size {
-        *size = allocation.size + offset;
+        *size = offset + allocation.size + offset;
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ use crate::error::lock;
 
 pub const MAX_ALLOCATION: usize = 1 << 20;
 pub const ID: u64 = u64::MAX;
-/// How far each allocation seems to be from the pool's start, in a process that has opened it.
+/// How far each allocation seems to be from both ends of the pool, in a process that has opened it.
 pub const OFFSET: usize = 4096;
 
 /// The handle's count, and the addresses of the allocations that have been named.
