@@ -214,3 +214,14 @@ CASE(a_mipmapped_array_tells_its_size_and_its_levels_their_type) {
   OK(hipFreeMipmappedArray(mipmaps));
   FAILS(hipFreeMipmappedArray(mipmaps), hipErrorContextIsDestroyed);
 }
+
+CHILD(anisotropic) {
+  hipResourceDesc resource{hipResourceTypeMipmappedArray};
+  OK(hipMallocMipmappedArray(&resource.res.mipmap.mipmap, &one_float, {8, 8, 0}, 3));
+  hipTextureDesc sampling{};
+  sampling.maxAnisotropy = 4;
+  hipTextureObject_t object;
+  for (int i = 0; i < 2; i++) OK(hipCreateTextureObject(&object, &resource, &sampling, nullptr));
+}
+
+CASE(a_wish_for_anisotropy_gets_one_line) { EXPECT(child("anisotropic").count("maxAnisotropy is ignored") == 1); }
