@@ -1,8 +1,9 @@
 //! Versions, devices and their settings.
 
 use super::prelude::*;
-use super::properties::{self, capability};
+use super::properties;
 use crate::device::Teardown;
+use crate::module::{architecture, architecture_for};
 
 /// `HIP_VERSION` of the release whose ABI each soname follows.
 const VERSION_5: i32 = 50_731_921;
@@ -85,27 +86,27 @@ fn hipDeviceReset() -> Result {
     reset(Device::current()?)
 }
 
-#[apply(entry)]
-fn hipGetDevicePropertiesR0600(result: Out<hipDeviceProp_tR0600>, ordinal: i32) -> Result {
+#[apply(entry_with_caller)]
+fn hipGetDevicePropertiesR0600(caller: usize, result: Out<hipDeviceProp_tR0600>, ordinal: i32) -> Result {
     result.require()?;
-    result.set(properties::properties(store::by_ordinal(ordinal)?))
+    result.set(properties::properties(store::by_ordinal(ordinal)?, architecture_for(caller)))
 }
 
-#[apply(entry)]
-fn hipGetDevicePropertiesR0000(result: Out<hipDeviceProp_tR0000>, ordinal: i32) -> Result {
+#[apply(entry_with_caller)]
+fn hipGetDevicePropertiesR0000(caller: usize, result: Out<hipDeviceProp_tR0000>, ordinal: i32) -> Result {
     result.require()?;
-    result.set(properties::old_properties(store::by_ordinal(ordinal)?))
+    result.set(properties::old_properties(store::by_ordinal(ordinal)?, architecture_for(caller)))
 }
 
-#[apply(entry)]
-fn hipGetDeviceProperties(result: Out<hipDeviceProp_tR0000>, ordinal: i32) -> Result {
-    hipGetDevicePropertiesR0000(result, ordinal)
+#[apply(entry_with_caller)]
+fn hipGetDeviceProperties(caller: usize, result: Out<hipDeviceProp_tR0000>, ordinal: i32) -> Result {
+    hipGetDevicePropertiesR0000(caller, result, ordinal)
 }
 
-#[apply(entry)]
-fn hipDeviceGetAttribute(value: Out<i32>, attribute: u32, ordinal: i32) -> Result {
+#[apply(entry_with_caller)]
+fn hipDeviceGetAttribute(caller: usize, value: Out<i32>, attribute: u32, ordinal: i32) -> Result {
     value.require()?;
-    value.set(properties::attribute(store::by_ordinal(ordinal)?, attribute)?)
+    value.set(properties::attribute(store::by_ordinal(ordinal)?, attribute, caller)?)
 }
 
 /// Picks the first device that meets the most wishes. A field of 0 is met by all.
@@ -114,7 +115,7 @@ macro_rules! choose_device {
         fn $name(ordinal: Out<i32>, wanted: In<$type>) -> Result {
             let wanted = wanted.get()?;
             let unmet = |device: &&&Device| {
-                let has = properties::properties(device);
+                let has = properties::properties(device, architecture());
                 let is_unmet = [
                     (has.major, has.minor) < (wanted.major, wanted.minor),
                     has.totalGlobalMem < wanted.totalGlobalMem,
@@ -140,11 +141,12 @@ choose_device! {
     hipChooseDevice: hipDeviceProp_tR0000,
 }
 
-#[apply(entry)]
-fn hipDeviceComputeCapability(major: Out<i32>, minor: Out<i32>, ordinal: i32) -> Result {
+#[apply(entry_with_caller)]
+fn hipDeviceComputeCapability(caller: usize, major: Out<i32>, minor: Out<i32>, ordinal: i32) -> Result {
     store::by_ordinal(ordinal)?;
     minor.require()?;
-    major.set(capability().0).and_then(|()| minor.set(capability().1))
+    let architecture = architecture_for(caller);
+    major.set(architecture.major as i32).and_then(|()| minor.set(architecture.minor as i32))
 }
 
 #[apply(entry)]
@@ -155,7 +157,7 @@ fn hipDeviceGetName(name: Out<u8>, capacity: i32, ordinal: i32) -> Result {
 /// For our hipRTC: the value of `--offload-arch` that fits this process.
 #[apply(entry)]
 fn __hipzeGetTarget(name: Out<u8>, capacity: usize) -> Result {
-    name.set_text(&crate::module::architecture().to_string(), capacity).map(drop)
+    name.set_text(&architecture().to_string(), capacity).map(drop)
 }
 
 #[apply(entry)]
@@ -231,7 +233,7 @@ pub fn hipDeviceGetSharedMemConfig(config: Out<u32>) -> Result {
 
 #[apply(entry)]
 fn hipDeviceGetTexture1DLinearMaxWidth(width: Out<usize>, format: In<hipChannelFormatDesc>, ordinal: i32) -> Result {
-    let most = properties::properties(store::by_ordinal(ordinal)?).maxTexture1DLinear;
+    let most = properties::properties(store::by_ordinal(ordinal)?, architecture()).maxTexture1DLinear;
     crate::memory::array::element_bytes(format.get()?).and_then(|_| width.set(most as usize))
 }
 

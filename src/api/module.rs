@@ -7,8 +7,7 @@ use std::sync::Arc;
 use hipze_compiler_client::image;
 
 use super::prelude::*;
-use super::properties::capability;
-use crate::module::{Function, MODULES, Module, Occupancy, open_code, registry};
+use crate::module::{Function, MODULES, Module, Occupancy, architecture, open_code, registry};
 
 pub fn get(module: usize) -> Result<Arc<Module>> {
     MODULES.get(module).filter(|module| !module.is_registered()).ok_or(Error::InvalidHandle)
@@ -24,7 +23,7 @@ pub fn hipModuleLoad(module: Out<usize>, path: Text) -> Result {
     valid(!module.is_null() && !path.get()?.is_empty())?;
     Device::current()?;
     let image = std::fs::read(OsStr::from_bytes(path.get()?.to_bytes())).map_err(|_| Error::FileNotFound)?;
-    module.set(Module::load(open_code(|preferred| image::open_as(&image, preferred))?)?)
+    module.set(Module::load(open_code(None, |preferred| image::open_as(&image, preferred))?)?)
 }
 
 #[apply(entry)]
@@ -32,7 +31,8 @@ pub fn hipModuleLoadData(module: Out<usize>, image: In<u8>) -> Result {
     valid(!module.is_null() && !image.is_null())?;
     Device::current()?;
     // SAFETY: the program leaves the image alone during the call.
-    module.set(Module::load(open_code(|preferred| unsafe { image::open_at(image.pointer().cast(), preferred) })?)?)
+    module
+        .set(Module::load(open_code(None, |preferred| unsafe { image::open_at(image.pointer().cast(), preferred) })?)?)
 }
 
 /// As on AMD, the options have no effect.
@@ -97,7 +97,7 @@ fn hipGetFuncBySymbol(result: Out<usize>, kernel: usize) -> Result {
 fn attributes(function: &Function, device: &'static Device) -> Result<hipFuncAttributes> {
     let kernel = function.kernel();
     let preferences = function.preferences(|preferences| *preferences);
-    let version = 10 * capability().0 + capability().1;
+    let version = (10 * architecture().major + architecture().minor) as i32;
     Ok(hipFuncAttributes {
         binaryVersion: version,
         ptxVersion: version,

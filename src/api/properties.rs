@@ -2,21 +2,16 @@
 
 use std::ffi::c_char;
 
+use hipze_code_object::Architecture;
+
 use crate::abi::*;
 use crate::device::Device;
 use crate::device::limits::*;
 use crate::error::{Error, Result};
-use crate::module::architecture;
-
-/// The major and the minor version.
-pub fn capability() -> (i32, i32) {
-    let architecture = architecture();
-    (int(architecture.major), int(architecture.minor))
-}
+use crate::module::{architecture, architecture_for};
 
 /// As HIP 5 has it: 1030 for gfx1030, and 910 for gfx90a.
-fn architecture_number() -> i32 {
-    let architecture = architecture();
+fn architecture_number(architecture: Architecture) -> i32 {
     int(100 * architecture.major + 10 * architecture.minor + architecture.stepping)
 }
 
@@ -38,7 +33,7 @@ fn features(has_int64_atomics: bool, has_fp64: bool) -> u32 {
     0b0_1011_1111_0001_1111 | (u32::from(has_int64_atomics) * 0b110_0000) | u32::from(has_fp64) << 7
 }
 
-pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
+pub fn properties(device: &Device, architecture: Architecture) -> hipDeviceProp_tR0600 {
     let hardware = device.hardware;
     let shared = hardware.shared_bytes as usize;
     let [side, _, layers] = MAX_LAYERED;
@@ -49,7 +44,7 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
         totalGlobalMem: hardware.memory_bytes,
         sharedMemPerBlock: shared,
         regsPerBlock: REGISTERS,
-        warpSize: int(architecture().warp_size),
+        warpSize: int(architecture.warp_size),
         memPitch: i32::MAX as usize,
         maxThreadsPerBlock: int(hardware.max_block_threads),
         maxThreadsDim: hardware.max_block.map(int),
@@ -58,8 +53,8 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
             .map(int),
         clockRate: int(hardware.clock_khz),
         totalConstMem: int(hardware.max_allocation) as usize,
-        major: capability().0,
-        minor: capability().1,
+        major: int(architecture.major),
+        minor: int(architecture.minor),
         textureAlignment: PITCH_ALIGNMENT,
         texturePitchAlignment: PITCH_ALIGNMENT,
         surfaceAlignment: PITCH_ALIGNMENT,
@@ -124,7 +119,7 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
         memoryPoolsSupported: 1,
         memoryPoolSupportedHandleTypes: hipMemHandleTypePosixFileDescriptor,
         ipcEventSupported: 1,
-        gcnArchName: c_text(&architecture().processor()),
+        gcnArchName: c_text(&architecture.processor()),
         maxSharedMemoryPerMultiProcessor: shared,
         clockInstructionRate: int(hardware.clock_khz),
         arch: features(hardware.has_int64_atomics, hardware.has_fp64),
@@ -133,10 +128,10 @@ pub fn properties(device: &Device) -> hipDeviceProp_tR0600 {
 }
 
 /// The layout of HIP 5.
-pub fn old_properties(device: &Device) -> hipDeviceProp_tR0000 {
-    let new = properties(device);
+pub fn old_properties(device: &Device, architecture: Architecture) -> hipDeviceProp_tR0000 {
+    let new = properties(device, architecture);
     macro_rules! same {
-        ($($field:ident)*) => { hipDeviceProp_tR0000 { gcnArch: architecture_number(), $($field: new.$field,)* ..Default::default() } };
+        ($($field:ident)*) => { hipDeviceProp_tR0000 { gcnArch: architecture_number(architecture), $($field: new.$field,)* ..Default::default() } };
     }
     same!(
         name totalGlobalMem sharedMemPerBlock regsPerBlock warpSize maxThreadsPerBlock maxThreadsDim maxGridSize
@@ -156,8 +151,15 @@ fn refuse_wall_clock() -> Error {
     Error::NotSupported.because("wall_clock64 has no steady rate on this device, where it counts a core's cycles")
 }
 
-pub fn attribute(device: &Device, attribute: u32) -> Result<i32> {
-    let all = properties(device);
+/// `caller` is an address in the program or library that asks.
+pub fn attribute(device: &Device, attribute: u32, caller: usize) -> Result<i32> {
+    let tells_architecture = matches!(
+        attribute,
+        hipDeviceAttributeComputeCapabilityMajor
+            | hipDeviceAttributeComputeCapabilityMinor
+            | hipDeviceAttributeWarpSize
+    );
+    let all = properties(device, if tells_architecture { architecture_for(caller) } else { architecture() });
     Ok(match attribute {
         hipDeviceAttributeEccEnabled => all.ECCEnabled,
         hipDeviceAttributeAsyncEngineCount => all.asyncEngineCount,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::env;
 use std::ffi::{CStr, OsStr, c_int, c_void};
+use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
@@ -22,6 +23,17 @@ pub fn loaded() -> Vec<PathBuf> {
     // SAFETY: the callback takes a vector of this type, and does not keep it.
     unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut paths).cast()) };
     paths
+}
+
+/// The addresses of the loaded program or library that holds `address`. This takes no lock.
+pub fn addresses_of_file_at(address: usize) -> Option<Range<usize>> {
+    unsafe extern "C" {
+        fn _dl_find_object(address: usize, found: *mut [usize; 16]) -> c_int;
+    }
+    // The structure begins with flags, the start and the end.
+    let mut found = [0; 16];
+    // SAFETY: the array is larger than the structure.
+    (unsafe { _dl_find_object(address, &mut found) } == 0).then(|| found[1]..found[2])
 }
 
 /// `LD_LIBRARY_PATH`, and then the usual folders. Each exists, and comes once.

@@ -1,0 +1,28 @@
+// A library for `identity.sh`. It gives its generation if host and device agree on that, or else minus the error.
+#include <hip/hip_runtime.h>
+
+#include <cstdio>
+#include <cstring>
+
+static __global__ void generation(int* out) {
+#if defined(__gfx1010__)
+  *out = 1010;
+#elif defined(__gfx1030__)
+  *out = 1030;
+#else
+  *out = 900;
+#endif
+}
+
+extern "C" int NAME() {
+  hipDeviceProp_t device;
+  int minor, major, *built;
+  char name[16];
+  if (hipGetDeviceProperties(&device, 0) || hipDeviceComputeCapability(&major, &minor, 0)) return 0;
+  if (hipDeviceGetAttribute(&minor, hipDeviceAttributeComputeCapabilityMinor, 0) || hipHostMalloc(&built, 4)) return 0;
+  generation<<<1, 1>>>(built);
+  if (const hipError_t error = hipGetLastError()) return -error;
+  std::snprintf(name, sizeof name, "gfx%d%d", major, minor);
+  const bool is_named = std::strncmp(device.gcnArchName, name, std::strlen(name)) == 0;
+  return hipDeviceSynchronize() == hipSuccess && is_named && *built == 100 * major + 10 * minor ? *built : 0;
+}

@@ -1,0 +1,30 @@
+# Libraries for several architectures in one process: each one's host code must see what its kernels were built as.
+set -eu
+hipcc=$1/bin/hipcc source=$(dirname "$0")/identity.hip
+mkdir -p identity && cd identity
+if [ ! libmixed.so -nt "$source" ]; then
+  for architecture in 1010 1030 90a; do
+    "$hipcc" -fPIC --offload-arch=gfx$architecture -DNAME=check_$architecture -c "$source" -o $architecture.o
+    "$hipcc" -shared $architecture.o -o lib$architecture.so
+  done
+  "$hipcc" -shared 1010.o 1030.o -o libmixed.so
+fi
+cat > main.c <<'END'
+#include <dlfcn.h>
+#include <stdio.h>
+int main(int count, char** words) {
+  for (int i = 1; i < count; i += 2) printf("%d ", ((int (*)(void))dlsym(dlopen(words[i], RTLD_NOW), words[i + 1]))());
+}
+END
+cc main.c -o main
+
+# expect RESULTS MESSAGE [LIBRARY FUNCTION]...
+expect() {
+  results=$1 message=$2
+  shift 2
+  [ "$(./main "$@" 2> said)" = "$results " ] && grep -q "$message" said || { echo "$*: $(./main "$@")"; exit 1; }
+}
+expect '1010 1030 1010' 'told its own name' ./lib1010.so check_1010 ./lib1030.so check_1030 ./lib1010.so check_1010
+expect '1030 -209' 'compiled as gfx90a, but its host code sees gfx1030' ./lib1030.so check_1030 ./lib90a.so check_90a
+expect '900 -209' 'compiled as gfx1030, but its host code sees gfx90a' ./lib90a.so check_90a ./lib1030.so check_1030
+expect '1030 -209' 'compiled as gfx1010, but its host code sees gfx1030' ./libmixed.so check_1030 ./libmixed.so check_1010
