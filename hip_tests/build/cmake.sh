@@ -10,3 +10,6 @@ for way in language package module; do
   ldd "by $way/program" | grep "moved prefix/.*libamdhip64"
   "by $way/program"
 done
+cmake -S "my project" -B "by package" -DGPU_TARGETS="gfx90a;gfx942"
+cmake --build "by package"
+"by package/program"

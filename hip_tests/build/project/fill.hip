@@ -5,6 +5,10 @@
 #error "these are not hipze's headers"
 #endif
 
+#if defined(ARCHITECTURE) && defined(__HIP_DEVICE_COMPILE__)
+static_assert(ARCHITECTURE, "this is not the architecture that CMake was given");
+#endif
+
 #ifdef SEPARATE
 extern __device__ int base;
 __device__ int triple(int x);
