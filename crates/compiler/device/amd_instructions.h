@@ -249,8 +249,6 @@ AMD_MIXED_DOT(v_dot8_i32_iu4, 4)
   AMD1(T, v_trunc_##type, __builtin_elementwise_trunc(a))                                         \
   AMD1(T, v_rndne_##type, __builtin_elementwise_roundeven(a))                                     \
   AMD1(T, v_fract_##type, fract<T>(a, below_one))                                                 \
-  AMD1(T, v_rcp_##type, 1 / Wide(a))                                                              \
-  AMD1(T, v_sqrt_##type, __builtin_elementwise_sqrt(Wide(a)))                                     \
   AMD(T, v_ldexp_##type, (T a, Int b), __builtin_elementwise_ldexp(Wide(a), int(b)))              \
   AMD(bool, v_cmp_class_##type, (T a, u32 b), has_class(a, b))                                    \
   EXPORT_INLINE T __hipze_amd_v_frexp_mant_##type(T a) {                                          \
@@ -264,16 +262,21 @@ AMD_MIXED_DOT(v_dot8_i32_iu4, 4)
 AMD_FLOAT(f16, f16, i16, i16, float, __builtin_frexpf, 1 - 0x1p-11)
 AMD_FLOAT(float, f32, int, i32, float, __builtin_frexpf, 1 - 0x1p-24)
 AMD_FLOAT(double, f64, int, i32, double, __builtin_frexp, 1 - 0x1p-53)
-#define AMD_TRANSCENDENTAL(T, type)               \
-  AMD1(T, v_rsq_##type, __hipze_cl_rsqrt_f32(a))  \
-  AMD1(T, v_exp_##type, __hipze_cl_exp2_f32(a))   \
-  AMD1(T, v_log_##type, __hipze_cl_log2_f32(a))   \
-  AMD1(T, v_sin_##type, __builtin_amdgcn_sinf(a)) \
+// The first five flush subnormal `float`s in any mode. No half is one.
+#define AMD_TRANSCENDENTAL(T, type)                                \
+  AMD1(T, v_rcp_##type, flushed(1 / flushed(a)))                   \
+  AMD1(T, v_sqrt_##type, __builtin_elementwise_sqrt(flushed(a)))   \
+  AMD1(T, v_rsq_##type, __hipze_cl_rsqrt_f32(flushed(a)))          \
+  AMD1(T, v_exp_##type, flushed(__hipze_cl_exp2_f32(a)))           \
+  AMD1(T, v_log_##type, __hipze_cl_log2_f32(flushed(a)))           \
+  AMD1(T, v_sin_##type, __builtin_amdgcn_sinf(a))                  \
   AMD1(T, v_cos_##type, __builtin_amdgcn_cosf(a))
 AMD_TRANSCENDENTAL(f16, f16)
 AMD_TRANSCENDENTAL(float, f32)
 AMD1(double, v_rsq_f64, __hipze_cl_rsqrt_f64(a))
-AMD1(float, v_rcp_iflag_f32, 1 / a)
+AMD1(double, v_rcp_f64, 1 / a)
+AMD1(double, v_sqrt_f64, __builtin_elementwise_sqrt(a))
+AMD1(float, v_rcp_iflag_f32, __hipze_amd_v_rcp_f32(a))
 AMD(double, v_trig_preop_f64, (double a, u32 b), part_of_two_over_pi(a, b))
 AMD3(float, v_mad_f32, flushed(flushed(flushed(a) * flushed(b)) + flushed(c)))
 AMD2(float, v_mul_dx9_zero_f32, a == 0 || b == 0 ? 0 : a * b)

@@ -7,6 +7,7 @@ mod alignment;
 mod atomics;
 mod conversions;
 mod divisions;
+mod flushing;
 mod half_atomics;
 mod hoisting;
 mod long_grid;
@@ -62,6 +63,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     tables::move_to_global_memory(&module);
     half_atomics::use_instruction(&module);
     conversions::lower(&module);
+    flushing::use_instructions(&module);
     module.run_passes("function(dce),globaldce", None)?;
     yields::add(&module);
     primitives::lower_sub_group_operations(&module)?;

@@ -65,22 +65,20 @@ fn format_of(ty: Type) -> (u32, u32) {
     }
 }
 
-/// `ldexp`, by multiplications of which only the last can round. Not every OpenCL library keeps subnormals in its own.
-fn scale(builder: &Builder, mut x: Value, mut exponent: Value) -> Value {
+/// `ldexp`, as a product with three powers of two. Not every OpenCL library keeps subnormals in its own.
+///
+/// The largest step comes last. If an earlier product is subnormal, and so may round, that step makes it zero anyway.
+fn scale(builder: &Builder, x: Value, mut exponent: Value) -> Value {
     let (ty, (fraction, bias)) = (x.ty(), format_of(x.ty()));
-    let power = |exponent| {
-        let field = builder.zext(builder.add(exponent, Value::i32(bias)), Type::int(ty.bits()));
+    let [least, most] = [1u32.wrapping_sub(bias), bias].map(Value::i32);
+    let powers = [(); 3].map(|()| {
+        let step = builder.select(builder.slt(exponent, least), least, exponent);
+        let step = builder.select(builder.sgt(step, most), most, step);
+        exponent = builder.sub(exponent, step);
+        let field = builder.zext(builder.add(step, most), Type::int(ty.bits()));
         builder.bitcast(builder.shl(field, field.ty().const_int(fraction.into())), ty)
-    };
-    let [most, least, down] = [bias, 1u32.wrapping_sub(bias), (fraction + 2).wrapping_sub(bias)].map(Value::i32);
-    let choose = |exponent, above, below, between| {
-        builder.select(builder.sgt(exponent, most), above, builder.select(builder.slt(exponent, least), below, between))
-    };
-    for _ in 0..2 {
-        let step = choose(exponent, most, down, Value::i32(0));
-        (x, exponent) = (builder.fmul(x, power(step)), builder.sub(exponent, step));
-    }
-    builder.fmul(x, power(choose(exponent, most, least, exponent)))
+    });
+    powers.into_iter().rev().fold(x, |product, power| builder.fmul(product, power))
 }
 
 /// `frexp`.

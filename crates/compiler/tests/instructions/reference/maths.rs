@@ -12,9 +12,12 @@ pub fn fma_f16(a: f16, b: f16, c: f16) -> f16 {
     f16::nearest(a.wide() * b.wide() + c.wide())
 }
 
+pub fn flush(a: f32) -> f32 {
+    if a.is_subnormal() { 0f32.copysign(a) } else { a }
+}
+
 /// The multiply-add that rounds its product, and has no subnormal numbers.
 pub fn unfused(a: f32, b: f32, c: f32) -> f32 {
-    let flush = |a: f32| if a.is_subnormal() { 0f32.copysign(a) } else { a };
     flush(flush(flush(a) * flush(b)) + flush(c))
 }
 

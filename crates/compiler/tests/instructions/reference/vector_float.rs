@@ -133,8 +133,12 @@ fn two_over_pi_segment(a: f64, segment: u32) -> f64 {
 
 fn approximations(all: &mut References) {
     let half = |function: fn(f64) -> f64| move |a: f16| Near::<f16>::ulps(function(a.wide()), 0.51);
-    // The hardware flushes subnormals in these, and docs/amd-binaries.md says that we do not.
-    let single = |function: fn(f64) -> f64| move |a: f32| Near::<f32>::ulps(function(a.wide()), 1.0);
+    let single = |function: fn(f64) -> f64| {
+        move |a: f32| {
+            let exact = function(flush(a).wide());
+            Near::<f32>::ulps(if (exact as f32).is_subnormal() { 0f64.copysign(exact) } else { exact }, 1.0)
+        }
+    };
     let double = |function: fn(f64) -> f64| move |a: f64| Near::<f64>::ulps(function(a), power_of_two(29));
     all.add("v_rcp_f16, v_s_rcp_f16", half(f64::recip));
     all.add("v_rcp_f32, v_s_rcp_f32, v_rcp_iflag_f32", single(f64::recip));
@@ -144,7 +148,7 @@ fn approximations(all: &mut References) {
     all.add("v_sqrt_f64", double(f64::sqrt));
     all.add("v_rsq_f16, v_s_rsq_f16", half(|a| a.sqrt().recip()));
     // The CPU rounds the root and then its reciprocal, which is worse than the hardware's 1 ULP.
-    all.add("v_rsq_f32, v_s_rsq_f32", |a: f32| Near::<f32>::ulps(a.wide().sqrt().recip(), 1.5));
+    all.add("v_rsq_f32, v_s_rsq_f32", |a: f32| Near::<f32>::ulps(flush(a).wide().sqrt().recip(), 1.5));
     all.add("v_rsq_f64", double(|a| a.sqrt().recip()));
     all.add("v_exp_f16, v_s_exp_f16", half(f64::exp2));
     all.add("v_exp_f32, v_s_exp_f32", single(f64::exp2));
