@@ -32,6 +32,13 @@ CASE(integers_of_128_bits) {
   EXPECT(download(out, 1)[0] == ~(unsigned __int128)0 / 1000000007);
 }
 
+CASE(a_remainder_by_zero_is_the_dividend) {
+  expect_each(on_device<long>(1, 64, [] __device__(int id) {
+    const long divisor = id % 4;
+    return (id - 9) % divisor * 1000 + unsigned(id) % unsigned(divisor);
+  }), [](int id) { return id % 4 ? (id - 9l) % (id % 4) * 1000 + id % (id % 4) : (id - 9l) * 1000 + id; });
+}
+
 // `bits` is a constant only after inlining.
 __device__ __forceinline__ unsigned rotated(unsigned value, int bits) {
   asm("V_ALIGNBIT_B32 %0, %0, %0, %1;" : "+v"(value) : "I"(bits));

@@ -27,6 +27,7 @@ pub mod primitives;
 mod printf;
 pub mod recursion;
 mod refuse;
+mod remainders;
 mod resources;
 mod stack_slots;
 pub mod subnormals;
@@ -88,6 +89,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("large-loops", unrolling::keep_large_loops),
     ("tidy", optimise::tidy),
     ("flushes", subnormals::expand),
+    ("remainders", remainders::run),
     ("waiting", waiting::run),
     ("lock-step", lock_step::run),
     ("resources", resources::run),
