@@ -118,7 +118,24 @@ __global__ void read_then_overwrite(int* out) {
   out[(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x] = seen + cells[0];
 }
 
+// Here the stores wait for global memory, so on a GPU they follow every warp's loads of any cell.
+__global__ void read_then_refill(int* numbers, int stride) {
+  __shared__ int cells[256];
+  const int id = threadIdx.x;
+  int sum = 0;
+  cells[id] = 1;
+  for (int round = 0; round < 3; round++) {
+    __syncthreads();
+    sum += cells[(id + 32) % 256] + cells[(id + 224) % 256];
+    for (int at = id; at < 256; at += stride) cells[at] = numbers[at] + sum;
+  }
+  numbers[id] = sum;
+}
+
 CHILD(late_store) {
+  int* numbers = device_zeros<int>(256);
+  read_then_refill<<<1, 256>>>(numbers, 256);
+  EXPECT(download(numbers, 256) == std::vector<int>(256, 18));
   for (dim3 block : {dim3(64, 3, 2), dim3(8, 16, 3)}) {
     int* out = device_zeros<int>(384);
     read_then_overwrite<<<1, block>>>(out);

@@ -8,6 +8,7 @@ mod inline;
 mod link;
 mod mask_barriers;
 mod partition;
+mod pauses;
 mod private;
 mod records;
 mod scalar_forms;

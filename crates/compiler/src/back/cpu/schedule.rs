@@ -18,7 +18,7 @@ use hipze_code_object::{
 
 use super::{
     Lanes,
-    suspend::{DONE, START},
+    suspend::{DONE, START, Suspension},
     widen::SubGroup,
     work_item::group_size,
 };
@@ -87,7 +87,7 @@ pub fn export(
     }
 }
 
-/// Each round runs every sub-group that may go on. Those at a barrier may once none is left in a waiting loop.
+/// Each round runs every sub-group that may go on. Those at a barrier may once none is left at a pause or in a waiting loop.
 fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, checks_barriers: bool) {
     let [launch, group, state, resumed] = function.parameters()[..] else {
         unreachable!("the signature has four parameters")
@@ -105,7 +105,7 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
 
     builder.move_to_end(round);
     let starts = builder.phi(Type::bool(), &[(fresh, entry), (Value::bool(false), settled)]);
-    let releases = builder.phi(Type::bool(), &[(fresh, entry), (Value::bool(true), settled)]);
+    let releases = builder.phi(Type::bool(), &[(fresh, entry)]);
     let directed = |up, down| if sub_group.suspends { builder.select(starts, up, down) } else { up };
     let origin = of_last.map(|value| directed(Value::i32(0), value));
     builder.branch(visit);
@@ -119,10 +119,11 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
     let in_state =
         |start, stride| builder.offset(state, builder.add(builder.mul(index, Value::i64(stride)), Value::i64(start)));
     let (point_place, frame) = (in_state(layout.points, 4), in_state(layout.frames, layout.stride));
-    let is_yield = |point| builder.trunc(point, Type::bool());
+    let is = |kind: Suspension, point| builder.is_not_zero(builder.and(point, Value::i32(kind as u32)));
     let (point, may_run) = if sub_group.suspends {
         let point = builder.select(starts, Value::i32(START), builder.load(word, point_place));
-        (point, builder.and(builder.ne(point, Value::i32(DONE)), builder.or(releases, is_yield(point))))
+        let is_free = builder.or(is(Suspension::Yield, point), is(Suspension::Pause, point));
+        (point, builder.and(builder.ne(point, Value::i32(DONE)), builder.or(releases, is_free)))
     } else {
         (Value::i32(START), Value::bool(true))
     };
@@ -162,11 +163,13 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
     builder.branch_if(builder.ult(following, work_items), visit, end);
 
     builder.move_to_end(end);
-    builder.branch_if(is_yield(points), exit, settled);
+    builder.branch_if(is(Suspension::Yield, points), exit, settled);
     builder.move_to_end(settled);
+    let all_have_arrived = builder.not(is(Suspension::Pause, points));
+    releases.add_incoming(all_have_arrived, settled);
     if checks_barriers && sub_group.suspends {
         let trap = builder.cast(Opcode::LLVMIntToPtr, Value::i64(MISSED_BARRIER_ADDRESS as u64), state.ty());
-        let is_missed = builder.and(some_done, builder.not(done));
+        let is_missed = builder.and(builder.and(some_done, all_have_arrived), builder.not(done));
         builder.load(Type::i8(), builder.select(is_missed, trap, state)).set_volatile(true);
     }
     builder.branch_if(done, exit, round);

@@ -1,26 +1,33 @@
-//! Where a sub-group gives way to others: at a barrier, and now and then in a loop that may be waiting for one.
+//! Where a sub-group gives way to others: at a barrier, at [a pause](super::pauses), and now and then in a loop that may be
+//! waiting for one.
 
 use std::collections::BTreeSet;
 
 use hipze_code_object::cpu_abi::NO_YIELD_MARK;
 
+use super::pauses;
 use crate::{
     ir::{Builder, Cfg, Opcode, Ordering, Type, Value},
     primitive::Primitive,
 };
 
-/// A sub-group's function takes the point at which to go on, and returns the next. Odd points are yields.
+/// A sub-group's function takes the point at which to go on, and returns the next. A point's low two bits are its
+/// [`Suspension`].
 pub const START: u32 = 0;
-pub const DONE: u32 = u32::MAX - 1;
+pub const DONE: u32 = !3;
 
 const YIELD: &str = "cpu.yield";
+const PAUSE: &str = "cpu.pause";
 /// Marks a function in which an instruction [`may_wait`].
 pub const POLLS: &str = "cpu.polls";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Suspension {
-    Barrier,
-    Yield,
+    Barrier = 0,
+    /// Other groups may run too.
+    Yield = 1,
+    /// The group's other sub-groups run up to their next suspension.
+    Pause = 2,
 }
 
 impl Suspension {
@@ -28,12 +35,16 @@ impl Suspension {
         if Primitive::Barrier.is(instruction) {
             return Some(Self::Barrier);
         }
-        (instruction.called_function()?.name() == YIELD).then_some(Self::Yield)
+        match instruction.called_function()?.name().as_str() {
+            YIELD => Some(Self::Yield),
+            PAUSE => Some(Self::Pause),
+            _ => None,
+        }
     }
 
     /// The point after the function's `index`th suspension.
     pub fn point(self, index: usize) -> u32 {
-        2 * (index as u32 + 1) + u32::from(self == Self::Yield)
+        4 * (index as u32 + 1) + self as u32
     }
 }
 
@@ -63,9 +74,12 @@ pub fn examine(function: Value) -> bool {
     })
 }
 
-/// Adds the yields, and gives each suspension a block of its own.
+/// Adds the yields and pauses, and gives each suspension a block of its own.
 pub fn mark(function: Value) {
     let cfg = Cfg::new(function);
+    for place in pauses::places(&cfg) {
+        Builder::before(place).call_named(PAUSE, Type::void(), &[]);
+    }
     let waiting = (0..cfg.blocks.len()).filter(|&block| cfg.blocks[block].instructions().into_iter().any(may_wait));
     let loops: BTreeSet<_> = waiting.filter_map(|block| cfg.loop_of[block]).collect();
     for &index in &loops {

@@ -6,8 +6,8 @@ declare i32 @__hipze_thread_idx(i32)
 declare void @__hipze_barrier()
 
 ; CHECK: switch i32 %{{.*}}, label
-; CHECK: i32 2, label
-; CHECK: ret i32 2
+; CHECK: i32 4, label
+; CHECK: ret i32 4
 define spir_kernel void @k(ptr addrspace(1) %out) {
   %id = call i32 @__hipze_thread_idx(i32 0)
   %own = getelementptr i32, ptr addrspace(3) @tile, i32 %id

@@ -5,7 +5,7 @@
 declare void @__hipze_barrier()
 
 ; CHECK-NOT: store ptr addrspace(3)
-; CHECK: ret i32 2
+; CHECK: ret i32 4
 ; CHECK-NOT: load ptr addrspace(3)
 define spir_kernel void @k(ptr addrspace(1) %out, i32 %value) {
   %cell = getelementptr i32, ptr addrspace(3) @tile, i32 5
