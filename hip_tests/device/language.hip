@@ -218,6 +218,21 @@ CASE(the_low_bits_of_floats_are_stored) {
   EXPECT((download(bytes, 3) == std::vector<unsigned char>{0x89, 0, 0x34}));
 }
 
+__global__ void count_down(int* rows, const int* ones, long* first) {
+  int* to = rows + threadIdx.x * 128;
+  const int* from = ones;
+  for (long left = first[threadIdx.x] + threadIdx.x; left > 0; left--) *to++ = *from++;
+  for (size_t size = first[threadIdx.x] + threadIdx.x, at = size - 1; at < size; at--) rows[threadIdx.x * 128 + at]++;
+}
+
+// NVIDIA's assembler runs past the end of a loop whose counter wraps.
+CASE(loops_that_count_down_end) {
+  int *rows = device_zeros<int>(100 * 128), *ones = device_zeros<int>(128);
+  OK(hipMemsetD32(ones, 1, 128));
+  count_down<<<1, 100>>>(rows, ones, device_zeros<long>(100));
+  expect_each(download(rows, 100 * 128), [](int at) { return at % 128 < at / 128 ? 2 : 0; });
+}
+
 // Loops with two entries each, one inside the other, and a branch that goes to both of the inner one's.
 CASE(tangled_loops_keep_their_values) {
   expect_as_on_host(256, [](int id) {

@@ -18,6 +18,7 @@ mod primitives;
 mod shared;
 mod tables;
 mod unrolling;
+mod wrapping_loops;
 mod yields;
 
 use anyhow::{Result, ensure};
@@ -70,6 +71,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     alignment::test_at_run_time(&module);
     atomics::keep_ordering_and_scope(&module);
     divisions::keep_narrow(&module);
+    wrapping_loops::keep_rolled(&module);
     dump::after("masks", &module)?;
     module.verify()?;
     let ptx = String::from_utf8(machine.emit(&module, Output::Assembly)?)?;
