@@ -24,8 +24,9 @@ use hipze_code_object::cpu_abi;
 use level_zero_sys::*;
 
 use super::code::{Variant, resident_groups_per_thread};
+use super::guard::{Guard, Trap};
 use super::pool::{self, Task};
-use super::{guard, stream};
+use super::stream;
 use crate::command::Entry;
 use crate::error::{Fault, Health, lock};
 use crate::host_queue::HostQueue;
@@ -186,6 +187,7 @@ impl Groups {
         Self { code, arguments, count: group_count, size: group_size, state_bytes, local_bytes, max_parked }
     }
 
+    #[inline(always)]
     fn id(&self, index: u64) -> [u32; 3] {
         let [x, y, _] = self.count.map(u64::from);
         if index < x { [index as u32, 0, 0] } else { [index % x, index / x % y, index / x / y].map(|part| part as u32) }
@@ -216,15 +218,20 @@ impl Groups {
     }
 
     /// Returns whether the group has ended.
-    #[inline]
-    fn run(&self, group: &Group, resume: bool) -> Result<bool, Fault> {
+    #[inline(always)]
+    fn run(&self, guard: &Guard, group: &Group, resume: bool) -> Result<bool, Fault> {
         let arguments =
             [&raw const group.launch as usize, &raw const group.id as usize, group.state.address, resume.into()];
         // SAFETY: these are the arguments that `cpu_abi::Run` takes, and its code may be abandoned.
-        match unsafe { guard::call(self.code.run as usize, arguments) } {
+        match unsafe { guard.call(self.code.run as usize, arguments) } {
             Ok(has_ended) => Ok(has_ended & 1 != 0),
-            Err(trap) => Err(trap.fault(&format!("kernel {}, in group {:?},", self.code.name, group.id))),
+            Err(trap) => Err(self.fault(trap, group)),
         }
+    }
+
+    #[cold]
+    fn fault(&self, trap: Trap, group: &Group) -> Fault {
+        trap.fault(&format!("kernel {}, in group {:?},", self.code.name, group.id))
     }
 }
 
@@ -237,7 +244,7 @@ fn keep_spare(group: Box<Group>) {
 struct TimeSlice(Option<Instant>);
 
 impl TimeSlice {
-    #[inline]
+    #[inline(always)]
     fn is_over(&mut self) -> bool {
         pool::should_yield() && self.0.get_or_insert_with(Instant::now).elapsed() > TIME_SLICE
     }
@@ -286,11 +293,12 @@ impl Runner {
     }
 
     /// Claims shrink towards the end, so that the threads finish together.
-    #[inline]
+    #[inline(always)]
     fn next_piece(&mut self) -> Option<u64> {
-        self.claim.next().or_else(|| self.claim_more())
+        if self.claim.is_empty() { self.claim_more() } else { self.claim.next() }
     }
 
+    #[inline(never)]
     fn claim_more(&mut self) -> Option<u64> {
         let Grid { pieces, claimed, .. } = &*self.grid;
         let left = pieces.checked_sub(claimed.load(Relaxed)).filter(|&left| left != 0)?;
@@ -332,7 +340,7 @@ impl Runner {
             let before = self.parked.len();
             for _ in 0..before {
                 let Some(group) = self.parked.pop_front() else { break };
-                if groups.run(&group, true)? { keep_spare(group) } else { self.parked.push_back(group) }
+                if groups.run(&Guard::here(), &group, true)? { keep_spare(group) } else { self.parked.push_back(group) }
             }
             self.ended += (before - self.parked.len()) as u64;
             let has_started = self.parked.len() < groups.max_parked && self.start_groups(groups, &mut slice)?;
@@ -379,10 +387,10 @@ impl Runner {
     /// Runs new groups until one yields, or parked ones are due. Returns whether there was any.
     fn start_groups(&mut self, groups: &Groups, slice: &mut TimeSlice) -> Result<bool, Fault> {
         let Some(mut index) = self.next_piece() else { return Ok(false) };
-        let mut group = groups.new_group()?;
+        let (mut group, guard) = (groups.new_group()?, Guard::here());
         loop {
             group.id = groups.id(index);
-            if !groups.run(&group, false)? {
+            if !groups.run(&guard, &group, false)? {
                 self.parked.push_back(group);
                 self.has_yielded = true;
                 if self.first.as_mut().is_some_and(|first| std::mem::take(&mut first.is_alone)) {

@@ -85,18 +85,26 @@ pub fn prepare_thread() {
     }
 }
 
-/// Calls a C function of up to four integer arguments. On a worker, a fault abandons the call.
-///
-/// # Safety
-/// The function must take these arguments, and hold no lock or other resource.
-#[inline]
-pub unsafe fn call(function: usize, [a, b, c, d]: [usize; 4]) -> Result<usize, Trap> {
-    FRAME.with(|frame| {
-        // SAFETY: the caller's contract.
-        let result = unsafe { enter(a, b, c, d, function, frame.stack.as_ptr()) };
+/// Makes guarded calls on one thread, without looking up that thread's frame for each.
+pub struct Guard(*const Frame);
+
+impl Guard {
+    #[inline]
+    pub fn here() -> Self {
+        Self(FRAME.with(std::ptr::from_ref))
+    }
+
+    /// Calls a C function of up to four integer arguments. On a worker, a fault abandons the call.
+    ///
+    /// # Safety
+    /// The function must take these arguments, and hold no lock or other resource.
+    #[inline(always)]
+    pub unsafe fn call(&self, function: usize, [a, b, c, d]: [usize; 4]) -> Result<usize, Trap> {
+        // SAFETY: the caller's contract. The frame lasts as long as its thread, which a guard cannot leave.
+        let (result, frame) = unsafe { (enter(a, b, c, d, function, (*self.0).stack.as_ptr()), &*self.0) };
         frame.stack.set(0);
         frame.trap.take().map_or(Ok(result), Err)
-    })
+    }
 }
 
 /// Saves all registers that a callee must keep, so that [`leave`] can return for it.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
+use super::grid;
+use super::guard::Guard;
 use super::pool::{self, Task};
-use super::{grid, guard};
 use crate::command::Entry;
 use crate::error::{Fault, Health, Result};
 use crate::host_queue::{HostQueue, Stream};
@@ -128,7 +129,8 @@ pub fn pieces(op: &Op) -> u64 {
 
 pub fn run_piece(op: &Op, piece: u64) -> std::result::Result<(), Fault> {
     // SAFETY: each function gets its own arguments and holds nothing. The program vouches for the addresses.
-    let guarded = |function: *const (), arguments| unsafe { guard::call(function as usize, arguments) }.map(drop);
+    let guarded =
+        |function: *const (), arguments| unsafe { Guard::here().call(function as usize, arguments) }.map(drop);
     let copy = |to: usize, from: usize, size: usize| guarded(libc::memmove as _, [to, from, size, 0]);
     let store = |to: usize, value: u64| guarded(store as _, [to, value as usize, 0, 0]);
     let start = piece as usize * PIECE_BYTES;
