@@ -17,7 +17,7 @@ expect 1 "inspect amd.too_old" "Targets: gfx701, gfx803" "will not run.*--offloa
 expect 0 "run ./amd.untranslatable" "plain hipSuccess" "halting hipErrorInvalidImage" "_Z7haltingv.*s_sethalt.* at 0x"
 expect 0 "inspect amd.untranslatable" "Targets: gfx1030" "Kernels: 2" "libamdhip64.so.5: .*hipMalloc" "It will run if"
 expect 1 "compile amd.untranslatable" "1 of 2 kernels are ready" "_Z7haltingv.*s_sethalt"
-expect 0 "compile amd.language" "kernels are ready"
+expect 0 "compile --portable amd.language" "kernels are ready"
 expect 1 "inspect /bin/sh" "will not run: it has no kernels"
 expect 1 "inspect $0" "will not run: the device code is damaged"
 expect 1 "compile no-such-file" "cannot read no-such-file"

@@ -32,6 +32,17 @@ truncate --size=-1 cache/*.so cache/*.spv
 ./program
 expect_entries 2
 
+# After `compile`, a launch of whole warps finds all that it needs.
+sed 's/1, 1>>>/1, 64>>>/' program.hip > warps.hip
+"$(dirname "$hipze")/hipcc" warps.hip -o warps
+"$hipze" cache clear > /dev/null
+expect 0 '^1 of 1 kernels are ready.$' "$hipze" compile --portable warps
+expect_entries 1
+expect 0 '^1 of 1 kernels are ready for ' "$hipze" compile warps
+expect_entries 2
+./warps
+expect_entries 2
+
 # A linker that kills the compiler, or the program too while that holds the entry's lock. The program goes first,
 # or it could see the compiler end and exit by itself.
 "$hipze" cache clear > /dev/null

@@ -4,10 +4,12 @@ use std::ffi::{OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 
+use hipze_code_object::convention::WARP_SIZE;
 use hipze_compiler_client::image;
 
 use super::prelude::*;
 use crate::module::{Function, MODULES, Module, Occupancy, architecture, open_code, registry};
+use crate::ze;
 
 pub fn get(module: usize) -> Result<Arc<Module>> {
     MODULES.get(module).filter(|module| !module.is_registered()).ok_or(Error::InvalidHandle)
@@ -33,6 +35,18 @@ pub fn hipModuleLoadData(module: Out<usize>, image: In<u8>) -> Result {
     // SAFETY: the program leaves the image alone during the call.
     module
         .set(Module::load(open_code(None, |preferred| unsafe { image::open_at(image.pointer().cast(), preferred) })?)?)
+}
+
+/// For `hipze compile`: has the current device's driver build a kernel's SPIR-V for one row of whole warps, and so fill
+/// its cache. Nothing is loaded or run. `max_threads` is the kernel's launch bound.
+#[apply(entry)]
+fn __hipzeCompileKernel(spirv: In<u8>, size: usize, name: Text, max_threads: u32) -> Result {
+    let (session, spirv) = (Device::current()?.session()?, spirv.slice(size)?);
+    let hardware = session.device.hardware;
+    let kernel = ze::Kernel::new(&ze::Program::build(&session.context, hardware, spirv, &name.string()?)?)?;
+    kernel
+        .with_enough_registers(hardware, spirv, max_threads.min(hardware.max_block_threads))?
+        .prepare([WARP_SIZE, 1, 1])
 }
 
 /// As on AMD, the options have no effect.

@@ -213,6 +213,16 @@ impl Kernel {
         Ok(())
     }
 
+    /// Has the driver compile now what it would leave to the first launch with such groups, if anything.
+    pub fn prepare(&self, [x, y, z]: [u32; 3]) -> Result {
+        let context = &self.program.context;
+        // SAFETY: the kernel is valid.
+        match unsafe { context.driver.functions.zexHipzeKernelPrepare(self.handle.0, x, y, z) } {
+            ZE_RESULT_ERROR_UNSUPPORTED_FEATURE => Ok(()),
+            result => context.check("zexHipzeKernelPrepare", result),
+        }
+    }
+
     /// How many groups can be resident at once, with the present group size and shared memory.
     pub fn max_cooperative_groups(&mut self) -> Result<u32> {
         let mut count = 0;

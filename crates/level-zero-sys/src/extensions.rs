@@ -7,6 +7,7 @@
 //! | Write a value | `zexCommandListAppendWriteToMemory` for 64 bits; a fill of 4 bytes for 32 |
 //! | Checked accesses | [`ZE_HIPZE_ACCESS_CHECKS_NAME`] |
 //! | Fault causes | `zexHipzeContextGetFault` |
+//! | Compiling ahead of a launch | `zexHipzeKernelPrepare` |
 //! | Device clocks | [`ZE_HIPZE_DEVICE_CLOCK_NAME`] |
 //! | Replaying a list in flight | [`ZE_HIPZE_LIST_REUSE_NAME`] |
 //! | Lists that wait without holding up others | [`ZE_HIPZE_INDEPENDENT_LISTS_NAME`] |
@@ -50,6 +51,9 @@ function_table! {
     /// Tells why calls on this context return `ZE_RESULT_ERROR_DEVICE_LOST`. From its first fault on, a context drops
     /// its kernels, copies and fills, but still signals events and calls host functions, so that no waiter hangs.
     zexHipzeContextGetFault(hContext: ze_context_handle_t, pFault: *mut zex_hipze_fault_t);
+
+    /// Compiles and caches what the kernel's first launch with groups of this size would.
+    zexHipzeKernelPrepare(hKernel: ze_kernel_handle_t, groupSizeX: u32, groupSizeY: u32, groupSizeZ: u32);
 
     /// Reads one of the bundled driver's counters, for tests. `name` is a core function's, for the calls to it so far;
     /// `calls` for all of those; or `live_` and one of `contexts`, `queues`, `lists`, `fences`, `event_pools`,

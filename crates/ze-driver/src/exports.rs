@@ -108,6 +108,7 @@ extension_functions! {
         address: *mut c_void, data: u64);
     [since 4] zexHipzeCommandListAppendWaitOnBits(list: ze_command_list_handle_t, address: *mut c_void, size: u32,
         condition: zex_hipze_condition_t, data: u64, mask: u64, signal: ze_event_handle_t);
+    [since 3] zexHipzeKernelPrepare(kernel: ze_kernel_handle_t, x: u32, y: u32, z: u32);
     [since 4] zexHipzeContextEndValueWaits(context: ze_context_handle_t, device: ze_device_handle_t);
     [since 3] zexHipzeContextGetFault(context: ze_context_handle_t, fault: *mut zex_hipze_fault_t);
     [since 3] zexHipzeDriverGetCounter(driver: ze_driver_handle_t, name: *const c_char, value: *mut u64);

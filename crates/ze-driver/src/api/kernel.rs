@@ -60,6 +60,13 @@ impl Kernel {
         if size == state.launch().group_size {
             return Ok(());
         }
+        self.check_group_size(size)?;
+        (state.launch().group_size, state.is_prepared) = (size, false);
+        Ok(())
+    }
+
+    #[inline]
+    fn check_group_size(&self, size: [u32; 3]) -> Result {
         let code = ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION;
         let fits = size.iter().zip(self.module.device.info.max_group_size).all(|(&n, max)| (1..=max).contains(&n));
         ensure(
@@ -68,9 +75,7 @@ impl Kernel {
             "the group size is impossible",
         )?;
         let is_allowed = self.spirv().required_group_size.is_none_or(|required| required == size);
-        ensure(is_allowed, code, "the kernel requires another group size")?;
-        (state.launch().group_size, state.is_prepared) = (size, false);
-        Ok(())
+        ensure(is_allowed, code, "the kernel requires another group size")
     }
 
     #[inline]
@@ -268,6 +273,11 @@ pub fn zeKernelSetCacheConfig(_kernel: Ref<Kernel>, flags: ze_cache_config_flags
 
 pub fn zeKernelSetGroupSize(kernel: Ref<Kernel>, x: u32, y: u32, z: u32) -> Result {
     kernel.set_group_size(&mut *kernel.state()?, [x, y, z])
+}
+
+pub fn zexHipzeKernelPrepare(kernel: Ref<Kernel>, x: u32, y: u32, z: u32) -> Result {
+    kernel.check_group_size([x, y, z])?;
+    kernel.code.prepare([x, y, z], 0).map(drop)
 }
 
 pub fn zeKernelSuggestGroupSize(

@@ -72,13 +72,19 @@ fn drivers(api: &Api) -> Vec<Driver> {
     }
 }
 
+/// hipze's own runtime, which is never unloaded.
+pub fn runtime() -> Result<&'static libloading::Library> {
+    let path = install::prefix()?.join("lib/libamdhip64.so");
+    // SAFETY: the library is the one that was installed with this program.
+    Ok(Box::leak(Box::new(unsafe { libloading::Library::new(&path) }.context("cannot load the runtime")?)))
+}
+
 /// The names of the devices that a HIP program gets in this environment, in its order.
 pub fn hip_devices() -> Result<Vec<String>> {
     const NO_DEVICE: c_int = 100;
-    let path = install::prefix()?.join("lib/libamdhip64.so");
-    // SAFETY: this is hipze's library, which is never unloaded, and these are the two functions' types.
+    let library = runtime()?;
+    // SAFETY: these are the two functions' types.
     unsafe {
-        let library = Box::leak(Box::new(libloading::Library::new(&path).context("cannot load the runtime")?));
         let count_devices = library.get::<unsafe extern "C" fn(*mut c_int) -> c_int>(b"hipGetDeviceCount")?;
         let get_name = library.get::<unsafe extern "C" fn(*mut c_char, c_int, c_int) -> c_int>(b"hipDeviceGetName")?;
         let mut count = 0;

@@ -25,7 +25,7 @@ Examples:
   hipze run --summary ./app        The same, and where did its time go?
   hipze run --check ./app          Which kernel overruns its memory?
   hipze inspect ./app              Will it run, and if not, why?
-  hipze compile librocrand.so.1    Translate all its kernels now, and not at their first launch
+  hipze compile librocrand.so.1    Compile all its kernels now, and not at their first launch
   hipze cache limit 500M           Keep the kernel cache small";
 
 /// Runs HIP programs on Level Zero
@@ -59,10 +59,14 @@ enum Command {
         /// A program, a library or a code object
         file: PathBuf,
     },
-    /// Translate a binary's kernels into the cache ahead of their first launch
+    /// Compile a binary's kernels for the device ahead of their first launch
     #[command(after_help = "Examples:
-  hipze compile librocrand.so.1")]
+  hipze compile librocrand.so.1
+  HIPZE_DEVICE=gpu:1 hipze compile ./app")]
     Compile {
+        /// Stop at SPIR-V, which serves every device
+        #[arg(long)]
+        portable: bool,
         /// A program, a library or a code object
         file: PathBuf,
     },
@@ -101,7 +105,7 @@ fn main() -> ExitCode {
         Command::Info => info::show(),
         Command::Run(options) => run::run(&options),
         Command::Inspect { all, file } => inspect::run(&file, all),
-        Command::Compile { file } => compile::run(&file),
+        Command::Compile { portable, file } => compile::run(&file, portable),
         Command::Selftest { device } => selftest::run(device.as_deref()),
         Command::Cache { action } => cache::run(action.unwrap_or(cache::Action::Show)),
         Command::Completions { shell } => {
