@@ -16,7 +16,7 @@ pub fn run(copy: Copy, kind: u32, stream: usize, blocking: Blocking) -> Result {
     run_as(CopyForm::Pitched, copy, kind, stream, blocking)
 }
 
-#[inline]
+#[inline(always)]
 fn run_as(form: CopyForm, copy: Copy, kind: u32, stream: usize, blocking: Blocking) -> Result {
     enqueue(&Stream::get(stream)?, Operation::Copy { copy: &copy, form, needs_device: needs_device(kind)?, blocking })
 }
