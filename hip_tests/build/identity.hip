@@ -1,5 +1,6 @@
 // A library for `identity.sh`. It gives its generation if host and device agree on that, or else minus the error.
 #include <hip/hip_runtime.h>
+#include <hip/hiprtc.h>
 
 #include <cstdio>
 #include <cstring>
@@ -25,4 +26,11 @@ extern "C" int NAME() {
   std::snprintf(name, sizeof name, "gfx%d%d", major, minor);
   const bool is_named = std::strncmp(device.gcnArchName, name, std::strlen(name)) == 0;
   return hipDeviceSynchronize() == hipSuccess && is_named && *built == 100 * major + 10 * minor ? *built : 0;
+}
+
+// Whether hipRTC compiles as gfx90a when it is not told to.
+extern "C" __attribute__((weak)) int compiles_as_90a() {
+  hiprtcProgram program;
+  if (hiprtcCreateProgram(&program, "#ifndef __gfx90a__\n#error\n#endif\n", "empty.hip", 0, nullptr, nullptr)) return 0;
+  return hiprtcCompileProgram(program, 0, nullptr) == HIPRTC_SUCCESS;
 }

@@ -11,6 +11,7 @@ use std::{
     fs, io,
     path::{Component, Path},
     process::Command,
+    ptr::NonNull,
 };
 
 use hipze_compiler_client::{
@@ -87,9 +88,14 @@ fn with_architecture(options: &[String]) -> Vec<String> {
     let of_device = || {
         type Query = unsafe extern "C" fn(*mut u8, usize) -> c_int;
         let mut name = [0; 64];
-        // SAFETY: the runtime's function has this signature, and a null address is `None`.
-        let query: Option<Query> =
-            unsafe { std::mem::transmute(libc::dlsym(libc::RTLD_DEFAULT, c"__hipzeGetTarget".as_ptr())) };
+        // The runtime may be in no global scope, as under Python, so it is found by its name.
+        // SAFETY: this loads nothing, and the runtime is never unloaded. Its function has this signature, and a null
+        // address is `None`.
+        let query: Option<Query> = unsafe {
+            let runtime =
+                NonNull::new(libc::dlopen(c"libhipze_runtime.so".as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD))?;
+            std::mem::transmute(libc::dlsym(runtime.as_ptr(), c"hipze___hipzeGetTarget".as_ptr()))
+        };
         // SAFETY: it writes at most so many bytes.
         (unsafe { query?(name.as_mut_ptr(), name.len()) } == 0).then_some(())?;
         Some(format!("--offload-arch={}", CStr::from_bytes_until_nul(&name).ok()?.to_string_lossy()))
