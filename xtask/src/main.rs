@@ -2,6 +2,7 @@
 
 mod api_table;
 mod api_tests;
+mod apps;
 mod bench;
 mod cmake;
 mod demo;
@@ -45,6 +46,8 @@ enum Task {
     Interface,
     /// Build hipze, then compile and run a few samples
     Demo,
+    /// Run AMD's libraries and applications on them in a Debian root, and print the results
+    Apps(apps::Options),
     /// Measure hipze beside its peers on the CPU, and draw the chart
     Bench(bench::Options),
     #[command(hide = true)]
@@ -80,6 +83,7 @@ fn main() -> Result<()> {
             dist::build(&project).and_then(|()| release::install(&project, &std::path::absolute(prefix)?))
         }
         Task::Package => dist::build(&project).and_then(|()| release::package(&project).map(drop)),
+        Task::Apps(options) => apps::run(&project, &options),
         Task::Bench(options) => bench::run(&project, &options),
         Task::BenchGpu(options) => bench::gpu::run(&options),
         Task::Fuzz { minutes, readers } => fuzz::run(&project, &readers, minutes),

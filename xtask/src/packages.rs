@@ -2,13 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use xshell::cmd;
 
 use crate::project::Project;
 
 /// A Debian package, and a program on `PATH` or an absolute path that shows that its contents are there.
 pub type Package = (&'static str, &'static str);
+
+/// Debian's suite that has Intel's current driver and ROCm 6.4.
+pub const TESTING: &str = "forky";
 
 pub const BUILD: &[Package] = &[
     ("g++", "g++"),
@@ -74,6 +77,12 @@ pub fn ensure(project: &Project, packages: &[Package]) -> Result<()> {
     apt().arg("update").run()?;
     apt().args(["install", "--yes", "--no-install-recommends"]).args(names).ignore_stdout().run()?;
     Ok(())
+}
+
+/// The address of the system's Debian mirror.
+pub fn mirror(project: &Project) -> Result<String> {
+    let mirrors = cmd!(project.sh, "apt-get indextargets --format '$(REPO_URI)' 'Label: Debian'").quiet().read()?;
+    Ok(mirrors.lines().next().context("apt knows no Debian mirror")?.into())
 }
 
 /// An absolute path that exists, or a program on `PATH`.

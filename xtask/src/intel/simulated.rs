@@ -7,10 +7,9 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use xshell::cmd;
 
+use crate::packages::{self, TESTING};
 use crate::project::Project;
 
-/// The Debian suite that has the current driver.
-const SUITE: &str = "forky";
 const PACKAGES: [&str; 6] = ["intel-ocloc", "libze-intel-gpu1", "libigc2", "libigdfcl2", "libze1", "libze-dev"];
 
 #[derive(Clone)]
@@ -94,12 +93,10 @@ pub fn unpack_current(project: &Project) -> Result<PathBuf> {
     sh.remove_path(&folder)?;
     let [lists, archives] = ["lists", "archives"].map(|name| folder.join(name));
     [&lists, &archives].into_iter().try_for_each(|path| sh.create_dir(path.join("partial")).map(drop))?;
-    let mirrors = cmd!(sh, "apt-get indextargets --format '$(REPO_URI)' 'Label: Debian'").quiet().read()?;
-    let mirror = mirrors.lines().next().context("apt knows no Debian mirror")?;
-    let sources = folder.join("sources.list");
+    let (mirror, sources) = (packages::mirror(project)?, folder.join("sources.list"));
     sh.write_file(
         &sources,
-        format!("deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {mirror} {SUITE} main\n"),
+        format!("deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {mirror} {TESTING} main\n"),
     )?;
     let options = [
         format!("-oDir::Etc::sourcelist={}", sources.display()),
@@ -110,7 +107,7 @@ pub fn unpack_current(project: &Project) -> Result<PathBuf> {
     let fixed = "-qq -oDir::Etc::sourceparts=- -oDir::State::status=/dev/null -oDebug::NoLocking=1 \
                  -oAcquire::Languages=none -oAcquire::Check-Valid-Until=false";
     let apt = || sh.cmd("apt-get").args(&options).args(fixed.split_whitespace()).quiet();
-    eprintln!("Unpacking Intel's driver from Debian's {SUITE} in {}", root.display());
+    eprintln!("Unpacking Intel's driver from Debian's {TESTING} in {}", root.display());
     apt().arg("update").run()?;
     apt().args(["install", "--yes", "--download-only", "--no-install-recommends"]).args(PACKAGES).run()?;
     for package in sh.read_dir(&archives)?.into_iter().filter(|path| path.extension().is_some_and(|end| end == "deb")) {

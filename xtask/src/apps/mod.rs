@@ -1,0 +1,109 @@
+//! Runs Debian's builds of AMD's libraries, and of applications on them, and prints the table for the manual.
+
+mod ggml;
+mod gtest;
+mod programs;
+mod root;
+mod suites;
+mod tally;
+
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+
+use self::root::Root;
+use crate::{dist, packages, project::Project, release};
+
+#[derive(Args)]
+pub struct Options {
+    /// Run only these
+    apps: Vec<App>,
+    /// The Debian root, which is made if it is not there [default: target/apps]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// hipze's tarball [default: a new one of this checkout]
+    #[arg(long, value_name = "FILE")]
+    tarball: Option<PathBuf>,
+    /// The size of each suite's sample
+    #[arg(long, default_value_t = 300)]
+    cases: usize,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// The seconds that one case may take, with the compilation of its kernels
+    #[arg(long, default_value_t = 600)]
+    timeout: u64,
+    /// A language model as an f16 GGUF file, for llama.cpp
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum App {
+    Rocblas,
+    Rocsolver,
+    Rocsparse,
+    Rocfft,
+    Rocprim,
+    Hipcub,
+    Rocthrust,
+    Ggml,
+    Llama,
+    Hashcat,
+    Openmm,
+}
+
+/// A line of the table.
+struct Row {
+    software: String,
+    command: String,
+    result: String,
+    has_passed: bool,
+}
+
+impl Options {
+    /// The same cases for the same seed, in their own order.
+    fn sample<T>(&self, cases: Vec<T>) -> Vec<T> {
+        let mut chosen = fastrand::Rng::with_seed(self.seed).choose_multiple(cases.into_iter().enumerate(), self.cases);
+        chosen.sort_by_key(|(index, _)| *index);
+        chosen.into_iter().map(|(_, case)| case).collect()
+    }
+
+    fn time_limit(&self) -> Duration {
+        Duration::from_secs(self.timeout)
+    }
+}
+
+pub fn run(project: &Project, options: &Options) -> Result<()> {
+    packages::ensure(project, &[packages::RELEASE, root::PACKAGES].concat())?;
+    let root = Root::open(project, options.root.clone().unwrap_or_else(|| project.target.join("apps")))?;
+    let tarball = match &options.tarball {
+        Some(file) => std::path::absolute(file)?,
+        None => dist::build(project).and_then(|()| release::package(project)).map(|[tarball, _]| tarball)?,
+    };
+    root.install_hipze(&tarball)?;
+
+    let (device, mut failures) = (root.device()?, 0);
+    println!("| Software | Command | Device | Result |\n|---|---|---|---|");
+    for &app in if options.apps.is_empty() { App::value_variants() } else { &options.apps } {
+        let rows = match app {
+            App::Rocblas => vec![suites::rocblas(&root, options)?],
+            App::Rocsolver => vec![suites::rocsolver(&root, options)?],
+            App::Rocsparse => vec![suites::rocsparse(&root, options)?],
+            App::Rocfft => vec![suites::rocfft(&root, options)?],
+            App::Rocprim => vec![suites::of_algorithms(&root, options, "rocPRIM")?],
+            App::Hipcub => vec![suites::of_algorithms(&root, options, "hipCUB")?],
+            App::Rocthrust => vec![suites::rocthrust(&root, options)?],
+            App::Ggml => vec![ggml::operations(&root, options)?],
+            App::Llama => ggml::perplexities(&root, options)?,
+            App::Hashcat => vec![programs::hashcat(&root)?],
+            App::Openmm => vec![programs::openmm(&root)?],
+        };
+        for Row { software, command, result, has_passed } in rows {
+            println!("| {software} | {command} | {device} | {result} |");
+            failures += usize::from(!has_passed);
+        }
+    }
+    ensure!(failures == 0, "{failures} of the rows fall short; their logs are in {}", root.work().display());
+    Ok(())
+}
