@@ -114,16 +114,18 @@ pub fn open(bytes: &[u8]) -> Result<Sealed<'_>> {
 
 /// A kernel's SPIR-V without the source lines that `-g` leaves in it.
 pub fn without_lines(spirv: &[u8]) -> Vec<u8> {
+    let kept = pieces(spirv).filter(|(op, _)| !matches!(op, Some(Op::String | Op::Line | Op::NoLine)));
+    kept.map(|(_, bytes)| bytes).collect::<Vec<_>>().concat()
+}
+
+/// The header and then each instruction, with its opcode. A damaged one is cut to what is there.
+pub fn pieces(spirv: &[u8]) -> impl Iterator<Item = (Option<Op>, &[u8])> {
     let (header, mut rest) = spirv.split_at(spirv.len().min(HEADER_WORDS * 4));
-    let mut kept = header.to_vec();
-    while let Some(first) = rest.first_chunk().map(|&word| u32::from_le_bytes(word)) {
-        let (instruction, after) = rest.split_at(((first >> 16) as usize * 4).clamp(4, rest.len()));
-        if !matches!(opcode(first), Some(Op::String | Op::Line | Op::NoLine)) {
-            kept.extend(instruction);
-        }
-        rest = after;
-    }
-    kept
+    std::iter::once((None, header)).chain(std::iter::from_fn(move || {
+        let first = u32::from_le_bytes(*rest.first_chunk()?);
+        let instruction = rest.split_off(..((first >> 16) as usize * 4).clamp(4, rest.len()))?;
+        Some((opcode(first), instruction))
+    }))
 }
 
 /// The opcode in an instruction's first word, if it is a known one.

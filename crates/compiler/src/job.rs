@@ -16,7 +16,7 @@ pub fn run(job: &Job, input: &[u8]) -> Result<Vec<u8>> {
     match job {
         Job::Lower { kernel, variant } if input.starts_with(ELF_MAGIC) => amd::translate(input, kernel, *variant),
         Job::Lower { kernel, variant } => {
-            let words = split::kernel(spirv::parse(input)?, kernel, *variant)?;
+            let words = split::kernel(input, kernel, *variant)?;
             Ok(words.iter().flat_map(|word| word.to_le_bytes()).collect())
         }
         Job::Adapt => Ok(adapt::kernel(spirv::parse(input)?)?.into_iter().flat_map(u32::to_le_bytes).collect()),

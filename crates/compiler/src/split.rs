@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Context, Result};
 use hipze_code_object::{
     convention::{EXTRA_STACK_SPEC_ID, PARTIAL_WARP_SPEC_ID, ROWS_SPEC_ID},
+    module::pieces,
     variant::Variant,
 };
 use rspirv::{
@@ -13,8 +14,11 @@ use rspirv::{
     spirv::{Capability, Decoration, Op, Word},
 };
 
+use crate::front::spirv;
+
 /// The module with only this kernel and what it reaches.
-pub fn kernel(mut module: Module, name: &str, variant: Variant) -> Result<Vec<u32>> {
+pub fn kernel(spirv: &[u8], name: &str, variant: Variant) -> Result<Vec<u32>> {
+    let mut module = spirv::parse(&without_other_functions(spirv, name))?;
     module
         .entry_points
         .retain(|entry| matches!(entry.operands.get(2), Some(Operand::LiteralString(found)) if found == name));
@@ -40,6 +44,33 @@ pub fn kernel(mut module: Module, name: &str, variant: Variant) -> Result<Vec<u3
     drop_unused_capabilities(&mut module);
     renumber(&mut module);
     Ok(module.assemble())
+}
+
+/// Drops the functions that the kernel does not call. Parsing those of a large module would take most of the time.
+fn without_other_functions(spirv: &[u8], name: &str) -> Vec<u8> {
+    let word = |bytes: &[u8], index: usize| bytes.as_chunks().0.get(index).copied().map(Word::from_le_bytes);
+    let has_name =
+        |entry: &[u8]| entry.get(12..).and_then(|text| text.split(|&byte| byte == 0).next()) == Some(name.as_bytes());
+    let (mut function, mut work, mut callees) = (None, Vec::new(), HashMap::<_, Vec<_>>::new());
+    let owned_pieces: Vec<_> = pieces(spirv)
+        .map(|(op, bytes)| {
+            match op {
+                Some(Op::EntryPoint) if has_name(bytes) => work.push(word(bytes, 2)),
+                Some(Op::Function) => function = word(bytes, 2),
+                Some(Op::FunctionCall) => callees.entry(function).or_default().push(word(bytes, 3)),
+                _ => {}
+            }
+            (function, bytes)
+        })
+        .collect();
+    // What precedes the first function has no owner.
+    let mut live = HashSet::from([None]);
+    while let Some(function) = work.pop() {
+        live.insert(function);
+        work.extend(callees.remove(&function).unwrap_or_default());
+    }
+    let runs = owned_pieces.chunk_by(|left, right| left.0 == right.0).filter(|run| live.contains(&run[0].0));
+    runs.flatten().map(|(_, bytes)| *bytes).collect::<Vec<_>>().concat()
 }
 
 fn ids(instruction: &Instruction) -> impl Iterator<Item = Word> + '_ {

@@ -91,6 +91,6 @@ fn read_spirv(input: &[u8]) -> bool {
     let is_read = MACHINE.with(|machine| spirv::read(&source, machine).is_ok());
     let name = described.ok().and_then(|module| module.kernels.into_iter().next()).map(|kernel| kernel.name);
     name.is_some_and(|name| {
-        split::kernel(source, &name.to_string_lossy(), Variant { rows: Rows::One, ..Variant::GENERAL }).is_ok()
+        split::kernel(input, &name.to_string_lossy(), Variant { rows: Rows::One, ..Variant::GENERAL }).is_ok()
     }) && is_read
 }

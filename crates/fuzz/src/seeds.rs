@@ -7,7 +7,7 @@ use hipze_code_object::{
     module,
     variant::Variant,
 };
-use hipze_compiler::{front::spirv, split};
+use hipze_compiler::split;
 use hipze_compiler_client::image;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
@@ -61,7 +61,7 @@ pub fn bundles() -> Vec<Vec<u8>> {
 
 pub fn spirv() -> Vec<Vec<u8>> {
     let stored = image::open(STORED).unwrap();
-    let cut = |name: &str| split::kernel(spirv::parse(stored.bytes()).unwrap(), name, Variant::GENERAL).unwrap();
+    let cut = |name: &str| split::kernel(stored.bytes(), name, Variant::GENERAL).unwrap();
     let kernels = stored.manifest().kernels.iter().map(|kernel| cut(&kernel.name));
     let kernels = kernels.map(|words| words.into_iter().flat_map(u32::to_le_bytes).collect());
     let sources = [DRIVER_KERNELS, include_str!("variety.spvasm")];

@@ -38,7 +38,12 @@ pub fn openmm(root: &Root) -> Result<Row> {
     let python = root.read("openmm", &mut root.command(["py3versions", "--default", "--version"]))?;
     let (sh, python, folder) = (root.sh, python.trim(), root.work().join("openmm"));
     xshell::cmd!(sh, "pip3 install --quiet --upgrade --only-binary=:all: --python-version {python} --target {folder}")
-        .args(["--platform=manylinux_2_34_x86_64", "--platform=manylinux_2_28_x86_64", "--root-user-action=ignore", "OpenMM[hip6]"])
+        .args([
+            "--platform=manylinux_2_34_x86_64",
+            "--platform=manylinux_2_28_x86_64",
+            "--root-user-action=ignore",
+            "OpenMM[hip6]",
+        ])
         .ignore_stdout()
         .run()?;
     let mut command = root.on_hipze(["env", "PYTHONPATH=openmm", "python3", "-m", "openmm.testInstallation"]);

@@ -1,5 +1,5 @@
 //! Decides which functions stay functions. Inlining keeps shapes known, but each copy is 32 lanes wide, so a large
-//! function with several callers is better widened once.
+//! function with several callers is better widened once. One that seldom runs is not widened at all, and runs lane by lane.
 
 use std::collections::HashMap;
 
@@ -7,9 +7,14 @@ use anyhow::{Result, bail};
 
 use super::suspend;
 use crate::{
+    back::is_rare,
     ir::{AttributeSite, DeviceSpace, Module, Value},
+    passes::walk,
     primitive::Primitive,
 };
+
+/// Marks a function that is not widened.
+pub const SCALAR: &str = "hipze.scalar";
 
 /// How many instructions the copies of a function may add. Pointer arguments lose most by a call.
 const BUDGET: usize = 200;
@@ -38,7 +43,29 @@ pub fn run(module: &Module, root: Value) -> Result<()> {
             "noinline"
         }]);
     }
+    let scalar: Vec<_> = module.definitions().into_iter().filter(|it| it.has_string_attribute(SCALAR)).collect();
+    // Each round brings in the calls of those that it inlined.
+    for _ in (0..module.definitions().len()).take_while(|_| inline_callees(&scalar)) {
+        module.run_passes("always-inline", None)?;
+    }
     module.run_passes("always-inline,globaldce", None)
+}
+
+/// Whether a function needs nothing of other lanes.
+fn works_alone(function: Value) -> bool {
+    let instructions = walk::reachable(function).into_iter().flat_map(Value::instructions);
+    instructions.filter_map(Primitive::of).all(|primitive| primitive == Primitive::WarpBarrier)
+}
+
+/// Asks for what scalar functions call to be inlined, since it may be widened for other callers. Tells whether there is any.
+fn inline_callees(scalar: &[Value]) -> bool {
+    let calls = scalar.iter().flat_map(|function| function.instructions());
+    let is_wide = |callee: Value| !callee.is_declaration() && !scalar.contains(&callee);
+    let wide: Vec<_> = calls.filter(|call| call.called_function().is_some_and(is_wide)).collect();
+    for call in &wide {
+        call.remove_attribute(AttributeSite::Function, "noinline").with_attributes(&["alwaysinline"]);
+    }
+    !wide.is_empty()
 }
 
 fn summarize(function: Value, summaries: &mut HashMap<Value, Option<Summary>>) -> Result<Summary> {
@@ -67,8 +94,13 @@ fn summarize(function: Value, summaries: &mut HashMap<Value, Option<Summary>>) -
     // Atomics run lane by lane, whatever is known of their addresses.
     let gains_most = has_pointers && !function.has_string_attribute(suspend::POLLS);
     let budget = if gains_most { BUDGET_WITH_POINTERS } else { BUDGET };
+    let is_scalar = is_rare(function) && !copies_arguments && !summary.needs_root && works_alone(function);
+    if is_scalar {
+        function.add_string_attribute(SCALAR, "");
+    }
     let growth = summary.size.saturating_mul(function.calls().len().saturating_sub(1));
-    summary.is_inlined = summary.needs_root || copies_arguments || summary.size <= ALWAYS_SMALL || growth <= budget;
+    let is_cheap = summary.size <= ALWAYS_SMALL || growth <= budget;
+    summary.is_inlined = summary.needs_root || copies_arguments || is_cheap && !is_scalar;
     summaries.insert(function, Some(summary));
     Ok(summary)
 }

@@ -68,16 +68,16 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
     module.run_passes(SCALAR_PASSES, None)?;
     dump::after("work-item", &module)?;
 
-    for function in module.definitions() {
-        scalar_forms::run(&module, function);
-        private::run(&module, function, lanes.width)?;
-    }
+    module.definitions().into_iter().for_each(|function| scalar_forms::run(&module, function));
+    let mut to_widen = module.definitions();
+    to_widen.retain(|function| !function.has_string_attribute(inline::SCALAR));
+    to_widen.iter().try_for_each(|&function| private::run(&module, function, lanes.width))?;
     divergence::normalize(&module)?;
-    for function in module.definitions() {
+    for &function in &to_widen {
         walks::outline(&module, function, lanes.width, Model::vector(function == root));
     }
     suspend::mark(root);
-    for function in module.definitions() {
+    for &function in &to_widen {
         records::join(&induction::split(function, lanes.width, Model::vector(function == root)), module.layout());
     }
     dump::after("normal-form", &module)?;

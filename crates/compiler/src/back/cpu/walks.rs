@@ -5,13 +5,11 @@
 
 use std::collections::HashMap;
 
+use super::inline::SCALAR;
 use crate::{
     divergence::{Divergence, Model},
     ir::{Block, Builder, Cfg, DeviceSpace, Module, Opcode::*, Type, Value},
 };
-
-/// Marks the function that such a loop becomes. It is not widened.
-pub const SCALAR: &str = "hipze.scalar";
 
 /// With more than this around each gather, vector arithmetic wins.
 const INSTRUCTIONS_PER_GATHER: usize = 7;

@@ -58,6 +58,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     }
     primitives::lower_indices(&module);
     masks::inline_users(&module);
+    unrolling::keep_rare_functions_small(&module);
     module.run_passes("default<O3>", Some(&machine))?;
     unrolling::run(&module, &machine)?;
     dump::after("optimise", &module)?;

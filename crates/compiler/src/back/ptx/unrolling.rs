@@ -5,16 +5,29 @@
 //! | A tile's | Whole | LLVM's pipeline |
 //! | A small one of known length | 16 times | That, and [`run`] |
 //! | A small innermost one of unknown length | 4 times | [`run`] |
+//! | One in a function that seldom runs | Never | |
 
 use anyhow::Result;
 
-use crate::ir::{Cfg, Machine, Module, Value};
+use crate::{
+    back::is_rare,
+    ir::{AttributeSite, Cfg, Machine, Module, Value},
+};
 
 pub const OPTIONS: &[&str] =
     &["-unroll-threshold=1500", "-unroll-partial-threshold=200", "-unroll-max-count=4", "-unroll-runtime=false"];
 
+/// This must come before LLVM's pipeline.
+pub fn keep_rare_functions_small(module: &Module) {
+    let may_stay = |function: Value| !function.has_attribute(AttributeSite::Function, "alwaysinline");
+    for function in module.definitions().into_iter().filter(|&function| is_rare(function) && may_stay(function)) {
+        let cfg = Cfg::new(function.with_attributes(&["noinline", "cold"]));
+        cfg.loops.iter().for_each(|each| Value::set_loop_hint(&cfg.back_branches(each), "llvm.loop.unroll.disable"));
+    }
+}
+
 pub fn run(module: &Module, machine: &Machine) -> Result<()> {
-    for function in module.definitions() {
+    for function in module.definitions().into_iter().filter(|&function| !is_rare(function)) {
         let cfg = Cfg::new(function);
         // LLVM has marked the loops that it unrolled, so that it does not do so again.
         cfg.loops.iter().flat_map(|each| cfg.back_branches(each)).for_each(|branch| branch.clear_metadata("llvm.loop"));

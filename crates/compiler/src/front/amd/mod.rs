@@ -29,7 +29,6 @@ pub use self::fragment::Fragment;
 use self::{decode::Calls, target::Target};
 use crate::{
     back, dump,
-    front::spirv,
     ir::Module,
     passes::{DATA_LAYOUT, reduce_translated},
     split,
@@ -55,5 +54,5 @@ pub fn translate(code_object: &[u8], name: &str, variant: Variant) -> Result<Vec
     ensure!(unit.manifest.segment.size <= TABLE_BYTES, "its translation needs a variable of its own");
     let words = back::spirv::write(&unit.module, &unit.manifest)?;
     let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    Ok(module::seal(&split::kernel(spirv::parse(&bytes)?, name, variant)?, &unit.manifest))
+    Ok(module::seal(&split::kernel(&bytes, name, variant)?, &unit.manifest))
 }

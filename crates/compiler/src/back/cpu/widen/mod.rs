@@ -48,7 +48,7 @@ pub struct SubGroup {
 /// returns a struct of its result's leaves.
 pub fn run(module: &Module, root: Value, lanes: Lanes) -> Result<SubGroup> {
     let mut scalar = module.definitions();
-    scalar.retain(|function| !function.has_string_attribute(super::walks::SCALAR));
+    scalar.retain(|function| !function.has_string_attribute(super::inline::SCALAR));
     let wide: HashMap<_, _> =
         scalar.iter().map(|&function| (function, declare(module, function, lanes.width, function == root))).collect();
     let mut kernel = None;
