@@ -37,11 +37,22 @@ EXPORT int __ockl_mul_hi_i32(int a, int b) { return long(a) * b >> 32; }
 EXPORT u32 __ockl_mul_hi_u32(u32 a, u32 b) { return u64(a) * b >> 32; }
 EXPORT u32 __ockl_sadd_u32(u32 a, u32 b, u32 sum) { return sum + (a > b ? a - b : b - a); }
 
+// See `byte_dot.rs`.
+extern "C" HIPZE_PURE u32 __hipze_ze_byte_dot_ss(u32, u32, u32), __hipze_ze_byte_dot_su(u32, u32, u32), __hipze_ze_byte_dot_uu(u32, u32, u32);
+
 namespace {
 
 // The dot product of two words that hold fields of `bits` bits, by default signed if `Word` is.
 template <u32 bits, class Word>
 HIPZE_DEVICE Word packed_dot(Word a, Word b, Word sum, bool saturate, bool a_is_signed = Word(-1) < 0, bool b_is_signed = Word(-1) < 0) {
+  if (bits == 8) {
+    const u32 start = saturate ? 0 : sum;
+    const Word dot = a_is_signed && b_is_signed ? __hipze_ze_byte_dot_ss(a, b, start)
+                     : a_is_signed              ? __hipze_ze_byte_dot_su(a, b, start)
+                     : b_is_signed              ? __hipze_ze_byte_dot_su(b, a, start)
+                                                : __hipze_ze_byte_dot_uu(a, b, start);
+    return saturate ? __builtin_elementwise_add_sat(dot, sum) : dot;
+  }
   const auto top = [](u32 word, bool is_signed) { return is_signed ? int(word) >> (32 - bits) : int(word >> (32 - bits)); };
   Word dot = 0;
 #pragma unroll

@@ -2,6 +2,7 @@
 
 pub mod adapt;
 pub mod back;
+mod byte_dot;
 pub mod divergence;
 pub mod dump;
 pub mod front;

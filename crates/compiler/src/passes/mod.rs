@@ -6,6 +6,7 @@ mod assembly;
 pub mod atomics;
 pub mod barriers;
 mod bfloat;
+mod byte_dots;
 mod contraction;
 mod coordinates;
 mod edges;
@@ -109,6 +110,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("integers", types::integers),
     ("contraction", contraction::run),
     ("sweep", optimise::sweep),
+    ("byte-dots", byte_dots::run),
     ("barriers", barriers::run),
     ("stack-slots", stack_slots::run),
     ("edges", edges::run),

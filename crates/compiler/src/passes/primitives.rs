@@ -6,6 +6,7 @@ use hipze_code_object::convention::Fault;
 
 use super::{Unit, subnormals};
 use crate::{
+    byte_dot::ByteDot,
     ir::{AttributeSite, Builder, FUNCTION_CONVENTION, Module, Type, Value},
     primitive::{Effects, PREFIX, Primitive},
 };
@@ -60,6 +61,7 @@ pub fn conversion(function: &str) -> Option<(&str, bool)> {
 pub fn is_known(function: &str) -> bool {
     Primitive::named(function).is_some()
         || subnormals::is_marker(function)
+        || function.starts_with(PREFIX) && ByteDot::named(function).is_some()
         || opencl_name(function).is_some()
         || conversion(function).is_some()
 }

@@ -8,9 +8,10 @@ use anyhow::{Result, bail};
 use super::suspend;
 use crate::{
     back::is_rare,
+    byte_dot::ByteDot,
     ir::{AttributeSite, DeviceSpace, Module, Value},
     passes::walk,
-    primitive::Primitive,
+    primitive::{Effects, Primitive},
 };
 
 /// Marks a function that is not widened.
@@ -94,7 +95,12 @@ fn summarize(function: Value, summaries: &mut HashMap<Value, Option<Summary>>) -
     // Atomics run lane by lane, whatever is known of their addresses.
     let gains_most = has_pointers && !function.has_string_attribute(suspend::POLLS);
     let budget = if gains_most { BUDGET_WITH_POINTERS } else { BUDGET };
-    let is_scalar = is_rare(function) && !copies_arguments && !summary.needs_root && works_alone(function);
+    // A dot product has a vector form of its own.
+    let is_dot = ByteDot::named(&function.name()).is_some();
+    if is_dot {
+        Effects::Pure.describe(function);
+    }
+    let is_scalar = (is_rare(function) || is_dot) && !copies_arguments && !summary.needs_root && works_alone(function);
     if is_scalar {
         function.add_string_attribute(SCALAR, "");
     }

@@ -5,6 +5,7 @@
 
 mod alignment;
 mod atomics;
+mod byte_dots;
 mod conversions;
 mod divisions;
 mod flushing;
@@ -57,6 +58,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
         long_grid::restore_coordinates(&module, axis);
     }
     primitives::lower_indices(&module);
+    byte_dots::use_instruction(&module);
     masks::inline_users(&module);
     unrolling::keep_rare_functions_small(&module);
     module.run_passes("default<O3>", Some(&machine))?;

@@ -1,7 +1,7 @@
 ; RUN: translate gfx1100 optimise
-; Only the first factor is signed: 1 - 2 + 3 * 255.
+; Only the first factor is signed.
 
-; CHECK: store i32 764,
+; CHECK: call {{.*}}@__hipze_ze_byte_dot_su(i32 1023, i32 65282, i32 1)
   v_mov_b32 v1, 0x000003ff
   v_mov_b32 v2, 0x0000ff02
   v_dot4_i32_iu8 v1, v1, v2, 1 neg_lo:[1,0,0]

@@ -1,7 +1,10 @@
 //! The vector forms of instructions that touch no memory. Inactive lanes compute too, and nothing reads their results.
 
 use super::{Widener, leaves};
-use crate::ir::{Opcode, Opcode::*, Type, Value};
+use crate::{
+    byte_dot::ByteDot,
+    ir::{Opcode, Opcode::*, Type, Value},
+};
 
 /// Intrinsics that work lane by lane, and are overloaded on their first argument's type alone.
 const ELEMENTWISE: [&str; 43] = [
@@ -114,6 +117,9 @@ impl Widener<'_> {
                     .into_iter()
                     .map(|place| place.map_or(all[0].ty().undef(), |place| all[place as usize]))
                     .collect()
+            }
+            LLVMCall if let Some(dot) = ByteDot::of(instruction) => {
+                vec![dot.of_vectors(builder, [of(0)[0], of(1)[0]], of(2)[0])]
             }
             LLVMCall => self.intrinsic(instruction)?,
             _ => return None,

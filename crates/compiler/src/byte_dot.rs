@@ -1,0 +1,63 @@
+//! The dot product of two words of four bytes, added to a sum, on which quantised models spend their time.
+//!
+//! The passes see a pure call, so LLVM cannot mix its terms with other sums. In SPIR-V it is an ordinary function that any
+//! driver can run, and whose name lets our back ends use the device's instructions.
+
+use crate::{
+    ir::{Builder, Type, Value},
+    primitive::PREFIX,
+};
+
+const NAME: &str = "ze_byte_dot_";
+
+/// Whether the bytes of each factor are signed.
+#[derive(Clone, Copy)]
+pub struct ByteDot(pub [bool; 2]);
+
+impl ByteDot {
+    /// From a name that ends as `ze_byte_dot_su`.
+    pub fn named(function: &str) -> Option<Self> {
+        match function.rsplit_once(NAME)?.1 {
+            "ss" => Some(Self([true, true])),
+            "su" => Some(Self([true, false])),
+            "uu" => Some(Self([false, false])),
+            _ => None,
+        }
+    }
+
+    pub fn of(call: Value) -> Option<Self> {
+        let signature = Type::function(Type::i32(), &[Type::i32(); 3], false);
+        Self::named(&call.called_function().filter(|callee| callee.value_type() == signature)?.name())
+    }
+
+    /// Gives the declaration its portable body.
+    pub fn define(self, function: Value) {
+        let builder = Builder::at_end(function.append_block(""));
+        let byte = |factor: usize, up: u32| {
+            let top = builder.shl(function.parameter(factor), Value::i32(up));
+            if self.0[factor] { builder.ashr(top, Value::i32(24)) } else { builder.lshr(top, Value::i32(24)) }
+        };
+        let add_product = |sum, up| builder.add(sum, builder.mul(byte(0, up), byte(1, up)));
+        builder.ret(Some([24, 16, 8, 0].into_iter().fold(function.parameter(2), add_product)));
+        function.make_internal().set_name(function.name().trim_start_matches(PREFIX));
+    }
+
+    /// For vectors of words, in the form of which x86 makes two `pmaddwd`.
+    pub fn of_vectors(self, builder: &Builder, factors: [Value; 2], sums: Value) -> Value {
+        let lanes = sums.ty().lanes();
+        let (halves, words) = (Type::int(16).vector(2 * lanes), Type::i32().vector(2 * lanes));
+        let bytes = |factor: usize, up: u64| {
+            let top = builder.shl(builder.bitcast(factors[factor], halves), halves.const_int(up));
+            let down = halves.const_int(8);
+            builder.sext(if self.0[factor] { builder.ashr(top, down) } else { builder.lshr(top, down) }, words)
+        };
+        [8, 0].into_iter().fold(sums, |sums, up| {
+            let products = builder.mul(bytes(0, up), bytes(1, up));
+            let [even, odd] = [0, 1].map(|first| {
+                let picks: Vec<_> = (0..lanes).map(|lane| Some(2 * lane + first)).collect();
+                builder.shuffle(products, words.poison(), &picks)
+            });
+            builder.add(sums, builder.add(even, odd))
+        })
+    }
+}

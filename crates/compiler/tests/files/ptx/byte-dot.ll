@@ -1,0 +1,15 @@
+; RUN: ptx
+; A dot product of bytes is one instruction.
+
+declare i32 @__hipze_ze_byte_dot_su(i32, i32, i32)
+declare i32 @__hipze_thread_idx(i32)
+
+; CHECK: dp4a.s32.u32
+define spir_kernel void @k(ptr addrspace(1) %out, i32 %b) {
+  %id = call i32 @__hipze_thread_idx(i32 0)
+  %own = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  %a = load i32, ptr addrspace(1) %own
+  %dot = call i32 @__hipze_ze_byte_dot_su(i32 %a, i32 %b, i32 7)
+  store i32 %dot, ptr addrspace(1) %own
+  ret void
+}
