@@ -28,9 +28,15 @@ extern "C" int NAME() {
   return hipDeviceSynchronize() == hipSuccess && is_named && *built == 100 * major + 10 * minor ? *built : 0;
 }
 
-// Whether hipRTC compiles as gfx90a when it is not told to.
-extern "C" __attribute__((weak)) int compiles_as_90a() {
+static int compiles_as_gfx90a(int count, const char** options) {
   hiprtcProgram program;
-  if (hiprtcCreateProgram(&program, "#ifndef __gfx90a__\n#error\n#endif\n", "empty.hip", 0, nullptr, nullptr)) return 0;
-  return hiprtcCompileProgram(program, 0, nullptr) == HIPRTC_SUCCESS;
+  if (hiprtcCreateProgram(&program, "#ifndef __gfx90a__\n#error\n#endif\n", "empty.hip", 0, nullptr, nullptr)) return -1;
+  return hiprtcCompileProgram(program, count, options) == HIPRTC_SUCCESS;
+}
+
+// Whether hipRTC compiles as gfx90a when it is not told to, and when it is.
+extern "C" __attribute__((weak)) int compiles_as_90a() { return compiles_as_gfx90a(0, nullptr); }
+extern "C" __attribute__((weak)) int obeys_90a() {
+  const char* option = "--gpu-architecture=gfx90a";
+  return compiles_as_gfx90a(1, &option);
 }

@@ -25,7 +25,8 @@ expect() {
   [ "$(./main "$@" 2> said)" = "$results " ] && grep -q "$message" said || { echo "$*: $(./main "$@")"; exit 1; }
 }
 expect '1010 1030 1010' 'told its own name' ./lib1010.so check_1010 ./lib1030.so check_1030 ./lib1010.so check_1010
-expect '1030 -209' 'compiled as gfx90a, but its host code sees gfx1030' ./lib1030.so check_1030 ./lib90a.so check_90a
-expect '900 1 -209' 'compiled as gfx1030, but its host code sees gfx90a' ./lib90a.so check_90a \
-  ./lib90a.so compiles_as_90a ./lib1030.so check_1030
+expect '1030 0 -209' 'compiled as gfx90a, but its host code sees gfx1030' ./lib1030.so check_1030 \
+  ./lib1030.so obeys_90a ./lib90a.so check_90a
+expect '900 1 1 -209' 'compiled as gfx1030, but its host code sees gfx90a' ./lib90a.so check_90a \
+  ./lib90a.so compiles_as_90a ./lib90a.so obeys_90a ./lib1030.so check_1030
 expect '1030 -209' 'compiled as gfx1010, but its host code sees gfx1030' ./libmixed.so check_1030 ./libmixed.so check_1010

@@ -35,8 +35,8 @@ CASE(integers_of_128_bits) {
 CASE(a_remainder_by_zero_is_the_dividend) {
   expect_each(on_device<long>(1, 64, [] __device__(int id) {
     const long divisor = id % 4;
-    return (id - 9) % divisor * 1000 + unsigned(id) % unsigned(divisor);
-  }), [](int id) { return id % 4 ? (id - 9l) % (id % 4) * 1000 + id % (id % 4) : (id - 9l) * 1000 + id; });
+    return (id - 9) % divisor * 1000 + ~unsigned(id) % unsigned(divisor);
+  }), [](int id) { return id % 4 ? (id - 9l) % (id % 4) * 1000 + ~unsigned(id) % (id % 4) : (id - 9l) * 1000 + ~unsigned(id); });
 }
 
 // `bits` is a constant only after inlining.

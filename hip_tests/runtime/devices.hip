@@ -236,11 +236,13 @@ CASE(intel_is_asked_to_emulate_fp64_unless_the_user_says_no) {
 
 CHILD(wall_clock_rate) {
   int khz = 0;
-  const hipError_t result = hipDeviceGetAttribute(&khz, hipDeviceAttributeWallClockRate, 0);
-  EXPECT(std::getenv("HIPZE_DRIVER_LIKE") ? result == hipErrorNotSupported : khz == 1000000);
+  int top_khz = 0;
+  OK(hipDeviceGetAttribute(&khz, hipDeviceAttributeWallClockRate, 0));
+  OK(hipDeviceGetAttribute(&top_khz, hipDeviceAttributeClockRate, 0));
+  EXPECT(khz == (std::getenv("HIPZE_DRIVER_LIKE") ? top_khz : 1000000));
 }
 
-CASE(the_wall_clock_has_a_rate_only_if_that_is_steady) {
+CASE(a_wall_clock_that_is_not_steady_says_so) {
   child("wall_clock_rate", "-u HIPZE_DRIVER_LIKE HIPZE_DEVICE=cpu");
   EXPECT(child("wall_clock_rate", "HIPZE_DRIVER_LIKE=b580 HIPZE_DEVICE=cpu").count("no steady rate") == 1);
 }

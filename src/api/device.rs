@@ -3,7 +3,7 @@
 use super::prelude::*;
 use super::properties;
 use crate::device::Teardown;
-use crate::module::{architecture, architecture_for};
+use crate::module::{architecture, architecture_for, required_architecture};
 
 /// `HIP_VERSION` of the release whose ABI each soname follows.
 const VERSION_5: i32 = 50_731_921;
@@ -154,10 +154,10 @@ fn hipDeviceGetName(name: Out<u8>, capacity: i32, ordinal: i32) -> Result {
     name.set_text(&store::by_ordinal(ordinal)?.hardware.name, capacity.max(0) as usize).map(drop)
 }
 
-/// For our hipRTC: the value of `--offload-arch` that fits this process.
+/// For our hipRTC: the value of `--offload-arch` that fits this process. It is empty if any would.
 #[apply(entry)]
 fn __hipzeGetTarget(name: Out<u8>, capacity: usize) -> Result {
-    name.set_text(&architecture().to_string(), capacity).map(drop)
+    name.set_text(&required_architecture().map(|it| it.to_string()).unwrap_or_default(), capacity).map(drop)
 }
 
 #[apply(entry)]

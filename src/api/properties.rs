@@ -1,13 +1,14 @@
 //! A device's properties and attributes, as HIP spells them. Features that the runtime lacks read 0.
 
 use std::ffi::c_char;
+use std::sync::Once;
 
 use hipze_code_object::Architecture;
 
 use crate::abi::*;
 use crate::device::Device;
 use crate::device::limits::*;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, warn_user};
 use crate::module::{architecture, architecture_for};
 
 /// As HIP 5 has it: 1030 for gfx1030, and 910 for gfx90a.
@@ -147,8 +148,13 @@ pub fn old_properties(device: &Device, architecture: Architecture) -> hipDeviceP
     )
 }
 
-fn refuse_wall_clock() -> Error {
-    Error::NotSupported.because("wall_clock64 has no steady rate on this device, where it counts a core's cycles")
+/// Programs ask for it even if no kernel reads the clock, so a device without a steady one gives its top rate.
+fn wall_clock_khz(device: &Device) -> u64 {
+    static SAID: Once = Once::new();
+    device.hardware.kernel_clock_hz.map(|hz| hz / 1000).unwrap_or_else(|| {
+        SAID.call_once(|| warn_user("wall_clock64 has no steady rate on this device, where it counts a core's cycles"));
+        device.hardware.clock_khz.into()
+    })
 }
 
 /// `caller` is an address in the program or library that asks.
@@ -251,7 +257,7 @@ pub fn attribute(device: &Device, attribute: u32, caller: usize) -> Result<i32> 
         | hipDeviceAttributeImageSupport
         | hipDeviceAttributeVirtualMemoryManagementSupported => 1,
         hipDeviceAttributeFineGrainSupport => all.hostNativeAtomicSupported,
-        hipDeviceAttributeWallClockRate => int(device.hardware.kernel_clock_hz.ok_or_else(refuse_wall_clock)? / 1000),
+        hipDeviceAttributeWallClockRate => int(wall_clock_khz(device)),
         hipDeviceAttributeUnused1
         | hipDeviceAttributeUnused2
         | hipDeviceAttributeUnused3

@@ -21,7 +21,7 @@ use crate::error::{Error, Result, warn_user};
 use crate::sync::Mutex;
 
 static SETTLED: OnceLock<Architecture> = OnceLock::new();
-/// Code that names no architecture has been opened, and counts on warps of 32.
+/// There is code that names no architecture, and counts on warps of 32.
 static NEEDS_WARPS_OF_32: AtomicBool = AtomicBool::new(false);
 /// What each loaded file is told, by its first address.
 static TOLD: Mutex<BTreeMap<usize, Architecture>> = Mutex::leaf(BTreeMap::new());
@@ -29,6 +29,11 @@ static TOLD: Mutex<BTreeMap<usize, Architecture>> = Mutex::leaf(BTreeMap::new())
 /// The process's architecture. If that is not settled, it may still change.
 pub fn architecture() -> Architecture {
     settled().unwrap_or(Architecture::DEFAULT)
+}
+
+/// The architecture that new code must fit, or `None` if any would do.
+pub fn required_architecture() -> Option<Architecture> {
+    settled().or_else(|| NEEDS_WARPS_OF_32.load(Relaxed).then_some(Architecture::DEFAULT))
 }
 
 /// What the program or library that holds `address` is told. It may act on that, so this settles the architecture.
@@ -81,7 +86,10 @@ fn settle(wanted: Architecture) -> Architecture {
 /// code for more. Code that names none has warps of 32, and keeps them whatever its libraries have.
 fn newest_architecture() -> Option<Architecture> {
     let mut newest_first = registry::architectures(0..usize::MAX, None);
-    newest_first.next()?.or_else(|| newest_first.flatten().find(|own| own.warp_size == WARP_SIZE))
+    newest_first.next()?.or_else(|| {
+        NEEDS_WARPS_OF_32.store(true, Relaxed);
+        newest_first.flatten().find(|own| own.warp_size == WARP_SIZE)
+    })
 }
 
 /// Opens code with the architecture to prefer. `wrapper` is the address of registered code.
@@ -123,7 +131,9 @@ fn mention(own: Architecture, identity: Architecture, is_registered: bool) {
     static NAMED: LazyLock<Mutex<HashSet<Architecture>>> = LazyLock::new(|| Mutex::leaf(HashSet::new()));
     if NAMED.lock().insert(own) {
         let effect = match is_registered {
-            true => "The file that holds it is told its own name",
+            true => {
+                "The file that holds it is told its own name, but code that it shares with others may not match its kernels"
+            }
             false => "Host code that goes by their name may not match its kernels",
         };
         warn_user(format_args!(

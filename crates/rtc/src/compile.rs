@@ -82,9 +82,11 @@ pub fn compile(source: &Source, options: &[String]) -> io::Result<Compiled> {
     }
 }
 
-/// Without a target, a program is compiled for the devices of this process, if it has loaded the runtime.
+/// Without a target, a program is compiled for the devices of this process, if it has loaded the runtime. So it is if its
+/// targets have warps of 64 while those devices have warps of 32, since the runtime would refuse that code.
 fn with_architecture(options: &[String]) -> Vec<String> {
-    let has_target = for_hipcc(options).any(|option| option.starts_with("--offload-arch"));
+    let targets: Vec<_> = for_hipcc(options).filter(|option| option.starts_with("--offload-arch")).collect();
+    let has_narrow_warps = |target: &str| target.contains("gfx1") && !target.contains("wavefrontsize64+");
     let of_device = || {
         type Query = unsafe extern "C" fn(*mut u8, usize) -> c_int;
         let mut name = [0; 64];
@@ -98,9 +100,12 @@ fn with_architecture(options: &[String]) -> Vec<String> {
         };
         // SAFETY: it writes at most so many bytes.
         (unsafe { query?(name.as_mut_ptr(), name.len()) } == 0).then_some(())?;
-        Some(format!("--offload-arch={}", CStr::from_bytes_until_nul(&name).ok()?.to_string_lossy()))
+        let name = CStr::from_bytes_until_nul(&name).ok().filter(|name| !name.is_empty())?;
+        Some(format!("--offload-arch={}", name.to_string_lossy()))
     };
-    options.iter().cloned().chain((!has_target).then(of_device).flatten()).collect()
+    let may_differ = !targets.iter().any(|target| has_narrow_warps(target));
+    let own = may_differ.then(of_device).flatten().filter(|own| targets.is_empty() || has_narrow_warps(own));
+    options.iter().cloned().chain(own).collect()
 }
 
 /// Makes the bitcode of a source that has the device language without an `#include`.

@@ -1,6 +1,7 @@
 //! Freeing memory waits for the GPUs, so what is freed beside running work stays here until they are idle.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::idle::{self, Backoff};
 use crate::error::lock;
@@ -18,6 +19,8 @@ pub struct Freeing {
     /// Held while blocks are given back, so that an allocation can wait for that.
     freeing: Mutex<()>,
     backoff: Backoff,
+    /// An allocation has failed after its whole wait for the GPUs, and memory has not been given back since.
+    pub has_waited_in_vain: AtomicBool,
 }
 
 pub struct Freed {
@@ -56,6 +59,7 @@ impl Freeing {
     pub fn free_all(&self) {
         let _freeing = lock(&self.freeing);
         self.backoff.reset();
+        self.has_waited_in_vain.store(false, Relaxed);
         let blocks = std::mem::take(&mut *lock(&self.blocks));
         for Freed { base, kind, .. } in blocks {
             _ = if kind == MemoryKind::Host { status!(cuMemFreeHost(base)) } else { status!(cuMemFree_v2(base)) };

@@ -77,7 +77,7 @@ pub fn if_idle<T>(job: impl FnOnce() -> T) -> Option<T> {
 
 /// The same for one context, or for all. They have until the deadline to finish their work, and get no more meanwhile.
 pub fn when_idle<T>(context: Option<Handle>, deadline: Deadline, job: impl FnOnce() -> T) -> Option<T> {
-    let _job = lock(&JOB);
+    let _job = if deadline == Deadline::Now { JOB.try_lock().ok()? } else { lock(&JOB) };
     pause(deadline, |other| context.is_none_or(|context| context == other), job)
 }
 

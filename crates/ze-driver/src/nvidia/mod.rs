@@ -16,7 +16,7 @@ mod stream;
 mod timer;
 
 use std::os::fd::OwnedFd;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -55,8 +55,6 @@ pub struct Gpu {
     channels: staging::Channels,
     freeing: freeing::Freeing,
     spares: spare::Spares,
-    /// An allocation has failed after its whole wait for the GPUs, and memory has not been given back since.
-    has_waited_in_vain: AtomicBool,
 }
 
 static NVIDIA: OnceLock<Nvidia> = OnceLock::new();
@@ -221,9 +219,6 @@ impl Gpu {
     /// Waits for the GPUs if only that makes room.
     fn allocate<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
         self.release_if_idle();
-        if self.has_waited_in_vain.load(Relaxed) && self.has_nothing_to_release() {
-            self.has_waited_in_vain.store(false, Relaxed);
-        }
         match allocate() {
             Err(error) if error.code == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY => {
                 self.make_room();
@@ -249,11 +244,11 @@ impl Gpu {
         if self.has_nothing_to_release() {
             return;
         }
-        if self.has_waited_in_vain.load(Relaxed) {
+        if self.freeing.has_waited_in_vain.load(Relaxed) {
             // Callers try again at once, with less in their caches.
-            self.has_waited_in_vain.store(!try_for(1), Relaxed);
+            try_for(1);
         } else if !ROUND_SECONDS.into_iter().any(try_for) {
-            self.has_waited_in_vain.store(true, Relaxed);
+            self.freeing.has_waited_in_vain.store(true, Relaxed);
             let cause = "memory is short, and CUDA takes freed memory back only while no kernel runs; \
                          one has run for a minute, so the allocation fails";
             Error::new(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, cause).printed();

@@ -84,15 +84,17 @@ impl Stream for GpuStream {
             return Ok(());
         }
         let _entered = self.gpu.enter()?;
-        if let Op::Sequence(sequence) = op {
-            return sequence::run(self.gpu, sequence, self.handle);
+        // These may allocate, which can wait until no thread is submitting.
+        match *op {
+            Op::Sequence(ref sequence) => return sequence::run(self.gpu, sequence, self.handle),
+            Op::Copy { to, from, size } if staging::copy(self.gpu, to, from, size, self.handle)? => return Ok(()),
+            _ => {}
         }
         let submitting = Submitting::begin();
         match *op {
             Op::Launch(ref launch) => {
                 function::launch(launch, self.handle, submitting.is_alone.then_some(&self.gpu.launchers))
             }
-            Op::Copy { to, from, size } if staging::copy(self.gpu, to, from, size, self.handle)? => Ok(()),
             Op::Copy { to, from, size } => copy(to, from, size, self.handle),
             _ => issue(self.gpu, op, self.handle),
         }

@@ -27,7 +27,10 @@ pub fn keep_rare_functions_small(module: &Module) {
 }
 
 pub fn run(module: &Module, machine: &Machine) -> Result<()> {
-    for function in module.definitions().into_iter().filter(|&function| !is_rare(function)) {
+    // By now LLVM takes a kernel that always prints for a cold one too.
+    let is_kept_small =
+        |function: Value| is_rare(function) && function.has_attribute(AttributeSite::Function, "noinline");
+    for function in module.definitions().into_iter().filter(|&function| !is_kept_small(function)) {
         let cfg = Cfg::new(function);
         // LLVM has marked the loops that it unrolled, so that it does not do so again.
         cfg.loops.iter().flat_map(|each| cfg.back_branches(each)).for_each(|branch| branch.clear_metadata("llvm.loop"));

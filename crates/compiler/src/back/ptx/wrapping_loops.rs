@@ -20,7 +20,7 @@ pub fn keep_rolled(module: &Module) {
     }
 }
 
-/// Whether the block stays in the loop while a counter is on that side of a bound to which it moves.
+/// Whether the block goes on while a counter moves away from its bound, so that only wrapping ends the loop.
 fn leaves_by_wrapping(cfg: &Cfg, each: &Loop, block: usize) -> Option<bool> {
     let [then, otherwise] = cfg.successors[block][..] else { return None };
     let test = cfg.blocks[block].terminator()?.condition().filter(|test| test.is(LLVMICmp))?;
