@@ -77,8 +77,8 @@ set_target_properties(hip::device PROPERTIES INTERFACE_LINK_LIBRARIES hip::host)
 get_filename_component(_hip_compiler "${CMAKE_CXX_COMPILER}" REALPATH)
 if(_hip_compiler MATCHES "/hipcc$")
   set(_hip_flags "-x hip")
-  # hipcc's default goes unsaid, since it would win over an --offload-arch of the project's own flags.
-  if(NOT GPU_TARGETS STREQUAL "gfx1030")
+  # The lowest target would win over an --offload-arch of the project's own flags, so hipcc's default goes unsaid too.
+  if(NOT GPU_TARGETS STREQUAL "gfx1030" AND NOT CMAKE_CXX_FLAGS MATCHES "--offload-arch")
     foreach(_hip_target IN LISTS GPU_TARGETS)
       string(APPEND _hip_flags " --offload-arch=${_hip_target}")
     endforeach()

@@ -1,13 +1,12 @@
-# Libraries for several architectures in one process: each one's host code must see what its kernels were built as.
+# Libraries for several architectures in one process: one whose kernels would not match its host code is refused.
 set -eu
 hipcc=$1/bin/hipcc source=$(dirname "$0")/identity.hip
 mkdir -p identity && cd identity
-if [ ! libmixed.so -nt "$source" ]; then
+if [ ! lib90a.so -nt "$source" ]; then
   for architecture in 1010 1030 90a; do
     "$hipcc" -fPIC --offload-arch=gfx$architecture -DNAME=check_$architecture -c "$source" -o $architecture.o
     "$hipcc" -shared $architecture.o -o lib$architecture.so
   done
-  "$hipcc" -shared 1010.o 1030.o -o libmixed.so
 fi
 cat > main.c <<'END'
 #include <dlfcn.h>
@@ -24,9 +23,18 @@ expect() {
   shift 2
   [ "$(./main "$@" 2> said)" = "$results " ] && grep -q "$message" said || { echo "$*: $(./main "$@")"; exit 1; }
 }
-expect '1010 1030 1010' 'told its own name' ./lib1010.so check_1010 ./lib1030.so check_1030 ./lib1010.so check_1010
+expect '1010 -209 1010' 'compiled as gfx1030, but its host code sees gfx1010' \
+  ./lib1010.so check_1010 ./lib1030.so check_1030 ./lib1010.so check_1010
 expect '1030 0 -209' 'compiled as gfx90a, but its host code sees gfx1030' ./lib1030.so check_1030 \
   ./lib1030.so obeys_90a ./lib90a.so check_90a
 expect '900 1 1 -209' 'compiled as gfx1030, but its host code sees gfx90a' ./lib90a.so check_90a \
   ./lib90a.so compiles_as_90a ./lib90a.so obeys_90a ./lib1030.so check_1030
-expect '1030 -209' 'compiled as gfx1010, but its host code sees gfx1030' ./libmixed.so check_1030 ./libmixed.so check_1010
+
+# The program's own code decides, though a library is registered later.
+cat > own.c <<'END'
+#include <dlfcn.h>
+int check_1030(void);
+int main(void) { return !dlopen("./lib90a.so", RTLD_NOW) || check_1030() != 1030; }
+END
+"$hipcc" own.c 1030.o -o own
+./own

@@ -132,10 +132,24 @@ __global__ void read_then_refill(int* numbers, int stride) {
   numbers[id] = sum;
 }
 
+// The same, with the load where AMD's compiler puts it.
+__global__ void fetch_read_then_refill(int* numbers) {
+  __shared__ int cells[256];
+  const int id = threadIdx.x;
+  cells[id] = 1;
+  __syncthreads();
+  const int next = numbers[id];
+  const int sum = cells[(id + 32) % 256] + cells[(id + 224) % 256];
+  cells[id] = next;
+  __syncthreads();
+  numbers[id] = sum + cells[255 - id];
+}
+
 CHILD(late_store) {
   int* numbers = device_zeros<int>(256);
   read_then_refill<<<1, 256>>>(numbers, 256);
-  EXPECT(download(numbers, 256) == std::vector<int>(256, 18));
+  fetch_read_then_refill<<<1, 256>>>(numbers);
+  EXPECT(download(numbers, 256) == std::vector<int>(256, 18 + 2));
   for (dim3 block : {dim3(64, 3, 2), dim3(8, 16, 3)}) {
     int* out = device_zeros<int>(384);
     read_then_overwrite<<<1, block>>>(out);

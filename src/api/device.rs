@@ -3,7 +3,7 @@
 use super::prelude::*;
 use super::properties;
 use crate::device::Teardown;
-use crate::module::{architecture, architecture_for, required_architecture};
+use crate::module::{architecture, final_architecture, required_architecture};
 
 /// `HIP_VERSION` of the release whose ABI each soname follows.
 const VERSION_5: i32 = 50_731_921;
@@ -86,27 +86,27 @@ fn hipDeviceReset() -> Result {
     reset(Device::current()?)
 }
 
-#[apply(entry_with_caller)]
-fn hipGetDevicePropertiesR0600(caller: usize, result: Out<hipDeviceProp_tR0600>, ordinal: i32) -> Result {
+#[apply(entry)]
+fn hipGetDevicePropertiesR0600(result: Out<hipDeviceProp_tR0600>, ordinal: i32) -> Result {
     result.require()?;
-    result.set(properties::properties(store::by_ordinal(ordinal)?, architecture_for(caller)))
+    result.set(properties::properties(store::by_ordinal(ordinal)?, final_architecture()))
 }
 
-#[apply(entry_with_caller)]
-fn hipGetDevicePropertiesR0000(caller: usize, result: Out<hipDeviceProp_tR0000>, ordinal: i32) -> Result {
+#[apply(entry)]
+fn hipGetDevicePropertiesR0000(result: Out<hipDeviceProp_tR0000>, ordinal: i32) -> Result {
     result.require()?;
-    result.set(properties::old_properties(store::by_ordinal(ordinal)?, architecture_for(caller)))
+    result.set(properties::old_properties(store::by_ordinal(ordinal)?, final_architecture()))
 }
 
-#[apply(entry_with_caller)]
-fn hipGetDeviceProperties(caller: usize, result: Out<hipDeviceProp_tR0000>, ordinal: i32) -> Result {
-    hipGetDevicePropertiesR0000(caller, result, ordinal)
+#[apply(entry)]
+fn hipGetDeviceProperties(result: Out<hipDeviceProp_tR0000>, ordinal: i32) -> Result {
+    hipGetDevicePropertiesR0000(result, ordinal)
 }
 
-#[apply(entry_with_caller)]
-fn hipDeviceGetAttribute(caller: usize, value: Out<i32>, attribute: u32, ordinal: i32) -> Result {
+#[apply(entry)]
+fn hipDeviceGetAttribute(value: Out<i32>, attribute: u32, ordinal: i32) -> Result {
     value.require()?;
-    value.set(properties::attribute(store::by_ordinal(ordinal)?, attribute, caller)?)
+    value.set(properties::attribute(store::by_ordinal(ordinal)?, attribute)?)
 }
 
 /// Picks the first device that meets the most wishes. A field of 0 is met by all.
@@ -141,11 +141,11 @@ choose_device! {
     hipChooseDevice: hipDeviceProp_tR0000,
 }
 
-#[apply(entry_with_caller)]
-fn hipDeviceComputeCapability(caller: usize, major: Out<i32>, minor: Out<i32>, ordinal: i32) -> Result {
+#[apply(entry)]
+fn hipDeviceComputeCapability(major: Out<i32>, minor: Out<i32>, ordinal: i32) -> Result {
     store::by_ordinal(ordinal)?;
     minor.require()?;
-    let architecture = architecture_for(caller);
+    let architecture = final_architecture();
     major.set(architecture.major as i32).and_then(|()| minor.set(architecture.minor as i32))
 }
 

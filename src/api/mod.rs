@@ -39,29 +39,6 @@ macro_rules! entry_with_spt {
     };
 }
 
-/// As `entry`, for a function whose first parameter is not the program's: it gets the address that the call returns to.
-macro_rules! entry_with_caller {
-    ($(#[$meta:meta])* fn $name:ident($caller:ident: usize, $($argument:ident: $type:ty),* $(,)?) -> Result $body:block) => {
-        $(#[$meta])*
-        fn $name($caller: usize, $($argument: $type),*) -> $crate::error::Result $body
-
-        const _: () = {
-            /// The address travels in a floating-point register, which none of these functions uses.
-            #[unsafe(naked)]
-            #[unsafe(export_name = concat!("hipze_", stringify!($name)))]
-            unsafe extern "C" fn export() {
-                std::arch::naked_asm!("movq xmm0, [rsp]", "jmp {}", sym with_caller)
-            }
-
-            unsafe extern "C" fn with_caller($($argument: $type,)* caller: f64) -> i32 {
-                const NAME: &str = stringify!($name);
-                let caller = caller.to_bits() as usize;
-                $crate::api::boundary::call(NAME, log_call!(NAME, $($argument),*), || $name(caller, $($argument),*))
-            }
-        };
-    };
-}
-
 /// Exports a function that returns a value of its own, and leaves the last error alone. After a panic it returns the
 /// type's default.
 macro_rules! plain_entry {

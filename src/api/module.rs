@@ -25,7 +25,7 @@ pub fn hipModuleLoad(module: Out<usize>, path: Text) -> Result {
     valid(!module.is_null() && !path.get()?.is_empty())?;
     Device::current()?;
     let image = std::fs::read(OsStr::from_bytes(path.get()?.to_bytes())).map_err(|_| Error::FileNotFound)?;
-    module.set(Module::load(open_code(None, |preferred| image::open_as(&image, preferred))?)?)
+    module.set(Module::load(open_code(false, |preferred| image::open_as(&image, preferred))?)?)
 }
 
 #[apply(entry)]
@@ -34,7 +34,7 @@ pub fn hipModuleLoadData(module: Out<usize>, image: In<u8>) -> Result {
     Device::current()?;
     // SAFETY: the program leaves the image alone during the call.
     module
-        .set(Module::load(open_code(None, |preferred| unsafe { image::open_at(image.pointer().cast(), preferred) })?)?)
+        .set(Module::load(open_code(false, |preferred| unsafe { image::open_at(image.pointer().cast(), preferred) })?)?)
 }
 
 /// For `hipze compile`: has the current device's driver build a kernel's SPIR-V for one row of whole warps, and so fill

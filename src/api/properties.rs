@@ -9,7 +9,7 @@ use crate::abi::*;
 use crate::device::Device;
 use crate::device::limits::*;
 use crate::error::{Error, Result, warn_user};
-use crate::module::{architecture, architecture_for};
+use crate::module::{architecture, final_architecture};
 
 /// As HIP 5 has it: 1030 for gfx1030, and 910 for gfx90a.
 fn architecture_number(architecture: Architecture) -> i32 {
@@ -157,15 +157,14 @@ fn wall_clock_khz(device: &Device) -> u64 {
     })
 }
 
-/// `caller` is an address in the program or library that asks.
-pub fn attribute(device: &Device, attribute: u32, caller: usize) -> Result<i32> {
+pub fn attribute(device: &Device, attribute: u32) -> Result<i32> {
     let tells_architecture = matches!(
         attribute,
         hipDeviceAttributeComputeCapabilityMajor
             | hipDeviceAttributeComputeCapabilityMinor
             | hipDeviceAttributeWarpSize
     );
-    let all = properties(device, if tells_architecture { architecture_for(caller) } else { architecture() });
+    let all = properties(device, if tells_architecture { final_architecture() } else { architecture() });
     Ok(match attribute {
         hipDeviceAttributeEccEnabled => all.ECCEnabled,
         hipDeviceAttributeAsyncEngineCount => all.asyncEngineCount,

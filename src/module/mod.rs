@@ -20,7 +20,7 @@ pub use arguments::Arguments;
 pub use function::Function;
 use function::{FUNCTIONS, KernelState};
 use hipze_code_object::{CodeObject, manifest};
-pub use identity::{architecture, architecture_for, open_code, required_architecture};
+pub use identity::{architecture, final_architecture, open_code, required_architecture};
 use instance::Instance;
 pub use instance::Program;
 pub use kernel::{KernelCache, KernelObject};

@@ -5,15 +5,15 @@
 
 use std::cell::UnsafeCell;
 use std::ffi::{CStr, c_char, c_void};
-use std::ops::Range;
 use std::sync::Arc;
 
 use hipze_code_object::{Architecture, CodeObject};
 use hipze_compiler_client::image;
+use hipze_system::libraries;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::{Function, MODULES, Module, identity, open_code};
+use super::{Function, MODULES, Module, open_code};
 use crate::abi::textureReference;
 use crate::device::Session;
 use crate::error::{Error, Result, ensure};
@@ -40,7 +40,7 @@ struct Wrapper {
 const WRAPPER_MAGIC: u32 = u32::from_be_bytes(*b"HIPF");
 
 pub fn add_fat_binary(wrapper: usize) -> Result<usize> {
-    MODULES.insert(Module::new(Some(wrapper), Default::default())).inspect(|_| identity::forget_file_at(wrapper))
+    MODULES.insert(Module::new(Some(wrapper), Default::default()))
 }
 
 fn image_of(wrapper: usize) -> Option<*const c_void> {
@@ -53,21 +53,17 @@ pub(super) fn read_fat_binary(wrapper: usize) -> Result<CodeObject> {
     let damaged = || Error::InvalidImage.because("the program's fat binary is damaged: its wrapper is not HIP's");
     let image = image_of(wrapper).ok_or_else(damaged)?;
     // SAFETY: the image is constant data of the same library.
-    open_code(Some(wrapper), |preferred| unsafe { image::open_at(image, preferred) })
+    open_code(true, |preferred| unsafe { image::open_at(image, preferred) })
 }
 
-/// The architecture of each fat binary at these addresses, from the last registered to the first. Each is read when
-/// the iterator gets to it.
-pub(super) fn architectures(
-    addresses: Range<usize>,
-    preferred: Option<Architecture>,
-) -> impl Iterator<Item = Option<Architecture>> {
+/// The architecture of each fat binary: the program's own first, and then from the last registered to the first. Each is
+/// read when the iterator gets to it.
+pub(super) fn architectures() -> impl Iterator<Item = Option<Architecture>> {
     let mut modules: Vec<_> = MODULES.entries().into_iter().map(|(_, module)| module).collect();
-    modules.sort_by_key(|module| module.id);
-    let wrappers = modules.into_iter().rev().filter_map(|module| module.wrapper);
-    let images = wrappers.filter(move |wrapper| addresses.contains(wrapper)).filter_map(image_of);
+    modules.sort_by_key(|module| (module.wrapper.is_some_and(libraries::is_in_program), module.id));
+    let images = modules.into_iter().rev().filter_map(|module| image_of(module.wrapper?));
     // SAFETY: each image is constant data of a library that is still registered.
-    images.map(move |image| unsafe { image::architecture_at(image, preferred) })
+    images.map(|image| unsafe { image::architecture_at(image) })
 }
 
 pub fn add_symbol(module: usize, address: usize, name: usize, is_kernel: bool) -> Result {
@@ -102,7 +98,6 @@ pub fn texture_reference(module: &Arc<Module>, name: &CStr) -> Result<usize> {
 }
 
 pub(super) fn forget(module: &Module, addresses: &[usize]) {
-    module.wrapper.into_iter().for_each(identity::forget_file_at);
     let mut symbols = SYMBOLS.write();
     for address in addresses {
         if let Some(owners) = symbols.get_mut(address) {

@@ -52,12 +52,12 @@ impl CodeObject {
     }
 
     /// The architecture of the code that [`Self::open`] would choose. It reads no machine code.
-    pub fn architecture(image: &[u8], preferred: Option<Architecture>) -> Option<Architecture> {
+    pub fn architecture(image: &[u8]) -> Option<Architecture> {
         let plain = image.starts_with(bundle::COMPRESSED_MAGIC).then(|| bundle::decompress(image)).transpose().ok()?;
         let entries = bundle::entries(plain.as_deref().unwrap_or(image)).ok()?;
         match entries.iter().find(|entry| entry.target().contains("spirv")) {
             Some(portable) => module::open(portable.bytes).ok()?.manifest.architecture,
-            None => Some(machine_code(&entries, preferred)?.0),
+            None => Some(machine_code(&entries, None)?.0),
         }
     }
 

@@ -31,9 +31,9 @@ pub unsafe fn open_at(image: *const c_void, preferred: Option<Architecture>) -> 
 ///
 /// # Safety
 /// As for [`open_at`].
-pub unsafe fn architecture_at(image: *const c_void, preferred: Option<Architecture>) -> Option<Architecture> {
+pub unsafe fn architecture_at(image: *const c_void) -> Option<Architecture> {
     // SAFETY: the caller's contract.
-    CodeObject::architecture(unsafe { readable(image) }.ok()?, preferred)
+    CodeObject::architecture(unsafe { readable(image) }.ok()?)
 }
 
 /// The memory from `image` on, of which only what the image claims may be touched.

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::env;
 use std::ffi::{CStr, OsStr, c_int, c_void};
-use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
@@ -25,15 +24,18 @@ pub fn loaded() -> Vec<PathBuf> {
     paths
 }
 
-/// The addresses of the loaded program or library that holds `address`. This takes no lock.
-pub fn addresses_of_file_at(address: usize) -> Option<Range<usize>> {
+/// Whether an address lies in the program's own file, and not in a library. This takes no lock.
+pub fn is_in_program(address: usize) -> bool {
     unsafe extern "C" {
         fn _dl_find_object(address: usize, found: *mut [usize; 16]) -> c_int;
     }
     // The structure begins with flags, the start and the end.
     let mut found = [0; 16];
-    // SAFETY: the array is larger than the structure.
-    (unsafe { _dl_find_object(address, &mut found) } == 0).then(|| found[1]..found[2])
+    // SAFETY: the array is larger than the structure, and the other call has no condition.
+    unsafe {
+        _dl_find_object(address, &mut found) == 0
+            && (found[1]..found[2]).contains(&(libc::getauxval(libc::AT_ENTRY) as usize))
+    }
 }
 
 /// `LD_LIBRARY_PATH`, and then the usual folders. Each exists, and comes once.

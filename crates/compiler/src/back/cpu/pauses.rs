@@ -10,7 +10,7 @@
 //! ```
 //!
 //! Warps that run in turn would overwrite a cell before the next has read it. A pause therefore precedes a store to shared
-//! memory if, since a barrier, some path to it reads shared memory and then global memory. Few kernels have that order.
+//! memory if, since a barrier, paths to it read both shared and global memory. Few kernels do all three.
 
 use crate::{
     ir::{Cfg, DeviceSpace, Opcode, Value},
@@ -18,29 +18,24 @@ use crate::{
     primitive::Primitive,
 };
 
-/// How far along that order a path has come.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Progress {
-    NoBarrier,
-    Barrier,
-    SharedLoad,
-    GlobalLoad,
-}
+/// What some path has done since its last barrier, as a set of these. It is empty before the first barrier.
+type Progress = u8;
+const BARRIER: Progress = 1;
+const SHARED_LOAD: Progress = 2;
+const GLOBAL_LOAD: Progress = 4;
+const ALL: Progress = BARRIER | SHARED_LOAD | GLOBAL_LOAD;
 
-impl Progress {
-    fn after(self, instruction: Value) -> Self {
-        let space = instruction.is(Opcode::LLVMLoad).then(|| instruction.operand(0).ty().device_space());
-        // Arguments and private variables have generic addresses too.
-        let is_own =
-            || instruction.has_metadata("invariant.load") || walk::base(instruction.operand(0)).is(Opcode::LLVMAlloca);
-        match self {
-            _ if Primitive::Barrier.is(instruction) => Self::Barrier,
-            Self::Barrier if space == Some(DeviceSpace::SHARED) => Self::SharedLoad,
-            Self::SharedLoad if matches!(space, Some(DeviceSpace::GLOBAL | DeviceSpace::GENERIC)) && !is_own() => {
-                Self::GlobalLoad
-            }
-            _ => self,
-        }
+fn after(progress: Progress, instruction: Value) -> Progress {
+    let space = instruction.is(Opcode::LLVMLoad).then(|| instruction.operand(0).ty().device_space());
+    // Arguments and private variables have generic addresses too.
+    let is_own =
+        || instruction.has_metadata("invariant.load") || walk::base(instruction.operand(0)).is(Opcode::LLVMAlloca);
+    match space {
+        _ if Primitive::Barrier.is(instruction) => BARRIER,
+        _ if progress == 0 => progress,
+        Some(DeviceSpace::SHARED) => progress | SHARED_LOAD,
+        Some(DeviceSpace::GLOBAL | DeviceSpace::GENERIC) if !is_own() => progress | GLOBAL_LOAD,
+        _ => progress,
     }
 }
 
@@ -48,13 +43,13 @@ impl Progress {
 pub fn places(cfg: &Cfg) -> Vec<Value> {
     let instructions: Vec<_> = cfg.blocks.iter().map(|block| block.instructions()).collect();
     let has_barrier = |block: usize| instructions[block].iter().any(|&it| Primitive::Barrier.is(it));
-    let (mut entries, mut has_changed) = (vec![Progress::NoBarrier; cfg.blocks.len()], true);
+    let (mut entries, mut has_changed) = (vec![0; cfg.blocks.len()], true);
     while std::mem::take(&mut has_changed) {
         for block in 0..cfg.blocks.len() {
-            let end = instructions[block].iter().fold(entries[block], |progress, &it| progress.after(it));
+            let end = instructions[block].iter().fold(entries[block], |progress, &it| after(progress, it));
             for &next in &cfg.successors[block] {
-                has_changed |= next <= block && end > entries[next];
-                entries[next] = entries[next].max(end);
+                has_changed |= next <= block && end & !entries[next] != 0;
+                entries[next] |= end;
             }
         }
     }
@@ -68,9 +63,9 @@ pub fn places(cfg: &Cfg) -> Vec<Value> {
         has_paused[block] =
             earlier().all(|&from| has_paused[from]) && earlier().count() == cfg.predecessors[block].len();
         for &instruction in &instructions[block] {
-            progress = progress.after(instruction);
-            has_paused[block] &= progress > Progress::Barrier;
-            if progress == Progress::GlobalLoad && stores_shared(instruction) && !has_paused[block] {
+            progress = after(progress, instruction);
+            has_paused[block] &= progress > BARRIER;
+            if progress == ALL && stores_shared(instruction) && !has_paused[block] {
                 has_paused[block] = true;
                 let short_loops = cfg.loops_around(block).take_while(|it| !(it.header..=it.last).any(has_barrier));
                 match short_loops.last().map(|outermost| cfg.immediate_dominator[outermost.header]) {
