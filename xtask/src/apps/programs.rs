@@ -7,7 +7,7 @@ use super::{Row, root::Root};
 const WORD: &str = "zebra42";
 
 pub fn hashcat(root: &Root) -> Result<Row> {
-    let version = root.install(&["hashcat"])?;
+    let version = root.install(&["hashcat", "g++"])?;
     root.sh.write_file(root.work().join("words"), format!("alpha\n{WORD}\ngamma\n"))?;
     let hashers = [
         ("0", format!("printf {WORD} | md5sum")),
@@ -33,7 +33,7 @@ pub fn hashcat(root: &Root) -> Result<Row> {
 
 /// Its test compares the forces of each platform with those of its reference.
 pub fn openmm(root: &Root) -> Result<Row> {
-    root.install(&["python3"])?;
+    root.install(&["python3", "g++"])?;
     // The host's pip is the one that is set up to reach PyPI.
     let python = root.read("openmm", &mut root.command(["py3versions", "--default", "--version"]))?;
     let (sh, python, folder) = (root.sh, python.trim(), root.work().join("openmm"));

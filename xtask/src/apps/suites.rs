@@ -46,6 +46,8 @@ pub fn rocfft(root: &Root, options: &Options) -> Result<Row> {
             && !name.contains("brick")
             && after("_len_").chain(after("_batch_")).fold(1, u64::saturating_mul) <= 65536
     };
+    // It compiles its kernels with hipRTC.
+    root.install(&["g++"])?;
     let suite = Suite { name: "rocFFT", package: "librocfft0-tests", arguments: &["--R", "8", "--seed", "1"] };
     suite.run(root, options, "`vs_fftw`, with up to 65,536 points", is_small)
 }

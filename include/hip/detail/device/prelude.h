@@ -2,6 +2,9 @@
 #pragma once
 
 #ifdef __HIP__
+#if !__has_include(<features.h>) || !defined(__HIPCC_RTC__) && !__has_include(<cstdint>)
+#error "hipcc and hipRTC need the headers of the system's C and C++ libraries: install g++"
+#endif
 #ifdef __HIPCC_RTC__
 #include <hip/detail/device/rtc_integers.h>
 #endif

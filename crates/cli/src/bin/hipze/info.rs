@@ -111,9 +111,10 @@ fn check_compiler(missing: &mut Vec<String>) -> Result<bool> {
         };
         missing.push(format!("The kernel compiler does not start ({}). {fix}", cause.trim()));
     }
-    match Command::new(install::prefix()?.join("bin/hipcc")).arg("--version").output() {
+    let preprocess = "-E --cuda-host-only -fno-caret-diagnostics -Wfatal-errors -x hip /dev/null".split(' ');
+    match Command::new(install::prefix()?.join("bin/hipcc")).args(preprocess).output() {
         Ok(output) if output.status.success() => {}
-        Ok(output) => missing.push(String::from_utf8_lossy(&output.stderr).trim().into()),
+        Ok(output) => missing.extend(String::from_utf8_lossy(&output.stderr).lines().last().map(String::from)),
         Err(error) => missing.push(format!("hipcc does not start ({error}). Reinstall hipze.")),
     }
     Ok(starts)
