@@ -1,10 +1,12 @@
-// Lets nvcc build calls/overhead.hip, by spelling the HIP names that it uses in CUDA.
+// Lets nvcc build the benchmarks of calls and of matrices, by spelling the HIP names that they use in CUDA.
 #pragma once
 #include <cuda_runtime.h>
 
 #define hipSuccess cudaSuccess
 #define hipGetLastError cudaGetLastError
 #define hipDeviceSynchronize cudaDeviceSynchronize
+#define hipDeviceGetAttribute cudaDeviceGetAttribute
+#define hipDeviceAttributeWarpSize cudaDevAttrWarpSize
 #define hipStream_t cudaStream_t
 #define hipStreamCreateWithFlags cudaStreamCreateWithFlags
 #define hipStreamDestroy cudaStreamDestroy

@@ -11,3 +11,4 @@ pub mod job;
 pub mod passes;
 pub mod primitive;
 pub mod split;
+pub mod tile;

@@ -81,6 +81,9 @@ primitives! {
     WarpSize: "warp_size", Type::i32, Pure, Passes;
     /// As `Ballot`, for the lanes from 32 on.
     BallotHigh: "ballot_high", Type::i32, Convergent, Passes;
+    /// Takes the words of A, of B and of the sums, and the number of a [`crate::tile::Form`]. In a warp of 64, each
+    /// thread has only the first half of each.
+    Tile: "tile", tile_sums, Convergent, Passes;
     DynamicShared: "dynamic_shared", generic_pointer, Pure, Passes;
     DynamicSharedBytes: "dynamic_shared_bytes", Type::i32, Pure, Passes;
     StaticSharedBytes: "static_shared_bytes", Type::i32, Pure, Passes;
@@ -119,6 +122,10 @@ primitives! {
 
 fn generic_pointer() -> Type {
     Type::pointer(SpirSpace::GENERIC)
+}
+
+fn tile_sums() -> Type {
+    Type::i32().vector(crate::tile::SUMS as u32)
 }
 
 fn global_pointer() -> Type {
@@ -174,7 +181,7 @@ impl Primitive {
 
     /// Whether the lanes of a warp take part in it together.
     pub fn is_warp_operation(self) -> bool {
-        matches!(self, Self::WarpBarrier | Self::Shuffle | Self::FirstLane | Self::Ballot | Self::BallotHigh)
+        matches!(self, Self::WarpBarrier | Self::Shuffle | Self::FirstLane | Self::Ballot | Self::BallotHigh | Self::Tile)
     }
 
     /// Whether it needs HIP's warps, whose lanes are in the order of the linear thread index.

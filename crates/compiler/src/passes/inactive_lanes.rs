@@ -24,8 +24,8 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     }
     let copy = unit.module.duplicate();
     for (function, twin) in unit.module.definitions().into_iter().zip(copy.definitions()) {
-        let calls = shuffles(function);
-        let known = if is_kernel(function) && !calls.is_empty() { have_all_lanes(twin)? } else { Vec::new() };
+        let calls = Primitive::Shuffle.calls_in(function);
+        let known = if is_kernel(function) && !calls.is_empty() { have_all_lanes(twin, Primitive::Shuffle)? } else { Vec::new() };
         let mut ballot: Option<Value> = None;
         for (index, &shuffle) in calls.iter().enumerate() {
             let (users, builder, source) = (shuffle.users(), Builder::before(shuffle), shuffle.operand(1));
@@ -45,22 +45,18 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     Ok(())
 }
 
-fn shuffles(function: Value) -> Vec<Value> {
-    function.instructions().into_iter().filter(|&it| Primitive::Shuffle.is(it)).collect()
-}
-
-/// For each shuffle of a kernel, whether every thread of the warp is there. This spoils the kernel.
-fn have_all_lanes(kernel: Value) -> Result<Vec<bool>> {
+/// For each call of a primitive in a kernel, whether every thread of the warp is there. This spoils the kernel.
+pub(super) fn have_all_lanes(kernel: Value, primitive: Primitive) -> Result<Vec<bool>> {
     for id in kernel.instructions().into_iter().filter(|&it| Primitive::LocalId.is(it)) {
         // All that matters is that it differs between lanes.
         let builder = Builder::before(id);
         let lane = Primitive::Lane.call(&builder, &[]);
         id.replace(builder.mul(lane, lane));
     }
-    let count = shuffles(kernel).len();
+    let count = primitive.calls_in(kernel).len();
     divergence::normalize_function(kernel)?;
     let (calls, Divergence { cfg, frontier, .. }) =
-        (shuffles(kernel), Divergence::new(kernel, WARP_SIZE, Model::Hardware));
+        (primitive.calls_in(kernel), Divergence::new(kernel, WARP_SIZE, Model::Hardware));
     let has_all = |call: &Value| cfg.index(call.block()).is_some_and(|block| frontier.waiting[block].is_empty());
     Ok(if calls.len() == count { calls.iter().map(has_all).collect() } else { Vec::new() })
 }

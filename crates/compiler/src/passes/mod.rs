@@ -32,6 +32,7 @@ mod remainders;
 mod resources;
 mod stack_slots;
 pub mod subnormals;
+mod tiles;
 mod types;
 pub mod uninitialised;
 mod unrolling;
@@ -98,6 +99,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("coordinates", coordinates::run),
     ("inactive-lanes", inactive_lanes::run),
     ("pairs", pairs::run),
+    ("tiles", tiles::run),
     ("entry-points", entry_points::run),
     // No pass after this one may combine instructions, which would bring back what these remove.
     ("offsets", offsets::run),

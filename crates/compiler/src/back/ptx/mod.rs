@@ -18,6 +18,7 @@ mod negation;
 mod primitives;
 mod shared;
 mod tables;
+mod tiles;
 mod unrolling;
 mod wrapping_loops;
 mod yields;
@@ -59,6 +60,8 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     }
     primitives::lower_indices(&module);
     byte_dots::use_instruction(&module);
+    tiles::use_tensor_cores(&module, &machine, sm)?;
+    dump::after("tiles", &module)?;
     masks::inline_users(&module);
     unrolling::keep_rare_functions_small(&module);
     module.run_passes("default<O3>", Some(&machine))?;

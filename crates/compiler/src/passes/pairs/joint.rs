@@ -9,6 +9,7 @@ use crate::{
     ir::{Block, Builder, Opcode, Value},
     passes::{waiting::is_private, walk},
     primitive::Primitive,
+    tile::{SUMS, WORDS},
 };
 
 pub fn is_joint(instruction: Value) -> bool {
@@ -37,6 +38,7 @@ pub fn emit(builder: &Builder, halves: &mut [Half; 2], block: Block, active: [Va
             operand(1).map(|lane| shuffle(builder, values, lane))
         }
         Some(Primitive::FirstLane) => [first_lane(builder, operand(0), active); 2],
+        Some(Primitive::Tile) => tile(builder, old, &(0..old.arguments().len()).map(operand).collect::<Vec<_>>()),
         _ if old.is(Opcode::LLVMFence) => [only_if(builder, builder.or(active[0], active[1]), once); 2],
         _ if old.is(Opcode::LLVMLoad) => poll(builder, old, operand(0), active),
         _ => [0, 1].map(|index| only_if(builder, active[index], || halves[index].copy(builder, old))),
@@ -61,6 +63,18 @@ fn shuffle(builder: &Builder, values: [Value; 2], lane: Value) -> Value {
     let work_item = builder.and(lane, Value::i32(WARP_SIZE - 1));
     let [low, high] = values.map(|value| Primitive::Shuffle.call_in_all_lanes(builder, &[value, work_item]));
     builder.select(builder.is_zero(builder.and(lane, Value::i32(WARP_SIZE))), low, high)
+}
+
+/// The two threads of a work-item together have what a lane of a warp of 32 has.
+fn tile(builder: &Builder, old: Value, operands: &[[Value; 2]]) -> [Value; 2] {
+    let (a, b, sums) = (&operands[..WORDS / 2], &operands[WORDS..][..WORDS / 2], &operands[2 * WORDS..][..SUMS / 2]);
+    let sums = [0, 1].into_iter().flat_map(|half| sums.iter().map(move |sum| sum[half]));
+    let words = a.iter().chain(b).flatten().copied().chain(sums).map(|word| builder.freeze(word));
+    let all = Primitive::Tile.call(builder, &words.chain(old.arguments().pop()).collect::<Vec<_>>());
+    [0, SUMS / 2].map(|first| {
+        let member = |index| (index < SUMS / 2).then_some((first + index) as u32);
+        builder.shuffle(all, all, &(0..SUMS).map(member).collect::<Vec<_>>())
+    })
 }
 
 fn first_lane(builder: &Builder, values: [Value; 2], active: [Value; 2]) -> Value {

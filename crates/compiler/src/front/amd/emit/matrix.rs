@@ -1,4 +1,5 @@
-//! WMMA and MFMA, by shuffles and multiply-adds.
+//! WMMA and MFMA. Those that fit become the matrix primitive, which `tile` emits, and the others shuffles and
+//! multiply-adds.
 //!
 //! Each lane holds some elements of one column of D. A row of A lies in a few lanes, the *groups*, and a column of B
 //! lies in as many, with its elements in the same order. So for each of its elements a lane reads the same word of both
@@ -13,6 +14,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::{
     operands::Operands,
+    tile,
     words::{pack, unpack},
 };
 use crate::{
@@ -44,6 +46,28 @@ pub fn emit(operands: Operands, matrix: Matrix) -> Result<()> {
     let (a, b) = (in_all_lanes(1)?, in_all_lanes(2)?);
     let words = depth * factors.bits() / groups / 32;
     ensure!([a.len(), b.len()] == [words as usize; 2], "a factor does not have {words} registers");
+    let addends = (0..size * size * blocks / lanes).map(|item| addend(operands, matrix, item));
+    let addends = addends.collect::<Result<Vec<_>>>()?;
+    // A saturating sum is clamped once, at the end.
+    let starts = if instruction.has("clamp") { vec![Value::i32(0); addends.len()] } else { addends.clone() };
+    let mut results = match tile::form(operands, matrix)? {
+        Some(form) => tile::multiply(operands, matrix, form, [&a, &b], &starts),
+        None => by_shuffles(operands, matrix, groups, [&a, &b], &starts)?,
+    };
+    if instruction.has("clamp") {
+        results.iter_mut().zip(addends).for_each(|(sum, addend)| *sum = builder.apply("llvm.sadd.sat", &[*sum, addend]));
+    }
+    write(operands, matrix, &results)
+}
+
+fn by_shuffles(
+    operands: Operands,
+    matrix: Matrix,
+    groups: u32,
+    [a, b]: [&[Value]; 2],
+    starts: &[Value],
+) -> Result<Vec<Value>> {
+    let (Operands { builder, registers, .. }, Matrix { layout, size, blocks, .. }) = (operands, matrix);
     let read = |words: &[Value], lane| -> Vec<_> {
         words.iter().map(|&word| Primitive::Shuffle.call_in_all_lanes(builder, &[word, lane])).collect()
     };
@@ -52,23 +76,20 @@ pub fn emit(operands: Operands, matrix: Matrix) -> Result<()> {
         builder.add(index, builder.mul(builder.add(block, Value::i32(blocks * group)), Value::i32(size)))
     };
 
-    let mut results = Vec::new();
-    for item in 0..size * size * blocks / lanes {
-        let [row, block] = place_of(builder, matrix, registers.lane, item, lanes);
-        let (addend, broadcast) = (addend(operands, matrix, item)?, broadcast_block(operands, block)?);
-        // A saturating sum is clamped once, at the end.
-        let mut sum = if instruction.has("clamp") { Value::i32(0) } else { addend };
+    let mut results = starts.to_vec();
+    for (item, sum) in (0..).zip(&mut results) {
+        let [row, block] = place_of(builder, matrix, registers.lane, item, registers.target.wave_size);
+        let broadcast = broadcast_block(operands, block)?;
         for group in 0..groups {
-            let left = read(&a, lane_of(row, broadcast, group));
+            let left = read(a, lane_of(row, broadcast, group));
             let right = match layout {
-                MatrixLayout::Wmma11 => b.clone(),
-                _ => read(&b, permuted_lane(operands, lane_of(column, block, group))?),
+                MatrixLayout::Wmma11 => b.into(),
+                _ => read(b, permuted_lane(operands, lane_of(column, block, group))?),
             };
-            sum = add_products(operands, matrix, &left, &right, sum);
+            *sum = add_products(operands, matrix, &left, &right, *sum);
         }
-        results.push(if instruction.has("clamp") { builder.apply("llvm.sadd.sat", &[sum, addend]) } else { sum });
     }
-    write(operands, matrix, &results)
+    Ok(results)
 }
 
 /// The row and the block of a lane's element of D.
@@ -147,7 +168,7 @@ fn number(builder: &Builder, element: Element, bits: Value) -> Value {
 }
 
 fn add_products(operands: Operands, matrix: Matrix, left: &[Value], right: &[Value], sum: Value) -> Value {
-    let (Operands { instruction, builder, .. }, element) = (operands, matrix.factors);
+    let (builder, element) = (operands.builder, matrix.factors);
     let numbers = |words: &[Value]| -> Vec<_> {
         let fields = match element.bits() {
             64 => vec![pack(builder, words[0], words[1])],
@@ -156,11 +177,10 @@ fn add_products(operands: Operands, matrix: Matrix, left: &[Value], right: &[Val
         };
         fields.into_iter().map(|bits| number(builder, element, bits)).collect()
     };
-    // In WMMA, `neg_lo` says which factors are signed.
-    let is_signed = |number| Value::bool(matrix.layout == MatrixLayout::Mfma || instruction.is_set("neg_lo", number));
+    let [a_is_signed, b_is_signed] = tile::signs(operands, matrix).map(Value::bool);
     numbers(left).into_iter().zip(numbers(right)).fold(sum, |sum, (a, b)| {
         let dot = |name| {
-            library::call(builder, name, Type::i32(), &[a, b, sum, is_signed(0), is_signed(1), Value::bool(false)])
+            library::call(builder, name, Type::i32(), &[a, b, sum, a_is_signed, b_is_signed, Value::bool(false)])
         };
         match element {
             Element::I8 => dot("v_dot4_i32_iu8"),

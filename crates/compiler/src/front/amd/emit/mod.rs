@@ -35,6 +35,7 @@ mod quotient;
 mod registers;
 mod scalar;
 mod special_registers;
+mod tile;
 mod vector;
 mod words;
 

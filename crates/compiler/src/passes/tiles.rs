@@ -1,0 +1,83 @@
+//! Replaces each call of the matrix primitive with one of a function that holds its portable form: see [`crate::tile`].
+
+use anyhow::Result;
+use hipze_code_object::convention::WARP_SIZE;
+
+use super::{Unit, inactive_lanes};
+use crate::{
+    ir::{Builder, FUNCTION_CONVENTION, Module, Type, Value},
+    primitive::Primitive,
+    tile::{Factors, Form, Operands, SUMS},
+};
+
+pub fn run(unit: &mut Unit) -> Result<()> {
+    if Primitive::Tile.calls(&unit.module).is_empty() {
+        return Ok(());
+    }
+    let (copy, kernels) = (unit.module.duplicate(), &unit.manifest.kernels);
+    for (function, twin) in unit.module.definitions().into_iter().zip(copy.definitions()) {
+        let calls = Primitive::Tile.calls_in(function);
+        if calls.is_empty() {
+            continue;
+        }
+        // These are launched in whole sub-groups, which stay together for each warp operation.
+        let is_whole = kernels.iter().any(|it| it.name == function.name() && (it.translated || it.paired));
+        let known = if is_whole { Vec::new() } else { inactive_lanes::have_all_lanes(twin, Primitive::Tile)? };
+        for (index, call) in calls.into_iter().enumerate() {
+            let (builder, mut arguments) = (Builder::before(call), call.arguments());
+            let form = arguments.pop().and_then(|number| Form::all().nth(number.as_u64()? as usize));
+            let form = form.ok_or_else(|| anyhow::anyhow!("error: `{call}` names no form"))?;
+            arguments.push(if is_whole { Value::i32(0) } else { Primitive::HasPartialWarp.call(&builder, &[]) });
+            arguments.push(Value::i32((is_whole || known.get(index) == Some(&true)).into()));
+            call.replace(builder.call(portable(&unit.module, form), &arguments).set_convention(FUNCTION_CONVENTION));
+        }
+    }
+    Ok(())
+}
+
+/// For each of its sums, a lane reads both halves of that row of A, and adds the products one by one.
+fn portable(module: &Module, form: Form) -> Value {
+    if let Some(function) = module.function(&form.name()) {
+        return function;
+    }
+    let result = Type::i32().vector(SUMS as u32);
+    let signature = Type::function(result, &[Type::i32(); Operands::<Value>::COUNT], false);
+    let function = module.add_function(&form.name(), signature).make_internal().set_convention(FUNCTION_CONVENTION);
+    let builder = Builder::at_end(function.with_attributes(&["convergent", "nounwind"]).append_block(""));
+    let parameters = function.parameters();
+    let Operands { a, b, sums, .. } = Operands::of(&parameters).expect("it has these parameters");
+
+    let lane = builder.and(Primitive::LocalId.call(&builder, &[Value::i32(0)]), Value::i32(WARP_SIZE - 1));
+    let read = |words: &[Value], index, side: usize| -> Vec<_> {
+        let lanes = [index, builder.or(index, Value::i32(16))];
+        let words = lanes.iter().flat_map(|&lane| words[..form.words].iter().map(move |&word| [word, lane]));
+        words.flat_map(|it| numbers(&builder, form.factors, side, Primitive::Shuffle.call(&builder, &it))).collect()
+    };
+    let column = read(b, builder.and(lane, Value::i32(15)), 1);
+    let first_row = builder.shl(builder.lshr(lane, Value::i32(4)), Value::i32(form.half_bit.into()));
+    let add_products = |(index, &sum): (u32, &Value)| {
+        let pairs = read(a, builder.or(first_row, Value::i32(form.row(index))), 0).into_iter().zip(&column);
+        if form.is_integer() {
+            return pairs.fold(sum, |sum, (a, &b)| builder.add(sum, builder.mul(a, b)));
+        }
+        let start = builder.bitcast(sum, Type::f32());
+        builder.bitcast(pairs.fold(start, |sum, (a, &b)| builder.apply("llvm.fma", &[a, b, sum])), Type::i32())
+    };
+    let results: Vec<_> = (0..).zip(sums).map(add_products).collect();
+    builder.ret(Some(builder.compose(result, &results)));
+    function
+}
+
+/// Those that a word of A (side 0) or of B holds, in the type of the sums.
+fn numbers(builder: &Builder, factors: Factors, side: usize, word: Value) -> Vec<Value> {
+    let field = |bits, index: u32| builder.trunc(builder.lshr(word, Value::i32(bits * index)), Type::int(bits));
+    match factors {
+        Factors::F16 => {
+            (0..2).map(|index| builder.float_cast(builder.bitcast(field(16, index), Type::f16()), Type::f32())).collect()
+        }
+        Factors::Bf16 => [builder.shl(word, Value::i32(16)), builder.and(word, Value::i32(0xffff_0000))]
+            .map(|bits| builder.bitcast(bits, Type::f32()))
+            .into(),
+        Factors::I8(signed) => (0..4).map(|index| builder.resize(field(8, index), Type::i32(), signed[side])).collect(),
+    }
+}
