@@ -93,7 +93,7 @@ impl Form {
     }
 
     /// Whether each run of so many lanes holds one value.
-    fn is_same_within(&self, span: u32) -> bool {
+    pub fn is_same_within(&self, span: u32) -> bool {
         let same = |lanes: &[i64]| lanes.iter().all(|&offset| offset == lanes[0]);
         !self.is_guarded() && span <= self.span && self.offsets.chunks(span as usize).all(same)
     }

@@ -12,6 +12,9 @@ struct Transfer {
     to: Value,
     /// A pointer, or the byte to fill with.
     from: Value,
+    /// The bytes of the widest access.
+    width: u64,
+    /// What both addresses are multiples of.
     align: u64,
     volatile: bool,
 }
@@ -28,8 +31,8 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         let align = if from.ty().is_pointer() { align(0).min(align(1)) } else { align(0) };
         // Devices keep private arrays in registers more readily when no access spans elements.
         let is_private = |value: Value| value.ty() == Type::pointer(SpirSpace::PRIVATE);
-        let align = align.min(if is_private(to) || is_private(from) { 4 } else { 16 });
-        Transfer { to, from, align, volatile: !call.operand(3).is_zero() }.expand(call, may_overlap);
+        let width = align.min(if is_private(to) || is_private(from) { 4 } else { 16 });
+        Transfer { to, from, width, align, volatile: !call.operand(3).is_zero() }.expand(call, may_overlap);
         call.erase();
     }
     Ok(())
@@ -40,7 +43,7 @@ impl Transfer {
         let builder = Builder::before(call);
         let length = builder.resize(call.operand(2), Type::i64(), false);
         match length.as_u64() {
-            Some(bytes) if bytes / self.align <= MAX_UNROLLED => self.unrolled(&builder, 0, bytes),
+            Some(bytes) if bytes / self.width <= MAX_UNROLLED => self.unrolled(&builder, 0, bytes),
             _ if may_overlap => {
                 let address = |pointer| {
                     builder
@@ -50,11 +53,11 @@ impl Transfer {
                 self.repeat(call, Value::i64(0), length, 1, Some(backwards));
             }
             _ => {
-                let whole = builder.and(length, Value::i64(!(self.align - 1)));
-                self.repeat(call, Value::i64(0), whole, self.align, None);
+                let whole = builder.and(length, Value::i64(!(self.width - 1)));
+                self.repeat(call, Value::i64(0), whole, self.width, None);
                 match whole.as_u64().zip(length.as_u64()) {
                     Some((start, end)) => self.unrolled(&Builder::before(call), start, end),
-                    None if self.align > 1 => self.repeat(call, whole, length, 1, None),
+                    None if self.width > 1 => self.repeat(call, whole, length, 1, None),
                     None => {}
                 }
             }
@@ -65,11 +68,16 @@ impl Transfer {
     fn unrolled(&self, builder: &Builder, mut offset: u64, end: u64) {
         let mut pieces = Vec::new();
         while offset < end {
-            let bytes = self.align.min(1 << (end - offset).ilog2());
-            pieces.push((Value::i64(offset), bytes, self.read(builder, Value::i64(offset), bytes)));
+            let bytes = self.width.min(1 << (end - offset).ilog2());
+            pieces.push((offset, bytes, self.read(builder, Value::i64(offset), bytes)));
             offset += bytes;
         }
-        pieces.into_iter().for_each(|(offset, bytes, value)| self.write(builder, offset, bytes, value));
+        for (offset, bytes, value) in pieces {
+            // With this, a device's compiler can join the pieces of the side that is not private.
+            let align = 1 << (self.align.min(16) | offset).trailing_zeros();
+            self.write(builder, Value::i64(offset), bytes, value).set_align(align);
+            self.from.ty().is_pointer().then(|| value.set_align(align));
+        }
     }
 
     /// Puts a loop from `start` to `end` in front of `call`.
@@ -97,8 +105,8 @@ impl Transfer {
         if ty.is_vector() { builder.compose(ty, &[word; 4]) } else { word }
     }
 
-    fn write(&self, builder: &Builder, offset: Value, bytes: u64, value: Value) {
+    fn write(&self, builder: &Builder, offset: Value, bytes: u64, value: Value) -> Value {
         let address = builder.offset(self.to, offset).set_in_bounds(true);
-        builder.store(value, address).set_align(bytes as u32).set_volatile(self.volatile);
+        builder.store(value, address).set_align(bytes as u32).set_volatile(self.volatile)
     }
 }

@@ -9,9 +9,16 @@ use crate::{
     },
 };
 
-/// That of A, as `ldmatrix` gives it. For B, the even registers have the first eight columns.
-fn factor_layout() -> Layout {
-    Layout { lane: [Word(0), Word(1), Row(0), Row(1), Row(2)], register: vec![Row(3), Word(2)] }
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Side {
+    A,
+    B,
+}
+
+/// `ldmatrix` gives A's. For B, the rows are its columns, so its first two registers have the first eight.
+fn factor_layout(side: Side) -> Layout {
+    let register = if side == Side::A { vec![Row(3), Word(2)] } else { vec![Word(2), Row(3)] };
+    Layout { lane: [Word(0), Word(1), Row(0), Row(1), Row(2)], register }
 }
 
 fn sums_layout() -> Layout {
@@ -39,7 +46,7 @@ pub fn multiply(
         Factors::I8([false, false]) => ("k32.row.col.u8", Type::i32()),
     };
     let half = |(half, sums): (usize, &[Value])| {
-        let words = a.iter().chain([&b[half], &b[half + 2]]).map(|&it| builder.bitcast(it, word));
+        let words = a.iter().chain(&b[2 * half..][..2]).map(|&it| builder.bitcast(it, word));
         let call = nvvm(builder, &format!("mma.m16n8{name}"), &words.chain(sums.iter().copied()).collect::<Vec<_>>());
         // LLVM does not know that all lanes must run it together.
         call.with_attributes(&["convergent"]);
@@ -51,7 +58,7 @@ pub fn multiply(
 /// Emits code at a place where all 32 lanes are.
 pub struct Lanes<'a> {
     builder: &'a Builder,
-    lane: Value,
+    pub lane: Value,
 }
 
 impl<'a> Lanes<'a> {
@@ -59,8 +66,8 @@ impl<'a> Lanes<'a> {
         Self { builder, lane: nvvm(builder, "read.ptx.sreg.laneid", &[]) }
     }
 
-    pub fn factor(&mut self, words: &[Value]) -> Vec<Value> {
-        exchange(self, &tile::factor_layout(), &factor_layout(), words)
+    pub fn factor(&mut self, words: &[Value], side: Side) -> Vec<Value> {
+        exchange(self, &tile::factor_layout(), &factor_layout(side), words)
     }
 
     pub fn sums_to_mma(&mut self, form: Form, sums: &[Value]) -> Vec<Value> {
@@ -119,7 +126,9 @@ mod tests {
     fn elements_reach_their_places() {
         let ours = registers(4, |lane, at| [lane % 16, lane / 16 * 4 + at]);
         let theirs = registers(4, |lane, at| [lane / 4 + at % 2 * 8, lane % 4 + at / 2 * 4]);
-        assert_eq!(exchange(&mut Model, &tile::factor_layout(), &factor_layout(), &ours), theirs);
+        assert_eq!(exchange(&mut Model, &tile::factor_layout(), &factor_layout(Side::A), &ours), theirs);
+        let theirs = registers(4, |lane, at| [lane / 4 + at / 2 * 8, lane % 4 + at % 2 * 4]);
+        assert_eq!(exchange(&mut Model, &tile::factor_layout(), &factor_layout(Side::B), &ours), theirs);
 
         let theirs = registers(8, |lane, at| [lane / 4 + at / 2 % 2 * 8, at / 4 * 8 + lane % 4 * 2 + at % 2]);
         for form in Form::all() {

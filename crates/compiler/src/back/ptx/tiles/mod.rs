@@ -11,12 +11,13 @@
 
 mod factors;
 mod mma;
+mod origins;
 mod places;
 mod sums;
 
 use anyhow::Result;
 
-use self::{factors::Factors, mma::Lanes, places::Places};
+use self::{factors::Factors, mma::{Lanes, Side}, places::Places};
 use crate::{
     ir::{Builder, Machine, Module, Type, Value},
     primitive::Primitive,
@@ -63,7 +64,7 @@ pub fn use_tensor_cores(module: &Module, machine: &Machine, sm: u32) -> Result<(
         let (chained, single): (Vec<_>, Vec<_>) =
             products(kernel).into_iter().partition(|product| places.has_all_lanes(product.call.block()));
         let mut factors = Factors::new(&places, module.layout());
-        let converted = |product: &Product| product.with_operands(|it| [it.a, it.b].map(|it| factors.get(it, product.call)));
+        let converted = |product: &Product| product.with_operands(|it| [factors.get(it.a, Side::A, product.call), factors.get(it.b, Side::B, product.call)]);
         let converted: Vec<_> = chained.iter().map(converted).collect();
         sums::chain(&places, &chained, &converted);
         single.into_iter().for_each(replace_alone);
@@ -76,7 +77,7 @@ fn replace_alone(product: Product) {
     let multiply = |builder: &Builder| {
         let mut lanes = Lanes::new(builder);
         let sums = product.with_operands(|Operands { a, b, sums, .. }| {
-            let (factors, sums) = ([a, b].map(|words| lanes.factor(words)), lanes.sums_to_mma(form, sums));
+            let (factors, sums) = ([lanes.factor(a, Side::A), lanes.factor(b, Side::B)], lanes.sums_to_mma(form, sums));
             mma::multiply(builder, form, &factors, &sums).0
         });
         builder.compose(call.ty(), &lanes.sums_from_mma(form, &sums))

@@ -4,14 +4,13 @@ use anyhow::Result;
 
 use crate::{
     back::ptx::primitives::WARP_SIZE,
-    divergence::{self, Divergence, Model},
+    divergence::{self, Divergence, Form, Model},
     ir::{Block, Builder, Cfg, Opcode, Value},
     primitive::Primitive,
 };
 
 pub struct Places {
-    cfg: Cfg,
-    has_all_lanes: Vec<bool>,
+    divergence: Divergence,
 }
 
 impl Places {
@@ -20,36 +19,50 @@ impl Places {
         divergence::normalize_function(kernel)?;
         let is_id = |it: &Value| it.called_function().is_some_and(|it| it.name() == "llvm.nvvm.read.ptx.sreg.tid.x");
         let spelled: Vec<_> = kernel.instructions().into_iter().filter(is_id).map(spell_out).collect();
-        let Divergence { cfg, frontier, .. } = Divergence::new(kernel, WARP_SIZE, Model::Hardware);
+        let this = Self { divergence: Divergence::new(kernel, WARP_SIZE, Model::Hardware) };
         for (id, steps) in spelled {
             steps[0].replace_uses(id);
             steps.into_iter().for_each(Value::erase);
         }
         // Without the phis at the exits of loops, a value's users show where it is needed.
-        for phi in cfg.blocks.iter().flat_map(|block| block.phis()).filter(|phi| phi.operand_count() == 1) {
-            phi.replace(phi.operand(0));
+        for phi in kernel.blocks().into_iter().flat_map(Block::phis) {
+            if let [(value, from)] = phi.incoming()[..]
+                && this.has_all_lanes(from)
+                && this.has_all_lanes(phi.block())
+            {
+                phi.replace(value);
+            }
         }
-        Ok(Self { cfg, has_all_lanes: frontier.waiting.iter().map(|places| places.is_empty()).collect() })
+        Ok(this)
+    }
+
+    /// How a value differs between lanes. It must be older than `self`.
+    pub fn form(&self, value: Value) -> Option<Form> {
+        self.divergence.shape(value).form().cloned()
+    }
+
+    fn cfg(&self) -> &Cfg {
+        &self.divergence.cfg
     }
 
     pub fn has_all_lanes(&self, block: Block) -> bool {
-        self.cfg.index(block).is_some_and(|index| self.has_all_lanes[index])
+        self.cfg().index(block).is_some_and(|index| self.divergence.frontier.waiting[index].is_empty())
     }
 
     fn index(&self, block: Block) -> usize {
-        self.cfg.index(block).expect("all blocks are reachable")
+        self.cfg().index(block).expect("all blocks are reachable")
     }
 
     /// Whether all lanes are in a block, and it is in no loop that `other` is not in.
     fn can_stand_for(&self, block: usize, other: usize) -> bool {
-        self.has_all_lanes[block] && self.cfg.loops_around(block).all(|around| around.contains(other))
+        self.divergence.frontier.waiting[block].is_empty() && self.cfg().loops_around(block).all(|around| around.contains(other))
     }
 
     /// The first instruction at which all these values exist, if code can move there from `user`, which needs them.
     pub fn after(&self, values: &[Value], user: Value) -> Option<Value> {
         let instructions = values.iter().filter(|value| value.is_instruction());
         let block = instructions.map(|value| self.index(value.block())).max().unwrap_or(0);
-        let all = self.cfg.blocks[block].instructions();
+        let all = self.cfg().blocks[block].instructions();
         let last = all.iter().rposition(|it| it.is(Opcode::LLVMPHI) || values.contains(it));
         self.can_stand_for(block, self.index(user.block())).then(|| all[last.map_or(0, |last| last + 1)])
     }
@@ -64,11 +77,11 @@ impl Places {
         let uses = values.iter().flat_map(|&value| value.users().into_iter().flat_map(move |it| blocks_of(value, it)));
         let (uses, home): (Vec<_>, _) = (uses.map(|block| self.index(block)).collect(), self.index(home));
         let mut block = *uses.first()?;
-        while block != home && !(self.can_stand_for(block, home) && uses.iter().all(|&it| self.cfg.dominates(block, it)))
+        while block != home && !(self.can_stand_for(block, home) && uses.iter().all(|&it| self.cfg().dominates(block, it)))
         {
-            block = self.cfg.immediate_dominator[block];
+            block = self.cfg().immediate_dominator[block];
         }
-        Some(self.cfg.blocks[block])
+        Some(self.cfg().blocks[block])
     }
 }
 
