@@ -117,8 +117,8 @@ struct Matrix {
   }
 };
 
-int main(int count, char** words) {
-  const int size = count > 1 ? std::atoi(words[1]) : 4096;
+int main(int arguments, char** words) {
+  const int size = arguments > 1 ? std::atoi(words[1]) : 4096;
   require(size > 0 && size % TILE == 0, "the size is a multiple of 128");
   int lanes;
   OK(hipDeviceGetAttribute(&lanes, hipDeviceAttributeWarpSize, 0));
@@ -130,7 +130,6 @@ int main(int count, char** words) {
   for (const bool by_rows : {false, true}) {
     const auto kernel = by_rows ? product<true> : product<false>;
     const double time = seconds(10, [&] { kernel<<<dim3(size / TILE, size / TILE), WARPS * lanes>>>(result, a.on_device, b.on_device, size); });
-    OK(hipGetLastError());
     OK(hipMemcpy(c.data(), result, 4 * c.size(), hipMemcpyDeviceToHost));
     for (int sample = 0; sample < 4000; sample++) {
       const int i = random() % size, j = random() % size;
@@ -138,6 +137,6 @@ int main(int count, char** words) {
       for (int k = 0; k < size; k++) sum += a.eighths[i * size + k] * b.eighths[by_rows ? k * size + j : j * size + k];
       require(c[i * size + j] == sum / 64.0f, "each sum is right");
     }
-    std::printf("B by %s\t%.9g\ts\n", by_rows ? "rows" : "columns", time);
+    print(by_rows ? "B by rows" : "B by columns", time);
   }
 }

@@ -66,6 +66,33 @@ template <class Packed, class Sums, class Multiply> __global__ void product(cons
   __builtin_memcpy(c + threadIdx.x * sizeof z, &z, sizeof z);
 }
 
+// Adds the product `rounds + 2` times, in the ways for which matrix hardware gets other code. Only the first warp works.
+template <class Packed, class Sums, class Multiply>
+__global__ void chain(const Packed* a, const Packed* b, Sums* c, int rounds, const int* ones, Multiply multiply) {
+  constexpr int halves = sizeof(Packed) / 2;
+  __shared__ __attribute__((aligned(16))) Packed rows[2][WARP_SIZE];
+  __shared__ __attribute__((aligned(16))) short columns[halves][2 * WARP_SIZE];
+  const int lane = threadIdx.x % WARP_SIZE, warp = threadIdx.x / WARP_SIZE;
+  rows[warp][lane] = a[lane];
+  for (int i = 0; i < halves; i++) columns[i][threadIdx.x] = ((const short*)(b + lane))[i];
+  __syncthreads();
+  if (warp != blockIdx.x) return;
+  Sums z = c[lane];
+  Vector<short, halves> y;
+  for (int i = 0; i < halves; i++) y[i] = columns[i][threadIdx.x];
+#pragma nounroll
+  for (int round = 0; round < rounds; round++) z = multiply(rows[warp][lane], __builtin_bit_cast(Packed, y), z);
+  // The factor is no longer in memory when it is used.
+  const Packed x = rows[1 - warp][lane % 8];
+  const Packed own = rows[warp][lane];
+  rows[warp][lane] = x;
+  z = multiply(own, __builtin_bit_cast(Packed, y), z);
+  // No compiler can know that all lanes come here.
+  if (ones[lane]) z = multiply(a[lane], b[lane], z);
+  c[lane] = z;
+  if (!ones[lane]) c[0] = __builtin_bit_cast(Vector<char, sizeof(Packed)>, rows[0][ones[1]])[0];
+}
+
 template <class Element> char* on_device(const std::vector<Element>& values) {
   Element* const copy = device_zeros<Element>(values.size());
   OK(hipMemcpy(copy, values.data(), values.size() * sizeof(Element), hipMemcpyHostToDevice));
@@ -80,7 +107,8 @@ void check(const char* name, Multiply multiply, int (*a_of)(int) = own_block, in
   using Layout = Shape<size, depth, blocks, Factor, Sum>;
   static_assert(sizeof(Packed) == Layout::factors * sizeof(Factor) && sizeof(Sums) == Layout::sums * sizeof(Sum));
   std::vector<Factor> a(WARP_SIZE * Layout::factors), b = a;
-  std::vector<Sum> c(WARP_SIZE * Layout::sums, encoded<Sum>(9)), d = c;
+  std::vector<Sum> c(WARP_SIZE * Layout::sums, encoded<Sum>(9));
+  std::vector<std::vector<Sum>> after(6, c);
   for (int block = 0; block < blocks; block++)
     for (int i = 0; i < size; i++) {
       for (int k = 0; k < depth; k++)
@@ -90,17 +118,26 @@ void check(const char* name, Multiply multiply, int (*a_of)(int) = own_block, in
         }
       for (int j = 0; j < size; j++) {
         const Place at = Layout::sum(block, i, j);
-        int sum = start(block, i, j);
-        c[at.lane * Layout::sums + at.item] = encoded<Sum>(sum);
+        int sum = 0;
         for (int k = 0; k < depth; k++) sum += left(a_of(block), i, k) * right(b_of(block), k, j);
-        d[at.lane * Layout::sums + at.item] = encoded<Sum>(sum);
+        for (int times = 0; times < 6; times++) after[times][at.lane * Layout::sums + at.item] = encoded<Sum>(start(block, i, j) + times * sum);
       }
     }
-  char* const result = on_device(c);
-  product<Packed, Sums><<<1, WARP_SIZE>>>(on_device(a), on_device(b), result, multiply);
-  OK(hipGetLastError());
   std::puts(name);
-  EXPECT(std::memcmp(download((Sum*)result, d.size()).data(), d.data(), d.size() * sizeof(Sum)) == 0);
+  const auto expect = [&](int times, auto launch) {
+    char* const result = on_device(after[0]);
+    launch(result);
+    OK(hipGetLastError());
+    EXPECT(std::memcmp(download((Sum*)result, c.size()).data(), after[times].data(), c.size() * sizeof(Sum)) == 0);
+  };
+  char *const x = on_device(a), *const y = on_device(b);
+  expect(1, [&](char* sums) { product<Packed, Sums><<<1, WARP_SIZE>>>(x, y, sums, multiply); });
+  if constexpr (size == 16 && depth >= 16 && blocks == 1 && sizeof(Sum) == 4) {
+    const int* const ones = (int*)on_device(std::vector<int>(WARP_SIZE, 1));
+    for (const int threads : {2 * WARP_SIZE, WARP_SIZE + 8})
+      for (const int rounds : {0, 3})
+        expect(rounds + 2, [&](char* sums) { chain<<<1, threads>>>((Packed*)x, (Packed*)y, (Sums*)sums, rounds, ones, multiply); });
+  }
 }
 
 #define BUILTIN(name, ...) #name, [] __device__(auto a, auto b, auto c) { return __builtin_amdgcn_##name(__VA_ARGS__); }

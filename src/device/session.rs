@@ -49,6 +49,8 @@ pub struct Session {
     pub heap: OnceLock<ze::Memory>,
     /// The heap of translated kernels, which bring AMD's `malloc` with them.
     pub amd_heap: OnceLock<ze::Memory>,
+    /// Set when the first kernel with matrix products is built, if the device has hardware for them.
+    pub xmx_is_right: OnceLock<bool>,
     utility: Mutex<Option<Arc<Queue>>>,
     /// The stream's queue that was given work last. `None` if the driver's lists are independent.
     last_queue: Option<Mutex<Weak<Queue>>>,
@@ -84,6 +86,7 @@ impl Session {
             output: OnceLock::new(),
             heap: OnceLock::new(),
             amd_heap: OnceLock::new(),
+            xmx_is_right: OnceLock::new(),
             utility: Mutex::new(Rank::UtilityQueue, None),
             last_queue,
             lists_made: AtomicU32::new(1),

@@ -14,7 +14,7 @@ use hipze_compiler_client::{compiler, progress};
 use super::host_atomics::HostAtomics;
 use super::once_map::OnceMap;
 use super::reach::Reach;
-use super::{Arguments, Function, KernelObject, Module};
+use super::{Arguments, Function, KernelObject, Module, matrices};
 use crate::config::CONFIG;
 use crate::device::output::KernelOutput;
 use crate::device::{Resource, ResourceKey, Session, staging, store};
@@ -174,7 +174,7 @@ impl Instance {
                 let managed = function.module.state.lock().managed.clone();
                 managed.iter().try_for_each(|(_, variable)| reach.check(variable))?;
             }
-            let built = ze::Program::build(&session.context, hardware, &spirv, &kernel.name).inspect_err(|_| {
+            let (built, with_xmx) = matrices::build(session, &spirv, &kernel.name).inspect_err(|_| {
                 let is_full = function.max_dynamic_shared(session.device) < RETURN_COUNTER_BYTES;
                 if is_full && session.context.driver.needs_adapted_kernels() {
                     explain_return_counters(&kernel.name, hardware);
@@ -185,7 +185,8 @@ impl Instance {
                 _ => error,
             })?;
             let max_block_threads = function.max_block_threads(session.device);
-            let query_kernel = query_kernel.with_enough_registers(hardware, &spirv, max_block_threads)?;
+            let query_kernel =
+                query_kernel.with_enough_registers(hardware, with_xmx.as_ref().unwrap_or(&spirv), max_block_threads)?;
             let ze::Limits { sub_group, max_group, shared_bytes, .. } = query_kernel.limits()?;
             if kernel.linear && sub_group != WARP_SIZE {
                 return Err(refusal(kernel, hardware, &format!("warps of 32 (the driver gave it {sub_group})")));

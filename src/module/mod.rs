@@ -6,6 +6,7 @@ mod host_atomics;
 mod identity;
 mod instance;
 mod kernel;
+mod matrices;
 mod occupancy;
 mod once_map;
 mod reach;

@@ -32,6 +32,8 @@ pub struct Device {
     pub shared_bytes: u32,
     pub has_fp64: bool,
     pub has_int64_atomics: bool,
+    /// It has Intel's matrix units, and its compiler may take them in sub-groups of 32.
+    pub has_xmx: bool,
 
     pub memory_bytes: usize,
     pub max_allocation: usize,
@@ -91,6 +93,10 @@ impl Device {
         }
         let mut compute = ze_device_compute_properties_t::default();
         let mut module = ze_device_module_properties_t::default();
+        let mut products = ze_intel_device_module_dp_exp_properties_t::default();
+        if driver.has_extension(ZE_INTEL_DEVICE_MODULE_DP_PROPERTIES_EXP_NAME) {
+            module.pNext = (&raw mut products).cast();
+        }
         let mut access = ze_device_memory_access_properties_t::default();
         let mut pci = ze_pci_ext_properties_t::default();
         // SAFETY: the caller vouches for the handle, and each query writes only to the places given.
@@ -150,6 +156,10 @@ impl Device {
             shared_bytes: compute.maxSharedLocalMemory,
             has_fp64: module.flags.contains(ZE_DEVICE_MODULE_FLAG_FP64),
             has_int64_atomics: module.flags.contains(ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS),
+            // Units of 8 lanes have other shapes. An old compiler may end the process on SPIR-V that it does not know.
+            has_xmx: products.flags.contains(ZE_INTEL_DEVICE_MODULE_EXP_FLAG_DPAS)
+                && core.physicalEUSimdWidth == 16
+                && driver.is_at_least(7),
             memory_bytes: memories.iter().map(|memory| memory.totalSize as usize).sum(),
             max_allocation: core.maxMemAllocSize as usize,
             memory_clock_khz: memories.first().map_or(0, |memory| memory.maxClockRate.saturating_mul(1000)),

@@ -6,6 +6,7 @@ use anyhow::Result;
 use xshell::cmd;
 
 use crate::{
+    bench::gpu::MATRIX_TARGETS,
     cmake, dist, packages,
     project::{Project, built_program},
 };
@@ -46,6 +47,10 @@ pub fn bundle(project: &Project) -> Result<()> {
     for (target, ending) in [("gfx1030", "amd"), ("gfx90a", "amd64")] {
         cmd!(sh, "/usr/bin/hipcc -O3 -std=c++17 -w --offload-arch={target} {kernels}.hip -o {kernels}.{ending}")
             .run()?;
+    }
+    let product = stage.join("benches/matrices/product");
+    for target in MATRIX_TARGETS {
+        cmd!(sh, "{hipcc} -O3 --offload-arch={target} {product}.hip -o {product}.{target}").run()?;
     }
     dist::copy(&std::env::current_exe()?, &stage.join("xtask"))?;
 

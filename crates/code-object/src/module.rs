@@ -16,6 +16,11 @@ use crate::{
     reader::{Reader, slice},
 };
 
+/// The start of the name of each function that multiplies a tile of a matrix, and that matrix hardware may replace.
+pub const TILE_PREFIX: &str = "__hipze_tile_";
+/// The compiler's own kernel for one warp, which stores 1 in a word for each lane if such products are right.
+pub const MATRIX_CHECK_KERNEL: &str = "hipze_matrix_check";
+
 pub const SPIRV_MAGIC: [u8; 4] = spirv::MAGIC_NUMBER.to_le_bytes();
 
 const HEADER_WORDS: usize = 5;
@@ -126,6 +131,11 @@ pub fn pieces(spirv: &[u8]) -> impl Iterator<Item = (Option<Op>, &[u8])> {
         let instruction = rest.split_off(..((first >> 16) as usize * 4).clamp(4, rest.len()))?;
         Some((opcode(first), instruction))
     }))
+}
+
+/// Whether a kernel's SPIR-V may have a function with [`TILE_PREFIX`].
+pub fn has_tiles(spirv: &[u8]) -> bool {
+    spirv.windows(TILE_PREFIX.len()).any(|bytes| bytes == TILE_PREFIX.as_bytes())
 }
 
 /// The opcode in an instruction's first word, if it is a known one.

@@ -37,6 +37,10 @@ pub enum Job {
     Lower { kernel: String, variant: Variant },
     /// From the SPIR-V of one kernel to the same, as Intel's compiler and driver need it.
     Adapt,
+    /// From the SPIR-V of one kernel to the same, with its matrix products on Intel's XMX units.
+    UseXmx,
+    /// From nothing to the SPIR-V of a kernel that checks matrix products.
+    MatrixCheck,
     /// From SPIR-V to a shared object that follows [`hipze_code_object::cpu_abi`].
     Cpu { kernel: String, sub_group_size: u32, shape: GroupShape, checks: Checks, processor: Processor },
     /// From SPIR-V to PTX for a compute capability, such as 90. With a `long_axis`, its kernels are launched with the
@@ -57,6 +61,16 @@ pub fn lower(code: &CodeObject, kernel: &str, variant: Variant) -> Result<Vec<u8
 /// A kernel's SPIR-V, with what Intel's compiler and driver need to run it as the convention means it.
 pub fn adapt(spirv: &[u8]) -> Result<Vec<u8>> {
     Ok(cached(&Job::Adapt, spirv, &[spirv], "spv")?.contents)
+}
+
+/// A kernel's SPIR-V, with its matrix products on Intel's XMX units.
+pub fn use_xmx(spirv: &[u8]) -> Result<Vec<u8>> {
+    Ok(cached(&Job::UseXmx, spirv, &[spirv], "spv")?.contents)
+}
+
+/// The SPIR-V of [`hipze_code_object::module::MATRIX_CHECK_KERNEL`].
+pub fn matrix_check() -> Result<Vec<u8>> {
+    Ok(cached(&Job::MatrixCheck, &[], &[], "spv")?.contents)
 }
 
 /// The path of a shared object that runs one kernel of a SPIR-V module on this processor.
@@ -84,7 +98,7 @@ fn cached(job: &Job, input: &[u8], identity: &[&[u8]], extension: &'static str) 
             let what = match job {
                 Job::Lower { kernel, .. } | Job::Cpu { kernel, .. } => format!("kernel {kernel}"),
                 Job::Import => "its amdgcnspirv code".into(),
-                Job::Adapt => "a kernel for this driver".into(),
+                Job::Adapt | Job::UseXmx | Job::MatrixCheck => "a kernel for this driver".into(),
                 Job::Ptx { sm, .. } => format!("a module for sm_{sm}"),
             };
             Error::Compile { what, cause }

@@ -9,17 +9,16 @@ use crate::{
     back::{cpu, ptx},
     front::{amd, portable, spirv},
     ir::Target,
-    split,
+    split, tile,
 };
 
 pub fn run(job: &Job, input: &[u8]) -> Result<Vec<u8>> {
     match job {
         Job::Lower { kernel, variant } if input.starts_with(ELF_MAGIC) => amd::translate(input, kernel, *variant),
-        Job::Lower { kernel, variant } => {
-            let words = split::kernel(input, kernel, *variant)?;
-            Ok(words.iter().flat_map(|word| word.to_le_bytes()).collect())
-        }
-        Job::Adapt => Ok(adapt::kernel(spirv::parse(input)?)?.into_iter().flat_map(u32::to_le_bytes).collect()),
+        Job::Lower { kernel, variant } => split::kernel(input, kernel, *variant).map(bytes_of),
+        Job::Adapt => adapt::kernel(spirv::parse(input)?).map(bytes_of),
+        Job::UseXmx => adapt::use_xmx(spirv::parse(input)?).map(bytes_of),
+        Job::MatrixCheck => tile::known_answer::kernel().map(bytes_of),
         Job::Cpu { kernel, sub_group_size, shape, checks, processor } => {
             let target = if *processor == Processor::here() { Target::Host } else { Target::X86(processor.level) };
             let lanes = cpu::Lanes {
@@ -33,4 +32,8 @@ pub fn run(job: &Job, input: &[u8]) -> Result<Vec<u8>> {
         Job::Import => portable::import(input),
         Job::Ptx { sm, long_axis } => ptx::compile(input, *sm, *long_axis),
     }
+}
+
+fn bytes_of(words: Vec<u32>) -> Vec<u8> {
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
 }

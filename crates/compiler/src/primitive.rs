@@ -181,7 +181,10 @@ impl Primitive {
 
     /// Whether the lanes of a warp take part in it together.
     pub fn is_warp_operation(self) -> bool {
-        matches!(self, Self::WarpBarrier | Self::Shuffle | Self::FirstLane | Self::Ballot | Self::BallotHigh | Self::Tile)
+        matches!(
+            self,
+            Self::WarpBarrier | Self::Shuffle | Self::FirstLane | Self::Ballot | Self::BallotHigh | Self::Tile
+        )
     }
 
     /// Whether it needs HIP's warps, whose lanes are in the order of the linear thread index.

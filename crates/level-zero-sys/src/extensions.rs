@@ -15,6 +15,7 @@
 //! | Early returns and polls in kernels | [`ZE_HIPZE_KERNEL_MODEL_NAME`] |
 //! | The size of what another process opens | [`ZE_HIPZE_EXACT_IPC_NAME`] |
 //! | Copies beside kernels | [`ZEX_INTEL_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_NAME`] |
+//! | Matrix hardware | [`ZE_INTEL_DEVICE_MODULE_DP_PROPERTIES_EXP_NAME`] |
 //!
 //! A function is there if [`Extensions::load`] finds it.
 
@@ -108,6 +109,11 @@ pub const ZEX_INTEL_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_NAME: &CStr =
     c"ZEX_intel_experimental_queue_copy_operations_offload_hint";
 pub const ZEX_INTEL_STRUCTURE_TYPE_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_PROPERTIES: ze_structure_type_t = 0x0003_001b;
 
+/// A [`ze_intel_device_module_dp_exp_properties_t`] chained to `zeDeviceGetModuleProperties` tells which dot products a
+/// device has.
+pub const ZE_INTEL_DEVICE_MODULE_DP_PROPERTIES_EXP_NAME: &CStr = c"ZE_intel_experimental_device_module_dp_properties";
+pub const ZE_STRUCTURE_INTEL_DEVICE_MODULE_DP_EXP_PROPERTIES: ze_structure_type_t = 0x0003_0013;
+
 /// `OpReadClockKHR` counts at steady rates, which a [`zex_hipze_clock_properties_t`] chained to `zeDeviceGetProperties`
 /// tells. On Intel's GPUs it counts a core's cycles.
 pub const ZE_HIPZE_DEVICE_CLOCK_NAME: &CStr = c"ZE_hipze_device_clock";
@@ -126,6 +132,9 @@ flags! {
         ZEX_MEM_ACTION_SCOPE_FLAG_SUBDEVICE = 1 << 0,
         ZEX_MEM_ACTION_SCOPE_FLAG_DEVICE = 1 << 1,
         ZEX_MEM_ACTION_SCOPE_FLAG_HOST = 1 << 2,
+    }
+    ze_intel_device_module_dp_exp_flags_t {
+        ZE_INTEL_DEVICE_MODULE_EXP_FLAG_DPAS = 1 << 1,
     }
     zex_wait_on_mem_action_flags_t {
         ZEX_WAIT_ON_MEMORY_FLAG_EQUAL = 1 << 0,
@@ -170,6 +179,11 @@ structures! {
         stype: ze_structure_type_t,
         pNext: *const c_void,
         copyOffloadEnabled: ze_bool_t,
+    }
+    ze_intel_device_module_dp_exp_properties_t = ZE_STRUCTURE_INTEL_DEVICE_MODULE_DP_EXP_PROPERTIES {
+        stype: ze_structure_type_t,
+        pNext: *mut c_void,
+        flags: ze_intel_device_module_dp_exp_flags_t,
     }
     zex_hipze_fault_t {
         cause: zex_hipze_fault_cause_t,

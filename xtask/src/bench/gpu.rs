@@ -14,6 +14,9 @@ use super::{
 /// Calls vary far more from one process to the next than kernels do, and take less time.
 const CALL_ROUNDS: u16 = 3;
 
+/// One for each layout of matrices in registers.
+pub const MATRIX_TARGETS: [&str; 3] = ["gfx1100", "gfx1201", "gfx90a"];
+
 #[derive(Args)]
 pub struct Options {
     #[arg(long)]
@@ -28,6 +31,7 @@ pub struct Options {
 enum Part {
     Kernels,
     Calls,
+    Matrices,
     /// The CPU device of the GPU's host, on more and more threads
     Threads,
 }
@@ -64,6 +68,20 @@ pub fn run(Options { rounds, preload, parts }: &Options) -> Result<()> {
                 for _ in 0..rounds * CALL_ROUNDS {
                     table
                         .add(&figures(cmd!(sh, "calls/overhead.hipze"))?, &figures(cmd!(sh, "calls/overhead.cuda"))?)?;
+                }
+                println!("{table}");
+            }
+            Part::Matrices => {
+                build_peer("matrices/product")?;
+                let mut table = Table::new("A product of halves on NVIDIA", "hipze", "CUDA's WMMA");
+                for _ in 0..*rounds {
+                    let peer = figures(cmd!(sh, "matrices/product.cuda"))?;
+                    for target in MATRIX_TARGETS {
+                        let rename = |it: &Figure| Figure::new(&format!("{target}, {}", it.name), it.value, it.unit);
+                        let ours = figures(cmd!(sh, "matrices/product.{target}"))?;
+                        let [ours, peer] = [&ours, &peer].map(|all| all.iter().map(rename).collect::<Vec<_>>());
+                        table.add(&ours, &peer)?;
+                    }
                 }
                 println!("{table}");
             }

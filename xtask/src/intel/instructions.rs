@@ -52,7 +52,7 @@ fn compare_with(project: &Project, keeps_loops: bool) -> Result<()> {
     Ok(())
 }
 
-fn build(gpu: &Gpu, input: &Path, arguments: &[&str], dumps: &Path, keeps_loops: bool) -> Result<()> {
+pub fn build(gpu: &Gpu, input: &Path, arguments: &[&str], dumps: &Path, keeps_loops: bool) -> Result<()> {
     let mut command = gpu.ocloc()?;
     command.envs(keeps_loops.then_some(("IGC_DisableLoopUnroll", "1")));
     command.args(["compile", "-q", "-device", gpu.product, "-file"]).arg(input).arg("-out_dir").arg(dumps);

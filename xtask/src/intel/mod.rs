@@ -5,6 +5,7 @@ mod assembly;
 mod calls;
 mod driver;
 mod instructions;
+mod matrices;
 mod opencl;
 mod simulated;
 
@@ -59,6 +60,7 @@ fn check_current_driver(project: &Project, kernels: &[Kernel]) -> Result<()> {
     let test = cmd!(project.sh, "cargo test --package level-zero-sys --test header");
     test.env("LEVEL_ZERO_INCLUDE", root.join("usr/include/level_zero")).run()?;
     assembly::check(project, &gpus)?;
+    matrices::check(project, &gpus)?;
     build_kernels(kernels, &gpus)?;
     run_samples(project, &gpus)?;
     calls::check(project, &gpus, if cmake::is_thorough() { 1 } else { 24 })

@@ -75,10 +75,12 @@ impl Editor {
         self.declare(Op::TypeBool, None, Vec::new())
     }
 
-    /// The integer type of 32 or 64 bits.
+    /// The integer type of 16, 32 or 64 bits.
     pub fn int(&mut self, bits: u32) -> Word {
-        if bits == 64 {
-            self.need(Capability::Int64);
+        match bits {
+            16 => self.need(Capability::Int16),
+            64 => self.need(Capability::Int64),
+            _ => {}
         }
         self.declare(Op::TypeInt, None, vec![Operand::LiteralBit32(bits), Operand::LiteralBit32(0)])
     }

@@ -13,9 +13,11 @@ mod shuffles;
 mod strides;
 mod uniformity;
 mod whole_stores;
+mod xmx;
 
 use anyhow::Result;
 use editor::Editor;
+pub use xmx::use_xmx;
 
 pub fn kernel(module: rspirv::dr::Module) -> Result<Vec<u32>> {
     let mut editor = Editor::new(module)?;

@@ -25,7 +25,11 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     let copy = unit.module.duplicate();
     for (function, twin) in unit.module.definitions().into_iter().zip(copy.definitions()) {
         let calls = Primitive::Shuffle.calls_in(function);
-        let known = if is_kernel(function) && !calls.is_empty() { have_all_lanes(twin, Primitive::Shuffle)? } else { Vec::new() };
+        let known = if is_kernel(function) && !calls.is_empty() {
+            have_all_lanes(twin, Primitive::Shuffle)?
+        } else {
+            Vec::new()
+        };
         let mut ballot: Option<Value> = None;
         for (index, &shuffle) in calls.iter().enumerate() {
             let (users, builder, source) = (shuffle.users(), Builder::before(shuffle), shuffle.operand(1));

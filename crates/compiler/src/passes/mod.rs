@@ -32,7 +32,7 @@ mod remainders;
 mod resources;
 mod stack_slots;
 pub mod subnormals;
-mod tiles;
+pub mod tiles;
 mod types;
 pub mod uninitialised;
 mod unrolling;

@@ -1,6 +1,6 @@
 //! Replaces each call of the matrix primitive with one of a function that holds its portable form: see [`crate::tile`].
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use hipze_code_object::convention::WARP_SIZE;
 
 use super::{Unit, inactive_lanes};
@@ -26,7 +26,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         for (index, call) in calls.into_iter().enumerate() {
             let (builder, mut arguments) = (Builder::before(call), call.arguments());
             let form = arguments.pop().and_then(|number| Form::all().nth(number.as_u64()? as usize));
-            let form = form.ok_or_else(|| anyhow::anyhow!("error: `{call}` names no form"))?;
+            let form = form.with_context(|| format!("error: `{call}` names no form"))?;
             arguments.push(if is_whole { Value::i32(0) } else { Primitive::HasPartialWarp.call(&builder, &[]) });
             arguments.push(Value::i32((is_whole || known.get(index) == Some(&true)).into()));
             call.replace(builder.call(portable(&unit.module, form), &arguments).set_convention(FUNCTION_CONVENTION));
@@ -57,24 +57,25 @@ fn portable(module: &Module, form: Form) -> Value {
     let first_row = builder.shl(builder.lshr(lane, Value::i32(4)), Value::i32(form.half_bit.into()));
     let add_products = |(index, &sum): (u32, &Value)| {
         let pairs = read(a, builder.or(first_row, Value::i32(form.row(index))), 0).into_iter().zip(&column);
-        if form.is_integer() {
-            return pairs.fold(sum, |sum, (a, &b)| builder.add(sum, builder.mul(a, b)));
-        }
-        let start = builder.bitcast(sum, Type::f32());
-        builder.bitcast(pairs.fold(start, |sum, (a, &b)| builder.apply("llvm.fma", &[a, b, sum])), Type::i32())
+        let start = builder.bitcast(sum, column[0].ty());
+        builder.bitcast(pairs.fold(start, |sum, (a, &b)| add_product(&builder, sum, a, b)), Type::i32())
     };
     let results: Vec<_> = (0..).zip(sums).map(add_products).collect();
     builder.ret(Some(builder.compose(result, &results)));
     function
 }
 
+pub fn add_product(builder: &Builder, sum: Value, a: Value, b: Value) -> Value {
+    if sum.ty().is_int() { builder.add(sum, builder.mul(a, b)) } else { builder.apply("llvm.fma", &[a, b, sum]) }
+}
+
 /// Those that a word of A (side 0) or of B holds, in the type of the sums.
-fn numbers(builder: &Builder, factors: Factors, side: usize, word: Value) -> Vec<Value> {
+pub fn numbers(builder: &Builder, factors: Factors, side: usize, word: Value) -> Vec<Value> {
     let field = |bits, index: u32| builder.trunc(builder.lshr(word, Value::i32(bits * index)), Type::int(bits));
     match factors {
-        Factors::F16 => {
-            (0..2).map(|index| builder.float_cast(builder.bitcast(field(16, index), Type::f16()), Type::f32())).collect()
-        }
+        Factors::F16 => (0..2)
+            .map(|index| builder.float_cast(builder.bitcast(field(16, index), Type::f16()), Type::f32()))
+            .collect(),
         Factors::Bf16 => [builder.shl(word, Value::i32(16)), builder.and(word, Value::i32(0xffff_0000))]
             .map(|bits| builder.bitcast(bits, Type::f32()))
             .into(),

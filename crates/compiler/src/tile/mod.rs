@@ -7,6 +7,9 @@
 //! [`Form`]. So every driver can run it, and a back end that has matrix hardware replaces the calls.
 
 pub mod exchange;
+pub mod known_answer;
+
+use hipze_code_object::module::TILE_PREFIX as PREFIX;
 
 use self::exchange::{Bit, Layout};
 
@@ -14,8 +17,6 @@ use self::exchange::{Bit, Layout};
 pub const WORDS: usize = 4;
 /// The sums in a lane.
 pub const SUMS: usize = 8;
-
-const PREFIX: &str = "__hipze_tile_";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Factors {

@@ -6,7 +6,8 @@
 //! | `passes NAME...` | The IR and the manifest after these passes |
 //! | `spirv`, `adapt` | The kernel's SPIR-V, as it is cut out for the bundled driver or for Intel's |
 //! | `cpu STEP LEVEL` | The CPU back end's IR after a step, for a level of x86-64 |
-//! | `ptx` | The kernel's PTX |
+//! | `xmx` | The kernel's SPIR-V for Intel's matrix units |
+//! | `ptx [whole]` | The kernel's PTX, which may be for blocks of whole warps |
 //! | `translate PROCESSOR STEP [exact]` | The IR after a step of the translation of machine code |
 //!
 //! With `fails` in front, the output is the error. `| PREFIX` at the end picks other lines than `CHECK`.
@@ -89,8 +90,10 @@ impl Workspace {
             }
             ["spirv"] => disassemble(self.spirv(source)?),
             ["adapt"] => disassemble(self.compile(&Job::Adapt, &self.spirv(source)?)?),
-            ["ptx"] => {
-                Ok(String::from_utf8(self.compile(&Job::Ptx { sm: 90, long_axis: None }, &self.spirv(source)?)?)?)
+            ["xmx"] => disassemble(self.compile(&Job::UseXmx, &self.spirv_for(source, false)?)?),
+            ["ptx", ref blocks @ ..] => {
+                let spirv = self.spirv_for(source, blocks != ["whole"])?;
+                Ok(String::from_utf8(self.compile(&Job::Ptx { sm: 90, long_axis: None }, &spirv)?)?)
             }
             ["cpu", step, level] => {
                 let (kernel, processor) = (KERNEL.into(), Processor::of_level(level.parse()?));
@@ -117,11 +120,15 @@ impl Workspace {
 
     /// The kernel of a module in textual IR, for blocks of one row.
     fn spirv(&self, source: &str) -> Result<Vec<u8>> {
+        self.spirv_for(source, true)
+    }
+
+    fn spirv_for(&self, source: &str, has_partial_warp: bool) -> Result<Vec<u8>> {
         let program = self.sh.current_dir().join("llvm-spirv");
         symlink(COMPILER, &program)?;
         self.sh.write_file("k.ll", source)?;
         output_of(cmd!(self.sh, "{program} k.ll -o k.spv"))?;
-        let variant = Variant { rows: Rows::One, ..Variant::GENERAL };
+        let variant = Variant { rows: Rows::One, has_partial_warp, ..Variant::GENERAL };
         self.compile(&Job::Lower { kernel: KERNEL.into(), variant }, &self.sh.read_binary_file("k.spv")?)
     }
 

@@ -161,6 +161,9 @@ pub fn zeDeviceGetModuleProperties(
         maxArgumentsSize: MAX_ARGUMENT_BYTES as u32,
         ..Default::default()
     });
+    if let Some(mut products) = properties.find::<ze_intel_device_module_dp_exp_properties_t>() {
+        products.flags = ZE_INTEL_DEVICE_MODULE_EXP_FLAG_DPAS.only_if(device.info.like.is_some());
+    }
     if let Some(mut atomics) = properties.find::<ze_float_atomic_ext_properties_t>() {
         let all = ze_device_fp_atomic_ext_flags_t::all();
         (atomics.fp16Flags, atomics.fp32Flags, atomics.fp64Flags) = (Default::default(), all, all.only_if(has_fp64));

@@ -103,6 +103,7 @@ const EXTENSIONS: [(&CStr, u32); 16] = [
     (ZE_HIPZE_KERNEL_MODEL_NAME, 3),
     (ZE_HIPZE_RESIDENT_MEMORY_NAME, 3),
     (ZEX_INTEL_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_NAME, 6),
+    (ZE_INTEL_DEVICE_MODULE_DP_PROPERTIES_EXP_NAME, 6),
     (ZE_KERNEL_MAX_GROUP_SIZE_PROPERTIES_EXT_NAME, 5),
     (ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME, 8),
     (ZE_IMMEDIATE_COMMAND_LIST_APPEND_EXP_NAME, 9),
@@ -119,6 +120,7 @@ impl Driver {
             // Intel's driver had these while it still reported 1.6.
             Some(_) if extension == ZE_EVENT_POOL_COUNTER_BASED_EXP_NAME => config().api_minor >= 6,
             None if extension == ZEX_INTEL_QUEUE_COPY_OPERATIONS_OFFLOAD_HINT_EXP_NAME => false,
+            None if extension == ZE_INTEL_DEVICE_MODULE_DP_PROPERTIES_EXP_NAME => false,
             None if extension == ZE_HIPZE_INDEPENDENT_LISTS_NAME => self.has_independent_lists(),
             // Strict mode stands for drivers that lack this one.
             None if extension == ZE_HIPZE_LIST_REUSE_NAME && config().strict => false,

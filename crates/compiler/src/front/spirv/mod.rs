@@ -8,6 +8,7 @@ mod control;
 mod convert;
 mod declarations;
 mod groups;
+mod matrices;
 mod memory;
 mod opencl;
 mod operands;
@@ -249,9 +250,16 @@ impl<'s, 'a> Body<'s, 'a> {
             return self.call_through_pointer(instruction).map(Some);
         }
         self.check_types(instruction)?;
-        for family in
-            [Self::memory, Self::control, Self::arithmetic, Self::composite, Self::convert, Self::atomic, Self::group]
-        {
+        for family in [
+            Self::memory,
+            Self::control,
+            Self::arithmetic,
+            Self::composite,
+            Self::convert,
+            Self::atomic,
+            Self::group,
+            Self::matrix,
+        ] {
             if let Some(value) = family(self, instruction)? {
                 return Ok(Some(value));
             }

@@ -11,6 +11,17 @@ define void @short(ptr addrspace(1) %to, ptr addrspace(1) %from) {
   ret void
 }
 
+; Private memory gets words, whose alignment lets a device join them on the other side.
+; CHECK-LABEL: @to_private
+; CHECK: load i32, ptr addrspace(1) %{{.*}}, align 16
+; CHECK: load i32, ptr addrspace(1) %{{.*}}, align 4
+; CHECK: load i32, ptr addrspace(1) %{{.*}}, align 8
+; CHECK: load i32, ptr addrspace(1) %{{.*}}, align 4
+define void @to_private(ptr %to, ptr addrspace(1) %from) {
+  call void @llvm.memcpy.p0.p1.i64(ptr align 16 %to, ptr addrspace(1) align 16 %from, i64 16, i1 false)
+  ret void
+}
+
 ; CHECK-LABEL: @any_length
 ; CHECK: phi i64
 ; CHECK: store i32 117901063

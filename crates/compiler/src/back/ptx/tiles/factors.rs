@@ -83,7 +83,8 @@ impl<'a> Factors<'a> {
             (_, None) => row_address(place, pattern, side),
         };
         let builder = Builder::before(place);
-        let name = format!("llvm.nvvm.ldmatrix.sync.aligned.m8n8.x4{}.b16", if pattern.stride == 2 { "" } else { ".trans" });
+        let name =
+            format!("llvm.nvvm.ldmatrix.sync.aligned.m8n8.x4{}.b16", if pattern.stride == 2 { "" } else { ".trans" });
         let all = builder.intrinsic(&name, &[address.ty()], &[builder.offset(address, Value::i64(start as u64))]);
         all.with_attributes(&["convergent"]);
         Some((0..WORDS as u32).map(|index| builder.extract(all, index)).collect())
@@ -95,7 +96,8 @@ impl<'a> Factors<'a> {
         let condition = words.iter().all(is_choice).then(|| words[0].operand(0)).filter(|it| !it.ty().is_vector())?;
         let side = |index| self.run(&words.iter().map(|word| word.operand(index)).collect::<Vec<_>>());
         let (then, Run { pattern, start, loads }) = (side(1)?, side(2)?);
-        let is_same_in_groups = |value: &Value| self.places.form(*value).is_some_and(|it| it.is_same_within(GROUP as u32));
+        let is_same_in_groups =
+            |value: &Value| self.places.form(*value).is_some_and(|it| it.is_same_within(GROUP as u32));
         let fits = pattern.stride == 2 || condition.is(LLVMICmp) && condition.operands().iter().all(is_same_in_groups);
         (fits && then.pattern == pattern).then(|| Run {
             pattern: Pattern { choice: Some((condition, then.start - start)), ..pattern },
@@ -110,7 +112,8 @@ impl<'a> Factors<'a> {
             Origin::Zero => None,
         };
         let bytes = (0..BYTES).map(byte).collect::<Option<Vec<_>>>()?;
-        let addresses: Vec<_> = bytes.iter().map(|&(load, offset)| self.split(load.operand(0), offset.into())).collect();
+        let addresses: Vec<_> =
+            bytes.iter().map(|&(load, offset)| self.split(load.operand(0), offset.into())).collect();
         let ((base, start), (first, first_offset)) = (addresses[0], bytes[0]);
         let stride = addresses[2].1 - start;
         let is_regular = (0..).zip(addresses).all(|(at, address)| address == (base, start + at / 2 * stride + at % 2));
@@ -146,10 +149,14 @@ impl<'a> Factors<'a> {
                 let is_extended = (index.is(LLVMZExt) || index.is(LLVMSExt)) && index.operand(0).ty() == Type::i32();
                 let index = if is_extended { index.operand(0) } else { index };
                 let Some(form) = self.places.form(index).filter(|_| index.ty().bits() >= 32) else { return false };
-                if form.is_guarded() || form.span < GROUP as u32 || form.zeros + scale.trailing_zeros() < BYTES.ilog2() {
+                if form.is_guarded() || form.span < GROUP as u32 || form.zeros + scale.trailing_zeros() < BYTES.ilog2()
+                {
                     return false;
                 }
-                offsets.iter_mut().zip(&*form.offsets).for_each(|(sum, it)| *sum = sum.wrapping_add(it.wrapping_mul(scale)));
+                offsets
+                    .iter_mut()
+                    .zip(&*form.offsets)
+                    .for_each(|(sum, it)| *sum = sum.wrapping_add(it.wrapping_mul(scale)));
             }
             pointer = pointer.operand(0);
         }

@@ -97,7 +97,7 @@ impl Warp for Lanes<'_> {
     }
 
     fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
-        self.builder.select(condition, then, otherwise)
+        if then == otherwise { then } else { self.builder.select(condition, then, otherwise) }
     }
 
     fn xor(&mut self, left: Value, right: Value) -> Value {
@@ -105,6 +105,9 @@ impl Warp for Lanes<'_> {
     }
 
     fn shuffle(&mut self, word: Value, lane: Value) -> Value {
+        if word.is_constant() {
+            return word;
+        }
         nvvm(self.builder, "shfl.sync.idx.i32", &[Type::i32().all_ones(), word, lane, Value::i32(WARP_SIZE - 1)])
     }
 }

@@ -17,7 +17,11 @@ mod sums;
 
 use anyhow::Result;
 
-use self::{factors::Factors, mma::{Lanes, Side}, places::Places};
+use self::{
+    factors::Factors,
+    mma::{Lanes, Side},
+    places::Places,
+};
 use crate::{
     ir::{Builder, Machine, Module, Type, Value},
     primitive::Primitive,
@@ -37,7 +41,8 @@ struct Product {
 impl Product {
     fn of(call: Value) -> Option<Self> {
         let (form, arguments) = (Form::of_function(&call.called_function()?.name())?, call.arguments());
-        let has_types = call.ty() == Type::i32().vector(SUMS as u32) && arguments.iter().all(|it| it.ty() == Type::i32());
+        let has_types =
+            call.ty() == Type::i32().vector(SUMS as u32) && arguments.iter().all(|it| it.ty() == Type::i32());
         (has_types && Operands::of(&arguments)?.has_partial_warp.is_zero()).then_some(Self { call, form })
     }
 
@@ -64,7 +69,11 @@ pub fn use_tensor_cores(module: &Module, machine: &Machine, sm: u32) -> Result<(
         let (chained, single): (Vec<_>, Vec<_>) =
             products(kernel).into_iter().partition(|product| places.has_all_lanes(product.call.block()));
         let mut factors = Factors::new(&places, module.layout());
-        let converted = |product: &Product| product.with_operands(|it| [factors.get(it.a, Side::A, product.call), factors.get(it.b, Side::B, product.call)]);
+        let converted = |product: &Product| {
+            product.with_operands(|it| {
+                [factors.get(it.a, Side::A, product.call), factors.get(it.b, Side::B, product.call)]
+            })
+        };
         let converted: Vec<_> = chained.iter().map(converted).collect();
         sums::chain(&places, &chained, &converted);
         single.into_iter().for_each(replace_alone);

@@ -55,7 +55,8 @@ impl Places {
 
     /// Whether all lanes are in a block, and it is in no loop that `other` is not in.
     fn can_stand_for(&self, block: usize, other: usize) -> bool {
-        self.divergence.frontier.waiting[block].is_empty() && self.cfg().loops_around(block).all(|around| around.contains(other))
+        self.divergence.frontier.waiting[block].is_empty()
+            && self.cfg().loops_around(block).all(|around| around.contains(other))
     }
 
     /// The first instruction at which all these values exist, if code can move there from `user`, which needs them.
@@ -77,7 +78,8 @@ impl Places {
         let uses = values.iter().flat_map(|&value| value.users().into_iter().flat_map(move |it| blocks_of(value, it)));
         let (uses, home): (Vec<_>, _) = (uses.map(|block| self.index(block)).collect(), self.index(home));
         let mut block = *uses.first()?;
-        while block != home && !(self.can_stand_for(block, home) && uses.iter().all(|&it| self.cfg().dominates(block, it)))
+        while block != home
+            && !(self.can_stand_for(block, home) && uses.iter().all(|&it| self.cfg().dominates(block, it)))
         {
             block = self.cfg().immediate_dominator[block];
         }

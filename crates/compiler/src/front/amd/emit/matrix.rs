@@ -55,7 +55,10 @@ pub fn emit(operands: Operands, matrix: Matrix) -> Result<()> {
         None => by_shuffles(operands, matrix, groups, [&a, &b], &starts)?,
     };
     if instruction.has("clamp") {
-        results.iter_mut().zip(addends).for_each(|(sum, addend)| *sum = builder.apply("llvm.sadd.sat", &[*sum, addend]));
+        results
+            .iter_mut()
+            .zip(addends)
+            .for_each(|(sum, addend)| *sum = builder.apply("llvm.sadd.sat", &[*sum, addend]));
     }
     write(operands, matrix, &results)
 }
