@@ -182,4 +182,5 @@ int main() {
   check<16, 16, 1, Half, Half, Halves<8>, Halves<8>>(BUILTIN(wmma_f16_16x16x16_f16_w32_gfx12, a, b, c));
   check<16, 16, 1, signed char, int, Ints<2>, Ints<8>>(BUILTIN(wmma_i32_16x16x16_iu8_w32_gfx12, true, a, false, b, c, false));
 #endif
+  std::fputs("All sums are right.\n", stderr);
 }

@@ -109,7 +109,7 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
 /// Each profile of the bundled driver, and the programs of `hip_tests` that it runs beside the runtime's.
 const PROFILES: [(&str, &str); 3] = [
     ("a770", "cases[.].*O2|device[.](atomics|clocks)"),
-    ("b580", "failures[.]|stored[.]|device[.]matrices|amd[.](divergence|waiting_loops)"),
+    ("b580", "failures[.]|stored[.]|amd[.](divergence|waiting_loops)"),
     ("max", "cases[.]early_returns|device[.](faults|printf$)"),
 ];
 

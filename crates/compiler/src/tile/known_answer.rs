@@ -3,6 +3,8 @@
 //! One warp multiplies a tile of each type of factor, from a table of small integers, so that any order of additions is
 //! exact. Each lane compares its sums with those that are computed here, and stores 1 if all agree.
 
+use std::cell::RefCell;
+
 use anyhow::Result;
 use hipze_code_object::{convention::WARP_SIZE, module::MATRIX_CHECK_KERNEL, variant::Variant};
 
@@ -21,16 +23,19 @@ pub fn kernel() -> Result<Vec<u32>> {
     let kernel = module.add_function(MATRIX_CHECK_KERNEL, signature).set_convention(KERNEL_CONVENTION);
     let builder = Builder::at_end(kernel.with_attributes(&["convergent"]).append_block(""));
     let lane = builder.zext(Primitive::Lane.call(&builder, &[]), Type::i64());
+    let kinds: Vec<_> = Form::all().filter(|form| form.words == WORDS && form.half_bit == 0).collect();
+    // One table for all is long enough to stay in the module, so that the kernel needs no segment.
+    let ty = Type::i32().array((kinds.len() * 2 * (WORDS + SUMS)) as u64 * u64::from(WARP_SIZE));
+    let table = module.add_global("table", ty, SpirSpace::GLOBAL).make_internal().set_read_only(true);
+    let contents = RefCell::new(Vec::new());
     let in_each_lane = |word: &dyn Fn(u32) -> u32| {
-        let (ty, words) = (Type::i32().array(WARP_SIZE.into()), (0..WARP_SIZE).map(|lane| Value::i32(word(lane))));
-        let table = module.add_global("table", ty, SpirSpace::CONSTANT).make_internal().set_read_only(true);
-        table.set_initializer(ty.const_composite(&words.collect::<Vec<_>>()));
-        builder.load(Type::i32(), builder.gep(Type::i32(), table, &[lane]))
+        let index = builder.add(lane, Value::i64(contents.borrow().len() as u64));
+        contents.borrow_mut().extend((0..WARP_SIZE).map(|lane| Value::i32(word(lane))));
+        builder.load(Type::i32(), builder.gep(Type::i32(), table, &[index]))
     };
 
     let mut all_agree = Value::bool(true);
-    let kinds = Form::all().filter(|form| form.words == WORDS && form.half_bit == 0);
-    for (kind, half_bit) in kinds.zip([0, 2, 3].into_iter().cycle()) {
+    for (kind, half_bit) in kinds.into_iter().zip([0, 2, 3].into_iter().cycle()) {
         let tile = Tile(Form { half_bit, ..kind });
         let factors = [0, 1].into_iter().flat_map(|side| (0..WORDS as u32).map(move |word| (side, word)));
         let factors = factors.map(|(side, word)| in_each_lane(&|lane| tile.word(side, lane, word)));
@@ -44,6 +49,7 @@ pub fn kernel() -> Result<Vec<u32>> {
     }
     builder.store(builder.zext(all_agree, Type::i32()), builder.gep(Type::i32(), kernel.parameter(0), &[lane]));
     builder.ret(None);
+    table.set_initializer(ty.const_composite(&contents.take()));
     let variant = Variant { has_partial_warp: false, ..Variant::GENERAL };
     split::kernel(&bitcode::compile(module)?, MATRIX_CHECK_KERNEL, variant)
 }
