@@ -69,6 +69,8 @@ pub struct MemoryModel {
     pub fence_parts: &'static [(&'static str, FencePart)],
     /// A release may be no more than a wait for all accesses to memory.
     pub releases_by_waiting: bool,
+    /// A release for the whole system has an instruction of its own.
+    pub marks_system_releases: bool,
     /// All modifiers that concern caches.
     pub cache_modifiers: &'static [&'static str],
     /// A volatile or atomic load has one of these.
@@ -94,6 +96,7 @@ const GFX900: Target = Target {
     memory_model: MemoryModel {
         fence_parts: &[("buffer_wbinvl1", FencePart::DeviceAcquire), ("buffer_wbinvl1_vol", FencePart::DeviceAcquire)],
         releases_by_waiting: true,
+        marks_system_releases: false,
         cache_modifiers: &["glc", "slc"],
         ..GFX10_3.memory_model
     },
@@ -114,6 +117,7 @@ const GFX90A: Target = Target {
             ("buffer_wbinvl1", FencePart::DeviceAcquire),
             ("buffer_wbinvl1_vol", FencePart::DeviceAcquire),
         ],
+        marks_system_releases: true,
         ..GFX900.memory_model
     },
     ..GFX900
@@ -126,6 +130,7 @@ const GFX942: Target = Target {
     memory_model: MemoryModel {
         fence_parts: &[("buffer_wbl2", FencePart::Release), ("buffer_inv", FencePart::DeviceAcquire)],
         releases_by_waiting: false,
+        marks_system_releases: true,
         // Scalar loads keep the older name.
         cache_modifiers: &["sc0", "sc1", "nt", "glc"],
         bypasses_cache: &["sc0", "sc1", "glc"],
@@ -159,6 +164,7 @@ const GFX10_3: Target = Target {
             ("buffer_gl1_inv", FencePart::DeviceAcquire),
         ],
         releases_by_waiting: false,
+        marks_system_releases: true,
         cache_modifiers: &["glc", "slc", "dlc"],
         bypasses_cache: &["glc"],
         non_temporal: &["slc"],
@@ -190,6 +196,7 @@ const GFX12: Target = Target {
             ("global_inv", FencePart::ScopedAcquire),
         ],
         releases_by_waiting: false,
+        marks_system_releases: true,
         cache_modifiers: &["scope", "th"],
         bypasses_cache: &["scope"],
         non_temporal: &[],

@@ -39,8 +39,8 @@ struct Pattern {
     base: Value,
     /// The bytes from one half to the next.
     stride: i64,
-    /// A condition, and the bytes that it adds.
-    choice: Option<(Value, i64)>,
+    /// The lanes that read from another place, and the bytes to that.
+    choice: (u32, i64),
 }
 
 /// The loads of a lane's four words.
@@ -70,14 +70,13 @@ impl<'a> Factors<'a> {
 
     fn load(&mut self, words: &[Value], side: Side, user: Value) -> Option<Vec<Value>> {
         let Run { pattern, start, loads } = self.choice_of_runs(words).or_else(|| self.run(words))?;
-        let inputs: Vec<_> = [pattern.base].into_iter().chain(pattern.choice.map(|choice| choice.0)).collect();
-        let place = self.places.after(&[&loads[..], &inputs].concat(), user)?;
+        let place = self.places.after(&loads, user)?;
         let from_first_load = place.block().instructions().into_iter().skip_while(|it| !loads.contains(it));
         let is_unchanged = !from_first_load.take_while(|&it| it != place).any(may_change_memory);
         if !is_unchanged || loads.iter().any(|load| load.block() != place.block()) {
             return None;
         }
-        let address = match (self.addresses.get(&(pattern, side)), self.places.after(&inputs, place)) {
+        let address = match (self.addresses.get(&(pattern, side)), self.places.after(&[pattern.base], place)) {
             (Some(&address), _) => address,
             (_, Some(early)) => *self.addresses.entry((pattern, side)).or_insert(row_address(early, pattern, side)),
             (_, None) => row_address(place, pattern, side),
@@ -93,14 +92,12 @@ impl<'a> Factors<'a> {
     fn choice_of_runs(&self, words: &[Value]) -> Option<Run> {
         let words: Vec<_> = words.iter().copied().map(without_casts).collect();
         let is_choice = |word: &Value| word.is(LLVMSelect) && word.operand(0) == words[0].operand(0);
-        let condition = words.iter().all(is_choice).then(|| words[0].operand(0)).filter(|it| !it.ty().is_vector())?;
+        let lanes = words.iter().all(is_choice).then(|| self.places.lanes_with(words[0].operand(0)))??;
         let side = |index| self.run(&words.iter().map(|word| word.operand(index)).collect::<Vec<_>>());
         let (then, Run { pattern, start, loads }) = (side(1)?, side(2)?);
-        let is_same_in_groups =
-            |value: &Value| self.places.form(*value).is_some_and(|it| it.is_same_within(GROUP as u32));
-        let fits = pattern.stride == 2 || condition.is(LLVMICmp) && condition.operands().iter().all(is_same_in_groups);
+        let fits = pattern.stride == 2 || lanes.to_le_bytes().iter().all(|group| [0, u8::MAX].contains(group));
         (fits && then.pattern == pattern).then(|| Run {
-            pattern: Pattern { choice: Some((condition, then.start - start)), ..pattern },
+            pattern: Pattern { choice: (lanes, then.start - start), ..pattern },
             start,
             loads: [loads, then.loads].concat(),
         })
@@ -122,7 +119,7 @@ impl<'a> Factors<'a> {
             _ => stride % i64::from(BYTES) == 0 && self.groups_make_rows(base, start),
         };
         (is_regular && is_aligned && base.ty().device_space() == DeviceSpace::SHARED).then(|| Run {
-            pattern: Pattern { base, stride, choice: None },
+            pattern: Pattern { base, stride, choice: (0, 0) },
             start,
             loads: bytes.into_iter().map(|(load, _)| load).collect(),
         })
@@ -147,10 +144,12 @@ impl<'a> Factors<'a> {
             offsets = offsets.map(|offset| offset.wrapping_add(constant));
             for (index, scale) in terms {
                 let is_extended = (index.is(LLVMZExt) || index.is(LLVMSExt)) && index.operand(0).ty() == Type::i32();
-                let index = if is_extended { index.operand(0) } else { index };
-                let Some(form) = self.places.form(index).filter(|_| index.ty().bits() >= 32) else { return false };
-                if form.is_guarded() || form.span < GROUP as u32 || form.zeros + scale.trailing_zeros() < BYTES.ilog2()
-                {
+                let exact =
+                    |value: Value| self.places.form(value).filter(|it| !it.is_guarded() && value.ty().bits() >= 32);
+                let Some(form) = exact(index).or_else(|| is_extended.then(|| exact(index.operand(0)))?) else {
+                    return false;
+                };
+                if form.span < GROUP as u32 || form.zeros + scale.trailing_zeros() < BYTES.ilog2() {
                     return false;
                 }
                 offsets
@@ -171,7 +170,8 @@ impl<'a> Factors<'a> {
 fn row_address(place: Value, Pattern { base, stride, choice }: Pattern, side: Side) -> Value {
     let builder = Builder::before(place);
     let (mut lanes, word) = (Lanes::new(&builder), |number: i64| Value::i32(number as u32));
-    let chosen = choice.map_or(word(0), |(condition, bytes)| builder.select(condition, word(bytes), word(0)));
+    let is_chosen = builder.and(builder.lshr(Value::i32(choice.0), lanes.lane), word(1));
+    let chosen = builder.mul(is_chosen, word(choice.1));
     // Lane `n` of a group has the first half of column `n`, and gives row `n`.
     let to_row = builder.mul(builder.and(lanes.lane, word(GROUP as i64 - 1)), word(stride - 2));
     let mut address = builder.add(builder.ptr_to_int(base, Type::i32()), builder.add(chosen, to_row));

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::{
     back::ptx::primitives::WARP_SIZE,
     divergence::{self, Divergence, Form, Model},
-    ir::{Block, Builder, Cfg, Opcode, Value},
+    ir::{Block, Builder, Cfg, IntPredicate::*, Opcode, Value},
     primitive::Primitive,
 };
 
@@ -21,7 +21,7 @@ impl Places {
         let spelled: Vec<_> = kernel.instructions().into_iter().filter(is_id).map(spell_out).collect();
         let this = Self { divergence: Divergence::new(kernel, WARP_SIZE, Model::Hardware) };
         for (id, steps) in spelled {
-            steps[0].replace_uses(id);
+            steps[..2].iter().for_each(|step| step.replace_uses(id));
             steps.into_iter().for_each(Value::erase);
         }
         // Without the phis at the exits of loops, a value's users show where it is needed.
@@ -39,6 +39,20 @@ impl Places {
     /// How a value differs between lanes. It must be older than `self`.
     pub fn form(&self, value: Value) -> Option<Form> {
         self.divergence.shape(value).form().cloned()
+    }
+
+    /// The lanes in which a condition holds, if nothing else decides it.
+    pub fn lanes_with(&self, condition: Value) -> Option<u32> {
+        let side = |index| self.form(condition.operand(index)).filter(|it| it.is_constant() && !it.is_guarded());
+        let (left, right) = condition.is(Opcode::LLVMICmp).then(|| side(0).zip(side(1)))??;
+        let holds = |(&left, &right): (&i64, &i64)| match condition.int_predicate() {
+            LLVMIntEQ => Some(left == right),
+            LLVMIntNE => Some(left != right),
+            LLVMIntULT => Some((left as u64) < right as u64),
+            LLVMIntUGT => Some(left as u64 > right as u64),
+            _ => None,
+        };
+        left.offsets.iter().zip(&*right.offsets).enumerate().map(|(lane, it)| Some(u32::from(holds(it)?) << lane)).sum()
     }
 
     fn cfg(&self) -> &Cfg {
@@ -94,6 +108,11 @@ fn spell_out(id: Value) -> (Value, [Value; 4]) {
     let (first, lane) = (Primitive::FirstLane.call(&builder, &[id]), Primitive::Lane.call(&builder, &[]));
     let start = builder.and(first, Value::i32(!(WARP_SIZE - 1)));
     let sum = builder.add(start, lane);
-    users.into_iter().for_each(|user| user.replace_operand(id, sum));
+    for user in users {
+        // LLVM makes `index < 64` of `index / 32 < 2`.
+        let rest = user.is(Opcode::LLVMICmp).then(|| Some((user.int_predicate(), user.operand(1).as_u64()? % 32)));
+        let tests_warp = matches!(rest.flatten(), Some((LLVMIntULT, 0) | (LLVMIntUGT, 31)));
+        user.replace_operand(id, if tests_warp { start } else { sum });
+    }
     (id, [sum, start, lane, first])
 }

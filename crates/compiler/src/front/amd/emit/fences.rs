@@ -4,8 +4,11 @@
 //! |---|---|---|
 //! | `__threadfence()` | Release, group acquire, device acquire | A sequentially consistent fence |
 //! | `__syncthreads()` | Release, barrier, group acquire | The barrier, and a fence unless a later release would wait again |
-//! | A releasing atomic | Release, atomic | A fence for the whole device |
+//! | A releasing atomic | Release, atomic | A fence for the whole system |
 //! | The same before gfx942 | A wait for all accesses, atomic | The same, if a write may precede the wait |
+//!
+//! gfx90a writes its L2 back for a release that the host must see. So there a mere wait is a fence for the device alone,
+//! which costs far less.
 
 use crate::{
     front::amd::{
@@ -51,6 +54,10 @@ fn is_global_load(operation: Operation) -> bool {
     )
 }
 
+fn may_write_global_memory(operation: Operation) -> bool {
+    matches!(operation, Operation::Memory(it) if it.segment != Segment::Shared && it.action != Action::Load)
+}
+
 /// In gfx9, one counter has both loads and stores. So a release looks like the wait for a load's result.
 pub fn wait(builder: &Builder, model: MemoryModel, function: &Function, instruction: &Instruction) {
     const VMCNT: u32 = 0xc00f;
@@ -63,7 +70,11 @@ pub fn wait(builder: &Builder, model: MemoryModel, function: &Function, instruct
         _ if model.releases_by_waiting => Ordering::LLVMAtomicOrderingRelease,
         _ => return,
     };
-    builder.fence(ordering).set_metadata(IF_WRITTEN, &[]);
+    // The wait of a volatile store comes right after it, and orders it for the host too.
+    let [previous, _] = nearest(function.instructions.range(..instruction.address).rev());
+    let is_for_host = previous == RELEASE || previous.is_some_and(may_write_global_memory);
+    let is_for_device = ordering == Ordering::LLVMAtomicOrderingRelease && model.marks_system_releases && !is_for_host;
+    builder.fence(ordering).set_scope(if is_for_device { "device" } else { "" }).set_metadata(IF_WRITTEN, &[]);
 }
 
 /// A compiler that waits on both sides of a barrier will wait again for a later, wider release. Newer ones leave out

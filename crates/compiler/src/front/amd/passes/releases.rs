@@ -13,14 +13,19 @@ pub const IF_WRITTEN: &str = "hipze.if_written";
 enum PassedBy {
     Nothing,
     Loads,
+    /// And by writes, as seen from outside the device.
+    WritesOutside,
     Any,
 }
 
 /// What a fence leaves possible, unless it is no fence for the device.
 fn limit_of(instruction: Value) -> Option<PassedBy> {
     let is_total = || instruction.ordering() == Ordering::LLVMAtomicOrderingSequentiallyConsistent;
-    (instruction.is(Opcode::LLVMFence) && instruction.has_scope(""))
-        .then(|| if is_total() { PassedBy::Nothing } else { PassedBy::Loads })
+    match instruction.is(Opcode::LLVMFence) {
+        true if instruction.has_scope("") => Some(if is_total() { PassedBy::Nothing } else { PassedBy::Loads }),
+        true if instruction.has_metadata(IF_WRITTEN) => Some(PassedBy::WritesOutside),
+        _ => None,
+    }
 }
 
 fn after(instruction: Value, state: PassedBy) -> PassedBy {
