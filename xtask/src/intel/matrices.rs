@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use hipze_code_object::variant::Variant;
 use hipze_compiler_client::compiler::Job;
 use xshell::cmd;
@@ -14,29 +14,35 @@ use crate::{kernels, project::Project};
 pub fn check(project: &Project, gpus: &[Gpu]) -> Result<()> {
     let (sh, hipcc, folder) = (&project.sh, project.hipcc(), project.target.join("intel-matrices"));
     sh.remove_path(&folder)?;
-    let program = sh.create_dir(&folder)?.join("product");
-    cmd!(sh, "{hipcc} -O3 -Xarch_host -O0 --offload-arch=gfx1100 benches/matrices/product.hip -o {program}").run()?;
-    let mut found = kernels::of_programs(project, &[program], Variant::usual)?;
-    found.retain(|kernel| kernel.name.contains("product"));
-    let spirv = folder.join("product.spv");
-    fs::copy(&found[0].spirv, &spirv)?;
-    for job in [Job::UseXmx, Job::Adapt] {
-        fs::write(&spirv, kernels::compile(&kernels::compiler(project), &job, &spirv)?)?;
-    }
-    let probe = folder.join("probe");
-    cmd!(sh, "{hipcc} -O3 --offload-arch=gfx1100 xtask/src/intel/tile.hip -o {probe}").run()?;
+    sh.create_dir(&folder)?;
+    let with_xmx = |source: &str, name: &str| {
+        let program = folder.join(name);
+        cmd!(sh, "{hipcc} -O3 -Xarch_host -O0 --offload-arch=gfx1100 {source} -o {program}").run()?;
+        let spirv = program.with_extension("spv");
+        let all = kernels::of_programs(project, &[program], Variant::usual)?;
+        fs::copy(&all.iter().find(|kernel| kernel.name.contains(name)).context("a kernel is missing")?.spirv, &spirv)?;
+        for job in [Job::UseXmx, Job::Adapt] {
+            fs::write(&spirv, kernels::compile(&kernels::compiler(project), &job, &spirv)?)?;
+        }
+        anyhow::Ok(spirv)
+    };
+    // Each product takes two instructions.
+    let built = [
+        ("product", with_xmx("benches/matrices/product.hip", "product")?, 32),
+        ("one_tile", with_xmx("xtask/src/intel/tile.hip", "one_tile")?, 2),
+    ];
 
     let target = &project.target;
     kernels::in_parallel(gpus, |gpu| {
         // Alchemist's units have 8 lanes.
         let (has_xmx, dumps) = (gpu.product != "dg2", folder.join(gpu.product));
-        if has_xmx {
-            instructions::build(gpu, &spirv, &["-spirv_input", "-options", BUILD_FLAGS.to_str()?], &dumps, false)?;
-            // Two for each of its 16 products.
-            ensure!(count_dpas(&dumps, "product")? == 32, "{gpu} has other code, in {}", dumps.display());
+        for (name, spirv, count) in built.iter().filter(|_| has_xmx) {
+            let dumps = dumps.with_extension(name);
+            instructions::build(gpu, spirv, &["-spirv_input", "-options", BUILD_FLAGS.to_str()?], &dumps, false)?;
+            ensure!(count_dpas(&dumps, name)? == *count, "{gpu} has other code, in {}", dumps.display());
         }
         // Nothing runs here, so no check can pass.
-        let mut command = super::command(target, &probe, gpu);
+        let mut command = super::command(target, &folder.join("one_tile"), gpu);
         let output = command.env("IGC_ShaderDumpEnable", "1").env("IGC_DumpToCustomDir", &dumps).output()?;
         let log = String::from_utf8_lossy(&output.stderr);
         ensure!(output.status.success() && log.contains("is not used") == has_xmx, "{gpu}: {}\n{log}", output.status);
@@ -55,5 +61,5 @@ fn count_dpas(dumps: &Path, kernel: &str) -> Result<usize> {
     let of_kernel =
         texts.filter(|text| text.lines().any(|line| line.starts_with("//.kernel") && line.contains(kernel)));
     let counts = of_kernel.map(|text| text.lines().filter(|line| line.trim_start().starts_with("dpas")).count());
-    counts.max().ok_or_else(|| anyhow::anyhow!("{} has no assembly of {kernel}", dumps.display()))
+    counts.max().with_context(|| format!("{} has no assembly of {kernel}", dumps.display()))
 }

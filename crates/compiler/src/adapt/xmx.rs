@@ -6,10 +6,10 @@
 
 use std::collections::HashMap;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rspirv::{
-    dr::{Function, Instruction, Module, Operand},
-    spirv::{BuiltIn, Capability, FunctionControl, MatrixMultiplyAccumulateOperands as Flags, Op, Scope, Word},
+    dr::{Block, Instruction, Module, Operand},
+    spirv::{BuiltIn, Capability, MatrixMultiplyAccumulateOperands as Flags, Op, Scope, Word},
 };
 
 use super::{
@@ -28,79 +28,79 @@ pub fn use_xmx(module: Module) -> Result<Vec<Word>> {
         _ => None,
     };
     let forms: HashMap<_, _> = editor.module.debug_names.iter().filter_map(form_of).collect();
-    let mut tested = HashMap::new();
-    for index in 0..editor.module.functions[editor.kernel].blocks.len() {
-        let old = std::mem::take(&mut editor.module.functions[editor.kernel].blocks[index].instructions);
-        let mut code = Code::new(&mut editor);
-        for mut call in old {
-            let all: Vec<_> = call.operands.iter().filter_map(Operand::id_ref_any).collect();
+    let (mut blocks, mut last_labels) = (Vec::new(), HashMap::new());
+    for old in std::mem::take(&mut editor.module.functions[editor.kernel].blocks) {
+        let first_label = old.label_id().context("a block has no label")?;
+        let mut code = Code::new(&mut editor, first_label);
+        for instruction in old.instructions {
+            let all: Vec<_> = instruction.operands.iter().filter_map(Operand::id_ref_any).collect();
             let form =
-                all.first().and_then(|callee| forms.get(callee)).filter(|_| call.class.opcode == Op::FunctionCall);
+                all.first().and_then(|it| forms.get(it)).filter(|_| instruction.class.opcode == Op::FunctionCall);
             let has_whole_warps = |it: &Operands<Word>| definitions.constant(*it.has_partial_warp) == Some(0);
-            match form.and_then(|&form| Some((form, Operands::of(&all[1..]).filter(has_whole_warps)?))) {
+            let (op, operands) = match form.and_then(|&it| Some((it, Operands::of(&all[1..]).filter(has_whole_warps)?)))
+            {
                 Some((form, operands)) if definitions.constant(*operands.has_all_threads) == Some(1) => {
-                    call = Instruction::new(
-                        Op::CompositeConstruct,
-                        call.result_type,
-                        call.result_id,
-                        code.tile(form, operands),
-                    );
+                    (Op::CompositeConstruct, code.tile(form, operands))
                 }
-                Some((form, _)) => {
-                    let make = || add_tested(code.editor, form, all[0]);
-                    call.operands[0] = Operand::IdRef(*tested.entry(form).or_insert_with(make));
+                Some((form, operands)) => {
+                    (Op::Phi, branch_on_lanes(&mut code, &mut blocks, &instruction, form, operands))
                 }
-                None => {}
-            }
-            code.instructions.push(call);
+                None => {
+                    code.instructions.push(instruction);
+                    continue;
+                }
+            };
+            code.instructions.push(Instruction::new(op, instruction.result_type, instruction.result_id, operands));
         }
-        editor.module.functions[editor.kernel].blocks[index].instructions = code.instructions;
+        last_labels.insert(first_label, code.label);
+        blocks.push(block(code.label, code.instructions));
     }
+    for phi in blocks.iter_mut().flat_map(|it| &mut it.instructions).filter(|it| it.class.opcode == Op::Phi) {
+        for source in phi.operands.iter_mut().skip(1).step_by(2).filter_map(Operand::id_ref_any_mut) {
+            *source = last_labels.get(source).copied().unwrap_or(*source);
+        }
+    }
+    editor.module.functions[editor.kernel].blocks = blocks;
     editor.need(Capability::SubgroupMatrixMultiplyAccumulateINTEL);
     let extension = Operand::LiteralString("SPV_INTEL_subgroup_matrix_multiply_accumulate".into());
     editor.module.extensions.push(effect(Op::Extension, vec![extension]));
     Ok(editor.finish())
 }
 
-/// Adds a function that uses XMX if all lanes are active, and otherwise calls the portable one.
-fn add_tested(editor: &mut Editor, form: Form, portable: Word) -> Word {
-    let mut functions = editor.module.functions.iter().filter_map(|function| function.def.as_ref());
-    let model = functions.find(|it| it.result_id == Some(portable)).cloned().expect("its name was found");
-    let (word, result) = (editor.int(32), model.result_type.expect("a function has a type"));
-    let [id, start, hardware, other] = [(); 4].map(|()| editor.id());
-    let parameters: Vec<_> = (0..Operands::<Word>::COUNT).map(|_| editor.id()).collect();
-
-    editor.need(Capability::GroupNonUniformBallot);
-    let (bool, mut code) = (editor.bool(), Code::new(editor));
+/// Uses XMX if all lanes are active, and otherwise makes the call. Gives the operands of the phi that joins the two.
+///
+/// This cannot be a function of its own, where Intel's compiler would not know the size of the sub-group.
+fn branch_on_lanes(
+    code: &mut Code,
+    blocks: &mut Vec<Block>,
+    call: &Instruction,
+    form: Form,
+    operands: Operands<Word>,
+) -> Vec<Operand> {
+    code.editor.need(Capability::GroupNonUniformBallot);
+    let (word, bool, result) = (code.editor.int(32), code.editor.bool(), call.result_type.expect("a call has a type"));
+    let [hardware, portable, after] = [(); 3].map(|()| code.editor.id());
     let (words, yes) = (code.vector(word, 4), code.editor.declare(Op::ConstantTrue, Some(bool), Vec::new()));
     let (scope, all) = (code.scope(), code.constant(u32::MAX));
     let active = code.emit(Op::GroupNonUniformBallot, words, vec![scope, Operand::IdRef(yes)]);
     let active = code.member(word, active, 0);
     let has_all = code.emit(Op::IEqual, bool, ids([active, all]));
-    let first = code.end(effect(Op::BranchConditional, ids([has_all, hardware, other])));
+    code.instructions.push(effect(Op::BranchConditional, ids([has_all, hardware, portable])));
+    blocks.push(block(std::mem::replace(&mut code.label, after), std::mem::take(&mut code.instructions)));
 
-    let mut code = Code::new(editor);
-    let sums = code.tile(form, Operands::of(&parameters).expect("it has these parameters"));
-    let sums = code.emit(Op::CompositeConstruct, result, sums);
-    let second = code.end(effect(Op::ReturnValue, ids([sums])));
-
-    let mut code = Code::new(editor);
-    let sums = code.emit(
-        Op::FunctionCall,
-        result,
-        [portable].iter().chain(&parameters).map(|&it| Operand::IdRef(it)).collect(),
-    );
-    let third = code.end(effect(Op::ReturnValue, ids([sums])));
-
-    let operands = vec![Operand::FunctionControl(FunctionControl::NONE), model.operands[1].clone()];
-    let parameter = |&id| Instruction::new(Op::FunctionParameter, Some(word), Some(id), Vec::new());
-    editor.module.functions.push(Function {
-        def: Some(Instruction::new(Op::Function, Some(result), Some(id), operands)),
-        end: Some(effect(Op::FunctionEnd, Vec::new())),
-        parameters: parameters.iter().map(parameter).collect(),
-        blocks: vec![block(start, first), block(hardware, second), block(other, third)],
-    });
-    id
+    let mut side = |label, emit: Box<dyn FnOnce(&mut Code) -> Word + '_>| {
+        let mut inside = Code::new(code.editor, label);
+        let sums = emit(&mut inside);
+        inside.instructions.push(effect(Op::Branch, ids([after])));
+        blocks.push(block(label, inside.instructions));
+        ids([sums, label])
+    };
+    let multiply = |inside: &mut Code| {
+        let sums = inside.tile(form, operands);
+        inside.emit(Op::CompositeConstruct, result, sums)
+    };
+    let call = |inside: &mut Code| inside.emit(Op::FunctionCall, result, call.operands.clone());
+    [side(hardware, Box::new(multiply)), side(portable, Box::new(call))].concat()
 }
 
 /// Of A's words, before neighbouring lanes exchange their halves. B's word `w` of lane `n` is its row `2 w + n / 16`.
@@ -115,6 +115,7 @@ fn layout_of_a(form: Form) -> Layout {
 /// The instructions of one block.
 struct Code<'a> {
     editor: &'a mut Editor,
+    label: Word,
     instructions: Vec<Instruction>,
     lane: Option<Word>,
     /// The pieces of each A so far, by its words and the layout of the sums.
@@ -122,13 +123,8 @@ struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
-    fn new(editor: &'a mut Editor) -> Self {
-        Self { editor, instructions: Vec::new(), lane: None, moved: HashMap::new() }
-    }
-
-    fn end(mut self, terminator: Instruction) -> Vec<Instruction> {
-        self.instructions.push(terminator);
-        self.instructions
+    fn new(editor: &'a mut Editor, label: Word) -> Self {
+        Self { editor, label, instructions: Vec::new(), lane: None, moved: HashMap::new() }
     }
 
     /// Gives the new sums.
