@@ -92,7 +92,7 @@ pub fn zeDriverGetIpcProperties(_driver: Ref<Driver>, mut properties: Chained<ze
 }
 
 /// Each with the minor API version from which the driver offers it.
-const EXTENSIONS: [(&CStr, u32); 16] = [
+const EXTENSIONS: [(&CStr, u32); 17] = [
     (ZE_FLOAT_ATOMICS_EXT_NAME, 3),
     (ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, 3),
     (ZE_PCI_PROPERTIES_EXT_NAME, 3),

@@ -56,12 +56,14 @@ pub fn chain(places: &Places, products: &[Product], factors: &[[Vec<Value>; 2]])
 /// Gives one instruction for each member of a call's result, through which all its uses then go.
 fn take_apart(call: Value) -> Vec<Value> {
     let (users, builder) = (call.users(), Builder::after(call));
+    let end = call.block().terminator().expect("blocks are complete");
     let members: Vec<_> = (0..SUMS as u32).map(|index| builder.extract(call, index)).collect();
-    let mut whole = None;
     for user in users {
+        // Beside its user, the whole does not make the members seem needed inside a loop.
+        let whole = || Builder::before(if user.is(Opcode::LLVMPHI) { end } else { user }).compose(call.ty(), &members);
         match user.is(Opcode::LLVMExtractElement).then(|| members.get(user.operand(1).as_u64()? as usize)).flatten() {
             Some(&member) => user.replace(member),
-            None => user.replace_operand(call, *whole.get_or_insert_with(|| builder.compose(call.ty(), &members))),
+            None => user.replace_operand(call, whole()),
         }
     }
     members
