@@ -5,6 +5,7 @@
 
 use crate::{
     ir::{Builder, Type, Value},
+    passes::primitives::call_library,
     primitive::PREFIX,
 };
 
@@ -28,6 +29,17 @@ impl ByteDot {
     pub fn of(call: Value) -> Option<Self> {
         let signature = Type::function(Type::i32(), &[Type::i32(); 3], false);
         Self::named(&call.called_function().filter(|callee| callee.value_type() == signature)?.name())
+    }
+
+    /// For a pass that comes after the device library is linked.
+    pub fn call(self, builder: &Builder, [a, b]: [Value; 2], sum: Value) -> Value {
+        let (signs, [a, b]) = match self.0 {
+            [true, true] => ("ss", [a, b]),
+            [true, false] => ("su", [a, b]),
+            [false, true] => ("su", [b, a]),
+            [false, false] => ("uu", [a, b]),
+        };
+        call_library(builder, &format!("{PREFIX}{NAME}{signs}"), Type::i32(), &[a, b, sum])
     }
 
     /// Gives the declaration its portable body.

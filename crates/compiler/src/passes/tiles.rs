@@ -5,6 +5,7 @@ use hipze_code_object::convention::WARP_SIZE;
 
 use super::{Unit, inactive_lanes};
 use crate::{
+    byte_dot::ByteDot,
     ir::{Builder, FUNCTION_CONVENTION, Module, Type, Value},
     primitive::Primitive,
     tile::{Factors, Form, Operands, SUMS},
@@ -48,37 +49,34 @@ fn portable(module: &Module, form: Form) -> Value {
     let Operands { a, b, sums, .. } = Operands::of(&parameters).expect("it has these parameters");
 
     let lane = builder.and(Primitive::LocalId.call(&builder, &[Value::i32(0)]), Value::i32(WARP_SIZE - 1));
-    let read = |words: &[Value], index, side: usize| -> Vec<_> {
+    let read = |words: &[Value], index| -> Vec<_> {
         let lanes = [index, builder.or(index, Value::i32(16))];
         let words = lanes.iter().flat_map(|&lane| words[..form.words].iter().map(move |&word| [word, lane]));
-        words.flat_map(|it| numbers(&builder, form.factors, side, Primitive::Shuffle.call(&builder, &it))).collect()
+        words.flat_map(|it| terms(&builder, form.factors, Primitive::Shuffle.call(&builder, &it))).collect()
     };
-    let column = read(b, builder.and(lane, Value::i32(15)), 1);
+    let column = read(b, builder.and(lane, Value::i32(15)));
     let first_row = builder.shl(builder.lshr(lane, Value::i32(4)), Value::i32(form.half_bit.into()));
     let add_products = |(index, &sum): (u32, &Value)| {
-        let pairs = read(a, builder.or(first_row, Value::i32(form.row(index))), 0).into_iter().zip(&column);
-        let start = builder.bitcast(sum, column[0].ty());
-        builder.bitcast(pairs.fold(start, |sum, (a, &b)| add_product(&builder, sum, a, b)), Type::i32())
+        let pairs = read(a, builder.or(first_row, Value::i32(form.row(index)))).into_iter().zip(&column);
+        let add = |sum, (a, &b): (Value, &Value)| match form.factors {
+            Factors::I8(signed) => ByteDot(signed).call(&builder, [a, b], sum),
+            _ => builder.apply("llvm.fma", &[a, b, sum]),
+        };
+        builder.bitcast(pairs.fold(builder.bitcast(sum, column[0].ty()), add), Type::i32())
     };
     let results: Vec<_> = (0..).zip(sums).map(add_products).collect();
     builder.ret(Some(builder.compose(result, &results)));
     function
 }
 
-pub fn add_product(builder: &Builder, sum: Value, a: Value, b: Value) -> Value {
-    if sum.ty().is_int() { builder.add(sum, builder.mul(a, b)) } else { builder.apply("llvm.fma", &[a, b, sum]) }
-}
-
-/// Those that a word of A (side 0) or of B holds, in the type of the sums.
-pub fn numbers(builder: &Builder, factors: Factors, side: usize, word: Value) -> Vec<Value> {
-    let field = |bits, index: u32| builder.trunc(builder.lshr(word, Value::i32(bits * index)), Type::int(bits));
+/// The two `float`s of a word. Bytes stay in theirs, for a dot product.
+pub fn terms(builder: &Builder, factors: Factors, word: Value) -> Vec<Value> {
+    let half = |bits| builder.float_cast(builder.bitcast(builder.trunc(bits, Type::int(16)), Type::f16()), Type::f32());
     match factors {
-        Factors::F16 => (0..2)
-            .map(|index| builder.float_cast(builder.bitcast(field(16, index), Type::f16()), Type::f32()))
-            .collect(),
+        Factors::F16 => [word, builder.lshr(word, Value::i32(16))].map(half).into(),
         Factors::Bf16 => [builder.shl(word, Value::i32(16)), builder.and(word, Value::i32(0xffff_0000))]
             .map(|bits| builder.bitcast(bits, Type::f32()))
             .into(),
-        Factors::I8(signed) => (0..4).map(|index| builder.resize(field(8, index), Type::i32(), signed[side])).collect(),
+        Factors::I8(_) => vec![word],
     }
 }

@@ -11,8 +11,8 @@ use rspirv::{
 
 use super::Body;
 use crate::{
-    ir::{Type, Value},
-    passes::tiles::{add_product, numbers},
+    ir::{Builder, Type, Value},
+    passes::tiles::terms,
     primitive::Primitive,
     tile::Factors,
 };
@@ -57,4 +57,15 @@ impl Body<'_, '_> {
         };
         Ok(Some(builder.compose(sums.ty(), &(0..4).map(result).collect::<Vec<_>>())))
     }
+}
+
+/// Those that a word of A (side 0) or of B holds, in the type of the sums.
+fn numbers(builder: &Builder, factors: Factors, side: usize, word: Value) -> Vec<Value> {
+    let Factors::I8(signed) = factors else { return terms(builder, factors, word) };
+    let byte = |index: u32| builder.trunc(builder.lshr(word, Value::i32(8 * index)), Type::i8());
+    (0..4).map(|index| builder.resize(byte(index), Type::i32(), signed[side])).collect()
+}
+
+fn add_product(builder: &Builder, sum: Value, a: Value, b: Value) -> Value {
+    if sum.ty().is_int() { builder.add(sum, builder.mul(a, b)) } else { builder.apply("llvm.fma", &[a, b, sum]) }
 }

@@ -10,7 +10,9 @@ declare i32 @__hipze_thread_idx(i32)
 ; CHECK: call spir_func <8 x i32> @__hipze_tile_f16_w4_h0({{.*}}, i32 %{{[0-9]+}}, i32 1)
 ; CHECK: call spir_func <8 x i32> @__hipze_tile_s8s8_w4_h3({{.*}}, i32 %{{[0-9]+}}, i32 0)
 ; CHECK: define internal spir_func <8 x i32> @__hipze_tile_f16_w4_h0
-; CHECK-COUNT-128: @llvm.fma
+; CHECK-COUNT-128: call float @llvm.fma
+; CHECK: define internal spir_func <8 x i32> @__hipze_tile_s8s8_w4_h3
+; CHECK-COUNT-64: call spir_func i32 @__hipze_ze_byte_dot_ss
 
 ; XMX: OpExtension "SPV_INTEL_subgroup_matrix_multiply_accumulate"
 ; XMX-COUNT-2: OpSubgroupMatrixMultiplyAccumulateINTEL
