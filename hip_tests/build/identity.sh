@@ -30,6 +30,13 @@ expect '1030 0 -209' 'compiled as gfx90a, but its host code sees gfx1030' ./lib1
 expect '900 1 1 -209' 'compiled as gfx1030, but its host code sees gfx90a' ./lib90a.so check_90a \
   ./lib90a.so compiles_as_90a ./lib90a.so obeys_90a ./lib1030.so check_1030
 
+# Machine code of another generation runs, as in release 0.1.
+printf '#include <hip/hip_runtime.h>\n__global__ void k() {}\n%s\n' \
+  'extern "C" int launch() { k<<<1, 1>>>(); return hipGetLastError() + hipDeviceSynchronize(); }' > amd.hip
+[ libamd.so -nt "$source" ] || /usr/bin/hipcc -w -shared -fPIC --offload-arch=gfx1010 amd.hip -o libamd.so
+export LD_LIBRARY_PATH=$1/lib
+expect '1030 0' 'compiled as gfx1010, but this process' ./lib1030.so check_1030 ./libamd.so launch
+
 # The program's own code decides, though a library is registered later.
 cat > own.c <<'END'
 #include <dlfcn.h>

@@ -16,7 +16,7 @@ use crate::error::{Error, Result, warn_user};
 use crate::sync::Mutex;
 
 static SETTLED: OnceLock<Architecture> = OnceLock::new();
-/// There is code that names no architecture, and counts on warps of 32.
+/// Code that names no architecture has been opened, and counts on warps of 32.
 static NEEDS_WARPS_OF_32: AtomicBool = AtomicBool::new(false);
 
 /// The process's architecture. If that is not settled, it may still change.
@@ -26,7 +26,8 @@ pub fn architecture() -> Architecture {
 
 /// The architecture that new code must fit, or `None` if any would do.
 pub fn required_architecture() -> Option<Architecture> {
-    settled().or_else(|| NEEDS_WARPS_OF_32.load(Relaxed).then_some(Architecture::DEFAULT))
+    let names_none = || NEEDS_WARPS_OF_32.load(Relaxed) || registry::architectures().next() == Some(None);
+    settled().or_else(|| names_none().then_some(Architecture::DEFAULT))
 }
 
 /// For a program that may act on the answer, so that it can no longer change.
@@ -60,10 +61,7 @@ fn settle(wanted: Architecture) -> Architecture {
 /// keeps them whatever its libraries have.
 fn preferred_architecture() -> Option<Architecture> {
     let mut in_order = registry::architectures();
-    in_order.next()?.or_else(|| {
-        NEEDS_WARPS_OF_32.store(true, Relaxed);
-        in_order.flatten().find(|own| own.warp_size == WARP_SIZE)
-    })
+    in_order.next()?.or_else(|| in_order.flatten().find(|own| own.warp_size == WARP_SIZE))
 }
 
 /// Opens code with the architecture to prefer. Registered code came with host code that was built for it.
@@ -76,26 +74,26 @@ pub fn open_code(
         let needs_warps = code.manifest().kernels.iter().any(|kernel| kernel.linear);
         NEEDS_WARPS_OF_32.fetch_or(needs_warps, Relaxed);
         return match SETTLED.get().filter(|identity| identity.warp_size != WARP_SIZE && needs_warps) {
-            Some(&identity) => Err(refuse("with warps of 32", identity, Architecture::DEFAULT)),
+            Some(&identity) => Err(refuse("with warps of 32", identity)),
             None => Ok(code),
         };
     };
-    let identity = settle(own);
+    let identity = settle(required_architecture().filter(|it| it.warp_size != own.warp_size).unwrap_or(own));
     if own.fits(identity) {
         return Ok(code);
     }
     let is_from_source = code.manifest().kernels.iter().any(|kernel| !kernel.translated);
     if own.warp_size != identity.warp_size || is_registered && is_from_source {
-        return Err(refuse(&format!("as {own}"), identity, own));
+        return Err(refuse(&format!("as {own}"), identity));
     }
     mention(own, identity);
     Ok(code)
 }
 
-fn refuse(built: &str, identity: Architecture, own: Architecture) -> Error {
+fn refuse(built: &str, identity: Architecture) -> Error {
     Error::NoBinaryForGpu.because(format_args!(
         "some device code was compiled {built}, but its host code sees {identity}, and would launch it wrongly: build all \
-         with --offload-arch={identity}, or set HIPZE_ARCH={own}"
+         with one --offload-arch"
     ))
 }
 
@@ -105,7 +103,7 @@ fn mention(own: Architecture, identity: Architecture) {
     if NAMED.lock().insert(own) {
         warn_user(format_args!(
             "some device code was compiled as {own}, but this process's devices are {identity}. Host code that goes by \
-             their name may not match its kernels: build all with --offload-arch={identity}, or set HIPZE_ARCH={own}"
+             their name may not match its kernels: build all with one --offload-arch"
         ));
     }
 }

@@ -8,20 +8,20 @@ use hipze_code_object::module::{MATRIX_CHECK_KERNEL, has_tiles};
 use hipze_compiler_client::compiler;
 
 use crate::device::Session;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, warn_user};
 use crate::ze;
 
 /// The kernel may share an engine with one that waits for the very launch that is being built. So the wait must end.
 const PATIENCE: Duration = Duration::from_secs(3);
 
-/// Builds a kernel, with its matrix products on the hardware for them where that works. Gives the SPIR-V that it used.
+/// Builds a kernel, with its matrix products on the hardware for them where that works. If they are, it also gives the
+/// changed SPIR-V.
 pub(super) fn build(session: &Session, spirv: &[u8], name: &str) -> Result<(Arc<ze::Program>, Option<Vec<u8>>)> {
     let build = |spirv: &[u8]| ze::Program::build(&session.context, session.device.hardware, spirv, name);
     if session.device.hardware.has_xmx && has_tiles(spirv) && *session.xmx_is_right.get_or_init(|| check(session)) {
-        let spirv = compiler::use_xmx(spirv)?;
-        match build(&spirv) {
-            Err(Error::InvalidImage) => log::warn!("kernel {name} is built again without matrix hardware"),
-            built => return Ok((built?, Some(spirv))),
+        match compiler::use_xmx(spirv).map_err(Error::from).and_then(|spirv| Ok((build(&spirv)?, Some(spirv)))) {
+            Ok(built) => return Ok(built),
+            Err(_) => warn_user(format_args!("kernel {name} is built again without matrix hardware")),
         }
     }
     Ok((build(spirv)?, None))
@@ -29,11 +29,12 @@ pub(super) fn build(session: &Session, spirv: &[u8], name: &str) -> Result<(Arc<
 
 fn check(session: &Session) -> bool {
     let (name, outcome) = (&session.device.hardware.name, run_known_answers(session));
+    let refuse = |why: &str| warn_user(format_args!("the matrix hardware of {name} is not used: its check {why}"));
     match outcome {
         Ok(true) => log::info!("the matrix hardware of {name} has passed its check"),
-        Ok(false) => log::warn!("the matrix hardware of {name} is not used: its check gave other sums"),
-        Err(Error::NotReady) => log::warn!("the matrix hardware of {name} is not used: its check did not end in time"),
-        Err(error) => log::warn!("the matrix hardware of {name} is not used: its check failed with {error:?}"),
+        Ok(false) => refuse("gave other sums"),
+        Err(Error::NotReady) => refuse("did not end in time"),
+        Err(error) => refuse(&format!("failed with {error:?}")),
     }
     outcome == Ok(true)
 }

@@ -54,6 +54,7 @@ impl<'a> Root<'a> {
         self.read("apt", self.command(install.split(' ')).args(packages))?;
         let version =
             self.read("apt", &mut self.command(["dpkg-query", "--show", "--showformat=${Version}", packages[0]]))?;
+        let version = version.split_once(':').map_or(&*version, |(_epoch, rest)| rest);
         Ok(version.split(['-', '+', '~']).next().unwrap_or_default().into())
     }
 

@@ -219,6 +219,9 @@ impl Gpu {
     /// Waits for the GPUs if only that makes room.
     fn allocate<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
         self.release_if_idle();
+        if self.freeing.has_waited_in_vain.load(Relaxed) && self.has_nothing_to_release() {
+            self.freeing.has_waited_in_vain.store(false, Relaxed);
+        }
         match allocate() {
             Err(error) if error.code == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY => {
                 self.make_room();
