@@ -8,7 +8,7 @@ set(wave64 --offload-arch=gfx90a -DWARP_SIZE=64)
 add_hip_test(device.warps.gfx90a warps.hip ${wave64})
 add_hip_test(device.matrices.gfx90a matrices.hip ${wave64} -DMFMA=910)
 add_hip_test(device.matrices.gfx1101 matrices.hip --offload-arch=gfx1101 -DWMMA=11)
-add_test(NAME device.matrices.xmx COMMAND env -u HIPZE_DRIVER_API HIPZE_DEVICE=cpu HIPZE_DRIVER_LIKE=b580 HIPZE_LOG=info
+add_test(NAME device.matrices.xmx COMMAND env -u HIPZE_DRIVER_API -u ZE_ENABLE_ALT_DRIVERS HIPZE_DEVICE=cpu HIPZE_DRIVER_LIKE=b580 HIPZE_LOG=info
          ./device.matrices.gfx1101)
 set_tests_properties(device.matrices.xmx PROPERTIES PASS_REGULAR_EXPRESSION "has passed its check.*All sums are right"
                      FAIL_REGULAR_EXPRESSION "without matrix hardware")
