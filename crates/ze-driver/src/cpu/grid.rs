@@ -46,6 +46,9 @@ const MAX_PARKED_BYTES: usize = 32 << 20;
 /// The zeros that can be read after a group's state. AMD's GPUs give 0 past the end of shared memory, and libraries let
 /// threads that have no work read there.
 const READABLE_TAIL: usize = 4 << 20;
+/// The bytes before a group's state. A masked load is slow if a lane that it leaves out points to an absent page, as the
+/// first lanes of `if (t >= 4) x = shared[t - 4]` would.
+const LEAD: usize = cpu_abi::STATE_ALIGN;
 /// How long a runner goes on without a group ending before it starts more.
 const STALL_TIME: Duration = Duration::from_millis(1);
 /// The warps that are resident on a large GPU. AMD's gfx1030 holds 2,560, and its gfx1100 3,072.
@@ -203,13 +206,13 @@ impl Groups {
             state_bytes: self.state_bytes,
             local_bytes: self.local_bytes,
         };
-        let bytes = self.state_bytes + READABLE_TAIL;
+        let bytes = LEAD + self.state_bytes + READABLE_TAIL;
         let spare = SPARE.take().map(ManuallyDrop::into_inner).filter(|spare| spare.state.size >= bytes);
         if let Some(mut group) = spare {
             group.launch = launch;
             return Ok(group);
         }
-        let state = Mapping::partly_writable(bytes, self.state_bytes).map_err(|error| Fault {
+        let state = Mapping::partly_writable(bytes, LEAD + self.state_bytes).map_err(|error| Fault {
             cause: ZEX_HIPZE_FAULT_OTHER,
             address: 0,
             description: format!("kernel {} has no room for a group: {}", self.code.name, error.message),
@@ -221,7 +224,7 @@ impl Groups {
     #[inline(always)]
     fn run(&self, guard: &Guard, group: &Group, resume: bool) -> Result<bool, Fault> {
         let arguments =
-            [&raw const group.launch as usize, &raw const group.id as usize, group.state.address, resume.into()];
+            [&raw const group.launch as usize, &raw const group.id as usize, group.state.address + LEAD, resume.into()];
         // SAFETY: these are the arguments that `cpu_abi::Run` takes, and its code may be abandoned.
         match unsafe { guard.call(self.code.run as usize, arguments) } {
             Ok(has_ended) => Ok(has_ended & 1 != 0),
