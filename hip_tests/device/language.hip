@@ -234,6 +234,19 @@ CASE(loops_that_count_down_end) {
 }
 
 // Loops with two entries each, one inside the other, and a branch that goes to both of the inner one's.
+CASE(one_row_in_elements_of_two_sizes) {
+  const auto got = on_device(1, 64, [] __device__(int id) {
+    __shared__ int words[16 * 76];
+    for (int at = id; at < 16 * 76; at += 64) words[at] = at;
+    __syncthreads();
+    const int row = id % 16;
+    unsigned short half;
+    memcpy(&half, reinterpret_cast<unsigned short*>(words) + row * 72 + 2, sizeof half);
+    return words[row * 76] + words[row * 36 + 4] + 10000 * half;
+  });
+  expect_each(got, [](int id) { return id % 16 * 112 + 4 + 10000 * (id % 16 * 36 + 1); });
+}
+
 CASE(tangled_loops_keep_their_values) {
   expect_as_on_host(256, [](int id) {
     unsigned steps = 0, hash = id;

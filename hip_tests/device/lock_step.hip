@@ -97,6 +97,19 @@ CASE(order_that_only_the_compiler_is_told) {
   });
 }
 
+// The upper lanes skip the slow branch, and their store must still come before that of lane 0.
+CASE(a_later_store_wins) {
+  const auto got = on_device(1, warpSize, [] __device__(int id) {
+    __shared__ int cells[warpSize];
+    const float seed = __shfl_xor(id < warpSize / 2 ? id + 1.0f : 0.0f, 1);
+    cells[id] = seed == 0 ? 0 : int(roundf(12 * seed / (seed + seed)));
+    if (id % 8 == 0 && id < warpSize / 2) cells[warpSize / 2 + id] = 7;
+    __syncthreads();
+    return cells[id];
+  });
+  expect_each(got, [](int id) { return id < warpSize / 2 ? 6 : id % 8 == 0 ? 7 : 0; });
+}
+
 // Appends two digits for each level on the way back: the lanes that are there.
 __device__ __attribute__((noinline)) long lanes_at_each_level(int depth) {
   long below = 0;

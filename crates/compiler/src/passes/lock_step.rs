@@ -11,7 +11,7 @@ use hipze_code_object::convention::WARP_SIZE;
 
 use super::{Unit, waiting, walk};
 use crate::{
-    ir::{Builder, Cfg, Opcode, SpirSpace, Value},
+    ir::{Block, Builder, Cfg, Opcode, SpirSpace, Value},
     primitive::Primitive,
 };
 
@@ -52,6 +52,8 @@ struct Access {
     writes: bool,
     volatile: bool,
     atomic: bool,
+    /// Where it is, if it writes.
+    block: Option<Block>,
 }
 
 impl Access {
@@ -66,15 +68,17 @@ impl Access {
         };
         // All declarations of dynamic shared memory name the same bytes.
         let object = walk::object(address).filter(|object| object.is_global_variable() && !object.is_declaration());
-        matters.then_some(Self { object, writes: !instruction.is(Opcode::LLVMLoad), volatile, atomic })
+        let writes = !instruction.is(Opcode::LLVMLoad);
+        matters.then(|| Self { object, writes, volatile, atomic, block: writes.then(|| instruction.block()) })
     }
 
     fn conflicts_with(self, earlier: Self) -> bool {
         let may_overlap = self.object.zip(earlier.object).is_none_or(|(this, that)| this == that);
         let in_order_anyway = match (self.writes, earlier.writes) {
             (false, false) => true,
-            // The compiler could swap two plain stores, so no program counts on their order.
-            (true, true) => (self.atomic && earlier.atomic) || !(self.is_marked() || earlier.is_marked()),
+            (true, true) if self.is_marked() || earlier.is_marked() => self.atomic && earlier.atomic,
+            // AMD's compiler may swap plain stores within a basic block, but keeps their order across a branch.
+            (true, true) => self.block == earlier.block,
             _ => false,
         };
         may_overlap && !in_order_anyway

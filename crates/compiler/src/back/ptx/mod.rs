@@ -36,6 +36,9 @@ use crate::{
 const PTX_KERNEL_CONVENTION: u32 = 71;
 /// Lanes of a warp have their own program counters from here on, which the masks rely on.
 const OLDEST_SM: u32 = 70;
+/// Gives shared and local addresses 32 bits. NVIDIA's assembler would narrow them itself, but then takes one scale for all
+/// addresses `base + (i * a) * scale` with the same `i`.
+const SHORT_POINTERS: &str = "-nvptx-short-ptr";
 
 pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8>> {
     ensure!(sm >= OLDEST_SM, "the GPU must have compute capability 7.0 or later");
@@ -45,7 +48,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
         80..90 => (80, 70),
         _ => (90, 78),
     };
-    set_options(unrolling::OPTIONS);
+    set_options(&[unrolling::OPTIONS, &[SHORT_POINTERS]].concat());
     let machine = Machine::new(Target::Ptx { sm, isa })?;
     let spirv::Program { module, kernels } = spirv::read(&spirv::parse(spirv)?, &machine)?;
     dump::after("read", &module)?;
