@@ -6,7 +6,7 @@
 use std::mem::offset_of;
 use std::sync::{Arc, OnceLock, Weak};
 
-use hipze_code_object::convention::{RETURN_COUNTER_BYTES, Table, WARP_SIZE, amd_heap_header_bytes};
+use hipze_code_object::convention::{RETURN_COUNTER_BYTES, Rows, Table, WARP_SIZE, amd_heap_header_bytes};
 use hipze_code_object::manifest::{self, Hidden, Segment};
 use hipze_code_object::variant::Variant;
 use hipze_compiler_client::{compiler, progress};
@@ -35,6 +35,8 @@ pub struct Instance {
     /// The point after the last write to the segment.
     filled: Mutex<Option<Point>>,
     programs: OnceMap<(usize, Variant), Arc<Program>>,
+    /// The rows of the last kernel that was built for whole warps.
+    last_rows: Mutex<Rows>,
     key: ResourceKey,
 }
 
@@ -68,6 +70,7 @@ impl Instance {
             address: 0,
             filled: Mutex::leaf(None),
             programs: OnceMap::new(Rank::Programs),
+            last_rows: Mutex::leaf(Rows::One),
             key: ResourceKey::default(),
         };
         if layout.size == 0 {
@@ -157,6 +160,13 @@ impl Instance {
         filled.map_or(Ok(()), |point| session.wait_for_point(&point)).map(|()| self.address)
     }
 
+    /// The variant that a kernel's next launch is likely to need. A module's kernels mostly have blocks of one shape.
+    pub(super) fn likely_variant(&self, function: &Function) -> Variant {
+        let usual = Variant::usual(function.kernel());
+        let is_settled = usual.rows == Rows::Any || self.programs.contains((function.index, usual));
+        if is_settled { usual } else { Variant { rows: *self.last_rows.lock(), ..usual } }
+    }
+
     pub(super) fn program(
         &self,
         session: &Arc<Session>,
@@ -165,6 +175,9 @@ impl Instance {
     ) -> Result<Arc<Program>> {
         let (kernel, hardware) = (function.kernel(), session.device.hardware);
         let build = || {
+            if variant.rows != Rows::Any {
+                *self.last_rows.lock() = variant.rows;
+            }
             let object = &function.module.code()?.object;
             let spirv = compiler::lower(object, &kernel.name, variant)?;
             let kernel = &manifest::Kernel { uses: object.uses(kernel, &spirv)?, ..kernel.clone() };

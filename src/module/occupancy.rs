@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use hipze_code_object::variant::Variant;
-
 use super::instance::Program;
 use super::{Function, architecture};
 use crate::device::Session;
@@ -19,10 +17,9 @@ pub struct Occupancy {
 impl Occupancy {
     /// Builds the kernel, since only the driver knows its needs.
     pub fn of(session: &Arc<Session>, function: &Function) -> Result<Self> {
-        Ok(Self {
-            hardware: session.device.hardware,
-            program: function.program(session, Variant::usual(function.kernel()))?,
-        })
+        let instance = function.module.instance(session)?;
+        let program = instance.program(session, function, instance.likely_variant(function))?;
+        Ok(Self { hardware: session.device.hardware, program })
     }
 
     pub fn max_block_threads(&self) -> u32 {

@@ -136,6 +136,11 @@ impl Processor {
         self.level >= 4
     }
 
+    /// The width of its vectors of integers.
+    pub fn register_bits(self) -> u32 {
+        32 << self.level.clamp(2, 4)
+    }
+
     /// Whether it has AVX512-FP16.
     pub fn has_half_arithmetic(self) -> bool {
         self.level >= 4 && self.model_and_features[5] & 1 << 23 != 0

@@ -53,23 +53,4 @@ impl ByteDot {
         builder.ret(Some([24, 16, 8, 0].into_iter().fold(function.parameter(2), add_product)));
         function.make_internal().set_name(function.name().trim_start_matches(PREFIX));
     }
-
-    /// For vectors of words, in the form of which x86 makes two `pmaddwd`.
-    pub fn of_vectors(self, builder: &Builder, factors: [Value; 2], sums: Value) -> Value {
-        let lanes = sums.ty().lanes();
-        let (halves, words) = (Type::int(16).vector(2 * lanes), Type::i32().vector(2 * lanes));
-        let bytes = |factor: usize, up: u64| {
-            let top = builder.shl(builder.bitcast(factors[factor], halves), halves.const_int(up));
-            let down = halves.const_int(8);
-            builder.sext(if self.0[factor] { builder.ashr(top, down) } else { builder.lshr(top, down) }, words)
-        };
-        [8, 0].into_iter().fold(sums, |sums, up| {
-            let products = builder.mul(bytes(0, up), bytes(1, up));
-            let [even, odd] = [0, 1].map(|first| {
-                let picks: Vec<_> = (0..lanes).map(|lane| Some(2 * lane + first)).collect();
-                builder.shuffle(products, words.poison(), &picks)
-            });
-            builder.add(sums, builder.add(even, odd))
-        })
-    }
 }

@@ -24,6 +24,7 @@ pub fn run(job: &Job, input: &[u8]) -> Result<Vec<u8>> {
             let lanes = cpu::Lanes {
                 width: *sub_group_size,
                 shape: *shape,
+                register_bits: processor.register_bits(),
                 has_mask_registers: processor.has_mask_registers(),
                 has_half_arithmetic: processor.has_half_arithmetic(),
             };

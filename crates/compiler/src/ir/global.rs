@@ -41,6 +41,13 @@ impl Value {
         self
     }
 
+    /// A hidden symbol links between object files, and no shared object exports it.
+    pub fn set_hidden(self, is_hidden: bool) -> Self {
+        use llvm_sys::LLVMVisibility::*;
+        llvm!(LLVMSetVisibility(self, if is_hidden { LLVMHiddenVisibility } else { LLVMDefaultVisibility }));
+        self
+    }
+
     pub fn make_internal(self) -> Self {
         self.set_linkage(Linkage::LLVMInternalLinkage)
     }

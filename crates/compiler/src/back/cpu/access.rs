@@ -4,6 +4,8 @@ use crate::divergence::Form;
 
 /// Irregular offsets are handled in runs of so many lanes, which is one AVX register of 32-bit elements.
 const RUN: usize = 8;
+/// Runs of so many are taken where only they have no gaps, as when four threads share each block of a quantised row.
+const SHORT_RUN: usize = 4;
 /// A load may read so many times the elements that it needs. All lie between two that it needs, within one page.
 const MAX_WASTE: u64 = 4;
 
@@ -38,15 +40,19 @@ impl Piece {
 
 /// The pieces for an access of `per_lane` elements of `size` bytes in each lane. `None` if they lie too far apart.
 pub fn pieces(address: &Form, size: u64, per_lane: u32) -> Option<Vec<Piece>> {
+    let split = |first: usize, offsets: &[i64], lanes: usize| -> Option<Vec<Piece>> {
+        let runs = (first..).step_by(lanes).zip(offsets.chunks(lanes));
+        runs.map(|(first, offsets)| piece(first, offsets, size, per_lane)).collect()
+    };
+    let is_dense = |pieces: &Vec<Piece>| pieces.iter().all(|piece| piece.is_broadcast() || piece.is_tiled(per_lane));
     let mut pieces = Vec::new();
     for (span, offsets) in address.offsets.chunks(address.span as usize).enumerate() {
         let first = span * offsets.len();
         match piece(first, offsets, size, per_lane).filter(|whole| whole.is_contiguous() || whole.is_broadcast()) {
             Some(whole) => pieces.push(whole),
             None => {
-                for (run, offsets) in offsets.chunks(RUN).enumerate() {
-                    pieces.push(piece(first + run * RUN, offsets, size, per_lane)?);
-                }
+                let ways = [RUN, SHORT_RUN].into_iter().filter_map(|lanes| split(first, offsets, lanes));
+                pieces.extend(ways.min_by_key(|pieces| !is_dense(pieces))?);
             }
         }
     }

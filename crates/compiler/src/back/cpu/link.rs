@@ -1,4 +1,4 @@
-//! Links a kernel's object file into a shared object.
+//! Links a kernel's object files into a shared object.
 
 use std::{io::ErrorKind, path::Path, process::Command};
 
@@ -9,14 +9,15 @@ use hipze_system::install;
 const LIBRARIES: [&str; 3] = ["libm.so.6", "libgcc_s.so.1", "libc.so.6"];
 
 /// Linkers want files. If the disk is full, or `TMPDIR` is gone, those in memory do.
-pub fn shared_object(object: &[u8]) -> Result<Vec<u8>> {
-    link_in(&std::env::temp_dir(), object).or_else(|error| link_in(Path::new("/dev/shm"), object).or(Err(error)))
+pub fn shared_object(objects: &[Vec<u8>]) -> Result<Vec<u8>> {
+    link_in(&std::env::temp_dir(), objects).or_else(|error| link_in(Path::new("/dev/shm"), objects).or(Err(error)))
 }
 
-fn link_in(parent: &Path, object: &[u8]) -> Result<Vec<u8>> {
+fn link_in(parent: &Path, objects: &[Vec<u8>]) -> Result<Vec<u8>> {
     let folder = tempfile::tempdir_in(parent)?;
-    let (input, output) = (folder.path().join("kernel.o"), folder.path().join("kernel.so"));
-    std::fs::write(&input, object)?;
+    let inputs: Vec<_> = (0..objects.len()).map(|index| folder.path().join(format!("{index}.o"))).collect();
+    inputs.iter().zip(objects).try_for_each(|(input, object)| std::fs::write(input, object))?;
+    let output = folder.path().join("kernel.so");
     // This process has them loaded, which tells where they are without any development files.
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
     let loaded =
@@ -27,7 +28,7 @@ fn link_in(parent: &Path, object: &[u8]) -> Result<Vec<u8>> {
     for linker in install::llvm_program("ld.lld").into_iter().chain(on_path) {
         let mut command = Command::new(linker);
         command.args(["-shared", "--eh-frame-hdr", "-z", "defs", "-z", "noexecstack", "--as-needed", "-o"]);
-        match command.args([&output, &input]).args(&libraries).output() {
+        match command.arg(&output).args(&inputs).args(&libraries).output() {
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
             result => {
                 let result = result?;

@@ -2,6 +2,7 @@
 
 mod access;
 mod check;
+mod emit;
 mod halves;
 mod induction;
 mod inline;
@@ -30,7 +31,7 @@ use crate::{
     divergence::{self, Model},
     dump,
     front::spirv,
-    ir::{Machine, Output, Target, set_options},
+    ir::{Machine, Target},
 };
 
 /// Cleans up after inlining, and folds what the group's shape makes constant. The front end has done the rest.
@@ -44,6 +45,8 @@ const VECTOR_PASSES: &str = "function(mem2reg,instsimplify,simplifycfg),always-i
 pub struct Lanes {
     pub width: u32,
     pub shape: GroupShape,
+    /// The width of the processor's vectors of integers.
+    pub register_bits: u32,
     /// The processor keeps a mask of lanes in a register of its own, and not in a vector.
     pub has_mask_registers: bool,
     /// The processor computes with halves, and does not only convert them.
@@ -100,6 +103,5 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
     for function in module.definitions() {
         function.add_string_attribute("warn-stack-size", &(STACK_BYTES / 2).to_string());
     }
-    set_options(&["-post-RA-scheduler=false"]);
-    link::shared_object(&machine.emit(&module, Output::Object)?)
+    link::shared_object(&emit::objects(&module, &machine, target)?)
 }

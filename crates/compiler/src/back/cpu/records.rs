@@ -1,10 +1,14 @@
 //! Joins the accesses to the fields of small records that lie side by side across the lanes, such as `float4`s.
 //!
-//! Each field alone is strided, which makes a store a scatter. Together they cover a range of memory.
+//! Each field alone is strided, which makes a store a scatter. Together they cover a range of memory. Where the records
+//! lie far apart, as the rows of a tile do, loads of their neighbouring words become one gather.
 
+use std::collections::{HashMap, HashSet};
+
+use super::access;
 use crate::{
     divergence::Divergence,
-    ir::{Builder, Layout, Opcode, Type, Value},
+    ir::{AttributeSite, Builder, Layout, Opcode, Type, Value},
 };
 
 const MAX_FIELDS: usize = 4;
@@ -57,7 +61,43 @@ pub fn join(divergence: &Divergence, layout: Layout) {
             }
         }
     }
+    let joined: HashSet<_> = records.iter().flatten().map(|field| field.access).collect();
+    for block in &divergence.cfg.blocks {
+        for stretch in block.instructions().split(|&it| may_change_memory(it)) {
+            let loads = stretch.iter().filter(|it| !joined.contains(it)).filter_map(|&it| Field::of(it));
+            records.extend(neighbours(loads.filter(|load| is_gathered(load, divergence))));
+        }
+    }
     records.into_iter().for_each(replace);
+}
+
+fn may_change_memory(instruction: Value) -> bool {
+    match instruction.opcode() {
+        Some(Opcode::LLVMLoad) => instruction.is_volatile() || instruction.is_atomic(),
+        Some(Opcode::LLVMCall) => !instruction
+            .called_function()
+            .is_some_and(|callee| callee.attribute_number(AttributeSite::Function, "memory") == Some(0)),
+        _ => touches_memory(&instruction),
+    }
+}
+
+fn is_gathered(load: &Field, divergence: &Divergence) -> bool {
+    load.ty.bits() == 32 && divergence.shape(load.record).form().is_none_or(|form| access::pieces(form, 4, 1).is_none())
+}
+
+/// The runs of adjacent words among these loads. Each starts with the load that comes first.
+fn neighbours(loads: impl Iterator<Item = Field>) -> Vec<Vec<Field>> {
+    let mut first_loads = HashMap::new();
+    let with_rank =
+        |(place, load): (usize, Field)| (*first_loads.entry((load.record, load.ty)).or_insert(place), place, load);
+    let mut loads: Vec<_> = loads.enumerate().map(with_rank).collect();
+    loads.sort_by_key(|&(record, _, load)| (record, load.offset));
+    let runs = loads.chunk_by_mut(|left, right| left.0 == right.0 && right.2.offset.wrapping_sub(left.2.offset) == 4);
+    let in_program_order = |run: &mut [(usize, usize, Field)]| {
+        run.sort_by_key(|&(_, place, _)| place);
+        run.iter().map(|&(.., load)| load).collect()
+    };
+    runs.flat_map(|run| run.chunks_mut(MAX_FIELDS)).filter(|run| run.len() > 1).map(in_program_order).collect()
 }
 
 fn fill_their_stride(fields: &[Field], divergence: &Divergence, layout: Layout) -> bool {

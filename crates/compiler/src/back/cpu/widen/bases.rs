@@ -1,6 +1,6 @@
 //! Values that stay scalar.
 
-use super::Widener;
+use super::{Widener, leaves::concatenate};
 use crate::{
     divergence::{Form, Rule},
     ir::{Opcode, Type, Value},
@@ -61,7 +61,7 @@ impl Widener<'_> {
         self.first_lanes(span).map(|lane| self.plus(self.base(value, lane), self.form(value).offsets[0])).collect()
     }
 
-    fn first_lanes(&self, span: u32) -> impl Iterator<Item = usize> + use<> {
+    pub(super) fn first_lanes(&self, span: u32) -> impl Iterator<Item = usize> + use<> {
         (0..self.width as usize).step_by(span as usize)
     }
 
@@ -128,7 +128,7 @@ impl Widener<'_> {
             self.first_lanes(form.span).map(|lane| builder.splat(self.base(value, lane), form.span)).collect();
         let index = if ty.is_pointer() { Type::i64() } else { ty };
         let offsets: Vec<_> = form.offsets.iter().map(|&offset| index.const_int(offset as u64)).collect();
-        let (bases, offsets) = (self.concatenate(&spans), index.vector(self.width).const_composite(&offsets));
+        let (bases, offsets) = (concatenate(&self.builder, &spans), index.vector(self.width).const_composite(&offsets));
         if ty.is_pointer() { builder.offset(bases, offsets) } else { builder.add(bases, offsets) }
     }
 }

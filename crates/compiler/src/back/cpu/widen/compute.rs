@@ -1,6 +1,9 @@
 //! The vector forms of instructions that touch no memory. Inactive lanes compute too, and nothing reads their results.
 
-use super::{Widener, leaves};
+use super::{
+    Widener,
+    leaves::{self, concatenate, pick},
+};
 use crate::{
     byte_dot::ByteDot,
     ir::{Opcode, Opcode::*, Type, Value},
@@ -119,11 +122,33 @@ impl Widener<'_> {
                     .collect()
             }
             LLVMCall if let Some(dot) = ByteDot::of(instruction) => {
-                vec![dot.of_vectors(builder, [of(0)[0], of(1)[0]], of(2)[0])]
+                vec![self.byte_dot(dot, [of(0)[0], of(1)[0]], of(2)[0])]
             }
             LLVMCall => self.intrinsic(instruction)?,
             _ => return None,
         })
+    }
+
+    /// One `pmaddwd` takes the even bytes of a register, and another the odd ones.
+    fn byte_dot(&self, ByteDot(signs): ByteDot, factors: [Value; 2], sums: Value) -> Value {
+        let (builder, lanes) = (&self.builder, (self.register_bits / 32).min(self.width));
+        let (halves, name) = match lanes {
+            4 => (Type::int(16).vector(8), "llvm.x86.sse2.pmadd.wd"),
+            8 => (Type::int(16).vector(16), "llvm.x86.avx2.pmadd.wd"),
+            _ => (Type::int(16).vector(32), "llvm.x86.avx512.pmaddw.d.512"),
+        };
+        let register = |first: u32| {
+            let bytes = |factor: usize, up: u64| {
+                let words = pick(builder, factors[factor], first..first + lanes);
+                let (top, down) =
+                    (builder.shl(builder.bitcast(words, halves), halves.const_int(up)), halves.const_int(8));
+                if signs[factor] { builder.ashr(top, down) } else { builder.lshr(top, down) }
+            };
+            let [even, odd] = [8, 0].map(|up| builder.intrinsic(name, &[], &[bytes(0, up), bytes(1, up)]));
+            builder.add(even, odd)
+        };
+        builder
+            .add(sums, concatenate(builder, &(0..self.width).step_by(lanes as usize).map(register).collect::<Vec<_>>()))
     }
 
     /// A select that is gone at once if its condition is constant.
@@ -150,7 +175,7 @@ impl Widener<'_> {
     }
 
     /// A bit cast between types with different numbers of leaves.
-    fn regroup(&self, leaves: &[Value], to: Type) -> Option<Vec<Value>> {
+    pub(super) fn regroup(&self, leaves: &[Value], to: Type) -> Option<Vec<Value>> {
         let builder = &self.builder;
         let (from_bits, to_bits) = (leaves[0].ty().element().bits(), to.scalar().bits());
         let (narrow, wide) = (from_bits.min(to_bits), from_bits.max(to_bits));

@@ -77,22 +77,22 @@ impl Widener<'_> {
         let weights = Type::i32().vector(lanes).const_composite(&weights);
         builder.eq(builder.and(builder.splat(builder.zext(mask, Type::i32()), lanes), weights), weights)
     }
+}
 
-    /// Joins vectors end to end. Each has a power of two of lanes, and starts at a multiple of it.
-    pub(super) fn concatenate(&self, parts: &[Value]) -> Value {
-        let mut stack: Vec<Value> = Vec::new();
-        for &(mut part) in parts {
-            while let Some(left) = stack.pop_if(|left| left.ty() == part.ty()) {
-                part = self.builder.shuffle(left, part, &(0..2 * part.ty().lanes()).map(Some).collect::<Vec<_>>());
-            }
-            stack.push(part);
+/// Joins vectors end to end. Each has a power of two of lanes, and starts at a multiple of it.
+pub fn concatenate(builder: &Builder, parts: &[Value]) -> Value {
+    let mut stack: Vec<Value> = Vec::new();
+    for &(mut part) in parts {
+        while let Some(left) = stack.pop_if(|left| left.ty() == part.ty()) {
+            part = builder.shuffle(left, part, &(0..2 * part.ty().lanes()).map(Some).collect::<Vec<_>>());
         }
-        assert_eq!(stack.len(), 1, "the parts make one vector");
-        stack[0]
+        stack.push(part);
     }
+    assert_eq!(stack.len(), 1, "the parts make one vector");
+    stack[0]
+}
 
-    /// The lanes of a vector at these indices.
-    pub(super) fn pick(&self, vector: Value, lanes: impl IntoIterator<Item = u32>) -> Value {
-        self.builder.shuffle(vector, vector.ty().poison(), &lanes.into_iter().map(Some).collect::<Vec<_>>())
-    }
+/// The lanes of a vector at these indices.
+pub fn pick(builder: &Builder, vector: Value, lanes: impl IntoIterator<Item = u32>) -> Value {
+    builder.shuffle(vector, vector.ty().poison(), &lanes.into_iter().map(Some).collect::<Vec<_>>())
 }

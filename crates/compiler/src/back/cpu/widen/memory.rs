@@ -1,6 +1,11 @@
 //! Loads and stores: vector accesses where the address's form allows, else gathers and scatters.
 
-use super::{Widener, in_order::Loaded, sub_group::stored};
+use super::{
+    Widener,
+    in_order::Loaded,
+    leaves::{concatenate, pick},
+    sub_group::stored,
+};
 use crate::{
     back::cpu::access::{self, Piece},
     front::spirv::scope,
@@ -9,10 +14,10 @@ use crate::{
 
 /// Adjacent leaves of one type within the accessed value.
 #[derive(Clone, Copy)]
-struct Run {
-    offset: u64,
-    leaf: Type,
-    count: u32,
+pub struct Run {
+    pub offset: u64,
+    pub leaf: Type,
+    pub count: u32,
 }
 
 fn runs(layout: Layout, ty: Type, offset: u64) -> Vec<Run> {
@@ -66,6 +71,24 @@ impl<'a> Widener<'a> {
         piece.is_contiguous() && self.size(run) >= 4
     }
 
+    /// Masked loads are quick enough for whole arrays too.
+    fn loads_with_mask(&self, piece: &Piece, run: Run) -> bool {
+        piece.is_broadcast() || (piece.is_tiled(run.count) && self.size(run) >= 4)
+    }
+
+    /// The elements of a tiled piece that active lanes own.
+    fn element_mask(&self, piece: &Piece, run: Run) -> Value {
+        if piece.is_contiguous() {
+            return self.bits(self.mask_of(piece));
+        }
+        let (builder, mut owners) = (&self.builder, vec![Value::i32(0); piece.elements as usize]);
+        for (lane, &pick) in (piece.first_lane..).zip(&piece.picks) {
+            owners[pick as usize..][..run.count as usize].fill(Value::i32(1 << lane));
+        }
+        let all = builder.splat(builder.zext(self.mask, Type::i32()), piece.elements);
+        builder.is_not_zero(builder.and(all, all.ty().const_composite(&owners)))
+    }
+
     fn place(&self, address: Value, piece: &Piece, run: Run) -> Value {
         self.plus(self.base(address, piece.first_lane), piece.offset.wrapping_add(run.offset as i64))
     }
@@ -81,13 +104,11 @@ impl<'a> Widener<'a> {
     }
 
     fn load(&mut self, address: Value, run: Run) -> Vec<Value> {
-        let gather = |this: &mut Self| {
-            let addresses = this.park(0, this.vector(address));
-            (0..run.count.into())
-                .map(|index| this.gather(addresses, run.offset + index * this.size(run), run.leaf))
-                .collect()
+        let gather = |this: &mut Self, has_form| {
+            let addresses = this.addresses(address, has_form);
+            this.gather(&addresses, run)
         };
-        let Some(pieces) = self.pieces(address, run) else { return gather(self) };
+        let Some(pieces) = self.pieces(address, run) else { return self.by_guard(address, &gather) };
         // Each way gives the leaves, and then for an array of vectors each piece's elements. What is unused vanishes.
         let is_array = run.count > 1 && pieces.iter().all(|piece| piece.is_tiled(run.count));
         let direct = |this: &mut Self, is_masked| {
@@ -95,11 +116,11 @@ impl<'a> Widener<'a> {
             [this.leaves_of(&pieces, &loaded, run), if is_array { loaded } else { Vec::new() }].concat()
         };
         let by_lane = |this: &mut Self| {
-            let leaves: Vec<_> = gather(this);
+            let leaves = gather(this, false);
             let elements = pieces.iter().filter(|_| is_array).map(|piece| this.interleave(piece, &leaves));
             leaves.iter().copied().chain(elements).collect()
         };
-        let takes_mask = pieces.iter().all(|piece| piece.is_broadcast() || self.takes_mask(piece, run));
+        let takes_mask = pieces.iter().all(|piece| self.loads_with_mask(piece, run));
         let mut leaves = self.best_way(address, takes_mask, &direct, &by_lane);
         if is_array {
             let elements = leaves.split_off(run.count as usize);
@@ -111,9 +132,10 @@ impl<'a> Widener<'a> {
     /// The leaves among the elements of each piece.
     fn leaves_of(&self, pieces: &[Piece], elements: &[Value], run: Run) -> Vec<Value> {
         let leaf = |index: u32| {
-            let part =
-                |(piece, &elements): (&Piece, _)| self.pick(elements, piece.picks.iter().map(|pick| pick + index));
-            self.concatenate(&pieces.iter().zip(elements).map(part).collect::<Vec<_>>())
+            let part = |(piece, &elements): (&Piece, _)| {
+                pick(&self.builder, elements, piece.picks.iter().map(|pick| pick + index))
+            };
+            concatenate(&self.builder, &pieces.iter().zip(elements).map(part).collect::<Vec<_>>())
         };
         (0..run.count).map(leaf).collect()
     }
@@ -144,7 +166,7 @@ impl<'a> Widener<'a> {
                 return self.builder.intrinsic(
                     "llvm.masked.load",
                     &[ty, place.ty()],
-                    &[place, self.bits(mask), ty.zero()],
+                    &[place, self.element_mask(piece, run), ty.zero()],
                 );
             }
             let readable = self.scratch(0);
@@ -161,24 +183,22 @@ impl<'a> Widener<'a> {
         if self.divergence.is_uniform(address) {
             return self.store_last_lane(address, run, leaves);
         }
-        let scatter = |this: &mut Self, leaves: &[Value]| {
-            let addresses = this.park(0, this.vector(address));
-            (0..)
-                .zip(leaves)
-                .for_each(|(index, &leaf)| this.scatter(addresses, run.offset + index * this.size(run), leaf));
+        let scatter = |this: &mut Self, leaves: &[Value], has_form| {
+            let addresses = this.addresses(address, has_form);
+            this.scatter(&addresses, run, leaves);
             Vec::new()
         };
         let Some(pieces) =
             self.pieces(address, run).filter(|pieces| pieces.iter().all(|piece| piece.is_tiled(run.count)))
         else {
-            scatter(self, leaves);
+            self.by_guard(address, &|this, has_form| scatter(this, leaves, has_form));
             return;
         };
         let ordered = (run.count > 1).then(|| self.in_order(leaves, &pieces, 0)).flatten();
         let by_lane = |this: &mut Self| {
             let leaves =
                 ordered.as_ref().map_or_else(|| leaves.to_vec(), |ordered| this.leaves_of(&pieces, ordered, run));
-            scatter(this, &leaves)
+            scatter(this, &leaves, false)
         };
         let direct = |this: &mut Self, is_masked| {
             for (index, piece) in pieces.iter().enumerate() {
@@ -215,13 +235,18 @@ impl<'a> Widener<'a> {
     pub(super) fn interleave(&self, piece: &Piece, leaves: &[Value]) -> Value {
         let lanes = piece.picks.len() as u32;
         let first = piece.first_lane as u32;
-        let mut parts: Vec<_> = leaves.iter().map(|&leaf| self.pick(leaf, first..first + lanes)).collect();
+        let mut parts: Vec<_> = leaves.iter().map(|&leaf| pick(&self.builder, leaf, first..first + lanes)).collect();
         parts.resize(parts.len().next_power_of_two(), parts[0].ty().poison());
         let mut sources = vec![0; piece.elements as usize];
         for (lane, &pick) in (0..).zip(&piece.picks) {
             (0..leaves.len() as u32).for_each(|leaf| sources[(pick + leaf) as usize] = leaf * lanes + lane);
         }
-        self.pick(self.concatenate(&parts), sources)
+        pick(&self.builder, concatenate(&self.builder, &parts), sources)
+    }
+
+    /// `way` is told whether the address has its form.
+    fn by_guard(&mut self, address: Value, way: &dyn Fn(&mut Self, bool) -> Vec<Value>) -> Vec<Value> {
+        self.either([self.guard(address), None], &|this| way(this, true), &|this| way(this, false))
     }
 
     /// Goes the quick way if all the conditions hold, as they mostly do.

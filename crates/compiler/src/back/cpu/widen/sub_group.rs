@@ -1,6 +1,6 @@
 //! Operations across lanes, and instructions that run one lane at a time.
 
-use super::{Widener, leaves};
+use super::{Widener, leaves, leaves::pick};
 use crate::{
     back::cpu::scalar_forms::unlocked_atomic,
     ir::{AtomicOp::*, Builder, Opcode, Type, Value},
@@ -55,7 +55,7 @@ impl Widener<'_> {
         if let Some(lanes) =
             sources.is_constant().then(|| (0..self.width as usize).map(known).collect::<Option<Vec<_>>>()).flatten()
         {
-            return self.pick(values, lanes);
+            return pick(&self.builder, values, lanes);
         }
         let (table, indices) = (self.park(0, values), self.park(1, sources));
         let (builder, word) = (&self.builder, Type::i32());

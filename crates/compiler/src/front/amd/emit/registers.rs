@@ -29,11 +29,24 @@ pub enum Register {
     HasSwizzled,
 }
 
+impl Register {
+    /// The other register of a pair that starts with this one.
+    pub fn next(self) -> Option<Self> {
+        match self {
+            Self::Scalar(number) => Some(Self::Scalar(number + 1)),
+            Self::Vector(number) => Some(Self::Vector(number + 1)),
+            _ => None,
+        }
+    }
+}
+
 /// An addition or a subtraction that may be the low half of one of 64 bits.
 #[derive(Clone, Copy)]
 pub struct LowHalf {
     pub opcode: Opcode,
     pub operands: [Value; 2],
+    /// The registers that would hold the operands' high halves, where an addition may name those in either order.
+    pub high_halves: [Option<Register>; 2],
     pub register: Option<Register>,
     pub result: Value,
 }

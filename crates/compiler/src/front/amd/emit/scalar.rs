@@ -155,7 +155,8 @@ fn arithmetic(operands: Operands, kind: Arithmetic, signed: bool, [a, b]: [Value
         _ => {
             let [result, carry] = with_carry(registers, opcode, [a, b], None);
             let register = operands.registers_of(0)?.pop();
-            registers.note_carry(carry, LowHalf { opcode, operands: [a, b], register, result });
+            let low = LowHalf { opcode, operands: [a, b], high_halves: [None; 2], register, result };
+            registers.note_carry(carry, low);
             [result, carry]
         }
     })

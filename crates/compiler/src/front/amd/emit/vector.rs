@@ -91,12 +91,19 @@ fn carry(operands: Operands, subtracts: bool, is_reversed: bool) -> Result<()> {
         sources.reverse();
     }
     let carry_in = (operands.count() > 4).then(|| operands.bit(4)).transpose()?;
+    let places = [2, 3].map(|index| operands.registers_of(index).ok()?.pop().filter(|_| !subtracts));
+    // A constant has to be the first source, even if its low half was the second.
+    let is_crossed = |low: LowHalf| (0..2).any(|at| places[at].is_some() && places[at] == low.high_halves[1 - at]);
+    if carry_in.and_then(|carry| operands.registers.source_of_carry(carry)).is_some_and(is_crossed) {
+        sources.reverse();
+    }
     let [result, carry] = with_carry(operands.registers, opcode, sources, carry_in);
     modifiers::write_result(operands, 2, result)?;
     let bit = operands.write_ballot(1, carry)?;
     if carry_in.is_none() {
         let register = operands.registers_of(0)?.pop();
-        operands.registers.note_carry(bit, LowHalf { opcode, operands: sources, register, result });
+        let high_halves = places.map(|place| place?.next());
+        operands.registers.note_carry(bit, LowHalf { opcode, operands: sources, high_halves, register, result });
     }
     Ok(())
 }
