@@ -39,6 +39,15 @@ CASE(a_remainder_by_zero_is_the_dividend) {
   }), [](int id) { return id % 4 ? (id - 9l) % (id % 4) * 1000 + ~unsigned(id) % (id % 4) : (id - 9l) * 1000 + ~unsigned(id); });
 }
 
+CASE(large_shift_counts_wrap) {
+  int* counts = device_zeros<int>(1);
+  const auto got = on_device<long>(1, 96, [=] __device__(int id) {
+    const int count = id + *counts;
+    return (1u << count) + (0x80000000u >> count) + (-256 >> count) + long(3ul << count);
+  });
+  expect_each(got, [](int id) { return (1u << id % 32) + (0x80000000u >> id % 32) + (-256 >> id % 32) + long(3ul << id % 64); });
+}
+
 // `bits` is a constant only after inlining.
 __device__ __forceinline__ unsigned rotated(unsigned value, int bits) {
   asm("V_ALIGNBIT_B32 %0, %0, %0, %1;" : "+v"(value) : "I"(bits));

@@ -194,6 +194,14 @@ CASE(integer_builtins) {
 }
 
 // NVIDIA's assembler forgets that the least short is its own negative.
+CASE(reductions_of_float_vectors) {
+  const auto got = on_device(1, 8, [] __device__(int id) {
+    const float numbers __attribute__((ext_vector_type(4))) = {3, NAN, float(id), 5};
+    return 10 * __builtin_reduce_max(numbers) + __builtin_reduce_min(numbers);
+  });
+  expect_each(got, [](int id) { return float(10 * std::max(id, 5) + std::min(id, 3)); });
+}
+
 CASE(narrow_negations_wrap) {
   expect_as_on_host(256, [](int id) {
     const short x = opaque(short(id << 8)), y = opaque(x);

@@ -35,8 +35,8 @@ pub struct Instance {
     /// The point after the last write to the segment.
     filled: Mutex<Option<Point>>,
     programs: OnceMap<(usize, Variant), Arc<Program>>,
-    /// The rows of the last kernel that was built for whole warps.
-    last_rows: Mutex<Rows>,
+    /// Those with which a kernel was last launched after a query had built it for others.
+    likely_rows: Mutex<Rows>,
     key: ResourceKey,
 }
 
@@ -70,7 +70,7 @@ impl Instance {
             address: 0,
             filled: Mutex::leaf(None),
             programs: OnceMap::new(Rank::Programs),
-            last_rows: Mutex::leaf(Rows::One),
+            likely_rows: Mutex::leaf(Rows::One),
             key: ResourceKey::default(),
         };
         if layout.size == 0 {
@@ -160,11 +160,12 @@ impl Instance {
         filled.map_or(Ok(()), |point| session.wait_for_point(&point)).map(|()| self.address)
     }
 
-    /// The variant that a kernel's next launch is likely to need. A module's kernels mostly have blocks of one shape.
+    /// The variant that a kernel's next launch is likely to need. The kernels of a module that a program asks about
+    /// mostly have blocks of one shape.
     pub(super) fn likely_variant(&self, function: &Function) -> Variant {
         let usual = Variant::usual(function.kernel());
         let is_settled = usual.rows == Rows::Any || self.programs.contains((function.index, usual));
-        if is_settled { usual } else { Variant { rows: *self.last_rows.lock(), ..usual } }
+        if is_settled { usual } else { Variant { rows: *self.likely_rows.lock(), ..usual } }
     }
 
     pub(super) fn program(
@@ -175,8 +176,9 @@ impl Instance {
     ) -> Result<Arc<Program>> {
         let (kernel, hardware) = (function.kernel(), session.device.hardware);
         let build = || {
-            if variant.rows != Rows::Any {
-                *self.last_rows.lock() = variant.rows;
+            let guess = Variant { rows: *self.likely_rows.lock(), ..Variant::usual(kernel) };
+            if variant.rows != Rows::Any && self.programs.contains((function.index, guess)) {
+                *self.likely_rows.lock() = variant.rows;
             }
             let object = &function.module.code()?.object;
             let spirv = compiler::lower(object, &kernel.name, variant)?;

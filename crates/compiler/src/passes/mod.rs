@@ -30,6 +30,7 @@ pub mod recursion;
 mod refuse;
 mod remainders;
 mod resources;
+mod shifts;
 mod stack_slots;
 pub mod subnormals;
 pub mod tiles;
@@ -92,6 +93,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("tidy", optimise::tidy),
     ("flushes", subnormals::expand),
     ("remainders", remainders::run),
+    ("shifts", shifts::run),
     ("waiting", waiting::run),
     ("lock-step", lock_step::run),
     ("resources", resources::run),

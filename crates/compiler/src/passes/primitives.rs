@@ -7,7 +7,7 @@ use hipze_code_object::convention::Fault;
 use super::{Unit, subnormals};
 use crate::{
     byte_dot::ByteDot,
-    ir::{AttributeSite, Builder, FUNCTION_CONVENTION, Module, Type, Value},
+    ir::{AttributeSite, Builder, FUNCTION_CONVENTION, Module, Opcode, Type, Value},
     primitive::{Effects, PREFIX, Primitive},
 };
 
@@ -81,12 +81,17 @@ pub fn describe_all(module: &Module) {
     module.functions().into_iter().filter(|function| is_known(&function.name())).for_each(describe);
 }
 
+fn is_trap(call: Value) -> bool {
+    match call.callee().assembly_text() {
+        Some(text) => call.ty().is_void() && text.trim().trim_end_matches(';').eq_ignore_ascii_case("s_trap 2"),
+        None => ["llvm.trap", "llvm.debugtrap", "llvm.ubsantrap"].contains(&call.callee().name().as_str()),
+    }
+}
+
 pub fn run(unit: &mut Unit) -> Result<()> {
-    for name in ["llvm.trap", "llvm.debugtrap", "llvm.ubsantrap"] {
-        for call in unit.module.calls_of(name) {
-            Primitive::Fault.call(&Builder::before(call), &[Value::i32(Fault::Trap as u32)]);
-            call.erase();
-        }
+    for call in unit.instructions().into_iter().filter(|&it| it.is(Opcode::LLVMCall) && is_trap(it)) {
+        Primitive::Fault.call(&Builder::before(call), &[Value::i32(Fault::Trap as u32)]);
+        call.erase();
     }
     for name in ["llvm.readcyclecounter", "llvm.readsteadycounter"] {
         for call in unit.module.calls_of(name) {

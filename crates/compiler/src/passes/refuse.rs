@@ -3,7 +3,10 @@
 use anyhow::{Result, ensure};
 
 use super::{Unit, primitives, source_name, walk};
-use crate::ir::{Opcode, SpirSpace, Type, Value};
+use crate::{
+    front::amdgcn,
+    ir::{Opcode, SpirSpace, Type, Value},
+};
 
 const LINK_HINT: &str = "define it in this file, or compile and link with -fgpu-rdc";
 
@@ -40,7 +43,10 @@ pub fn fail_on(mut errors: Vec<String>) -> Result<()> {
 /// Such a pointer has 32 bits in the source, and 64 here.
 fn needs_size_of_shared_pointer(instruction: Value) -> bool {
     let is_shared = |value: Value| value.ty() == Type::pointer(SpirSpace::SHARED);
+    let is_made_from_bits =
+        |it: Value| it.is_constant() && walk::operation(it) == Some(Opcode::LLVMIntToPtr) && is_shared(it);
     match instruction.opcode() {
+        _ if walk::address(instruction).is_some_and(is_made_from_bits) => true,
         Some(Opcode::LLVMIntToPtr | Opcode::LLVMLoad) => is_shared(instruction),
         Some(Opcode::LLVMStore) => is_shared(instruction.operand(0)),
         _ => false,
@@ -51,6 +57,9 @@ fn problem(instruction: Value) -> Option<String> {
     match instruction.opcode()? {
         Opcode::LLVMCall if walk::intrinsic(instruction).as_deref() == Some("llvm.va_start") => {
             Some("a device function cannot read variadic arguments; use a parameter pack".into())
+        }
+        Opcode::LLVMCall if amdgcn::is_stack_query(&instruction.callee().name()) => {
+            Some("device code has no return address or frame address".into())
         }
         Opcode::LLVMAlloca
             if instruction.operand(0).as_u64().is_none()
@@ -69,6 +78,8 @@ fn undefined_symbol(value: Value) -> Option<String> {
         if !global.is_declaration() || global.ty().spir_space() == SpirSpace::SHARED {
         } else if global.is_global_variable() {
             problem = Some(format!("undefined device variable {}; {LINK_HINT}", source_name(global)));
+        } else if ["__ockl_", "__ocml_"].iter().any(|prefix| global.name().starts_with(prefix)) {
+            problem = Some(format!("hipze's device library does not have AMD's {}", global.name()));
         } else if global.intrinsic_name().is_none() && !primitives::is_known(&global.name()) {
             problem = Some(format!("undefined device function {}; {LINK_HINT}", source_name(global)));
         }

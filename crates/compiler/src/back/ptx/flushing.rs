@@ -7,13 +7,19 @@ use crate::{
     passes::walk,
 };
 
+const MOST_DEPTH: u32 = 8;
+
 pub fn use_instructions(module: &Module) {
     for it in module.definitions().into_iter().flat_map(Value::instructions).collect::<Vec<_>>() {
         // A root's reciprocal is never subnormal, and 2 to a subnormal power is 1.
         if is_call(it, "llvm.nvvm.rsqrt.approx.f")
             && let Some(flush) = Flush::of(it.operand(0))
         {
-            let number = if flush.keeps_sign { flush.number } else { it.operand(0) };
+            let number = if flush.keeps_sign || is_never_negative(flush.number, MOST_DEPTH) {
+                flush.number
+            } else {
+                it.operand(0)
+            };
             it.replace(nvvm(&Builder::before(it), "rsqrt.approx.ftz.f", &[number]));
         } else if let Some(Flush { number: power, .. }) = Flush::of(it)
             && is_call(power, "llvm.nvvm.ex2.approx")
@@ -45,6 +51,19 @@ impl Flush {
             && test.operand(1) == ty.const_float(f32::MIN_POSITIVE.into())
             && (keeps_sign || zero == ty.zero());
         is_flush.then_some(Self { number, keeps_sign })
+    }
+}
+
+/// As a sum of squares is.
+fn is_never_negative(number: Value, depth: u32) -> bool {
+    let holds = |index| depth > 0 && is_never_negative(number.operand(index), depth - 1);
+    let holds_for_product = || number.operand(0) == number.operand(1) || (holds(0) && holds(1));
+    match number.opcode() {
+        Some(Opcode::LLVMFAdd) => holds(0) && holds(1),
+        Some(Opcode::LLVMFMul) => holds_for_product(),
+        Some(Opcode::LLVMSelect) => holds(1) && holds(2),
+        _ if is_call(number, "llvm.fma") => holds_for_product() && holds(2),
+        _ => is_call(number, "llvm.fabs") || number.as_bits().is_some_and(|bits| bits >> 31 == 0),
     }
 }
 

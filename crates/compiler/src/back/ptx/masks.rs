@@ -56,6 +56,8 @@ pub fn find(module: &Module) -> Result<Vec<(Value, Value)>> {
     divergence::normalize(module)?;
     for &kernel in &kernels {
         if hoisting::hoist_barriers(&Masks::new(kernel).splitting_branches()) {
+            // A piece that only branches joins the test in front of it, so that its accesses need a mere predicate.
+            kernel.run_passes("simplifycfg")?;
             divergence::normalize_function(kernel)?;
         }
     }

@@ -24,6 +24,11 @@ pub const INTRINSIC: &str = "amdgcn.";
 /// `passes::assembly` replaces.
 const ARCHITECTURE: &str = "hipze.architecture";
 
+/// These intrinsics become plain functions, which are refused if a kernel reaches them.
+pub fn is_stack_query(name: &str) -> bool {
+    name == "returnaddress" || name.starts_with("frameaddress.")
+}
+
 /// What a function or a machine call was compiled as. Those from release 0.1 do not say.
 pub fn architecture(value: Value) -> Option<Architecture> {
     Architecture::of(&value.string_attribute(ARCHITECTURE)?)
@@ -40,6 +45,7 @@ pub fn convert(module: Module) -> Result<Module> {
     for function in module.functions() {
         match function.name().strip_prefix("llvm.") {
             Some(name) if name.starts_with(INTRINSIC) => make_plain(function, name),
+            Some(name) if is_stack_query(name) => make_plain(function, name),
             // Their pointers are in the default address space by definition.
             Some(name) if name.starts_with("invariant.") => function.calls().into_iter().for_each(Value::erase),
             _ => {}

@@ -16,6 +16,14 @@ const HINTS: &str = "assume lifetime.start lifetime.end invariant.start invarian
 const IDENTITIES: &str = "launder.invariant.group strip.invariant.group ptr.annotation annotation arithmetic.fence \
     canonicalize expect expect.with.probability ssa.copy";
 
+/// The reductions that LLVM's own pass leaves, since they must handle NaNs.
+const REDUCTIONS: [(&str, &str); 4] = [
+    ("vector.reduce.fmax", "llvm.maxnum"),
+    ("vector.reduce.fmin", "llvm.minnum"),
+    ("vector.reduce.fmaximum", "llvm.maximum"),
+    ("vector.reduce.fminimum", "llvm.minimum"),
+];
+
 pub fn run(unit: &mut Unit) -> Result<()> {
     // An expansion may use simpler intrinsics.
     let mut changed = true;
@@ -44,6 +52,10 @@ fn lower(call: Value) -> bool {
         _ if is_among(IDENTITIES) => Some(arguments[0]),
         Some(ty) if ty.is_int() => integer::expand(&builder, name, &arguments, call.ty()),
         Some(ty) if ty.is_float() => float::expand(&builder, name, &arguments, call),
+        _ if let Some(pairwise) = REDUCTIONS.iter().find(|row| row.0 == name).map(|row| row.1) => {
+            let members = (0..arguments[0].ty().lanes()).map(|index| builder.extract(arguments[0], index));
+            members.reduce(|left, right| builder.apply(pairwise, &[left, right]))
+        }
         _ if name == "ptrmask" => {
             let dropped = builder.and(builder.ptr_to_int(arguments[0], Type::i64()), builder.not(arguments[1]));
             Some(builder.offset(arguments[0], builder.sub(Value::i64(0), dropped)))
