@@ -43,6 +43,52 @@ CASE(address_patterns) {
 }
 
 // The index wraps in the middle of a warp, and only lanes on one side of the wrap, or on both, use it.
+// Rows of `count` elements that lie far apart, and blocks with a gap after each four lanes' rows.
+template <class T, int count> void check_rows(unsigned gate) {
+  using Row = T __attribute__((ext_vector_type(count), aligned(sizeof(T))));
+  std::vector<T> values(64 * 67), wanted(values.size());
+  for (size_t i = 0; i < values.size(); i++) values[i] = T(i * 7 % 101 + 1);
+  T *in = device_zeros<T>(values.size()), *out = device_zeros<T>(values.size());
+  OK(hipMemcpy(in, values.data(), values.size() * sizeof(T), hipMemcpyHostToDevice));
+  const auto in_block = [] __host__ __device__(int id) { return id / 4 * (4 * count + 1) + id % 4 * count; };
+  on_device(1, 64, [=] __device__(int id) {
+    if (!(gate >> id % 32 & 1)) return 0;
+    *(Row*)(out + 67 * id) = *(Row*)(in + 65 * id) + *(Row*)(in + in_block(id));
+    *(Row*)(out + 67 * id + 32) = *(Row*)(in + id * id);
+    return 0;
+  });
+  for (int id = 0; id < 64; id++)
+    for (int at = 0; at < count && gate >> id % 32 & 1; at++)
+      wanted[67 * id + at] = values[65 * id + at] + values[in_block(id) + at], wanted[67 * id + 32 + at] = values[id * id + at];
+  EXPECT(download(out, values.size()) == wanted);
+}
+
+CASE(rows_and_blocks) {
+  for (unsigned gate : {~0u, 0x80f00f32u})
+    check_rows<unsigned char, 16>(gate), check_rows<short, 2>(gate), check_rows<float, 8>(gate), check_rows<double, 4>(gate);
+}
+
+// Ballots keep the comparisons apart.
+template <class T, class Vote> BOTH int comparisons(T index, T bound, Vote vote) {
+  return vote(index < bound) | vote(index <= bound) << 1 | vote(bound < index) << 2 | vote(bound <= index) << 3 |
+         vote(index == bound) << 4 | vote(index != bound) << 5;
+}
+
+CASE(indices_against_a_bound) {
+  for (unsigned start : {0u, 0x7fffffe0u, 0xffffffe0u})
+    for (unsigned step : {0u, 1u, 7u, 8u, 31u, 32u, 33u, ~0u, 0x80000000u}) {
+      const auto all = [=] __host__ __device__(unsigned lane, auto vote) {
+        const unsigned first = start & ~31u, bound = start + step;
+        return comparisons(first + lane, bound, vote) | comparisons<int>(first + lane, bound, vote) << 6 |
+               comparisons(first + lane / 4, bound, vote) << 12 | comparisons(first + lane + 5, bound, vote) << 18;
+      };
+      const auto got = on_device(1, 32, [=] __device__(int) {
+        return all(__lane_id(), [](bool holds) { return int(__ballot(holds) >> __lane_id() & 1); });
+      });
+      expect_each(got, [=](int id) { return all(id, [](bool holds) { return int(holds); }); });
+    }
+}
+
 CASE(wrapping_indices) {
   int* numbers = device_zeros<int>(512);
   on_device(1, 512, [=] __device__(int id) { return numbers[id] = id; });

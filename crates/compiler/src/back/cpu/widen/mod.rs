@@ -11,6 +11,7 @@
 
 mod bases;
 mod compute;
+mod conditions;
 mod control;
 mod gather;
 mod in_order;

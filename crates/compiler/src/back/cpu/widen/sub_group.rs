@@ -29,12 +29,6 @@ pub fn stored(leaf: Type) -> Type {
 }
 
 impl Widener<'_> {
-    /// The active lanes in which a condition holds.
-    pub(super) fn ballot(&self, condition: Value) -> Value {
-        let builder = &self.builder;
-        builder.and(builder.bitcast(builder.freeze(self.vector(condition)), self.mask.ty()), self.mask)
-    }
-
     pub(super) fn collective(&self, call: Value) -> Value {
         let (builder, value) = (&self.builder, call.operand(0));
         match Primitive::of(call) {
