@@ -5,8 +5,8 @@
 #
 # The tests need ctest, and the benchmarks nvcc to build the peer. Logs go to $LOGS, by default ./logs.
 # Tests that need clang or AMD's packages are left out.
-# TESTS is a regular expression that picks CTest's tests. BENCHMARKS lists some of `kernels`, `calls`, `matrices` and
-# `threads`, and ROUNDS is how often each runs.
+# TESTS is a regular expression that picks CTest's tests. BENCHMARKS lists some of `kernels`, `patterns`, `calls`,
+# `matrices` and `threads`, and ROUNDS is how often each runs.
 set -euo pipefail
 bundle=$(cd "$(dirname "$0")" && pwd)
 logs=$(mkdir -p "${LOGS:-logs}" && cd "${LOGS:-logs}" && pwd)

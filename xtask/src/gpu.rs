@@ -39,8 +39,9 @@ pub fn bundle(project: &Project) -> Result<()> {
     dist::copy(&program, &private.join("driver-tests"))?;
     dist::mirror(&program.with_file_name("spirv"), &private.join("spirv"))?;
 
-    let [calls, kernels] = ["calls/overhead", "kernels/hip"].map(|name| stage.join("benches").join(name));
-    for program in [&calls, &kernels] {
+    let [calls, kernels, patterns] =
+        ["calls/overhead", "kernels/hip", "patterns/patterns"].map(|name| stage.join("benches").join(name));
+    for program in [&calls, &kernels, &patterns] {
         cmd!(sh, "{hipcc} -O3 -pthread {program}.hip -o {program}.hipze").run()?;
     }
     cmd!(sh, "{hipcc} -O3 -pthread --offload-arch=gfx90a {kernels}.hip -o {kernels}.hipze64").run()?;

@@ -30,6 +30,7 @@ pub struct Options {
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
     Kernels,
+    Patterns,
     Calls,
     Matrices,
     /// The CPU device of the GPU's host, on more and more threads
@@ -42,6 +43,15 @@ pub fn run(Options { rounds, preload, parts }: &Options) -> Result<()> {
     let build_peer =
         |name: &str| cmd!(sh, "nvcc -O3 -arch=native -std=c++17 -x cu -I cuda {name}.hip -o {name}.cuda").run();
     let kernels = |program| anyhow::Ok(figures(program)?.into_iter().filter(|row| !is_launch(row)).collect::<Vec<_>>());
+    let compare = |program: &str, title, rounds| {
+        build_peer(program)?;
+        let mut table = Table::new(title, "hipze", "CUDA");
+        for _ in 0..rounds {
+            table.add(&figures(cmd!(sh, "{program}.hipze"))?, &figures(cmd!(sh, "{program}.cuda"))?)?;
+        }
+        println!("{table}");
+        anyhow::Ok(())
+    };
     for part in if parts.is_empty() { Part::value_variants() } else { parts } {
         match part {
             Part::Kernels => {
@@ -62,15 +72,8 @@ pub fn run(Options { rounds, preload, parts }: &Options) -> Result<()> {
                 }
                 println!("{source}\n{translated}\n{}\n{}", wide[0], wide[1]);
             }
-            Part::Calls => {
-                build_peer("calls/overhead")?;
-                let mut table = Table::new("Calls on NVIDIA", "hipze", "CUDA");
-                for _ in 0..rounds * CALL_ROUNDS {
-                    table
-                        .add(&figures(cmd!(sh, "calls/overhead.hipze"))?, &figures(cmd!(sh, "calls/overhead.cuda"))?)?;
-                }
-                println!("{table}");
-            }
+            Part::Patterns => compare("patterns/patterns", "Patterns on NVIDIA", *rounds)?,
+            Part::Calls => compare("calls/overhead", "Calls on NVIDIA", rounds * CALL_ROUNDS)?,
             Part::Matrices => {
                 build_peer("matrices/product")?;
                 let mut table = Table::new("A product of halves on NVIDIA", "hipze", "CUDA's WMMA");
