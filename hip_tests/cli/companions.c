@@ -1,5 +1,7 @@
-// Calls HSA, ROCm SMI, RCCL and ROCtracer, and compares their answers with HIP's. It declares what it needs of them.
+// Calls HSA, ROCm SMI, RCCL and ROCtracer, and compares their answers with HIP's. It declares what it needs of
+// those that have no header.
 #include <hip/hip_runtime_api.h>
+#include <rccl/rccl.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,13 +21,6 @@ int rsmi_init(uint64_t), rsmi_shut_down(void), rsmi_num_monitor_devices(uint32_t
 int rsmi_dev_name_get(uint32_t, char*, size_t), rsmi_dev_pci_id_get(uint32_t, uint64_t*);
 int rsmi_dev_memory_total_get(uint32_t, int, uint64_t*), rsmi_dev_memory_usage_get(uint32_t, int, uint64_t*);
 int rsmi_dev_temp_metric_get(uint32_t, uint32_t, int, int64_t*);
-
-typedef struct { char bytes[128]; } UniqueId;
-int ncclGetUniqueId(UniqueId*), ncclCommInitRank(void**, int, UniqueId, int), ncclCommDestroy(void*);
-int ncclCommCount(void*, int*), ncclGroupStart(void), ncclGroupEnd(void);
-int ncclAllReduce(const void*, void*, size_t, int, int, void*, hipStream_t);
-int ncclReduce(const void*, void*, size_t, int, int, int, void*, hipStream_t);
-int ncclSend(const void*, size_t, int, int, void*, hipStream_t);
 
 void roctracer_start(void);
 int roctracer_enable_domain_activity(int);
@@ -95,22 +90,23 @@ static void smi(void) {
 }
 
 static void rccl(void) {
-  enum { sum = 0, mean = 4, float64 = 8 };
-  UniqueId id;
-  void* communicator;
-  int ranks;
+  _Static_assert(sizeof(ncclUniqueId) == 128 && ncclAvg == 4 && ncclDouble == 8 && ncclInvalidUsage == 5, "AMD's values");
+  ncclUniqueId id;
+  ncclComm_t communicator;
+  int ranks, version;
   double *device, host[6] = {1, 2};
   hipStream_t stream;
-  OK(ncclGetUniqueId(&id));
+  OK(ncclGetVersion(&version) || ncclGetUniqueId(&id));
+  EXPECT(version == NCCL_VERSION_CODE && version == NCCL_VERSION(NCCL_MAJOR, NCCL_MINOR, NCCL_PATCH));
   EXPECT(ncclCommInitRank(&communicator, 2, id, 1) == 5 && ncclCommInitRank(&communicator, 1, id, 1) == 4);
   OK(ncclCommInitRank(&communicator, 1, id, 0) || ncclCommCount(communicator, &ranks));
   OK(hipStreamCreate(&stream) || hipMalloc((void**)&device, sizeof host) || hipMemcpyHtoD(device, host, sizeof host));
-  OK(ncclGroupStart() || ncclAllReduce(device, device + 2, 2, float64, sum, communicator, stream) || ncclGroupEnd());
-  OK(ncclReduce(device + 3, device + 4, 1, float64, mean, 0, communicator, NULL));
+  OK(ncclGroupStart() || ncclAllReduce(device, device + 2, 2, ncclDouble, ncclSum, communicator, stream) || ncclGroupEnd());
+  OK(ncclReduce(device + 3, device + 4, 1, ncclDouble, ncclAvg, 0, communicator, NULL));
   OK(hipMemcpyDtoH(host, device, sizeof host));
   EXPECT(ranks == 1 && host[2] == 1 && host[3] == 2 && host[4] == 2 && host[5] == 0);
-  EXPECT(ncclReduce(device, device, 1, float64, sum, 1, communicator, NULL) == 4 && ncclGroupEnd() == 5);
-  EXPECT(ncclSend(device, 1, float64, 0, communicator, stream) == 5);
+  EXPECT(ncclReduce(device, device, 1, ncclDouble, ncclSum, 1, communicator, NULL) == 4 && ncclGroupEnd() == 5);
+  EXPECT(ncclSend(device, 1, ncclDouble, 0, communicator, stream) == 5);
   OK(ncclCommDestroy(communicator));
   EXPECT(ncclCommCount(communicator, &ranks) == 4);
 }
