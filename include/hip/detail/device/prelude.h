@@ -50,4 +50,15 @@ extern "C" __device__ __attribute__((weak)) const unsigned __hipze_stack_bytes =
 #define OCML_BASIC_ROUNDED_OPERATIONS
 #endif
 #include <__clang_hip_runtime_wrapper.h>
+
+// With `--hipstdpar`, this header overloads the standard library's parallel algorithms with rocThrust's.
+#ifdef __HIPSTDPAR__
+#if __has_include(<hipstdpar_lib.hpp>)
+#include <hipstdpar_lib.hpp>
+#elif __has_include(<thrust/system/hip/hipstdpar/hipstdpar_lib.hpp>)
+#include <thrust/system/hip/hipstdpar/hipstdpar_lib.hpp>
+#else
+#error "--hipstdpar needs rocThrust 6.1 or later: install librocthrust-dev, or give its folder with --hipstdpar-path"
+#endif
+#endif
 #endif

@@ -42,6 +42,9 @@ const OBSOLETE: &str = "-flegacy-pass-manager -fno-legacy-pass-manager -fexperim
 const DENORMAL_MODES: &str = "-fgpu-flush-denormals-to-zero -fno-gpu-flush-denormals-to-zero \
     -fcuda-flush-denormals-to-zero -fno-cuda-flush-denormals-to-zero";
 
+/// Options that name a folder with the headers behind `--hipstdpar`.
+const STDPAR_PATHS: &str = "--hipstdpar-path --hipstdpar-thrust-path --hipstdpar-prim-path";
+
 /// Options after which clang does not link.
 const WITHOUT_LINKING: &str = "-c -S -E -M -MM -fsyntax-only --precompile --analyze --cuda-device-only \
     --offload-device-only --emit-static-lib -r";
@@ -85,6 +88,8 @@ pub struct Request {
     pub flushes_denormals: bool,
     /// `--gpu-max-threads-per-block`.
     pub max_threads: Option<String>,
+    /// `--hipstdpar` and `--hipstdpar-interpose-alloc`. Clang's driver would include their header for the host alone.
+    pub stdpar_flags: Vec<String>,
     /// The names of `--offload-arch`.
     targets: Vec<String>,
     asks_for_wave64: bool,
@@ -116,6 +121,10 @@ impl Request {
                 "-use_fast_math" | "--use_fast_math" => self.flags(&["-fgpu-approx-transcendentals"]),
                 "-mprintf-kind=buffered" => self.flags(&["-DHIPZE_BUFFERED_PRINTF"]),
                 "-mwavefrontsize64" | "-mno-wavefrontsize64" => self.asks_for_wave64 = text == "-mwavefrontsize64",
+                "--hipstdpar" | "--hipstdpar-interpose-alloc" => self.stdpar_flags.push(text),
+                _ if let Some((_, folder)) = text.split_once('=').filter(|pair| matches(STDPAR_PATHS, pair.0)) => {
+                    self.pair("-idirafter", folder.into());
+                }
                 "-use-staticlib" => bail!("-use-staticlib: libamdhip64 is only a shared library"),
                 _ if let Some(threads) = text.strip_prefix("--gpu-max-threads-per-block=") => {
                     self.max_threads = Some(threads.into());
