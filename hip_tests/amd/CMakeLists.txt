@@ -123,7 +123,9 @@ assemble(scale3 scale.S -DFACTOR=3 -DWITHOUT_TARGET)
 assemble(buffers buffers.S)
 set(objects scale2.o scale3.o buffers.o)
 add_custom_command(OUTPUT scale.co DEPENDS ${objects} COMMAND ld.lld-22 -shared ${objects} -o scale.co COMMAND chmod -x scale.co)
-add_custom_target(build.amd.scale ALL DEPENDS scale.co)
+add_custom_command(OUTPUT untargeted.co DEPENDS scale3.o COMMAND ld.lld-22 -shared scale3.o -o untargeted.co
+                   COMMAND chmod -x untargeted.co)
+add_custom_target(build.amd.scale ALL DEPENDS scale.co untargeted.co)
 add_hip_test(amd.assembly assembly.cpp)
 
 if(AMD_DEVICE_LIBRARIES)

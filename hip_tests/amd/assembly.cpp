@@ -40,4 +40,10 @@ int main() {
   int* numbers = device_zeros<int>(128);
   scales(numbers);
   buffers(numbers);
+
+  // Only the ELF header of this one names the processor.
+  OK(hipModuleLoad(&module, "untargeted.co"));
+  OK(hipMemsetD32(numbers, 7, 32));
+  launch("scale3", numbers);
+  EXPECT(download(numbers, 32) == std::vector<int>(32, 21));
 }

@@ -2,6 +2,7 @@
 
 mod descriptor;
 mod metadata;
+mod processor;
 
 use std::collections::BTreeMap;
 
@@ -159,7 +160,7 @@ impl<'a> Image<'a> {
             return Err(damaged("its code object has no metadata"));
         }
         let mut processors = notes.iter().filter_map(|(processor, _)| processor.clone());
-        let processor = processors.next().ok_or_else(|| damaged("its metadata names no processor"))?;
+        let processor = processors.next().unwrap_or_else(|| processor::of_flags(header.e_flags(Le).0));
         if processors.any(|other| other != processor) {
             return Err(damaged("its metadata names several processors"));
         }
