@@ -17,6 +17,7 @@ mod schedule;
 mod suspend;
 mod variables;
 mod walks;
+mod whole_accesses;
 mod widen;
 mod work_item;
 
@@ -62,6 +63,7 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
     dump::after("read", &module)?;
 
     module.definitions().into_iter().for_each(scalar_forms::saturate_conversions);
+    whole_accesses::mark_stores(&module);
     let marks = checks.accesses.then(|| check::mark(&module));
     maths::link(&module, &machine, None)?;
     let root = work_item::wrap(&module, kernel.function)?;

@@ -29,6 +29,7 @@ use super::{
     Lanes,
     suspend::Suspension,
     variables::{self, SuspensionPoint},
+    whole_accesses,
 };
 use crate::{
     divergence::{Divergence, Model, Rule},
@@ -196,6 +197,7 @@ impl<'a> Widener<'a> {
         }
         let callee = instruction.called_function().and_then(|callee| self.callees.get(&callee));
         let vectors = match (instruction.opcode(), callee) {
+            _ if whole_accesses::must_stay_whole(instruction) => self.lane_by_lane(instruction),
             (Some(Opcode::LLVMLoad | Opcode::LLVMStore), _) if !instruction.is_atomic() => self.access(instruction),
             (_, Some(&callee)) => self.call(callee, instruction),
             _ if Primitive::Shuffle.is(instruction) => vec![self.shuffle(instruction)],
