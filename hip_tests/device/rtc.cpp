@@ -189,6 +189,23 @@ CASE(precompiled_header) {
   EXPECT(size > 4 && std::string(header, 4) == "CPCH");
 }
 
+CASE(arrays_of_length_zero) {
+  hiprtcProgram program = create(R"(
+    template <int N> __device__ int last(char add) {
+      __shared__ int cells[N > 1 ? N : (0)]; char own[N];
+      if (N > 1) cells[N - 1] = add;
+      return sizeof cells + sizeof own + (N > 1 ? cells[N - 1] : 0);
+    }
+    extern "C" __global__ void kernel(int* out, char add) { *out = 100 * last<0>(add) + last<3>(add); })");
+  compile(program);
+  EXPECT(run(load(fetch(program, hiprtcGetCodeSize, hiprtcGetCode).data()), "kernel") == 12 + 3 + 1);
+
+  // A second declarator makes this one stay an error.
+  program = create("__global__ void kernel(int* out) { int none[0], one[1]; *out = sizeof none; }");
+  EXPECT(hiprtcCompileProgram(program, 0, nullptr) == HIPRTC_ERROR_COMPILATION);
+  EXPECT(log_of(program).find("zero-length arrays") != std::string::npos);
+}
+
 CASE(linking) {
   hiprtcLinkState link;
   RTC(hiprtcLinkCreate(0, nullptr, nullptr, &link));

@@ -22,6 +22,7 @@ use hipze_system::install;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    empty_arrays,
     lookups::{Log, Lookups},
     tools,
 };
@@ -124,6 +125,18 @@ pub fn precompile_header() -> io::Result<Vec<u8>> {
 }
 
 fn run_compilers(source: &Source, options: &[String]) -> io::Result<Compiled> {
+    let mut text = source.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&source.text).to_vec();
+    loop {
+        let result = compile_text(source, &text, options);
+        match result.as_ref().err().and_then(|log| empty_arrays::nest(&text, &source.name, &log.to_string())) {
+            Some(nested) => text = nested,
+            None => return result,
+        }
+    }
+}
+
+/// `text` stands in for that of the source.
+fn compile_text(source: &Source, text: &[u8], options: &[String]) -> io::Result<Compiled> {
     // With its real path, so that it is known by one name.
     let work = tempfile::tempdir_in(std::env::temp_dir().canonicalize()?)?;
     // Nest the folder so deeply that a header named `../../a.h` still lands inside `work`.
@@ -137,7 +150,7 @@ fn run_compilers(source: &Source, options: &[String]) -> io::Result<Compiled> {
         fs::write(file, text)?;
     }
     let main = folder.join("hiprtc-main.hip");
-    fs::write(&main, with_markers(source))?;
+    fs::write(&main, with_markers(source, text))?;
 
     let [bitcode_file, module_file, names_file] = ["bitcode", "module", "names"].map(|name| work.path().join(name));
     let relocatable = options.iter().any(|option| option == "-fgpu-rdc");
@@ -162,7 +175,7 @@ fn run_compilers(source: &Source, options: &[String]) -> io::Result<Compiled> {
 }
 
 /// The source under its own name, followed by a variable for each name expression that holds its address.
-fn with_markers(source: &Source) -> Vec<u8> {
+fn with_markers(source: &Source, text: &[u8]) -> Vec<u8> {
     let start = format!("#line 1 \"{}\"\n", source.name.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " "));
     let mut end = String::from("\n\n#line 1 \"name expressions\"\n");
     for (index, expression) in source.expressions.iter().enumerate() {
@@ -170,7 +183,6 @@ fn with_markers(source: &Source) -> Vec<u8> {
         let _ =
             writeln!(end, "extern \"C\" __device__ const void* const __hipze_name_{index} = (const void*)&{entity};");
     }
-    let text = source.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&source.text);
     [start.as_bytes(), text, end.as_bytes()].concat()
 }
 

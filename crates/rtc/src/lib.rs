@@ -2,6 +2,7 @@
 
 mod api;
 mod compile;
+mod empty_arrays;
 mod link;
 mod lookups;
 mod tools;
