@@ -5,7 +5,7 @@ use std::{
     rc::Rc,
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use hipze_code_object::amd::{Descriptor, Image};
 
 use super::{
@@ -31,8 +31,8 @@ struct Sites {
 
 pub struct Calls {
     pub functions: BTreeMap<u64, Rc<Function>>,
-    /// Where a call through a pointer may lead.
-    pub address_taken: BTreeSet<u64>,
+    /// The functions whose address is kept anywhere.
+    address_taken: BTreeSet<u64>,
     /// The functions that all their callers jump to: the recursive ones, and large ones with several callers.
     pub shared: BTreeSet<u64>,
 }
@@ -46,7 +46,10 @@ impl Calls {
             let known = sites.entry(start).or_default();
             *known = Sites { count: known.count + 1, depth: known.depth.max(depth) };
             if !this.functions.contains_key(&start) {
-                let mut function = Function::read(image, &decoder, start, (start == kernel).then_some(descriptor))?;
+                let mut function = match this.functions.values().find(|outer| outer.subroutines.contains(&start)) {
+                    Some(outer) => outer.read_subroutine(image, &decoder, start)?,
+                    None => Function::read(image, &decoder, start, (start == kernel).then_some(descriptor))?,
+                };
                 if !is_exact {
                     function.join_tails();
                 }
@@ -60,7 +63,19 @@ impl Calls {
             }
         }
         this.size(kernel, &sites, &mut BTreeMap::new());
+        // Sharing needs the registers of the calling convention, which subroutines do not follow.
+        for subroutine in this.functions.values().flat_map(|function| &function.subroutines) {
+            ensure!(
+                !this.shared.contains(subroutine),
+                "its subroutine at {subroutine:#x} is recursive or too large to copy"
+            );
+        }
         Ok(this)
+    }
+
+    /// Where this function's calls through a pointer may lead.
+    pub fn candidates(&self, function: &Function) -> Vec<u64> {
+        self.address_taken.union(&function.subroutines).copied().collect()
     }
 
     /// Each with the address of its call.
@@ -69,7 +84,7 @@ impl Calls {
             Callee::Address(address) if !function.block_starts.contains(&address) || address == function.start => {
                 vec![address]
             }
-            Callee::Unknown => self.address_taken.iter().copied().collect(),
+            Callee::Unknown => self.candidates(function),
             _ => Vec::new(),
         };
         function

@@ -9,6 +9,8 @@
 //! s_addc_u32 s5, s5, 0            s4 = Low(next + 0x100), s5 = High(next + 0x100)
 //! s_swappc_b64 s[30:31], s[4:5]   calls next + 0x100
 //! ```
+//!
+//! Hand-written kernels also call *subroutines*: labels within themselves, which return through any pair of registers.
 
 use std::{
     cell::OnceCell,
@@ -61,6 +63,8 @@ pub struct Function {
     pub scratch_accesses: BTreeSet<u64>,
     /// The functions whose address it computes.
     pub mentions: BTreeSet<u64>,
+    /// The places within itself whose address it computes, other than to jump there.
+    pub subroutines: BTreeSet<u64>,
     /// What `fences` has found out about its compiler.
     pub repeats_waits: OnceCell<bool>,
 }
@@ -68,8 +72,27 @@ pub struct Function {
 impl Function {
     /// A kernel has a descriptor.
     pub(super) fn read(image: &Image, decoder: &Decoder, start: u64, kernel: Option<Descriptor>) -> Result<Self> {
-        let code = image.code(start)?;
-        let (size, entry) = (code.len() as u64, start + kernel.map_or(0, |it| it.skipped_bytes()));
+        let mut first = Facts::from([((3, None), Known::Scratch)]);
+        if kernel.is_none() {
+            first.insert((30, None), Known::ReturnAddress);
+        }
+        let entry = start + kernel.map_or(0, |it| it.skipped_bytes());
+        Self::follow(image, decoder, image.code(start)?, start, entry, first)
+    }
+
+    pub(super) fn read_subroutine(&self, image: &Image, decoder: &Decoder, start: u64) -> Result<Self> {
+        let calls = self.instructions.values().filter(|it| it.operation == Operation::Control(Control::SwapPc));
+        let first = calls.filter_map(|call| match call.operands.first()?.kind {
+            OperandKind::Scalar(register, _) => Some(((register, None), Known::ReturnAddress)),
+            _ => None,
+        });
+        let code = &image.code(self.start)?[(start - self.start) as usize..];
+        Self::follow(image, decoder, code, start, start, first.collect())
+    }
+
+    /// `code` lies at `start`, and `first` holds at `entry`.
+    fn follow(image: &Image, decoder: &Decoder, code: &[u8], start: u64, entry: u64, first: Facts) -> Result<Self> {
+        let size = code.len() as u64;
         let mut this = Self {
             start,
             instructions: BTreeMap::new(),
@@ -77,12 +100,9 @@ impl Function {
             callees: BTreeMap::new(),
             scratch_accesses: BTreeSet::new(),
             mentions: BTreeSet::new(),
+            subroutines: BTreeSet::new(),
             repeats_waits: OnceCell::new(),
         };
-        let mut first = Facts::from([((3, None), Known::Scratch)]);
-        if kernel.is_none() {
-            first.insert((30, None), Known::ReturnAddress);
-        }
         let (mut before, mut work) = (BTreeMap::from([(entry, first)]), BTreeSet::from([entry]));
         while let Some(address) = work.pop_first() {
             if let Entry::Vacant(new) = this.instructions.entry(address) {
@@ -105,6 +125,9 @@ impl Function {
                 }
             }
         }
+        let is_subroutine = |to: &u64| to.wrapping_sub(start) < size && !this.instructions.contains_key(to);
+        this.subroutines = this.mentions.iter().copied().filter(is_subroutine).collect();
+        this.mentions.retain(|to| image.functions.contains_key(to));
         // gfx12 extends the 48 bits of its program counter. The addresses that stand for those may have more.
         for (address, instruction) in &mut this.instructions {
             if instruction.operation == Operation::Scalar(Scalar::ExtendShort)
@@ -203,7 +226,7 @@ impl Function {
                     }
                     _ => None,
                 });
-                self.mentions.extend(adding.map(|(_, sum)| sum).filter(|sum| image.functions.contains_key(sum)));
+                self.mentions.extend(adding.map(|(_, sum)| sum));
                 adding.map_or_else(Vec::new, |(low, sum)| {
                     vec![(Some(low), Some(Known::Low(sum))), (scalar(0, 0), Some(Known::High(sum)))]
                 })

@@ -127,11 +127,11 @@ impl Program<'_> {
                     Exit::Kernel => bail!("a kernel cannot return"),
                 },
                 Callee::Address(address) if blocks.contains_key(&address) => _ = builder.branch(block(address)?),
-                callee => self.call(instruction, callee, *exit)?,
+                _ => self.call(function, instruction, *exit)?,
             },
             Control::SwapPc => {
                 let next = builder.block().append_after("returned");
-                self.call(instruction, function.callees[&instruction.address], Exit::To(next))?;
+                self.call(function, instruction, Exit::To(next))?;
                 self.enter(next);
             }
             Control::BranchIf { flag, is_zero } => {
@@ -149,12 +149,12 @@ impl Program<'_> {
     }
 
     /// A call through a pointer becomes a switch over the functions whose address is taken.
-    fn call(&mut self, instruction: &Instruction, callee: Callee, exit: Exit) -> Result<()> {
-        if let Callee::Address(address) = callee {
+    fn call(&mut self, caller: &Function, instruction: &Instruction, exit: Exit) -> Result<()> {
+        if let Callee::Address(address) = caller.callees[&instruction.address] {
             return self.call_address(address, exit);
         }
         let (builder, operands, candidates) =
-            (self.emitter.builder, self.emitter.operands(instruction), &self.calls.address_taken);
+            (self.emitter.builder, self.emitter.operands(instruction), self.calls.candidates(caller));
         let (pointer, here) = (operands.integer(operands.last(), U64)?, builder.block());
         let cases: Vec<_> =
             candidates.iter().map(|&address| (Value::i64(address), here.append_after("callee"))).collect();
