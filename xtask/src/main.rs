@@ -17,6 +17,7 @@ mod libraries;
 mod llvm;
 mod packages;
 mod project;
+mod python;
 mod release;
 mod test;
 mod toolchain;

@@ -15,6 +15,8 @@ use crate::{
 pub enum Part {
     /// The Rust tests
     Rust,
+    /// ruff and mypy, on the Python sources
+    Python,
     /// CTest, on the bundled driver as users get it
     Plain,
     /// CTest, with the driver's strict mode on; then the runtime's tests on a build that checks its lock ranks
@@ -77,6 +79,7 @@ fn run_part(project: &Project, part: Part) -> Result<()> {
             skip.inspect(|_| eprintln!("Skipped: the tests on Intel's driver, which is not installed."));
             Ok(cmd!(project.sh, "cargo test --workspace -- {skip...}").run()?)
         }
+        Part::Python => crate::python::check(project),
         Part::Intel => crate::intel::check(project),
         Part::Ptx => crate::gpu_ptx::check(project),
         Part::Memory => valgrind(project),

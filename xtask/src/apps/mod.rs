@@ -1,5 +1,6 @@
 //! Runs Debian's builds of AMD's libraries, and of applications on them, and prints the table for the manual.
 
+mod cupy;
 mod ggml;
 mod gtest;
 mod programs;
@@ -19,7 +20,7 @@ use crate::{dist, packages, project::Project, release};
 pub struct Options {
     /// Run only these
     apps: Vec<App>,
-    /// The Debian root, which is made if it is not there [default: target/apps]
+    /// The Debian root, which is made if it is not there. CuPy's is beside it, with `.trixie` after the name [default: target/apps]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
     /// hipze's tarball [default: a new one of this checkout]
@@ -51,6 +52,7 @@ enum App {
     Llama,
     Hashcat,
     Openmm,
+    Cupy,
 }
 
 /// A line of the table.
@@ -62,9 +64,13 @@ struct Row {
 }
 
 impl Options {
-    /// The same cases for the same seed, in their own order.
     fn sample<T>(&self, cases: Vec<T>) -> Vec<T> {
-        let mut chosen = fastrand::Rng::with_seed(self.seed).choose_multiple(cases.into_iter().enumerate(), self.cases);
+        self.sample_of(self.cases, cases)
+    }
+
+    /// The same cases for the same seed, in their own order.
+    fn sample_of<T>(&self, count: usize, cases: Vec<T>) -> Vec<T> {
+        let mut chosen = fastrand::Rng::with_seed(self.seed).choose_multiple(cases.into_iter().enumerate(), count);
         chosen.sort_by_key(|(index, _)| *index);
         chosen.into_iter().map(|(_, case)| case).collect()
     }
@@ -76,16 +82,21 @@ impl Options {
 
 pub fn run(project: &Project, options: &Options) -> Result<()> {
     packages::ensure(project, &[packages::RELEASE, root::PACKAGES].concat())?;
-    let root = Root::open(project, options.root.clone().unwrap_or_else(|| project.target.join("apps")))?;
+    let path = options.root.clone().unwrap_or_else(|| project.target.join("apps"));
     let tarball = match &options.tarball {
         Some(file) => std::path::absolute(file)?,
         None => dist::build(project).and_then(|()| release::package(project)).map(|[tarball, _]| tarball)?,
     };
-    root.install_hipze(&tarball)?;
 
-    let (device, mut failures) = (root.device()?, 0);
+    let mut failures = Vec::new();
     println!("| Software | Command | Device | Result |\n|---|---|---|---|");
     for &app in if options.apps.is_empty() { App::value_variants() } else { &options.apps } {
+        let root = match app {
+            App::Cupy => Root::open(project, cupy::SUITE, path.with_added_extension(cupy::SUITE))?,
+            _ => Root::open(project, packages::TESTING, path.clone())?,
+        };
+        root.install_hipze(&tarball)?;
+        let device = root.device()?;
         let rows = match app {
             App::Rocblas => vec![suites::rocblas(&root, options)?],
             App::Rocsolver => vec![suites::rocsolver(&root, options)?],
@@ -98,12 +109,13 @@ pub fn run(project: &Project, options: &Options) -> Result<()> {
             App::Llama => ggml::perplexities(&root, options)?,
             App::Hashcat => vec![programs::hashcat(&root)?],
             App::Openmm => vec![programs::openmm(&root)?],
+            App::Cupy => vec![cupy::compare(project, &root)?],
         };
         for Row { software, command, result, has_passed } in rows {
             println!("| {software} | {command} | {device} | {result} |");
-            failures += usize::from(!has_passed);
+            failures.extend((!has_passed).then(|| format!("{software}, whose log is in {}", root.work().display())));
         }
     }
-    ensure!(failures == 0, "{failures} of the rows fall short; their logs are in {}", root.work().display());
+    ensure!(failures.is_empty(), "these rows fall short:\n{}", failures.join("\n"));
     Ok(())
 }

@@ -7,7 +7,7 @@ use super::{Row, root::Root};
 const WORD: &str = "zebra42";
 
 pub fn hashcat(root: &Root) -> Result<Row> {
-    let version = root.install(&["hashcat", "g++"])?;
+    let version = root.install(&["hashcat"])?;
     root.sh.write_file(root.work().join("words"), format!("alpha\n{WORD}\ngamma\n"))?;
     let hashers = [
         ("0", format!("printf {WORD} | md5sum")),
@@ -33,19 +33,9 @@ pub fn hashcat(root: &Root) -> Result<Row> {
 
 /// Its test compares the forces of each platform with those of its reference.
 pub fn openmm(root: &Root) -> Result<Row> {
-    root.install(&["python3", "g++"])?;
-    // The host's pip is the one that is set up to reach PyPI.
+    root.install(&["python3"])?;
     let python = root.read("openmm", &mut root.command(["py3versions", "--default", "--version"]))?;
-    let (sh, python, folder) = (root.sh, python.trim(), root.work().join("openmm"));
-    xshell::cmd!(sh, "pip3 install --quiet --upgrade --only-binary=:all: --python-version {python} --target {folder}")
-        .args([
-            "--platform=manylinux_2_34_x86_64",
-            "--platform=manylinux_2_28_x86_64",
-            "--root-user-action=ignore",
-            "OpenMM[hip6]",
-        ])
-        .ignore_stdout()
-        .run()?;
+    root.install_wheels("openmm", python.trim(), &["OpenMM[hip6]"])?;
     let mut command = root.on_hipze(["env", "PYTHONPATH=openmm", "python3", "-m", "openmm.testInstallation"]);
     let (_, output, _) = root.run("openmm", &mut command)?;
     let after = |start: &str| output.lines().find_map(|line| line.strip_prefix(start));

@@ -1,4 +1,4 @@
-//! A root of Debian's testing suite, with hipze's tarball in it. Entering it needs the superuser.
+//! A root of a Debian suite, with hipze's tarball in it. Entering it needs the superuser.
 
 use std::{
     fs::File,
@@ -26,11 +26,11 @@ pub struct Root<'a> {
 }
 
 impl<'a> Root<'a> {
-    pub fn open(project: &'a Project, path: PathBuf) -> Result<Self> {
+    pub fn open(project: &'a Project, suite: &str, path: PathBuf) -> Result<Self> {
         let (sh, path) = (&project.sh, std::path::absolute(path)?);
         ensure!(cmd!(sh, "id -u").read()? == "0", "only the superuser can make and enter a Debian root");
         if !path.join("etc/debian_version").exists() || path.join("debootstrap").exists() {
-            let (suite, mirror) = (packages::TESTING, packages::mirror(project)?);
+            let mirror = packages::mirror(project)?;
             // An older debootstrap has no script of this suite's name.
             let script = "/usr/share/debootstrap/scripts/sid";
             cmd!(sh, "/usr/sbin/debootstrap --variant=minbase {suite} {path} {mirror} {script}")
@@ -43,9 +43,11 @@ impl<'a> Root<'a> {
 
     pub fn install_hipze(&self, tarball: &Path) -> Result<()> {
         let (sh, prefix) = (self.sh, self.path.join(PREFIX));
+        // hipRTC needs its headers.
+        self.install(&["g++"])?;
         sh.remove_path(&prefix)?;
         sh.create_dir(&prefix)?;
-        Ok(cmd!(sh, "tar --extract --strip-components=1 --file {tarball} --directory {prefix}").run()?)
+        Ok(cmd!(sh, "tar --extract --strip-components=1 --file {tarball} --directory {prefix}").quiet().run()?)
     }
 
     /// Installs the packages, and gives the first one's upstream version.
@@ -56,6 +58,16 @@ impl<'a> Root<'a> {
             self.read("apt", &mut self.command(["dpkg-query", "--show", "--showformat=${Version}", packages[0]]))?;
         let version = version.split_once(':').map_or(&*version, |(_epoch, rest)| rest);
         Ok(version.split(['-', '+', '~']).next().unwrap_or_default().into())
+    }
+
+    /// Installs PyPI's packages for this version of Python, in a folder of the working folder.
+    pub fn install_wheels(&self, folder: &str, python: &str, packages: &[&str]) -> Result<()> {
+        let folder = self.work().join(folder);
+        let platforms = ["_2_34", "_2_28", "2014"].map(|version| format!("--platform=manylinux{version}_x86_64"));
+        // The host's pip is the one that is set up to reach PyPI.
+        let command = cmd!(self.sh, "pip3 install --quiet --upgrade --root-user-action=ignore --target {folder}");
+        let command = command.args(["--only-binary=:all:", "--python-version", python]).args(platforms);
+        Ok(command.args(packages).ignore_stdout().run()?)
     }
 
     /// The name of the first device.

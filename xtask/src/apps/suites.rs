@@ -46,8 +46,6 @@ pub fn rocfft(root: &Root, options: &Options) -> Result<Row> {
             && !name.contains("brick")
             && after("_len_").chain(after("_batch_")).fold(1, u64::saturating_mul) <= 65536
     };
-    // It compiles its kernels with hipRTC.
-    root.install(&["g++"])?;
     let suite = Suite { name: "rocFFT", package: "librocfft0-tests", arguments: &["--R", "8", "--seed", "1"] };
     suite.run(root, options, "`vs_fftw`, with up to 65,536 points", is_small)
 }
@@ -81,15 +79,26 @@ pub fn rocblas(root: &Root, options: &Options) -> Result<Row> {
 }
 
 /// rocPRIM and hipCUB have a program for each algorithm.
+///
+/// A listing does not show which cases skip themselves, so another case is drawn for each that does. Only the large ones ask
+/// for the device's memory. The small ones skip on any gfx1030: they need 64 lanes, or the algorithm lacks their parameters.
 pub fn of_algorithms(root: &Root, options: &Options, name: &str) -> Result<Row> {
     let package = format!("lib{}-tests", name.to_lowercase());
-    let (version, mut tally) = (root.install(&[&package])?, Tally::default());
+    let (version, mut tally, mut skipped) = (root.install(&[&package])?, Tally::default(), 0);
     let list = |program: &str| Ok(gtest::list(root, &[program])?.into_iter().map(|case| case.name).collect());
-    for cases in options.sample(cases_of_programs(root, &package, list)?).chunk_by(|left, right| left.0 == right.0) {
-        let names = cases.iter().map(|(_, name)| name.clone()).collect();
-        gtest::run(root, name, &[&cases[0].0], names, options.time_limit(), &mut tally)?;
+    let mut rest = cases_of_programs(root, &package, list)?;
+    while tally.total() < options.cases && !rest.is_empty() {
+        let sample = options.sample_of(options.cases - tally.total(), rest.clone());
+        rest.retain(|case| !sample.contains(case));
+        for cases in sample.chunk_by(|left, right| left.0 == right.0) {
+            let names = cases.iter().map(|(_, name)| name.clone()).collect();
+            gtest::run(root, name, &[&cases[0].0], names, options.time_limit(), &mut tally)?;
+        }
+        skipped += tally.remove(Outcome::Skipped);
     }
-    Ok(row(format!("{name} {version}"), format!("The programs of `{package}`, without the large cases"), &tally))
+    let command =
+        format!("The programs of `{package}`, without the large cases and {skipped} that skip on any gfx1030");
+    Ok(row(format!("{name} {version}"), command, &tally))
 }
 
 /// Its programs have a test framework of their own.
@@ -123,7 +132,8 @@ fn cases_of_programs(
     list: impl Fn(&str) -> Result<Vec<String>>,
 ) -> Result<Vec<(String, String)>> {
     let (folder, mut cases) = (format!("{FOLDER}/{package}"), Vec::new());
-    let is_small = |name: &String| !["large", "big", "huge"].iter().any(|word| name.to_lowercase().contains(word));
+    let is_small =
+        |name: &String| !["large", "big", "huge", "over4g"].iter().any(|word| name.to_lowercase().contains(word));
     let files = root.sh.read_dir(root.outside(&folder))?;
     for file in files.iter().filter_map(|path| path.file_name()).filter(|&file| file != "run-tests") {
         let program = format!("{folder}/{}", file.display());

@@ -19,10 +19,19 @@ impl Tally {
         *self.0.entry(outcome).or_default() += 1;
     }
 
+    /// Forgets the cases that ended so, and gives their number.
+    pub fn remove(&mut self, outcome: Outcome) -> usize {
+        self.0.remove(&outcome).unwrap_or(0)
+    }
+
+    pub fn total(&self) -> usize {
+        self.0.values().sum()
+    }
+
     /// None has failed, and 98% have passed.
     pub fn is_good(&self) -> bool {
         let has_failures = [Outcome::Failed, Outcome::Crashed].iter().any(|outcome| self.0.contains_key(outcome));
-        !has_failures && self.passed() > 0 && 100 * self.passed() >= 98 * self.0.values().sum::<usize>()
+        !has_failures && self.passed() > 0 && 100 * self.passed() >= 98 * self.total()
     }
 
     fn passed(&self) -> usize {
@@ -32,7 +41,7 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{} of {} pass", self.passed(), self.0.values().sum::<usize>())?;
+        write!(out, "{} of {} pass", self.passed(), self.total())?;
         self.0.iter().try_for_each(|(outcome, count)| match outcome {
             Outcome::Passed => Ok(()),
             Outcome::Failed => write!(out, "; **{count} failed**"),
