@@ -74,9 +74,9 @@ pub fn join(divergence: &Divergence, layout: Layout) {
 fn may_change_memory(instruction: Value) -> bool {
     match instruction.opcode() {
         Some(Opcode::LLVMLoad) => instruction.is_volatile() || instruction.is_atomic(),
-        Some(Opcode::LLVMCall) => !instruction
+        Some(Opcode::LLVMCall) => instruction
             .called_function()
-            .is_some_and(|callee| callee.attribute_number(AttributeSite::Function, "memory") == Some(0)),
+            .is_none_or(|callee| callee.attribute_number(AttributeSite::Function, "memory") != Some(0)),
         _ => touches_memory(&instruction),
     }
 }
