@@ -19,6 +19,7 @@ mod variables;
 mod walks;
 mod whole_accesses;
 mod widen;
+mod words;
 mod work_item;
 
 use anyhow::{Context, Result, ensure};
@@ -76,6 +77,7 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
     module.definitions().into_iter().for_each(|function| scalar_forms::run(&module, function));
     let mut to_widen = module.definitions();
     to_widen.retain(|function| !function.has_string_attribute(inline::SCALAR));
+    to_widen.iter().copied().for_each(words::run);
     to_widen.iter().try_for_each(|&function| private::run(&module, function, lanes.width))?;
     divergence::normalize(&module)?;
     for &function in &to_widen {

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::access;
+use super::access::{self, Piece};
 use crate::{
     divergence::Divergence,
     ir::{AttributeSite, Builder, Layout, Opcode, Type, Value},
@@ -65,7 +65,7 @@ pub fn join(divergence: &Divergence, layout: Layout) {
     for block in &divergence.cfg.blocks {
         for stretch in block.instructions().split(|&it| may_change_memory(it)) {
             let loads = stretch.iter().filter(|it| !joined.contains(it)).filter_map(|&it| Field::of(it));
-            records.extend(neighbours(loads.filter(|load| is_gathered(load, divergence))));
+            records.extend(neighbours(loads.filter(|load| is_strided(load, divergence))));
         }
     }
     records.into_iter().for_each(replace);
@@ -81,8 +81,11 @@ fn may_change_memory(instruction: Value) -> bool {
     }
 }
 
-fn is_gathered(load: &Field, divergence: &Divergence) -> bool {
-    load.ty.bits() == 32 && divergence.shape(load.record).form().is_none_or(|form| access::pieces(form, 4, 1).is_none())
+/// Whether it loads a word, and the lanes' words have gaps between them.
+fn is_strided(load: &Field, divergence: &Divergence) -> bool {
+    let is_dense = |piece: &Piece| piece.is_contiguous() || piece.is_broadcast();
+    let pieces = || access::pieces(divergence.shape(load.record).form()?, 4, 1);
+    load.ty.bits() == 32 && !pieces().is_some_and(|pieces| pieces.iter().all(is_dense))
 }
 
 /// The runs of adjacent words among these loads. Each starts with the load that comes first.

@@ -24,8 +24,6 @@ pub fn run(module: &Module, function: Value) {
             _ => {}
         }
     }
-    let loads: Vec<_> = function.instructions().into_iter().filter(|it| it.is(Opcode::LLVMLoad)).collect();
-    loads.into_iter().for_each(load_as_words);
     for instruction in function.instructions() {
         match instruction.opcode() {
             Some(Opcode::LLVMGetElementPtr) => byte_offset(module, instruction),
@@ -47,24 +45,6 @@ fn byte_offset(module: &Module, gep: Value) {
         .map(|(index, stride)| builder.mul(builder.resize(index, Type::i64(), true), Value::i64(stride as u64)));
     let offsets = offsets.chain((constant != 0).then(|| Value::i64(constant as u64)));
     gep.replace(offsets.fold(gep.operand(0), |pointer, offset| builder.offset(pointer, offset)));
-}
-
-/// A number of 64 bits that is only taken apart would fill twice the registers that its words do, and AVX2 is slow to narrow it.
-fn load_as_words(load: Value) {
-    let is_word = |user: &Value| user.is(Opcode::LLVMTrunc) && user.ty().bits() <= 32;
-    let is_high = |user: &Value| user.is(Opcode::LLVMLShr) && user.operand(1).as_u64() == Some(32);
-    let is_part = |user: &Value| is_word(user) || (is_high(user) && user.users().iter().all(is_word));
-    if load.ty() != Type::i64() || load.is_volatile() || load.is_atomic() || !load.users().iter().all(is_part) {
-        return;
-    }
-    let builder = Builder::before(load);
-    let words = builder.load(Type::i32().vector(2), load.operand(0)).set_align(load.align());
-    let [low, high] = [0, 1].map(|index| builder.extract(words, index));
-    for user in load.users() {
-        let (word, parts) = if is_high(&user) { (high, user.users()) } else { (low, vec![user]) };
-        parts.into_iter().for_each(|part| part.replace(builder.trunc(word, part.ty())));
-    }
-    load.users().into_iter().chain([load]).for_each(Value::erase);
 }
 
 /// x86 traps where a GPU gives some value, and inactive lanes divide too.

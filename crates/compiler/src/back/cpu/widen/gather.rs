@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{
     Widener,
-    leaves::{concatenate, pick},
+    leaves::{concatenate, concatenate_each, members},
     memory::Run,
     sub_group::{for_each_lane, stored},
 };
@@ -167,8 +167,9 @@ impl Widener<'_> {
             let leaves = match count {
                 1 => vec![builder.zext(builder.compose(ty.vector(width), &loaded), parked.vector(width))],
                 _ => {
-                    let all = concatenate(&builder, &loaded);
-                    (0..count).map(|member| pick(&builder, all, (0..width).map(|lane| lane * count + member))).collect()
+                    let starts: Vec<_> = (0..8).map(|lane| lane * count).collect();
+                    let part = |lanes| members(&builder, concatenate(&builder, lanes), &starts, count);
+                    concatenate_each(&builder, &loaded.chunks(starts.len()).map(part).collect::<Vec<_>>())
                 }
             };
             (0..).zip(leaves).for_each(|(index, vector)| _ = builder.store(vector, leaf(index)).set_align(8));

@@ -96,3 +96,30 @@ pub fn concatenate(builder: &Builder, parts: &[Value]) -> Value {
 pub fn pick(builder: &Builder, vector: Value, lanes: impl IntoIterator<Item = u32>) -> Value {
     builder.shuffle(vector, vector.ty().poison(), &lanes.into_iter().map(Some).collect::<Vec<_>>())
 }
+
+/// For each of `count` members, a vector of it from the records that start at these elements.
+pub fn members(builder: &Builder, elements: Value, starts: &[u32], count: u32) -> Vec<Value> {
+    if count == 4 && starts.len() == 8 && elements.ty().scalar().bits() == 32 {
+        return transpose(builder, elements, starts).into();
+    }
+    (0..count).map(|member| pick(builder, elements, starts.iter().map(|start| start + member))).collect()
+}
+
+/// Eight records of four words take eight of AVX's unpacking instructions. LLVM would find three times as many.
+fn transpose(builder: &Builder, elements: Value, starts: &[u32]) -> [Value; 4] {
+    let record = |index: usize| starts[index]..starts[index] + 4;
+    let [a, b, c, d] = [0, 1, 2, 3].map(|index| pick(builder, elements, record(index).chain(record(index + 4))));
+    let unpack =
+        |left, right, low: [u32; 8]| [0, 2].map(|up| builder.shuffle(left, right, &low.map(|at| Some(at + up))));
+    let [[ab_low, ab_high], [cd_low, cd_high]] =
+        [(a, b), (c, d)].map(|(x, y)| unpack(x, y, [0, 8, 1, 9, 4, 12, 5, 13]));
+    let [[x, y], [z, w]] =
+        [(ab_low, cd_low), (ab_high, cd_high)].map(|(x, y)| unpack(x, y, [0, 1, 8, 9, 4, 5, 12, 13]));
+    [x, y, z, w]
+}
+
+/// Joins the first vectors of all parts, then their second ones, and so on.
+pub fn concatenate_each(builder: &Builder, parts: &[Vec<Value>]) -> Vec<Value> {
+    let nth = |index| parts.iter().map(|part: &Vec<Value>| part[index]).collect::<Vec<_>>();
+    (0..parts[0].len()).map(|index| concatenate(builder, &nth(index))).collect()
+}

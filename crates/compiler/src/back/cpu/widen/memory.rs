@@ -3,7 +3,7 @@
 use super::{
     Widener,
     in_order::Loaded,
-    leaves::{concatenate, pick},
+    leaves::{concatenate, concatenate_each, members, pick},
     sub_group::stored,
 };
 use crate::{
@@ -131,13 +131,8 @@ impl<'a> Widener<'a> {
 
     /// The leaves among the elements of each piece.
     fn leaves_of(&self, pieces: &[Piece], elements: &[Value], run: Run) -> Vec<Value> {
-        let leaf = |index: u32| {
-            let part = |(piece, &elements): (&Piece, _)| {
-                pick(&self.builder, elements, piece.picks.iter().map(|pick| pick + index))
-            };
-            concatenate(&self.builder, &pieces.iter().zip(elements).map(part).collect::<Vec<_>>())
-        };
-        (0..run.count).map(leaf).collect()
+        let part = |(piece, &elements): (&Piece, _)| members(&self.builder, elements, &piece.picks, run.count);
+        concatenate_each(&self.builder, &pieces.iter().zip(elements).map(part).collect::<Vec<_>>())
     }
 
     /// Picks among a plain vector access, a masked one, and one for each lane. `direct` is told whether to mask. A
