@@ -14,7 +14,8 @@ if(NOT HIP_CXX_COMPILER)
   set(HIP_CXX_COMPILER "${CMAKE_CXX_COMPILER}")
 endif()
 
-# AMDGPU_TARGETS is the older name of GPU_TARGETS. Each follows the other unless it is set, so neither goes into the cache.
+# AMDGPU_TARGETS is the older name of GPU_TARGETS. If only one is set, the other gets its value. They are not cached, since a
+# cached copy would go stale when the user changes the other.
 if(NOT GPU_TARGETS AND AMDGPU_TARGETS)
   set(GPU_TARGETS "${AMDGPU_TARGETS}")
 elseif(NOT GPU_TARGETS)
@@ -48,7 +49,8 @@ set_target_properties(hip::amdhip64 PROPERTIES
   IMPORTED_SONAME "libamdhip64.so.${HIP_VERSION_MAJOR}"
   INTERFACE_INCLUDE_DIRECTORIES "${HIP_INCLUDE_DIR}")
 
-# AMD's package brings Threads and two parts of its runtime, so projects link them without asking. Ours needs neither part.
+# AMD's package also defines these two targets and Threads::Threads, so projects link them with no find_package of their own.
+# The two are empty here, since libamdhip64 needs neither library.
 foreach(_hip_name amd_comgr hsa-runtime64::hsa-runtime64)
   if(NOT TARGET ${_hip_name})
     add_library(${_hip_name} INTERFACE IMPORTED)
@@ -71,13 +73,20 @@ if(EXISTS "${CLANGRT_BUILTINS}")
   set_property(TARGET hip::host APPEND PROPERTY INTERFACE_LINK_LIBRARIES "${CLANGRT_BUILTINS}")
 endif()
 
-# Only our compiler can build kernels. With another one, hip::device is hip::host, as on AMD.
+# Only hipze's compiler can build kernels. With any other, hip::device is the same as hip::host.
 add_library(hip::device INTERFACE IMPORTED)
 set_target_properties(hip::device PROPERTIES INTERFACE_LINK_LIBRARIES hip::host)
-get_filename_component(_hip_compiler "${CMAKE_CXX_COMPILER}" REALPATH)
-if(_hip_compiler MATCHES "/hipcc$")
+set(_hip_commands "")
+if(CMAKE_CXX_COMPILER_LOADED)
+  # The compiler may be a wrapper such as mpicxx, so ask what it would run. Only hipze's defines the macro below.
+  separate_arguments(_hip_arguments UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1}")
+  execute_process(COMMAND "${CMAKE_CXX_COMPILER}" ${_hip_arguments} "-###" -x hip -c /dev/null
+                  OUTPUT_QUIET ERROR_VARIABLE _hip_commands)
+endif()
+if(_hip_commands MATCHES "__HIPZE_WARP_SIZE__")
   set(_hip_flags "-x hip")
-  # The lowest target would win over an --offload-arch of the project's own flags, so hipcc's default goes unsaid too.
+  # hipcc compiles for the lowest target that it is given. So that this does not override the project's own --offload-arch,
+  # no target is added if CMAKE_CXX_FLAGS has one, or if GPU_TARGETS is just hipcc's default.
   if(NOT GPU_TARGETS STREQUAL "gfx1030" AND NOT CMAKE_CXX_FLAGS MATCHES "--offload-arch")
     foreach(_hip_target IN LISTS GPU_TARGETS)
       string(APPEND _hip_flags " --offload-arch=${_hip_target}")

@@ -3,8 +3,11 @@ set -eu
 cp -au "$1/." "moved prefix"
 cp -a "$(dirname "$0")/project/." "my project"
 PATH="$PWD/moved prefix/bin:$PATH"
+# As mpicxx is.
+printf '#!/bin/sh\nexec amdclang++ "$@"\n' > "moved prefix/bin/wrapper"
+chmod +x "moved prefix/bin/wrapper"
 for way in language package module; do
-  compiler=$([ $way = package ] && echo hipcc || echo g++)
+  compiler=$([ $way = package ] && echo wrapper || echo g++)
   CXX=$compiler cmake -S "my project" -B "by $way" -G Ninja -DWAY=$way
   cmake --build "by $way"
   ldd "by $way/program" | grep "moved prefix/.*libamdhip64"
