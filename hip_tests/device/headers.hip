@@ -6,6 +6,7 @@
 #include <hip/amd_detail/amd_warp_functions.h>
 #include <hip/hip_bf16.h>
 #include <hip/hip_bfloat16.h>
+#include <hip/hip_cooperative_groups.h>
 #include <hip/hip_fp16.h>
 #include <hip/hip_fp8.h>
 #include <rocm-core/rocm_version.h>
@@ -28,22 +29,69 @@ CASE(vector_data) {
   EXPECT(pick(1) == 92.5);
 }
 
-CASE(min_and_max) {
-  const auto got = on_device<unsigned long>(1, 6, [] __device__(int id) {
-    const long large = opaque(1l << 40);
-    const unsigned long results[] = {umin(-1, 7), umax(-1, 7), (unsigned long)llmin(large, -1),
-                                     (unsigned long)llmax(-large, 3), ullmin(-1, large), ullmax(-1, 2)};
-    return results[id];
-  });
-  EXPECT((got == std::vector<unsigned long>{7, ~0u, ~0ul, 3, 1ul << 40, ~0ul}));
+struct Scale {
+  BOTH operator float2() const { return float2(2, 3); }
+  BOTH operator const int*() const { return cell; }
+  const int* cell;
+};
+
+CASE(vector_operators) {
+  const auto compute = [] BOTH(int id) {
+    float3 a(1, 2, 3), b(id, 10, 20);
+    a.data += b.data;
+    b.data = a.data;
+    float4::Native_vec_ native = float4(1, 2, 3, 4).data;
+    float2 pair(1, 1);
+    pair.operator+=(pair);
+    pair += Scale();
+    pair = ((Scale() * pair / Scale() * Scale()) += float2(100, 200));
+    return b.x + b.z + native[3] + pair.x + pair.y;
+  };
+  expect_each(on_device<float>(1, 4, compute), [](int id) { return id + 1 + 23 + 4 + 108 + 215; });
+  EXPECT(compute(0) == 351);
 }
 
-// A program's own function is preferred, however its arguments convert.
-namespace own {
-constexpr int ullmin(int, int) { return -1; }
-}  // namespace own
-using own::ullmin;
-static_assert(ullmin(1u, 2ull) == -1);
+// AMD's headers lack these names or overloads, so a program may have its own. They are the ones that it calls.
+double umin = 1, umax = 2;
+template <class T> __device__ T __ldg(const T* cell) { return *cell + 1; }
+__device__ unsigned short atomicCAS(unsigned short*, unsigned short, unsigned short) { return 10; }
+__device__ __hip_bfloat16 __shfl_down(__hip_bfloat16, unsigned, int) { return 20; }
+__device__ __hip_bfloat16 __ldcs(const __hip_bfloat16*) { return 40; }
+__device__ __hip_bfloat162 __hisinf2(__hip_bfloat162) { return {80, 0}; }
+__device__ __hip_bfloat162 __hltu2(__hip_bfloat162, __hip_bfloat162) { return {160, 0}; }
+template <class T> __device__ T __shfl_down_sync(unsigned long long, T value, int delta, int width = warpSize) {
+  return __shfl_down(value, delta, width);
+}
+
+CASE(a_programs_own_names) {
+  expect_each(on_device(1, 2, [] __device__(int id) {
+    unsigned short cell = 0;
+    __hip_bfloat16 one = 1;
+    const __hip_bfloat162 pair(one, one);
+    const int small = __shfl_down(one, 1u, 32) + __ldcs(&one) + __hisinf2(pair).x;
+    return __ldg(&id) + atomicCAS(&cell, 0, 1) + small + int(__hltu2(pair, pair).x) + __shfl_down_sync(~0u, id + 1000, 0);
+  }), [](int id) { return 2 * id + 1311; });
+  EXPECT(umin < umax);
+}
+
+namespace cg = cooperative_groups;
+__device__ int kind(const cg::thread_group&) { return 1; }
+__device__ int kind(const cg::tiled_group&) { return 2; }
+
+CASE(lesser_known_names) {
+  static_assert(sizeof(lane_mask) * 8 == warpSize && sizeof(hip_bfloat16_public) == 2);
+  expect_each(on_device(1, 8, [] __device__(int id) {
+    __shared__ int cells[8];
+    *(__local int*)&cells[id] = __hip_get_thread_idx_x() + __hip_get_block_dim_x();
+    __barrier(__CLK_LOCAL_MEM_FENCE);
+    __hip_assert(id < 8);
+    const cg::thread_block block = cg::this_thread_block();
+    const cg::tiled_group half = cg::tiled_partition(block, 4);
+    const int kinds = kind(block) + kind(cg::tiled_partition<4>(block)) + kind(cg::tiled_partition(half, 2));
+    return cells[7 - id] + 100 * kinds + int(exp(__hip_bfloat16(2))) + __ldg(Scale{cells}) / 8;
+  }), [](int id) { return 15 - id + 508; });
+}
+
 static_assert(sizeof(HIP_vector_type<__half, 2>) == 4);
 
 enum { THREE = 3 };
@@ -59,6 +107,9 @@ CASE(small_floats_convert) {
            float(static_cast<__hip_bfloat16>(half));
   };
   expect_each(on_device<float>(1, 8, convert), [](int id) { return 4 * (id + 0.5f) + 3; });
+  EXPECT(float(__hip_fp8_e4m3(THREE)) == 3 && float(__hip_fp8_e5m2(hip_bfloat16(2))) == 2);
+  EXPECT(float4(__hip_fp8x4_e4m3(__half2(0, 1), __half2(2, 3))) == float4(2, 3, 0, 1));
+  EXPECT(float4(__hip_fp8x4_e5m2(__hip_bfloat162(0, 1), __hip_bfloat162(2, 3))) == float4(2, 3, 0, 1));
   // This one is a call of the compiler's library.
   EXPECT(float(__bf16(opaque(2.5f))) == 2.5f && convert(1) == 9);
 }

@@ -178,8 +178,30 @@ CASE(old_options_and_own_integer_types) {
       typedef unsigned char uint8_t;
       #include <stdint.h>
       extern "C" __global__ void kernel(int* out, char add) { *out = (std::uint64_t(UINT32_MAX) + add) >> 30; })");
-  compile(program, {"-nocudainc", "-nocudalib", "-flegacy-pass-manager", "-hip-pch"});
+  compile(program, {"-nocudainc", "-nocudalib", "-flegacy-pass-manager", "-hip-pch", "-Xclang",
+                    "-fallow-half-arguments-and-returns"});
   EXPECT(run(load(fetch(program, hiprtcGetCodeSize, hiprtcGetCode).data()), "kernel") == 4);
+}
+
+CASE(a_source_that_counts_on_amds_declarations) {
+  hiprtcProgram program = create(R"(
+      #include "/no/such/folder/ten.h"
+      typedef long long intptr_t, intmax_t;
+      typedef char int8_t;
+      constexpr int INT32_MAX = 30;
+      struct __hip_bfloat16 { short x; };
+      template <class U> __device__ typename std::enable_if<std::is_floating_point<U>::value, U>::type twice(U x) { return 2 * x; }
+      namespace std { template <class, class> struct is_same { static constexpr int value = 200; }; }
+      extern "C" __global__ void kernel(int* out, char add) {
+        *out = twice(Scalar(add)) + TEN + INT32_MAX + std::is_same<T, T>::value + block;
+      })", {"#define TEN 10", ""}, {"/no/such/folder/ten.h", "stddef.h"});
+  compile(program, {"-nostdinc", "-nostdinc++", "-DScalar=double", "-DT=int", "-Dblock=1000", "-Werror"});
+  EXPECT(run(load(fetch(program, hiprtcGetCodeSize, hiprtcGetCode).data()), "kernel") == 1242);
+
+  // The log has the source's own error alone.
+  program = create("static_assert(std::is_same<int, int>::value); int x = missing;");
+  EXPECT(hiprtcCompileProgram(program, 0, nullptr) == HIPRTC_ERROR_COMPILATION);
+  EXPECT(log_of(program).find("program.cu:1:55: error: use of undeclared identifier 'missing'") == 0);
 }
 
 CASE(precompiled_header) {

@@ -1,6 +1,8 @@
 // The channel formats of C++ types.
 #pragma once
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/detail/api/texture.h>
 #include <hip/hip_vector_types.h>
 
@@ -41,3 +43,5 @@ inline hipChannelFormatDesc hipCreateChannelDescHalf2() { return __hipze::channe
 inline hipChannelFormatDesc hipCreateChannelDescHalf4() { return __hipze::channels(4, 16, hipChannelFormatKindFloat); }
 }
 #endif
+
+#include <hip/detail/restore_macros.h>

@@ -3,6 +3,8 @@
 // AMD's include guard, which libraries test.
 #define HIP_INCLUDE_HIP_HIP_BF16_H
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/hip_common.h>
 
 typedef struct __hip_bfloat16_raw {
@@ -38,6 +40,10 @@ struct __hip_bfloat16 {
 
   HIPZE_SCALAR_BASICS(__hip_bfloat16, __hip_bfloat16_raw)
   HIPZE_SCALAR_CONVERSIONS(__hip_bfloat16)
+  // Integers only. Other floats convert through `float`, so that `exp(x)` and the like take their overload for it.
+  template <HIPZE_IF_NUMBER(Number), class = decltype(Number() % 1)> HIPZE_INLINE operator Number() const {
+    return Number(__value());
+  }
   // Not a template, so that built-in operators and overloads for float consider it.
   HIPZE_INLINE operator float() const { return __value(); }
   HIPZE_OPERATORS(__hip_bfloat16, __round(1), , __hdiv, __h)
@@ -61,5 +67,9 @@ HIPZE_INLINE __hip_bfloat16 __hfma(__hip_bfloat16 a, __hip_bfloat16 b, __hip_bfl
 }
 
 HIPZE_FUNCTIONS(__hip_bfloat16, __hip_bfloat162, bfloat16, int, HIPZE_FALLBACK, HIPZE_INLINE)
+HIPZE_DEVICE_FUNCTIONS(HIPZE_DEVICE_FALLBACK, HIPZE_DEVICE_FALLBACK, __hip_bfloat16, unsigned short, __hadd)
+HIPZE_DEVICE_FUNCTIONS(HIPZE_DEVICE_FALLBACK, HIPZE_DEVICE, __hip_bfloat162, unsigned, __hadd2)
 }
 #endif
+
+#include <hip/detail/restore_macros.h>

@@ -3,7 +3,13 @@
 // AMD's include guard, which libraries test.
 #define _HIP_BFLOAT16_H_
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/hip_common.h>
+
+typedef struct {
+  unsigned short data;
+} hip_bfloat16_public;
 
 #ifndef __cplusplus
 typedef struct hip_bfloat16 {
@@ -68,3 +74,5 @@ HIPZE_INLINE constexpr bool iszero(hip_bfloat16 x) { return (x.data & 0x7fff) ==
 }  // namespace std
 }
 #endif
+
+#include <hip/detail/restore_macros.h>

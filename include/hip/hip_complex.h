@@ -3,6 +3,8 @@
 // AMD's include guard, which libraries test.
 #define HIP_INCLUDE_HIP_HIP_COMPLEX_H
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/hip_common.h>
 #include <hip/hip_vector_types.h>
 #ifndef __HIPCC_RTC__
@@ -45,3 +47,5 @@ HIPZE_COMPLEX_FUNCTION hipFloatComplex hipComplexDoubleToFloat(hipDoubleComplex 
 }
 HIPZE_COMPLEX_FUNCTION hipDoubleComplex hipComplexFloatToDouble(hipFloatComplex a) { return make_double2(a.x, a.y); }
 #undef HIPZE_COMPLEX_FUNCTION
+
+#include <hip/detail/restore_macros.h>

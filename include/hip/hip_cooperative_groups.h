@@ -1,9 +1,13 @@
 // Cooperative groups: the grids of several devices, the grid, the block, tiles of a warp, and the lanes that are active together.
 #pragma once
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/hip_runtime.h>
 
 #ifdef __HIP__
+typedef __hipze::Lanes lane_mask;
+
 namespace cooperative_groups {
 
 namespace internal {
@@ -96,6 +100,15 @@ HIPZE_DEVICE thread_group tiled_partition(const thread_group& parent, unsigned t
   return parent.tile(tile_size);
 }
 
+// A tile whose size is known only at run time.
+class tiled_group : public thread_group {
+ public:
+  HIPZE_DEVICE tiled_group(const thread_group& group) : thread_group(group) {}
+};
+HIPZE_DEVICE tiled_group tiled_partition(const tiled_group& parent, unsigned tile_size) {
+  return tiled_partition(static_cast<const thread_group&>(parent), tile_size);
+}
+
 class grid_group : public thread_group {
  public:
   static HIPZE_DEVICE dim3 group_dim() { return gridDim; }
@@ -146,10 +159,10 @@ HIPZE_DEVICE thread_block this_thread_block() { return thread_block(); }
 
 namespace internal {
 // What all groups inside one warp offer. `Group` says which lanes it has, and numbers them.
-template <class Group> class warp_group : public thread_group {
+template <class Group, class Base> class warp_group : public Base {
  public:
-  HIPZE_DEVICE unsigned meta_group_rank() const { return meta_rank; }
-  HIPZE_DEVICE unsigned meta_group_size() const { return meta_size; }
+  HIPZE_DEVICE unsigned meta_group_rank() const { return this->meta_rank; }
+  HIPZE_DEVICE unsigned meta_group_size() const { return this->meta_size; }
   static HIPZE_DEVICE void sync() { __hipze_warp_barrier(); }
 
   template <class Value> HIPZE_DEVICE Value shfl(Value value, int source) const {
@@ -178,7 +191,8 @@ template <class Group> class warp_group : public thread_group {
   }
 
  protected:
-  HIPZE_DEVICE explicit warp_group(const thread_group& group) : thread_group(group) {}
+  using Base::rank;
+  HIPZE_DEVICE explicit warp_group(const thread_group& group) : Base(group) {}
 
  private:
   HIPZE_DEVICE const Group& self() const { return static_cast<const Group&>(*this); }
@@ -188,7 +202,7 @@ template <class Group> class warp_group : public thread_group {
 };
 }  // namespace internal
 
-class coalesced_group : public internal::warp_group<coalesced_group> {
+class coalesced_group : public internal::warp_group<coalesced_group, thread_group> {
  public:
   HIPZE_DEVICE internal::Lanes lanes() const { return members; }
   HIPZE_DEVICE unsigned lane(unsigned member) const { return internal::lane_of(members, member); }
@@ -212,7 +226,7 @@ HIPZE_DEVICE coalesced_group tiled_partition(const coalesced_group& parent, unsi
 
 // `Parent` only tells types apart: a tile converts to one of any parent.
 template <unsigned tile_size, class Parent = void>
-class thread_block_tile : public internal::warp_group<thread_block_tile<tile_size, Parent>> {
+class thread_block_tile : public internal::warp_group<thread_block_tile<tile_size, Parent>, tiled_group> {
   static_assert(tile_size - 1 < warpSize && !(tile_size & (tile_size - 1)), "a tile's size is a power of two, up to warpSize");
 
  public:
@@ -237,7 +251,6 @@ HIPZE_DEVICE thread_block_tile<tile_size, thread_block_tile<parent_size, Ancesto
   static_assert(tile_size <= parent_size, "a tile cannot be larger than its parent");
   return thread_block_tile<tile_size, thread_block_tile<parent_size, Ancestor>>(tiled_partition(parent, tile_size));
 }
-typedef thread_group tiled_group;
 
 // Splits a tile or a coalesced group into those for which `predicate` is false, and those for which it is true.
 template <class Group> HIPZE_DEVICE coalesced_group binary_partition(const Group& parent, bool predicate) {
@@ -252,3 +265,5 @@ template <class Group> HIPZE_DEVICE void sync(const Group& group) { group.sync()
 
 }  // namespace cooperative_groups
 #endif
+
+#include <hip/detail/restore_macros.h>

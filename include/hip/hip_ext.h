@@ -1,6 +1,8 @@
 // AMD's launches that record events around a kernel.
 #pragma once
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/hip_runtime.h>
 
 #ifdef __cplusplus
@@ -34,3 +36,5 @@ inline void hipExtLaunchKernelGGL(Kernel kernel, const dim3& grid, const dim3& b
 }
 }
 #endif
+
+#include <hip/detail/restore_macros.h>

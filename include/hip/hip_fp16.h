@@ -3,6 +3,8 @@
 // AMD's include guard, which libraries test.
 #define HIP_INCLUDE_HIP_HIP_FP16_H
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/hip_common.h>
 
 #ifdef __HIP__
@@ -74,6 +76,7 @@ struct __half {
   HIPZE_SCALAR_BASICS(__half, __half_raw)
 #ifndef __HIP_NO_HALF_CONVERSIONS__
   HIPZE_SCALAR_CONVERSIONS(__half)
+  template <HIPZE_IF_NUMBER(Number)> HIPZE_INLINE operator Number() const { return Number(__value()); }
 #endif
 #ifndef __HIP_NO_HALF_OPERATORS__
   HIPZE_OPERATORS(__half, __round(1), , __hdiv, __h)
@@ -118,6 +121,8 @@ HIPZE_INLINE __half __hfma(__half a, __half b, __half c) {
 }
 
 HIPZE_FUNCTIONS(__half, __half2, half, bool, HIPZE_INLINE, HIPZE_FALLBACK)
+HIPZE_DEVICE_FUNCTIONS(HIPZE_DEVICE, HIPZE_DEVICE_FALLBACK, __half, unsigned short, __hadd)
+HIPZE_DEVICE_FUNCTIONS(HIPZE_DEVICE, HIPZE_DEVICE, __half2, unsigned, __hadd2)
 HIPZE_INLINE __half __clamp_01(__half a) { return __half::__round(__hipze::saturate(a.__value())); }
 
 #ifdef __HIP__
@@ -141,3 +146,5 @@ typedef __half half;
 typedef __half2 half2;
 #endif
 #endif
+
+#include <hip/detail/restore_macros.h>

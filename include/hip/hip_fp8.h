@@ -4,6 +4,8 @@
 // AMD's include guard, which libraries test.
 #define HIP_INCLUDE_HIP_HIP_FP8_H
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/hip_bf16.h>
 #include <hip/hip_fp16.h>
 
@@ -100,40 +102,43 @@ HIPZE_INLINE __half2_raw __hip_cvt_fp8x2_to_halfraw2(__hip_fp8x2_storage_t x, __
 #define HIPZE_FP8_INTEGER(Integer) \
   HIPZE_INLINE operator Integer() const { return __hipze::to_integer<Integer>(__at(0), __hipze::Rounding::rz); }
 
-#define HIPZE_FP8_TYPES(One, Two, Four, format, exponent_bits)                                                   \
-  struct One {                                                                                                   \
-    HIPZE_FP8_BASICS(One, __hip_fp8_storage_t, format, exponent_bits)                                            \
-    template <HIPZE_IF_NUMBER(Number)>                                                                           \
-    HIPZE_INLINE One(Number x) : __x(__hip_cvt_float_to_fp8(__hipze::to_float(x), __HIP_SATFINITE, format)) {}   \
-    HIPZE_INLINE One(__half x) : One(x.__value()) {}                                                             \
-    HIPZE_INLINE One(__hip_bfloat16 x) : One(x.__value()) {}                                                     \
-    HIPZE_INLINE operator __half() const { return __float2half(__at(0)); }                                       \
-    HIPZE_INLINE operator __hip_bfloat16() const { return __float2bfloat16(__at(0)); }                           \
-    HIPZE_INLINE operator float() const { return __at(0); }                                                      \
-    HIPZE_INLINE operator double() const { return double(__at(0)); }                                             \
-    HIPZE_INLINE operator bool() const { return __at(0) != 0; }                                                  \
-    HIPZE_FP8_INTEGER(char) HIPZE_FP8_INTEGER(signed char) HIPZE_FP8_INTEGER(unsigned char)                      \
+#define HIPZE_FP8_TYPES(One, Two, Four, format, exponent_bits)                                                    \
+  struct One {                                                                                                    \
+    HIPZE_FP8_BASICS(One, __hip_fp8_storage_t, format, exponent_bits)                                             \
+    template <HIPZE_IF_NUMBER(Number)>                                                                            \
+    HIPZE_INLINE One(Number x) : __x(__hip_cvt_float_to_fp8(__hipze::to_float(x), __HIP_SATFINITE, format)) {}    \
+    /* Enumerations and hip_bfloat16 convert through this. */                                                     \
+    HIPZE_INLINE One(float x) : __x(__hip_cvt_float_to_fp8(x, __HIP_SATFINITE, format)) {}                        \
+    HIPZE_INLINE One(__half x) : One(x.__value()) {}                                                              \
+    HIPZE_INLINE One(__hip_bfloat16 x) : One(x.__value()) {}                                                      \
+    HIPZE_INLINE operator __half() const { return __float2half(__at(0)); }                                        \
+    HIPZE_INLINE operator __hip_bfloat16() const { return __float2bfloat16(__at(0)); }                            \
+    HIPZE_INLINE operator float() const { return __at(0); }                                                       \
+    HIPZE_INLINE operator double() const { return double(__at(0)); }                                              \
+    HIPZE_INLINE operator bool() const { return __at(0) != 0; }                                                   \
+    HIPZE_FP8_INTEGER(char) HIPZE_FP8_INTEGER(signed char) HIPZE_FP8_INTEGER(unsigned char)                       \
     HIPZE_FP8_INTEGER(short) HIPZE_FP8_INTEGER(unsigned short) HIPZE_FP8_INTEGER(int) HIPZE_FP8_INTEGER(unsigned) \
-    HIPZE_FP8_INTEGER(long) HIPZE_FP8_INTEGER(unsigned long)                                                     \
-    HIPZE_FP8_INTEGER(long long) HIPZE_FP8_INTEGER(unsigned long long)                                           \
-  };                                                                                                             \
-  struct Two {                                                                                                   \
-    HIPZE_FP8_BASICS(Two, __hip_fp8x2_storage_t, format, exponent_bits)                                          \
-    HIPZE_INLINE Two(float2 x) : __x(__hip_cvt_float2_to_fp8x2(x, __HIP_SATFINITE, format)) {}                   \
-    HIPZE_INLINE Two(double2 x) : __x(__hip_cvt_double2_to_fp8x2(x, __HIP_SATFINITE, format)) {}                 \
-    HIPZE_INLINE Two(__half2 x) : Two(__half22float2(x)) {}                                                      \
-    HIPZE_INLINE Two(__hip_bfloat162 x) : Two(__bfloat1622float2(x)) {}                                          \
-    HIPZE_INLINE operator __half2() const { return __floats2half2_rn(__at(0), __at(1)); }                        \
-    HIPZE_INLINE operator float2() const { return float2(__at(0), __at(1)); }                                    \
-  };                                                                                                             \
-  struct Four {                                                                                                  \
-    HIPZE_FP8_BASICS(Four, __hip_fp8x4_storage_t, format, exponent_bits)                                         \
-    static HIPZE_INLINE unsigned __join(Two low, Two high) { return low.__x | unsigned(high.__x) << 16; }        \
-    HIPZE_INLINE Four(float4 x) : __x(__join(float2(x.x, x.y), float2(x.z, x.w))) {}                             \
-    HIPZE_INLINE Four(double4 x) : __x(__join(double2(x.x, x.y), double2(x.z, x.w))) {}                          \
-    HIPZE_INLINE Four(__half2 low, __half2 high) : __x(__join(low, high)) {}                                     \
-    HIPZE_INLINE Four(__hip_bfloat162 low, __hip_bfloat162 high) : __x(__join(low, high)) {}                     \
-    HIPZE_INLINE operator float4() const { return float4(__at(0), __at(1), __at(2), __at(3)); }                  \
+    HIPZE_FP8_INTEGER(long) HIPZE_FP8_INTEGER(unsigned long)                                                      \
+    HIPZE_FP8_INTEGER(long long) HIPZE_FP8_INTEGER(unsigned long long)                                            \
+  };                                                                                                              \
+  struct Two {                                                                                                    \
+    HIPZE_FP8_BASICS(Two, __hip_fp8x2_storage_t, format, exponent_bits)                                           \
+    HIPZE_INLINE Two(float2 x) : __x(__hip_cvt_float2_to_fp8x2(x, __HIP_SATFINITE, format)) {}                    \
+    HIPZE_INLINE Two(double2 x) : __x(__hip_cvt_double2_to_fp8x2(x, __HIP_SATFINITE, format)) {}                  \
+    HIPZE_INLINE Two(__half2 x) : Two(__half22float2(x)) {}                                                       \
+    HIPZE_INLINE Two(__hip_bfloat162 x) : Two(__bfloat1622float2(x)) {}                                           \
+    HIPZE_INLINE operator __half2() const { return __floats2half2_rn(__at(0), __at(1)); }                         \
+    HIPZE_INLINE operator float2() const { return float2(__at(0), __at(1)); }                                     \
+  };                                                                                                              \
+  struct Four {                                                                                                   \
+    HIPZE_FP8_BASICS(Four, __hip_fp8x4_storage_t, format, exponent_bits)                                          \
+    static HIPZE_INLINE unsigned __join(Two low, Two high) { return low.__x | unsigned(high.__x) << 16; }         \
+    HIPZE_INLINE Four(float4 x) : __x(__join(float2(x.x, x.y), float2(x.z, x.w))) {}                              \
+    HIPZE_INLINE Four(double4 x) : __x(__join(double2(x.x, x.y), double2(x.z, x.w))) {}                           \
+    /* As on AMD, the first pair becomes the upper two elements. */                                               \
+    HIPZE_INLINE Four(__half2 high, __half2 low) : __x(__join(low, high)) {}                                      \
+    HIPZE_INLINE Four(__hip_bfloat162 high, __hip_bfloat162 low) : __x(__join(low, high)) {}                      \
+    HIPZE_INLINE operator float4() const { return float4(__at(0), __at(1), __at(2), __at(3)); }                   \
   };
 HIPZE_FP8_TYPES(__hip_fp8_e4m3, __hip_fp8x2_e4m3, __hip_fp8x4_e4m3, __HIP_E4M3, 4)
 HIPZE_FP8_TYPES(__hip_fp8_e5m2, __hip_fp8x2_e5m2, __hip_fp8x4_e5m2, __HIP_E5M2, 5)
@@ -144,3 +149,5 @@ HIPZE_FP8_TYPES(__hip_fp8_e5m2_fnuz, __hip_fp8x2_e5m2_fnuz, __hip_fp8x4_e5m2_fnu
 #undef HIPZE_FP8_BASICS
 }
 #endif
+
+#include <hip/detail/restore_macros.h>

@@ -3,6 +3,8 @@
 // The handle types are those of <level_zero/ze_api.h>, which this header does not need.
 #pragma once
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/hip_runtime_api.h>
 
 struct _ze_driver_handle_t;
@@ -66,3 +68,5 @@ hipError_t hipzeEventFromNative(hipEvent_t* event, struct _ze_event_handle_t* na
 hipError_t hipzeDrainHostWork(void);
 
 HIPZE_END_API
+
+#include <hip/detail/restore_macros.h>

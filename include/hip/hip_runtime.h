@@ -3,6 +3,8 @@
 // AMD's include guard, which libraries test.
 #define HIP_INCLUDE_HIP_HIP_RUNTIME_H
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/detail/device/prelude.h>
 #include <hip/hip_runtime_api.h>
 #include <hip/hip_vector_types.h>
@@ -45,7 +47,6 @@
 #include <hip/detail/device/convert.h>
 #include <hip/detail/device/coordinates.h>
 #include <hip/detail/device/integer.h>
-#include <hip/detail/device/min_max.h>
 #include <hip/detail/device/sync.h>
 #include <hip/detail/device/textures.h>
 #include <hip/detail/device/traits.h>
@@ -57,6 +58,15 @@ typedef unsigned int uint;
 typedef unsigned long ulong;
 typedef unsigned long long ullong;
 typedef int hipLaunchParm;
+
+#ifndef __local
+#define __local __attribute__((address_space(3)))
+#endif
+#ifdef NDEBUG
+#define __hip_assert(condition) ((void)0)
+#else
+#define __hip_assert(condition) ((condition) ? (void)0 : __builtin_trap())
+#endif
 
 // The other arguments are hints on occupancy, which the device's own compiler decides.
 #define __launch_bounds__(...) __attribute__((annotate("hipze.launch_bounds", ::__hipze::most_threads(__VA_ARGS__))))
@@ -81,10 +91,14 @@ HIPZE_INLINE constexpr long most_threads(long threads, long = 0, long = 0) { ret
 
 // Source that hipRTC compiles has all of the device language without an #include, as on AMD.
 #ifdef __HIPCC_RTC__
+#ifndef HIPZE_RTC_FREESTANDING
 #include <hip/hip_bf16.h>
+#endif
 #include <hip/hip_bfloat16.h>
 #include <hip/hip_complex.h>
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hip_fp16.h>
 #include <hip/hip_math_constants.h>
 #endif
+
+#include <hip/detail/restore_macros.h>

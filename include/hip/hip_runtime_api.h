@@ -3,6 +3,8 @@
 // AMD's include guard, which libraries test.
 #define HIP_INCLUDE_HIP_HIP_RUNTIME_API_H
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/channel_descriptor.h>
 #include <hip/detail/api/array.h>
 #include <hip/detail/api/context.h>
@@ -37,3 +39,5 @@
 #ifndef __cplusplus
 #include <stdbool.h>
 #endif
+
+#include <hip/detail/restore_macros.h>

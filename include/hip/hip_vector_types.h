@@ -3,6 +3,8 @@
 // AMD's include guard, which libraries test.
 #define HIP_INCLUDE_HIP_HIP_VECTOR_TYPES_H
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/detail/host_defines.h>
 
 #ifdef __cplusplus
@@ -29,12 +31,34 @@ struct Native<Element, rank, typename EnableIf<__is_arithmetic(Element) && !__is
   typedef Element type __attribute__((ext_vector_type(rank)));
 };
 #endif
+
+template <class Type> using NotDeduced = typename EnableIf<true, Type>::type;
+
+#define HIPZE_ASSIGNMENTS(EACH) \
+  EACH(+, +=) EACH(-, -=) EACH(*, *=) EACH(/, /=) EACH(%, %=) EACH(&, &=) EACH(|, |=) EACH(^, ^=) EACH(<<, <<=) EACH(>>, >>=)
+
+// The member `data` for three elements, whose native vector would have the size of four.
+template <class Element> struct Triple {
+  Element d[3];
+
+  HIPZE_INLINE Element& operator[](__SIZE_TYPE__ i) { return d[i]; }
+  HIPZE_INLINE const Element& operator[](__SIZE_TYPE__ i) const { return d[i]; }
+  HIPZE_INLINE Triple operator-() const { return {{Element(-d[0]), Element(-d[1]), Element(-d[2])}}; }
+  HIPZE_INLINE Triple operator~() const { return {{Element(~d[0]), Element(~d[1]), Element(~d[2])}}; }
+#define HIPZE_TRIPLE_ASSIGNMENT(op, assign)                        \
+  HIPZE_INLINE Triple& operator assign(const Triple& b) {          \
+    for (unsigned i = 0; i < 3; i++) d[i] = Element(d[i] op b[i]); \
+    return *this;                                                  \
+  }
+  HIPZE_ASSIGNMENTS(HIPZE_TRIPLE_ASSIGNMENT)
+#undef HIPZE_TRIPLE_ASSIGNMENT
+};
 }  // namespace __hipze
 
 // The name is AMD's because it is part of the mangled names of kernels.
 template <class Element, unsigned rank> struct HIP_vector_type;
 
-// Each also has its elements as `data`: with clang and two or four of them as a native vector, and else as an array.
+// Each also has its elements as `data`: with clang and two or four of them as a native vector, and else like an array.
 // The packed struct keeps clang from taking the whole type for a vector, whose elements LLVM would load all at once.
 #ifdef __clang__
 #define HIPZE_NATIVE_DATA(rank) struct __attribute__((packed)) { typename __hipze::Native<Element, rank>::type data; };
@@ -42,9 +66,22 @@ template <class Element, unsigned rank> struct HIP_vector_type;
 #define HIPZE_NATIVE_DATA(rank) Element data[rank];
 #endif
 
-#define HIPZE_VECTOR_COMMON       \
-  typedef Element value_type;     \
-  HIP_vector_type() = default;    \
+// These are templates, so those that a program defines for one type are preferred to them.
+#define HIPZE_VECTOR_ASSIGNMENT(op, assign)                                                                \
+  template <class = void> HIPZE_INLINE HIP_vector_type& operator assign(const HIP_vector_type& b) {        \
+    for (unsigned i = 0; i < sizeof b / sizeof x; i++) (*this)[i] = Element((*this)[i] op b[i]);           \
+    return *this;                                                                                          \
+  }                                                                                                        \
+  template <class Scalar, class = __hipze::IfConverts<Scalar, Element>>                                    \
+  HIPZE_INLINE HIP_vector_type& operator assign(Scalar b) {                                                \
+    for (unsigned i = 0; i < sizeof *this / sizeof x; i++) (*this)[i] = Element((*this)[i] op Element(b)); \
+    return *this;                                                                                          \
+  }
+
+#define HIPZE_VECTOR_COMMON                                             \
+  typedef Element value_type;                                           \
+  HIPZE_ASSIGNMENTS(HIPZE_VECTOR_ASSIGNMENT)                            \
+  HIP_vector_type() = default;                                          \
   HIPZE_INLINE Element& operator[](__SIZE_TYPE__ i) { return (&x)[i]; } \
   HIPZE_INLINE const Element& operator[](__SIZE_TYPE__ i) const { return (&x)[i]; }
 
@@ -53,6 +90,7 @@ template <class Element> struct HIP_vector_type<Element, 1> {
     Element x;
     Element data[1];
   };
+  typedef typename __hipze::Native<Element, 1>::type Native_vec_;
   HIPZE_VECTOR_COMMON
   template <class A, class = __hipze::IfConverts<A, Element>>
   HIPZE_INLINE constexpr HIP_vector_type(A a) : x(Element(a)) {}
@@ -63,6 +101,7 @@ template <class Element> struct alignas(2 * sizeof(Element)) HIP_vector_type<Ele
     struct { Element x, y; };
     HIPZE_NATIVE_DATA(2)
   };
+  typedef typename __hipze::Native<Element, 2>::type Native_vec_;
   HIPZE_VECTOR_COMMON
   template <class A, class = __hipze::IfConverts<A, Element>>
   HIPZE_INLINE explicit constexpr HIP_vector_type(A all) : x(Element(all)), y(Element(all)) {}
@@ -72,8 +111,9 @@ template <class Element> struct alignas(2 * sizeof(Element)) HIP_vector_type<Ele
 template <class Element> struct HIP_vector_type<Element, 3> {
   __extension__ union {
     struct { Element x, y, z; };
-    Element data[3];
+    __hipze::Triple<Element> data;
   };
+  typedef __hipze::Triple<Element> Native_vec_;
   HIPZE_VECTOR_COMMON
   template <class A, class = __hipze::IfConverts<A, Element>>
   HIPZE_INLINE explicit constexpr HIP_vector_type(A all) : x(Element(all)), y(Element(all)), z(Element(all)) {}
@@ -86,6 +126,7 @@ template <class Element> struct alignas(4 * sizeof(Element)) HIP_vector_type<Ele
     struct { Element x, y, z, w; };
     HIPZE_NATIVE_DATA(4)
   };
+  typedef typename __hipze::Native<Element, 4>::type Native_vec_;
   HIPZE_VECTOR_COMMON
   template <class A, class = __hipze::IfConverts<A, Element>>
   HIPZE_INLINE explicit constexpr HIP_vector_type(A all)
@@ -95,9 +136,10 @@ template <class Element> struct alignas(4 * sizeof(Element)) HIP_vector_type<Ele
       : x(Element(a)), y(Element(b)), z(Element(c)), w(Element(d)) {}
 };
 #undef HIPZE_VECTOR_COMMON
+#undef HIPZE_VECTOR_ASSIGNMENT
 #undef HIPZE_NATIVE_DATA
 
-// The operators are free templates, so those that a program defines for one type are preferred to them.
+// The other operators are templates for the same reason.
 #define HIPZE_VECTOR HIP_vector_type<Element, rank>
 #define HIPZE_FOR_VECTOR template <class Element, unsigned rank> HIPZE_INLINE
 #define HIPZE_FOR_SCALAR \
@@ -125,26 +167,22 @@ template <class Element> struct alignas(4 * sizeof(Element)) HIP_vector_type<Ele
     return {a.x op b.x, a.y op b.y, a.z op b.z, a.w op b.w};                                                         \
   }                                                                                                                  \
   HIPZE_FOR_SCALAR constexpr HIPZE_VECTOR operator op(const HIPZE_VECTOR& a, Scalar b) { return a op HIPZE_VECTOR(b); } \
-  HIPZE_FOR_SCALAR constexpr HIPZE_VECTOR operator op(Scalar a, const HIPZE_VECTOR& b) { return HIPZE_VECTOR(a) op b; } \
-  HIPZE_FOR_VECTOR HIPZE_VECTOR& operator assign(HIPZE_VECTOR& a, const HIPZE_VECTOR& b) {                           \
-    for (unsigned i = 0; i < rank; i++) a[i] = Element(a[i] op b[i]);                                                \
-    return a;                                                                                                        \
-  }                                                                                                                  \
-  HIPZE_FOR_SCALAR HIPZE_VECTOR& operator assign(HIPZE_VECTOR& a, Scalar b) {                                        \
-    for (unsigned i = 0; i < rank; i++) a[i] = Element(a[i] op Element(b));                                          \
-    return a;                                                                                                        \
-  }
-HIPZE_VECTOR_OPERATOR(+, +=)
-HIPZE_VECTOR_OPERATOR(-, -=)
-HIPZE_VECTOR_OPERATOR(*, *=)
-HIPZE_VECTOR_OPERATOR(/, /=)
-HIPZE_VECTOR_OPERATOR(%, %=)
-HIPZE_VECTOR_OPERATOR(&, &=)
-HIPZE_VECTOR_OPERATOR(|, |=)
-HIPZE_VECTOR_OPERATOR(^, ^=)
-HIPZE_VECTOR_OPERATOR(<<, <<=)
-HIPZE_VECTOR_OPERATOR(>>, >>=)
+  HIPZE_FOR_SCALAR constexpr HIPZE_VECTOR operator op(Scalar a, const HIPZE_VECTOR& b) { return HIPZE_VECTOR(a) op b; }
+HIPZE_ASSIGNMENTS(HIPZE_VECTOR_OPERATOR)
 #undef HIPZE_VECTOR_OPERATOR
+#undef HIPZE_ASSIGNMENTS
+
+// As on AMD, one operand of these two may be anything that converts to the vector.
+#define HIPZE_CONVERTING_OPERATOR(op)                                                                            \
+  HIPZE_FOR_VECTOR HIPZE_VECTOR operator op(const HIPZE_VECTOR& a, const __hipze::NotDeduced<HIPZE_VECTOR>& b) { \
+    return HIPZE_VECTOR(a).operator op##=(b);                                                                    \
+  }                                                                                                              \
+  HIPZE_FOR_VECTOR HIPZE_VECTOR operator op(const __hipze::NotDeduced<HIPZE_VECTOR>& a, const HIPZE_VECTOR& b) { \
+    return HIPZE_VECTOR(a).operator op##=(b);                                                                    \
+  }
+HIPZE_CONVERTING_OPERATOR(*)
+HIPZE_CONVERTING_OPERATOR(/)
+#undef HIPZE_CONVERTING_OPERATOR
 
 HIPZE_FOR_VECTOR constexpr HIPZE_VECTOR operator-(const HIPZE_VECTOR& a) { return a * Element(-1); }
 HIPZE_FOR_VECTOR constexpr HIPZE_VECTOR operator~(const HIPZE_VECTOR& a) { return a ^ Element(-1); }
@@ -213,3 +251,5 @@ HIPZE_VECTOR_TYPES(double, double)
 #ifdef __cplusplus
 }  // extern "C++"
 #endif
+
+#include <hip/detail/restore_macros.h>

@@ -1,6 +1,8 @@
 // hipRTC: compiles HIP source while a program runs. Link with -lhiprtc. docs/building.md has an example.
 #pragma once
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/hip_common.h>
 #include <stdlib.h>
 
@@ -73,3 +75,5 @@ hiprtcResult hiprtcLinkComplete(hiprtcLinkState link, void** module, size_t* siz
 hiprtcResult hiprtcLinkDestroy(hiprtcLinkState link);
 
 HIPZE_END_API
+
+#include <hip/detail/restore_macros.h>

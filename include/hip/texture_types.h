@@ -1,6 +1,8 @@
 // Texture references, and the C++ overloads that bind them.
 #pragma once
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/channel_descriptor.h>
 #include <hip/hip_runtime_api.h>
 
@@ -71,3 +73,5 @@ inline hipError_t hipUnbindTexture(const textureReference& reference) { return h
 
 }  // extern "C++"
 #endif
+
+#include <hip/detail/restore_macros.h>

@@ -144,7 +144,7 @@ entry_points! {
         let name = if text(name).unwrap_or_default().is_empty() { "CompileSource".into() } else { string(name)? };
         let mut source = Source { name, text: text(source)?.to_vec(), ..Source::default() };
         for (&contents, &name) in array(headers, count)?.iter().zip(array(header_names, count)?) {
-            let name = Some(string(name)?).filter(|name| !name.is_empty() && !name.starts_with('/')).ok_or(InvalidInput)?;
+            let name = Some(string(name)?).filter(|name| !name.is_empty()).ok_or(InvalidInput)?;
             source.headers.push((name, text(contents)?.to_vec()));
         }
         *handle = PROGRAMS.insert(Program { source, ..Program::default() });

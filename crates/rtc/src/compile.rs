@@ -144,8 +144,14 @@ fn compile_text(source: &Source, text: &[u8], options: &[String]) -> io::Result<
     let depth = source.headers.iter().map(|(name, _)| climbs(name)).max().unwrap_or(0);
     let folder = work.path().join(format!("{}source/", "up/".repeat(depth)));
     fs::create_dir_all(&folder)?;
-    for (name, text) in &source.headers {
-        let file = folder.join(name);
+    let mut remaps = Vec::new();
+    for (index, (name, text)) in source.headers.iter().enumerate() {
+        let is_absolute = name.starts_with('/');
+        let file = if is_absolute { work.path().join(format!("header{index}")) } else { folder.join(name) };
+        if is_absolute {
+            remaps
+                .extend(["-Xclang", "-remap-file", "-Xclang", &format!("{name};{}", file.display())].map(String::from));
+        }
         fs::create_dir_all(file.parent().unwrap_or(&folder))?;
         fs::write(file, text)?;
     }
@@ -154,15 +160,24 @@ fn compile_text(source: &Source, text: &[u8], options: &[String]) -> io::Result<
 
     let [bitcode_file, module_file, names_file] = ["bitcode", "module", "names"].map(|name| work.path().join(name));
     let relocatable = options.iter().any(|option| option == "-fgpu-rdc");
-    let mut clang = front_end()?;
-    clang.arg("-I").arg(&folder).args(for_hipcc(options));
-    let lookups = Log::attach(&mut clang, work.path())?;
-    clang.args(["-x", "hip"]).arg(&main);
+    let lookups = Log::new(work.path())?;
+    let run_front_end = |mode: Option<&str>| {
+        let (mut clang, mut log) = (front_end()?, String::new());
+        clang.arg("-I").arg(&folder).args(mode).args(&remaps).args(for_hipcc(options)).args(["-x", "hip"]).arg(&main);
+        lookups.attach(&mut clang);
+        tools::make(clang, &bitcode_file, &mut log).map(|bitcode| (bitcode, log))
+    };
 
-    let mut log = String::new();
     let tidy = |log: &str| log.replace(&*folder.to_string_lossy(), "");
     let failure = |error: io::Error| io::Error::other(tidy(&error.to_string()));
-    let bitcode = tools::make(clang, &bitcode_file, &mut log).map_err(failure)?;
+    // A source gets <stdint.h> and `__hip_bfloat16` from us, but some of `std`'s type traits from AMD, and may define what
+    // it does not get. No one set of declarations suits both, so AMD's is tried second. The log is that of the better fit.
+    let errors = |error: &io::Error| error.to_string().matches("error: ").count();
+    let as_on_amd = |first: io::Error| {
+        let better = |second| if errors(&second) < errors(&first) { second } else { first };
+        run_front_end(Some("-DHIPZE_RTC_FREESTANDING")).map_err(better)
+    };
+    let (bitcode, mut log) = run_front_end(None).or_else(as_on_amd).map_err(failure)?;
     let mut lister = tools::device_compiler()?;
     lister.arg("--list-names").arg(&bitcode_file);
     let names = if source.expressions.is_empty() { Vec::new() } else { tools::make(lister, &names_file, &mut log)? };

@@ -64,24 +64,28 @@ impl Lookups {
     }
 }
 
-/// The log of one run of the compiler.
+/// The log of the runs of the compiler for one program.
 pub struct Log {
     work: PathBuf,
     file: PathBuf,
+    library: PathBuf,
     start: (i64, i64),
 }
 
 impl Log {
     /// `work` is the compilation's own folder, whose files do not count.
-    pub fn attach(compiler: &mut Command, work: &Path) -> io::Result<Self> {
-        let (file, link) = (work.join("lookups"), work.join("lookups.so"));
+    pub fn new(work: &Path) -> io::Result<Self> {
+        let (file, library) = (work.join("lookups"), work.join("lookups.so"));
         let start = changed(&File::create(&file)?.metadata()?);
         // `LD_PRELOAD` splits its value at spaces and colons, and the prefix may have one.
-        symlink(install::private_dir().map_err(io::Error::other)?.join("libhipze_lookups.so"), &link)?;
-        if !link.to_string_lossy().contains([' ', ':']) {
-            compiler.env("LD_PRELOAD", link).env("HIPZE_LOOKUP_LOG", &file);
+        symlink(install::private_dir().map_err(io::Error::other)?.join("libhipze_lookups.so"), &library)?;
+        Ok(Self { work: work.into(), file, library, start })
+    }
+
+    pub fn attach(&self, compiler: &mut Command) {
+        if !self.library.to_string_lossy().contains([' ', ':']) {
+            compiler.env("LD_PRELOAD", &self.library).env("HIPZE_LOOKUP_LOG", &self.file);
         }
-        Ok(Self { work: work.into(), file, start })
     }
 
     /// `None` if the result must not be used again: it holds the time, or the log lacks even `source`, as it does with

@@ -105,8 +105,7 @@ HIPZE_INLINE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
   /* Enumerations and the other small floats convert through these. */                                      \
   HIPZE_INLINE Scalar(float x) : __x(__narrow(x)) {}                                                        \
   template <class = void> HIPZE_INLINE Scalar& operator=(float x) { return *this = Scalar(x); }             \
-  template <HIPZE_IF_NUMBER(Number)> HIPZE_INLINE Scalar& operator=(Number x) { return *this = Scalar(x); } \
-  template <HIPZE_IF_NUMBER(Number)> HIPZE_INLINE operator Number() const { return Number(__value()); }
+  template <HIPZE_IF_NUMBER(Number)> HIPZE_INLINE Scalar& operator=(Number x) { return *this = Scalar(x); }
 
 #define HIPZE_OPERATOR(Type, op, function)                                                      \
   friend HIPZE_INLINE Type operator op(const Type& a, const Type& b) { return function(a, b); } \
@@ -158,18 +157,18 @@ HIPZE_INLINE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 #define HIPZE_SATURATING(Scalar, Pair, name, op)                  \
   HIPZE_BINARY(HIPZE_INLINE, Scalar, Pair, name, name##2, x op y) \
   HIPZE_BINARY(HIPZE_FALLBACK, Scalar, Pair, name##_sat, name##2_sat, __hipze::saturate(x op y))
-#define HIPZE_COMPARISON(Scalar, Pair, name, expression)                                                    \
-  HIPZE_INLINE bool __h##name(Scalar a, Scalar b) {                                                         \
-    const float x = a.__value(), y = b.__value();                                                           \
-    return expression;                                                                                      \
-  }                                                                                                         \
-  HIPZE_INLINE bool __hb##name##2(Pair a, Pair b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); }    \
-  HIPZE_INLINE Pair __h##name##2(Pair a, Pair b) {                                                          \
-    return Pair(Scalar::__round(__h##name(a.x, b.x)), Scalar::__round(__h##name(a.y, b.y)));                \
+#define HIPZE_COMPARISON(KIND, Scalar, Pair, name, expression)                                           \
+  HIPZE_INLINE bool __h##name(Scalar a, Scalar b) {                                                      \
+    const float x = a.__value(), y = b.__value();                                                        \
+    return expression;                                                                                   \
+  }                                                                                                      \
+  HIPZE_INLINE bool __hb##name##2(Pair a, Pair b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); } \
+  KIND Pair __h##name##2(Pair a, Pair b) {                                                               \
+    return Pair(Scalar::__round(__h##name(a.x, b.x)), Scalar::__round(__h##name(a.y, b.y)));             \
   }
-#define HIPZE_TEST(Scalar, Pair, Result, name, builtin)                                                     \
-  HIPZE_INLINE Result name(Scalar a) { return builtin(a.__value()) != 0; }                                  \
-  HIPZE_INLINE Pair name##2(Pair a) { return Pair(Scalar::__round(float(name(a.x))), Scalar::__round(float(name(a.y)))); }
+#define HIPZE_TEST(KIND, Scalar, Pair, Result, name, builtin)              \
+  HIPZE_INLINE Result name(Scalar a) { return builtin(a.__value()) != 0; } \
+  KIND Pair name##2(Pair a) { return Pair(Scalar::__round(float(name(a.x))), Scalar::__round(float(name(a.y)))); }
 #define HIPZE_MATHS(Scalar, Pair, name) HIPZE_UNARY(Scalar, Pair, h##name, h2##name, __builtin_##name##f(x))
 
 #define HIPZE_IN_MODE(KIND, Scalar, small, Integer, integer, mode)             \
@@ -183,7 +182,7 @@ HIPZE_INLINE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
   HIPZE_IN_MODE(__VA_ARGS__, rn) HIPZE_IN_MODE(__VA_ARGS__, rz) HIPZE_IN_MODE(__VA_ARGS__, ru) HIPZE_IN_MODE(__VA_ARGS__, rd)
 
 // All free functions of a scalar type and its pair. `small` is its part of the conversions' names. `KIND` and
-// `DOUBLE_KIND` declare the conversions that AMD has for only one of the types.
+// `DOUBLE_KIND` declare the functions that AMD has for only one of the types.
 #define HIPZE_FUNCTIONS(Scalar, Pair, small, InfinityResult, KIND, DOUBLE_KIND)                                         \
   HIPZE_SATURATING(Scalar, Pair, __hadd, +) HIPZE_SATURATING(Scalar, Pair, __hsub, -)                                   \
   HIPZE_SATURATING(Scalar, Pair, __hmul, *) HIPZE_BINARY(HIPZE_INLINE, Scalar, Pair, __hdiv, __h2div, x / y)            \
@@ -202,14 +201,14 @@ HIPZE_INLINE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
   HIPZE_FALLBACK Pair __hfma2_sat(Pair a, Pair b, Pair c) {                                                             \
     return Pair(__hfma_sat(a.x, b.x, c.x), __hfma_sat(a.y, b.y, c.y));                                                  \
   }                                                                                                                     \
-  HIPZE_COMPARISON(Scalar, Pair, eq, x == y) HIPZE_COMPARISON(Scalar, Pair, equ, !(x < y || x > y))                     \
-  HIPZE_COMPARISON(Scalar, Pair, ne, x != y) HIPZE_COMPARISON(Scalar, Pair, neu, x != y)                                \
-  HIPZE_COMPARISON(Scalar, Pair, lt, x < y) HIPZE_COMPARISON(Scalar, Pair, ltu, !(x >= y))                              \
-  HIPZE_COMPARISON(Scalar, Pair, le, x <= y) HIPZE_COMPARISON(Scalar, Pair, leu, !(x > y))                              \
-  HIPZE_COMPARISON(Scalar, Pair, gt, x > y) HIPZE_COMPARISON(Scalar, Pair, gtu, !(x <= y))                              \
-  HIPZE_COMPARISON(Scalar, Pair, ge, x >= y) HIPZE_COMPARISON(Scalar, Pair, geu, !(x < y))                              \
-  HIPZE_TEST(Scalar, Pair, bool, __hisnan, __builtin_isnan)                                                             \
-  HIPZE_TEST(Scalar, Pair, InfinityResult, __hisinf, __builtin_isinf)                                                   \
+  HIPZE_COMPARISON(HIPZE_INLINE, Scalar, Pair, eq, x == y) HIPZE_COMPARISON(KIND, Scalar, Pair, equ, !(x < y || x > y)) \
+  HIPZE_COMPARISON(HIPZE_INLINE, Scalar, Pair, ne, x != y) HIPZE_COMPARISON(KIND, Scalar, Pair, neu, x != y)            \
+  HIPZE_COMPARISON(HIPZE_INLINE, Scalar, Pair, lt, x < y) HIPZE_COMPARISON(KIND, Scalar, Pair, ltu, !(x >= y))          \
+  HIPZE_COMPARISON(HIPZE_INLINE, Scalar, Pair, le, x <= y) HIPZE_COMPARISON(KIND, Scalar, Pair, leu, !(x > y))          \
+  HIPZE_COMPARISON(HIPZE_INLINE, Scalar, Pair, gt, x > y) HIPZE_COMPARISON(KIND, Scalar, Pair, gtu, !(x <= y))          \
+  HIPZE_COMPARISON(HIPZE_INLINE, Scalar, Pair, ge, x >= y) HIPZE_COMPARISON(KIND, Scalar, Pair, geu, !(x < y))          \
+  HIPZE_TEST(HIPZE_INLINE, Scalar, Pair, bool, __hisnan, __builtin_isnan)                                               \
+  HIPZE_TEST(KIND, Scalar, Pair, InfinityResult, __hisinf, __builtin_isinf)                                             \
   HIPZE_MATHS(Scalar, Pair, ceil) HIPZE_MATHS(Scalar, Pair, floor) HIPZE_MATHS(Scalar, Pair, rint)                      \
   HIPZE_MATHS(Scalar, Pair, trunc) HIPZE_MATHS(Scalar, Pair, sin) HIPZE_MATHS(Scalar, Pair, cos)                        \
   HIPZE_MATHS(Scalar, Pair, exp) HIPZE_MATHS(Scalar, Pair, exp2) HIPZE_MATHS(Scalar, Pair, exp10)                       \
@@ -245,25 +244,24 @@ HIPZE_INLINE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
   HIPZE_INLINE Pair __high2##small##2(Pair a) { return Pair(a.y, a.y); }                                                \
   HIPZE_INLINE Pair __lows2##small##2(Pair a, Pair b) { return Pair(a.x, b.x); }                                        \
   HIPZE_INLINE Pair __highs2##small##2(Pair a, Pair b) { return Pair(a.y, b.y); }                                       \
-  HIPZE_INLINE Pair __lowhigh2highlow(Pair a) { return Pair(a.y, a.x); }                                                \
-  HIPZE_DEVICE_FUNCTIONS(Scalar, unsigned short, __hadd) HIPZE_DEVICE_FUNCTIONS(Pair, unsigned, __hadd2)
+  HIPZE_INLINE Pair __lowhigh2highlow(Pair a) { return Pair(a.y, a.x); }
 
 #ifdef __HIP__
-// `atomicAdd` is a template so that a program's own is preferred to it.
-#define HIPZE_DEVICE_FUNCTIONS(Type, Bits, add)                                                             \
-  HIPZE_SHUFFLES(Type)                                                                                      \
-  HIPZE_DEVICE Type __ldca(const Type* pointer) { return *pointer; }                                        \
-  HIPZE_DEVICE Type __ldcg(const Type* pointer) { return *pointer; }                                        \
-  HIPZE_DEVICE Type __ldcs(const Type* pointer) { return *pointer; }                                        \
-  HIPZE_DEVICE Type unsafeAtomicAdd(Type* cell, Type value) {                                               \
-    Bits seen = __hip_atomic_load((Bits*)cell, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);                 \
-    while (!__hip_atomic_compare_exchange_strong(                                                           \
-        (Bits*)cell, &seen, __builtin_bit_cast(Bits, add(__builtin_bit_cast(Type, seen), value)),           \
-        __ATOMIC_RELAXED, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)) {                                    \
-    }                                                                                                       \
-    return __builtin_bit_cast(Type, seen);                                                                  \
-  }                                                                                                         \
-  template <class = void> HIPZE_DEVICE Type atomicAdd(Type* cell, Type value) { return unsafeAtomicAdd(cell, value); }
+#define HIPZE_DEVICE_FALLBACK template <class = void> HIPZE_DEVICE
+#define HIPZE_DEVICE_FUNCTIONS(KIND, ATOMIC_KIND, Type, Bits, add)                                \
+  HIPZE_SHUFFLES(KIND, Type)                                                                      \
+  KIND Type __ldca(const Type* pointer) { return *pointer; }                                      \
+  KIND Type __ldcg(const Type* pointer) { return *pointer; }                                      \
+  KIND Type __ldcs(const Type* pointer) { return *pointer; }                                      \
+  ATOMIC_KIND Type unsafeAtomicAdd(Type* cell, Type value) {                                      \
+    Bits seen = __hip_atomic_load((Bits*)cell, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);       \
+    while (!__hip_atomic_compare_exchange_strong(                                                 \
+        (Bits*)cell, &seen, __builtin_bit_cast(Bits, add(__builtin_bit_cast(Type, seen), value)), \
+        __ATOMIC_RELAXED, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)) {                          \
+    }                                                                                             \
+    return __builtin_bit_cast(Type, seen);                                                        \
+  }                                                                                               \
+  HIPZE_DEVICE_FALLBACK Type atomicAdd(Type* cell, Type value) { return unsafeAtomicAdd(cell, value); }
 #else
-#define HIPZE_DEVICE_FUNCTIONS(Type, Bits, add)
+#define HIPZE_DEVICE_FUNCTIONS(KIND, ATOMIC_KIND, Type, Bits, add)
 #endif

@@ -2,7 +2,9 @@
 // Binaries hold this layout, so only the reserved words may ever get a meaning.
 #pragma once
 
+#ifndef HIPZE_RTC_FREESTANDING
 #include <stdint.h>
+#endif
 
 // Texel (x, y, z) is at data + z * slice_pitch + y * pitch + x * channels * bits / 8.
 struct __hip_image_level {

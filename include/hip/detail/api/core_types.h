@@ -3,8 +3,10 @@
 
 #include <hip/detail/api/error_types.h>
 #include <hip/detail/host_defines.h>
+#ifndef HIPZE_RTC_FREESTANDING
 #include <stddef.h>
 #include <stdint.h>
+#endif
 
 #define HIP_IPC_HANDLE_SIZE 64
 #define hipStreamPerThread ((hipStream_t)2)

@@ -50,7 +50,9 @@ HIPZE_FLOAT_ATOMICS(float)
 HIPZE_FLOAT_ATOMICS(double)
 HIPZE_ATOMIC(atomicMin, __hip_atomic_fetch_min, long long)
 HIPZE_ATOMIC(atomicMax, __hip_atomic_fetch_max, long long)
-HIPZE_ATOMIC_CAS(unsigned short)
+// AMD lacks these. They are templates so that a program's own are preferred.
+template <class = void> HIPZE_ATOMIC_CAS_IN(__HIP_MEMORY_SCOPE_AGENT, atomicCAS, unsigned short)
+template <class = void> HIPZE_ATOMIC_CAS_IN(__HIP_MEMORY_SCOPE_SYSTEM, atomicCAS_system, unsigned short)
 
 HIPZE_DEVICE void atomicAddNoRet(float* cell, float value) { atomicAdd(cell, value); }
 HIPZE_DEVICE unsigned atomicInc(unsigned* cell, unsigned limit) {

@@ -23,6 +23,16 @@ HIPZE_COORDINATES(blockDim, __hipze_block_dim)
 HIPZE_COORDINATES(gridDim, __hipze_grid_dim)
 #undef HIPZE_COORDINATES
 
+#define HIPZE_COORDINATE_FUNCTIONS(name)                                     \
+  HIPZE_DEVICE unsigned __hip_get_##name##_x() { return __hipze_##name(0); } \
+  HIPZE_DEVICE unsigned __hip_get_##name##_y() { return __hipze_##name(1); } \
+  HIPZE_DEVICE unsigned __hip_get_##name##_z() { return __hipze_##name(2); }
+HIPZE_COORDINATE_FUNCTIONS(thread_idx)
+HIPZE_COORDINATE_FUNCTIONS(block_idx)
+HIPZE_COORDINATE_FUNCTIONS(block_dim)
+HIPZE_COORDINATE_FUNCTIONS(grid_dim)
+#undef HIPZE_COORDINATE_FUNCTIONS
+
 static constexpr int warpSize = __HIPZE_WARP_SIZE__;
 
 #define hipThreadIdx_x threadIdx.x

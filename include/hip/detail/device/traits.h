@@ -1,6 +1,8 @@
 // The type traits and integer names that AMD offers to code that must do without the standard library, as in hipRTC.
 #pragma once
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/hip_vector_types.h>
 
 namespace __hip_internal {
@@ -34,6 +36,8 @@ template <class Type> struct is_integral : bool_constant<__is_integral(Type)> {}
 template <class Type> struct is_floating_point : bool_constant<__is_floating_point(Type)> {};
 template <class Type> struct is_arithmetic : bool_constant<__is_arithmetic(Type)> {};
 template <class Type> struct is_signed : bool_constant<__is_signed(Type)> {};
+template <class Type> struct is_scalar : bool_constant<__is_scalar(Type)> {};
+template <class From, class To> struct is_convertible : bool_constant<__is_convertible(From, To)> {};
 template <class Type> struct is_trivial : bool_constant<__is_trivial(Type)> {};
 template <class Type> struct is_standard_layout : bool_constant<__is_standard_layout(Type)> {};
 
@@ -47,3 +51,5 @@ typedef __hip_internal::int32_t __hip_int32_t;
 typedef __hip_internal::uint32_t __hip_uint32_t;
 typedef __hip_internal::int64_t __hip_int64_t;
 typedef __hip_internal::uint64_t __hip_uint64_t;
+
+#include <hip/detail/restore_macros.h>

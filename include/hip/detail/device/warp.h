@@ -106,27 +106,27 @@ template <class Value, class Combine> HIPZE_DEVICE Value reduce(Lanes mask, Valu
 }  // namespace __hipze
 
 // Overloads, not templates: narrow integers are promoted, and programs add their own for other types.
-#define HIPZE_SHUFFLES(Value)                                                        \
-  HIPZE_DEVICE Value __shfl(Value value, int source, int width = warpSize) {         \
-    return __hipze::read_lane(value, __hipze::lane_at(source, width));               \
-  }                                                                                  \
-  HIPZE_DEVICE Value __shfl_up(Value value, unsigned delta, int width = warpSize) {  \
-    return __hipze::read_lane(value, __hipze::lane_up(delta, width));                \
-  }                                                                                  \
-  HIPZE_DEVICE Value __shfl_down(Value value, unsigned delta, int width = warpSize) { \
-    return __hipze::read_lane(value, __hipze::lane_down(delta, width));              \
-  }                                                                                  \
-  HIPZE_DEVICE Value __shfl_xor(Value value, int bits, int width = warpSize) {       \
-    return __hipze::read_lane(value, __hipze::lane_xor(bits, width));                \
+#define HIPZE_SHUFFLES(KIND, Value)                                           \
+  KIND Value __shfl(Value value, int source, int width = warpSize) {          \
+    return __hipze::read_lane(value, __hipze::lane_at(source, width));        \
+  }                                                                           \
+  KIND Value __shfl_up(Value value, unsigned delta, int width = warpSize) {   \
+    return __hipze::read_lane(value, __hipze::lane_up(delta, width));         \
+  }                                                                           \
+  KIND Value __shfl_down(Value value, unsigned delta, int width = warpSize) { \
+    return __hipze::read_lane(value, __hipze::lane_down(delta, width));       \
+  }                                                                           \
+  KIND Value __shfl_xor(Value value, int bits, int width = warpSize) {        \
+    return __hipze::read_lane(value, __hipze::lane_xor(bits, width));         \
   }
-HIPZE_SHUFFLES(int)
-HIPZE_SHUFFLES(unsigned)
-HIPZE_SHUFFLES(long)
-HIPZE_SHUFFLES(unsigned long)
-HIPZE_SHUFFLES(long long)
-HIPZE_SHUFFLES(unsigned long long)
-HIPZE_SHUFFLES(float)
-HIPZE_SHUFFLES(double)
+HIPZE_SHUFFLES(HIPZE_DEVICE, int)
+HIPZE_SHUFFLES(HIPZE_DEVICE, unsigned)
+HIPZE_SHUFFLES(HIPZE_DEVICE, long)
+HIPZE_SHUFFLES(HIPZE_DEVICE, unsigned long)
+HIPZE_SHUFFLES(HIPZE_DEVICE, long long)
+HIPZE_SHUFFLES(HIPZE_DEVICE, unsigned long long)
+HIPZE_SHUFFLES(HIPZE_DEVICE, float)
+HIPZE_SHUFFLES(HIPZE_DEVICE, double)
 
 // The device library's forms of two built-ins, which need no constant operands.
 extern "C" __device__ int __hipze_swizzle(int, int) __asm__("__builtin_amdgcn_ds_swizzle");
@@ -193,6 +193,19 @@ template <class Mask, class Value>
 HIPZE_DEVICE Value(__shfl_xor_sync)(Mask, Value value, int bits, int width = warpSize) {
   return __hipze::read_lane(value, __hipze::lane_xor(bits, width));
 }
+
+// A program's own shuffle may have other integer types than those above, so that neither fits a call better. These then do.
+#define HIPZE_ANY_INTEGERS(name, Operand)                                                                                       \
+  template <class Mask, class Value, class Integer, class Width = int,                                                          \
+            class = typename __hipze::EnableIf<__is_arithmetic(Value) && __is_integral(Integer) && __is_integral(Width)>::type> \
+  HIPZE_DEVICE Value(name)(Mask mask, Value value, Integer operand, Width width = warpSize) {                                   \
+    return (::name<Mask, Value>)(mask, value, Operand(operand), int(width));                                                    \
+  }
+HIPZE_ANY_INTEGERS(__shfl_sync, int)
+HIPZE_ANY_INTEGERS(__shfl_up_sync, unsigned)
+HIPZE_ANY_INTEGERS(__shfl_down_sync, unsigned)
+HIPZE_ANY_INTEGERS(__shfl_xor_sync, int)
+#undef HIPZE_ANY_INTEGERS
 
 template <class Mask, class Value> HIPZE_DEVICE unsigned long long(__match_any_sync)(Mask mask, Value value) {
   return __hipze::match(value) & __hipze::lanes_of(mask);

@@ -36,7 +36,8 @@ const AMD_ONLY: &str = "--rocm-path=* \
 
 /// Options of the clang in earlier releases of ROCm, which clang 22 does not know.
 const OBSOLETE: &str = "-flegacy-pass-manager -fno-legacy-pass-manager -fexperimental-new-pass-manager \
-    -fno-experimental-new-pass-manager -mcode-object-v3 -mno-code-object-v3 -hip-pch";
+    -fno-experimental-new-pass-manager -mcode-object-v3 -mno-code-object-v3 -hip-pch \
+    -fallow-half-arguments-and-returns";
 
 /// Options that turn the flushing of subnormal `float`s on or off.
 const DENORMAL_MODES: &str = "-fgpu-flush-denormals-to-zero -fno-gpu-flush-denormals-to-zero \
@@ -157,7 +158,12 @@ impl Request {
     }
 
     fn pair(&mut self, option: &'static str, value: OsString) {
-        if option != "-mllvm" || !value.to_string_lossy().trim_start_matches('-').starts_with("amdgpu-") {
+        let is_ignored = match option {
+            "-mllvm" => value.to_string_lossy().trim_start_matches('-').starts_with("amdgpu-"),
+            "-Xclang" => matches(OBSOLETE, &value.to_string_lossy()),
+            _ => false,
+        };
+        if !is_ignored {
             self.items.push(Item::Pair(option, value));
         }
     }

@@ -86,6 +86,10 @@ pub fn build(request: &Request, prefix: &Path, resource_dir: &Path) -> Vec<OsStr
             line.add([&"-Xarch_device", &device_front_end(request), &"-Xarch_host", &HOST_FRONT_END]);
             line.add([&format!("-D__HIPZE_WARP_SIZE__={}", request.architecture().warp_size)]);
             request.stdpar_flags.iter().for_each(|flag| line.add([&"-Xclang", flag]));
+            // The prelude needs clang's own headers.
+            if request.has("-nostdinc -nobuiltininc") {
+                line.add([&"-idirafter", &resource_dir.join("include")]);
+            }
             // rocPRIM 5 has code that only recent versions of clang refuse.
             line.add([&"-Wno-missing-template-arg-list-after-template-kw"]);
         }
