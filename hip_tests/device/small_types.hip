@@ -89,6 +89,11 @@ CASE(small_float_atomics) {
   __hip_bfloat16* cells = device_zeros<__hip_bfloat16>(2);
   on_device(1, 128, [=] __device__(int id) { return atomicAdd(pair, __half2(1, -2)), unsafeAtomicAdd(cells + id % 2, 1), 0; });
   EXPECT(download(pair, 1)[0] == __half2(128, -256));
+  __hip_bfloat162* wide = device_zeros<__hip_bfloat162>(1);
+  auto olds = on_device(1, 128, [=] __device__(int) { return int(float(atomicAdd(wide, __hip_bfloat162(-2, 1)).y)); });
+  std::sort(olds.begin(), olds.end());
+  expect_each(olds, [](int id) { return id; });
+  EXPECT(float(download(wide, 1)[0].x) == -256);
   for (float cell : download(cells, 2)) EXPECT(cell == 64);
 }
 

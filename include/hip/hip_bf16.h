@@ -67,8 +67,8 @@ HIPZE_INLINE __hip_bfloat16 __hfma(__hip_bfloat16 a, __hip_bfloat16 b, __hip_bfl
 }
 
 HIPZE_FUNCTIONS(__hip_bfloat16, __hip_bfloat162, bfloat16, int, HIPZE_FALLBACK, HIPZE_INLINE)
-HIPZE_DEVICE_FUNCTIONS(HIPZE_DEVICE_FALLBACK, HIPZE_DEVICE_FALLBACK, __hip_bfloat16, unsigned short, __hadd)
-HIPZE_DEVICE_FUNCTIONS(HIPZE_DEVICE_FALLBACK, HIPZE_DEVICE, __hip_bfloat162, unsigned, __hadd2)
+HIPZE_DEVICE_FUNCTIONS(HIPZE_DEVICE_FALLBACK, HIPZE_DEVICE_FALLBACK, __hip_bfloat16, __bf16, HIPZE_ATOMIC_ADD)
+HIPZE_DEVICE_FUNCTIONS(HIPZE_DEVICE_FALLBACK, HIPZE_DEVICE, __hip_bfloat162, unsigned, __hipze_atomic_add_v2bf16)
 }
 #endif
 

@@ -121,8 +121,8 @@ HIPZE_INLINE __half __hfma(__half a, __half b, __half c) {
 }
 
 HIPZE_FUNCTIONS(__half, __half2, half, bool, HIPZE_INLINE, HIPZE_FALLBACK)
-HIPZE_DEVICE_FUNCTIONS(HIPZE_DEVICE, HIPZE_DEVICE_FALLBACK, __half, unsigned short, __hadd)
-HIPZE_DEVICE_FUNCTIONS(HIPZE_DEVICE, HIPZE_DEVICE, __half2, unsigned, __hadd2)
+HIPZE_DEVICE_FUNCTIONS(HIPZE_DEVICE, HIPZE_DEVICE_FALLBACK, __half, _Float16, HIPZE_ATOMIC_ADD)
+HIPZE_DEVICE_FUNCTIONS(HIPZE_DEVICE, HIPZE_DEVICE, __half2, unsigned, __hipze_atomic_add_v2f16)
 HIPZE_INLINE __half __clamp_01(__half a) { return __half::__round(__hipze::saturate(a.__value())); }
 
 #ifdef __HIP__

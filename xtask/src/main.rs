@@ -10,6 +10,7 @@ mod dist;
 mod fuzz;
 mod gpu;
 mod gpu_ptx;
+mod headers;
 mod intel;
 mod interface;
 mod kernels;

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use xshell::cmd;
 
-use crate::{dist, project::Project};
+use crate::{dist, headers, project::Project};
 
 /// The compiler takes any architecture's name. This one has warps of 32, as our devices do.
 const AGENT_ENUMERATOR: &str =
@@ -12,7 +12,7 @@ const PREPROCESSOR: &str = "#!/bin/sh\nexec \"$(dirname \"$0\")/clang\" --driver
 
 pub fn install(project: &Project) -> Result<()> {
     let at = |path: &str| project.dist.join(path);
-    dist::mirror(&project.root.join("include"), &at("include"))?;
+    headers::install(project)?;
     dist::mirror(&project.root.join("cmake"), &at("lib/cmake"))?;
     for program in ["hipcc", "hipconfig"] {
         dist::copy(&project.built(program), &at("bin").join(program))?;

@@ -8,6 +8,7 @@ pub mod dump;
 pub mod front;
 pub mod ir;
 pub mod job;
+mod pair_atomic;
 pub mod passes;
 pub mod primitive;
 pub mod split;

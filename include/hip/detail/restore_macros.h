@@ -1,6 +1,5 @@
 // Gives a program back the macros that hide_macros.h has undefined, at the end of the outermost header.
 #pragma pop_macro("HIPZE_MACROS_ARE_HIDDEN")
 #ifndef HIPZE_MACROS_ARE_HIDDEN
-#define HIPZE_RESTORE_MACRO(name) HIPZE_PRAGMA(pop_macro(name))
-HIPZE_EACH_HIDDEN_MACRO(HIPZE_RESTORE_MACRO)
+// For each name
 #endif

@@ -248,18 +248,14 @@ HIPZE_INLINE float saturate(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 
 #ifdef __HIP__
 #define HIPZE_DEVICE_FALLBACK template <class = void> HIPZE_DEVICE
+#define HIPZE_ATOMIC_ADD(cell, value) __hip_atomic_fetch_add(cell, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)
 #define HIPZE_DEVICE_FUNCTIONS(KIND, ATOMIC_KIND, Type, Bits, add)                                \
   HIPZE_SHUFFLES(KIND, Type)                                                                      \
   KIND Type __ldca(const Type* pointer) { return *pointer; }                                      \
   KIND Type __ldcg(const Type* pointer) { return *pointer; }                                      \
   KIND Type __ldcs(const Type* pointer) { return *pointer; }                                      \
   ATOMIC_KIND Type unsafeAtomicAdd(Type* cell, Type value) {                                      \
-    Bits seen = __hip_atomic_load((Bits*)cell, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);       \
-    while (!__hip_atomic_compare_exchange_strong(                                                 \
-        (Bits*)cell, &seen, __builtin_bit_cast(Bits, add(__builtin_bit_cast(Type, seen), value)), \
-        __ATOMIC_RELAXED, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)) {                          \
-    }                                                                                             \
-    return __builtin_bit_cast(Type, seen);                                                        \
+    return __builtin_bit_cast(Type, add((Bits*)cell, __builtin_bit_cast(Bits, value)));           \
   }                                                                                               \
   HIPZE_DEVICE_FALLBACK Type atomicAdd(Type* cell, Type value) { return unsafeAtomicAdd(cell, value); }
 #else

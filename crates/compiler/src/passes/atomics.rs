@@ -2,8 +2,11 @@
 
 use anyhow::Result;
 
-use super::{Unit, walk};
-use crate::ir::{AtomicOp::*, Builder, Opcode, Ordering, SpirSpace, Type, Value};
+use super::{Unit, primitives::call_library, walk};
+use crate::{
+    ir::{AtomicOp::*, Builder, FUNCTION_CONVENTION, Module, Opcode, Ordering, SpirSpace, Type, Value},
+    pair_atomic::PairAtomic,
+};
 
 /// The names of LLVM's synchronisation scopes, narrowest first.
 pub const SCOPES: [&str; 5] = ["singlethread", "subgroup", "workgroup", "device", ""];
@@ -12,11 +15,43 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     for instruction in unit.instructions() {
         if instruction.is(Opcode::LLVMFence) && instruction.has_scope("singlethread") {
             instruction.erase();
+        } else if let Some(pair) = pair_addition(instruction) {
+            call_pair_function(&unit.module, instruction, pair);
         } else if walk::address(instruction).is_some() && instruction.is_atomic() {
             lower(instruction);
         }
     }
     Ok(())
+}
+
+/// Takes and gives the pair as a word. The first value is the atomic itself.
+pub fn add_pair(builder: &Builder, pair: PairAtomic, cell: Value, word: Value) -> (Value, Value) {
+    let relaxed = Ordering::LLVMAtomicOrderingMonotonic;
+    let atomic = builder.atomic(LLVMAtomicRMWBinOpFAdd, cell, builder.bitcast(word, pair.ty()), relaxed);
+    (atomic.set_scope("device").set_align(4), builder.bitcast(atomic, Type::i32()))
+}
+
+fn pair_addition(atomic: Value) -> Option<PairAtomic> {
+    let fits = atomic.is(Opcode::LLVMAtomicRMW)
+        && atomic.atomic_op() == LLVMAtomicRMWBinOpFAdd
+        && atomic.ordering() == Ordering::LLVMAtomicOrderingMonotonic
+        && atomic.has_scope("device")
+        && atomic.operand(0).ty().spir_space() == SpirSpace::GLOBAL;
+    PairAtomic::ALL.into_iter().find(|pair| fits && pair.ty() == atomic.ty())
+}
+
+fn call_pair_function(module: &Module, atomic: Value, pair: PairAtomic) {
+    let (name, cell) = (format!("ze_{}", pair.name()), atomic.operand(0));
+    if module.function(&name).is_none() {
+        let function = module.add_function(&name, Type::function(Type::i32(), &[cell.ty(), Type::i32()], false));
+        let builder = Builder::at_end(function.make_internal().set_convention(FUNCTION_CONVENTION).append_block(""));
+        let (inner, old) = add_pair(&builder, pair, function.parameter(0), function.parameter(1));
+        builder.ret(Some(old));
+        lower(inner);
+    }
+    let builder = Builder::before(atomic);
+    let old = call_library(&builder, &name, Type::i32(), &[cell, to_bits(&builder, atomic.operand(1))]);
+    atomic.replace(from_bits(&builder, old, pair.ty()));
 }
 
 fn lower(atomic: Value) {

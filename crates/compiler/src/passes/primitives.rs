@@ -4,10 +4,12 @@
 use anyhow::Result;
 use hipze_code_object::convention::Fault;
 
+use super::atomics;
 use super::{Unit, subnormals};
 use crate::{
     byte_dot::ByteDot,
     ir::{AttributeSite, Builder, FUNCTION_CONVENTION, Module, Opcode, Type, Value},
+    pair_atomic::PairAtomic,
     primitive::{Effects, PREFIX, Primitive},
 };
 
@@ -92,6 +94,12 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     for call in unit.instructions().into_iter().filter(|&it| it.is(Opcode::LLVMCall) && is_trap(it)) {
         Primitive::Fault.call(&Builder::before(call), &[Value::i32(Fault::Trap as u32)]);
         call.erase();
+    }
+    for pair in PairAtomic::ALL {
+        for call in unit.module.calls_of(&format!("{PREFIX}{}", pair.name())) {
+            let builder = Builder::before(call);
+            call.replace(atomics::add_pair(&builder, pair, call.operand(0), call.operand(1)).1);
+        }
     }
     for name in ["llvm.readcyclecounter", "llvm.readsteadycounter"] {
         for call in unit.module.calls_of(name) {

@@ -53,4 +53,8 @@ HIPZE_INTEGER_CONVERSIONS(unsigned long long, u64)
 HIPZE_CONVERSIONS(float, f32, double, f64)
 #undef HIPZE_INTEGER_CONVERSIONS
 #undef HIPZE_CONVERSIONS
+
+// Relaxed atomic additions of two halves or two bfloats, for the device.
+__device__ unsigned __hipze_atomic_add_v2f16(unsigned* cell, unsigned pair);
+__device__ unsigned __hipze_atomic_add_v2bf16(unsigned* cell, unsigned pair);
 }

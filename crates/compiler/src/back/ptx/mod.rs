@@ -9,12 +9,12 @@ mod byte_dots;
 mod conversions;
 mod divisions;
 mod flushing;
-mod half_atomics;
 mod hoisting;
 mod long_grid;
 mod masks;
 mod narrow_accesses;
 mod negation;
+mod pair_atomics;
 mod primitives;
 mod shared;
 mod tables;
@@ -63,6 +63,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     }
     primitives::lower_indices(&module);
     byte_dots::use_instruction(&module);
+    pair_atomics::use_instruction(&module, sm);
     tiles::use_tensor_cores(&module, &machine, sm)?;
     dump::after("tiles", &module)?;
     masks::inline_users(&module);
@@ -71,7 +72,6 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     unrolling::run(&module, &machine)?;
     dump::after("optimise", &module)?;
     tables::move_to_global_memory(&module);
-    half_atomics::use_instruction(&module);
     conversions::lower(&module);
     flushing::use_instructions(&module);
     module.run_passes("function(dce),globaldce", None)?;
