@@ -26,6 +26,9 @@ pub struct Options {
     /// hipze's tarball [default: a new one of this checkout]
     #[arg(long, value_name = "FILE")]
     tarball: Option<PathBuf>,
+    /// The architecture whose machine code runs, such as gfx90a [default: that of `HIPZE_ARCH`, or gfx1030]
+    #[arg(long, value_name = "GFX")]
+    arch: Option<String>,
     /// The size of each suite's sample
     #[arg(long, default_value_t = 300)]
     cases: usize,
@@ -88,15 +91,15 @@ pub fn run(project: &Project, options: &Options) -> Result<()> {
         None => dist::build(project).and_then(|()| release::package(project)).map(|[tarball, _]| tarball)?,
     };
 
-    let mut failures = Vec::new();
+    let (arch, mut failures) = (options.arch.as_deref(), Vec::new());
     println!("| Software | Command | Device | Result |\n|---|---|---|---|");
     for &app in if options.apps.is_empty() { App::value_variants() } else { &options.apps } {
         let root = match app {
-            App::Cupy => Root::open(project, cupy::SUITE, path.with_added_extension(cupy::SUITE))?,
-            _ => Root::open(project, packages::TESTING, path.clone())?,
+            App::Cupy => Root::open(project, cupy::SUITE, path.with_added_extension(cupy::SUITE), arch)?,
+            _ => Root::open(project, packages::TESTING, path.clone(), arch)?,
         };
         root.install_hipze(&tarball)?;
-        let device = root.device()?;
+        let device = root.device()? + &arch.map(|arch| format!(" as {arch}")).unwrap_or_default();
         let rows = match app {
             App::Rocblas => vec![suites::rocblas(&root, options)?],
             App::Rocsolver => vec![suites::rocsolver(&root, options)?],

@@ -23,10 +23,11 @@ const ENTER: &str = r#"mount -t proc proc "$0/proc"; mount --rbind /dev "$0/dev"
 pub struct Root<'a> {
     pub sh: &'a Shell,
     path: PathBuf,
+    arch: Option<&'a str>,
 }
 
 impl<'a> Root<'a> {
-    pub fn open(project: &'a Project, suite: &str, path: PathBuf) -> Result<Self> {
+    pub fn open(project: &'a Project, suite: &str, path: PathBuf, arch: Option<&'a str>) -> Result<Self> {
         let (sh, path) = (&project.sh, std::path::absolute(path)?);
         ensure!(cmd!(sh, "id -u").read()? == "0", "only the superuser can make and enter a Debian root");
         if !path.join("etc/debian_version").exists() || path.join("debootstrap").exists() {
@@ -38,7 +39,7 @@ impl<'a> Root<'a> {
                 .run()?;
         }
         sh.create_dir(path.join(WORK))?;
-        Ok(Self { sh, path })
+        Ok(Self { sh, path, arch })
     }
 
     pub fn install_hipze(&self, tarball: &Path) -> Result<()> {
@@ -96,7 +97,7 @@ impl<'a> Root<'a> {
 
     pub fn on_hipze<'w>(&self, words: impl IntoIterator<Item = &'w str>) -> Command {
         let mut command = self.command([&format!("/{PREFIX}/bin/hipze"), "run"]);
-        command.args(words);
+        command.args(words).envs(self.arch.map(|arch| ("HIPZE_ARCH", arch)));
         command
     }
 
