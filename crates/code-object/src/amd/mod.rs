@@ -209,6 +209,12 @@ impl<'a> Image<'a> {
         self.pointers.get(&place).copied().filter(|_| self.offset_table.contains(&place))
     }
 
+    /// Whether it was built for `sramecc-`, as its `e_flags` say.
+    pub fn needs_sramecc_off(&self) -> bool {
+        const SRAMECC_BYTE: usize = 49;
+        self.bytes.get(SRAMECC_BYTE).is_some_and(|byte| byte >> 2 & 3 == 2)
+    }
+
     pub fn descriptor(&self, kernel: &KernelInfo) -> Result<Descriptor> {
         let symbol = self.objects.iter().find(|(name, ..)| *name == kernel.symbol);
         let &(_, address, _) = symbol.ok_or_else(|| damaged(format!("kernel {} has no descriptor", kernel.name)))?;

@@ -39,7 +39,8 @@ pub fn translate(code_object: &[u8], name: &str, variant: Variant) -> Result<Vec
     let image = Image::parse(code_object)?;
     let kernel =
         image.kernels.iter().find(|kernel| kernel.name == name).context("the code object has no such kernel")?;
-    let target = Target::of(&image.processor, kernel.wavefront_size)?;
+    let mut target = Target::of(&image.processor, kernel.wavefront_size)?;
+    target.d16_loads_clear &= !image.needs_sramecc_off();
     let calls = Calls::find(&image, &target, image.descriptor(kernel)?, variant.is_exact)?;
 
     let module = Module::new(name);

@@ -35,6 +35,8 @@ pub struct Target<'a> {
     pub has_swizzled_stack: bool,
     /// `ds_permute` and `ds_bpermute` move values within groups of so many lanes.
     pub permute_lanes: u32,
+    /// A load into half a register clears the other half, since registers with ECC are written whole.
+    pub d16_loads_clear: bool,
     pub raw_buffer: RawBuffer,
     pub memory_model: MemoryModel,
 }
@@ -104,7 +106,7 @@ const GFX900: Target = Target {
 };
 
 const GFX906: Target = Target { processor: "gfx906", generation: Generations::GFX906, ..GFX900 };
-const GFX908: Target = Target { processor: "gfx908", generation: Generations::GFX908, ..GFX900 };
+const GFX908: Target = Target { processor: "gfx908", generation: Generations::GFX908, d16_loads_clear: true, ..GFX900 };
 
 const GFX90A: Target = Target {
     processor: "gfx90a",
@@ -120,7 +122,7 @@ const GFX90A: Target = Target {
         marks_system_releases: true,
         ..GFX900.memory_model
     },
-    ..GFX900
+    ..GFX908
 };
 
 const GFX942: Target = Target {
@@ -150,6 +152,7 @@ const GFX10_3: Target = Target {
     has_block_ids_in_ttmp: false,
     has_swizzled_stack: true,
     permute_lanes: 32,
+    d16_loads_clear: false,
     raw_buffer: RawBuffer {
         kind_mask: 0xf080_0000,
         kind: 0x3000_0000,

@@ -64,7 +64,11 @@ pub fn load(operands: Operands, format: Format, addresses: &[Address]) -> Result
             Ok(builder.load(format.ty(), address.pointer).set_align(format.align()).set_volatile(format.is_volatile))
         })?;
         if let Some(shift) = format.half {
-            return operands.write_field(0, builder.resize(value, Type::int(16), format.signed), shift);
+            let half = builder.resize(value, Type::int(16), format.signed);
+            if !operands.registers.target.d16_loads_clear {
+                return operands.write_field(0, half, shift);
+            }
+            words.push(builder.shl(builder.zext(half, Type::i32()), Value::i32(shift)));
         } else if format.is_single_i64 {
             words.extend(unpack(builder, value));
         } else if value.ty().is_vector() {
