@@ -29,6 +29,28 @@ CASE(vector_data) {
   EXPECT(pick(1) == 92.5);
 }
 
+// A library adds longer vectors, and changes a step of theirs.
+template <> struct HIP_vector_base<int, 8> {
+  typedef int Native_vec_ __attribute__((ext_vector_type(8)));
+  Native_vec_ data;
+  HIP_vector_base() = default;
+  __host__ __device__ explicit HIP_vector_base(int all) : data(all) {}
+  template <class... All> __host__ __device__ HIP_vector_base(int first, int second, All... all) : data{first, second, all...} {}
+};
+template <> __host__ __device__ inline HIP_vector_type<int, 8>& HIP_vector_type<int, 8>::operator++() noexcept { return *this += 10; }
+static_assert(sizeof(float4::Native_vec_) == 16 && __is_trivial(float4));
+
+CASE(vectors_of_a_library) {
+  const auto pick = [] BOTH(int id) {
+    HIP_vector_type<int, 8> eight(0, 1, 2, 3, 4, 5, 6, 7.5);
+    int2 two(id);
+    ++eight, two--;
+    return (eight * eight + 1).data[id] + two.y;
+  };
+  expect_each(on_device(1, 8, pick), [](int id) { return (id + 10) * (id + 10) + id; });
+  EXPECT(pick(7) == 296);
+}
+
 struct Scale {
   BOTH operator float2() const { return float2(2, 3); }
   BOTH operator const int*() const { return cell; }

@@ -55,8 +55,9 @@ template <class Element> struct Triple {
 };
 }  // namespace __hipze
 
-// The name is AMD's because it is part of the mangled names of kernels.
-template <class Element, unsigned rank> struct HIP_vector_type;
+// The elements of a vector. A library may specialise it for other types and ranks, with `data`, `Native_vec_` and
+// constructors from one element and from all.
+template <class Element, unsigned rank> struct HIP_vector_base;
 
 // Each also has its elements as `data`: with clang and two or four of them as a native vector, and else like an array.
 // The packed struct keeps clang from taking the whole type for a vector, whose elements LLVM would load all at once.
@@ -66,80 +67,102 @@ template <class Element, unsigned rank> struct HIP_vector_type;
 #define HIPZE_NATIVE_DATA(rank) Element data[rank];
 #endif
 
-// These are templates, so those that a program defines for one type are preferred to them.
-#define HIPZE_VECTOR_ASSIGNMENT(op, assign)                                                                \
-  template <class = void> HIPZE_INLINE HIP_vector_type& operator assign(const HIP_vector_type& b) {        \
-    for (unsigned i = 0; i < sizeof b / sizeof x; i++) (*this)[i] = Element((*this)[i] op b[i]);           \
-    return *this;                                                                                          \
-  }                                                                                                        \
-  template <class Scalar, class = __hipze::IfConverts<Scalar, Element>>                                    \
-  HIPZE_INLINE HIP_vector_type& operator assign(Scalar b) {                                                \
-    for (unsigned i = 0; i < sizeof *this / sizeof x; i++) (*this)[i] = Element((*this)[i] op Element(b)); \
-    return *this;                                                                                          \
-  }
-
-#define HIPZE_VECTOR_COMMON                                             \
-  typedef Element value_type;                                           \
-  HIPZE_ASSIGNMENTS(HIPZE_VECTOR_ASSIGNMENT)                            \
-  HIP_vector_type() = default;                                          \
-  HIPZE_INLINE Element& operator[](__SIZE_TYPE__ i) { return (&x)[i]; } \
-  HIPZE_INLINE const Element& operator[](__SIZE_TYPE__ i) const { return (&x)[i]; }
-
-template <class Element> struct HIP_vector_type<Element, 1> {
+template <class Element> struct HIP_vector_base<Element, 1> {
   union {
     Element x;
     Element data[1];
   };
   typedef typename __hipze::Native<Element, 1>::type Native_vec_;
-  HIPZE_VECTOR_COMMON
-  template <class A, class = __hipze::IfConverts<A, Element>>
-  HIPZE_INLINE constexpr HIP_vector_type(A a) : x(Element(a)) {}
+  HIP_vector_base() = default;
+  HIPZE_INLINE constexpr HIP_vector_base(Element a) : x(a) {}
 };
 
-template <class Element> struct alignas(2 * sizeof(Element)) HIP_vector_type<Element, 2> {
+template <class Element> struct alignas(2 * sizeof(Element)) HIP_vector_base<Element, 2> {
   __extension__ union {
     struct { Element x, y; };
     HIPZE_NATIVE_DATA(2)
   };
   typedef typename __hipze::Native<Element, 2>::type Native_vec_;
-  HIPZE_VECTOR_COMMON
-  template <class A, class = __hipze::IfConverts<A, Element>>
-  HIPZE_INLINE explicit constexpr HIP_vector_type(A all) : x(Element(all)), y(Element(all)) {}
-  template <class A, class B> HIPZE_INLINE constexpr HIP_vector_type(A a, B b) : x(Element(a)), y(Element(b)) {}
+  HIP_vector_base() = default;
+  HIPZE_INLINE explicit constexpr HIP_vector_base(Element all) : x(all), y(all) {}
+  HIPZE_INLINE constexpr HIP_vector_base(Element a, Element b) : x(a), y(b) {}
 };
 
-template <class Element> struct HIP_vector_type<Element, 3> {
+template <class Element> struct HIP_vector_base<Element, 3> {
   __extension__ union {
     struct { Element x, y, z; };
     __hipze::Triple<Element> data;
   };
   typedef __hipze::Triple<Element> Native_vec_;
-  HIPZE_VECTOR_COMMON
-  template <class A, class = __hipze::IfConverts<A, Element>>
-  HIPZE_INLINE explicit constexpr HIP_vector_type(A all) : x(Element(all)), y(Element(all)), z(Element(all)) {}
-  template <class A, class B, class C>
-  HIPZE_INLINE constexpr HIP_vector_type(A a, B b, C c) : x(Element(a)), y(Element(b)), z(Element(c)) {}
+  HIP_vector_base() = default;
+  HIPZE_INLINE explicit constexpr HIP_vector_base(Element all) : x(all), y(all), z(all) {}
+  HIPZE_INLINE constexpr HIP_vector_base(Element a, Element b, Element c) : x(a), y(b), z(c) {}
 };
 
-template <class Element> struct alignas(4 * sizeof(Element)) HIP_vector_type<Element, 4> {
+template <class Element> struct alignas(4 * sizeof(Element)) HIP_vector_base<Element, 4> {
   __extension__ union {
     struct { Element x, y, z, w; };
     HIPZE_NATIVE_DATA(4)
   };
   typedef typename __hipze::Native<Element, 4>::type Native_vec_;
-  HIPZE_VECTOR_COMMON
-  template <class A, class = __hipze::IfConverts<A, Element>>
-  HIPZE_INLINE explicit constexpr HIP_vector_type(A all)
-      : x(Element(all)), y(Element(all)), z(Element(all)), w(Element(all)) {}
-  template <class A, class B, class C, class D>
-  HIPZE_INLINE constexpr HIP_vector_type(A a, B b, C c, D d)
-      : x(Element(a)), y(Element(b)), z(Element(c)), w(Element(d)) {}
+  HIP_vector_base() = default;
+  HIPZE_INLINE explicit constexpr HIP_vector_base(Element all) : x(all), y(all), z(all), w(all) {}
+  HIPZE_INLINE constexpr HIP_vector_base(Element a, Element b, Element c, Element d) : x(a), y(b), z(c), w(d) {}
 };
-#undef HIPZE_VECTOR_COMMON
-#undef HIPZE_VECTOR_ASSIGNMENT
 #undef HIPZE_NATIVE_DATA
 
-// The other operators are templates for the same reason.
+// These are templates, so those that a program defines for one type are preferred to them.
+#define HIPZE_VECTOR_ASSIGNMENT(op, assign)                                                                \
+  template <class = void> HIPZE_INLINE HIP_vector_type& operator assign(const HIP_vector_type& b) {        \
+    for (unsigned i = 0; i < rank; i++) (*this)[i] = Element((*this)[i] op b[i]);                          \
+    return *this;                                                                                          \
+  }                                                                                                        \
+  template <class Scalar, class = __hipze::IfConverts<Scalar, Element>>                                    \
+  HIPZE_INLINE HIP_vector_type& operator assign(Scalar b) {                                                \
+    for (unsigned i = 0; i < rank; i++) (*this)[i] = Element((*this)[i] op Element(b));                    \
+    return *this;                                                                                          \
+  }
+
+// The steps are members because libraries specialise them, and do so for the device alone in hipRTC.
+#ifdef __HIPCC_RTC__
+#define HIPZE_STEP __device__
+#else
+#define HIPZE_STEP __host__ __device__
+#endif
+
+// The name is AMD's because it is part of the mangled names of kernels.
+template <class Element, unsigned rank> struct HIP_vector_type : HIP_vector_base<Element, rank> {
+  typedef Element value_type;
+  HIP_vector_type() = default;
+  template <class A, typename __hipze::EnableIf<sizeof(A) != 0 && rank == 1, __hipze::IfConverts<A, Element>>::type* = nullptr>
+  HIPZE_INLINE constexpr HIP_vector_type(A a) : HIP_vector_base<Element, rank>(Element(a)) {}
+  template <class A, typename __hipze::EnableIf<sizeof(A) != 0 && rank != 1, __hipze::IfConverts<A, Element>>::type* = nullptr>
+  HIPZE_INLINE explicit constexpr HIP_vector_type(A all) : HIP_vector_base<Element, rank>(Element(all)) {}
+  template <class A, class B, class... Other, class = typename __hipze::EnableIf<2 + sizeof...(Other) == rank>::type>
+  HIPZE_INLINE constexpr HIP_vector_type(A a, B b, Other... other)
+      : HIP_vector_base<Element, rank>(Element(a), Element(b), Element(other)...) {}
+
+  HIPZE_INLINE Element& operator[](__SIZE_TYPE__ i) { return reinterpret_cast<Element*>(this)[i]; }
+  HIPZE_INLINE const Element& operator[](__SIZE_TYPE__ i) const { return reinterpret_cast<const Element*>(this)[i]; }
+
+  HIPZE_ASSIGNMENTS(HIPZE_VECTOR_ASSIGNMENT)
+  HIPZE_STEP HIP_vector_type& operator++() noexcept { return *this += Element(1); }
+  HIPZE_STEP HIP_vector_type& operator--() noexcept { return *this -= Element(1); }
+  HIPZE_STEP HIP_vector_type operator++(int) noexcept {
+    const HIP_vector_type before = *this;
+    ++*this;
+    return before;
+  }
+  HIPZE_STEP HIP_vector_type operator--(int) noexcept {
+    const HIP_vector_type before = *this;
+    --*this;
+    return before;
+  }
+};
+#undef HIPZE_STEP
+#undef HIPZE_VECTOR_ASSIGNMENT
+
+// The other operators are templates too.
 #define HIPZE_VECTOR HIP_vector_type<Element, rank>
 #define HIPZE_FOR_VECTOR template <class Element, unsigned rank> HIPZE_INLINE
 #define HIPZE_FOR_SCALAR \
@@ -166,6 +189,11 @@ template <class Element> struct alignas(4 * sizeof(Element)) HIP_vector_type<Ele
                                                                  const HIP_vector_type<Element, 4>& b) {             \
     return {a.x op b.x, a.y op b.y, a.z op b.z, a.w op b.w};                                                         \
   }                                                                                                                  \
+  HIPZE_FOR_VECTOR HIPZE_VECTOR operator op(const HIPZE_VECTOR& a, const HIPZE_VECTOR& b) {                          \
+    HIPZE_VECTOR result;                                                                                             \
+    for (unsigned i = 0; i < rank; i++) result[i] = Element(a[i] op b[i]);                                           \
+    return result;                                                                                                   \
+  }                                                                                                                  \
   HIPZE_FOR_SCALAR constexpr HIPZE_VECTOR operator op(const HIPZE_VECTOR& a, Scalar b) { return a op HIPZE_VECTOR(b); } \
   HIPZE_FOR_SCALAR constexpr HIPZE_VECTOR operator op(Scalar a, const HIPZE_VECTOR& b) { return HIPZE_VECTOR(a) op b; }
 HIPZE_ASSIGNMENTS(HIPZE_VECTOR_OPERATOR)
@@ -186,18 +214,6 @@ HIPZE_CONVERTING_OPERATOR(/)
 
 HIPZE_FOR_VECTOR constexpr HIPZE_VECTOR operator-(const HIPZE_VECTOR& a) { return a * Element(-1); }
 HIPZE_FOR_VECTOR constexpr HIPZE_VECTOR operator~(const HIPZE_VECTOR& a) { return a ^ Element(-1); }
-HIPZE_FOR_VECTOR HIPZE_VECTOR& operator++(HIPZE_VECTOR& a) { return a += Element(1); }
-HIPZE_FOR_VECTOR HIPZE_VECTOR& operator--(HIPZE_VECTOR& a) { return a -= Element(1); }
-HIPZE_FOR_VECTOR HIPZE_VECTOR operator++(HIPZE_VECTOR& a, int) {
-  const HIPZE_VECTOR before = a;
-  ++a;
-  return before;
-}
-HIPZE_FOR_VECTOR HIPZE_VECTOR operator--(HIPZE_VECTOR& a, int) {
-  const HIPZE_VECTOR before = a;
-  --a;
-  return before;
-}
 
 HIPZE_FOR_VECTOR bool operator==(const HIPZE_VECTOR& a, const HIPZE_VECTOR& b) {
   for (unsigned i = 0; i < rank; i++)
