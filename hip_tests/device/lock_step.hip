@@ -110,6 +110,18 @@ CASE(a_later_store_wins) {
   expect_each(got, [](int id) { return id < warpSize / 2 ? 6 : id % 8 == 0 ? 7 : 0; });
 }
 
+// No fence stands between the store and the load, only a warp function elsewhere in the kernel.
+__global__ void mirror(int* cells, int* out, int last) {
+  cells[threadIdx.x] = __shfl_xor(int(threadIdx.x), 1) + 100;
+  out[threadIdx.x] = cells[last - threadIdx.x];
+}
+
+CASE(both_halves_store_before_either_loads) {
+  int *const cells = device_zeros<int>(warpSize), *const out = device_zeros<int>(warpSize);
+  mirror<<<1, warpSize>>>(cells, out, warpSize - 1);
+  expect_each(download(out, warpSize), [](int id) { return ((warpSize - 1 - id) ^ 1) + 100; });
+}
+
 // Appends two digits for each level on the way back: the lanes that are there.
 __device__ __attribute__((noinline)) long lanes_at_each_level(int depth) {
   long below = 0;

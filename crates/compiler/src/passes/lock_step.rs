@@ -3,6 +3,9 @@
 //! Decides which kernels need HIP's warps. In those, puts a warp barrier between two accesses through which one lane
 //! could pass a value to another: accesses to shared memory, volatile ones to global memory, and any with a fence
 //! between them. Code for AMD often has a fence where CUDA's has `__syncwarp`.
+//!
+//! The halves of a paired warp would otherwise run one after the other. So there a plain load and a plain store through
+//! one pointer to global memory are ordered too, as they are in a warp of 32 whose lanes have not parted.
 
 use std::{collections::HashSet, hash::Hash};
 
@@ -18,24 +21,35 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Step {
     Fence,
-    /// An access to global memory, whose order only a fence keeps.
-    Plain,
+    /// An access to global memory, whose order only a fence keeps. In a paired warp, its place counts too.
+    Plain(Option<Place>),
     Ordered(Access),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Place {
+    object: Value,
+    address: Value,
+    writes: bool,
+}
+
 impl Step {
-    fn of(instruction: Value, has_shared: bool) -> Option<Self> {
+    fn of(instruction: Value, has_shared: bool, is_paired: bool) -> Option<Self> {
         if is_fence(instruction) {
             return Some(Self::Fence);
         }
-        let is_changeable =
-            !waiting::is_private(walk::address(instruction)?) && !instruction.has_metadata("invariant.load");
-        Access::of(instruction, has_shared).map(Self::Ordered).or(is_changeable.then_some(Self::Plain))
+        let (address, writes) = (walk::address(instruction)?, !instruction.is(Opcode::LLVMLoad));
+        let is_changeable = !waiting::is_private(address) && !instruction.has_metadata("invariant.load");
+        let place = || walk::object(address).filter(|_| is_paired).map(|object| Place { object, address, writes });
+        Access::of(instruction, has_shared).map(Self::Ordered).or_else(|| is_changeable.then(|| Self::Plain(place())))
     }
 
     fn conflicts_with(self, earlier: Self) -> bool {
         match (self, earlier) {
             (Self::Ordered(this), Self::Ordered(earlier)) => this.conflicts_with(earlier),
+            (Self::Plain(Some(this)), Self::Plain(Some(earlier))) => {
+                this.object == earlier.object && this.address != earlier.address && this.writes != earlier.writes
+            }
             _ => (self == Self::Fence) != (earlier == Self::Fence),
         }
     }
@@ -103,7 +117,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         kernel.paired = kernel.linear && has_wide_warps;
         // The translator places its barriers itself, where all lanes reach them.
         if kernel.linear && !kernel.translated {
-            separate(function, |instruction| Step::of(instruction, has_shared), Step::conflicts_with);
+            separate(function, |instruction| Step::of(instruction, has_shared, kernel.paired), Step::conflicts_with);
         }
     }
     Ok(())
