@@ -84,6 +84,8 @@ primitives! {
     /// Takes the words of A, of B and of the sums, and the number of a [`crate::tile::Form`]. In a warp of 64, each
     /// thread has only the first half of each.
     Tile: "tile", tile_sums, Convergent, Passes;
+    /// The same in a warp of 64, with the number of a [`crate::passes::mfma::Part`].
+    Mfma: "mfma", tile_sums, Convergent, Passes;
     DynamicShared: "dynamic_shared", generic_pointer, Pure, Passes;
     DynamicSharedBytes: "dynamic_shared_bytes", Type::i32, Pure, Passes;
     StaticSharedBytes: "static_shared_bytes", Type::i32, Pure, Passes;
@@ -181,10 +183,8 @@ impl Primitive {
 
     /// Whether the lanes of a warp take part in it together.
     pub fn is_warp_operation(self) -> bool {
-        matches!(
-            self,
-            Self::WarpBarrier | Self::Shuffle | Self::FirstLane | Self::Ballot | Self::BallotHigh | Self::Tile
-        )
+        matches!(self, Self::WarpBarrier | Self::Shuffle | Self::FirstLane | Self::Ballot | Self::BallotHigh)
+            || matches!(self, Self::Tile | Self::Mfma)
     }
 
     /// Whether it needs HIP's warps, whose lanes are in the order of the linear thread index.

@@ -20,6 +20,7 @@ pub mod library;
 mod lines;
 pub mod lock_step;
 mod memory_intrinsics;
+pub mod mfma;
 mod offsets;
 mod optimise;
 mod pairs;
@@ -102,6 +103,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("inactive-lanes", inactive_lanes::run),
     ("pairs", pairs::run),
     ("tiles", tiles::run),
+    ("mfma", mfma::run),
     ("entry-points", entry_points::run),
     // No pass after this one may combine instructions, which would bring back what these remove.
     ("offsets", offsets::run),

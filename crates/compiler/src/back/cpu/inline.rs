@@ -9,9 +9,10 @@ use super::suspend;
 use crate::{
     back::is_rare,
     byte_dot::ByteDot,
-    ir::{AttributeSite, DeviceSpace, Module, Value},
-    passes::walk,
+    ir::{AttributeSite, Builder, DeviceSpace, Module, Value},
+    passes::{mfma, walk},
     primitive::{Effects, Primitive},
+    tile::Form,
 };
 
 /// Marks a function that is not widened.
@@ -33,6 +34,7 @@ struct Summary {
 
 pub fn run(module: &Module, root: Value) -> Result<()> {
     let mut summaries = HashMap::new();
+    module.definitions().into_iter().for_each(use_lane_in_matrix_function);
     summarize(root, &mut summaries)?;
     for (function, summary) in summaries.into_iter().filter(|(function, _)| *function != root) {
         function
@@ -50,6 +52,15 @@ pub fn run(module: &Module, root: Value) -> Result<()> {
         module.run_passes("always-inline", None)?;
     }
     module.run_passes("always-inline,globaldce", None)
+}
+
+/// These use the thread's index only for its lane. Without it they can stay calls, of which a kernel may have hundreds.
+fn use_lane_in_matrix_function(function: Value) {
+    if Form::of_function(&function.name()).is_some() || function.name().contains(mfma::PREFIX) {
+        for id in Primitive::LocalId.calls_in(function) {
+            id.replace(Primitive::Lane.call(&Builder::before(id), &[]));
+        }
+    }
 }
 
 /// Whether a function needs nothing of other lanes.

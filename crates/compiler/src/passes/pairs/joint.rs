@@ -38,7 +38,9 @@ pub fn emit(builder: &Builder, halves: &mut [Half; 2], block: Block, active: [Va
             operand(1).map(|lane| shuffle(builder, values, lane))
         }
         Some(Primitive::FirstLane) => [first_lane(builder, operand(0), active); 2],
-        Some(Primitive::Tile) => tile(builder, old, &(0..old.arguments().len()).map(operand).collect::<Vec<_>>()),
+        Some(kind @ (Primitive::Tile | Primitive::Mfma)) => {
+            tile(builder, kind, old, &(0..old.arguments().len()).map(operand).collect::<Vec<_>>())
+        }
         _ if old.is(Opcode::LLVMFence) => [only_if(builder, builder.or(active[0], active[1]), once); 2],
         _ if old.is(Opcode::LLVMLoad) => poll(builder, old, operand(0), active),
         _ => [0, 1].map(|index| only_if(builder, active[index], || halves[index].copy(builder, old))),
@@ -58,7 +60,7 @@ fn ballot(builder: &Builder, is_active: Value, vote: Value) -> Value {
 }
 
 /// Reads both threads of the source's work-item. Where the lane's half is known, one of the two shuffles goes unused.
-fn shuffle(builder: &Builder, values: [Value; 2], lane: Value) -> Value {
+pub fn shuffle(builder: &Builder, values: [Value; 2], lane: Value) -> Value {
     let lane = builder.freeze(lane);
     let work_item = builder.and(lane, Value::i32(WARP_SIZE - 1));
     let [low, high] = values.map(|value| Primitive::Shuffle.call_in_all_lanes(builder, &[value, work_item]));
@@ -66,11 +68,11 @@ fn shuffle(builder: &Builder, values: [Value; 2], lane: Value) -> Value {
 }
 
 /// The two threads of a work-item together have what a lane of a warp of 32 has.
-fn tile(builder: &Builder, old: Value, operands: &[[Value; 2]]) -> [Value; 2] {
+fn tile(builder: &Builder, kind: Primitive, old: Value, operands: &[[Value; 2]]) -> [Value; 2] {
     let (a, b, sums) = (&operands[..WORDS / 2], &operands[WORDS..][..WORDS / 2], &operands[2 * WORDS..][..SUMS / 2]);
     let sums = [0, 1].into_iter().flat_map(|half| sums.iter().map(move |sum| sum[half]));
     let words = a.iter().chain(b).flatten().copied().chain(sums).map(|word| builder.freeze(word));
-    let all = Primitive::Tile.call(builder, &words.chain(old.arguments().pop()).collect::<Vec<_>>());
+    let all = kind.call(builder, &words.chain(old.arguments().pop()).collect::<Vec<_>>());
     [0, SUMS / 2].map(|first| {
         let member = |index| (index < SUMS / 2).then_some((first + index) as u32);
         builder.shuffle(all, all, &(0..SUMS).map(member).collect::<Vec<_>>())

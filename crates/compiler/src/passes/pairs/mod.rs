@@ -12,12 +12,15 @@
 //!
 //! Threads can also meet through memory. So each atomic and each volatile access is a region too, and neither half can
 //! wait in a loop for what the other has yet to write.
+//!
+//! In machine code, that is done only in [the spans](spans) where threads may part.
 
 mod joint;
 mod regions;
+mod spans;
 mod stretch;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 use hipze_code_object::{
@@ -25,11 +28,15 @@ use hipze_code_object::{
     manifest::Kernel,
 };
 
-use self::regions::{Region, Regions};
+pub use self::joint::shuffle;
+use self::{
+    regions::{Region, Regions},
+    spans::Spans,
+};
 use super::{Unit, stack_slots};
 use crate::{
     divergence,
-    ir::{Block, Builder, Type, Value},
+    ir::{Block, Builder, Loop, Opcode, Value},
     primitive::Primitive,
 };
 
@@ -38,8 +45,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         stack_slots::hoist(function);
         divergence::normalize_function(function)?;
         pair(function, kernel);
-        function
-            .run_passes("mem2reg,instsimplify,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,early-cse,adce")?;
+        function.run_passes("instsimplify,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,early-cse,adce")?;
     }
     Primitive::pin_calls_in_all_lanes(&unit.module);
     Ok(())
@@ -50,7 +56,8 @@ pub fn run(unit: &mut Unit) -> Result<()> {
 struct Half {
     /// What stands for each instruction of the old code.
     values: HashMap<Value, Value>,
-    /// The variables that edges between regions set: a flag for each block, and the next value of each phi.
+    /// What [the variables](Regions::variables_of) hold that edges have set, and that their region has yet to take.
+    /// They are not in memory, since LLVM's `mem2reg` would walk all later blocks for each.
     variables: HashMap<Value, Value>,
 }
 
@@ -67,25 +74,58 @@ impl Half {
         new
     }
 
-    /// The variable that says whether the thread waits at a block.
-    fn flag(&mut self, builder: &Builder, block: Block) -> Value {
-        *self.variables.entry(block.as_value()).or_insert_with(|| {
-            let flag = builder.alloca(Type::bool());
-            Builder::after(flag).store(Value::bool(false), flag);
-            flag
-        })
+    fn variable(&self, name: Value) -> Value {
+        let unset = || if name.is(Opcode::LLVMPHI) { name.ty().poison() } else { Value::bool(false) };
+        self.variables.get(&name).copied().unwrap_or_else(unset)
     }
 
-    fn next_value(&mut self, builder: &Builder, phi: Value) -> Value {
-        *self.variables.entry(phi).or_insert_with(|| builder.alloca(phi.ty()))
+    /// Reads a variable and clears it, so that no loop carries its old value.
+    fn take(&mut self, name: Value) -> Value {
+        let value = self.variable(name);
+        self.variables.remove(&name);
+        value
     }
 }
 
-/// Reads a variable and overwrites it, so that no loop carries its old value.
-fn take(builder: &Builder, variable: Value, left: Value) -> Value {
-    let value = builder.load(left.ty(), variable);
-    builder.store(left, variable);
-    value
+/// A loop that the whole warp repeats, and whose end is yet to come.
+struct OpenLoop {
+    blocks: Loop,
+    top: Block,
+    /// For each variable that outlasts a round, its phi in each half.
+    carried: Vec<(Value, [Value; 2])>,
+}
+
+impl OpenLoop {
+    fn open(builder: &Builder, halves: &mut [Half; 2], regions: &Regions, blocks: Loop) -> Self {
+        let before = builder.block();
+        let top = before.append_after("round");
+        builder.branch(top);
+        builder.move_to_end(top);
+        let exits =
+            regions.cfg.successors[blocks.header..=blocks.last].iter().flatten().filter(|&&to| !blocks.contains(to));
+        let targets: BTreeSet<_> = exits.copied().chain([blocks.header]).collect();
+        let carry = |name| {
+            let phis = halves.each_mut().map(|half| {
+                let first = half.variable(name);
+                *half.variables.entry(name).insert_entry(builder.phi(first.ty(), &[(first, before)])).get()
+            });
+            (name, phis)
+        };
+        Self { blocks, top, carried: targets.into_iter().flat_map(|to| regions.variables_of(to)).map(carry).collect() }
+    }
+
+    fn close(self, builder: &Builder, halves: &mut [Half; 2], regions: &Regions) {
+        for (name, phis) in self.carried {
+            halves.iter().zip(phis).for_each(|(half, phi)| phi.add_incoming(half.variable(name), builder.block()));
+        }
+        let header = regions.cfg.blocks[self.blocks.header].as_value();
+        let (stays, after) = (halves.each_ref().map(|half| half.variable(header)), builder.block().append_after(""));
+        builder.branch_if(any(builder, stays), self.top, after);
+        builder.move_to_end(after);
+        for name in regions.variables_of(self.blocks.header) {
+            halves.iter_mut().for_each(|half| _ = half.take(name));
+        }
+    }
 }
 
 /// Whether either half is set in any lane.
@@ -94,7 +134,7 @@ fn any(builder: &Builder, [low, high]: [Value; 2]) -> Value {
 }
 
 fn pair(function: Value, kernel: &Kernel) {
-    let (regions, old_blocks) = (Regions::cut(function), function.blocks());
+    let (regions, old_blocks) = (Regions::cut(function, kernel.translated), function.blocks());
     let old_ids = Primitive::LocalId.calls_in(function);
     let start = function.append_block("start");
     start.move_before(function.entry());
@@ -105,37 +145,80 @@ fn pair(function: Value, kernel: &Kernel) {
         // The other axes of a linear kernel are not in use.
         half.values.extend(old_ids.iter().map(|&old| (old, id)));
     }
-    let mut lanes_at = HashMap::from([(0, ids.map(|id| is_in_block(&builder, kernel, id)))]);
-    let mut open_loops = Vec::new();
-    for &Region { first, last, same_lanes_as, is_joint } in &regions.all {
-        let head = regions.cfg.blocks[first];
-        if let Some(span) = regions.loop_at(first) {
-            let top = builder.block().append_after("round");
-            builder.branch(top);
-            builder.move_to_end(top);
-            open_loops.push((span, top));
+    let everyone = ids.map(|id| is_in_block(&builder, kernel, id));
+    let mut in_span = HashMap::<_, Vec<_>>::new();
+    regions.all.iter().for_each(|region| in_span.entry(regions.head_of(region.first)).or_default().push(region));
+
+    let Regions { cfg, spans, .. } = &regions;
+    let is_head = |block| spans.head_of.get(&block).map(|&head| head == block);
+    let starts = cfg.blocks.iter().filter(|&&block| is_head(block) != Some(false));
+    let starts: HashMap<_, _> = starts.map(|&old| (old, function.append_block(""))).collect();
+    builder.branch(starts[&cfg.blocks[0]]);
+    // Each new edge to a block outside spans: its source, the old phi that it gives a value, and that for each half.
+    let mut incoming = Vec::new();
+    for (index, &old) in cfg.blocks.iter().enumerate().filter(|(_, old)| starts.contains_key(old)) {
+        builder.move_to_end(starts[&old]);
+        if is_head(old).is_none() {
+            emit_together(&builder, &mut halves, spans, old);
+            let end = halves[0].copy(&builder, old.terminator().expect("the block is complete"));
+            for (index, to) in old.successors().into_iter().enumerate() {
+                end.set_successor(index, starts[&to]);
+                let values = |phi: Value| halves.each_ref().map(|half| half.get(phi.incoming_from(old)));
+                incoming.extend(to.phis().into_iter().map(|phi| (end.block(), phi, values(phi))));
+            }
+            continue;
         }
+        emit_span(&builder, &mut halves, &regions, &in_span[&Some(index)], everyone);
+        let Some(join) = spans.join_of.get(&old) else {
+            builder.ret(None);
+            continue;
+        };
+        let from = builder.branch(starts[join]).block();
+        incoming.extend(join.phis().into_iter().map(|phi| (from, phi, halves.each_mut().map(|half| half.take(phi)))));
+    }
+    for (from, phi, values) in incoming {
+        let count = if spans.varying.contains(&phi) { 2 } else { 1 };
+        halves.iter().zip(values).take(count).for_each(|(half, value)| half.get(phi).add_incoming(value, from));
+    }
+    old_blocks.iter().flat_map(|block| block.instructions()).rev().for_each(Value::erase);
+    old_blocks.into_iter().for_each(Block::erase);
+}
+
+/// Emits a block outside spans, but for its terminator.
+fn emit_together(builder: &Builder, halves: &mut [Half; 2], spans: &Spans, block: Block) {
+    if block.first().is_some_and(joint::is_joint) {
+        return joint::emit(builder, halves, block, [Value::bool(true); 2], true);
+    }
+    for old in block.instructions().into_iter().filter(|&it| Some(it) != block.terminator()) {
+        let copy = |half: &mut Half| {
+            if old.is(Opcode::LLVMPHI) { builder.phi(old.ty(), &[]) } else { half.copy(builder, old) }
+        };
+        let low = copy(&mut halves[0]);
+        let high = if spans.varying.contains(&old) { copy(&mut halves[1]) } else { low };
+        halves.iter_mut().zip([low, high]).for_each(|(half, new)| _ = half.values.insert(old, new));
+    }
+}
+
+/// `everyone` says which threads the warp has.
+fn emit_span(builder: &Builder, halves: &mut [Half; 2], regions: &Regions, span: &[&Region], everyone: [Value; 2]) {
+    let (mut lanes_at, mut open_loops) = (HashMap::from([(span[0].first, everyone)]), Vec::new());
+    for &&Region { first, last, same_lanes_as, is_joint } in span {
+        let head = regions.cfg.blocks[first];
+        open_loops.extend(regions.loop_at(first).map(|each| OpenLoop::open(builder, halves, regions, each)));
         let active = match same_lanes_as {
             Some(earlier) => lanes_at[&earlier],
-            None => halves.each_mut().map(|half| take(&builder, half.flag(&builder, head), Value::bool(false))),
+            None => halves.each_mut().map(|half| half.take(head.as_value())),
         };
         lanes_at.insert(first, active);
         if is_joint {
-            joint::emit(&builder, &mut halves, head, active, active == lanes_at[&0]);
+            joint::emit(builder, halves, head, active, active == everyone);
         } else {
-            stretch::emit(&builder, &mut halves, &regions.cfg.blocks[first..=last], active);
+            stretch::emit(builder, halves, regions, &regions.cfg.blocks[first..=last], active);
         }
-        while let Some((span, top)) = open_loops.pop_if(|(span, _)| span.last == last) {
-            let header = regions.cfg.blocks[span.header];
-            let stays = halves.each_mut().map(|half| builder.load(Type::bool(), half.flag(&builder, header)));
-            let after = builder.block().append_after("");
-            builder.branch_if(any(&builder, stays), top, after);
-            builder.move_to_end(after);
+        while let Some(open) = open_loops.pop_if(|open| open.blocks.last == last) {
+            open.close(builder, halves, regions);
         }
     }
-    builder.ret(None);
-    old_blocks.iter().flat_map(|block| block.instructions()).rev().for_each(Value::erase);
-    old_blocks.into_iter().for_each(Block::erase);
 }
 
 /// The linear indices of a work-item's threads.

@@ -2,16 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Half, take};
+use super::{Half, regions::Regions};
 use crate::ir::{AttributeSite, Block, Builder, Opcode::*, Value};
 
-pub fn emit(builder: &Builder, halves: &mut [Half; 2], blocks: &[Block], active: [Value; 2]) {
+pub fn emit(builder: &Builder, halves: &mut [Half; 2], regions: &Regions, blocks: &[Block], active: [Value; 2]) {
     // What is harmless in a thread that is not there needs no test, and so stays plain to see for later passes.
     let mut guarded = HashSet::new();
     for old in blocks[0].instructions() {
         if old.is(LLVMPHI) {
             for half in &mut *halves {
-                let value = take(builder, half.next_value(builder, old), old.ty().poison());
+                let value = half.take(old);
                 half.values.insert(old, value);
             }
         } else if !is_speculatable(old, guarded.is_empty()) || old.operands().iter().any(|it| guarded.contains(it)) {
@@ -20,9 +20,14 @@ pub fn emit(builder: &Builder, halves: &mut [Half; 2], blocks: &[Block], active:
             halves.iter_mut().for_each(|half| _ = half.copy(builder, old));
         }
     }
+    let only_goes_on =
+        matches!(blocks[0].successors()[..], [next] if blocks.len() == 1 && set_by(regions, next).is_empty());
+    if only_goes_on && guarded.len() == 1 {
+        return;
+    }
     guarded.extend(blocks[1..].iter().flat_map(|block| block.instructions()));
     for (half, is_there) in halves.iter_mut().zip(active) {
-        copy_guarded(builder, half, blocks, &guarded, is_there);
+        copy_guarded(builder, half, regions, blocks, &guarded, is_there);
     }
 }
 
@@ -38,27 +43,51 @@ fn is_speculatable(instruction: Value, is_first: bool) -> bool {
     }
 }
 
-fn copy_guarded(builder: &Builder, half: &mut Half, blocks: &[Block], guarded: &HashSet<Value>, is_there: Value) {
+/// A way out of the copy of a stretch.
+struct Exit {
+    /// The new block that ends with it.
+    block: Block,
+    /// The old block that it leaves, unless the thread was not there.
+    from: Option<Block>,
+    /// The variables that it sets, by which the thread waits at another region.
+    sets: HashMap<Value, Value>,
+}
+
+fn set_by(regions: &Regions, to: Block) -> Vec<Value> {
+    regions.variables_of(regions.cfg.index(to).expect("all blocks can be reached"))
+}
+
+fn copy_guarded(
+    builder: &Builder,
+    half: &mut Half,
+    regions: &Regions,
+    blocks: &[Block],
+    guarded: &HashSet<Value>,
+    is_there: Value,
+) {
     let instructions = || blocks.iter().flat_map(|block| block.instructions()).filter(|it| guarded.contains(it));
     let after = builder.block().append_after("");
     let copies: HashMap<_, _> = blocks.iter().rev().map(|&old| (old, builder.block().append_after(""))).collect();
-    // A result for later regions passes through a variable, since its block may not be on every way to `after`.
-    let is_outside = |user: &Value| !copies.contains_key(&user.block()) || user.is(LLVMPHI);
-    let results: Vec<_> = instructions().filter(|old| old.users().iter().any(is_outside)).collect();
-    let variables: Vec<_> = results.iter().map(|old| builder.alloca(old.ty())).collect();
-    results.iter().zip(&variables).for_each(|(old, &variable)| _ = builder.store(old.ty().poison(), variable));
+    let (mut exits, mut targets) =
+        (vec![Exit { block: builder.block(), from: None, sets: HashMap::new() }], Vec::new());
     builder.branch_if(is_there, copies[&blocks[0]], after);
 
     for old in instructions() {
         builder.move_to_end(copies[&old.block()]);
         match old.opcode() {
             Some(LLVMPHI) => _ = half.values.insert(old, builder.phi(old.ty(), &[])),
-            Some(LLVMRet) => _ = builder.branch(after),
+            Some(LLVMRet) => {
+                exits.push(Exit { block: builder.branch(after).block(), from: None, sets: HashMap::new() });
+            }
             Some(LLVMBr) => {
                 let branch = half.copy(builder, old);
                 for (index, to) in old.successors().into_iter().enumerate() {
                     let inside = copies.get(&to).copied().filter(|_| to != blocks[0]);
-                    branch.set_successor(index, inside.unwrap_or_else(|| leave(half, old.block(), to, after)));
+                    let leave = || {
+                        targets.extend((!targets.contains(&to)).then_some(to));
+                        exits.push_mut(leave(half, regions, old.block(), to, after)).block
+                    };
+                    branch.set_successor(index, inside.unwrap_or_else(leave));
                 }
             }
             _ => _ = half.copy(builder, old),
@@ -67,22 +96,31 @@ fn copy_guarded(builder: &Builder, half: &mut Half, blocks: &[Block], guarded: &
     for phi in instructions().filter(|old| old.is(LLVMPHI)) {
         phi.incoming().into_iter().for_each(|(value, from)| half.get(phi).add_incoming(half.get(value), copies[&from]));
     }
+
     builder.move_to_end(after);
-    for (old, variable) in results.into_iter().zip(variables) {
-        Builder::after(half.get(old)).store(half.get(old), variable);
-        half.values.insert(old, builder.load(old.ty(), variable));
+    let merge = |otherwise: Value, at: &dyn Fn(&Exit) -> Option<Value>| {
+        let incoming: Vec<_> = exits.iter().map(|exit| (at(exit).unwrap_or(otherwise), exit.block)).collect();
+        builder.phi(otherwise.ty(), &incoming)
+    };
+    for name in targets.into_iter().flat_map(|to| set_by(regions, to)) {
+        half.variables.insert(name, merge(half.variable(name), &|exit| exit.sets.get(&name).copied()));
+    }
+    // A thread that goes on to a use of a result leaves from a block that the result dominates.
+    let index = |block| regions.cfg.index(block).expect("all blocks can be reached");
+    let is_outside =
+        |user: &Value| !copies.contains_key(&user.block()) || user.block() == blocks[0] && user.is(LLVMPHI);
+    for old in instructions().filter(|old| old.users().iter().any(is_outside)) {
+        let has_it = |from| regions.cfg.dominates(index(old.block()), index(from));
+        let result = merge(old.ty().poison(), &|exit| exit.from.is_some_and(has_it).then(|| half.get(old)));
+        half.values.insert(old, result);
     }
 }
 
-/// The block for an edge to another region. It notes where the thread waits, and with which values.
-fn leave(half: &mut Half, from: Block, to: Block, after: Block) -> Block {
-    let edge = after.function().append_block("");
-    edge.move_before(after);
-    let builder = Builder::at_end(edge);
-    builder.store(Value::bool(true), half.flag(&builder, to));
-    for phi in to.phis() {
-        builder.store(half.get(phi.incoming_from(from)), half.next_value(&builder, phi));
-    }
-    builder.branch(after);
-    edge
+/// Adds the block for an edge to another region.
+fn leave(half: &Half, regions: &Regions, from: Block, to: Block, after: Block) -> Exit {
+    let block = after.function().append_block("");
+    block.move_before(after);
+    Builder::at_end(block).branch(after);
+    let value = |name: Value| if name.is(LLVMPHI) { half.get(name.incoming_from(from)) } else { Value::bool(true) };
+    Exit { block, from: Some(from), sets: set_by(regions, to).into_iter().map(|name| (name, value(name))).collect() }
 }

@@ -1,14 +1,9 @@
-//! WMMA and MFMA. Those that fit become the matrix primitive, which `tile` emits, and the others shuffles and
-//! multiply-adds.
+//! WMMA and MFMA. Those that fit become the matrix primitive, and the other MFMA a primitive of their own: `tile` emits
+//! both. What is left of WMMA becomes shuffles and multiply-adds.
 //!
-//! Each lane holds some elements of one column of D. A row of A lies in a few lanes, the *groups*, and a column of B
-//! lies in as many, with its elements in the same order. So for each of its elements a lane reads the same word of both
-//! from each group, and adds the products of their fields.
-//!
-//! ```text
-//! v_mfma_f32_16x16x4f32      A[i][k] is in lane 16 k + i, and B[k][j] in lane 16 k + j
-//!                            lane n has D[4 (n / 16) + t][n % 16] in its register t
-//! ```
+//! There each lane holds some elements of one column of D. A row of A lies in one or two lanes, the *groups*, and a
+//! column of B lies in as many, with its elements in the same order. So for each of its elements a lane reads the same
+//! word of both from each group, and adds the products of their fields.
 
 use anyhow::{Result, bail, ensure};
 
@@ -52,7 +47,8 @@ pub fn emit(operands: Operands, matrix: Matrix) -> Result<()> {
     let starts = if instruction.has("clamp") { vec![Value::i32(0); addends.len()] } else { addends.clone() };
     let mut results = match tile::form(operands, matrix)? {
         Some(form) => tile::multiply(operands, matrix, form, [&a, &b], &starts),
-        None => by_shuffles(operands, matrix, groups, [&a, &b], &starts)?,
+        None if layout == MatrixLayout::Mfma => tile::multiply_in_parts(operands, matrix, [&a, &b], &starts)?,
+        None => by_shuffles(operands, matrix, groups, [&a, &b], &starts),
     };
     if instruction.has("clamp") {
         results
@@ -63,72 +59,22 @@ pub fn emit(operands: Operands, matrix: Matrix) -> Result<()> {
     write(operands, matrix, &results)
 }
 
-fn by_shuffles(
-    operands: Operands,
-    matrix: Matrix,
-    groups: u32,
-    [a, b]: [&[Value]; 2],
-    starts: &[Value],
-) -> Result<Vec<Value>> {
-    let (Operands { builder, registers, .. }, Matrix { layout, size, blocks, .. }) = (operands, matrix);
-    let read = |words: &[Value], lane| -> Vec<_> {
+fn by_shuffles(operands: Operands, matrix: Matrix, groups: u32, [a, b]: [&[Value]; 2], starts: &[Value]) -> Vec<Value> {
+    let (Operands { builder, registers, .. }, is_gfx11) = (operands, matrix.layout == MatrixLayout::Wmma11);
+    let read = |words: &[Value], index, group: u32| -> Vec<_> {
+        let lane = builder.add(index, Value::i32(16 * group));
         words.iter().map(|&word| Primitive::Shuffle.call_in_all_lanes(builder, &[word, lane])).collect()
     };
-    let column = builder.urem(registers.lane, Value::i32(size));
-    let lane_of = |index, block, group| {
-        builder.add(index, builder.mul(builder.add(block, Value::i32(blocks * group)), Value::i32(size)))
+    let [column, part] = [builder.and(registers.lane, Value::i32(15)), builder.lshr(registers.lane, Value::i32(4))];
+    let element = |(item, &start): (u32, &Value)| {
+        let (step, first) = if is_gfx11 { (1, registers.target.wave_size / 16 * item) } else { (8, item) };
+        let row = builder.add(builder.mul(part, Value::i32(step)), Value::i32(first));
+        (0..groups).fold(start, |sum, group| {
+            let right = if is_gfx11 { b.into() } else { read(b, column, group) };
+            add_products(operands, matrix, &read(a, row, group), &right, sum)
+        })
     };
-
-    let mut results = starts.to_vec();
-    for (item, sum) in (0..).zip(&mut results) {
-        let [row, block] = place_of(builder, matrix, registers.lane, item, registers.target.wave_size);
-        let broadcast = broadcast_block(operands, block)?;
-        for group in 0..groups {
-            let left = read(a, lane_of(row, broadcast, group));
-            let right = match layout {
-                MatrixLayout::Wmma11 => b.into(),
-                _ => read(b, permuted_lane(operands, lane_of(column, block, group))?),
-            };
-            *sum = add_products(operands, matrix, &left, &right, *sum);
-        }
-    }
-    Ok(results)
-}
-
-/// The row and the block of a lane's element of D.
-fn place_of(builder: &Builder, matrix: Matrix, lane: Value, item: u32, lanes: u32) -> [Value; 2] {
-    // The lane's part, among those of so many lanes, times a step, plus a start.
-    let part = |width, step, start| {
-        builder.add(builder.mul(builder.udiv(lane, Value::i32(width)), Value::i32(step)), Value::i32(start))
-    };
-    let first = Value::i32(0);
-    match (matrix.layout, matrix.size) {
-        (MatrixLayout::Wmma11, _) => [part(16, 1, lanes / 16 * item), first],
-        (MatrixLayout::Wmma12, _) => [part(16, 8, item), first],
-        _ if matrix.sums == Element::F64 => {
-            [part(16, 1, 4 * item), builder.urem(part(4, 1, 0), Value::i32(matrix.blocks))]
-        }
-        (_, 32) => [part(32, 4, item % 16 / 4 * 8 + item % 4), Value::i32(item / 16)],
-        (_, 16) => [part(16, 4, item % 4), Value::i32(item / 4)],
-        _ => [Value::i32(item), part(4, 1, 0)],
-    }
-}
-
-/// With `cbsz`, the blocks form sets of a power of two, each of which takes A from its block `abid`.
-fn broadcast_block(Operands { instruction, builder, .. }: Operands, block: Value) -> Result<Value> {
-    let within = (1 << instruction.number("cbsz")?) - 1;
-    Ok(builder.or(builder.and(block, Value::i32(!within)), Value::i32(instruction.number("abid")? as u32 & within)))
-}
-
-/// `blgp` says which lane's B stands for each lane's.
-fn permuted_lane(Operands { instruction, builder, .. }: Operands, lane: Value) -> Result<Value> {
-    let (step, kept, set) = match instruction.number("blgp")? as u32 {
-        0 => return Ok(lane),
-        half @ (1 | 2) => (0, 31, 32 * (half - 1)),
-        3 => (16, 63, 0),
-        quarter => (0, 15, 16 * (quarter - 4)),
-    };
-    Ok(builder.or(builder.and(builder.add(lane, Value::i32(step)), Value::i32(kept)), Value::i32(set)))
+    (0..).zip(starts).map(element).collect()
 }
 
 /// The register of an element of 16 bits, and its first bit there.
@@ -173,11 +119,8 @@ fn number(builder: &Builder, element: Element, bits: Value) -> Value {
 fn add_products(operands: Operands, matrix: Matrix, left: &[Value], right: &[Value], sum: Value) -> Value {
     let (builder, element) = (operands.builder, matrix.factors);
     let numbers = |words: &[Value]| -> Vec<_> {
-        let fields = match element.bits() {
-            64 => vec![pack(builder, words[0], words[1])],
-            16 => words.iter().flat_map(|&word| [word, builder.lshr(word, Value::i32(16))]).collect(),
-            _ => words.into(),
-        };
+        let halves = || words.iter().flat_map(|&word| [word, builder.lshr(word, Value::i32(16))]).collect();
+        let fields: Vec<_> = if element.bits() == 16 { halves() } else { words.into() };
         fields.into_iter().map(|bits| number(builder, element, bits)).collect()
     };
     let [a_is_signed, b_is_signed] = tile::signs(operands, matrix).map(Value::bool);

@@ -1,13 +1,17 @@
-//! The matrix instructions that are one call of [the matrix primitive](crate::tile).
+//! The matrix instructions that are one call of [the matrix primitive](crate::tile), or [a few for MFMA](mfma).
 //!
 //! The order of the depth does not matter, as long as A and B agree. So their words go in as they are.
 
 use anyhow::Result;
 
-use super::operands::Operands;
+use super::{
+    operands::Operands,
+    words::{pack, unpack},
+};
 use crate::{
     front::amd::table::{Element, Matrix, MatrixLayout},
-    ir::{Type, Value},
+    ir::{Builder, Type, Value},
+    passes::mfma,
     primitive::Primitive,
     tile::{Factors, Form, SUMS, WORDS},
 };
@@ -48,9 +52,38 @@ pub fn multiply(operands: Operands, matrix: Matrix, form: Form, factors: [&[Valu
         let (low, high) = words.split_at(form.words);
         low.iter().zip(high).map(|(&low, &high)| builder.select(is_upper, high, low)).collect()
     };
+    let [a, b] = factors.map(own_words);
+    call(builder, Primitive::Tile, [&a, &b], sums, form.number())
+}
+
+/// Any MFMA. Each call gives four words of the sums.
+pub fn multiply_in_parts(
+    operands: Operands,
+    matrix: Matrix,
+    factors: [&[Value]; 2],
+    sums: &[Value],
+) -> Result<Vec<Value>> {
+    let (Operands { instruction, builder, .. }, Matrix { size, blocks, factors: element, .. }) = (operands, matrix);
+    let [cbsz, abid, blgp] = ["cbsz", "abid", "blgp"].map(|name| instruction.number(name).map(|it| it as u32));
+    let words = factors[0].len() as u32;
+    let whole = mfma::Part { element, size, blocks, words, cbsz: cbsz?, abid: abid?, blgp: blgp?, first: 0 };
+    let count = if element == Element::F64 { SUMS / 4 } else { SUMS / 2 };
+    let part = |(first, sums): (usize, &[Value])| {
+        let number = mfma::Part { first: first as u32, ..whole }.number();
+        if element != Element::F64 {
+            return call(builder, Primitive::Mfma, factors, sums, number);
+        }
+        let words: Vec<_> = sums.iter().flat_map(|&sum| unpack(builder, builder.bitcast(sum, Type::i64()))).collect();
+        let words = call(builder, Primitive::Mfma, factors, &words, number);
+        words.as_chunks().0.iter().map(|&[low, high]| builder.bitcast(pack(builder, low, high), sums[0].ty())).collect()
+    };
+    Ok((0..).step_by(count).zip(sums.chunks(count)).flat_map(part).collect())
+}
+
+fn call(builder: &Builder, kind: Primitive, factors: [&[Value]; 2], sums: &[Value], number: u32) -> Vec<Value> {
     let padded = |words: Vec<Value>, count| words.into_iter().chain(std::iter::repeat(Value::i32(0))).take(count);
-    let arguments = factors.into_iter().flat_map(|words| padded(own_words(words), WORDS));
+    let arguments = factors.into_iter().flat_map(|words| padded(words.into(), WORDS));
     let arguments = arguments.chain(padded(sums.iter().map(|&sum| builder.bitcast(sum, Type::i32())).collect(), SUMS));
-    let all = Primitive::Tile.call(builder, &arguments.chain([Value::i32(form.number())]).collect::<Vec<_>>());
+    let all = kind.call(builder, &arguments.chain([Value::i32(number)]).collect::<Vec<_>>());
     (0..).zip(sums).map(|(index, sum)| builder.bitcast(builder.extract(all, index), sum.ty())).collect()
 }
