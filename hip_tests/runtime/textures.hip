@@ -56,6 +56,8 @@ CASE(a_view_picks_levels_layers_and_a_format) {
   hipArray_t level, same;
   OK(hipMallocMipmappedArray(&mipmaps, &one_float, {8, 2, 5}, 9, hipArrayLayered));
   OK(hipGetMipmappedArrayLevel(&level, mipmaps, 2));
+  // Freeing a level leaves it to the mipmapped array.
+  OK(hipFreeArray(level));
   OK(hipMipmappedArrayGetLevel(&same, mipmaps, 2));
   FAILS(hipGetMipmappedArrayLevel(&same, mipmaps, 4), hipErrorInvalidValue);
   HIP_ARRAY3D_DESCRIPTOR shape;

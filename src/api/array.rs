@@ -98,7 +98,7 @@ fn hipArrayCreate(array: Out<usize>, description: In<HIP_ARRAY_DESCRIPTOR>) -> R
 #[apply(entry)]
 fn hipFreeArray(array: usize) -> Result {
     valid(array != 0)?;
-    Array::destroy(array).remap(Error::InvalidHandle, Error::ContextIsDestroyed)
+    Array::free(array).remap(Error::InvalidHandle, Error::ContextIsDestroyed)
 }
 
 #[apply(entry)]

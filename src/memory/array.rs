@@ -1,6 +1,7 @@
 //! Arrays. They are plain pitched device memory, since data-centre GPUs have no samplers to gain from another layout.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Allocation, Kind, Side, open_arrays};
 use crate::abi::*;
@@ -21,6 +22,8 @@ pub struct Array {
     pub flags: ArrayFlags,
     pub pitch: usize,
     pub allocation: Arc<Allocation>,
+    /// It belongs to a mipmapped array, and lasts as long as that.
+    is_level: AtomicBool,
     key: ResourceKey,
 }
 
@@ -99,9 +102,9 @@ impl Array {
         let pitch = (width * element_bytes(format)?).next_multiple_of(PITCH_ALIGNMENT);
         let size = pitch.saturating_mul(height.max(1)).saturating_mul(depth.max(1));
         let allocation = super::allocate(session, Kind::Array, size, 0)?;
-        let key = ResourceKey::default();
-        let (handle, array) =
-            ARRAYS.insert_with(|handle| Arc::new(Self { handle, format, extent, flags, pitch, allocation, key }))?;
+        let (is_level, key) = Default::default();
+        let (handle, array) = ARRAYS
+            .insert_with(|handle| Arc::new(Self { handle, format, extent, flags, pitch, allocation, is_level, key }))?;
         session.resources.add(Stage::Object, array);
         Ok(handle)
     }
@@ -110,7 +113,12 @@ impl Array {
         ARRAYS.get(open_arrays::resolve(handle)).ok_or(Error::InvalidHandle)
     }
 
-    pub fn destroy(handle: usize) -> Result {
+    /// On AMD a level is a view, which a program frees and may ask for again.
+    pub fn free(handle: usize) -> Result {
+        if Self::get(handle)?.is_level.load(Relaxed) { Ok(()) } else { Self::destroy(handle) }
+    }
+
+    fn destroy(handle: usize) -> Result {
         let handle = open_arrays::resolve(handle);
         Self::get(handle)?.allocation.wait_for_users()?;
         let array = ARRAYS.remove(handle).ok_or(Error::InvalidHandle)?;
@@ -161,6 +169,7 @@ impl Mipmaps {
                 Err(error) => return levels.into_iter().try_for_each(Array::destroy).and(Err(error)),
             }
         }
+        levels.iter().try_for_each(|&level| Array::get(level).map(|array| array.is_level.store(true, Relaxed)))?;
         let key = ResourceKey::default();
         let (handle, mipmaps) =
             MIPMAPS.insert_with(|handle| Arc::new(Self { handle, session: session.clone(), levels, key }))?;
@@ -178,7 +187,7 @@ impl Mipmaps {
         let mipmaps = MIPMAPS.remove(handle).ok_or(Error::ContextIsDestroyed)?;
         open_arrays::withdraw(handle);
         mipmaps.session.resources.remove(&*mipmaps);
-        // The program may have freed a level by itself.
+        // A reset may have released the levels first.
         mipmaps.levels.iter().copied().filter(|&level| Array::get(level).is_ok()).try_for_each(Array::destroy)
     }
 }

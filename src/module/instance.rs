@@ -35,7 +35,7 @@ pub struct Instance {
     /// The point after the last write to the segment.
     filled: Mutex<Option<Point>>,
     programs: OnceMap<(usize, Variant), Arc<Program>>,
-    /// Those with which a kernel was last launched after a query had built it for others.
+    /// The rows of the last kernel that had to be built again, because a query or a launch had built it for others.
     likely_rows: Mutex<Rows>,
     key: ResourceKey,
 }
