@@ -48,6 +48,11 @@ CASE(large_shift_counts_wrap) {
   expect_each(got, [](int id) { return (1u << id % 32) + (0x80000000u >> id % 32) + (-256 >> id % 32) + long(3ul << id % 64); });
 }
 
+CASE(so_do_counts_that_are_plainly_too_large) {
+  const auto got = on_device(1, 32, [] __device__(int id) { return 0x55555555 >> (32 + id % 32u) & 1; });
+  expect_each(got, [](int id) { return 1 - id % 2; });
+}
+
 // `bits` is a constant only after inlining.
 __device__ __forceinline__ unsigned rotated(unsigned value, int bits) {
   asm("V_ALIGNBIT_B32 %0, %0, %0, %1;" : "+v"(value) : "I"(bits));

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fs};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use regex::Regex;
 use xshell::cmd;
 
@@ -27,7 +27,9 @@ pub fn install(project: &Project) -> Result<()> {
         [("hide_macros.h", "#pragma push_macro(\"@\")\n#undef @\n"), ("restore_macros.h", "#pragma pop_macro(\"@\")\n")]
     {
         let (path, lines) = (stage.join("hip/detail").join(file), names.iter().map(|name| lines.replace('@', name)));
-        fs::write(&path, fs::read_to_string(&path)?.replace(MARK, &lines.collect::<String>()))?;
+        let text = fs::read_to_string(&path)?;
+        let (before, after) = text.split_once(MARK).with_context(|| format!("{file} has no place for the names"))?;
+        fs::write(&path, [before, &lines.collect::<String>(), after].concat())?;
     }
     dist::mirror(&stage, &project.dist.join("include"))
 }

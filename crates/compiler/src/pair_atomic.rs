@@ -23,10 +23,10 @@ impl PairAtomic {
         if self == Self::Halves { "atomic_add_v2f16" } else { "atomic_add_v2bf16" }
     }
 
-    /// For a call that was read from SPIR-V.
+    /// For a call that was read from SPIR-V, where the reader has put a number in front of the name.
     pub fn of(call: Value) -> Option<Self> {
         let signature = Type::function(Type::i32(), &[Type::pointer(DeviceSpace::GLOBAL), Type::i32()], false);
         let name = call.called_function().filter(|callee| callee.value_type() == signature)?.name();
-        Self::ALL.into_iter().find(|it| name.strip_suffix(it.name()).is_some_and(|start| start.ends_with("ze_")))
+        Self::ALL.into_iter().find(|it| name.split_once("_ze_").is_some_and(|(_, rest)| rest == it.name()))
     }
 }

@@ -74,6 +74,7 @@ pub type Pass = fn(&mut Unit) -> Result<()>;
 pub const PASSES: &[(&str, Pass)] = &[
     ("prepare", prepare::run),
     ("subnormals", subnormals::mark),
+    ("shifts", shifts::run),
     ("printf", printf::run),
     ("library", library::run),
     ("uninitialised", uninitialised::run),
@@ -94,7 +95,6 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("tidy", optimise::tidy),
     ("flushes", subnormals::expand),
     ("remainders", remainders::run),
-    ("shifts", shifts::run),
     ("waiting", waiting::run),
     ("lock-step", lock_step::run),
     ("resources", resources::run),

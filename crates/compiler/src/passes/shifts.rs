@@ -1,5 +1,5 @@
 //! Takes a shift's count modulo the width, as AMD's hardware does. C++ leaves larger counts undefined, but programs test a
-//! bitmap with `words[bit / 32] >> bit`, and other devices give 0.
+//! bitmap with `words[bit / 32] >> bit`, and other devices give 0. It precedes the optimiser, which would drop such code.
 
 use anyhow::Result;
 

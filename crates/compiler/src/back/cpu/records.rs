@@ -48,7 +48,7 @@ fn touches_memory(instruction: &Value) -> bool {
     )
 }
 
-/// Only accesses with no other between them are joined, so none moves past another.
+/// A store never moves past another access, and a load only past plain loads.
 pub fn join(divergence: &Divergence, layout: Layout) {
     let mut records = Vec::new();
     for block in &divergence.cfg.blocks {
@@ -83,9 +83,9 @@ fn may_change_memory(instruction: Value) -> bool {
 
 /// Whether it loads a word, and the lanes' words have gaps between them.
 fn is_strided(load: &Field, divergence: &Divergence) -> bool {
-    let is_dense = |piece: &Piece| piece.is_contiguous() || piece.is_broadcast();
+    let is_simple = |piece: &Piece| piece.is_contiguous() || piece.is_broadcast();
     let pieces = || access::pieces(divergence.shape(load.record).form()?, 4, 1);
-    load.ty.bits() == 32 && !pieces().is_some_and(|pieces| pieces.iter().all(is_dense))
+    load.ty.bits() == 32 && !pieces().is_some_and(|pieces| pieces.iter().all(is_simple))
 }
 
 /// The runs of adjacent words among these loads. Each starts with the load that comes first.

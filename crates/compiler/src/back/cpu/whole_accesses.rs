@@ -9,7 +9,7 @@ use crate::ir::{DeviceSpace, Module, Opcode, Value};
 pub fn mark_stores(module: &Module) {
     let instructions = module.definitions().into_iter().flat_map(Value::instructions);
     let accesses: Vec<_> = instructions.filter(|&instruction| is_wide_and_global(instruction)).collect();
-    if accesses.iter().any(|access| access.is_volatile()) {
+    if accesses.iter().any(|access| access.is(Opcode::LLVMLoad) && access.is_volatile()) {
         accesses.into_iter().filter(|access| access.is(Opcode::LLVMStore)).for_each(|it| _ = it.set_volatile(true));
     }
 }

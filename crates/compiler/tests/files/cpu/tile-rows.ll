@@ -6,6 +6,8 @@ declare i32 @__hipze_lane()
 ; CHECK-NOT: <32 x ptr
 ; CHECK: call void @gather.2xi32.
 ; CHECK-NOT: call void @gather
+; Under a mask, too, both words come from one load.
+; CHECK: load volatile <2 x i32>
 define spir_kernel void @k(ptr addrspace(1) %tile, ptr addrspace(1) %out) {
   %lane = call i32 @__hipze_lane()
   %first = getelementptr [33 x float], ptr addrspace(1) %tile, i32 %lane

@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{
     Widener,
-    leaves::{concatenate, concatenate_each, members},
+    leaves::{concatenate, concatenate_each, join, members, split},
     memory::Run,
     sub_group::{for_each_lane, stored},
 };
@@ -146,15 +146,22 @@ impl Widener<'_> {
         };
         let leaf = |index: u32| builder.gep(parked, buffer, &[Value::i64((index * width).into())]);
         let lanes = || (0..width.into()).map(Value::i64);
+        let ty = if count == 1 { in_memory } else { in_memory.vector(count) };
+        // The access is volatile so that it stays whole, as on a GPU: another thread may be changing a pair of words at once.
         let move_one = |lane| {
-            let address = address(lane);
-            for index in 0..count {
-                let (there, here) =
-                    (builder.gep(in_memory, address, &[Value::i32(index)]), builder.gep(parked, leaf(index), &[lane]));
-                match stores {
-                    true => builder.store(builder.trunc(builder.load(parked, here), in_memory), there).set_align(1),
-                    false => builder.store(builder.zext(builder.load(in_memory, there).set_align(1), parked), here),
-                };
+            let places = (0..count).map(|index| builder.gep(parked, leaf(index), &[lane]));
+            if stores {
+                let elements: Vec<_> =
+                    places.map(|place| builder.trunc(builder.load(parked, place), in_memory)).collect();
+                builder
+                    .store(join(&builder, ty, &mut elements.into_iter()), address(lane))
+                    .set_align(1)
+                    .set_volatile(true);
+            } else {
+                let elements = split(&builder, builder.load(ty, address(lane)).set_align(1).set_volatile(true));
+                places
+                    .zip(elements)
+                    .for_each(|(place, element)| _ = builder.store(builder.zext(element, parked), place));
             }
         };
         if !stores {
@@ -162,7 +169,6 @@ impl Widener<'_> {
             let [all, some] = ["all", "some"].map(|name| function.append_block(name));
             builder.branch_if(builder.eq(mask, mask.ty().all_ones()), all, some);
             builder.move_to_end(all);
-            let ty = if count == 1 { in_memory } else { in_memory.vector(count) };
             let loaded: Vec<_> = lanes().map(|lane| builder.load(ty, address(lane)).set_align(1)).collect();
             let leaves = match count {
                 1 => vec![builder.zext(builder.compose(ty.vector(width), &loaded), parked.vector(width))],
