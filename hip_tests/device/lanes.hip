@@ -42,10 +42,9 @@ CASE(address_patterns) {
   check_patterns<float2>([](int i) { return float2(i, -i); });
 }
 
-// The index wraps in the middle of a warp, and only lanes on one side of the wrap, or on both, use it.
 // Rows of `count` elements that lie far apart, and blocks with a gap after each four lanes' rows.
 template <class T, int count> void check_rows(unsigned gate) {
-  using Row = T __attribute__((ext_vector_type(count), aligned(sizeof(T))));
+  typedef T Row __attribute__((ext_vector_type(count), aligned(sizeof(T))));
   std::vector<T> values(64 * 67), wanted(values.size());
   for (size_t i = 0; i < values.size(); i++) values[i] = T(i * 7 % 101 + 1);
   T *in = device_zeros<T>(values.size()), *out = device_zeros<T>(values.size());
@@ -89,6 +88,7 @@ CASE(indices_against_a_bound) {
     }
 }
 
+// The index wraps in the middle of a warp, and only lanes on one side of the wrap, or on both, use it.
 CASE(wrapping_indices) {
   int* numbers = device_zeros<int>(512);
   on_device(1, 512, [=] __device__(int id) { return numbers[id] = id; });
