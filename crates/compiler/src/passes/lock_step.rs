@@ -103,6 +103,18 @@ impl Access {
     }
 }
 
+/// Makes the optimiser forget that two stores to shared memory go through different `__restrict__` pointers. It would
+/// move one past the other, out of a loop, although another lane's store may have the same address.
+pub fn keep_shared_stores_in_order(unit: &mut Unit) -> Result<()> {
+    let is_shared = |object: Value| object.ty().spir_space() == SpirSpace::SHARED;
+    for store in unit.instructions().into_iter().filter(|it| it.is(Opcode::LLVMStore)) {
+        if walk::objects(store.operand(1)).into_iter().any(is_shared) {
+            store.clear_metadata("alias.scope");
+        }
+    }
+    Ok(())
+}
+
 pub fn run(unit: &mut Unit) -> Result<()> {
     let has_wide_warps = unit.warp_size > WARP_SIZE;
     for (function, kernel) in unit.kernels() {

@@ -87,6 +87,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     // From here on, only kernels use variables and the primitives that concern the launch.
     ("inline", inline::run),
     ("costly-loops", unrolling::keep_costly_loops),
+    ("shared-stores", lock_step::keep_shared_stores_in_order),
     ("optimise", optimise::optimise),
     ("address-spaces", address_spaces::run),
     ("address-tests", address_tests::run),
