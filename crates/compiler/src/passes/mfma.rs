@@ -131,11 +131,21 @@ impl Part {
     }
 }
 
+fn part_of(call: Value) -> Option<Part> {
+    Part::of(call.arguments().pop()?.as_u64()? as u32)
+}
+
+/// The types of a call do not tell, since it takes words.
+pub fn computes_doubles(call: Value) -> bool {
+    part_of(call).is_some_and(|part| part.element == Element::F64)
+}
+
 pub fn run(unit: &mut Unit) -> Result<()> {
     for call in Primitive::Mfma.calls(&unit.module) {
         let mut arguments = call.arguments();
-        let part = arguments.pop().and_then(|number| Part::of(number.as_u64()? as u32));
-        let function = function(&unit.module, part.with_context(|| format!("error: `{call}` names no part"))?)?;
+        arguments.pop();
+        let function =
+            function(&unit.module, part_of(call).with_context(|| format!("error: `{call}` names no part"))?)?;
         call.replace(Builder::before(call).call(function, &arguments).set_convention(FUNCTION_CONVENTION));
     }
     Primitive::pin_calls_in_all_lanes(&unit.module);

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Unit, recursion, walk};
+use super::{Unit, mfma, recursion, walk};
 use crate::{
     ir::{Opcode, SpirSpace, Type, Value},
     primitive::Primitive,
@@ -30,6 +30,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
                 Some(Primitive::HeapTable) => uses.heap = true,
                 Some(Primitive::Clock) => uses.clock = true,
                 Some(Primitive::ExtraStackWords) => uses.stack = true,
+                Some(Primitive::Mfma) => uses.fp64 |= mfma::computes_doubles(instruction),
                 _ => {}
             }
             let mut values = instruction.operands().into_iter().chain([instruction]);
