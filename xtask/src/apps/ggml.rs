@@ -33,7 +33,7 @@ pub fn operations(root: &Root, options: &Options) -> Result<Row> {
 }
 
 pub fn perplexities(root: &Root, options: &Options) -> Result<Vec<Row>> {
-    let Some(model) = &options.model else {
+    let Some(model) = &options.setup.model else {
         eprintln!("Skipped: llama.cpp, since no --model is given.");
         return Ok(Vec::new());
     };

@@ -4,7 +4,7 @@ mod cupy;
 mod ggml;
 mod gtest;
 mod programs;
-mod root;
+pub mod root;
 mod suites;
 mod tally;
 
@@ -20,12 +20,8 @@ use crate::{dist, packages, project::Project, release};
 pub struct Options {
     /// Run only these
     apps: Vec<App>,
-    /// The Debian root, which is made if it is not there. CuPy's is beside it, with `.trixie` after the name [default: target/apps]
-    #[arg(long, value_name = "DIR")]
-    root: Option<PathBuf>,
-    /// hipze's tarball [default: a new one of this checkout]
-    #[arg(long, value_name = "FILE")]
-    tarball: Option<PathBuf>,
+    #[command(flatten)]
+    setup: Setup,
     /// The architecture whose machine code runs, such as gfx90a [default: that of `HIPZE_ARCH`, or gfx1030]
     #[arg(long, value_name = "GFX")]
     arch: Option<String>,
@@ -37,9 +33,42 @@ pub struct Options {
     /// The seconds that one case may take, with the compilation of its kernels
     #[arg(long, default_value_t = 600)]
     timeout: u64,
+}
+
+#[derive(Args)]
+pub struct Setup {
+    /// The Debian root, which is made if it is not there. CuPy's is beside it, with `.trixie` after the name [default: target/apps]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// hipze's tarball [default: a new one of this checkout]
+    #[arg(long, value_name = "FILE")]
+    tarball: Option<PathBuf>,
     /// A language model as an f16 GGUF file, for llama.cpp
     #[arg(long, value_name = "FILE")]
-    model: Option<PathBuf>,
+    pub model: Option<PathBuf>,
+}
+
+impl Setup {
+    /// The root for Debian testing's packages, with hipze in it.
+    pub fn open<'a>(&self, project: &'a Project) -> Result<Root<'a>> {
+        let tarball = self.tarball(project)?;
+        let root = Root::open(project, packages::TESTING, self.path(project), None)?;
+        root.install_hipze(&tarball)?;
+        Ok(root)
+    }
+
+    fn path(&self, project: &Project) -> PathBuf {
+        self.root.clone().unwrap_or_else(|| project.target.join("apps"))
+    }
+
+    /// Also installs what making a root needs.
+    fn tarball(&self, project: &Project) -> Result<PathBuf> {
+        packages::ensure(project, &[packages::RELEASE, root::PACKAGES].concat())?;
+        match &self.tarball {
+            Some(file) => Ok(std::path::absolute(file)?),
+            None => dist::build(project).and_then(|()| release::package(project)).map(|[tarball, _]| tarball),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -84,13 +113,7 @@ impl Options {
 }
 
 pub fn run(project: &Project, options: &Options) -> Result<()> {
-    packages::ensure(project, &[packages::RELEASE, root::PACKAGES].concat())?;
-    let path = options.root.clone().unwrap_or_else(|| project.target.join("apps"));
-    let tarball = match &options.tarball {
-        Some(file) => std::path::absolute(file)?,
-        None => dist::build(project).and_then(|()| release::package(project)).map(|[tarball, _]| tarball)?,
-    };
-
+    let (path, tarball) = (options.setup.path(project), options.setup.tarball(project)?);
     let (arch, mut failures) = (options.arch.as_deref(), Vec::new());
     println!("| Software | Command | Device | Result |\n|---|---|---|---|");
     for &app in if options.apps.is_empty() { App::value_variants() } else { &options.apps } {

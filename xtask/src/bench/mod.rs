@@ -5,6 +5,7 @@ mod compile;
 pub mod gpu;
 mod kernel_size;
 mod kernels;
+mod llama;
 mod runtime;
 mod startup;
 mod table;
@@ -15,7 +16,7 @@ use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 
 use self::table::Table;
-use crate::{dist, packages, project::Project};
+use crate::{apps, dist, packages, project::Project};
 
 const PACKAGES: &[packages::Package] =
     &[("opencl-c-headers", "/usr/include/CL/cl.h"), ("time", "/usr/bin/time"), ("valgrind", "valgrind")];
@@ -34,6 +35,8 @@ pub struct Options {
     /// Run nothing, and take the tables from the benchmarks.md of a GPU bundle's run
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
+    #[command(flatten)]
+    setup: apps::Setup,
     /// Time only these kernels
     kernels: Vec<String>,
 }
@@ -46,8 +49,10 @@ enum Part {
     Startup,
     /// The first launch of a kernel of ten times the size
     KernelSize,
-    /// The time to build a program, beside Debian's hipcc
+    /// The time to build a program and its kernels, beside Debian's hipcc
     Compile,
+    /// Debian's llama.cpp, which needs --model and the superuser
+    Llama,
     /// The cost of calls with ten times as many objects
     Growth,
     /// The instructions of a launch, beside hand-written Level Zero
@@ -96,6 +101,13 @@ fn measure(project: &Project, folder: PathBuf, options: &Options) -> Result<Stri
             Part::Startup => startup::run(&mut bench),
             Part::KernelSize => kernel_size::run(&mut bench),
             Part::Compile => compile::run(&mut bench),
+            Part::Llama => match &options.setup.model {
+                Some(model) => llama::run(&mut bench, &options.setup.open(project)?, model),
+                None => {
+                    eprintln!("Skipping llama.cpp's rows, since no --model is given.");
+                    Ok(())
+                }
+            },
             Part::Growth => runtime::growth(&mut bench),
             Part::Instructions => runtime::instructions(&mut bench),
         }?;
