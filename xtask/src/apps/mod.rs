@@ -8,7 +8,10 @@ pub mod root;
 mod suites;
 mod tally;
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
@@ -49,20 +52,25 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// The root for Debian testing's packages, with hipze in it.
-    pub fn open<'a>(&self, project: &'a Project) -> Result<Root<'a>> {
-        let tarball = self.tarball(project)?;
-        let root = Root::open(project, packages::TESTING, self.path(project), None)?;
-        root.install_hipze(&tarball)?;
+    /// The root for a suite's packages, with hipze in it.
+    pub fn open<'a>(
+        &self,
+        project: &'a Project,
+        suite: &str,
+        tarball: &Path,
+        arch: Option<&'a str>,
+    ) -> Result<Root<'a>> {
+        let mut path = self.root.clone().unwrap_or_else(|| project.target.join("apps"));
+        if suite != packages::TESTING {
+            path.add_extension(suite);
+        }
+        let root = Root::open(project, suite, path, arch)?;
+        root.install_hipze(tarball)?;
         Ok(root)
     }
 
-    fn path(&self, project: &Project) -> PathBuf {
-        self.root.clone().unwrap_or_else(|| project.target.join("apps"))
-    }
-
     /// Also installs what making a root needs.
-    fn tarball(&self, project: &Project) -> Result<PathBuf> {
+    pub fn tarball(&self, project: &Project) -> Result<PathBuf> {
         packages::ensure(project, &[packages::RELEASE, root::PACKAGES].concat())?;
         match &self.tarball {
             Some(file) => Ok(std::path::absolute(file)?),
@@ -85,6 +93,29 @@ enum App {
     Hashcat,
     Openmm,
     Cupy,
+}
+
+impl App {
+    fn suite(self) -> &'static str {
+        if self == Self::Cupy { cupy::SUITE } else { packages::TESTING }
+    }
+
+    fn run(self, project: &Project, root: &Root, options: &Options) -> Result<Vec<Row>> {
+        Ok(match self {
+            Self::Rocblas => vec![suites::rocblas(root, options)?],
+            Self::Rocsolver => vec![suites::rocsolver(root, options)?],
+            Self::Rocsparse => vec![suites::rocsparse(root, options)?],
+            Self::Rocfft => vec![suites::rocfft(root, options)?],
+            Self::Rocprim => vec![suites::of_algorithms(root, options, "rocPRIM")?],
+            Self::Hipcub => vec![suites::of_algorithms(root, options, "hipCUB")?],
+            Self::Rocthrust => vec![suites::rocthrust(root, options)?],
+            Self::Ggml => vec![ggml::operations(root, options)?],
+            Self::Llama => ggml::perplexities(root, options)?,
+            Self::Hashcat => vec![programs::hashcat(root)?],
+            Self::Openmm => vec![programs::openmm(root)?],
+            Self::Cupy => vec![cupy::compare(project, root)?],
+        })
+    }
 }
 
 /// A line of the table.
@@ -113,33 +144,19 @@ impl Options {
 }
 
 pub fn run(project: &Project, options: &Options) -> Result<()> {
-    let (path, tarball) = (options.setup.path(project), options.setup.tarball(project)?);
+    let tarball = options.setup.tarball(project)?;
     let (arch, mut failures) = (options.arch.as_deref(), Vec::new());
     println!("| Software | Command | Device | Result |\n|---|---|---|---|");
-    for &app in if options.apps.is_empty() { App::value_variants() } else { &options.apps } {
-        let root = match app {
-            App::Cupy => Root::open(project, cupy::SUITE, path.with_added_extension(cupy::SUITE), arch)?,
-            _ => Root::open(project, packages::TESTING, path.clone(), arch)?,
-        };
-        root.install_hipze(&tarball)?;
+    let apps = if options.apps.is_empty() { App::value_variants() } else { &options.apps };
+    for apps in apps.chunk_by(|left, right| left.suite() == right.suite()) {
+        let root = options.setup.open(project, apps[0].suite(), &tarball, arch)?;
         let device = root.device()? + &arch.map(|arch| format!(" as {arch}")).unwrap_or_default();
-        let rows = match app {
-            App::Rocblas => vec![suites::rocblas(&root, options)?],
-            App::Rocsolver => vec![suites::rocsolver(&root, options)?],
-            App::Rocsparse => vec![suites::rocsparse(&root, options)?],
-            App::Rocfft => vec![suites::rocfft(&root, options)?],
-            App::Rocprim => vec![suites::of_algorithms(&root, options, "rocPRIM")?],
-            App::Hipcub => vec![suites::of_algorithms(&root, options, "hipCUB")?],
-            App::Rocthrust => vec![suites::rocthrust(&root, options)?],
-            App::Ggml => vec![ggml::operations(&root, options)?],
-            App::Llama => ggml::perplexities(&root, options)?,
-            App::Hashcat => vec![programs::hashcat(&root)?],
-            App::Openmm => vec![programs::openmm(&root)?],
-            App::Cupy => vec![cupy::compare(project, &root)?],
-        };
-        for Row { software, command, result, has_passed } in rows {
-            println!("| {software} | {command} | {device} | {result} |");
-            failures.extend((!has_passed).then(|| format!("{software}, whose log is in {}", root.work().display())));
+        for app in apps {
+            for Row { software, command, result, has_passed } in app.run(project, &root, options)? {
+                println!("| {software} | {command} | {device} | {result} |");
+                failures
+                    .extend((!has_passed).then(|| format!("{software}, whose log is in {}", root.work().display())));
+            }
         }
     }
     ensure!(failures.is_empty(), "these rows fall short:\n{}", failures.join("\n"));

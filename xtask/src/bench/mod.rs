@@ -102,7 +102,11 @@ fn measure(project: &Project, folder: PathBuf, options: &Options) -> Result<Stri
             Part::KernelSize => kernel_size::run(&mut bench),
             Part::Compile => compile::run(&mut bench),
             Part::Llama => match &options.setup.model {
-                Some(model) => llama::run(&mut bench, &options.setup.open(project)?, model),
+                Some(model) => {
+                    let root =
+                        options.setup.open(project, packages::TESTING, &options.setup.tarball(project)?, None)?;
+                    llama::run(&mut bench, &root, model)
+                }
                 None => {
                     eprintln!("Skipping llama.cpp's rows, since no --model is given.");
                     Ok(())
