@@ -4,8 +4,7 @@
 use anyhow::Result;
 use hipze_code_object::convention::Fault;
 
-use super::atomics;
-use super::{Unit, subnormals};
+use super::{Unit, atomics, subnormals};
 use crate::{
     byte_dot::ByteDot,
     ir::{AttributeSite, Builder, FUNCTION_CONVENTION, Module, Opcode, Type, Value},
