@@ -114,20 +114,32 @@ set_tests_properties(amd.portable.invalid PROPERTIES PASS_REGULAR_EXPRESSION "in
 add_amd_test(amd.portable.imports imports.hip -O2)
 
 # A code object as generators of assembly make them: linked from a file for each kernel.
-function(assemble name body)
+function(assemble name processor body)
   add_custom_command(OUTPUT ${name}.o DEPENDS frame.S ${body} VERBATIM
-                     COMMAND "${NEW_CLANG}" --target=amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -mcode-object-version=5 ${ARGN}
+                     COMMAND "${NEW_CLANG}" --target=amdgcn-amd-amdhsa -mcpu=${processor} -nogpulib -mcode-object-version=5 ${ARGN}
                              -DNAME=${name} "-DBODY=\"${body}\"" -c "${CMAKE_CURRENT_SOURCE_DIR}/frame.S" -o ${name}.o)
 endfunction()
-assemble(scale2 scale.S -DFACTOR=2)
-assemble(scale3 scale.S -DFACTOR=3 -DWITHOUT_TARGET)
-assemble(buffers buffers.S)
-set(objects scale2.o scale3.o buffers.o)
-add_custom_command(OUTPUT scale.co DEPENDS ${objects} COMMAND ld.lld-22 -shared ${objects} -o scale.co COMMAND chmod -x scale.co)
-add_custom_command(OUTPUT untargeted.co DEPENDS scale3.o COMMAND ld.lld-22 -shared scale3.o -o untargeted.co
-                   COMMAND chmod -x untargeted.co)
-add_custom_target(build.amd.scale ALL DEPENDS scale.co untargeted.co)
+function(link_kernels file)
+  list(TRANSFORM ARGN APPEND .o)
+  add_custom_command(OUTPUT ${file} DEPENDS ${ARGN} COMMAND ld.lld-22 -shared ${ARGN} -o ${file} COMMAND chmod -x ${file})
+endfunction()
+assemble(scale2 gfx1030 scale.S -DFACTOR=2)
+assemble(scale3 gfx1030 scale.S -DFACTOR=3 -DWITHOUT_TARGET)
+assemble(buffers gfx1030 buffers.S)
+link_kernels(scale.co scale2 scale3 buffers)
+link_kernels(untargeted.co scale3)
+set(kernels unset_condition unset_stack unset_scalar idle_lane)
+foreach(name IN LISTS kernels)
+  assemble(${name} gfx942 unset.S -DWITHOUT_TARGET -DCASE_${name})
+endforeach()
+foreach(processor gfx90a gfx942)
+  assemble(to_shared_${processor} ${processor} to_shared.S -DWITHOUT_TARGET)
+endforeach()
+link_kernels(gfx90a.co to_shared_gfx90a)
+link_kernels(gfx942.co to_shared_gfx942 ${kernels})
+add_custom_target(build.amd.scale ALL DEPENDS scale.co untargeted.co gfx90a.co gfx942.co)
 add_hip_test(amd.assembly assembly.cpp)
+add_hip_test(amd.assembly64 assembly64.cpp --offload-arch=gfx942)
 
 if(AMD_DEVICE_LIBRARIES)
   set(TARGET --offload-arch=gfx1100 "--rocm-device-lib-path=${AMD_DEVICE_LIBRARIES}" --offload-compress -lamdhip64)

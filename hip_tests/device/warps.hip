@@ -212,6 +212,22 @@ CASE(a_lane_that_has_returned_or_branched_gives_zero) {
   expect_each(got, [](int id) { return id % W >= 20 ? -1 : (id % W < 11 ? 66 : 0) + 210000; });
 }
 
+// With 64 lanes, no thread of the upper half has set them.
+CASE(lanes_may_branch_on_variables_that_only_others_have_set) {
+  using Pair = int __attribute__((ext_vector_type(2)));
+  const Pair* const given = reinterpret_cast<const Pair*>(upload(std::vector<int>{3, 4}));
+  int* const seen = device_zeros<int>(2);
+  const auto got = on_device(1, W, [=] __device__(int) {
+    int one;
+    Pair both;
+    if (__lane_id() < 2) one = given->x * (__lane_id() + 1), both = given[__lane_id() / 2];
+    if (one == 6) seen[0] = 1;
+    if (both.y == 5) seen[1] = 1;
+    return __shfl(one, 1) + 10 * __shfl(both.x, 0);
+  });
+  expect_each(got, [](int) { return 36; });
+}
+
 CASE(coalesced_groups) {
   const auto got = on_device(1, 32, [] __device__(int id) -> long {
     if (id % 3) return -1;

@@ -202,7 +202,7 @@ impl Builder {
         self.fence(Ordering::LLVMAtomicOrderingAcquireRelease).set_scope("singlethread")
     }
 
-    /// Emits something behind a branch. Its result is undefined where the condition is false.
+    /// Emits something behind a branch. Its result is zero where the condition is false.
     pub fn only_if<E>(&self, condition: Value, emit: impl FnOnce() -> Result<Value, E>) -> Result<Value, E> {
         let before = self.block();
         let [after, inside] = [(); 2].map(|()| before.append_after(""));
@@ -212,7 +212,7 @@ impl Builder {
         self.branch(after);
         self.move_to_end(after);
         let ty = value.ty();
-        Ok(if ty.is_void() { value } else { self.phi(ty, &[(value, inside), (ty.undef(), before)]) })
+        Ok(if ty.is_void() { value } else { self.phi(ty, &[(value, inside), (ty.zero(), before)]) })
     }
 
     /// One member of a struct, an array or a vector.

@@ -38,3 +38,12 @@ pub fn allow(module: &Module) {
         }
     }
 }
+
+/// LLVM takes a branch on `undef` for one that cannot be reached, and drops the code around it. On a GPU it goes either way.
+pub fn replace_with_zeros(function: Value) {
+    for instruction in function.instructions() {
+        for (index, operand) in instruction.operands().into_iter().enumerate().filter(|(_, it)| it.is_undef()) {
+            instruction.set_operand(index, operand.ty().zero());
+        }
+    }
+}

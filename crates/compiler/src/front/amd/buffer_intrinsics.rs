@@ -100,9 +100,7 @@ impl<'a> Access<'a> {
     fn if_inside(&self, start: u32, ty: Type, emit: impl FnOnce(Value) -> Value) -> Result<Value> {
         let builder = self.builder;
         let is_inside = self.rules.is_inside(builder, self.size, self.offsets, start..start + ty.bits() / 8);
-        let value =
-            builder.only_if(is_inside, || anyhow::Ok(emit(builder.offset(self.pointer, Value::i64(start.into())))))?;
-        Ok(if value.ty().is_void() { value } else { builder.select(is_inside, value, ty.zero()) })
+        builder.only_if(is_inside, || Ok(emit(builder.offset(self.pointer, Value::i64(start.into())))))
     }
 
     fn load(&self, ty: Type, is_volatile: bool) -> Result<Value> {

@@ -18,7 +18,7 @@ pub fn call(builder: &Builder, name: &str, result: Type, arguments: &[Value]) ->
 /// Links in the functions that the module calls. LLVM would let a call with other types than its callee's pass.
 pub fn link(module: &Module, wave_size: u32) -> Result<()> {
     library::link(module, wave_size)?;
-    // Inactive lanes compute too, with what they have not loaded.
+    // Inactive lanes compute too, with whatever their registers hold.
     uninitialised::allow(module);
     for function in module.definitions() {
         let has_its_types = |call: Value| call.called_type() == function.value_type();

@@ -33,7 +33,7 @@ use self::{
     regions::{Region, Regions},
     spans::Spans,
 };
-use super::{Unit, stack_slots};
+use super::{Unit, stack_slots, uninitialised};
 use crate::{
     divergence,
     ir::{Block, Builder, Loop, Opcode, Value},
@@ -43,27 +43,14 @@ use crate::{
 pub fn run(unit: &mut Unit) -> Result<()> {
     for (function, kernel) in unit.kernels().into_iter().filter(|(_, kernel)| kernel.paired) {
         stack_slots::hoist(function);
-        if kernel.translated {
-            define_registers(function);
-        }
+        // A variable that only some lanes have set may be plainly unset in one half.
+        uninitialised::replace_with_zeros(function);
         divergence::normalize_function(function)?;
         pair(function, kernel);
         function.run_passes("instsimplify,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,early-cse,adce")?;
     }
     Primitive::pin_calls_in_all_lanes(&unit.module);
     Ok(())
-}
-
-/// Machine code computes in lanes that are switched off too, from registers that have no value there. Once a whole half
-/// is known to be off, LLVM would see a branch on such a value, and drop the other half's code with it.
-fn define_registers(function: Value) {
-    for instruction in function.instructions() {
-        for (index, operand) in instruction.operands().into_iter().enumerate() {
-            if operand.is_undef() && !operand.ty().is_vector() {
-                instruction.set_operand(index, operand.ty().zero());
-            }
-        }
-    }
 }
 
 /// The new code of one of a work-item's threads.

@@ -16,6 +16,9 @@ pub const EXEC: u32 = 126;
 /// The accumulation registers of gfx908 and later count as vector registers from this number on.
 const FIRST_AGPR: u32 = 256;
 
+/// A load into shared memory names no destination. It gets this vector register, which no hardware has.
+const TO_SHARED: u32 = 1024;
+
 #[derive(Clone, Debug)]
 pub struct Instruction {
     pub address: u64,
@@ -119,7 +122,11 @@ impl Instruction {
             Some(Implicit::Vcc) => operands.push(scalars(VCC, instructions.wave_size)),
             Some(Implicit::Exec) => operands.push(scalars(EXEC, instructions.wave_size)),
             Some(Implicit::ExecBits(bits)) => operands.push(scalars(EXEC, bits)),
+            Some(Implicit::ToShared) => modifiers.push(("lds".into(), String::new())),
             None => {}
+        }
+        if modifiers.iter().any(|(key, _)| key == "lds") {
+            operands.insert(0, Operand::plain(OperandKind::Vector(TO_SHARED, 1)));
         }
         let is_wide = || modifiers.iter().any(|(key, value)| key == "scope" && value != "SCOPE_SE");
         let operation = match row.map_or(Operation::Refused("it is not supported"), |row| row.operation) {

@@ -118,10 +118,8 @@ pub fn atomic(operands: Operands, update: Update, ty: DataType, address: Address
     })
 }
 
-/// Emits an access for the active lanes, and gives its result.
+/// Emits an access for the active lanes, and gives its result. The other lanes compute on with zero.
 fn if_active(operands: Operands, address: Address, emit: impl FnOnce() -> Result<Value>) -> Result<Value> {
     let (builder, active) = (operands.builder, operands.registers.active());
-    let Some(is_inside) = address.is_inside else { return builder.only_if(active, emit) };
-    let value = builder.only_if(builder.and(active, is_inside), emit)?;
-    Ok(if value.ty().is_void() { value } else { builder.select(is_inside, value, value.ty().zero()) })
+    builder.only_if(address.is_inside.map_or(active, |is_inside| builder.and(active, is_inside)), emit)
 }

@@ -69,7 +69,7 @@ fn load_words(operands: Operands, addresses: &[Address]) -> Result<()> {
     let mut part = ty.zero();
     for (index, address) in (0..).zip(others) {
         let word = builder.only_if(builder.and(active, is_inside(address)), || load(Type::i32(), address))?;
-        part = builder.with_member(part, index, builder.select(is_inside(address), word, Value::i32(0)));
+        part = builder.with_member(part, index, word);
     }
     let end_of_words = builder.block();
     builder.branch(after);

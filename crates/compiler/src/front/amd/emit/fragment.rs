@@ -57,6 +57,9 @@ fn single(target: &Target, operands: Operands) -> Result<()> {
         Operation::Vector(_) => vector::emit(operands, true)?,
         Operation::CrossLane(operation) if operation != CrossLane::GridBarrier => lanes::emit(operands, operation)?,
         Operation::Matrix(shape) => matrix::emit(operands, shape)?,
+        Operation::Memory(_) if operands.instruction.has("lds") => {
+            bail!("a load into shared memory is supported only in a whole kernel of machine code")
+        }
         Operation::Memory(access @ Memory { segment: Segment::Flat | Segment::Global, .. }) => {
             let model = target.memory_model;
             memory::wide_access(operands, model, access, memory::returns(operands, model, access.action)?)?;

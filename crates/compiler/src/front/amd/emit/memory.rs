@@ -7,12 +7,13 @@ use super::{
     access::{self, Address, Format},
     buffer,
     operands::Operands,
+    registers::Register,
 };
 use crate::{
     front::amd::{
-        decode::OperandKind,
+        decode::{M0, OperandKind},
         passes::Accesses,
-        table::{Action, DataType, I64, Memory, Segment, Update},
+        table::{Action, DataType, I64, Memory, Segment, U32, Update},
         target::MemoryModel,
     },
     ir::{AtomicOp::*, Builder, Type, Value},
@@ -46,12 +47,8 @@ pub fn scalar_load(emitter: &Emitter, operands: Operands, ty: DataType) -> Resul
 pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, is_scratch: bool) -> Result<()> {
     let (Memory { segment, action, .. }, model) = (memory, emitter.target.memory_model);
     if segment == Segment::Shared {
-        let (builder, launch) = (operands.builder, &emitter.launch);
         mark(emitter, memory, returns_from_shared(action));
-        let last_byte = Value::i32(memory.ty.bits() / 8 - 1);
-        let limit = launch.shared_limit.map(|size| builder.apply("llvm.usub.sat", &[size, last_byte]));
-        let at = |start, offset| narrow_address(builder, launch.memories.shared, limit, start, offset);
-        return in_shared_memory(operands, memory, at);
+        return in_shared_memory(operands, memory, |start, offset| shared_address(emitter, memory, start, offset));
     }
     let returns = returns(operands, model, action)?;
     if segment != Segment::Scratch && !is_scratch {
@@ -73,12 +70,32 @@ pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, is_scratch: b
                 returns,
             )
         }
-    }
+    }?;
+    if operands.instruction.has("lds") { store_to_shared(emitter, operands, memory) } else { Ok(()) }
+}
+
+/// The second step of a load into shared memory. Each lane has a word there, from the address in M0 on. The hardware may
+/// write it as late as the next wait.
+fn store_to_shared(emitter: &Emitter, operands: Operands, load: Memory) -> Result<()> {
+    let Operands { instruction, builder, registers, .. } = operands;
+    let store = Memory { segment: Segment::Shared, action: Action::Store, ty: U32, ..load };
+    let address_bits = Value::i32(if load.segment == Segment::Buffer { 0xffff } else { 0x3fffc });
+    let base = builder.and(registers.get(Register::Scalar(M0)), address_bits);
+    let start = builder.add(base, builder.shl(registers.lane, Value::i32(2)));
+    mark(emitter, store, false);
+    let address = shared_address(emitter, store, start, instruction.number("offset")?);
+    access::store(operands, Format::of(store), address, &operands.words(0)?)
+}
+
+fn shared_address(Emitter { builder, launch, .. }: &Emitter, memory: Memory, start: Value, offset: i64) -> Address {
+    let last_byte = Value::i32(memory.ty.bits() / 8 - 1);
+    let limit = launch.shared_limit.map(|size| builder.apply("llvm.usub.sat", &[size, last_byte]));
+    narrow_address(builder, launch.memories.shared, limit, start, offset)
 }
 
 /// Whether the first operand is a result.
 pub fn returns(operands: Operands, model: MemoryModel, action: Action) -> Result<bool> {
-    operands.instruction.allow(&[model.cache_modifiers, &["offset", "offen"]].concat())?;
+    operands.instruction.allow(&[model.cache_modifiers, &["offset", "offen", "lds"]].concat())?;
     let (key, ending) = model.returns_old_value;
     let gives_old = operands.instruction.modifier(key).is_some_and(|value| value.ends_with(ending));
     Ok(action == Action::Load || (action != Action::Store && gives_old))

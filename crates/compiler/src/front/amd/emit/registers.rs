@@ -233,10 +233,8 @@ impl<'a> Registers<'a> {
             let ty =
                 if matches!(register, Register::Scalar(_) | Register::Vector(_)) { Type::i32() } else { Type::bool() };
             let variable = self.builder.alloca(ty);
-            // An undefined scalar could differ between lanes.
-            if !matches!(register, Register::Vector(_)) {
-                Builder::after(variable).store(ty.zero(), variable);
-            }
+            // A register that was never written has some value, on which code may branch. `undef` would not allow that.
+            Builder::after(variable).store(ty.zero(), variable);
             variable
         })
     }

@@ -12,6 +12,7 @@ use anyhow::Result;
 use super::{Translation, hostcall};
 use crate::{
     ir::{Builder, Module, SpirSpace, Type, Value},
+    passes::uninitialised,
     primitive::Primitive,
 };
 
@@ -69,7 +70,7 @@ pub fn resolve_arguments(Translation { module, memories, .. }: &mut Translation)
     Ok(())
 }
 
-pub fn resolve_all(Translation { module, memories, hostcall, .. }: &mut Translation) -> Result<()> {
+pub fn resolve_all(Translation { module, kernel, memories, hostcall, .. }: &mut Translation) -> Result<()> {
     module.calls_of(PIN).into_iter().for_each(Value::erase);
     // Instructions for global memory can also reach the arguments and the buffer of calls to the host.
     let mut private = Vec::new();
@@ -85,6 +86,11 @@ pub fn resolve_all(Translation { module, memories, hostcall, .. }: &mut Translat
         [(Primitive::ArgumentsAperture, Aperture::Arguments), (Primitive::HostcallAperture, Aperture::Hostcall)]
     {
         primitive.calls(module).into_iter().for_each(|call| call.replace(Value::i32(aperture as u32)));
+    }
+    // As with registers, a word of the stack that was never written has some value.
+    if memories.scratch.is_used() && module.layout().size(memories.scratch.allocated_type()) != 0 {
+        kernel.run_passes("sroa")?;
+        uninitialised::replace_with_zeros(*kernel);
     }
     Ok(())
 }

@@ -71,7 +71,7 @@ impl IdleLane<'_> {
             let sources =
                 self.cfg.predecessors[self.skip].iter().filter(|&&source| self.edges.contains(&(source, self.skip)));
             let mut found = sources.map(|&source| self.at(phi.incoming_from(self.cfg.blocks[source]), source));
-            direct.is_undef() || found.all(|value| value == Some(direct))
+            found.all(|value| value == Some(direct))
         };
         // A loop's values can also be used after it without a phi.
         let own_loop = self.cfg.loops_around(self.from).next();

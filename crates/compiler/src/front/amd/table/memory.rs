@@ -47,6 +47,12 @@ pub fn add_rows(table: &mut Table) {
     }
     loads_or_stores(table, Action::Load, ["load", "read"], &NARROW_LOADS);
     loads_or_stores(table, Action::Store, ["store", "write"], &NARROW_STORES);
+    for memory in ["global", "scratch"] {
+        for width in ["ubyte", "sbyte", "ushort", "sshort", "dword"] {
+            let (name, plain) = (format!("{memory}_load_lds_{width}"), format!("{memory}_load_{width}"));
+            table.alias(&name, GFX942, &plain).implicit(Implicit::ToShared);
+        }
+    }
     for (bits, old_width) in [(32, ""), (64, "_x2")] {
         common_atomics(table, bits, old_width);
         shared_atomics(table, bits);

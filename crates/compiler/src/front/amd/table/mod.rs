@@ -63,6 +63,8 @@ pub enum Implicit {
     Vcc,
     Exec,
     ExecBits(u32),
+    /// The modifier `lds`, which gfx942 has in the mnemonic.
+    ToShared,
 }
 
 /// The rows of one target.
