@@ -28,6 +28,8 @@ fn main() {
         "-ffp-contract=off",
         "-fno-math-errno",
         "-ffreestanding",
+        // LLVM does not unroll a loop of unknown length that has a convergent call.
+        "-fno-convergent-functions",
         "-Wall",
         "-Werror",
         "-emit-llvm",

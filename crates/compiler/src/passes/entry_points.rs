@@ -4,6 +4,7 @@ use anyhow::Result;
 use hipze_code_object::{
     convention::{MAX_DIRECT_BLOCK_BYTES, TABLE_BYTES},
     manifest::{Hidden, HiddenArgument, Kernel},
+    variant::WIDEST_ACCESS,
 };
 
 use super::{Unit, walk};
@@ -81,7 +82,14 @@ fn rewrite(module: &Module, old: Value, kernel: &Kernel) {
         let Some(kind) = hidden_kind(call) else { continue };
         let offset = kernel.hidden.iter().find(|hidden| hidden.kind == kind).expect("it was laid out").offset;
         let axis = call.arguments().first().and_then(|axis| axis.as_u64()).unwrap_or(0) as u32;
-        requests.push((call, read(call.ty(), offset + 4 * axis)));
+        let value = if Primitive::Segment.is(call) {
+            // The mask changes nothing. It shows a device's compiler that loads from a table can be joined.
+            let aligned = builder.and(read(Type::i64(), offset), Value::i64(!(u64::from(WIDEST_ACCESS) - 1)));
+            builder.int_to_ptr(aligned, call.ty())
+        } else {
+            read(call.ty(), offset + 4 * axis)
+        };
+        requests.push((call, value));
     }
     let mut redirections = Vec::new();
     for (index, (parameter, argument)) in old.parameters().into_iter().zip(&kernel.arguments).enumerate() {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use hipze_code_object::{
     convention::TABLE_BYTES,
     manifest::{Data, Relocation, Variable},
+    variant::WIDEST_ACCESS,
 };
 
 use super::{Unit, source_name, walk};
@@ -31,8 +32,10 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         if is_outside || keep_in_module(unit, variable) {
             continue;
         }
-        let own_align = u64::from(variable.align().max(layout.align(variable.value_type())));
-        let (offset, size) = (end.next_multiple_of(own_align), layout.size(variable.value_type()));
+        let size = layout.size(variable.value_type());
+        let for_wide_loads = if size >= WIDEST_ACCESS.into() { WIDEST_ACCESS } else { 1 };
+        let own_align = u64::from(variable.align().max(layout.align(variable.value_type())).max(for_wide_loads));
+        let offset = end.next_multiple_of(own_align);
         (end, align) = (offset + size.max(1), align.max(own_align));
         offsets.insert(variable, offset);
         placed.push((variable, offset, size));

@@ -153,6 +153,21 @@ OPENCL float pow(float x, float y) {
   return as(float, as(unsigned, power) | (as(unsigned, x) & as(unsigned, whole_y) << 31));
 }
 
+// With |x| = 8^k m and m in [1, 8), Newton's steps bring r to m^(-1/3): first as a float, then as a double. The root is m r r,
+// and a last step with its exact remainder corrects it.
+OPENCL double cbrt(double x) {
+  const _Bool is_tiny = __builtin_fabs(x) < 0x1p-1022;
+  const unsigned long bits = as(unsigned long, __builtin_fabs(is_tiny ? x * 0x1p54 : x));
+  const unsigned long third = (unsigned)(bits >> 52) / 3;
+  const double m = as(double, bits - ((3 * third - 1023) << 52));
+  float guess = as(float, 0x54a21d2a - as(unsigned, (float)m) / 3);
+  for (int step = 0; step < 3; step++) guess = fused(fused(guess * guess, guess * -(float)m, 1.0f), guess * (1.0f / 3), guess);
+  const double r = guess, slope = r * r * (1.0 / 3), near = m * r * r, nearer = fused(fused(near * near, -near, m), slope, near);
+  const double square = nearer * nearer, remainder = fused(fused(nearer, nearer, -square), -nearer, fused(square, -nearer, m));
+  const double root = as(double, as(unsigned long, fused(remainder, slope, nearer)) + ((third - (is_tiny ? 359 : 341)) << 52));
+  return (x != 0 & bits < 0x7fful << 52) ? __builtin_copysign(root, x) : x + x;
+}
+
 float far_sincos(float, float*) __asm__("libclc._Z6sincosfPf");
 
 // Past this, three floats of pi / 2 are too few.

@@ -5,6 +5,8 @@
 use crate::ir::{Builder, Module, Opcode, Type, Value};
 
 const WIDEST: u64 = 16;
+/// LLVM would split such a load of a vector into its members, each of which would then need a test.
+pub const KEEP_VECTOR_LOADS: &str = "-disable-vector-combine";
 
 pub fn test_at_run_time(module: &Module) {
     for access in module.definitions().into_iter().flat_map(Value::instructions) {

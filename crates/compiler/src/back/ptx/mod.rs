@@ -48,7 +48,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
         80..90 => (80, 70),
         _ => (90, 78),
     };
-    set_options(&[unrolling::OPTIONS, &[SHORT_POINTERS]].concat());
+    set_options(&[unrolling::OPTIONS, &[SHORT_POINTERS, alignment::KEEP_VECTOR_LOADS]].concat());
     let machine = Machine::new(Target::Ptx { sm, isa })?;
     let spirv::Program { module, kernels } = spirv::read(&spirv::parse(spirv)?, &machine)?;
     dump::after("read", &module)?;

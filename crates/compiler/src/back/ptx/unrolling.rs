@@ -39,6 +39,6 @@ pub fn run(module: &Module, machine: &Machine) -> Result<()> {
         }
     }
     let passes = "function(loop-unroll<O3;partial;runtime;no-peeling>,early-cse,instcombine<no-verify-fixpoint>,\
-                  loop-mssa(licm),simplifycfg)";
+                  loop-mssa(licm),simplifycfg,infer-alignment)";
     module.run_passes(passes, Some(machine))
 }
