@@ -63,6 +63,8 @@ pub struct Unit {
     machine: Machine,
     /// The source was compiled with optimisation.
     optimise: bool,
+    /// The kernel was machine code.
+    is_translated: bool,
     /// That of all kernels.
     warp_size: u32,
     /// The size of the stack for recursive calls, where the source sets it.
@@ -147,7 +149,8 @@ fn run(module: Module, mut settled: Option<Kernel>, passes: &[(&str, Pass)]) -> 
     optimise::set_llvm_options();
     let machine = Machine::new(Target::Spirv)?;
     let (manifest, warp_size) = (Manifest::default(), settled.as_ref().map_or(WARP_SIZE, Kernel::warp_size));
-    let mut unit = Unit { module, manifest, machine, optimise: true, warp_size, stack_bytes: None };
+    let is_translated = settled.is_some();
+    let mut unit = Unit { module, manifest, machine, optimise: true, is_translated, warp_size, stack_bytes: None };
     dump::after("input", &unit.module)?;
     for (name, pass) in passes {
         pass(&mut unit)?;

@@ -107,7 +107,8 @@ fn inline_library(&mut Translation { module, kernel, wave_size, .. }: &mut Trans
     for function in module.definitions().into_iter().filter(|&function| function != kernel) {
         function.with_attributes(&["alwaysinline"]);
     }
-    module.run_passes("function(mem2reg,adce),always-inline,function(sroa,early-cse,adce)", None)
+    // The first `sroa` is for the library's functions, of which there may soon be thousands of copies.
+    module.run_passes("function(mem2reg,sroa,adce),always-inline,function(sroa,early-cse,adce)", None)
 }
 
 /// Which accesses need a barrier depends on the branches that lanes take by themselves.
