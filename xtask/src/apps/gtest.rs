@@ -10,10 +10,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use super::{
-    root::Root,
-    tally::{Outcome, Tally},
-};
+use super::{root::Root, tally::Outcome};
 
 pub struct Case {
     pub name: String,
@@ -46,22 +43,19 @@ pub fn run(
     program: &[&str],
     mut names: Vec<String>,
     limit: Duration,
-    tally: &mut Tally,
-) -> Result<()> {
-    let mut log = root.log(log)?;
+) -> Result<BTreeMap<String, Outcome>> {
+    let (mut log, mut outcomes) = (root.log(log)?, BTreeMap::new());
     while !names.is_empty() {
         root.sh.write_file(root.work().join("cases"), format!("--gtest_filter={}\n", names.join(":")))?;
         // Without the variable, some of AMD's suites print only failures.
         let mut command = root.on_hipze(["env", "GTEST_LISTENER=PASS_LINE_IN_LOG"]);
         command.args(program).args(["--gtest_color=no", "--gtest_flagfile=cases"]);
-        let (outcomes, count) = (follow(command, limit, &mut log)?, names.len());
-        for (name, outcome) in outcomes {
-            names.retain(|other| *other != name);
-            tally.add(outcome);
-        }
+        outcomes.extend(follow(command, limit, &mut log)?);
+        let count = names.len();
+        names.retain(|name| !outcomes.contains_key(name));
         ensure!(names.len() < count, "{} does not start its case {}", program[0], names[0]);
     }
-    Ok(())
+    Ok(outcomes)
 }
 
 /// The cases that one process started.

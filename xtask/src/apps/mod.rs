@@ -127,13 +127,9 @@ struct Row {
 }
 
 impl Options {
-    fn sample<T>(&self, cases: Vec<T>) -> Vec<T> {
-        self.sample_of(self.cases, cases)
-    }
-
     /// The same cases for the same seed, in their own order.
-    fn sample_of<T>(&self, count: usize, cases: Vec<T>) -> Vec<T> {
-        let mut chosen = fastrand::Rng::with_seed(self.seed).choose_multiple(cases.into_iter().enumerate(), count);
+    fn sample<T>(&self, cases: Vec<T>) -> Vec<T> {
+        let mut chosen = fastrand::Rng::with_seed(self.seed).choose_multiple(cases.into_iter().enumerate(), self.cases);
         chosen.sort_by_key(|(index, _)| *index);
         chosen.into_iter().map(|(_, case)| case).collect()
     }

@@ -42,6 +42,11 @@ impl<'a> Root<'a> {
         Ok(Self { sh, path, arch })
     }
 
+    /// The same root, in which programs run their machine code for this architecture.
+    pub fn with_arch(&self, arch: &'a str) -> Self {
+        Self { sh: self.sh, path: self.path.clone(), arch: Some(arch) }
+    }
+
     pub fn install_hipze(&self, tarball: &Path) -> Result<()> {
         let (sh, prefix) = (self.sh, self.path.join(PREFIX));
         // hipRTC needs its headers.

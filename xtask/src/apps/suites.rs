@@ -10,6 +10,7 @@ use super::{
 };
 
 const FOLDER: &str = "/usr/libexec/rocm";
+const WAVE64_ARCH: &str = "gfx90a";
 
 pub fn rocsolver(root: &Root, options: &Options) -> Result<Row> {
     let is_small = |Case { name, parameter }: &Case| {
@@ -80,25 +81,29 @@ pub fn rocblas(root: &Root, options: &Options) -> Result<Row> {
 
 /// rocPRIM and hipCUB have a program for each algorithm.
 ///
-/// A listing does not show which cases skip themselves, so another case is drawn for each that does. Only the large ones ask
-/// for the device's memory. The small ones skip on any gfx1030: they need 64 lanes, or the algorithm lacks their parameters.
+/// Some cases skip themselves unless warps have 64 lanes. So without `--arch`, a case that skips runs again as
+/// [`WAVE64_ARCH`], and that outcome counts.
 pub fn of_algorithms(root: &Root, options: &Options, name: &str) -> Result<Row> {
     let package = format!("lib{}-tests", name.to_lowercase());
-    let (version, mut tally, mut skipped) = (root.install(&[&package])?, Tally::default(), 0);
+    let (version, mut tally, mut wave64_passes) = (root.install(&[&package])?, Tally::default(), 0);
     let list = |program: &str| Ok(gtest::list(root, &[program])?.into_iter().map(|case| case.name).collect());
-    let mut rest = cases_of_programs(root, &package, list)?;
-    while tally.total() < options.cases && !rest.is_empty() {
-        let sample = options.sample_of(options.cases - tally.total(), rest.clone());
-        rest.retain(|case| !sample.contains(case));
-        for cases in sample.chunk_by(|left, right| left.0 == right.0) {
-            let names = cases.iter().map(|(_, name)| name.clone()).collect();
-            gtest::run(root, name, &[&cases[0].0], names, options.time_limit(), &mut tally)?;
+    for cases in options.sample(cases_of_programs(root, &package, list)?).chunk_by(|left, right| left.0 == right.0) {
+        let run = |root: &Root, names| gtest::run(root, name, &[&cases[0].0], names, options.time_limit());
+        let mut outcomes = run(root, cases.iter().map(|(_, name)| name.clone()).collect())?;
+        if options.arch.is_none() {
+            let skipped = outcomes.iter().filter(|&(_, &outcome)| outcome == Outcome::Skipped);
+            let again = run(&root.with_arch(WAVE64_ARCH), skipped.map(|(name, _)| name.clone()).collect())?;
+            wave64_passes += again.values().filter(|&&outcome| outcome == Outcome::Passed).count();
+            outcomes.extend(again);
         }
-        skipped += tally.remove(Outcome::Skipped);
+        outcomes.into_values().for_each(|outcome| tally.add(outcome));
     }
-    let command =
-        format!("The programs of `{package}`, without the large cases and {skipped} that skip on any gfx1030");
-    Ok(row(format!("{name} {version}"), command, &tally))
+    let command = format!("The programs of `{package}`, without the large cases");
+    let mut row = row(format!("{name} {version}"), command, &tally);
+    if wave64_passes > 0 {
+        row.result += &format!(". {wave64_passes} of those that pass need 64 lanes, and ran as {WAVE64_ARCH}.");
+    }
+    Ok(row)
 }
 
 /// Its programs have a test framework of their own.
@@ -155,7 +160,8 @@ impl Suite {
         let program = format!("{FOLDER}/{}/{file}", self.package);
         let (words, mut tally) = ([&[&*program], self.arguments].concat(), Tally::default());
         let names = gtest::list(root, &words)?.into_iter().filter(is_small).map(|case| case.name).collect();
-        gtest::run(root, self.name, &words, options.sample(names), options.time_limit(), &mut tally)?;
+        let outcomes = gtest::run(root, self.name, &words, options.sample(names), options.time_limit())?;
+        outcomes.into_values().for_each(|outcome| tally.add(outcome));
         Ok(row(format!("{} {version}", self.name), format!("`{file}`: {choice}"), &tally))
     }
 }

@@ -19,11 +19,6 @@ impl Tally {
         *self.0.entry(outcome).or_default() += 1;
     }
 
-    /// Forgets the cases that ended so, and gives their number.
-    pub fn remove(&mut self, outcome: Outcome) -> usize {
-        self.0.remove(&outcome).unwrap_or(0)
-    }
-
     pub fn total(&self) -> usize {
         self.0.values().sum()
     }
@@ -50,4 +45,11 @@ impl fmt::Display for Tally {
             Outcome::Skipped => write!(out, "; {count} skipped themselves"),
         })
     }
+}
+
+#[test]
+fn a_skip_is_no_pass() {
+    let mut tally = Tally::default();
+    [[Outcome::Passed; 9].as_slice(), &[Outcome::Skipped]].concat().into_iter().for_each(|outcome| tally.add(outcome));
+    assert_eq!((&*tally.to_string(), tally.is_good()), ("9 of 10 pass; 1 skipped themselves", false));
 }
