@@ -5,6 +5,7 @@ pub mod cpu;
 mod maths;
 pub mod ptx;
 pub mod spirv;
+mod whole_accesses;
 
 use hipze_code_object::cpu_abi::NO_YIELD_MARK;
 

@@ -17,7 +17,6 @@ mod schedule;
 mod suspend;
 mod variables;
 mod walks;
-mod whole_accesses;
 mod widen;
 mod words;
 mod work_item;
@@ -29,7 +28,7 @@ use hipze_code_object::{
 };
 
 use crate::{
-    back::maths,
+    back::{maths, whole_accesses},
     divergence::{self, Model},
     dump,
     front::spirv,

@@ -1,8 +1,12 @@
 //! Speeds up accesses that promise less alignment than their size, as some of translated machine code do.
 //!
 //! The hardware faults on a misaligned address, so LLVM would move such a value byte by byte. Nearly all are aligned.
+//! An access that must stay whole is tested too, since LLVM would move it in words.
 
-use crate::ir::{Builder, Module, Opcode, Type, Value};
+use crate::{
+    back::whole_accesses,
+    ir::{Builder, Module, Opcode, Type, Value},
+};
 
 const WIDEST: u64 = 16;
 /// LLVM would split such a load of a vector into its members, each of which would then need a test.
@@ -22,6 +26,8 @@ pub fn test_at_run_time(module: &Module) {
             {
                 try_aligned(access, pointer, align);
             }
+        } else if u64::from(access.align()) < WIDEST && whole_accesses::must_stay_whole(access) {
+            try_aligned(access, pointer, WIDEST as u32);
         }
     }
 }

@@ -27,7 +27,7 @@ use anyhow::{Result, ensure};
 use hipze_code_object::ptx_abi;
 
 use crate::{
-    back::{arguments, maths},
+    back::{arguments, maths, whole_accesses},
     dump,
     front::spirv::{self, Kernel},
     ir::{AttributeSite, Builder, DeviceSpace, Machine, Module, Output, Target, Type, Value, set_options},
@@ -52,6 +52,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     let machine = Machine::new(Target::Ptx { sm, isa })?;
     let spirv::Program { module, kernels } = spirv::read(&spirv::parse(spirv)?, &machine)?;
     dump::after("read", &module)?;
+    whole_accesses::mark_stores(&module);
     maths::link(&module, &machine, Some(maths::FOR_PTX))?;
     let dynamic_shared = module.add_global("dynamic_shared", Type::i8().array(0), DeviceSpace::SHARED).set_align(256);
     let moved_bytes = shared::move_if_too_large(&module, &kernels, dynamic_shared);

@@ -29,9 +29,9 @@ use super::{
     Lanes,
     suspend::Suspension,
     variables::{self, SuspensionPoint},
-    whole_accesses,
 };
 use crate::{
+    back::whole_accesses,
     divergence::{Divergence, Model, Rule},
     ir::{AttributeSite, Builder, DeviceSpace, Module, Opcode, Type, Value},
     primitive::Primitive,

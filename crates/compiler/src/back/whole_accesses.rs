@@ -1,8 +1,8 @@
 //! Keeps accesses of 16 bytes in one piece where another group may watch them.
 //!
 //! AMD's hardware does so, and rocPRIM passes a value with its flag that way. In machine code only the load shows it, by
-//! being volatile. So a kernel that has such a load gets volatile stores too. Widening leaves these accesses to each lane,
-//! and x86 with AVX makes an aligned one atomic.
+//! being volatile. So a kernel that has such a load gets volatile stores too. The CPU's widening leaves these accesses to each
+//! lane, and x86 with AVX makes an aligned one atomic. On NVIDIA an aligned one is one instruction.
 
 use crate::ir::{DeviceSpace, Module, Opcode, Value};
 
