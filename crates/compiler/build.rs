@@ -44,8 +44,9 @@ fn main() {
         -Xclang -disable-llvm-passes -ffp-contract=off -fno-strict-aliasing -Wall -Werror -fuse-cuid=none \
         -I../../include -emit-llvm -c";
     make("library", "clang", &flags.split(' ').collect::<Vec<_>>(), "device/library.hip");
-    for input in ["device", "../../include/hip/detail/device/ockl.h", "../../include/hip/detail/device/primitives.h"] {
-        println!("cargo::rerun-if-changed={input}");
+    println!("cargo::rerun-if-changed=device");
+    for header in ["device/ockl.h", "device/primitives.h", "device/textures.h", "texture_descriptor.h"] {
+        println!("cargo::rerun-if-changed=../../include/hip/detail/{header}");
     }
 }
 

@@ -27,5 +27,6 @@ using u64 = unsigned long;
 #include "amd_hostcall.h"
 #include "amd_imports.h"
 #include "amd_instructions.h"
+#include "amd_textures.h"
 
 #include "amd_division.h"

@@ -35,6 +35,7 @@ mod quotient;
 mod registers;
 mod scalar;
 mod special_registers;
+mod texture;
 mod tile;
 mod vector;
 mod words;
@@ -128,6 +129,7 @@ impl Emitter<'_> {
             Operation::Memory(access) => {
                 memory::emit(self, operands, access, function.scratch_accesses.contains(&instruction.address))?;
             }
+            Operation::TextureFetch { channels } => texture::fetch(self, operands, channels)?,
             Operation::Refused(cause) => bail!("{cause}"),
         }
         Ok(())

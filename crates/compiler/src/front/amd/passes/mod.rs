@@ -10,6 +10,7 @@ mod order;
 mod phases;
 mod ranges;
 mod releases;
+mod textures;
 mod votes;
 mod waiting;
 
@@ -70,6 +71,7 @@ const PASSES: &[(&str, Mode, Pass)] = &[
     ("spilled-lanes", Mode::Always, active::forward_spilled_lanes),
     ("overwritten", Mode::Optimised, active::drop_overwritten),
     ("simplify-lanes", Mode::Always, simplify),
+    ("textures", Mode::Always, textures::find_objects),
     ("arguments", Mode::Always, addresses::resolve_arguments),
     // These two come before any pass that merges loads across a loop's header.
     ("waits", Mode::Always, waiting::mark),

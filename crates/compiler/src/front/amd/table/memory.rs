@@ -58,6 +58,9 @@ pub fn add_rows(table: &mut Table) {
         shared_atomics(table, bits);
     }
     packed_atomics(table);
+    for (channels, ending) in (1..).zip(["x", "xy", "xyz", "xyzw"]) {
+        table.row(&format!("buffer_load_format_{ending}"), ALL, Operation::TextureFetch { channels });
+    }
 }
 
 fn loads_or_stores(table: &mut Table, action: Action, [verb, old_shared_verb]: [&str; 2], narrow: &[Width]) {

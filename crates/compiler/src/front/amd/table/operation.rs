@@ -20,6 +20,10 @@ pub enum Operation {
     Vector(Vector),
     CrossLane(CrossLane),
     Memory(Memory),
+    /// A typed load from a buffer.
+    TextureFetch {
+        channels: u32,
+    },
     Matrix(Matrix),
     /// Refused, for this reason.
     Refused(&'static str),

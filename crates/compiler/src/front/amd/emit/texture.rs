@@ -1,0 +1,42 @@
+//! `tex1Dfetch`, which is a typed load by index from a buffer.
+//!
+//! Machine code loads the buffer's descriptor from the start of the texture object. hipze's objects have the layout of
+//! `texture_descriptor.h` instead, so the fetch goes by the address that the descriptor came from.
+//! `passes::textures` finds that.
+
+use anyhow::{Result, bail, ensure};
+use hipze_code_object::convention::Fault;
+
+use super::{Emitter, operands::Operands};
+use crate::{
+    front::amd::{library, passes::Accesses},
+    ir::{Type, Value},
+    primitive::{Primitive, fault},
+};
+
+/// In each generation, the format is in the descriptor's last word from this bit on. A format of 0 is invalid.
+const FORMAT_SHIFT: u32 = 12;
+
+/// The operands are the result, the lane's index, the descriptor, and the wave's offset.
+pub fn fetch(emitter: &Emitter, operands: Operands, channels: u32) -> Result<()> {
+    let Operands { instruction, builder, registers, .. } = operands;
+    instruction.allow(&[emitter.target.memory_model.cache_modifiers, &["idxen"]].concat())?;
+    let is_by_index = instruction.has("idxen") && operands.word(3)?.as_u64() == Some(0);
+    ensure!(is_by_index, "a typed load is supported only by index, as in tex1Dfetch");
+    let [first, _, size, kind] = operands.words(2)?[..] else { bail!("it has no descriptor") };
+
+    // A texture object has its channels where a descriptor has its size, and no format. A real descriptor fails this.
+    let is_texture = builder.and(builder.is_not_zero(size), builder.ult(kind, Value::i32(1 << FORMAT_SHIFT)));
+    let [go_on, stop] = [(); 2].map(|()| builder.block().append_after(""));
+    builder.branch_if(builder.or(is_texture, builder.not(registers.active())), go_on, stop);
+    builder.move_to_end(stop);
+    fault(builder, Fault::UnsupportedBuffer);
+    builder.move_to_end(go_on);
+
+    let unknown = emitter.unknown_because(instruction, "its descriptor is not known to be that of a texture object");
+    let arguments = [Primitive::SourceAddress.call(builder, &[first, unknown]), operands.word(1)?];
+    Accesses::GLOBAL_READ.mark(builder);
+    let read = || anyhow::Ok(library::call(builder, "fetch_texel", Type::i32().vector(4), &arguments));
+    let texel = builder.only_if(registers.active(), read)?;
+    operands.write_words(0, &(0..channels).map(|channel| builder.extract(texel, channel)).collect::<Vec<_>>())
+}
