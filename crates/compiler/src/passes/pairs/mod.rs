@@ -43,14 +43,31 @@ use crate::{
 pub fn run(unit: &mut Unit) -> Result<()> {
     for (function, kernel) in unit.kernels().into_iter().filter(|(_, kernel)| kernel.paired) {
         stack_slots::hoist(function);
-        // A variable that only some lanes have set may be plainly unset in one half.
-        uninitialised::replace_with_zeros(function);
+        define_values(function, kernel);
         divergence::normalize_function(function)?;
         pair(function, kernel);
         function.run_passes("instsimplify,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,early-cse,adce")?;
     }
     Primitive::pin_calls_in_all_lanes(&unit.module);
     Ok(())
+}
+
+/// What is unset or out of range in some lanes may be so in all of one half. LLVM would then see a branch on `undef` or
+/// `poison`, and drop the code around it.
+fn define_values(function: Value, kernel: &Kernel) {
+    uninitialised::replace_with_zeros(function);
+    let has_limited_range = |instruction: &Value| match instruction.opcode() {
+        Some(Opcode::LLVMFPToSI | Opcode::LLVMFPToUI) => true,
+        Some(Opcode::LLVMUDiv | Opcode::LLVMSDiv | Opcode::LLVMExtractElement) => !instruction.operand(1).is_constant(),
+        Some(Opcode::LLVMInsertElement) => !instruction.operand(2).is_constant(),
+        _ => false,
+    };
+    // A machine instruction has a result for all operands.
+    for instruction in function.instructions().into_iter().filter(|it| !kernel.translated && has_limited_range(it)) {
+        let frozen = Builder::after(instruction).freeze(instruction);
+        instruction.replace_uses(frozen);
+        frozen.set_operand(0, instruction);
+    }
 }
 
 /// The new code of one of a work-item's threads.
