@@ -89,6 +89,7 @@ HIPZE_CLANG=/no/such/clang hipze info | grep 'HIPZE_CLANG: /no/such/clang'
 licences=$prefix/share/doc/hipze/licences
 grep -q 'LLVM Exceptions' "$licences/libllvm22"
 grep -q 'Apache License' "$licences/common-licenses/Apache-2.0"
+grep -q 'Permission is hereby granted' "$licences"/crates/libc-*/LICENSE-MIT
 grep '^libz3-4: z3=' "$licences/README"
 
 readelf --dynamic amd | grep 'NEEDED.*libamdhip64.so.5'

@@ -15,6 +15,7 @@ mod intel;
 mod interface;
 mod kernels;
 mod libraries;
+mod licences;
 mod llvm;
 mod packages;
 mod project;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use xshell::cmd;
 
-use crate::{dist, llvm, project::Project};
+use crate::{dist, licences, llvm, project::Project};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Away from AMD's files in `/usr` and `/opt/rocm`, so that both can be installed.
@@ -20,11 +20,12 @@ pub fn install(project: &Project, prefix: &Path) -> Result<()> {
     // An earlier installation's, whose libraries would win over the ones that this compiler was built with.
     sh.remove_path(llvm::folder(&prefix))?;
     cmd!(sh, "cp --recursive --no-dereference --remove-destination {dist} {prefix}").run()?;
-    if !llvm::is_packaged(project) {
+    if llvm::is_packaged(project) {
+        llvm::install(project, &prefix)?;
+    } else {
         eprintln!("This LLVM did not come as Debian packages, so the prefix has no copy of it, and uses the system's.");
-        return Ok(());
     }
-    llvm::install(project, &prefix)
+    licences::copy_for_crates(project, &prefix.join("share/doc/hipze/licences/crates"))
 }
 
 /// Returns the tarball and the package.
