@@ -53,6 +53,7 @@ CASE(arguments_come_as_pointers_or_packed) {
   EXPECT(last() == 151);
 
   FAILS(hipModuleLaunchKernel(scale, 1, 1, 1, 8, 1, 1, 0, nullptr, pointers, extra), hipErrorInvalidValue);
+  FAILS(hipModuleLaunchKernel(scale, 1, 65537, 1, 8, 1, 1, 0, nullptr, pointers, nullptr), hipErrorInvalidValue);
   FAILS(hipExtModuleLaunchKernel(scale, 7, 1, 1, 2, 1, 1, 0, nullptr, pointers, nullptr), hipErrorInvalidValue);
   FAILS(hipExtModuleLaunchKernel(scale, 8, 1, 1, 8, 64, 64, 0, nullptr, pointers, nullptr), hipErrorInvalidValue);
   // As on AMD, the size of the buffer plays no part.

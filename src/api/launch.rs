@@ -2,6 +2,7 @@
 
 use super::event::hipEventRecord;
 use super::prelude::*;
+use crate::device::limits::MAX_SHORT_GRID_SIDE;
 use crate::event::Event;
 use crate::module::{Arguments, Function};
 use crate::operation::Launch;
@@ -128,6 +129,9 @@ fn hipModuleLaunchKernel(
     extra: In<usize>,
 ) -> Result {
     let (grid, block) = ([grid_x, grid_y, grid_z], [block_x, block_y, block_z]);
+    if grid_y.max(grid_z) > MAX_SHORT_GRID_SIDE {
+        return Err(Error::InvalidValue.because("hipModuleLaunchKernel takes 65,536 blocks in y and in z, as on AMD"));
+    }
     driver_style(run(&Launch::new(function, grid, block, shared as usize, arguments(pointers, extra)?), stream))
 }
 

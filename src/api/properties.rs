@@ -38,6 +38,7 @@ pub fn properties(device: &Device, architecture: Architecture) -> hipDeviceProp_
     let hardware = device.hardware;
     let shared = hardware.shared_bytes as usize;
     let [side, _, layers] = MAX_LAYERED;
+    let short_side = |axis: usize| int(hardware.max_grid[axis].min(MAX_SHORT_GRID_SIDE));
     let can_register = hardware.driver.can_register_memory().into();
     hipDeviceProp_tR0600 {
         name: c_text(&hardware.name),
@@ -49,9 +50,7 @@ pub fn properties(device: &Device, architecture: Architecture) -> hipDeviceProp_
         memPitch: i32::MAX as usize,
         maxThreadsPerBlock: int(hardware.max_block_threads),
         maxThreadsDim: hardware.max_block.map(int),
-        // AMD reports 16 bits for y and z, and runs longer grids all the same.
-        maxGridSize: [hardware.max_grid[0], hardware.max_grid[1].min(1 << 16), hardware.max_grid[2].min(1 << 16)]
-            .map(int),
+        maxGridSize: [int(hardware.max_grid[0]), short_side(1), short_side(2)],
         clockRate: int(hardware.clock_khz),
         totalConstMem: int(hardware.max_allocation) as usize,
         major: int(architecture.major),
