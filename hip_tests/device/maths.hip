@@ -197,6 +197,9 @@ CASE(integer_intrinsics) {
                    __mul64hi(zero - 4ll, 1ll << 62) == -1 && __mul24(zero + 0x1ffffff, 5) == -5 &&
                    __hadd(zero + INT_MAX, INT_MAX - 1) == INT_MAX - 1 && __rhadd(zero - 3, 0) == -1 &&
                    __sad(zero - 5, 7, 1) == 13 && amd_mixed_dot(char4(zero - 1, 2, 3, 4), char4(5), 2, false) == 42);
+  EXPECT_ON_DEVICE(__hip_hc_add8pk(char4(zero + 127, -1, 2, 3), char4(1)) == char4(-128, 0, 3, 4) &&
+                   __hip_hc_sub8pk(char4(zero - 128, 0, 2, 3), char4(1)) == char4(127, -1, 1, 2) &&
+                   __hip_hc_mul8pk(char4(zero + 100, -1, 2, 3), char4(3)) == char4(44, -3, 6, 9));
   EXPECT_ON_DEVICE(amd_mixed_dot(__half2(zero + 1, 2), __half2(3, 5), 4, true) == 17);
 }
 

@@ -80,6 +80,11 @@ HIPZE_DEVICE unsigned long long __umul64hi(unsigned long long x, unsigned long l
   return (unsigned long long)((unsigned _BitInt(128))x * y >> 64);
 }
 
+// Each byte wraps by itself.
+HIPZE_DEVICE char4 __hip_hc_add8pk(char4 a, char4 b) { return a + b; }
+HIPZE_DEVICE char4 __hip_hc_sub8pk(char4 a, char4 b) { return a - b; }
+HIPZE_DEVICE char4 __hip_hc_mul8pk(char4 a, char4 b) { return a * b; }
+
 // Dot products of packed integers, added to `sum`.
 HIPZE_DEVICE int amd_mixed_dot(short2 a, short2 b, int sum, bool saturate) {
   const long total = long(a.x * b.x) + a.y * b.y + sum;
