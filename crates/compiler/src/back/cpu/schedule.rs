@@ -99,13 +99,25 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
     let work_items = builder.mul(builder.mul(sizes[0], sizes[1]), sizes[2]);
     let fresh = builder.not(resumed);
     let last = builder.and(builder.sub(work_items, Value::i32(1)), Value::i32(lanes.width.wrapping_neg()));
-    let row = builder.udiv(last, sizes[0]);
-    let of_last = [last, builder.urem(last, sizes[0]), builder.urem(row, sizes[1]), builder.udiv(row, sizes[1])];
+    let before_end = |dimension: usize, step| builder.sub(sizes[dimension], Value::i32(step));
+    let of_last = match lanes.shape {
+        GroupShape::WholeRows => [last, before_end(0, lanes.width), before_end(1, 1), before_end(2, 1)],
+        GroupShape::OneRow => [last, last, Value::i32(0), Value::i32(0)],
+        GroupShape::ShortRows(_) | GroupShape::Any => {
+            let row = builder.udiv(last, sizes[0]);
+            [last, builder.urem(last, sizes[0]), builder.urem(row, sizes[1]), builder.udiv(row, sizes[1])]
+        }
+    };
     builder.branch(round);
 
     builder.move_to_end(round);
     let starts = builder.phi(Type::bool(), &[(fresh, entry), (Value::bool(false), settled)]);
     let releases = builder.phi(Type::bool(), &[(fresh, entry)]);
+    // A sub-group may run if its point differs from `DONE` in one of these bits.
+    let telling_bits = builder.select(releases, word.all_ones(), Value::i32(!DONE));
+    // The first round starts from no stored point.
+    const _: () = assert!(START == 0);
+    let kept_bits = builder.select(starts, word.zero(), word.all_ones());
     let directed = |up, down| if sub_group.suspends { builder.select(starts, up, down) } else { up };
     let origin = of_last.map(|value| directed(Value::i32(0), value));
     builder.branch(visit);
@@ -113,7 +125,7 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
     builder.move_to_end(visit);
     let [first, x, y, z] = origin.map(|value| builder.phi(word, &[(value, round)]));
     let any_point = builder.phi(word, &[(Value::i32(0), round)]);
-    let all_done = builder.phi(Type::bool(), &[(Value::bool(true), round)]);
+    let all_points = builder.phi(word, &[(Value::i32(DONE), round)]);
     let any_done = builder.phi(Type::bool(), &[(Value::bool(false), round)]);
     let index = builder.zext(builder.udiv(first, Value::i32(lanes.width)), Type::i64());
     let in_state =
@@ -121,9 +133,8 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
     let (point_place, frame) = (in_state(layout.points, 4), in_state(layout.frames, layout.stride));
     let is = |kind: Suspension, point| builder.is_not_zero(builder.and(point, Value::i32(kind as u32)));
     let (point, may_run) = if sub_group.suspends {
-        let point = builder.select(starts, Value::i32(START), builder.load(word, point_place));
-        let is_free = builder.or(is(Suspension::Yield, point), is(Suspension::Pause, point));
-        (point, builder.and(builder.ne(point, Value::i32(DONE)), builder.or(releases, is_free)))
+        let point = builder.and(builder.load(word, point_place), kept_bits);
+        (point, builder.is_not_zero(builder.and(builder.xor(point, Value::i32(DONE)), telling_bits)))
     } else {
         (Value::i32(START), Value::bool(true))
     };
@@ -155,14 +166,15 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
         coordinate.add_incoming(builder.select(carry, wrapped, moved), next);
     }
     let following = builder.add(first, signed(lanes.width));
-    let (points, done) = (builder.or(any_point, point), builder.and(all_done, builder.eq(point, Value::i32(DONE))));
+    let (points, common_bits) = (builder.or(any_point, point), builder.and(all_points, point));
     let some_done = builder.or(any_done, builder.eq(point, Value::i32(DONE)));
-    [(first, following), (any_point, points), (all_done, done), (any_done, some_done)]
+    [(first, following), (any_point, points), (all_points, common_bits), (any_done, some_done)]
         .iter()
         .for_each(|(phi, value)| phi.add_incoming(*value, next));
     builder.branch_if(builder.ult(following, work_items), visit, end);
 
     builder.move_to_end(end);
+    let done = builder.eq(common_bits, Value::i32(DONE));
     builder.branch_if(is(Suspension::Yield, points), exit, settled);
     builder.move_to_end(settled);
     let all_have_arrived = builder.not(is(Suspension::Pause, points));

@@ -21,20 +21,28 @@ pub struct Region {
     pub loop_start: Option<Block>,
 }
 
-/// Computes each fixed offset from a parameter anew in the blocks that use it, which costs less than keeping it.
-pub fn rematerialise_addresses(function: Value) {
-    // From the end, so that an address has been copied by the time that its base is.
-    for address in function.instructions().into_iter().rev().filter(|&it| is_fixed_address(it)) {
-        for user in address.users().into_iter().filter(|it| it.block() != address.block() && !it.is(Opcode::LLVMPHI)) {
-            user.replace_operand(address, Builder::before(user).insert(address.duplicate()));
+/// Computes each fixed offset from a parameter anew in the blocks that use it, which costs less than keeping it. Where
+/// keeping means a place in each sub-group's frame, so does loading the launch's arguments and sizes again.
+pub fn rematerialise(function: Value, suspends: bool) {
+    // From the end, so that a value has been copied by the time that its address is.
+    for value in function.instructions().into_iter().rev().filter(|&it| is_fixed(it, if suspends { 2 } else { 0 })) {
+        for user in value.users().into_iter().filter(|it| it.block() != value.block() && !it.is(Opcode::LLVMPHI)) {
+            user.replace_operand(value, Builder::before(user).insert(value.duplicate()));
         }
     }
 }
 
-fn is_fixed_address(value: Value) -> bool {
-    matches!(value.opcode(), Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast))
-        && value.operands()[1..].iter().all(|index| index.is_constant())
-        && (value.operand(0).is_parameter() || is_fixed_address(value.operand(0)))
+/// Whether constant offsets, and at most this many loads of what never changes, lead from a parameter to the value.
+fn is_fixed(value: Value, loads: u32) -> bool {
+    let follows = |loads| value.operand(0).is_parameter() || is_fixed(value.operand(0), loads);
+    match value.opcode() {
+        Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast) => {
+            value.operands()[1..].iter().all(|index| index.is_constant()) && follows(loads)
+        }
+        Some(Opcode::LLVMIntToPtr | Opcode::LLVMZExt) => follows(loads),
+        Some(Opcode::LLVMLoad) => loads > 0 && value.has_metadata("invariant.load") && follows(loads - 1),
+        _ => false,
+    }
 }
 
 /// Sends each value that is used outside its region through a new variable.

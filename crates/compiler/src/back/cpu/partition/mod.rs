@@ -18,7 +18,7 @@ mod short_rounds;
 
 use anyhow::Result;
 
-use super::variables::rematerialise_addresses;
+use super::variables::rematerialise;
 use crate::{divergence::unify_exits, ir::Module};
 
 /// Splits each large function. Its parts are called `NAME.part.N`, so that a profiler shows whose they are.
@@ -38,7 +38,7 @@ pub fn run(module: &Module, name: &str) -> Result<()> {
         }
         unify_exits(function);
         // In a slot, an address would outlive a part's call, which a `noalias` parameter does not allow.
-        rematerialise_addresses(function);
+        rematerialise(function, false);
         // Now values travel between blocks only in variables.
         function.run_passes("reg2mem")?;
         outline::run(module, function, &cuts, name);

@@ -50,7 +50,15 @@ impl Widener<'_> {
         let capped = builder.resize(builder.apply("llvm.umin", &[steps, count]), Type::i64(), false);
         let first_equal = builder.shl(Value::i64(1), builder.mul(capped, Value::i64(ramp.repeats.into())));
         let below = builder.sub(first_equal, Value::i64(1));
-        let equal = builder.sub(builder.shl(first_equal, Value::i64(ramp.repeats.into())), first_equal);
+        let equal = if ramp.is_aligned {
+            // For a constant bound, only the comparison is left of this.
+            let step = builder.and(bound, builder.sub(count, bound.ty().const_int(1)));
+            let first_lane = builder.mul(builder.resize(step, Type::i64(), false), Value::i64(ramp.repeats.into()));
+            let lanes = builder.shl(Value::i64((1 << ramp.repeats) - 1), first_lane);
+            builder.select(builder.eq(builder.xor(bound, step), ramp.first), lanes, Value::i64(0))
+        } else {
+            builder.sub(builder.shl(first_equal, Value::i64(ramp.repeats.into())), first_equal)
+        };
         let (is_less, has_equal) = match predicate {
             LLVMIntEQ => return Some(equal),
             LLVMIntNE => return Some(builder.not(equal)),

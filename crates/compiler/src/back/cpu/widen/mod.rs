@@ -166,7 +166,7 @@ impl<'a> Widener<'a> {
                 }
             }
         }
-        variables::rematerialise_addresses(self.function);
+        variables::rematerialise(self.function, !self.suspensions.is_empty());
         variables::connect(self.function, &self.regions(), &mut self.variables);
         let mut spill_bytes = 0;
         if self.is_root {
