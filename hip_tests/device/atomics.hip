@@ -49,7 +49,9 @@ CASE(integer_atomics) {
 
 CASE(narrow_atomics_spare_their_neighbours) {
   using u16 = unsigned short;
+#ifndef AMD_COMPILER  // ROCm 6 lacks this form.
   EXPECT(AFTER(u16(65000), u16 seen = *cell, was; while ((was = atomicCAS(cell, seen, u16(seen + 3))) != seen) seen = was) == 232);
+#endif
   EXPECT(AFTER(u16(0), __atomic_fetch_sub(cell, 1, __ATOMIC_SEQ_CST)) == 65536 - 256);
   EXPECT(AFTER((unsigned char)1, __atomic_fetch_add(cell, 3, __ATOMIC_RELAXED), __atomic_load_n(cell, __ATOMIC_ACQUIRE)) == 1);
 }

@@ -4,8 +4,8 @@
 // AMD's compiler repeats the load, as it moves none past a reading of the clock.
 CASE(a_wait_that_reads_the_clock_ends) {
   int* flag = device_zeros<int>(1);
-  const auto got = on_device(1, 64, [=] __device__(int id) {
-    if (id >= 32) return atomicExch(flag, 1), 1;
+  const auto got = on_device(1, 2 * WARP_SIZE, [=] __device__(int id) {
+    if (id >= WARP_SIZE) return atomicExch(flag, 1), 1;
     while (!*flag)
       for (const long start = clock64(); clock64() - start < 100;) {}
     return *flag;

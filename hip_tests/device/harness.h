@@ -8,7 +8,7 @@
 
 #include "check.h"
 
-#ifndef __HIPZE__
+#if !defined __HIPZE__ && !defined AMD_COMPILER
 #error "these are not hipze's headers"
 #endif
 

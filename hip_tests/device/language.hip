@@ -144,6 +144,7 @@ CASE(heap_blocks_are_disjoint_and_reused) {
     });
     expect_each(intact, [=](int id) { return size(511 - id); });
   }
+#ifndef AMD_COMPILER  // Its heap grows past the limit.
   const auto large = on_device(1, 1, [] __device__(int) {
     void* most = opaque(malloc(7 << 20));
     void* too_much = opaque(malloc(2 << 20));
@@ -151,6 +152,7 @@ CASE(heap_blocks_are_disjoint_and_reused) {
     return most && !too_much;
   });
   EXPECT(large[0]);
+#endif
 }
 
 template <class Integer> BOTH unsigned long exercise(int id) {
@@ -313,10 +315,12 @@ CASE(standard_library) {
     return *std::max_element(values.begin(), values.end()) + std::clamp(id, 5, 9) + std::min(id, values[id % 5]) +
            z.real() + std::norm(z) + std::floor(id / 3.f) + std::abs(-id) + std::isnan(z.imag());
   });
+#ifndef AMD_COMPILER  // It has no `strlen` on the device.
   expect_as_on_host(64, [](int id) {
     const std::string_view text = opaque("device language") + id % 9;
     return text.size() + text.find('g') + (text < "lamp");
   });
+#endif
 }
 
 CASE(jumps_into_a_loop) {
@@ -344,7 +348,7 @@ struct Huge {
 
 __global__ void mixed_arguments(char a, Empty, Aligned b, bool c, _Float16 d, double3 e, const int& f) {
   b.vector.x += threadIdx.x;
-  b.out[threadIdx.x] = a + b.vector[threadIdx.x % 4] + c + float(d) + e.z + f;
+  b.out[threadIdx.x] = a + (&b.vector.x)[threadIdx.x % 4] + c + float(d) + e.z + f;
 }
 __global__ void changes_spilled_argument(Huge huge) {
   huge.values[threadIdx.x] += 1;

@@ -34,7 +34,9 @@ struct Pair {
 };
 
 CASE(each_way_to_another_lane) {
+#ifndef AMD_COMPILER  // It takes an unset argument for undefined behaviour.
   one_ticket_a_warp<int>(0, [] __device__(int value) { return from_first(value); });
+#endif
   one_ticket_a_warp<int>(0, [] __device__(int& value) { return __shfl_sync(~0ull, value, 0); });
   one_ticket_a_warp<int>(0, [] __device__(int& value) { return __shfl(__shfl_up(value, 1), 1); });
   one_ticket_a_warp<int>(9, [] __device__(int& value) { return __shfl(__shfl_down(value, 2), 7); });

@@ -42,10 +42,12 @@ CASE(votes) {
   expect_each(on_device(1, 64, [] __device__(int id) { return id % 3 ? __ballot(id % 2) : __activemask(); }), [](int id) {
     return lanes_where(id, [=](int other) { return id % 3 ? other % 3 && other % 2 : other % 3 == 0; });
   });
+#ifndef AMD_COMPILER  // Its headers trap unless the mask is that of the active lanes.
   const auto got = on_device(1, 2 * W + 16, [] __device__(int id) {
     return __any(id == 2 * W - 3) + 2 * __all(id >= W - 2) + 4 * __all_sync(0xf0ull, id % W < 8) + 8 * __any_sync(1ull, id == W);
   });
   expect_each(got, [](int id) { return id < W ? 4 : id < 2 * W ? 15 : 6; });
+#endif
 }
 
 CASE(matches) {
@@ -53,12 +55,13 @@ CASE(matches) {
               [](int id) { return lanes_where(id, [=](int other) { return other % 5 == id % 5; }); });
   const auto got = on_device(1, 2 * W, [] __device__(int id) {
     int same;
-    const long mask = __match_all_sync(~0ull, id < 2 * W - 8, &same);
+    const long mask = __match_all_sync(~0ull, int(id < 2 * W - 8), &same);
     return __popcll(mask) + 100 * same;
   });
   expect_each(got, [](int id) { return id < W ? W + 100 : 0; });
 }
 
+#ifndef AMD_COMPILER  // ROCm 6 lacks these functions.
 CASE(reductions_by_mask) {
   const auto got = on_device(1, 64, [] __device__(int id) {
     const unsigned long own = 0x5555555555555555ul << id % 2;
@@ -69,6 +72,7 @@ CASE(reductions_by_mask) {
     return id / W * W * W + W * (W - 1) / 2 + 10000 * last - 1000000l * last;
   });
 }
+#endif
 
 CASE(lock_step_through_volatile_memory) {
   const auto sums = on_device(3, 2 * W, [] __device__(int id) {
@@ -110,9 +114,11 @@ CASE(block_votes_after_an_early_exit) {
            4000 * __syncthreads_or(id == 99) + 8000 * __syncthreads_or(0);
   });
   expect_each(got, [](int) { return 5034; });
+#ifndef AMD_COMPILER  // Its library counts on all waves to take part.
   int* count = device_zeros<int>(1);
   count_the_rest<<<1, 100>>>(count);
   EXPECT(download(count, 1)[0] == 60);
+#endif
 }
 
 CASE(amd_lane_builtins) {
@@ -131,8 +137,10 @@ CASE(amd_lane_builtins) {
         [](int id) { return id < W - 27 ? 0 : W - 27 + 100 * (id - W + 27); });
   check([] __device__(int id) { return __builtin_amdgcn_mov_dpp(id, 0x143, 0xf, 0xf, true) + 100 * __builtin_amdgcn_mov_dpp(id, 0x134, 0xf, 0xf, true); },
         [](int id) { return (id < 32 ? 0 : 31) + 100 * ((id + 1) % W); });
+#ifndef AMD_COMPILER  // Its `__lanemask_gt` leaves out lane 63.
   check([] __device__(int) { return __mbcnt_hi(0x11111111, __mbcnt_lo(0x11111111, 0)) + 100 * __popcll(__lanemask_gt()); },
         [](int id) { return (id + 3) / 4 + 100 * (W - 1 - id); });
+#endif
 }
 
 __device__ int sum_of(cg::thread_group group, int* cells, int value) {
@@ -154,6 +162,7 @@ CASE(tiles) {
   expect_each(sums, [](int id) { return (id ? 0 : 2016000) + (id % 8 ? 0 : id * 8 + 28); });
   expect_each(on_device(1, 11, [] __device__(int) { return cg::tiled_partition(cg::this_thread_block(), 8).size(); }),
               [](int id) { return id < 8 ? 8 : 3; });
+#ifndef AMD_COMPILER  // Its tiles cannot be parted again once they have lost their parent's type.
   const auto got = on_device(1, 64, [] __device__(int id) {
     const cg::thread_block_tile<16> outer = cg::tiled_partition<16>(cg::this_thread_block());
     const auto inner = cg::tiled_partition<4>(outer);
@@ -164,8 +173,10 @@ CASE(tiles) {
     return (id % 4 == 3 ? id : id + 1) + (id % 8 < 4 ? 200 : 0) + 1000 * (id / 16) + 10000 * (id % 16 / 4) + 400000 +
            1000000 * (id / 16 * 16 + 1);
   });
+#endif
 }
 
+#ifndef AMD_COMPILER  // Its tiles of a coalesced group shuffle within the first tile.
 CASE(groups_as_wide_as_a_warp) {
   const auto got = on_device(1, 2 * W, [] __device__(int id) -> long {
     const auto warp = cg::tiled_partition<W>(cg::this_thread_block());
@@ -176,6 +187,7 @@ CASE(groups_as_wide_as_a_warp) {
   });
   expect_each(got, [](int id) { return id / W * W + W - 1 + 500 * W + (id % 4 ? 0 : 100000 * (id % W / 4) + 10000000l * (id | 12)); });
 }
+#endif
 
 // Each thread needs the result of the one before it, in a loop that all lanes of its warp stay in.
 CASE(a_chain_through_the_lanes_of_each_warp) {
@@ -242,6 +254,7 @@ CASE(lanes_may_branch_on_results_that_are_out_of_range) {
   expect_each(got, [](int id) { return id ^ 1; });
 }
 
+#ifndef AMD_COMPILER  // Its tiles of a coalesced group shuffle within the first tile.
 CASE(coalesced_groups) {
   const auto got = on_device(1, 32, [] __device__(int id) -> long {
     if (id % 3) return -1;
@@ -255,6 +268,7 @@ CASE(coalesced_groups) {
     return (id ? id - 3 : 0) + (id < 24 ? 400 : 300) + 1000 * (id / 12 * 12) + 100000 * (id / 6) + 1000000l * (3 << 9);
   });
 }
+#endif
 
 __global__ void pass_round(int* cells) {
   const cg::grid_group grid = cg::this_grid();
