@@ -127,16 +127,20 @@ CASE(amd_lane_builtins) {
   };
   check([] __device__(int id) { return __builtin_amdgcn_update_dpp(-1, id, 0x112, 0xf, 0x7, false); },
         [](int id) { return id % 16 < 2 || id % 16 >= 12 ? -1 : id - 2; });
+#if !defined AMD_COMPILER || WARP_SIZE == 64  // Only gfx9 has this in hardware.
   check([] __device__(int id) { return __builtin_amdgcn_mov_dpp(id, 0xb1, 0xf, 0xf, true) + 100 * __builtin_amdgcn_mov_dpp(id, 0x142, 0xf, 0xf, true); },
         [](int id) { return (id ^ 1) + (id < 16 ? 0 : 100 * (id / 16 * 16 - 1)); });
+#endif
   check([] __device__(int id) { return __builtin_amdgcn_ds_swizzle(id, 0x1e0) + 100 * __builtin_amdgcn_ds_swizzle(id, 0x101f); },
         [](int id) { return id / 32 * 32 + 15 + 100 * (id ^ 4); });
   check([] __device__(int id) { return __builtin_amdgcn_ds_permute(id / 2 * 4, id + 1) + 100 * __builtin_amdgcn_ds_bpermute(id * 12, id); },
         [](int id) { return (id < W / 2 ? 2 * id + 2 : 0) + 100 * (id * 3 % W); });
   check([] __device__(int id) { return id < W - 27 ? 0 : __builtin_amdgcn_readfirstlane(id) + 100 * __ockl_activelane_u32(); },
         [](int id) { return id < W - 27 ? 0 : W - 27 + 100 * (id - W + 27); });
+#if !defined AMD_COMPILER || WARP_SIZE == 64  // Only gfx9 has this in hardware.
   check([] __device__(int id) { return __builtin_amdgcn_mov_dpp(id, 0x143, 0xf, 0xf, true) + 100 * __builtin_amdgcn_mov_dpp(id, 0x134, 0xf, 0xf, true); },
         [](int id) { return (id < 32 ? 0 : 31) + 100 * ((id + 1) % W); });
+#endif
 #ifndef AMD_COMPILER  // Its `__lanemask_gt` leaves out lane 63.
   check([] __device__(int) { return __mbcnt_hi(0x11111111, __mbcnt_lo(0x11111111, 0)) + 100 * __popcll(__lanemask_gt()); },
         [](int id) { return (id + 3) / 4 + 100 * (W - 1 - id); });
@@ -176,7 +180,7 @@ CASE(tiles) {
 #endif
 }
 
-#ifndef AMD_COMPILER  // Its tiles of a coalesced group shuffle within the first tile.
+#if !defined AMD_COMPILER || WARP_SIZE == 32  // Its tiles of a coalesced group have masks of 32 bits.
 CASE(groups_as_wide_as_a_warp) {
   const auto got = on_device(1, 2 * W, [] __device__(int id) -> long {
     const auto warp = cg::tiled_partition<W>(cg::this_thread_block());
@@ -254,7 +258,7 @@ CASE(lanes_may_branch_on_results_that_are_out_of_range) {
   expect_each(got, [](int id) { return id ^ 1; });
 }
 
-#ifndef AMD_COMPILER  // Its tiles of a coalesced group shuffle within the first tile.
+#if !defined AMD_COMPILER || WARP_SIZE == 32  // Its tiles of a coalesced group have masks of 32 bits.
 CASE(coalesced_groups) {
   const auto got = on_device(1, 32, [] __device__(int id) -> long {
     if (id % 3) return -1;

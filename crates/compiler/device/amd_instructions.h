@@ -319,7 +319,7 @@ AMD(u32, bfloat_bits, (float a), __builtin_bit_cast(u16, __bf16(a)))
 
 // Hardware registers. Of the wave's place, there are only the fields that AMD's `__smid` puts together.
 AMD(u64, cycles, (), __builtin_amdgcn_s_memtime())
-AMD(u32, hw_id, (), __smid() % 16 << 8 | __smid() / 16 % 4 << 13)
+AMD(u32, hw_id, (), __smid() % 16 << 8 | __smid() / 16 % 8 << 13)
 AMD(u32, xcc_id, (), __smid() / 64 % 16)
 AMD(u32, hw_id1, (), __smid() % 16 << 10 | __smid() / 16 % 2 << 16 | __smid() / 32 % 8 << 18)
 

@@ -24,7 +24,7 @@ const SHADER_CYCLES: u32 = 29;
 const SHADER_CYCLES_HI: u32 = 30;
 
 /// The bits of `HW_ID` and `HW_ID1` that the device library's `hw_id` and `hw_id1` fill.
-const KNOWN_OF_HW_ID: u32 = 0x6f00;
+const KNOWN_OF_HW_ID: u32 = 0xef00;
 const KNOWN_OF_HW_ID1: u32 = 0x1d_3d00;
 
 /// The two bits of `MODE` for subnormal `float`s. The next two are for 16 and 64 bits.
