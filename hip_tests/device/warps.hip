@@ -296,5 +296,10 @@ CASE(grid_sync) {
 CASE(blocks_name_every_processor) {
   int count;
   OK(hipDeviceGetAttribute(&count, hipDeviceAttributeMultiprocessorCount, 0));
-  expect_each(on_device(2 * count, 3, [] __device__(int) { return __smid(); }), [=](int id) { return id / 3 % count; });
+#if defined AMD_COMPILER && WMMA == 11  // Its lowest bit picks one of the two compute units of a processor.
+  constexpr int step = 2;
+#else
+  constexpr int step = 1;
+#endif
+  expect_each(on_device(2 * count, 3, [] __device__(int) { return __smid(); }), [=](int id) { return id / 3 % count * step; });
 }

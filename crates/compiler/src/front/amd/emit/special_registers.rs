@@ -45,7 +45,9 @@ pub fn get(emitter: &Emitter, instruction: &Instruction) -> Value {
     let whole = match register {
         HW_ID if is_within(KNOWN_OF_HW_ID) => library::call(builder, "hw_id", Type::i32(), &[]),
         HW_ID1 if is_within(KNOWN_OF_HW_ID1) => library::call(builder, "hw_id1", Type::i32(), &[]),
-        XCC_ID if emitter.target.generation == Generations::GFX942 => library::call(builder, "xcc_id", Type::i32(), &[]),
+        XCC_ID if emitter.target.generation == Generations::GFX942 => {
+            library::call(builder, "xcc_id", Type::i32(), &[])
+        }
         SH_MEM_BASES => Value::i32(Aperture::Shared as u32 | Aperture::Scratch as u32 >> 16),
         SHADER_CYCLES if is_gfx12 => unpack(builder, cycles(builder))[0],
         SHADER_CYCLES_HI if is_gfx12 => unpack(builder, cycles(builder))[1],
