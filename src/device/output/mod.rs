@@ -49,7 +49,7 @@ impl KernelFault {
             (Fault::Trap, "a kernel trapped or called abort"),
             (
                 Fault::StackOverflow,
-                "a kernel's recursion overflowed its stack; raise hipLimitStackSize, or rebuild with -DHIPZE_STACK_BYTES=N",
+                "a kernel overflowed its stack; raise hipLimitStackSize, or rebuild with -DHIPZE_STACK_BYTES=N",
             ),
             (Fault::BadFunctionPointer, "a kernel called through a pointer that is no function of that type"),
             (Fault::UnknownHostcall, "AMD machine code asked its host for a service other than printing or memory"),

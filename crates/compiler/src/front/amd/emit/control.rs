@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use hipze_code_object::convention::Fault;
 
-use super::{Emitter, buffer, registers::Register};
+use super::{Emitter, buffer, registers::Register, stack};
 use crate::{
     front::amd::{
         decode::{Callee, Calls, EXEC, Function, Instruction, VCC},
@@ -22,7 +22,6 @@ use crate::{
 const MAX_INSTRUCTIONS: usize = 500_000;
 
 const RETURN_ADDRESS: Register = Register::Scalar(30);
-const STACK_POINTER: Register = Register::Scalar(32);
 
 struct Program<'a> {
     emitter: &'a Emitter<'a>,
@@ -173,7 +172,7 @@ impl Program<'_> {
         if !self.calls.shared.contains(&start) {
             return self.function(start, exit);
         }
-        let Emitter { builder, registers, launch, target, .. } = self.emitter;
+        let Emitter { builder, registers, .. } = self.emitter;
         match exit {
             Exit::Kernel => bail!("a kernel cannot end by jumping to a function"),
             Exit::Shared(caller, _) => self.tail_calls.push((caller, start)),
@@ -182,13 +181,8 @@ impl Program<'_> {
                 self.returns.push((start, block));
             }
         }
-        let limit = launch.stack_bytes * if target.has_swizzled_stack { target.wave_size } else { 1 };
-        let (stack, here) = (registers.get(STACK_POINTER), builder.block());
-        let entry = *self.entries.entry(start).or_insert_with(|| here.function().append_block("shared"));
-        let overflow = here.append_after("overflow");
-        builder.branch_if(builder.ugt(stack, Value::i32(limit)), overflow, entry);
-        self.enter(overflow);
-        fault(builder, Fault::StackOverflow);
+        stack::check(self.emitter, stack::pointer(self.emitter));
+        builder.branch(*self.entries.entry(start).or_insert_with(|| builder.block().function().append_block("shared")));
         Ok(())
     }
 

@@ -38,7 +38,8 @@ pub struct Launch {
     pub is_cu_mode: bool,
     /// The bytes of shared memory, if accesses past them are to read zeros and write nothing.
     pub shared_limit: Option<Value>,
-    /// The largest stack pointer at which a call is allowed.
+    pub has_dynamic_stack: bool,
+    /// The largest stack pointer at a call, or after an `alloca`.
     pub stack_bytes: u32,
 }
 
@@ -97,6 +98,7 @@ pub fn start<'a>(
         flushes: descriptor.compute_pgm_rsrc1.float_denorm_mode_32() == FLUSH_SUBNORMALS,
         is_cu_mode: !descriptor.compute_pgm_rsrc1.wgp_mode(),
         shared_limit,
+        has_dynamic_stack: kernel.uses_dynamic_stack,
         stack_bytes: if kernel.uses_dynamic_stack { scratch_bytes - kernel.private_bytes } else { scratch_bytes },
     };
     Ok((launch, registers))

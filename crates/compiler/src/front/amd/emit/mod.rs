@@ -35,6 +35,7 @@ mod quotient;
 mod registers;
 mod scalar;
 mod special_registers;
+mod stack;
 mod texture;
 mod tile;
 mod vector;
@@ -107,6 +108,8 @@ impl Emitter<'_> {
     /// Emits an instruction that goes on to the next. `control` has the others.
     fn instruction(&self, function: &Function, instruction: &Instruction) -> Result<()> {
         let operands = self.operands(instruction);
+        let old_stack =
+            (self.launch.has_dynamic_stack && stack::may_allocate(instruction)).then(|| stack::pointer(self));
         match instruction.operation {
             Operation::Control(_) | Operation::Hint => {}
             // The first frees registers early. The second interrupts the host, which here needs no waking.
@@ -132,6 +135,7 @@ impl Emitter<'_> {
             Operation::TextureFetch { channels } => texture::fetch(self, operands, channels)?,
             Operation::Refused(cause) => bail!("{cause}"),
         }
+        old_stack.inspect(|&old| stack::check_allocation(self, old));
         Ok(())
     }
 
