@@ -7,6 +7,13 @@ template <class T> __global__ void fetch(hipTextureObject_t object, T* out) {
   if (threadIdx.x % 5 != 0) out[threadIdx.x] = tex1Dfetch<T>(object, int(threadIdx.x) - 3);
 }
 
+// The descriptor is loaded on several paths, and differs between lanes.
+__global__ void fetch_neighbours(const hipTextureObject_t* objects, int* out) {
+  const int id = threadIdx.x;
+  const int left = id > 0 ? tex1Dfetch<int>(objects[0], id - 1) : 0, right = id < COUNT - 1 ? tex1Dfetch<int>(objects[0], id + 1) : 0;
+  out[id] = left + right - 2 * tex1Dfetch<int>(objects[0], id) + 1000 * tex1Dfetch<int>(objects[id % 2], 3);
+}
+
 texture<int, 1, hipReadModeElementType> reference;
 
 __global__ void fetch_by_reference(int* out) { out[threadIdx.x] = tex1Dfetch(reference, COUNT - 1 - int(threadIdx.x)); }
@@ -51,4 +58,17 @@ int main() {
   OK(hipBindTexture(nullptr, reference, data, COUNT * sizeof(int)));
   fetch_by_reference<<<1, COUNT>>>(out);
   EXPECT(download(out, COUNT) == std::vector<int>(rising.rbegin(), rising.rend()));
+
+  hipTextureObject_t objects[2], *on_device = device_zeros<hipTextureObject_t>(2);
+  for (int i : {0, 1}) {
+    hipResourceDesc resource = {};
+    resource.resType = hipResourceTypeLinear;
+    resource.res.linear = {i ? device_zeros<int>(COUNT) : data, hipCreateChannelDesc<int>(), COUNT * sizeof(int)};
+    const hipTextureDesc sampling = {};
+    OK(hipCreateTextureObject(&objects[i], &resource, &sampling, nullptr));
+  }
+  OK(hipMemcpy(on_device, objects, sizeof objects, hipMemcpyHostToDevice));
+  fetch_neighbours<<<1, COUNT>>>(on_device, out);
+  const std::vector<int> found = download(out, COUNT);
+  for (int id = 1; id < COUNT - 1; id++) EXPECT(found[id] == (id % 2 ? 2 : 9002));
 }

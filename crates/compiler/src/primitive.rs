@@ -60,7 +60,8 @@ primitives! {
     GlobalAddress: "global_address", generic_pointer, Pure, Translator;
     /// The same for an address that may be in any memory.
     FlatAddress: "flat_address", generic_pointer, Pure, Translator;
-    /// Takes a word, and gives the address that it was loaded from. If it is no load, the second argument is used.
+    /// Takes a word, and gives the address that it was loaded from. That is null on a path without the load. If no path has one, the second
+    /// argument is used.
     SourceAddress: "source_address", generic_pointer, Pure, Translator;
     /// The high half of the addresses of the arguments. Its uses show whether any such address is left.
     ArgumentsAperture: "arguments_aperture", Type::i32, Pure, Translator;

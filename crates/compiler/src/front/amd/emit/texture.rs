@@ -21,20 +21,22 @@ const FORMAT_SHIFT: u32 = 12;
 pub fn fetch(emitter: &Emitter, operands: Operands, channels: u32) -> Result<()> {
     let Operands { instruction, builder, registers, .. } = operands;
     instruction.allow(&[emitter.target.memory_model.cache_modifiers, &["idxen"]].concat())?;
-    let is_by_index = instruction.has("idxen") && operands.word(3)?.as_u64() == Some(0);
-    ensure!(is_by_index, "a typed load is supported only by index, as in tex1Dfetch");
+    ensure!(instruction.has("idxen"), "a typed load is supported only by index, as in tex1Dfetch");
+    ensure!(operands.word(3)?.as_u64() == Some(0), "its offset is not known to be 0, as happens in unoptimised code");
     let [first, _, size, kind] = operands.words(2)?[..] else { bail!("it has no descriptor") };
 
     // A texture object has its channels where a descriptor has its size, and no format. A real descriptor fails this.
     let is_texture = builder.and(builder.is_not_zero(size), builder.ult(kind, Value::i32(1 << FORMAT_SHIFT)));
+    let unknown = emitter.unknown_because(instruction, "its descriptor is not known to be that of a texture object");
+    let object = Primitive::SourceAddress.call(builder, &[first, unknown]);
+    let is_texture = builder.and(is_texture, builder.is_not_zero(object));
     let [go_on, stop] = [(); 2].map(|()| builder.block().append_after(""));
     builder.branch_if(builder.or(is_texture, builder.not(registers.active())), go_on, stop);
     builder.move_to_end(stop);
     fault(builder, Fault::UnsupportedBuffer);
     builder.move_to_end(go_on);
 
-    let unknown = emitter.unknown_because(instruction, "its descriptor is not known to be that of a texture object");
-    let arguments = [Primitive::SourceAddress.call(builder, &[first, unknown]), operands.word(1)?];
+    let arguments = [object, operands.word(1)?];
     Accesses::GLOBAL_READ.mark(builder);
     let read = || anyhow::Ok(library::call(builder, "fetch_texel", Type::i32().vector(4), &arguments));
     let texel = builder.only_if(registers.active(), read)?;
