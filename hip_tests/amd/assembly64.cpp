@@ -40,6 +40,7 @@ int main() {
   loads_into_shared_memory();
   EXPECT(writes_sevens("unset_condition"));
   EXPECT(writes_sevens("unset_stack"));
+  EXPECT(writes_sevens("unset_array"));
   EXPECT(writes_sevens("unset_scalar"));
   EXPECT(writes_sevens("idle_lane"));
 }

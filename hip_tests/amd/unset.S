@@ -4,8 +4,8 @@
   v_mov_b32 v2, 7
   s_waitcnt lgkmcnt(0)
 
-#if defined(CASE_unset_condition) || defined(CASE_unset_stack)
-#ifdef CASE_unset_stack
+#if defined(CASE_unset_condition) || defined(CASE_unset_stack) || defined(CASE_unset_array)
+#ifndef CASE_unset_condition
   s_mov_b32 s8, 8
   scratch_load_dword v9, off, s8
   s_waitcnt vmcnt(0)
@@ -41,4 +41,12 @@
 #endif
 
   global_store_dword v1, v2, s[4:5]
+#ifdef CASE_unset_array
+  s_mov_b64 exec, -1
+  v_and_b32 v3, 12, v1
+  scratch_store_dword v3, v0, off
+  scratch_load_dword v4, off, s8
+  s_waitcnt vmcnt(0)
+  global_store_dword v1, v4, s[4:5] offset:256
+#endif
   s_endpgm

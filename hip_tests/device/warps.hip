@@ -247,12 +247,14 @@ CASE(lanes_may_branch_on_variables_that_only_others_have_set) {
 // With 64 lanes, each of these is out of range in all of the upper half.
 CASE(lanes_may_branch_on_results_that_are_out_of_range) {
   using Pair = int __attribute__((ext_vector_type(2)));
-  int* const seen = device_zeros<int>(3);
+  int* const seen = device_zeros<int>(5);
   const auto got = on_device(1, W, [=] __device__(int id) {
     const int half = __lane_id() / 32;
     if (int(1e10f * half) == 5) seen[0] = 1;
     if (Pair{id, id * id}[2 * half] == 5) seen[1] = 1;
     if (1000 / (id * (half ^ 1) + (half ^ 1)) == 5) seen[2] = 1;
+    if (__builtin_clz(half ^ 1) * id == 31) seen[3] = 1;
+    if (__builtin_ctz(2 * (half ^ 1)) * id == 5) seen[4] = 1;
     return __shfl_xor(id, 1);
   });
   expect_each(got, [](int id) { return id ^ 1; });

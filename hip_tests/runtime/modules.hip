@@ -54,6 +54,8 @@ CASE(arguments_come_as_pointers_or_packed) {
 
   FAILS(hipModuleLaunchKernel(scale, 1, 1, 1, 8, 1, 1, 0, nullptr, pointers, extra), hipErrorInvalidValue);
   FAILS(hipModuleLaunchKernel(scale, 1, 65537, 1, 8, 1, 1, 0, nullptr, pointers, nullptr), hipErrorInvalidValue);
+  FAILS(hipModuleLaunchKernel(scale, 1, 1, 65537, 8, 1, 1, 0, nullptr, pointers, nullptr), hipErrorInvalidValue);
+  OK(hipModuleLaunchKernel(scale, 1, 65536, 1, 1, 1, 1, 0, nullptr, pointers, nullptr));
   FAILS(hipExtModuleLaunchKernel(scale, 7, 1, 1, 2, 1, 1, 0, nullptr, pointers, nullptr), hipErrorInvalidValue);
   FAILS(hipExtModuleLaunchKernel(scale, 8, 1, 1, 8, 64, 64, 0, nullptr, pointers, nullptr), hipErrorInvalidValue);
   // As on AMD, the size of the buffer plays no part.

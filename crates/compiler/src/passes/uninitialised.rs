@@ -13,7 +13,7 @@
 use anyhow::Result;
 
 use super::Unit;
-use crate::ir::{AttributeSite, Module, Opcode, Value};
+use crate::ir::{AttributeSite, Builder, Module, Opcode, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     allow(&unit.module);
@@ -37,6 +37,13 @@ pub fn allow(module: &Module) {
             _ => {}
         }
     }
+}
+
+/// Gives an instruction's result some value where it would be `undef` or `poison`.
+pub fn freeze_result(instruction: Value) {
+    let frozen = Builder::after(instruction).freeze(instruction);
+    instruction.replace_uses(frozen);
+    frozen.set_operand(0, instruction);
 }
 
 /// LLVM takes a branch on `undef` for one that cannot be reached, and drops the code around it. On a GPU it goes either way.

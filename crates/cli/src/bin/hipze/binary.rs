@@ -2,7 +2,7 @@
 
 use std::{fs::File, path::Path};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use hipze_code_object::bundle;
 use memchr::memmem;
 use memmap2::Mmap;
@@ -12,6 +12,7 @@ pub struct Binary(Mmap);
 
 impl Binary {
     pub fn open(path: &Path) -> Result<Self> {
+        ensure!(!path.is_dir(), "{} is a folder", path.display());
         // SAFETY: the map is only read. A file that is cut meanwhile ends this program, which loses nothing.
         let map = File::open(path).and_then(|file| unsafe { Mmap::map(&file) });
         Ok(Self(map.with_context(|| format!("cannot read {}", path.display()))?))

@@ -114,7 +114,7 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
     let starts = builder.phi(Type::bool(), &[(fresh, entry), (Value::bool(false), settled)]);
     let releases = builder.phi(Type::bool(), &[(fresh, entry)]);
     // A sub-group may run if its point differs from `DONE` in one of these bits.
-    let telling_bits = builder.select(releases, word.all_ones(), Value::i32(!DONE));
+    let runnable_mask = builder.select(releases, word.all_ones(), Value::i32(!DONE));
     // The first round starts from no stored point.
     const _: () = assert!(START == 0);
     let kept_bits = builder.select(starts, word.zero(), word.all_ones());
@@ -134,7 +134,7 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
     let is = |kind: Suspension, point| builder.is_not_zero(builder.and(point, Value::i32(kind as u32)));
     let (point, may_run) = if sub_group.suspends {
         let point = builder.and(builder.load(word, point_place), kept_bits);
-        (point, builder.is_not_zero(builder.and(builder.xor(point, Value::i32(DONE)), telling_bits)))
+        (point, builder.is_not_zero(builder.and(builder.xor(point, Value::i32(DONE)), runnable_mask)))
     } else {
         (Value::i32(START), Value::bool(true))
     };

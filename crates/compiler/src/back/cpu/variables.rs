@@ -21,11 +21,13 @@ pub struct Region {
     pub loop_start: Option<Block>,
 }
 
-/// Computes each fixed offset from a parameter anew in the blocks that use it, which costs less than keeping it. Where
-/// keeping means a place in each sub-group's frame, so does loading the launch's arguments and sizes again.
+/// Computes each fixed offset from a parameter anew in the blocks that use it, which costs less than keeping it. If the
+/// function suspends, it also loads the launch's arguments and sizes again, in place of spilling them.
 pub fn rematerialise(function: Value, suspends: bool) {
+    // One load gives the argument block, and the next an argument. A third would read the program's own memory.
+    let loads = if suspends { 2 } else { 0 };
     // From the end, so that a value has been copied by the time that its address is.
-    for value in function.instructions().into_iter().rev().filter(|&it| is_fixed(it, if suspends { 2 } else { 0 })) {
+    for value in function.instructions().into_iter().rev().filter(|&it| is_fixed(it, loads)) {
         for user in value.users().into_iter().filter(|it| it.block() != value.block() && !it.is(Opcode::LLVMPHI)) {
             user.replace_operand(value, Builder::before(user).insert(value.duplicate()));
         }

@@ -9,7 +9,7 @@ use crate::{
 };
 
 const WIDEST: u64 = 16;
-/// LLVM would split such a load of a vector into its members, each of which would then need a test.
+/// Turns off LLVM's VectorCombine pass. It would split such a load into the vector's members, and each would need a test.
 pub const KEEP_VECTOR_LOADS: &str = "-disable-vector-combine";
 
 pub fn test_at_run_time(module: &Module) {

@@ -33,7 +33,7 @@ use self::{
     regions::{Region, Regions},
     spans::Spans,
 };
-use super::{Unit, stack_slots, uninitialised};
+use super::{Unit, stack_slots, uninitialised, walk};
 use crate::{
     divergence,
     ir::{Block, Builder, Loop, Opcode, Value},
@@ -58,16 +58,18 @@ fn define_values(function: Value, kernel: &Kernel) {
     uninitialised::replace_with_zeros(function);
     let has_limited_range = |instruction: &Value| match instruction.opcode() {
         Some(Opcode::LLVMFPToSI | Opcode::LLVMFPToUI) => true,
-        Some(Opcode::LLVMUDiv | Opcode::LLVMSDiv | Opcode::LLVMExtractElement) => !instruction.operand(1).is_constant(),
+        Some(
+            Opcode::LLVMUDiv | Opcode::LLVMSDiv | Opcode::LLVMURem | Opcode::LLVMSRem | Opcode::LLVMExtractElement,
+        ) => !instruction.operand(1).is_constant(),
         Some(Opcode::LLVMInsertElement) => !instruction.operand(2).is_constant(),
+        Some(Opcode::LLVMCall) => {
+            walk::intrinsic(*instruction).is_some_and(|name| matches!(&*name, "llvm.ctlz" | "llvm.cttz" | "llvm.abs"))
+        }
         _ => false,
     };
     // A machine instruction has a result for all operands.
-    for instruction in function.instructions().into_iter().filter(|it| !kernel.translated && has_limited_range(it)) {
-        let frozen = Builder::after(instruction).freeze(instruction);
-        instruction.replace_uses(frozen);
-        frozen.set_operand(0, instruction);
-    }
+    let limited = function.instructions().into_iter().filter(|it| !kernel.translated && has_limited_range(it));
+    limited.for_each(uninitialised::freeze_result);
 }
 
 /// The new code of one of a work-item's threads.

@@ -51,7 +51,7 @@ impl Widener<'_> {
         let first_equal = builder.shl(Value::i64(1), builder.mul(capped, Value::i64(ramp.repeats.into())));
         let below = builder.sub(first_equal, Value::i64(1));
         let equal = if ramp.is_aligned {
-            // For a constant bound, only the comparison is left of this.
+            // With a constant bound, this folds to one comparison.
             let step = builder.and(bound, builder.sub(count, bound.ty().const_int(1)));
             let first_lane = builder.mul(builder.resize(step, Type::i64(), false), Value::i64(ramp.repeats.into()));
             let lanes = builder.shl(Value::i64((1 << ramp.repeats) - 1), first_lane);

@@ -11,8 +11,8 @@ use anyhow::Result;
 
 use super::{Translation, hostcall};
 use crate::{
-    ir::{Builder, Module, SpirSpace, Type, Value},
-    passes::uninitialised,
+    ir::{Builder, Module, Opcode, SpirSpace, Type, Value},
+    passes::{uninitialised, walk},
     primitive::Primitive,
 };
 
@@ -91,6 +91,9 @@ pub fn resolve_all(Translation { module, kernel, memories, hostcall, .. }: &mut 
     if memories.scratch.is_used() && module.layout().size(memories.scratch.allocated_type()) != 0 {
         kernel.run_passes("sroa")?;
         uninitialised::replace_with_zeros(*kernel);
+        // A stack with a variable index stays in memory.
+        let reads_stack = |it: &Value| it.is(Opcode::LLVMLoad) && walk::base(it.operand(0)).is(Opcode::LLVMAlloca);
+        kernel.instructions().into_iter().filter(reads_stack).for_each(uninitialised::freeze_result);
     }
     Ok(())
 }

@@ -54,7 +54,7 @@ pub struct Row {
     pub clears_high_half: bool,
 }
 
-/// An operand that the text does not show. Decoding puts it after the others.
+/// An operand or a modifier that the text does not show. Decoding puts an operand after the others.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Implicit {
     /// The destination's old value.
