@@ -99,13 +99,14 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
     let work_items = builder.mul(builder.mul(sizes[0], sizes[1]), sizes[2]);
     let fresh = builder.not(resumed);
     let last = builder.and(builder.sub(work_items, Value::i32(1)), Value::i32(lanes.width.wrapping_neg()));
+    let last_index = builder.zext(builder.udiv(last, Value::i32(lanes.width)), Type::i64());
     let before_end = |dimension: usize, step| builder.sub(sizes[dimension], Value::i32(step));
     let of_last = match lanes.shape {
-        GroupShape::WholeRows => [last, before_end(0, lanes.width), before_end(1, 1), before_end(2, 1)],
-        GroupShape::OneRow => [last, last, Value::i32(0), Value::i32(0)],
+        GroupShape::WholeRows => [before_end(0, lanes.width), before_end(1, 1), before_end(2, 1)],
+        GroupShape::OneRow => [last, Value::i32(0), Value::i32(0)],
         GroupShape::ShortRows(_) | GroupShape::Any => {
             let row = builder.udiv(last, sizes[0]);
-            [last, builder.urem(last, sizes[0]), builder.urem(row, sizes[1]), builder.udiv(row, sizes[1])]
+            [builder.urem(last, sizes[0]), builder.urem(row, sizes[1]), builder.udiv(row, sizes[1])]
         }
     };
     builder.branch(round);
@@ -120,14 +121,17 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
     let kept_bits = builder.select(starts, word.zero(), word.all_ones());
     let directed = |up, down| if sub_group.suspends { builder.select(starts, up, down) } else { up };
     let origin = of_last.map(|value| directed(Value::i32(0), value));
+    let (first_index, index_step) =
+        (directed(Value::i64(0), last_index), directed(Value::i64(1), Type::i64().all_ones()));
     builder.branch(visit);
 
     builder.move_to_end(visit);
-    let [first, x, y, z] = origin.map(|value| builder.phi(word, &[(value, round)]));
+    let [x, y, z] = origin.map(|value| builder.phi(word, &[(value, round)]));
+    let index = builder.phi(Type::i64(), &[(first_index, round)]);
     let any_point = builder.phi(word, &[(Value::i32(0), round)]);
     let all_points = builder.phi(word, &[(Value::i32(DONE), round)]);
     let any_done = builder.phi(Type::bool(), &[(Value::bool(false), round)]);
-    let index = builder.zext(builder.udiv(first, Value::i32(lanes.width)), Type::i64());
+    let first = builder.mul(builder.trunc(index, word), Value::i32(lanes.width));
     let in_state =
         |start, stride| builder.offset(state, builder.add(builder.mul(index, Value::i64(stride)), Value::i64(start)));
     let (point_place, frame) = (in_state(layout.points, 4), in_state(layout.frames, layout.stride));
@@ -165,13 +169,13 @@ fn rounds(function: Value, sub_group: &SubGroup, lanes: Lanes, layout: &State, c
         let wrapped = directed(Value::i32(0), builder.apply("llvm.usub.sat", &[size, Value::i32(step)]));
         coordinate.add_incoming(builder.select(carry, wrapped, moved), next);
     }
-    let following = builder.add(first, signed(lanes.width));
+    let following = builder.add(index, index_step);
     let (points, common_bits) = (builder.or(any_point, point), builder.and(all_points, point));
     let some_done = builder.or(any_done, builder.eq(point, Value::i32(DONE)));
-    [(first, following), (any_point, points), (all_points, common_bits), (any_done, some_done)]
+    [(index, following), (any_point, points), (all_points, common_bits), (any_done, some_done)]
         .iter()
         .for_each(|(phi, value)| phi.add_incoming(*value, next));
-    builder.branch_if(builder.ult(following, work_items), visit, end);
+    builder.branch_if(builder.ugt(following, last_index), end, visit);
 
     builder.move_to_end(end);
     let done = builder.eq(common_bits, Value::i32(DONE));
