@@ -28,8 +28,6 @@ fn main() {
         "-ffp-contract=off",
         "-fno-math-errno",
         "-ffreestanding",
-        // LLVM does not unroll a loop of unknown length that has a convergent call.
-        "-fno-convergent-functions",
         "-Wall",
         "-Werror",
         "-emit-llvm",

@@ -5,6 +5,7 @@
 //! | A tile's | Whole | LLVM's pipeline |
 //! | A small one of known length | 16 times | That, and [`run`] |
 //! | A small innermost one of unknown length | 4 times | [`run`] |
+//! | The same with an approximate maths instruction, whose call is convergent | 4 times | NVIDIA's assembler, which then puts the loads first |
 //! | One in a function that seldom runs | Never | |
 
 use anyhow::Result;

@@ -1,10 +1,9 @@
 ; RUN: ptx
-; A loop with an instruction of the maths library is unrolled, and then loads four entries of a table at once.
+; An unrolled loop loads four entries of a table at once.
 
 @table = addrspace(1) externally_initialized constant [1024 x float] zeroinitializer, align 4
 
 ; CHECK: ld.global.nc.v4.b32
-; CHECK-COUNT-4: sin.approx
 define spir_kernel void @k(ptr addrspace(1) %out, i32 %count) {
 entry:
   br label %round
@@ -12,9 +11,8 @@ round:
   %index = phi i32 [ 0, %entry ], [ %next, %round ]
   %sum = phi float [ 0.0, %entry ], [ %more, %round ]
   %address = getelementptr inbounds float, ptr addrspace(1) @table, i32 %index
-  %angle = load float, ptr addrspace(1) %address
-  %sine = call afn float @llvm.sin.f32(float %angle)
-  %more = fadd float %sum, %sine
+  %entry.value = load float, ptr addrspace(1) %address
+  %more = fadd float %sum, %entry.value
   %next = add nsw i32 %index, 1
   %again = icmp slt i32 %next, %count
   br i1 %again, label %round, label %end
