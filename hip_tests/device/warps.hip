@@ -298,6 +298,9 @@ CASE(grid_sync) {
 CASE(blocks_name_every_processor) {
   int count;
   OK(hipDeviceGetAttribute(&count, hipDeviceAttributeMultiprocessorCount, 0));
+#ifdef AMD_COMPILER
+  if (count > 64) return void(std::puts("skipped: the fields of AMD's __smid cannot name so many processors"));
+#endif
 #if defined AMD_COMPILER && WMMA == 11  // Its lowest bit picks one of the two compute units of a processor.
   constexpr int step = 2;
 #else
