@@ -20,6 +20,7 @@ mod shared;
 mod tables;
 mod tiles;
 mod unrolling;
+mod unset_registers;
 mod wrapping_loops;
 mod yields;
 
@@ -82,6 +83,7 @@ pub fn compile(spirv: &[u8], sm: u32, long_axis: Option<usize>) -> Result<Vec<u8
     atomics::keep_ordering_and_scope(&module);
     divisions::keep_narrow(&module);
     wrapping_loops::keep_rolled(&module);
+    unset_registers::set_to_zero(&module);
     dump::after("masks", &module)?;
     module.verify()?;
     let ptx = String::from_utf8(machine.emit(&module, Output::Assembly)?)?;
