@@ -78,6 +78,10 @@ fn follow(mut command: Command, limit: Duration, log: &mut impl Write) -> Result
         if let Some((_, name)) = line.split_once("[ RUN      ] ") {
             (running, start) = (Some(name.to_owned()), Instant::now());
         }
+        // Some cases say that they skip, and then pass.
+        if line.contains(", skipping ") {
+            outcomes.extend(running.take().map(|name| (name, Outcome::Skipped)));
+        }
         let ends =
             [("[       OK ]", Outcome::Passed), ("[  FAILED  ]", Outcome::Failed), ("[  SKIPPED ]", Outcome::Skipped)];
         if let Some((_, outcome)) = ends.into_iter().find(|(mark, _)| line.contains(mark)) {
@@ -109,6 +113,7 @@ fn a_case_without_an_end_has_not_passed() {
         command.args(["-c", &format!("echo '[ RUN      ] a\n[  FAILED  ] a\n[ RUN      ] b'; {last}")]);
         follow(command, Duration::from_secs(2), &mut Vec::new()).unwrap().into_values().collect::<Vec<_>>()
     };
+    assert!(outcomes("echo 'No BLAS, skipping it\n[       OK ] b'") == [Outcome::Failed, Outcome::Skipped]);
     assert!(outcomes("exit 0") == [Outcome::Failed, Outcome::Crashed]);
     assert!(outcomes("exec sleep 100") == [Outcome::Failed, Outcome::TimedOut]);
 }
