@@ -124,6 +124,75 @@ CASE(both_halves_store_before_either_loads) {
   expect_each(download(out, warpSize), [](int id) { return ((warpSize - 1 - id) ^ 1) + 100; });
 }
 
+// Runs one warp on cells that hold their index. It gets them twice, and the lane opposite to each, from a shuffle.
+template <class Step> __global__ void step_on(int* cells, int* alias, Step step) {
+  step(cells, alias, int(threadIdx.x), __shfl(int(threadIdx.x), warpSize - 1 - threadIdx.x));
+}
+
+template <class Step, class Expected> void leaves_cells(Step step, Expected expected, int line = __builtin_LINE()) {
+  std::vector<int> start(16 * warpSize);
+  for (size_t i = 0; i < start.size(); i++) start[i] = i;
+  int* cells = const_cast<int*>(upload(start));
+  step_on<<<1, warpSize>>>(cells, cells, step);
+  expect_each(download(cells, warpSize), expected, line);
+}
+
+__device__ __attribute__((noinline)) void copy_cell(int* to, const int* from) { *to = *from; }
+
+struct Row {
+  int cells[12];
+};
+
+CASE(all_lanes_finish_an_access_before_the_next) {
+  const auto reversed = [](int id) { return warpSize - 1 - id; };
+  leaves_cells([] __device__(int* cells, int* alias, int id, int other) { cells[id] = alias[other]; }, reversed);
+  leaves_cells([] __device__(int* cells, int*, int id, int other) { copy_cell(cells + id, cells + other); }, reversed);
+  leaves_cells(
+      [] __device__(int* cells, int*, int id, int) {
+        const int base = cells[warpSize];
+        if (id == 0) cells[warpSize] = base + 1000;
+        cells[id] = base + id;
+      },
+      [](int id) { return warpSize + id; });
+  leaves_cells(
+      [] __device__(int* cells, int*, int id, int other) {
+        cells[id] = 0;
+        if (id == 0) cells[other] = 1;
+      },
+      [](int id) { return id == warpSize - 1; });
+  // Each round gives each cell to another lane.
+  leaves_cells(
+      [] __device__(int* cells, int*, int id, int other) {
+#pragma nounroll
+        for (int round = 0; round < 3; round++) cells[round % 2 ? other : id] = 100 * round + id;
+      },
+      [](int id) { return 200 + id; });
+  leaves_cells(
+      [] __device__(int* cells, int*, int id, int other) {
+        __shared__ int marks[warpSize];
+        marks[id] = 0;
+        marks[other] = id + 1;
+        __syncthreads();
+        cells[id] = marks[id];
+      },
+      [](int id) { return warpSize - id; });
+  leaves_cells(
+      [] __device__(int* cells, int*, int id, int other) {
+        __shared__ Row rows[warpSize];
+        rows[id] = reinterpret_cast<Row*>(cells)[id];
+        reinterpret_cast<Row*>(cells)[id] = rows[other];
+      },
+      [](int id) { return 12 * (warpSize - 1 - id / 12) + id % 12; });
+}
+
+CASE(readlane_reaches_a_lane_outside_the_branch) {
+  leaves_cells(
+      [] __device__(int* cells, int*, int id, int other) {
+        if (id == 0) cells[0] = __builtin_amdgcn_readlane(other, 5);
+      },
+      [](int id) { return id ? id : warpSize - 6; });
+}
+
 // Appends two digits for each level on the way back: the lanes that are there.
 __device__ __attribute__((noinline)) long lanes_at_each_level(int depth) {
   long below = 0;

@@ -109,14 +109,12 @@ CASE(strings_and_faulty_formats) {
 template <int... numbers> __device__ void print_each(std::integer_sequence<int, numbers...>) { (printf("%d ", numbers), ...); }
 
 // With so many calls, the CPU device keeps the library's code as a function.
-#ifndef AMD_COMPILER  // Its code for each call takes seconds to translate.
 CASE(many_calls) {
   const std::string text = printed_by([] {
     on_device(1, 1, [] __device__(int) { return print_each(std::make_integer_sequence<int, 12>()), 0; });
   });
   EXPECT(text == "0 1 2 3 4 5 6 7 8 9 10 11 ");
 }
-#endif
 
 char* device_text(size_t length) {
   char* text = device_zeros<char>(length + 1);

@@ -55,11 +55,12 @@ class MessageLength {
 struct Hostcall {
   static constexpr u32 PRINTF_SERVICE = 2, MEMORY_SERVICE = 3, PIECE_WORDS = 40;
 
-  // AMD's layouts: the buffer, a packet's header, a signal, and each lane's part of the packet.
+  // AMD's layouts: the buffer, a signal, a packet's header, and each lane's part of the packet. The translator sets
+  // all before the payload, in `hostcall_buffer.rs`.
   u64 headers, payloads, doorbell, free_stack, ready_stack, index_mask;
+  u64 signal[8];
   u64 next, lanes;
   u32 service, is_pending;
-  u64 signal[8];
   u64 payload[64][8];
 
   // The arguments of the next record of kind `Piece`.
@@ -89,7 +90,7 @@ struct Hostcall {
   }
 };
 
-static_assert(sizeof(Hostcall) <= 10240, "HOSTCALL_BYTES in the translator");
+static_assert(sizeof(Hostcall) <= 10240 && __builtin_offsetof(Hostcall, payload) == 136, "as in the translator");
 
 // A call has the address to free, or else the size to allocate. Tells whether it was valid.
 __device__ __attribute__((noinline)) bool ze_no_yield_provide_memory(const GLOBAL Table* table, u64* call) {
@@ -101,18 +102,6 @@ __device__ __attribute__((noinline)) bool ze_no_yield_provide_memory(const GLOBA
 
 }  // namespace
 
-// `address` is what the machine code knows the memory by.
-EXPORT void __hipze_amd_hostcall_start(void* memory, u64 address) {
-  Hostcall& it = *(Hostcall*)memory;
-  it.headers = address + __builtin_offsetof(Hostcall, next);
-  it.payloads = address + __builtin_offsetof(Hostcall, payload);
-  it.doorbell = address + __builtin_offsetof(Hostcall, signal);
-  // A packet's name is its index under the mask with a count above it, and never 0.
-  it.index_mask = 1, it.free_stack = 2;
-  it.ready_stack = it.next = it.is_pending = 0;
-  for (u64& word : it.signal) word = 0;
-}
-
 // All lanes call this together. Only the first lane of a call has filled the header.
 EXPORT_INLINE void __hipze_amd_hostcall_serve(void* memory, bool may_allocate) {
   Hostcall& it = *(Hostcall*)memory;
@@ -122,7 +111,7 @@ EXPORT_INLINE void __hipze_amd_hostcall_serve(void* memory, bool may_allocate) {
   const u64 lanes = __hipze_shuffle(it.lanes, first) | u64(__hipze_shuffle(it.lanes >> 32, first)) << 32;
   const bool prints = service == Hostcall::PRINTF_SERVICE;
   if (!prints && !(may_allocate && service == Hostcall::MEMORY_SERVICE)) __hipze_fault(Fault::UnknownHostcall);
-  it.is_pending = it.ready_stack = 0;
+  it.is_pending = 0;
   if (!(lanes >> __hipze_lane() & 1)) return;
   u64* const call = it.payload[__hipze_lane()];
   if (prints) {

@@ -108,7 +108,7 @@ EXPORT u64 __builtin_amdgcn_uicmp(u32 a, u32 b, int predicate) {
   return ballot(outcomes[predicate - 32]);
 }
 
-EXPORT int __builtin_amdgcn_readlane(int value, int lane) { return __hipze_shuffle(value, wrapped(lane)); }
+EXPORT int __builtin_amdgcn_readlane(int value, int lane) { return __hipze_read_lane(value, wrapped(lane)); }
 EXPORT int __builtin_amdgcn_readfirstlane(int value) { return __hipze_first_lane(value); }
 EXPORT int __builtin_amdgcn_ds_bpermute(int address, int value) { return pull(value, wrapped(address >> 2)); }
 

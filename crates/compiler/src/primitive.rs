@@ -65,8 +65,6 @@ primitives! {
     SourceAddress: "source_address", generic_pointer, Pure, Translator;
     /// The high half of the addresses of the arguments. Its uses show whether any such address is left.
     ArgumentsAperture: "arguments_aperture", Type::i32, Pure, Translator;
-    /// The same for the buffer of calls to the host.
-    HostcallAperture: "hostcall_aperture", Type::i32, Pure, Translator;
     /// A value that cannot be computed. Takes the index of the message with which a use of it is refused.
     Unknown: "unknown", Type::i32, Pure, Translator;
     Sleep: "sleep", Type::void, Barrier, Translator;
@@ -82,6 +80,8 @@ primitives! {
     Lane: "lane", Type::i32, Pure, Passes;
     /// Only the device library calls this.
     WarpSize: "warp_size", Type::i32, Pure, Passes;
+    /// As `Shuffle`, but the lane need not be active.
+    ReadLane: "read_lane", Type::i32, Convergent, Passes;
     /// As `Ballot`, for the lanes from 32 on.
     BallotHigh: "ballot_high", Type::i32, Convergent, Passes;
     /// Takes the words of A, of B and of the sums, and the number of a [`crate::tile::Form`]. In a warp of 64, each
@@ -187,7 +187,7 @@ impl Primitive {
     /// Whether the lanes of a warp take part in it together.
     pub fn is_warp_operation(self) -> bool {
         matches!(self, Self::WarpBarrier | Self::Shuffle | Self::FirstLane | Self::Ballot | Self::BallotHigh)
-            || matches!(self, Self::Tile | Self::Mfma)
+            || matches!(self, Self::ReadLane | Self::Tile | Self::Mfma)
     }
 
     /// Whether it needs HIP's warps, whose lanes are in the order of the linear thread index.
@@ -252,4 +252,13 @@ impl Primitive {
 pub fn fault(builder: &Builder, fault: Fault) {
     Primitive::Fault.call(builder, &[Value::i32(fault as u32)]);
     builder.unreachable();
+}
+
+/// Reports a fault where a condition holds, and goes on in a new block.
+pub fn fault_if(builder: &Builder, condition: Value, kind: Fault) {
+    let [go_on, stop] = [(); 2].map(|()| builder.block().append_after(""));
+    builder.branch_if(condition, stop, go_on);
+    builder.move_to_end(stop);
+    fault(builder, kind);
+    builder.move_to_end(go_on);
 }

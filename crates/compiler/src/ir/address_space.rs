@@ -9,7 +9,7 @@ pub trait AddressSpace: Copy {
 }
 
 /// In the IR from which SPIR-V is written. These are clang's numbers for SPIR-V's storage classes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SpirSpace(u32);
 
 impl SpirSpace {

@@ -18,7 +18,7 @@ use crate::{
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     // The translator and the pairing of lanes have seen to it.
-    let is_done = unit.warp_size != WARP_SIZE || unit.manifest.kernels.iter().any(|kernel| kernel.translated);
+    let is_done = unit.warp_size != WARP_SIZE || unit.is_translated();
     if is_done || Primitive::Shuffle.calls(&unit.module).is_empty() {
         return Ok(());
     }
@@ -49,7 +49,7 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     Ok(())
 }
 
-/// For each call of a primitive in a kernel, whether every thread of the warp is there. This spoils the kernel.
+/// For each call of a primitive in a kernel, whether every thread of the warp is there. It changes the kernel, so give it a copy.
 pub(super) fn have_all_lanes(kernel: Value, primitive: Primitive) -> Result<Vec<bool>> {
     for id in kernel.instructions().into_iter().filter(|&it| Primitive::LocalId.is(it)) {
         // All that matters is that it differs between lanes.

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use hipze_code_object::convention::WARP_SIZE;
 
-use super::{Unit, is_kernel, library, types, walk};
+use super::{Unit, is_kernel, library, lock_step, types, walk};
 use crate::{
     ir::{AttributeSite::Function, Opcode, Value},
     primitive::Primitive,
@@ -14,7 +14,10 @@ use crate::{
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     let helpers = unit.module.definitions().into_iter().filter(|&function| !is_kernel(function));
-    let (mut work, others): (Vec<_>, Vec<_>) = helpers.partition(|&function| needs_kernel(function, unit.warp_size));
+    let paired = paired_functions(unit);
+    let (mut work, others): (Vec<_>, Vec<_>) = helpers.partition(|&function| {
+        needs_kernel(function, unit.warp_size) || paired.contains(&function) && shares_memory(function)
+    });
     let mut chosen: HashSet<_> = work.iter().copied().collect();
     while let Some(function) = work.pop() {
         let callers = function.calls().into_iter().map(|call| call.block().function());
@@ -26,6 +29,23 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         function.calls().iter().for_each(|call| _ = call.remove_attribute(Function, "noinline"));
     }
     unit.run_llvm("always-inline,globaldce,function(sroa)")
+}
+
+/// The functions of the kernels that `pairs` will run in two halves.
+fn paired_functions(unit: &Unit) -> HashSet<Value> {
+    let kernels = unit.module.definitions().into_iter().filter(|&it| is_kernel(it) && unit.warp_size > WARP_SIZE);
+    let needs_warps = |function: &Value| function.instructions().into_iter().any(lock_step::needs_warps);
+    kernels.map(walk::reachable).filter(|functions| functions.iter().any(needs_warps)).flatten().collect()
+}
+
+/// Whether a function of the program accesses memory that other lanes can reach. One half would run all of a call first.
+fn shares_memory(function: Value) -> bool {
+    let is_shared = |pointer: Value| pointer.ty().is_pointer() && !walk::base(pointer).is(Opcode::LLVMAlloca);
+    let accesses = |instruction: Value| match walk::address(instruction) {
+        Some(address) => is_shared(address),
+        None => walk::intrinsic(instruction).is_some() && instruction.arguments().into_iter().any(is_shared),
+    };
+    !function.has_string_attribute(library::MARK) && function.instructions().into_iter().any(accesses)
 }
 
 fn needs_kernel(function: Value, warp_size: u32) -> bool {

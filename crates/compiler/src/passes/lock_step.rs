@@ -3,16 +3,13 @@
 //! Decides which kernels need HIP's warps. In those, puts a warp barrier between two accesses through which one lane
 //! could pass a value to another: accesses to shared memory, volatile ones to global memory, and any with a fence
 //! between them. Code for AMD often has a fence where CUDA's has `__syncwarp`.
-//!
-//! The halves of a paired warp would otherwise run one after the other. So there a plain load and a plain store through
-//! one pointer to global memory are ordered too, as they are in a warp of 32 whose lanes have not parted.
 
 use std::{collections::HashSet, hash::Hash};
 
 use anyhow::Result;
 use hipze_code_object::convention::WARP_SIZE;
 
-use super::{Unit, waiting, walk};
+use super::{Unit, memory_intrinsics, waiting, walk};
 use crate::{
     ir::{Block, Builder, Cfg, Opcode, SpirSpace, Value},
     primitive::Primitive,
@@ -21,35 +18,24 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Step {
     Fence,
-    /// An access to global memory, whose order only a fence keeps. In a paired warp, its place counts too.
-    Plain(Option<Place>),
+    /// An access to global memory, whose order only a fence keeps.
+    Plain,
     Ordered(Access),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Place {
-    object: Value,
-    address: Value,
-    writes: bool,
-}
-
 impl Step {
-    fn of(instruction: Value, has_shared: bool, is_paired: bool) -> Option<Self> {
+    fn of(instruction: Value, has_shared: bool) -> Option<Self> {
         if is_fence(instruction) {
             return Some(Self::Fence);
         }
-        let (address, writes) = (walk::address(instruction)?, !instruction.is(Opcode::LLVMLoad));
-        let is_changeable = !waiting::is_private(address) && !instruction.has_metadata("invariant.load");
-        let place = || walk::object(address).filter(|_| is_paired).map(|object| Place { object, address, writes });
-        Access::of(instruction, has_shared).map(Self::Ordered).or_else(|| is_changeable.then(|| Self::Plain(place())))
+        let is_changeable =
+            !waiting::is_private(walk::address(instruction)?) && !instruction.has_metadata("invariant.load");
+        Access::of(instruction, has_shared).map(Self::Ordered).or(is_changeable.then_some(Self::Plain))
     }
 
     fn conflicts_with(self, earlier: Self) -> bool {
         match (self, earlier) {
             (Self::Ordered(this), Self::Ordered(earlier)) => this.conflicts_with(earlier),
-            (Self::Plain(Some(this)), Self::Plain(Some(earlier))) => {
-                this.object == earlier.object && this.address != earlier.address && this.writes != earlier.writes
-            }
             _ => (self == Self::Fence) != (earlier == Self::Fence),
         }
     }
@@ -120,19 +106,29 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     for (function, kernel) in unit.kernels() {
         let is_shared = |variable: &Value| variable.ty().spir_space() == SpirSpace::SHARED;
         let has_shared = walk::variables_of(function).iter().any(is_shared);
-        let needs_warps = |instruction: Value| match walk::address(instruction) {
-            Some(address) => instruction.is_volatile() && !waiting::is_private(address),
-            None => is_fence(instruction) || Primitive::of(instruction).is_some_and(Primitive::needs_warps),
-        };
         kernel.linear |=
             function.instructions().into_iter().any(needs_warps) || orders_shared_accesses(function, has_shared);
         kernel.paired = kernel.linear && has_wide_warps;
         // The translator places its barriers itself, where all lanes reach them.
         if kernel.linear && !kernel.translated {
-            separate(function, |instruction| Step::of(instruction, has_shared, kernel.paired), Step::conflicts_with);
+            memory_intrinsics::expand(function.instructions().into_iter().filter(|&it| copies_between_lanes(it)));
+            separate(function, |instruction| Step::of(instruction, has_shared), Step::conflicts_with);
         }
     }
     Ok(())
+}
+
+/// Whether an instruction shows that its kernel counts on HIP's warps.
+pub fn needs_warps(instruction: Value) -> bool {
+    match walk::address(instruction) {
+        Some(address) => instruction.is_volatile() && !waiting::is_private(address),
+        None => is_fence(instruction) || Primitive::of(instruction).is_some_and(Primitive::needs_warps),
+    }
+}
+
+/// Whether a call, such as of `memcpy`, is given memory that other lanes can reach.
+fn copies_between_lanes(call: Value) -> bool {
+    call.is(Opcode::LLVMCall) && call.arguments().into_iter().any(|it| it.ty().is_pointer() && !waiting::is_private(it))
 }
 
 /// Whether AMD's compiler has to keep two accesses to shared memory in order, with no barrier between them: for an
@@ -172,6 +168,17 @@ pub fn separate<A: Copy + Eq + Hash>(
     access_of: impl Fn(Value) -> Option<A>,
     conflicts_with: impl Fn(A, A) -> bool,
 ) {
+    for access in conflicts(function, access_of, conflicts_with) {
+        Primitive::WarpBarrier.call(&Builder::before(access), &[]);
+    }
+}
+
+/// The accesses that conflict with one since the last barrier, or since the last of these.
+pub fn conflicts<A: Copy + Eq + Hash>(
+    function: Value,
+    access_of: impl Fn(Value) -> Option<A>,
+    conflicts_with: impl Fn(A, A) -> bool,
+) -> Vec<Value> {
     let cfg = Cfg::new(function);
     // The accesses since the last barrier, at the end of each block. The sets only grow, so the iteration ends.
     let mut pending = vec![HashSet::<A>::new(); cfg.blocks.len()];
@@ -197,7 +204,5 @@ pub fn separate<A: Copy + Eq + Hash>(
             pending[index].extend(open);
         }
     }
-    for access in found {
-        Primitive::WarpBarrier.call(&Builder::before(access), &[]);
-    }
+    found
 }

@@ -20,7 +20,13 @@ struct Transfer {
 }
 
 pub fn run(unit: &mut Unit) -> Result<()> {
-    for call in unit.instructions() {
+    expand(unit.instructions());
+    Ok(())
+}
+
+/// Expands those of these instructions that are such calls.
+pub fn expand(instructions: impl IntoIterator<Item = Value>) {
+    for call in instructions {
         let may_overlap = match walk::intrinsic(call).as_deref() {
             Some("llvm.memcpy" | "llvm.memcpy.inline" | "llvm.memset" | "llvm.memset.inline") => false,
             Some("llvm.memmove") => true,
@@ -35,7 +41,6 @@ pub fn run(unit: &mut Unit) -> Result<()> {
         Transfer { to, from, width, align, volatile: !call.operand(3).is_zero() }.expand(call, may_overlap);
         call.erase();
     }
-    Ok(())
 }
 
 impl Transfer {

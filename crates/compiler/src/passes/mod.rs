@@ -16,6 +16,7 @@ mod function_pointers;
 mod inactive_lanes;
 mod inline;
 mod intrinsics;
+mod lane_reads;
 pub mod library;
 mod lines;
 pub mod lock_step;
@@ -40,6 +41,7 @@ pub mod uninitialised;
 mod unrolling;
 pub mod variables;
 mod verify;
+mod wait_fences;
 pub mod waiting;
 pub mod walk;
 
@@ -63,8 +65,6 @@ pub struct Unit {
     machine: Machine,
     /// The source was compiled with optimisation.
     optimise: bool,
-    /// The kernel was machine code.
-    is_translated: bool,
     /// That of all kernels.
     warp_size: u32,
     /// The size of the stack for recursive calls, where the source sets it.
@@ -98,6 +98,8 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("tidy", optimise::tidy),
     ("flushes", subnormals::expand),
     ("remainders", remainders::run),
+    ("lane-reads", lane_reads::run),
+    ("wait-fences", wait_fences::run),
     ("waiting", waiting::run),
     ("lock-step", lock_step::run),
     ("resources", resources::run),
@@ -149,8 +151,7 @@ fn run(module: Module, mut settled: Option<Kernel>, passes: &[(&str, Pass)]) -> 
     optimise::set_llvm_options();
     let machine = Machine::new(Target::Spirv)?;
     let (manifest, warp_size) = (Manifest::default(), settled.as_ref().map_or(WARP_SIZE, Kernel::warp_size));
-    let is_translated = settled.is_some();
-    let mut unit = Unit { module, manifest, machine, optimise: true, is_translated, warp_size, stack_bytes: None };
+    let mut unit = Unit { module, manifest, machine, optimise: true, warp_size, stack_bytes: None };
     dump::after("input", &unit.module)?;
     for (name, pass) in passes {
         pass(&mut unit)?;
@@ -168,6 +169,11 @@ impl Unit {
     fn kernels(&mut self) -> Vec<(Value, &mut Kernel)> {
         let function = |kernel: &Kernel| self.module.function(&kernel.name).expect("kernels are never removed");
         self.manifest.kernels.iter_mut().map(|kernel| (function(kernel), kernel)).collect()
+    }
+
+    /// Whether the kernel was machine code.
+    fn is_translated(&self) -> bool {
+        self.manifest.kernels.iter().any(|kernel| kernel.translated)
     }
 
     fn instructions(&self) -> Vec<Value> {

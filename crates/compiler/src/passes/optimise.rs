@@ -14,6 +14,8 @@ use super::Unit;
 use crate::ir::{self, Cfg, Value};
 
 const COMBINE: &str = "instcombine<no-verify-fixpoint>";
+const HOIST: &str = "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,\
+                     simple-loop-unswitch<no-nontrivial;trivial>)";
 
 /// For each loop that they change, the passes that use scalar evolution walk over all that depends on its values. In
 /// machine code that is most of the kernel. They run only up to this product of loops and instructions, which takes
@@ -39,7 +41,7 @@ pub fn set_llvm_options() {
 
 /// Inlines, and simplifies enough to resolve calls and leave only the code that can run.
 pub fn simplify(unit: &mut Unit) -> Result<()> {
-    let more = if unit.optimise && !unit.is_translated { "gvn,tailcallelim," } else { "" };
+    let more = if unit.optimise && !unit.is_translated() { "gvn,tailcallelim," } else { "" };
     unit.run_llvm(&format!(
         "globaldce,function(lower-expect,sroa,simplifycfg,early-cse),ipsccp,globalopt,always-inline,\
          cgscc(devirt<4>(inline,function-attrs,argpromotion,\
@@ -54,13 +56,12 @@ pub fn optimise(unit: &mut Unit) -> Result<()> {
     if !unit.optimise {
         return unit.run_llvm(&format!("function({basic}),globaldce"));
     }
-    if unit.is_translated {
+    if unit.is_translated() {
         return optimise_translated(unit);
     }
     unit.run_llvm(&format!(
         "function({basic},correlated-propagation,aggressive-instcombine,simplifycfg,reassociate,\
-         loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,\
-         simple-loop-unswitch<no-nontrivial;trivial>),simplifycfg,{COMBINE},loop(indvars,loop-deletion,loop-unroll-full),\
+         {HOIST},simplifycfg,{COMBINE},loop(indvars,loop-deletion,loop-unroll-full),\
          sroa,gvn,sccp,bdce,{COMBINE},correlated-propagation,adce,memcpyopt,dse,loop-mssa(licm),simplifycfg,{COMBINE}),\
          cgscc(function-attrs),globaldce"
     ))
@@ -70,10 +71,7 @@ pub fn optimise(unit: &mut Unit) -> Result<()> {
 fn optimise_translated(unit: &mut Unit) -> Result<()> {
     let cost = |function: Value| Cfg::new(function).loops.len() * function.instructions().len();
     let loops = if unit.module.definitions().into_iter().map(cost).sum::<usize>() <= LOOP_ANALYSIS_BUDGET {
-        &format!(
-            "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,\
-             simple-loop-unswitch<no-nontrivial;trivial>),simplifycfg,{COMBINE},loop(indvars,loop-deletion),"
-        )
+        &format!("{HOIST},simplifycfg,{COMBINE},loop(indvars,loop-deletion),")
     } else {
         ""
     };
@@ -85,7 +83,7 @@ fn optimise_translated(unit: &mut Unit) -> Result<()> {
 
 /// Unrolls the larger loops that need it, and cleans up after the passes that change addresses.
 pub fn tidy(unit: &mut Unit) -> Result<()> {
-    let unroll = if unit.is_translated { "" } else { "loop-unroll<O3;no-partial;no-runtime;no-peeling>," };
+    let unroll = if unit.is_translated() { "" } else { "loop-unroll<O3;no-partial;no-runtime;no-peeling>," };
     let loops = if unit.optimise { &format!("{unroll}sroa,early-cse<memssa>,loop-mssa(licm),") } else { "" };
     unit.run_llvm(&format!("function({loops}{COMBINE},simplifycfg),globaldce"))
 }

@@ -48,9 +48,12 @@ pub fn freeze_result(instruction: Value) {
 
 /// LLVM takes a branch on `undef` for one that cannot be reached, and drops the code around it. On a GPU it goes either way.
 pub fn replace_with_zeros(function: Value) {
-    for instruction in function.instructions() {
-        for (index, operand) in instruction.operands().into_iter().enumerate().filter(|(_, it)| it.is_undef()) {
-            instruction.set_operand(index, operand.ty().zero());
-        }
+    function.instructions().into_iter().for_each(zero_operands);
+}
+
+/// Gives an instruction zeros in place of `undef` and `poison`.
+pub fn zero_operands(instruction: Value) {
+    for (index, operand) in instruction.operands().into_iter().enumerate().filter(|(_, it)| it.is_undef()) {
+        instruction.set_operand(index, operand.ty().zero());
     }
 }

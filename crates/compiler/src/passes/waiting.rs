@@ -27,7 +27,7 @@ const ROUNDS_PER_REFRESH: u32 = 256;
 
 /// This must come before `lock_step`, whose barriers would hide a sleep.
 pub fn run(unit: &mut Unit) -> Result<()> {
-    let is_translated = unit.manifest.kernels.iter().any(|kernel| kernel.translated);
+    let is_translated = unit.is_translated();
     for function in unit.module.definitions() {
         let (cfg, mut possible_waits) = (Cfg::new(function), Vec::new());
         for body in LoopBody::all(&cfg) {

@@ -3,7 +3,7 @@
 mod access;
 mod check;
 mod emit;
-mod halves;
+mod f16;
 mod induction;
 mod inline;
 mod link;
@@ -97,7 +97,7 @@ pub fn compile(spirv: &[u8], name: &str, lanes: Lanes, target: Target, checks: C
     module.verify()?;
     module.run_passes(VECTOR_PASSES, Some(&machine))?;
     if !lanes.has_half_arithmetic {
-        halves::run(&module);
+        f16::run(&module);
     }
     if lanes.has_mask_registers {
         mask_barriers::add(&module);

@@ -3,12 +3,13 @@
 //! The hardware faults on a misaligned address, so LLVM would move such a value byte by byte. Nearly all are aligned.
 //! An access that must stay whole is tested too, since LLVM would move it in words.
 
+use hipze_code_object::variant::WIDEST_ACCESS;
+
 use crate::{
     back::whole_accesses,
     ir::{Builder, Module, Opcode, Type, Value},
 };
 
-const WIDEST: u64 = 16;
 /// Turns off LLVM's VectorCombine pass. It would split such a load into the vector's members, and each would need a test.
 pub const KEEP_VECTOR_LOADS: &str = "-disable-vector-combine";
 
@@ -20,14 +21,14 @@ pub fn test_at_run_time(module: &Module) {
             _ => continue,
         };
         if access.align() == 1 {
-            let natural = (1 << module.layout().store_size(ty).trailing_zeros()).min(WIDEST) as u32;
+            let natural = 1 << module.layout().store_size(ty).trailing_zeros().min(WIDEST_ACCESS.ilog2());
             for align in
                 [Some(natural).filter(|&natural| natural > 1), (natural > 4).then_some(4)].into_iter().flatten()
             {
                 try_aligned(access, pointer, align);
             }
-        } else if u64::from(access.align()) < WIDEST && whole_accesses::must_stay_whole(access) {
-            try_aligned(access, pointer, WIDEST as u32);
+        } else if access.align() < WIDEST_ACCESS && whole_accesses::must_stay_whole(access) {
+            try_aligned(access, pointer, WIDEST_ACCESS);
         }
     }
 }

@@ -6,14 +6,13 @@
 //! x = a + 1;  y = 4 * i + 1;    =>    y = x, which is wrong unless c
 //! ```
 
-use crate::ir::{Module, Opcode, Value};
+use crate::{
+    ir::{Module, Opcode, Value},
+    passes::uninitialised::zero_operands,
+};
 
 /// Sets such a register to 0 on the other paths.
 pub fn set_to_zero(module: &Module) {
     let instructions = module.definitions().into_iter().flat_map(Value::instructions);
-    for instruction in instructions.filter(|it| it.is(Opcode::LLVMPHI) || it.is(Opcode::LLVMFreeze)) {
-        for (index, operand) in instruction.operands().into_iter().enumerate().filter(|(_, it)| it.is_undef()) {
-            instruction.set_operand(index, operand.ty().zero());
-        }
-    }
+    instructions.filter(|it| it.is(Opcode::LLVMPHI) || it.is(Opcode::LLVMFreeze)).for_each(zero_operands);
 }

@@ -64,15 +64,24 @@ pub enum ThreadIds {
     Packed,
 }
 
+/// What a bare wait for all accesses to memory may stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wait {
+    /// Only the wait for a load's result, since stores have a counter of their own.
+    ForLoads,
+    SystemRelease,
+    /// A release for the whole system has an instruction of its own.
+    DeviceRelease,
+    /// The same, but only of stores that bypass the caches. Others need a write-back.
+    DeviceReleaseOfUncached,
+}
+
 /// What fences and volatile accesses look like in machine code.
 #[derive(Clone, Copy, Debug)]
 pub struct MemoryModel {
     /// The instructions of which fences are made.
     pub fence_parts: &'static [(&'static str, FencePart)],
-    /// A release may be no more than a wait for all accesses to memory.
-    pub releases_by_waiting: bool,
-    /// A release for the whole system has an instruction of its own.
-    pub marks_system_releases: bool,
+    pub wait: Wait,
     /// All modifiers that concern caches.
     pub cache_modifiers: &'static [&'static str],
     /// A volatile or atomic load has one of these.
@@ -97,8 +106,7 @@ const GFX900: Target = Target {
     },
     memory_model: MemoryModel {
         fence_parts: &[("buffer_wbinvl1", FencePart::DeviceAcquire), ("buffer_wbinvl1_vol", FencePart::DeviceAcquire)],
-        releases_by_waiting: true,
-        marks_system_releases: false,
+        wait: Wait::SystemRelease,
         cache_modifiers: &["glc", "slc"],
         ..GFX10_3.memory_model
     },
@@ -119,7 +127,7 @@ const GFX90A: Target = Target {
             ("buffer_wbinvl1", FencePart::DeviceAcquire),
             ("buffer_wbinvl1_vol", FencePart::DeviceAcquire),
         ],
-        marks_system_releases: true,
+        wait: Wait::DeviceRelease,
         ..GFX900.memory_model
     },
     ..GFX908
@@ -131,8 +139,7 @@ const GFX942: Target = Target {
     has_swizzled_stack: false,
     memory_model: MemoryModel {
         fence_parts: &[("buffer_wbl2", FencePart::Release), ("buffer_inv", FencePart::DeviceAcquire)],
-        releases_by_waiting: false,
-        marks_system_releases: true,
+        wait: Wait::DeviceReleaseOfUncached,
         // Scalar loads keep the older name.
         cache_modifiers: &["sc0", "sc1", "nt", "glc"],
         bypasses_cache: &["sc0", "sc1", "glc"],
@@ -166,8 +173,7 @@ const GFX10_3: Target = Target {
             ("buffer_gl0_inv", FencePart::GroupAcquire),
             ("buffer_gl1_inv", FencePart::DeviceAcquire),
         ],
-        releases_by_waiting: false,
-        marks_system_releases: true,
+        wait: Wait::ForLoads,
         cache_modifiers: &["glc", "slc", "dlc"],
         bypasses_cache: &["glc"],
         non_temporal: &["slc"],
@@ -198,8 +204,7 @@ const GFX12: Target = Target {
             ("global_wb", FencePart::Release),
             ("global_inv", FencePart::ScopedAcquire),
         ],
-        releases_by_waiting: false,
-        marks_system_releases: true,
+        wait: Wait::ForLoads,
         cache_modifiers: &["scope", "th"],
         bypasses_cache: &["scope"],
         non_temporal: &[],

@@ -11,11 +11,12 @@
 //! ```
 //!
 //! Threads can also meet through memory. So each atomic and each volatile access is a region too, and neither half can
-//! wait in a loop for what the other has yet to write.
+//! wait in a loop for what the other has yet to write. [Plain accesses](order) end a region where their order can be seen.
 //!
 //! In machine code, that is done only in [the spans](spans) where threads may part.
 
 mod joint;
+mod order;
 mod regions;
 mod spans;
 mod stretch;
@@ -43,6 +44,10 @@ use crate::{
 pub fn run(unit: &mut Unit) -> Result<()> {
     for (function, kernel) in unit.kernels().into_iter().filter(|(_, kernel)| kernel.paired) {
         stack_slots::hoist(function);
+        // The translator has placed its own barriers.
+        if !kernel.translated {
+            order::separate_accesses(function);
+        }
         define_values(function, kernel);
         divergence::normalize_function(function)?;
         pair(function, kernel);

@@ -65,8 +65,9 @@ pub struct Function {
     pub mentions: BTreeSet<u64>,
     /// The places within itself whose address it computes, other than to jump there.
     pub subroutines: BTreeSet<u64>,
-    /// What `fences` has found out about its compiler.
+    /// What `fences` has found out about it.
     pub repeats_waits: OnceCell<bool>,
+    pub has_uncached_store: OnceCell<bool>,
 }
 
 impl Function {
@@ -102,6 +103,7 @@ impl Function {
             mentions: BTreeSet::new(),
             subroutines: BTreeSet::new(),
             repeats_waits: OnceCell::new(),
+            has_uncached_store: OnceCell::new(),
         };
         let (mut before, mut work) = (BTreeMap::from([(entry, first)]), BTreeSet::from([entry]));
         while let Some(address) = work.pop_first() {

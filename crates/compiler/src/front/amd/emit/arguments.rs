@@ -2,7 +2,6 @@
 
 use hipze_code_object::amd::KernelInfo;
 
-use super::words::pack;
 use crate::{
     front::amd::{library, passes::Aperture},
     ir::{Builder, Type, Value},
@@ -54,6 +53,11 @@ pub fn fill(builder: &Builder, copy: Value, kernel: &KernelInfo, pointer_align: 
     }
 }
 
+pub fn hostcall_offset(kernel: &KernelInfo) -> Option<u32> {
+    let argument = kernel.arguments.iter().find(|argument| argument.kind == "hidden_hostcall_buffer")?;
+    Some(PACKET_BYTES + argument.offset)
+}
+
 fn hidden(builder: &Builder, kind: &str, dynamic_shared: Value) -> Value {
     match kind {
         "block_count_x" => along(builder, Primitive::GridDim, 0),
@@ -66,7 +70,7 @@ fn hidden(builder: &Builder, kind: &str, dynamic_shared: Value) -> Value {
         "dynamic_lds_size" => dynamic_shared,
         "shared_base" => Value::i32(Aperture::Shared as u32),
         "private_base" => Value::i32(Aperture::Scratch as u32),
-        "hostcall_buffer" => pack(builder, Value::i32(0), Primitive::HostcallAperture.call(builder, &[])),
+        "hostcall_buffer" => Value::i64(Aperture::Hostcall.base()),
         "multigrid_sync_arg" => builder.ptr_to_int(Primitive::GridState.call(builder, &[]), Type::i64()),
         "heap_v1" => library::call(builder, "heap_state", Type::i64(), &[]),
         "printf_buffer" => Value::i64(Aperture::PrintfBuffer.base()),

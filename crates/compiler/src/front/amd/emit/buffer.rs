@@ -15,7 +15,7 @@ use crate::{
         target::RawBuffer,
     },
     ir::{Type, Value},
-    primitive::{Primitive, fault},
+    primitive::{Primitive, fault_if},
 };
 
 /// The operands are the data, the lane's offset, the descriptor, and the wave's offset.
@@ -103,10 +103,5 @@ fn write_low_words(operands: Operands, old: Value) -> Result<()> {
 
 /// Fails the kernel if it has used a swizzled buffer.
 pub fn check_at_end(registers: &Registers) {
-    let builder = registers.builder;
-    let [go_on, stop] = [(); 2].map(|()| builder.block().append_after(""));
-    builder.branch_if(registers.get(Register::HasSwizzled), stop, go_on);
-    builder.move_to_end(stop);
-    fault(builder, Fault::UnsupportedBuffer);
-    builder.move_to_end(go_on);
+    fault_if(registers.builder, registers.get(Register::HasSwizzled), Fault::UnsupportedBuffer);
 }

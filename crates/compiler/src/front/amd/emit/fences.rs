@@ -5,17 +5,18 @@
 //! | `__threadfence()` | Release, group acquire, device acquire | A sequentially consistent fence |
 //! | `__syncthreads()` | Release, barrier, group acquire | The barrier, and a fence unless a later release would wait again |
 //! | A releasing atomic | Release, atomic | A fence for the whole system |
-//! | The same before gfx942 | A wait for all accesses, atomic | The same, if a write may precede the wait |
+//! | The same in gfx9 | A wait for all accesses, atomic | The same, if a write may precede the wait |
 //!
 //! gfx90a writes its L2 back for a release that the host must see. So there a mere wait is a fence for the device alone,
-//! which costs far less.
+//! which costs far less. gfx942 does that for the device too, but volatile and atomic stores need no write-back. So there
+//! a wait is a fence in a function that has such a store, and right after an atomic without a result.
 
 use crate::{
     front::amd::{
         decode::{Function, Instruction},
         passes::IF_WRITTEN,
         table::{Action, CrossLane, FencePart, Memory, Operation, Segment},
-        target::MemoryModel,
+        target::{MemoryModel, Wait},
     },
     ir::{Builder, Ordering},
 };
@@ -58,22 +59,42 @@ fn may_write_global_memory(operation: Operation) -> bool {
     matches!(operation, Operation::Memory(it) if it.segment != Segment::Shared && it.action != Action::Load)
 }
 
+fn is_global_atomic(operation: Operation) -> bool {
+    may_write_global_memory(operation) && matches!(operation, Operation::Memory(it) if it.action != Action::Store)
+}
+
+fn has_uncached_store(function: &Function) -> bool {
+    let mut instructions = function.instructions.values();
+    instructions
+        .any(|it| may_write_global_memory(it.operation) && !is_global_atomic(it.operation) && it.has_any(&["sc1"]))
+}
+
 /// In gfx9, one counter has both loads and stores. So a release looks like the wait for a load's result.
 pub fn wait(builder: &Builder, model: MemoryModel, function: &Function, instruction: &Instruction) {
     const VMCNT: u32 = 0xc00f;
+    let may_release = || match model.wait {
+        Wait::ForLoads => false,
+        Wait::SystemRelease | Wait::DeviceRelease => true,
+        Wait::DeviceReleaseOfUncached => {
+            let mut earlier = significant(function.instructions.range(..instruction.address).rev());
+            earlier.next().is_some_and(|it| is_global_atomic(it.operation) && !it.has_any(&[model.returns_old_value.0]))
+                || *function.has_uncached_store.get_or_init(|| has_uncached_store(function))
+        }
+    };
     let ordering = match significant(function.instructions.range(instruction.next_address()..)).next() {
         _ if instruction.words[0] & VMCNT != 0 => return,
         Some(next) if Some(next.operation) == DEVICE_ACQUIRE => return,
         Some(next) if is_global_load(next.operation) && next.has_any(model.bypasses_cache) => {
             Ordering::LLVMAtomicOrderingSequentiallyConsistent
         }
-        _ if model.releases_by_waiting => Ordering::LLVMAtomicOrderingRelease,
+        _ if may_release() => Ordering::LLVMAtomicOrderingRelease,
         _ => return,
     };
     // The wait of a volatile store comes right after it, and orders it for the host too.
     let [previous, _] = nearest(function.instructions.range(..instruction.address).rev());
     let is_for_host = previous == RELEASE || previous.is_some_and(may_write_global_memory);
-    let is_for_device = ordering == Ordering::LLVMAtomicOrderingRelease && model.marks_system_releases && !is_for_host;
+    let is_for_device =
+        ordering == Ordering::LLVMAtomicOrderingRelease && model.wait != Wait::SystemRelease && !is_for_host;
     builder.fence(ordering).set_scope(if is_for_device { "device" } else { "" }).set_metadata(IF_WRITTEN, &[]);
 }
 

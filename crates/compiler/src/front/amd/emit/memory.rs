@@ -193,6 +193,8 @@ fn mark(emitter: &Emitter, Memory { segment, action, .. }: Memory, returns: bool
         Action::Atomic { update: Update::With(LLVMAtomicRMWBinOpAdd | LLVMAtomicRMWBinOpSub), .. } if !returns => {
             Accesses::ADD
         }
+        // It may be trying to take a lock.
+        Action::Atomic { .. } if returns => Accesses::WRITE | Accesses::POLL,
         _ => Accesses::WRITE,
     };
     let memories = match segment {

@@ -90,6 +90,7 @@ pub fn kernel<'a>(
         may_allocate: image.may_allocate(kernel),
         refusals: refusals.into_inner(),
         hostcall: None,
+        hostcall_offset: arguments::hostcall_offset(kernel),
     })
 }
 

@@ -6,7 +6,7 @@ use super::{Emitter, registers::Register};
 use crate::{
     front::amd::decode::{Instruction, OperandKind},
     ir::Value,
-    primitive::fault,
+    primitive::fault_if,
 };
 
 /// The scalar register.
@@ -18,11 +18,7 @@ pub fn pointer(emitter: &Emitter) -> Value {
 
 pub fn check(Emitter { builder, launch, target, .. }: &Emitter, end: Value) {
     let limit = launch.stack_bytes * if target.has_swizzled_stack { target.wave_size } else { 1 };
-    let [go_on, overflow] = ["", "overflow"].map(|name| builder.block().append_after(name));
-    builder.branch_if(builder.ugt(end, Value::i32(limit)), overflow, go_on);
-    builder.move_to_end(overflow);
-    fault(builder, Fault::StackOverflow);
-    builder.move_to_end(go_on);
+    fault_if(builder, builder.ugt(end, Value::i32(limit)), Fault::StackOverflow);
 }
 
 /// LLVM multiplies the size of an `alloca` by that of the wave, even where the stack pointer counts one lane's bytes.

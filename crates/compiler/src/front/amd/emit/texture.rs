@@ -11,7 +11,7 @@ use super::{Emitter, operands::Operands};
 use crate::{
     front::amd::{library, passes::Accesses},
     ir::{Type, Value},
-    primitive::{Primitive, fault},
+    primitive::{Primitive, fault_if},
 };
 
 /// In each generation, the format is in the descriptor's last word from this bit on. A format of 0 is invalid.
@@ -30,11 +30,7 @@ pub fn fetch(emitter: &Emitter, operands: Operands, channels: u32) -> Result<()>
     let unknown = emitter.unknown_because(instruction, "its descriptor is not known to be that of a texture object");
     let object = Primitive::SourceAddress.call(builder, &[first, unknown]);
     let is_texture = builder.and(is_texture, builder.is_not_zero(object));
-    let [go_on, stop] = [(); 2].map(|()| builder.block().append_after(""));
-    builder.branch_if(builder.or(is_texture, builder.not(registers.active())), go_on, stop);
-    builder.move_to_end(stop);
-    fault(builder, Fault::UnsupportedBuffer);
-    builder.move_to_end(go_on);
+    fault_if(builder, builder.and(builder.not(is_texture), registers.active()), Fault::UnsupportedBuffer);
 
     let arguments = [object, operands.word(1)?];
     Accesses::GLOBAL_READ.mark(builder);

@@ -9,7 +9,7 @@
 
 use anyhow::Result;
 
-use super::{Translation, hostcall};
+use super::{Translation, hostcall_buffer};
 use crate::{
     ir::{Builder, Module, Opcode, SpirSpace, Type, Value},
     passes::{uninitialised, walk},
@@ -77,16 +77,16 @@ pub fn resolve_all(Translation { module, kernel, memories, hostcall, .. }: &mut 
     if Primitive::ArgumentsAperture.calls(module).into_iter().any(Value::is_used) {
         private.push((Aperture::Arguments, memories.arguments));
     }
-    private.extend(hostcall.map(|memory| (Aperture::Hostcall, memory)));
-    let any = [&private[..], &[(Aperture::Shared, memories.shared), (Aperture::Scratch, memories.scratch)]].concat();
+    let buffer = hostcall.map(|memory| (Aperture::Hostcall, memory));
+    let others = [(Aperture::Shared, memories.shared), (Aperture::Scratch, memories.scratch)];
     for call in unresolved(module) {
-        resolve(call, if Primitive::FlatAddress.is(call) { &any } else { &private });
+        let mut candidates = private.clone();
+        candidates.extend(buffer.filter(|_| !call.has_string_attribute(hostcall_buffer::IS_ELSEWHERE)));
+        candidates.extend(others.iter().filter(|_| Primitive::FlatAddress.is(call)));
+        resolve(call, &candidates);
     }
-    for (primitive, aperture) in
-        [(Primitive::ArgumentsAperture, Aperture::Arguments), (Primitive::HostcallAperture, Aperture::Hostcall)]
-    {
-        primitive.calls(module).into_iter().for_each(|call| call.replace(Value::i32(aperture as u32)));
-    }
+    let aperture = Value::i32(Aperture::Arguments as u32);
+    Primitive::ArgumentsAperture.calls(module).into_iter().for_each(|call| call.replace(aperture));
     // As with registers, a word of the stack that was never written has some value.
     if memories.scratch.is_used() && module.layout().size(memories.scratch.allocated_type()) != 0 {
         kernel.run_passes("sroa")?;
@@ -124,8 +124,8 @@ fn resolve(call: Value, memories: &[(Aperture, Value)]) {
         builder.select(is_in(aperture), inside(&builder, memory, call), other)
     });
     if memories.iter().any(|&(aperture, _)| aperture == Aperture::Hostcall) {
-        let is_private = is_in(Aperture::Hostcall);
-        call.users().into_iter().for_each(|user| hostcall::unless_private(user, is_private));
+        let is_in_buffer = is_in(Aperture::Hostcall);
+        call.users().into_iter().for_each(|user| hostcall_buffer::skip_atomic(user, is_in_buffer));
     }
     call.replace(pointer);
 }

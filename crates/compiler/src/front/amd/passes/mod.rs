@@ -4,8 +4,10 @@
 mod active;
 mod addresses;
 mod alignment;
+mod block_releases;
 mod branches;
 mod hostcall;
+mod hostcall_buffer;
 mod order;
 mod phases;
 mod ranges;
@@ -44,6 +46,15 @@ pub struct Translation<'a> {
     pub refusals: Vec<String>,
     /// The buffer of calls to the host, once a pass has found that there are any.
     pub hostcall: Option<Value>,
+    /// The offset of the hidden argument that points to it, in the copy of the arguments.
+    pub hostcall_offset: Option<u32>,
+}
+
+impl Translation<'_> {
+    /// That offset, if the kernel may call its host. Each call ends in a sleep.
+    fn hostcall_argument(&self) -> Option<u64> {
+        self.hostcall_offset.filter(|_| !Primitive::Sleep.calls(self.module).is_empty()).map(u64::from)
+    }
 }
 
 /// When a pass runs.
@@ -61,11 +72,13 @@ const PASSES: &[(&str, Mode, Pass)] = &[
     ("pin-memories", Mode::Always, addresses::pin_memories),
     ("library", Mode::Always, inline_library),
     ("releases", Mode::Always, releases::drop_needless),
+    ("block-releases", Mode::Always, block_releases::add),
     ("order-all", Mode::Exact, order::keep_all),
     ("constant-votes", Mode::Optimised, votes::fold_constants),
     ("branches", Mode::Optimised, take_branches_per_lane),
     ("merges", Mode::Optimised, active::remove_merges),
     ("reads", Mode::Always, active::replace_reads),
+    ("hostcall-buffer", Mode::Optimised, hostcall_buffer::simplify),
     ("ranges", Mode::Optimised, ranges::drop_needless_tests),
     ("simplify-reads", Mode::Always, simplify),
     ("spilled-lanes", Mode::Always, active::forward_spilled_lanes),
@@ -114,8 +127,8 @@ fn inline_library(&mut Translation { module, kernel, wave_size, .. }: &mut Trans
 }
 
 /// Which accesses need a barrier depends on the branches that lanes take by themselves.
-fn take_branches_per_lane(&mut Translation { kernel, is_cu_mode, .. }: &mut Translation) -> Result<()> {
-    order::keep_needed(kernel, &branches::take_per_lane(kernel), is_cu_mode);
+fn take_branches_per_lane(&mut Translation { kernel, .. }: &mut Translation) -> Result<()> {
+    order::keep_needed(kernel, &branches::take_per_lane(kernel));
     Ok(())
 }
 

@@ -52,7 +52,7 @@ bitflags! {
 }
 
 impl Accesses {
-    const MEMORIES: [Self; 2] = [Self::SHARED, Self::GLOBAL];
+    pub(super) const MEMORIES: [Self; 2] = [Self::SHARED, Self::GLOBAL];
 
     /// Marks the place of an access.
     pub fn mark(self, builder: &Builder) -> Value {
@@ -74,18 +74,14 @@ impl Accesses {
         })
     }
 
-    /// Within one compute unit, a release may leave no trace in machine code. So a write that another wave may be
-    /// polling for also comes after the writes to the other memory.
-    fn as_release(self, concurrent: Self) -> Self {
-        let is_flag = |memory: &Self| {
-            self.intersects(*memory & (Self::ADD | Self::WRITE)) && concurrent.intersects(*memory & Self::POLL)
-        };
-        Self::MEMORIES.into_iter().filter(is_flag).fold(self, |accesses, memory| accesses | (Self::READ - memory))
+    /// Whether it may change this memory.
+    pub(super) fn writes(self, memory: Self) -> bool {
+        self.intersects(memory & (Self::ADD | Self::WRITE))
     }
 
     /// A poll is a plain read if no other wave can be writing. `concurrent` is what those may be doing.
     fn beside(self, concurrent: Self) -> Self {
-        let is_steady = |memory: &Self| !concurrent.intersects(*memory & (Self::ADD | Self::WRITE));
+        let is_steady = |memory: &Self| !concurrent.writes(*memory);
         let settled =
             Self::MEMORIES.into_iter().filter(|memory| self.intersects(*memory & Self::POLL)).filter(is_steady);
         settled.fold(self, |accesses, memory| (accesses - (memory & Self::POLL)) | (memory & Self::READ))
@@ -113,24 +109,24 @@ fn remove_marks(kernel: Value) {
     kernel.instructions().into_iter().filter(|&it| Primitive::AccessMark.is(it)).for_each(Value::erase);
 }
 
-/// Turns the marks that have something to order into barriers, and removes the others.
-pub fn keep_needed(kernel: Value, branches: &[PerLane], is_cu_mode: bool) {
-    let cfg = Cfg::new(kernel);
+/// The accesses of each mark, and those that other waves of the block may be making at the same time.
+pub fn marks_with_concurrent(kernel: Value, cfg: &Cfg) -> HashMap<Value, (Accesses, Accesses)> {
     let marks: Vec<_> = kernel.instructions().into_iter().filter_map(|it| Some((it, Accesses::of(it)?))).collect();
-    let (phases, mut in_phase) = (Phases::new(&cfg), HashMap::<_, Accesses>::new());
+    let (phases, mut in_phase) = (Phases::new(cfg), HashMap::<_, Accesses>::new());
     marks.iter().for_each(|&(mark, accesses)| *in_phase.entry(phases.of(mark)).or_default() |= accesses);
+    marks.into_iter().map(|(mark, accesses)| (mark, (accesses, in_phase[&phases.of(mark)]))).collect()
+}
 
+/// Turns the marks that have something to order into barriers, and removes the others.
+pub fn keep_needed(kernel: Value, branches: &[PerLane]) {
+    let cfg = Cfg::new(kernel);
     let (mut steps, mut in_block) = (HashMap::new(), vec![Accesses::empty(); cfg.blocks.len()]);
-    let settled = marks.into_iter().map(|(mark, accesses)| {
-        let concurrent = in_phase[&phases.of(mark)];
-        let leaves = accesses.beside(concurrent);
-        (mark, Step { starts: if is_cu_mode { leaves.as_release(concurrent) } else { leaves }, leaves })
-    });
+    let settled =
+        marks_with_concurrent(kernel, &cfg).into_iter().map(|(mark, (own, others))| (mark, own.beside(others)));
     let fences = kernel.instructions().into_iter().filter(|it| it.is(Opcode::LLVMFence));
-    let of_fence = Step { starts: Accesses::WRITE, leaves: Accesses::WRITE };
-    for (mark, step) in settled.chain(fences.map(|fence| (fence, of_fence))) {
-        steps.insert(mark, step);
-        cfg.index(mark.block()).inspect(|&block| in_block[block] |= step.leaves);
+    for (mark, accesses) in settled.chain(fences.map(|fence| (fence, Accesses::WRITE))) {
+        steps.insert(mark, Step { starts: accesses, leaves: accesses });
+        cfg.index(mark.block()).inspect(|&block| in_block[block] |= accesses);
     }
     let mut add =
         |builder: Builder, starts, leaves| steps.insert(Accesses::empty().mark(&builder), Step { starts, leaves });

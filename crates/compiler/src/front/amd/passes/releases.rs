@@ -8,17 +8,17 @@ use crate::ir::{Cfg, Opcode, Ordering, Value};
 /// The metadata that marks such a fence.
 pub const IF_WRITTEN: &str = "hipze.if_written";
 
-/// What the wave's earlier writes may still be passed by.
+/// Which later accesses could still be seen before the wave's earlier writes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum PassedBy {
     Nothing,
     Loads,
-    /// And by writes, as seen from outside the device.
+    /// Loads, and also writes as the host sees them.
     WritesOutside,
     Any,
 }
 
-/// What a fence leaves possible, unless it is no fence for the device.
+/// Which accesses could pass earlier writes in spite of this fence. `None` for all but fences of the device or the system.
 fn limit_of(instruction: Value) -> Option<PassedBy> {
     let is_total = || instruction.ordering() == Ordering::LLVMAtomicOrderingSequentiallyConsistent;
     match instruction.is(Opcode::LLVMFence) {
