@@ -30,8 +30,15 @@ template <class Function> std::string output_of(hipError_t expected, Function fu
 
 bool has(const std::string& text, const std::string& part) { return text.find(part) != text.npos; }
 
+// To the runtime, an assertion in machine code is a message and a trap.
+#ifdef AMD_COMPILER
+constexpr hipError_t assertion_error = hipErrorLaunchFailure;
+#else
+constexpr hipError_t assertion_error = hipErrorAssert;
+#endif
+
 CASE(assertion) {
-  const std::string text = output_of(hipErrorAssert, [] __device__(int id) {
+  const std::string text = output_of(assertion_error, [] __device__(int id) {
     assert(id != 40);
     __syncthreads();
     return 0;
@@ -44,6 +51,7 @@ __device__ __noinline__ int checked(int id) {
   return id;
 }
 
+#ifndef AMD_COMPILER  // Its `free` has no such check.
 CASE(second_free) {
   output_of(hipErrorLaunchFailure, [] __device__(int id) {
     void* volatile block = id == 0 ? malloc(40) : nullptr;
@@ -51,6 +59,7 @@ CASE(second_free) {
     return 0;
   });
 }
+#endif
 
 CASE(trap_in_a_callee) { output_of(hipErrorLaunchFailure, [] __device__(int id) { return checked(id); }); }
 
@@ -64,11 +73,14 @@ CASE(bad_function_pointer) {
   output_of(hipErrorLaunchFailure, [] __device__(int id) { return opaque(id ? checked : nullptr)(0); });
 }
 
+#ifndef AMD_COMPILER  // Its code has no such check.
 CASE(grid_sync_in_a_plain_launch) {
   const auto sync = [] __device__(int) { return cooperative_groups::this_grid().sync(), 0; };
   EXPECT(has(output_of(hipErrorLaunchFailure, sync), "ooperative"));
 }
+#endif
 
+#ifndef AMD_COMPILER  // It passes a string only for a constant format.
 CASE(printf_conversions) {
   const std::string text = output_of(hipSuccess, [] __device__(int id) {
     const char unterminated[] = {'a', 'b', 'c', char('d' + id)};
@@ -77,3 +89,4 @@ CASE(printf_conversions) {
   });
   EXPECT(has(text, "[  2.2%   -7 ab abc z 1099511627776 0xff twelve bytes]\n"));
 }
+#endif

@@ -16,6 +16,7 @@ BOTH unsigned long digest(std::initializer_list<float> results) {
   return hash;
 }
 
+#ifndef AMD_COMPILER  // It has few of these functions on the host.
 // The host's conversions are our own integer code, and the device's are the hardware's.
 CASE(every_half_agrees_with_the_host) {
   expect_as_on_host(65536, [](int id) {
@@ -27,18 +28,22 @@ CASE(every_half_agrees_with_the_host) {
                    float(__half2int_rd(a)), float(a < b), float(__hgeu(a, b)), pair.x, pair.y});
   });
 }
+#endif
 
 static_assert(std::is_assignable_v<__half, volatile __half_raw&&> && std::is_assignable_v<volatile __half&, __half>);
 
 CASE(half_values) {
   const auto got = on_device<float>(1, 8, [] __device__(int id) -> float {
-    const __half results[] = {__half(2049), __int2half_ru(2049), __float2half_rz(1e9f), __float2half_rd(-1e9f),
+    const __half results[] = {__half(2049), __float2half_ru(2049), __float2half_rz(1e9f), __float2half_rd(-1e9f),
                               __float2half_ru(1e-20f), __half(2049.0000001), hexp2(__clamp_01(3) * __half(3)),
                               __shfl_xor(__half2(id, -id), 1).data.y};
     return results[id];
   });
-  const float expected[] = {2048, 2050, 65504, -HIP_INF_F, 0x1p-24f, 2050, 8, -6};
+  const float expected[] = {2048, 2050, 65504, -INFINITY, 0x1p-24f, 2050, 8, -6};
   expect_each(got, [&](int id) { return expected[id]; });
+#ifndef AMD_COMPILER  // It ignores the direction.
+  EXPECT(on_device<float>(1, 1, [] __device__(int zero) -> float { return __int2half_ru(zero + 2049); })[0] == 2050);
+#endif
 }
 
 CASE(bfloat_types_agree_with_the_native_one) {
@@ -53,9 +58,12 @@ CASE(bfloat_types_agree_with_the_native_one) {
   });
   expect_each(same, [](int) { return 1; });
   EXPECT(float(__hip_bfloat16(257)) == 256 && float(__hip_bfloat16(259)) == 260);
+#ifndef AMD_COMPILER  // ROCm 6 lacks this constructor.
   EXPECT(float(__hip_bfloat16((1l << 40) + (1l << 32) + 1)) == 0x1.02p40f);
+#endif
 }
 
+#ifndef AMD_COMPILER  // This is about our headers.
 // AMD's headers lack these, so programs bring their own.
 __device__ __hip_bfloat162 __float2bfloat162_rn(float) { return {1, 0}; }
 __device__ __hip_bfloat162 make_bfloat162(__hip_bfloat16, __hip_bfloat16) { return {2, 0}; }
@@ -72,7 +80,9 @@ CASE(a_program_may_define_what_only_cuda_has) {
   const auto [narrow, round, from_double] = std::tuple(&__float2half_rn, &__half2int_rn, &__double2bfloat16);
   EXPECT(round(narrow(2.5f)) == 2 && float(from_double(3)) == 3);
 }
+#endif
 
+#ifndef AMD_COMPILER  // It rounds to a `float` first.
 CASE(an_integer_is_rounded_to_bfloat_once) {
   // Just below a tie, the tie, and just above it, at each size and with each sign.
   const auto rounded = on_device(2, 159, [] __device__(int id) {
@@ -83,7 +93,9 @@ CASE(an_integer_is_rounded_to_bfloat_once) {
     return __builtin_bit_cast(int, std::ldexp(id % 3 == 2 ? 258.f : 256.f, 2 + id / 6) * (id & 1 ? -1 : 1));
   });
 }
+#endif
 
+#ifndef AMD_COMPILER  // ROCm 6 lacks these forms.
 CASE(small_float_atomics) {
   __half2* pair = device_zeros<__half2>(1);
   __hip_bfloat16* cells = device_zeros<__hip_bfloat16>(2);
@@ -96,7 +108,9 @@ CASE(small_float_atomics) {
   EXPECT(float(download(wide, 1)[0].x) == -256);
   for (float cell : download(cells, 2)) EXPECT(cell == 64);
 }
+#endif
 
+#ifndef AMD_COMPILER  // Its 8-bit floats need instructions that are refused.
 // Each number comes back as itself, and what lies halfway to the next goes to the even one.
 template <class Fp8> void check_fp8(float least, float most, int not_finite) {
   const auto is_right = [=](int bits) -> int {
@@ -125,6 +139,7 @@ CASE(floats_of_eight_bits) {
   EXPECT(float4(__hip_fp8x4_e4m3(double4(1, -2, 17, 1000))) == float4(1, -2, 16, 448));
   EXPECT((signed char)__hip_fp8_e4m3(-300) == -128 && unsigned(__hip_fp8_e5m2(3.5f)) == 3);
 }
+#endif
 
 CASE(complex_numbers) {
   const auto got = on_device<double>(1, 1, [] __device__(int zero) {
@@ -136,7 +151,10 @@ CASE(complex_numbers) {
 }
 
 static_assert(sizeof(float3) == 12 && alignof(float3) == 4 && alignof(double4) == 32 && alignof(char2) == 2);
-static_assert(std::is_trivial_v<int4> && std::is_standard_layout_v<int4>);
+static_assert(std::is_standard_layout_v<int4>);
+#ifndef AMD_COMPILER
+static_assert(std::is_trivial_v<int4>);
+#endif
 
 // A program's own operator is preferred to ours.
 BOTH float2 operator+(float2 a, float2 b) { return make_float2(a.x + b.x, 0); }
@@ -144,7 +162,7 @@ BOTH float2 operator+(float2 a, float2 b) { return make_float2(a.x + b.x, 0); }
 CASE(vector_operators) {
   const auto got = on_device(1, 1, [] __device__(int zero) {
     int4 v = (make_int4(zero, 1, 2, 3) * 2 + int4(1)) % 4;
-    v <<= 2;
+    v <<= int4(2);
     v++;
     float3 f = 6.f / float3{1, 2, 3};
     f -= float3(1, 1, 1);

@@ -6,13 +6,12 @@ if(targets AND NOT EXISTS "${AMD_HIP}/include/hip/hip_runtime.h")
   message(FATAL_ERROR "HIPZE_TEST_TARGETS needs HIPZE_TEST_ROCM, a prefix with AMD's headers of HIP 6")
 endif()
 file(GLOB for_both ../cases/*.hip ../../samples/*.hip)
-foreach(name atomics clocks lanes language large_kernels lock_step matrices printf warps)
+foreach(name atomics clocks faults lanes language large_kernels lock_step maths matrices printf small_types warps)
   list(APPEND for_both ../device/${name}.hip)
 endforeach()
-# These need checks, functions or an accuracy that only hipze has, or sample textures, which machine code cannot.
+# One needs a header that only hipze has. The other samples textures, which machine code cannot.
 list(FILTER for_both EXCLUDE REGEX native_task)
-set(for_hipcc ../../samples/native_task.hip ../device/faults.hip ../device/maths.hip ../device/small_types.hip
-              ../device/textures.hip)
+set(for_hipcc ../../samples/native_task.hip ../device/textures.hip)
 
 set(COMPILER "${NEW_CLANG}" -x hip --rocm-path=/usr -isystem "${AMD_HIP}/include" -no-hip-rt
              "--rocm-device-lib-path=${AMD_DEVICE_LIBRARIES}" -include "${PROJECT_SOURCE_DIR}/amd/new_clang.h"
