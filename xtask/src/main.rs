@@ -67,6 +67,11 @@ enum Task {
     GpuBundle,
     /// Count the instructions that Intel's compiler makes of the benchmark kernels, beside OpenCL C
     IntelInstructions,
+    /// Build each kernel of these programs with Intel's current driver, whose simulated GPUs take turns
+    IntelKernels {
+        #[arg(required = true)]
+        programs: Vec<std::path::PathBuf>,
+    },
     #[command(hide = true)]
     IntelBuild { files: Vec<std::path::PathBuf> },
     /// Build hipze and run the whole test suite
@@ -92,6 +97,7 @@ fn main() -> Result<()> {
         Task::Fuzz { minutes, readers } => fuzz::run(&project, &readers, minutes),
         Task::GpuBundle => gpu::bundle(&project),
         Task::IntelInstructions => intel::compare(&project),
+        Task::IntelKernels { programs } => intel::build_programs(&project, &programs),
         Task::IntelBuild { files } => intel::build_here(&files),
         Task::ApiTable => api_table::write(&project),
         Task::Interface => dist::build(&project).and_then(|()| interface::record(&project)),

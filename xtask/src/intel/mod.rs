@@ -9,10 +9,11 @@ mod matrices;
 mod opencl;
 mod simulated;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
 use anyhow::{Result, ensure};
+use hipze_code_object::variant::Variant;
 use xshell::cmd;
 
 pub use self::driver::build_here;
@@ -34,6 +35,11 @@ pub fn check(project: &Project) -> Result<()> {
     }
     check_old_driver(project, &kernels)?;
     check_current_driver(project, &kernels)
+}
+
+pub fn build_programs(project: &Project, programs: &[PathBuf]) -> Result<()> {
+    let kernels = kernels::adapt(project, kernels::of_programs(project, programs, |_| Variant::GENERAL)?)?;
+    build_kernels(&kernels, &simulated::of_current(&simulated::unpack_current(project)?))
 }
 
 fn check_old_driver(project: &Project, kernels: &[Kernel]) -> Result<()> {
