@@ -91,7 +91,26 @@ void processors() {
   for (int block = 0; block < 200; block++) EXPECT(got[2 * block] == block % count && got[2 * block + 1] == block % count % 64);
 }
 
+using Descriptor = int __attribute__((ext_vector_type(4)));
+__device__ int load_from_buffer(Descriptor, int, int, int) __asm("llvm.amdgcn.raw.buffer.load.i32");
+
+// Each wave has a row of its own, so all of the descriptor comes from vector registers.
+__global__ void read_rows(const int* rows, int length, int* out) {
+  const size_t row = size_t(rows + threadIdx.x / 32 * length);
+  out[threadIdx.x] = load_from_buffer(Descriptor{int(row), int(row >> 32), 4 * length, 0x31004000}, threadIdx.x % 32 * 4, 0, 0);
+}
+
+void buffers_by_wave() {
+  int rows[40], *const memory = device_zeros<int>(128);
+  for (int i = 0; i < 40; i++) rows[i] = i + 1;
+  OK(hipMemcpy(memory, rows, sizeof rows, hipMemcpyHostToDevice));
+  read_rows<<<1, 64>>>(memory, 20, memory + 64);
+  const auto got = download(memory + 64, 64);
+  for (int id = 0; id < 64; id++) EXPECT(got[id] == (id % 32 < 20 ? id / 32 * 20 + id % 32 + 1 : 0));
+}
+
 int main() {
+  buffers_by_wave();
   bytes();
   signed_dots();
   dots_of_halves();

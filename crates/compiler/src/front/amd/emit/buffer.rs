@@ -24,7 +24,7 @@ pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, returns: bool
     let [low, high, size, kind] = operands.words(2)?[..] else { bail!("it has no descriptor") };
     let (vaddr, soffset, offset) = (operands.word(1)?, operands.word(3)?, instruction.number("offset")?);
     ensure!((0..1 << 23).contains(&offset), "its offset is negative");
-    let (size, high) = (usable_size(emitter, operands, high, size, kind), RawBuffer::base_high(builder, high));
+    let (size, high) = (usable_size(emitter, high, size, kind), RawBuffer::base_high(builder, high));
     let start = builder.add(builder.zext(vaddr, Type::i64()), builder.zext(soffset, Type::i64()));
     let address = |skipped: u32, bytes: u32| {
         let first = offset as u32 + skipped;
@@ -79,16 +79,15 @@ fn load_words(operands: Operands, addresses: &[Address]) -> Result<()> {
     operands.write_words(0, &(0..ty.lanes()).map(|index| builder.extract(words, index)).collect::<Vec<_>>())
 }
 
-/// The descriptor's size. A swizzled buffer counts as empty, and [`check_at_end`] then fails the kernel. A branch to
-/// that fault at each access would double the blocks of a kernel that has hundreds of them.
-fn usable_size(emitter: &Emitter, operands: Operands, high: Value, size: Value, kind: Value) -> Value {
-    let Operands { instruction, builder, registers, .. } = operands;
-    let rules = emitter.target.raw_buffer;
-    let (is_raw, is_swizzled) = (rules.is_raw(builder, kind), rules.is_swizzled(builder, high));
-    let other_kind = emitter.unknown_because(instruction, "its descriptor is not known to be that of a raw buffer");
-    let has_swizzled = builder.or(registers.get(Register::HasSwizzled), builder.and(registers.active(), is_swizzled));
-    registers.set(Register::HasSwizzled, has_swizzled);
-    builder.select(is_swizzled, Value::i32(0), builder.select(is_raw, size, other_kind))
+/// The descriptor's size. A swizzled or structured buffer counts as empty, and [`check_at_end`] then fails the kernel. A
+/// branch to that fault at each access would double the blocks of a kernel that has hundreds of them.
+fn usable_size(Emitter { builder, registers, target, .. }: &Emitter, high: Value, size: Value, kind: Value) -> Value {
+    let rules = target.raw_buffer;
+    let is_unsupported = builder.or(builder.not(rules.is_raw(builder, kind)), rules.is_swizzled(builder, high));
+    let earlier = registers.get(Register::UsedUnsupportedBuffer);
+    registers
+        .set(Register::UsedUnsupportedBuffer, builder.or(earlier, builder.and(registers.active(), is_unsupported)));
+    builder.select(is_unsupported, Value::i32(0), size)
 }
 
 /// An atomic's old value replaces its data. That of a compare-and-swap is twice as long, and keeps its second half.
@@ -101,7 +100,7 @@ fn write_low_words(operands: Operands, old: Value) -> Result<()> {
     Ok(())
 }
 
-/// Fails the kernel if it has used a swizzled buffer.
+/// Fails the kernel if it has used a buffer that is not raw.
 pub fn check_at_end(registers: &Registers) {
-    fault_if(registers.builder, registers.get(Register::HasSwizzled), Fault::UnsupportedBuffer);
+    fault_if(registers.builder, registers.get(Register::UsedUnsupportedBuffer), Fault::UnsupportedBuffer);
 }

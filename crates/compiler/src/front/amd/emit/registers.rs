@@ -25,8 +25,8 @@ pub enum Register {
     Scc,
     /// Whether `float` arithmetic keeps subnormal numbers.
     KeepsSubnormals,
-    /// Whether this lane has made an access through a swizzled buffer descriptor.
-    HasSwizzled,
+    /// Whether this lane has made an access through a swizzled or structured buffer descriptor.
+    UsedUnsupportedBuffer,
 }
 
 impl Register {
