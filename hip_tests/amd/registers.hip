@@ -1,5 +1,5 @@
-// What gfx9 does with registers and modes: preloaded arguments, indexed arrays, pairs of floats and of halves, and a
-// division that turns flushing off for a while.
+// What gfx9 does with registers and modes: preloaded arguments, indexed arrays, pairs of floats and of halves, DPP
+// of 64 bits, and a division that turns flushing off for a while.
 #include "check.h"
 
 using Sixteen = int __attribute__((ext_vector_type(16)));
@@ -29,7 +29,17 @@ __global__ void packed_sums(unsigned* words) {
   if (old.x == 63) __builtin_amdgcn_global_atomic_fadd_v2f16((__attribute__((address_space(1))) Halves*)(words + 1), old);
 }
 
+// Rows 1 and 3 take the value of their lane 5.
+__global__ void broadcast(double* values) {
+  values[threadIdx.x] = __builtin_amdgcn_update_dpp(-1.0, threadIdx.x + 0.1, 0x155, 0xa, 15, false);
+}
+
 int main() {
+  double* const doubles = device_zeros<double>(64);
+  broadcast<<<1, 64>>>(doubles);
+  const auto spread = download(doubles, 64);
+  for (int lane = 0; lane < 64; lane++) EXPECT(spread[lane] == (lane & 16 ? (lane & ~15) + 5 + 0.1 : -1));
+
   unsigned* const words = device_zeros<unsigned>(2);
   packed_sums<<<1, 64>>>(words);
   EXPECT((download(words, 2) == std::vector<unsigned>{0x4300'4280, 0x57e0'53e0}));

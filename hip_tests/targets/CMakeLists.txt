@@ -16,12 +16,8 @@ set(for_hipcc ../../samples/native_task.hip ../device/textures.hip)
 set(COMPILER "${NEW_CLANG}" -x hip --rocm-path=/usr -isystem "${AMD_HIP}/include" -no-hip-rt
              "--rocm-device-lib-path=${AMD_DEVICE_LIBRARIES}" -include "${PROJECT_SOURCE_DIR}/amd/new_clang.h"
              -DAMD_COMPILER -DHIP_ENABLE_WARP_SYNC_BUILTINS)
-set(matrices_gfx90a -DMFMA=910)
-set(matrices_gfx942 -DMFMA=942)
-set(matrices_gfx1151 -DWMMA=11)
-set(matrices_gfx1201 -DWMMA=12)
 foreach(target IN LISTS targets)
-  set(flags --offload-arch=${target} ${matrices_${target}})
+  set(flags --offload-arch=${target})
   if(target MATCHES ^gfx9)
     list(APPEND flags -DWARP_SIZE=64)
   endif()

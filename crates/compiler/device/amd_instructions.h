@@ -24,11 +24,14 @@ namespace amd {
 
 template <class T> HIPZE_DEVICE T min(T a, T b) { return __builtin_elementwise_min(a, b); }
 template <class T> HIPZE_DEVICE T max(T a, T b) { return __builtin_elementwise_max(a, b); }
+template <class T> HIPZE_DEVICE T minimum(T a, T b) { return a != a || b != b ? a + b : min(a, b); }
+template <class T> HIPZE_DEVICE T maximum(T a, T b) { return a != a || b != b ? a + b : max(a, b); }
 template <class T> HIPZE_DEVICE T median(T a, T b, T c) { return max(min(a, b), min(max(a, b), c)); }
 template <class T> HIPZE_DEVICE T distance(T a, T b) { return max(a, b) - min(a, b); }
 HIPZE_DEVICE u32 u24(u32 a) { return a & 0xffffff; }
 HIPZE_DEVICE i64 i24(u32 a) { return int(a << 8) >> 8; }
 HIPZE_DEVICE f16 half(u32 a) { return __builtin_bit_cast(f16, u16(a)); }
+HIPZE_DEVICE float bfloat(u32 a) { return __builtin_bit_cast(float, a << 16); }
 HIPZE_DEVICE u32 pack(f16 a, f16 b) { return __builtin_bit_cast(u16, a) | u32(__builtin_bit_cast(u16, b)) << 16; }
 template <class T> HIPZE_DEVICE u32 leading(T a) { return __builtin_clzg(a, -1); }
 template <class T> HIPZE_DEVICE u32 trailing(T a) { return __builtin_ctzg(a, -1); }
@@ -65,6 +68,30 @@ template <class T> HIPZE_DEVICE T fract(T a, T below_one) {
 }
 
 HIPZE_DEVICE float flushed(float a) { return __builtin_fabsf(a) < __FLT_MIN__ ? __builtin_copysignf(0, a) : a; }
+
+// `number` gives the value of a word's low half.
+template <class Number> HIPZE_DEVICE float float_dot(u32 a, u32 b, float sum, Number number) {
+  return __builtin_fmaf(number(a >> 16), number(b >> 16), __builtin_fmaf(number(a), number(b), sum));
+}
+
+HIPZE_DEVICE float flushed_bfloat(u32 a) { return flushed(bfloat(a)); }
+
+// One bit in the low place of each group of four, if the group has any.
+HIPZE_DEVICE u64 occupied_quads(u64 a) { return (a | a >> 1 | a >> 2 | a >> 3) & 0x1111111111111111; }
+
+HIPZE_DEVICE u64 quad_mask(u64 a) {
+  u64 mask = 0;
+#pragma unroll
+  for (u32 quad = 0; quad < 16; quad++) mask |= (occupied_quads(a) >> 4 * quad & 1) << quad;
+  return mask;
+}
+
+HIPZE_DEVICE u64 doubled_bits(u32 a) {
+  u64 doubled = 0;
+#pragma unroll
+  for (u32 bit = 0; bit < 32; bit++) doubled |= u64(a >> bit & 1) * 3 << 2 * bit;
+  return doubled;
+}
 
 template <class T> HIPZE_DEVICE bool is_plain(T a) { return a != 0 && __builtin_isfinite(a); }
 
@@ -117,6 +144,14 @@ AMD(u32, s_ctz_i32_b64, (u64 a), trailing(a))
 AMD1(u32, s_clz_i32_u32, leading(a))
 AMD(u32, s_clz_i32_u64, (u64 a), leading(a))
 AMD1(int, s_cls_i32, leading(u32(a ^ a >> 31)))
+AMD(int, s_cls_i32_i64, (i64 a), leading(u64(a ^ a >> 63)))
+AMD1(u32, s_ff0_i32_b32, trailing(~a))
+AMD(u32, s_ff0_i32_b64, (u64 a), trailing(~a))
+AMD1(u32, s_wqm_b32, occupied_quads(a) * 15)
+AMD1(u64, s_wqm_b64, occupied_quads(a) * 15)
+AMD1(u32, s_quadmask_b32, quad_mask(a))
+AMD1(u64, s_quadmask_b64, quad_mask(a))
+AMD(u64, s_bitreplicate_b64_b32, (u32 a), doubled_bits(a))
 AMD1(int, s_sext_i32_i8, (signed char)a)
 AMD2(u64, s_add_nc_u64, a + b)
 AMD2(u64, s_sub_nc_u64, a - b)
@@ -237,8 +272,12 @@ AMD_MIXED_DOT(v_dot8_i32_iu4, 4)
 #define AMD_FLOAT(T, type, Int, int_type, Wide, frexp, below_one)                                 \
   AMD_ORDER(T, type)                                                                              \
   AMD3(T, v_med3_##type, a != a || b != b || c != c ? min(min(a, b), c) : median(a, b, c))        \
-  AMD2(T, v_minimum_##type, a != a || b != b ? a + b : min(a, b))                                 \
-  AMD2(T, v_maximum_##type, a != a || b != b ? a + b : max(a, b))                                 \
+  AMD2(T, v_minimum_##type, minimum(a, b))                                                        \
+  AMD2(T, v_maximum_##type, maximum(a, b))                                                        \
+  AMD3(T, v_minimum3_##type, minimum(minimum(a, b), c))                                           \
+  AMD3(T, v_maximum3_##type, maximum(maximum(a, b), c))                                           \
+  AMD3(T, v_minimummaximum_##type, maximum(minimum(a, b), c))                                     \
+  AMD3(T, v_maximumminimum_##type, minimum(maximum(a, b), c))                                     \
   AMD2(T, v_add_##type, a + b)                                                                    \
   AMD2(T, v_sub_##type, a - b)                                                                    \
   AMD2(T, v_subrev_##type, b - a)                                                                 \
@@ -280,8 +319,11 @@ AMD1(float, v_rcp_iflag_f32, __hipze_amd_v_rcp_f32(a))
 AMD(double, v_trig_preop_f64, (double a, u32 b), part_of_two_over_pi(a, b))
 AMD3(float, v_mad_f32, flushed(flushed(flushed(a) * flushed(b)) + flushed(c)))
 AMD2(float, v_mul_dx9_zero_f32, a == 0 || b == 0 ? 0 : a * b)
-AMD(float, v_dot2_f32_f16, (u32 a, u32 b, float c),
-    __builtin_fmaf(half(a >> 16), half(b >> 16), __builtin_fmaf(half(a), half(b), c)))
+AMD(float, v_dot2_f32_f16, (u32 a, u32 b, float c), float_dot(a, b, c, half))
+AMD(float, v_dot2_f32_bf16, (u32 a, u32 b, float c), float_dot(a, b, c, bfloat))
+AMD(f16, v_dot2_f16_f16, (u32 a, u32 b, f16 c), float_dot(a, b, c, half))
+AMD(u16, v_dot2_bf16_bf16, (u32 a, u32 b, u16 c),
+    __builtin_bit_cast(u16, __bf16(flushed(float_dot(a, b, flushed_bfloat(c), flushed_bfloat)))))
 
 // Conversions.
 #define AMD_CONVERT(To, to, From, from) AMD(To, v_cvt_##to##_##from, (From a), a)
@@ -310,6 +352,8 @@ AMD(float, v_cvt_f32_ubyte2, (u32 a), u8(a >> 16))
 AMD(float, v_cvt_f32_ubyte3, (u32 a), u8(a >> 24))
 AMD(u32, v_pack_b32_f16, (f16 a, f16 b), pack(a, b))
 AMD(u32, v_cvt_pk_rtz_f16_f32, (float a, float b), pack(toward_zero(a), toward_zero(b)))
+AMD(u32, v_cvt_pk_u8_f32, (float a, u32 b, u32 c),
+    (c & ~(255u << b % 4 * 8)) | min(__hipze_convert_rtz_u32_f32(__builtin_elementwise_roundeven(a)), 255u) << b % 4 * 8)
 AMD2(u32, v_cvt_pk_u16_u32, min(a, 65535u) | min(b, 65535u) << 16)
 AMD2(int, v_cvt_pk_i16_i32, u16(median(a, -32768, 32767)) | u32(median(b, -32768, 32767)) << 16)
 

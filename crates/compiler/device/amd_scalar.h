@@ -97,6 +97,7 @@ EXPORT void __builtin_amdgcn_s_waitcnt(int) { __scoped_atomic_thread_fence(__ATO
 // Hints that have no counterpart. A sleep is a fence, by which `passes/waiting.rs` knows a loop that waits.
 EXPORT void __builtin_amdgcn_s_sleep(int) { __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, __MEMORY_SCOPE_SINGLE); }
 EXPORT void __builtin_amdgcn_s_setprio(short) {}
+EXPORT void __builtin_amdgcn_s_prefetch_data(const void*, u32) {}
 EXPORT void __builtin_amdgcn_sched_barrier(int) {}
 
 // Programs turn cycles into time with `clockRate`, so they are made from the time and that rate.

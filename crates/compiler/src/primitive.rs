@@ -98,6 +98,8 @@ primitives! {
     RecordTable: "record_table", global_pointer, Pure, Passes;
     HeapTable: "heap_table", global_pointer, Pure, Passes;
     GridState: "grid_state", global_pointer, Pure, Passes;
+    /// Marks where a wave arrives at a split barrier, for `passes::split_barriers`.
+    BarrierSignal: "barrier_signal", Type::void, Barrier, Passes;
     Fault: "fault", Type::void, NoReturn, Passes;
 
     /// The thread's index in the block as it was launched. Takes a constant axis, as do the next three.

@@ -17,7 +17,7 @@ use super::{
     editor::{Editor, block, effect, ids},
 };
 use crate::tile::{
-    self, Factors, Form, Operands, SUMS,
+    self, Arguments, FactorType, Form, SUMS,
     exchange::{Bit, Layout, Warp, exchange},
 };
 
@@ -36,20 +36,20 @@ pub fn use_xmx(module: Module) -> Result<Vec<Word>> {
             let all: Vec<_> = instruction.operands.iter().filter_map(Operand::id_ref_any).collect();
             let form =
                 all.first().and_then(|it| forms.get(it)).filter(|_| instruction.class.opcode == Op::FunctionCall);
-            let has_whole_warps = |it: &Operands<Word>| definitions.constant(*it.has_partial_warp) == Some(0);
-            let (op, operands) = match form.and_then(|&it| Some((it, Operands::of(&all[1..]).filter(has_whole_warps)?)))
-            {
-                Some((form, operands)) if definitions.constant(*operands.has_all_threads) == Some(1) => {
-                    (Op::CompositeConstruct, code.tile(form, operands))
-                }
-                Some((form, operands)) => {
-                    (Op::Phi, branch_on_lanes(&mut code, &mut blocks, &instruction, form, operands))
-                }
-                None => {
-                    code.instructions.push(instruction);
-                    continue;
-                }
-            };
+            let has_whole_warps = |it: &Arguments<Word>| definitions.constant(*it.has_partial_warp) == Some(0);
+            let (op, operands) =
+                match form.and_then(|&it| Some((it, Arguments::of(&all[1..]).filter(has_whole_warps)?))) {
+                    Some((form, operands)) if definitions.constant(*operands.has_all_threads) == Some(1) => {
+                        (Op::CompositeConstruct, code.tile(form, operands))
+                    }
+                    Some((form, operands)) => {
+                        (Op::Phi, branch_on_lanes(&mut code, &mut blocks, &instruction, form, operands))
+                    }
+                    None => {
+                        code.instructions.push(instruction);
+                        continue;
+                    }
+                };
             code.instructions.push(Instruction::new(op, instruction.result_type, instruction.result_id, operands));
         }
         last_labels.insert(first_label, code.label);
@@ -75,7 +75,7 @@ fn branch_on_lanes(
     blocks: &mut Vec<Block>,
     call: &Instruction,
     form: Form,
-    operands: Operands<Word>,
+    operands: Arguments<Word>,
 ) -> Vec<Operand> {
     code.editor.need(Capability::GroupNonUniformBallot);
     let (word, bool, result) = (code.editor.int(32), code.editor.bool(), call.result_type.expect("a call has a type"));
@@ -107,7 +107,7 @@ fn branch_on_lanes(
 fn layout_of_a(form: Form) -> Layout {
     let index = form.index_bits();
     Layout {
-        lane: [index[0], Bit::Word(2), Bit::Word(0), Bit::Word(1), Bit::Row(form.half_bit)],
+        lane: [index[0], Bit::Word(2), Bit::Word(0), Bit::Word(1), Bit::Row(form.lane_row_bit)],
         register: index[1..].into(),
     }
 }
@@ -128,11 +128,11 @@ impl<'a> Code<'a> {
     }
 
     /// Gives the new sums.
-    fn tile(&mut self, form: Form, Operands { a, b, sums, .. }: Operands<Word>) -> Vec<Operand> {
+    fn tile(&mut self, form: Form, Arguments { a, b, sums, .. }: Arguments<Word>) -> Vec<Operand> {
         let (depth, flags) = match form.factors {
-            Factors::F16 => (16, Flags::MATRIX_A_PACKED_FLOAT16_INTEL | Flags::MATRIX_B_PACKED_FLOAT16_INTEL),
-            Factors::Bf16 => (16, Flags::MATRIX_A_PACKED_B_FLOAT16_INTEL | Flags::MATRIX_B_PACKED_B_FLOAT16_INTEL),
-            Factors::I8([a_is_signed, b_is_signed]) => {
+            FactorType::F16 => (16, Flags::MATRIX_A_PACKED_FLOAT16_INTEL | Flags::MATRIX_B_PACKED_FLOAT16_INTEL),
+            FactorType::Bf16 => (16, Flags::MATRIX_A_PACKED_B_FLOAT16_INTEL | Flags::MATRIX_B_PACKED_B_FLOAT16_INTEL),
+            FactorType::I8([a_is_signed, b_is_signed]) => {
                 let mut flags = Flags::MATRIX_A_PACKED_INT8_INTEL | Flags::MATRIX_B_PACKED_INT8_INTEL;
                 flags.set(Flags::MATRIX_A_SIGNED_COMPONENTS_INTEL, a_is_signed);
                 flags.set(Flags::MATRIX_B_SIGNED_COMPONENTS_INTEL, b_is_signed);
@@ -161,7 +161,7 @@ impl<'a> Code<'a> {
 
     /// A lane's piece of 16 bits from the row of each of its sums.
     fn pieces_of(&mut self, form: Form, a: &[Word]) -> Vec<Word> {
-        let key = (a.to_vec(), form.half_bit);
+        let key = (a.to_vec(), form.lane_row_bit);
         if let Some(pieces) = self.moved.get(&key) {
             return pieces.clone();
         }

@@ -16,13 +16,16 @@
 use anyhow::{Context, Result};
 use hipze_code_object::convention::WARP_SIZE;
 
-use super::{Unit, pairs, tiles::terms};
+use super::{
+    Unit, pairs,
+    tiles::{add_products, start_product, terms},
+};
 use crate::{
     byte_dot::ByteDot,
     front::amd::table::Element,
     ir::{Builder, FUNCTION_CONVENTION, Module, Type, Value},
     primitive::Primitive,
-    tile::{Factors, SUMS, WORDS},
+    tile::{FactorType, SUMS, WORDS},
 };
 
 /// How the names of the functions start.
@@ -30,7 +33,8 @@ pub const PREFIX: &str = "__hipze_mfma_part_";
 const ELEMENTS: [Element; 5] = [Element::F64, Element::F32, Element::F16, Element::Bf16, Element::I8];
 const LANES: u32 = 2 * WARP_SIZE;
 
-/// An instruction, and those of each lane's sums that one call computes.
+/// What one call computes: four words of each lane's sums, from `first` on, of the instruction that the other fields
+/// describe.
 #[derive(Clone, Copy)]
 pub struct Part {
     /// That of the factors.
@@ -66,7 +70,7 @@ impl Part {
 
     /// The row and the block of a lane's element of D.
     fn place_of(self, builder: &Builder, lane: Value, item: u32) -> [Value; 2] {
-        // The lane's part, among those of so many lanes, times a step, plus a start.
+        // Gives `lane / width * step + start`.
         let part = |width, step, start| {
             builder.add(builder.mul(builder.udiv(lane, Value::i32(width)), Value::i32(step)), Value::i32(start))
         };
@@ -101,8 +105,8 @@ impl Part {
         match self.element {
             Element::F64 => vec![builder.bitcast(builder.compose(Type::i32().vector(2), words), Type::float(64))],
             Element::F32 => vec![builder.bitcast(words[0], Type::f32())],
-            Element::F16 => in_each(Factors::F16),
-            Element::Bf16 => in_each(Factors::Bf16),
+            Element::F16 => in_each(FactorType::F16),
+            Element::Bf16 => in_each(FactorType::Bf16),
             _ => words.into(),
         }
     }
@@ -117,12 +121,9 @@ impl Part {
             let [of_a, of_b] = self.sources(builder, lane, item, group);
             read(factors[0], of_a).into_iter().zip(read(factors[1], of_b))
         });
-        if self.element == Element::I8 {
-            return vec![products.fold(start[0], |sum, (a, b)| ByteDot([true; 2]).call(builder, [a, b], sum))];
-        }
         let is_wide = self.element == Element::F64;
-        let start = if is_wide { self.numbers(builder, start)[0] } else { builder.bitcast(start[0], Type::f32()) };
-        let sum = products.fold(start, |sum, (a, b)| builder.apply("llvm.fma", &[a, b, sum]));
+        let start = if is_wide { self.numbers(builder, start)[0] } else { start[0] };
+        let sum = add_products(builder, ByteDot([true; 2]), start, products);
         if !is_wide {
             return vec![builder.bitcast(sum, Type::i32())];
         }
@@ -157,14 +158,10 @@ fn function(module: &Module, part: Part) -> Result<Value> {
     if let Some(function) = module.function(&name) {
         return Ok(function);
     }
-    let result = Type::i32().vector(SUMS as u32);
-    let signature = Type::function(result, &[Type::i32(); 2 * WORDS + SUMS], false);
-    let function = module.add_function(&name, signature).make_internal().set_convention(FUNCTION_CONVENTION);
-    let builder = Builder::at_end(function.with_attributes(&["convergent", "nounwind"]).append_block(""));
+    let (function, builder, work_item) = start_product(module, &name, 2 * WORDS + SUMS);
     let parameters = function.parameters();
     let (factors, sums) = ([&parameters[..WORDS], &parameters[WORDS..2 * WORDS]], &parameters[2 * WORDS..]);
 
-    let work_item = builder.and(Primitive::LocalId.call(&builder, &[Value::i32(0)]), Value::i32(WARP_SIZE - 1));
     let (items, mut words) = (part.first..part.size * part.size * part.blocks / LANES, Vec::new());
     for (half, sums) in (0..).zip(sums.chunks(SUMS / 2)) {
         let (lane, end) = (builder.or(work_item, Value::i32(half * WARP_SIZE)), words.len() + SUMS / 2);
@@ -173,7 +170,7 @@ fn function(module: &Module, part: Part) -> Result<Value> {
         }
         words.resize(end, Value::i32(0));
     }
-    builder.ret(Some(builder.compose(result, &words)));
+    builder.ret(Some(builder.compose(function.value_type().result(), &words)));
     // Most shuffles are repeated, or read a half that is not used.
     function.run_passes("early-cse,instcombine<no-verify-fixpoint>,early-cse,adce").map(|()| function)
 }

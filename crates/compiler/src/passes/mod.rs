@@ -33,6 +33,7 @@ mod refuse;
 mod remainders;
 mod resources;
 mod shifts;
+mod split_barriers;
 mod stack_slots;
 pub mod subnormals;
 pub mod tiles;
@@ -101,6 +102,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("lane-reads", lane_reads::run),
     ("wait-fences", wait_fences::run),
     ("waiting", waiting::run),
+    ("split-barriers", split_barriers::run),
     ("lock-step", lock_step::run),
     ("resources", resources::run),
     ("faults", faults::run),

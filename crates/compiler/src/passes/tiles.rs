@@ -8,7 +8,7 @@ use crate::{
     byte_dot::ByteDot,
     ir::{Builder, FUNCTION_CONVENTION, Module, Type, Value},
     primitive::Primitive,
-    tile::{Factors, Form, Operands, SUMS},
+    tile::{Arguments, FactorType, Form, SUMS},
 };
 
 pub fn run(unit: &mut Unit) -> Result<()> {
@@ -41,42 +41,58 @@ fn portable(module: &Module, form: Form) -> Value {
     if let Some(function) = module.function(&form.name()) {
         return function;
     }
-    let result = Type::i32().vector(SUMS as u32);
-    let signature = Type::function(result, &[Type::i32(); Operands::<Value>::COUNT], false);
-    let function = module.add_function(&form.name(), signature).make_internal().set_convention(FUNCTION_CONVENTION);
-    let builder = Builder::at_end(function.with_attributes(&["convergent", "nounwind"]).append_block(""));
+    let (function, builder, lane) = start_product(module, &form.name(), Arguments::<Value>::COUNT);
     let parameters = function.parameters();
-    let Operands { a, b, sums, .. } = Operands::of(&parameters).expect("it has these parameters");
+    let Arguments { a, b, sums, .. } = Arguments::of(&parameters).expect("it has these parameters");
 
-    let lane = builder.and(Primitive::LocalId.call(&builder, &[Value::i32(0)]), Value::i32(WARP_SIZE - 1));
     let read = |words: &[Value], index| -> Vec<_> {
         let lanes = [index, builder.or(index, Value::i32(16))];
         let words = lanes.iter().flat_map(|&lane| words[..form.words].iter().map(move |&word| [word, lane]));
         words.flat_map(|it| terms(&builder, form.factors, Primitive::Shuffle.call(&builder, &it))).collect()
     };
     let column = read(b, builder.and(lane, Value::i32(15)));
-    let first_row = builder.shl(builder.lshr(lane, Value::i32(4)), Value::i32(form.half_bit.into()));
-    let add_products = |(index, &sum): (u32, &Value)| {
-        let pairs = read(a, builder.or(first_row, Value::i32(form.row(index)))).into_iter().zip(&column);
-        let add = |sum, (a, &b): (Value, &Value)| match form.factors {
-            Factors::I8(signed) => ByteDot(signed).call(&builder, [a, b], sum),
-            _ => builder.apply("llvm.fma", &[a, b, sum]),
-        };
-        builder.bitcast(pairs.fold(builder.bitcast(sum, column[0].ty()), add), Type::i32())
+    let first_row = builder.shl(builder.lshr(lane, Value::i32(4)), Value::i32(form.lane_row_bit.into()));
+    let byte_dot = ByteDot(if let FactorType::I8(signed) = form.factors { signed } else { [false; 2] });
+    let element = |(index, &sum): (u32, &Value)| {
+        let row = read(a, builder.or(first_row, Value::i32(form.row(index))));
+        let sum = add_products(&builder, byte_dot, sum, row.into_iter().zip(column.iter().copied()));
+        builder.bitcast(sum, Type::i32())
     };
-    let results: Vec<_> = (0..).zip(sums).map(add_products).collect();
-    builder.ret(Some(builder.compose(result, &results)));
+    let results: Vec<_> = (0..).zip(sums).map(element).collect();
+    builder.ret(Some(builder.compose(function.value_type().result(), &results)));
     function
 }
 
+/// Starts a function that takes so many words, and gives [`SUMS`] words. Also gives the work-item's lane in it.
+pub fn start_product(module: &Module, name: &str, words: usize) -> (Value, Builder, Value) {
+    let signature = Type::function(Type::i32().vector(SUMS as u32), &vec![Type::i32(); words], false);
+    let function = module.add_function(name, signature).make_internal().set_convention(FUNCTION_CONVENTION);
+    let builder = Builder::at_end(function.with_attributes(&["convergent", "nounwind"]).append_block(""));
+    let lane = builder.and(Primitive::LocalId.call(&builder, &[Value::i32(0)]), Value::i32(WARP_SIZE - 1));
+    (function, builder, lane)
+}
+
+/// Adds the products of pairs of [`terms`] to the number with the bits of `start`.
+pub fn add_products(
+    builder: &Builder,
+    byte_dot: ByteDot,
+    start: Value,
+    pairs: impl Iterator<Item = (Value, Value)>,
+) -> Value {
+    pairs.fold(start, |sum, (a, b)| match a.ty().is_int() {
+        true => byte_dot.call(builder, [a, b], sum),
+        false => builder.apply("llvm.fma", &[a, b, builder.bitcast(sum, a.ty())]),
+    })
+}
+
 /// The two `float`s of a word. Bytes stay in theirs, for a dot product.
-pub fn terms(builder: &Builder, factors: Factors, word: Value) -> Vec<Value> {
+pub fn terms(builder: &Builder, factors: FactorType, word: Value) -> Vec<Value> {
     let half = |bits| builder.float_cast(builder.bitcast(builder.trunc(bits, Type::int(16)), Type::f16()), Type::f32());
     match factors {
-        Factors::F16 => [word, builder.lshr(word, Value::i32(16))].map(half).into(),
-        Factors::Bf16 => [builder.shl(word, Value::i32(16)), builder.and(word, Value::i32(0xffff_0000))]
+        FactorType::F16 => [word, builder.lshr(word, Value::i32(16))].map(half).into(),
+        FactorType::Bf16 => [builder.shl(word, Value::i32(16)), builder.and(word, Value::i32(0xffff_0000))]
             .map(|bits| builder.bitcast(bits, Type::f32()))
             .into(),
-        Factors::I8(_) => vec![word],
+        FactorType::I8(_) => vec![word],
     }
 }

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use anyhow::Result;
 use hipze_code_object::{convention::WARP_SIZE, module::MATRIX_CHECK_KERNEL, variant::Variant};
 
-use super::{Factors, Form, SUMS, WORDS};
+use super::{FactorType, Form, SUMS, WORDS};
 use crate::{
     front::bitcode,
     ir::{Builder, KERNEL_CONVENTION, Module, SpirSpace, Type, Value},
@@ -23,7 +23,7 @@ pub fn kernel() -> Result<Vec<u32>> {
     let kernel = module.add_function(MATRIX_CHECK_KERNEL, signature).set_convention(KERNEL_CONVENTION);
     let builder = Builder::at_end(kernel.with_attributes(&["convergent"]).append_block(""));
     let lane = builder.zext(Primitive::Lane.call(&builder, &[]), Type::i64());
-    let kinds: Vec<_> = Form::all().filter(|form| form.words == WORDS && form.half_bit == 0).collect();
+    let kinds: Vec<_> = Form::all().filter(|form| form.words == WORDS && form.lane_row_bit == 0).collect();
     // One table for all is long enough to stay in the module, so that the kernel needs no segment.
     let ty = Type::i32().array((kinds.len() * 2 * (WORDS + SUMS)) as u64 * u64::from(WARP_SIZE));
     let table = module.add_global("table", ty, SpirSpace::GLOBAL).make_internal().set_read_only(true);
@@ -35,8 +35,8 @@ pub fn kernel() -> Result<Vec<u32>> {
     };
 
     let mut all_agree = Value::bool(true);
-    for (kind, half_bit) in kinds.into_iter().zip([0, 2, 3].into_iter().cycle()) {
-        let tile = Tile(Form { half_bit, ..kind });
+    for (kind, lane_row_bit) in kinds.into_iter().zip([0, 2, 3].into_iter().cycle()) {
+        let tile = Tile(Form { lane_row_bit, ..kind });
         let factors = [0, 1].into_iter().flat_map(|side| (0..WORDS as u32).map(move |word| (side, word)));
         let factors = factors.map(|(side, word)| in_each_lane(&|lane| tile.word(side, lane, word)));
         let starts = (0..SUMS as u32).map(|index| in_each_lane(&|lane| tile.sum(lane, index, 0)));
@@ -73,7 +73,7 @@ impl Tile {
             .fold(1, |all: u32, it| (all ^ all >> 15 ^ it).wrapping_mul(0x9e37_79b1));
         let byte = (mixed >> 24) as u8;
         match self.0.factors {
-            Factors::I8(signed) if signed.get(side) == Some(&false) => byte.into(),
+            FactorType::I8(signed) if signed.get(side) == Some(&false) => byte.into(),
             _ => (byte as i8).into(),
         }
     }
@@ -83,9 +83,9 @@ impl Tile {
         let field = |at: u32| {
             let number = self.element(side, lane % 16, first + at);
             let bits = match self.0.factors {
-                Factors::F16 => Type::f16().const_float(number.into()).as_bits().expect("it is a constant") as u32,
-                Factors::Bf16 => (number as f32).to_bits() >> 16,
-                Factors::I8(_) => number as u32 & 0xff,
+                FactorType::F16 => Type::f16().const_float(number.into()).as_bits().expect("it is a constant") as u32,
+                FactorType::Bf16 => (number as f32).to_bits() >> 16,
+                FactorType::I8(_) => number as u32 & 0xff,
             };
             bits << (32 / self.per_word() * at)
         };
@@ -94,7 +94,7 @@ impl Tile {
 
     /// The bits of a lane's sum after so many products.
     fn sum(self, lane: u32, index: u32, products: u32) -> u32 {
-        let (row, column) = (self.0.row(index) | (lane / 16) << self.0.half_bit, lane % 16);
+        let (row, column) = (self.0.row(index) | (lane / 16) << self.0.lane_row_bit, lane % 16);
         let products = (0..products).map(|at| self.element(0, row, at) * self.element(1, column, at));
         let sum = self.element(2, row, column) + products.sum::<i32>();
         if self.0.is_integer() { sum as u32 } else { (sum as f32).to_bits() }

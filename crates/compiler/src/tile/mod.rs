@@ -19,7 +19,7 @@ pub const WORDS: usize = 4;
 pub const SUMS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Factors {
+pub enum FactorType {
     F16,
     Bf16,
     /// Whether A and B are signed. The sums are integers, which wrap; those of the others are `float`s.
@@ -28,15 +28,16 @@ pub enum Factors {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Form {
-    pub factors: Factors,
+    pub factors: FactorType,
     /// How many words of each factor count. The others are zero.
     pub words: usize,
-    /// The bit of a sum's row that is set in the lanes from 16 on. The other three are the sum's index in its lane.
-    pub half_bit: u8,
+    /// Which of the four bits of a sum's row comes from its lane, as `lane / 16`. The other three are the sum's index in
+    /// its lane. So with 0 the lanes below 16 have the even rows, and with 3 the first eight.
+    pub lane_row_bit: u8,
 }
 
-/// The operands of a call: first those that the portable form uses, and then what is known of the warp.
-pub struct Operands<'a, T> {
+/// The arguments of a call: first those that the portable form uses, and then what is known of the warp.
+pub struct Arguments<'a, T> {
     pub a: &'a [T],
     pub b: &'a [T],
     pub sums: &'a [T],
@@ -46,7 +47,7 @@ pub struct Operands<'a, T> {
     pub has_all_threads: &'a T,
 }
 
-impl<'a, T> Operands<'a, T> {
+impl<'a, T> Arguments<'a, T> {
     pub const COUNT: usize = 2 * WORDS + SUMS + 2;
 
     pub fn of(all: &'a [T]) -> Option<Self> {
@@ -58,10 +59,11 @@ impl<'a, T> Operands<'a, T> {
 
 impl Form {
     pub fn all() -> impl Iterator<Item = Self> {
-        let bytes = [[false, false], [false, true], [true, false], [true, true]].map(Factors::I8);
-        let shapes = [2, WORDS].into_iter().flat_map(|words| [0, 2, 3].map(|half_bit| (words, half_bit)));
-        let with_shapes = move |factors| shapes.clone().map(move |(words, half_bit)| Self { factors, words, half_bit });
-        [Factors::F16, Factors::Bf16].into_iter().chain(bytes).flat_map(with_shapes)
+        let bytes = [[false, false], [false, true], [true, false], [true, true]].map(FactorType::I8);
+        let shapes = [2, WORDS].into_iter().flat_map(|words| [0, 2, 3].map(|lane_row_bit| (words, lane_row_bit)));
+        let with_shapes =
+            move |factors| shapes.clone().map(move |(words, lane_row_bit)| Self { factors, words, lane_row_bit });
+        [FactorType::F16, FactorType::Bf16].into_iter().chain(bytes).flat_map(with_shapes)
     }
 
     /// The constant that stands for it in the IR.
@@ -72,11 +74,11 @@ impl Form {
     /// The name of its function, such as `__hipze_tile_f16_w4_h0`.
     pub fn name(self) -> String {
         let factors = match self.factors {
-            Factors::F16 => "f16".into(),
-            Factors::Bf16 => "bf16".into(),
-            Factors::I8(signed) => signed.map(|is_signed| if is_signed { "s8" } else { "u8" }).concat(),
+            FactorType::F16 => "f16".into(),
+            FactorType::Bf16 => "bf16".into(),
+            FactorType::I8(signed) => signed.map(|is_signed| if is_signed { "s8" } else { "u8" }).concat(),
         };
-        format!("{PREFIX}{factors}_w{}_h{}", self.words, self.half_bit)
+        format!("{PREFIX}{factors}_w{}_h{}", self.words, self.lane_row_bit)
     }
 
     /// The form of a function. A reader may have put something in front of its name.
@@ -86,23 +88,26 @@ impl Form {
     }
 
     pub fn is_integer(self) -> bool {
-        matches!(self.factors, Factors::I8(_))
+        matches!(self.factors, FactorType::I8(_))
     }
 
     /// The row of a sum in the lanes below 16.
     pub fn row(self, index: u32) -> u32 {
-        let below = index & ((1 << self.half_bit) - 1);
+        let below = index & ((1 << self.lane_row_bit) - 1);
         (index - below) << 1 | below
     }
 
     /// The bits of a sum's row that its index in the lane gives.
     pub fn index_bits(self) -> Vec<Bit> {
-        (0..4).filter(|&bit| bit != self.half_bit).map(Bit::Row).collect()
+        (0..4).filter(|&bit| bit != self.lane_row_bit).map(Bit::Row).collect()
     }
 
     pub fn sums_layout(self) -> Layout {
         use Bit::*;
-        Layout { lane: [Column(0), Column(1), Column(2), Column(3), Row(self.half_bit)], register: self.index_bits() }
+        Layout {
+            lane: [Column(0), Column(1), Column(2), Column(3), Row(self.lane_row_bit)],
+            register: self.index_bits(),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
-//! Floating-point operands of all three widths. Any NaN may stand for any other.
+//! Floating-point operands of all types. Any NaN may stand for any other.
 
 use fastrand::Rng;
-use half::f16;
+use half::{bf16, f16};
 
 use crate::{
     inputs,
@@ -92,6 +92,7 @@ macro_rules! floats {
 
 floats! {
     f16: 16, 10, |value| to_half(value, f64::round_ties_even);
+    bf16: 16, 7, |value: f64| bf16::from_f64((value / bf16::ulp(value)).round_ties_even() * bf16::ulp(value));
     f32: 32, 23, |value| value as f32;
     f64: 64, 52, |value| value;
 }

@@ -83,8 +83,8 @@ fn run<'a>(references: &[Reference], targets: impl Iterator<Item = &'a Target<'a
     for target in targets {
         let (instructions, mut cases) = (InstructionSet::of(target), Vec::new());
         for (index, reference) in references.iter().enumerate() {
-            let is_written_for_it =
-                reference.sequence.as_ref().is_none_or(|it| target.wave_size == 32 || !it.contains("vcc_lo"));
+            let is_written_for_it = reference.generations.contains(target.generation)
+                && reference.sequence.as_ref().is_none_or(|it| target.wave_size == 32 || !it.contains("vcc_lo"));
             let row = instructions.find(&reference.mnemonic).filter(|_| is_written_for_it);
             if row.is_some_and(|row| seen.insert((index, row.generations.bits()))) {
                 cases.extend(Case::all_of(reference, target));

@@ -1,7 +1,7 @@
 //! Translates inline assembly, or one of AMD's intrinsics, through machine code.
 //!
 //! LLVM compiles a function that makes only that call, and so deals with the constraints, the operands and the syntax.
-//! The function takes and gives words, which its calling convention puts in v0, v1 and so on:
+//! The function takes and gives words, in v0, v1 and so on:
 //!
 //! ```text
 //! asm("V_ALIGNBIT_B32 %0, %1, %1, %2" : "=v"(r) : "v"(x), "I"(8))       v_alignbit_b32 v0, v0, v0, 8
@@ -20,8 +20,9 @@ use crate::{
     passes::subnormals,
 };
 
-/// The registers in which a function gets its arguments, or gives its result.
-const MAX_WORDS: usize = 31;
+/// The vector registers that a function need not save.
+const MAX_WORDS: usize = 40;
+const TRANSPOSED_LOAD: &str = "amdgcn.global.load.tr.";
 
 /// All that decides the translation of a call.
 #[derive(PartialEq, Eq, Hash)]
@@ -39,7 +40,8 @@ impl Fragment {
         let (callee, constraints) = (call.callee(), call.callee().assembly_constraints().unwrap_or_default());
         let architecture = amdgcn::architecture(call).context("its source must be compiled again")?;
         ensure!(!constraints.contains('*'), "an operand in memory is not supported");
-        ensure!(callee.assembly_text().is_some() || depends_on_operands(callee), "it concerns AMD's hardware");
+        let is_instruction = callee.assembly_text().is_some() || callee.name().starts_with(TRANSPOSED_LOAD);
+        ensure!(is_instruction || depends_on_operands(callee), "it concerns AMD's hardware");
         let constant = |(argument, constraint): (Value, String)| {
             argument.as_bits().filter(|_| !constraint.ends_with('v')).map(|_| argument)
         };
@@ -76,9 +78,9 @@ impl Fragment {
         let outputs = word_count(self.signature.result())?;
         ensure!(inputs.max(outputs) <= MAX_WORDS, "its operands take more than {MAX_WORDS} registers");
         let result = Type::structure(&vec![Type::i32(); outputs], false);
-        let function = module.add_function("fragment", Type::function(result, &vec![Type::i32(); inputs], false));
+        let function = module.add_function("fragment", Type::function(result, &[], false));
         let builder = Builder::at_end(function.with_attributes(&["convergent", "nounwind"]).append_block(""));
-        let mut words = function.parameters().into_iter();
+        let mut words = first_registers(&builder, inputs).into_iter();
         let argument = |((ty, constant), constraint): ((Type, &Option<_>), String)| {
             // LLVM cannot put these in a vector register at all.
             let is_fixed = ["=s", "=r", "{s", "={s", "{vcc", "{m0"].iter().any(|start| constraint.starts_with(start));
@@ -95,6 +97,17 @@ impl Fragment {
         builder.ret(Some(builder.compose(result, &to_words(&builder, call))));
         module.verify()?;
         machine.emit(&module, Output::Object)
+    }
+}
+
+/// What v0, v1 and so on hold. As parameters, those from v31 on would be on the stack.
+fn first_registers(builder: &Builder, count: usize) -> Vec<Value> {
+    let constraints: Vec<_> = (0..count).map(|number| format!("={{v{number}}}")).collect();
+    let read = |ty| builder.assembly("", &constraints.join(","), ty, &[]);
+    match count {
+        0 => Vec::new(),
+        1 => vec![read(Type::i32())],
+        _ => to_words(builder, read(Type::structure(&vec![Type::i32(); count], false))),
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
     ir::{Builder, Type, Value},
     passes::tiles::terms,
     primitive::Primitive,
-    tile::Factors,
+    tile::FactorType,
 };
 
 impl Body<'_, '_> {
@@ -29,11 +29,11 @@ impl Body<'_, '_> {
         let (factors, depth, sum) = if flags
             == Flags::MATRIX_A_PACKED_FLOAT16_INTEL | Flags::MATRIX_B_PACKED_FLOAT16_INTEL
         {
-            (Factors::F16, 16, Type::f32())
+            (FactorType::F16, 16, Type::f32())
         } else if flags == Flags::MATRIX_A_PACKED_B_FLOAT16_INTEL | Flags::MATRIX_B_PACKED_B_FLOAT16_INTEL {
-            (Factors::Bf16, 16, Type::f32())
+            (FactorType::Bf16, 16, Type::f32())
         } else if flags - signs[0] - signs[1] == Flags::MATRIX_A_PACKED_INT8_INTEL | Flags::MATRIX_B_PACKED_INT8_INTEL {
-            (Factors::I8(signs.map(|sign| flags.contains(sign))), 32, Type::i32())
+            (FactorType::I8(signs.map(|sign| flags.contains(sign))), 32, Type::i32())
         } else {
             bail!("its factors are not supported")
         };
@@ -60,8 +60,8 @@ impl Body<'_, '_> {
 }
 
 /// Those that a word of A (side 0) or of B holds, in the type of the sums.
-fn numbers(builder: &Builder, factors: Factors, side: usize, word: Value) -> Vec<Value> {
-    let Factors::I8(signed) = factors else { return terms(builder, factors, word) };
+fn numbers(builder: &Builder, factors: FactorType, side: usize, word: Value) -> Vec<Value> {
+    let FactorType::I8(signed) = factors else { return terms(builder, factors, word) };
     let byte = |index: u32| builder.trunc(builder.lshr(word, Value::i32(8 * index)), Type::i8());
     (0..4).map(|index| builder.resize(byte(index), Type::i32(), signed[side])).collect()
 }

@@ -32,6 +32,11 @@ pub fn add(all: &mut References) {
     all.add("v_cvt_u32_u16", |a: u16| u32::from(a));
     all.add("v_cvt_pk_i16_i32", |a: i32, b: i32| [a, b].map(|it| it.clamp(-0x8000, 0x7fff) as i16));
     all.add("v_cvt_pk_u16_u32", |a: u32, b: u32| [a, b].map(|it| it.min(0xffff) as u16));
+    all.add("v_cvt_pk_u8_f32", |a: f32, byte: u32, old: u32| {
+        let mut bytes = old.to_le_bytes();
+        bytes[byte as usize % 4] = a.round_ties_even() as u8;
+        u32::from_le_bytes(bytes)
+    });
     all.add("v_sat_pk_u8_i16", |a: [i16; 2]| u16::from_le_bytes(a.map(|it| it.clamp(0, 0xff) as u8)));
     all.add("v_cvt_pkrtz_f16_f32, v_cvt_pk_rtz_f16_f32, s_cvt_pk_rtz_f16_f32", |a, b| [a, b].map(toward_zero));
     all.add("v_pack_b32_f16", |a: f16, b: f16| [a, b]);

@@ -1,11 +1,23 @@
 //! Dot products.
 
+use half::bf16;
+
 use super::{maths::*, *};
 
 pub fn add(all: &mut References) {
     // docs/amd-binaries.md tells why `clamp` makes no difference.
-    all.add("v_dot2_f32_f16, v_dot2_f32_f16 clamp", of_halves);
-    all.add("v_dot2c_f32_f16, v_dot2acc_f32_f16, v_dual_dot2acc_f32_f16", |a, b, Old(c)| of_halves(a, b, c));
+    all.add("v_dot2_f32_f16, v_dot2_f32_f16 clamp", of_floats::<f16, f32>);
+    all.add("v_dot2c_f32_f16, v_dot2acc_f32_f16, v_dual_dot2acc_f32_f16", |a, b, Old(c)| {
+        of_floats::<f16, f32>(a, b, c)
+    });
+    all.add("v_dot2_f32_f16 neg_lo:[0,0,1]", |a, b, c: f32| of_floats::<f16, f32>(a, b, -c));
+    all.add("v_dot2_f32_bf16 neg_hi:[0,0,1]", |a, b, c: f32| of_floats::<bf16, f32>(a, b, c.abs()));
+    all.add("v_dot2_f32_bf16", of_floats::<bf16, f32>);
+    all.add("v_dual_dot2acc_f32_bf16", |a, b, Old(c)| of_floats::<bf16, f32>(a, b, c));
+    all.add("v_dot2_f16_f16", of_floats::<f16, f16>);
+    all.add("v_dot2_f16_f16 op_sel:[0,0,1,1]", |a, b, High(c)| High(of_floats::<f16, f16>(a, b, c)));
+    all.add("v_dot2_bf16_bf16", without_subnormals);
+    inline_constants(all);
     unsigned(all, "v_dot2_u32_u16", 16);
     unsigned(all, "v_dot4_u32_u8", 8);
     unsigned(all, "v_dot8_u32_u4", 4);
@@ -21,11 +33,38 @@ pub fn add(all: &mut References) {
     }
 }
 
-/// The products are exact. The manuals do not say whether the first sum is rounded, so there is room for two roundings.
-fn of_halves(a: [f16; 2], b: [f16; 2], c: f32) -> Near<f32> {
+/// These put an inline constant in both halves of a factor.
+fn inline_constants(all: &mut References) {
+    let (halves, bfloats) = ([f16::from_f32(2.0); 2], [bf16::from_f32(2.0); 2]);
+    let of_halves = move |b, Old(c)| of_floats::<f16, f32>(halves, b, c);
+    let of_bfloats = move |b, Old(c)| of_floats::<bf16, f32>(bfloats, b, c);
+    let dual = |mnemonic| format!("v_dual_mov_b32 v3, v1 :: {mnemonic} v14, 2.0, v8");
+    all.add_sequence("v_dot2acc_f32_f16", "v_dot2acc_f32_f16 v14, 2.0, v8", of_halves);
+    all.add_sequence("v_dual_dot2acc_f32_f16", &dual("v_dual_dot2acc_f32_f16"), of_halves);
+    all.add_sequence("v_dual_dot2acc_f32_bf16", &dual("v_dual_dot2acc_f32_bf16"), of_bfloats);
+    all.add_sequence("v_dot2_f32_bf16", "v_dot2_f32_bf16 v14, 2.0, v8, v14", of_bfloats);
+    all.add_sequence("v_dot2_f16_f16", "v_dot2_f16_f16 v14.l, 2.0, v8, 1.0", move |b| of_floats(halves, b, f16::ONE));
+    all.add_sequence("v_dot2_bf16_bf16", "v_dot2_bf16_bf16 v14.l, 2.0, v8, 1.0", move |b| {
+        without_subnormals(bfloats, b, bf16::ONE)
+    });
+}
+
+/// The products are exact. The manuals do not say how the sums are rounded, so there is room for a rounding of the first
+/// to `f32`, and of the second to `f32` and then to its type. They leave open a first sum that overflows.
+fn of_floats<Factor: Float, Sum: Float>(a: [Factor; 2], b: [Factor; 2], c: Sum) -> Option<Near<Sum>> {
     let first = c.wide() + a[0].wide() * b[0].wide();
     let sum = first + a[1].wide() * b[1].wide();
-    Near::within(sum, if sum.is_finite() { 0.51 * (f32::ulp(first) + f32::ulp(sum)) } else { 0.0 })
+    let narrowing = if Sum::BITS < 32 { Sum::ulp(sum) } else { 0.0 };
+    let tolerance = if sum.is_finite() { 0.51 * (f32::ulp(first) + f32::ulp(sum) + narrowing) } else { 0.0 };
+    (first.is_finite() == (first as f32).is_finite()).then(|| Near::within(sum, tolerance))
+}
+
+fn without_subnormals(a: [bf16; 2], b: [bf16; 2], c: bf16) -> Option<Near<bf16>> {
+    let flushed = |it: bf16| bf16::from_f32(flush(it.into()));
+    let (a, b, c) = (a.map(flushed), b.map(flushed), flushed(c));
+    let sum = c.wide() + a[0].wide() * b[0].wide() + a[1].wide() * b[1].wide();
+    // A zero of either sign will do, but no other number.
+    if sum.abs() < f32::MIN_POSITIVE.into() { Some(Near::within(0.0, f64::ulp(0.0))) } else { of_floats(a, b, c) }
 }
 
 fn products(a: u32, b: u32, width: u32, are_signed: [bool; 2]) -> i128 {

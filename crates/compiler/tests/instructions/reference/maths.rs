@@ -30,6 +30,11 @@ pub fn max<T: Float>(a: T, b: T) -> T {
     if b.wide().is_nan() || (!a.wide().is_nan() && a.wide().total_cmp(&b.wide()).is_gt()) { a } else { b }
 }
 
+/// Any NaN wins.
+pub fn unless_nan<T: Float>(choose: fn(T, T) -> T) -> impl Fn(T, T) -> T + Copy {
+    move |a, b| [a, b].into_iter().find(|it| it.wide().is_nan()).unwrap_or_else(|| choose(a, b))
+}
+
 /// The modifier `clamp` on a floating-point result. A NaN becomes 0.
 pub fn clamp<T: Float>(a: T) -> T {
     min(max(a, T::nearest(0.0)), T::nearest(1.0))

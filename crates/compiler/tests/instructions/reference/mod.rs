@@ -14,6 +14,7 @@ pub mod vector_integer;
 
 use fastrand::Rng;
 use half::f16;
+use hipze_compiler::front::amd::target::Generations;
 
 use crate::{float::*, operand::*};
 
@@ -40,6 +41,8 @@ pub struct Reference {
     pub modifiers: String,
     /// Assembly to run instead of the one instruction.
     pub sequence: Option<String>,
+    /// Those of its row's for which it holds.
+    pub generations: Generations,
     pub parameters: Vec<Parameter>,
     pub results: Vec<Shape>,
     pub compute: Compute,
@@ -70,6 +73,13 @@ impl References {
             let (mnemonic, modifiers) = instruction.split_once(' ').unwrap_or((instruction, ""));
             self.0.push(function.reference(mnemonic, modifiers));
         }
+    }
+
+    /// For instructions whose meaning differs between generations.
+    fn only_in(&mut self, generations: Generations, add: impl FnOnce(&mut Self)) {
+        let first = self.0.len();
+        add(self);
+        self.0[first..].iter_mut().for_each(|reference| reference.generations = generations);
     }
 
     /// For instructions that have their meaning together, on the processors that have `mnemonic`.
@@ -124,6 +134,7 @@ macro_rules! tuples {
                     mnemonic: mnemonic.into(),
                     modifiers: modifiers.into(),
                     sequence: None,
+                    generations: Generations::all(),
                     parameters: vec![$(parameter::<$ty>()),*],
                     results: R::shapes(),
                     compute: Box::new(move |sources, results| self($($ty::decode(sources[$index])),*).correct(results)),

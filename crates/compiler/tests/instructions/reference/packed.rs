@@ -24,8 +24,18 @@ pub fn add(all: &mut References) {
     all.add("v_pk_mul_f16", each_half(|a: f16, b| a * b));
     all.add("v_pk_min_f16, v_pk_min_num_f16", each_half(min::<f16>));
     all.add("v_pk_max_f16, v_pk_max_num_f16", each_half(max::<f16>));
+    all.add("v_pk_minimum_f16", each_half(|a, b| unless_nan(min::<f16>)(a, b)));
+    all.add("v_pk_maximum_f16", each_half(|a, b| unless_nan(max::<f16>)(a, b)));
     all.add("v_pk_fma_f16", each_half_of_three(fma_f16));
     all.add("v_pk_fmac_f16", |a, b, Old(c)| each_half_of_three(fma_f16)(a, b, c));
+    // An inline constant is in the low half before gfx11, and then in both.
+    let since_gfx11 = Generations::GFX11_0 | Generations::GFX11_5 | Generations::GFX12;
+    for (generations, high) in [(since_gfx11.complement(), f16::ZERO), (since_gfx11, f16::ONE)] {
+        // The assembler would make a literal of the constant.
+        let text = ".long 0x781c10f2 ; v_pk_fmac_f16 v14, 1.0, v8";
+        let function = move |b, Old(c)| each_half_of_three(fma_f16)([f16::ONE, high], b, c);
+        all.only_in(generations, |all| all.add_sequence("v_pk_fmac_f16", text, function));
+    }
     all.add(
         "v_pk_fma_f16 op_sel:[1,0,1] op_sel_hi:[0,0,1] neg_lo:[1,0,0] neg_hi:[0,0,1]",
         |a: [f16; 2], b: [f16; 2], c: [f16; 2]| [fma_f16(-a[1], b[0], c[1]), fma_f16(a[0], b[0], -c[1])],

@@ -48,6 +48,20 @@ fn logic(all: &mut References) {
     plain_and_saveexec(all, &["orn2", "or_not1"], |a, b| a | !b);
     saveexec(all, &["andn1", "and_not0"], |a, exec| !a & exec);
     saveexec(all, &["orn1", "or_not0"], |a, exec| !a | exec);
+    wrexec(all, &["andn1", "and_not0"], |a, exec| !a & exec);
+    wrexec(all, &["andn2", "and_not1"], |a, exec| a & !exec);
+}
+
+fn wrexec(all: &mut References, names: &[&str], logic: fn(u64, u64) -> u64) {
+    for name in names {
+        all.add(&format!("s_{name}_wrexec_b32"), move |a: u32, Exec(old): Exec<u32>| {
+            let new = logic(a.into(), old.into()) as u32;
+            (new, Exec(new), Scc(new != 0))
+        });
+        all.add(&format!("s_{name}_wrexec_b64"), move |a: u64, Exec(old): Exec<u64>| {
+            (logic(a, old), Exec(logic(a, old)), Scc(logic(a, old) != 0))
+        });
+    }
 }
 
 fn plain_and_saveexec(all: &mut References, names: &[&str], logic: fn(u64, u64) -> u64) {
@@ -137,4 +151,17 @@ fn counts(all: &mut References) {
     all.add("s_flbit_i32_b32, s_clz_i32_u32", |a: u32| found(a.leading_zeros(), 32));
     all.add("s_flbit_i32_b64, s_clz_i32_u64", |a: u64| found(a.leading_zeros(), 64));
     all.add("s_flbit_i32, s_cls_i32", leading_signs);
+    all.add("s_flbit_i32_i64, s_cls_i32_i64", |a: i64| found(a.leading_ones().max(a.leading_zeros()), 64));
+    all.add("s_ff0_i32_b32", |a: u32| found(a.trailing_ones(), 32));
+    all.add("s_ff0_i32_b64", |a: u64| found(a.trailing_ones(), 64));
+    let has_quad = |a: u64, quad: u32| field(a, 4 * quad, 4) != 0;
+    all.add("s_wqm_b32", move |a: u32| tested(from_bits(|bit| has_quad(a.into(), bit / 4)) as u32));
+    all.add("s_wqm_b64", move |a: u64| tested(from_bits(|bit| has_quad(a, bit / 4))));
+    all.add("s_quadmask_b32", move |a: u32| tested(from_bits(|bit| bit < 8 && has_quad(a.into(), bit)) as u32));
+    all.add("s_quadmask_b64", move |a: u64| tested(from_bits(|bit| bit < 16 && has_quad(a, bit))));
+    all.add("s_bitreplicate_b64_b32", |a: u32| from_bits(|bit| field(a, bit / 2, 1) != 0));
+}
+
+fn from_bits(is_set: impl Fn(u32) -> bool) -> u64 {
+    (0..64).map(|bit| u64::from(is_set(bit)) << bit).sum()
 }

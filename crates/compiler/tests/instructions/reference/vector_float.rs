@@ -59,6 +59,8 @@ fn extremes(all: &mut References) {
     all.add("v_maximum_f16, s_maximum_f16", unless_nan(max::<f16>));
     all.add("v_maximum_f32, s_maximum_f32", unless_nan(max::<f32>));
     all.add("v_maximum_f64", unless_nan(max::<f64>));
+    of_three_unless_nan::<f16>(all, "f16");
+    of_three_unless_nan::<f32>(all, "f32");
     all.add("v_min3_f16, v_min3_num_f16", |a: f16, b, c| min(min(a, b), c));
     all.add("v_min3_f32, v_min3_num_f32", |a: f32, b, c| min(min(a, b), c));
     all.add("v_max3_f16, v_max3_num_f16", |a: f16, b, c| max(max(a, b), c));
@@ -69,6 +71,14 @@ fn extremes(all: &mut References) {
     all.add("v_maxmin_f32, v_maxmin_num_f32", |a: f32, b, c| min(max(a, b), c));
     all.add("v_med3_f16, v_med3_num_f16", median::<f16>);
     all.add("v_med3_f32, v_med3_num_f32", median::<f32>);
+}
+
+fn of_three_unless_nan<T: Float>(all: &mut References, ty: &str) {
+    let (least, most) = (unless_nan(min::<T>), unless_nan(max::<T>));
+    all.add(&format!("v_minimum3_{ty}"), move |a, b, c| least(least(a, b), c));
+    all.add(&format!("v_maximum3_{ty}"), move |a, b, c| most(most(a, b), c));
+    all.add(&format!("v_minimummaximum_{ty}"), move |a, b, c| most(least(a, b), c));
+    all.add(&format!("v_maximumminimum_{ty}"), move |a, b, c| least(most(a, b), c));
 }
 
 /// Where zeros of both signs meet, either may come out: see docs/amd-binaries.md.
@@ -168,8 +178,4 @@ fn sine<T: Float>(turns: f64) -> Near<T> {
     let half_turns = (2.0 * turns).round();
     let sine = (TAU * (turns - half_turns / 2.0)).sin() * if half_turns % 2.0 == 0.0 { 1.0 } else { -1.0 };
     Near::within(sine, 2.0 * T::ulp(sine))
-}
-
-fn unless_nan<T: Float>(choose: fn(T, T) -> T) -> impl Fn(T, T) -> T + Copy {
-    move |a, b| [a, b].into_iter().find(|it| it.wide().is_nan()).unwrap_or_else(|| choose(a, b))
 }

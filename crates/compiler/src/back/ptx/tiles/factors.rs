@@ -16,7 +16,7 @@ use super::{
     places::Places,
 };
 use crate::{
-    ir::{AttributeSite, Builder, DeviceSpace, Layout, Opcode::*, Type, Value},
+    ir::{self, AttributeSite, Builder, DeviceSpace, Opcode::*, Type, Value},
     passes::walk,
     tile::{Form, WORDS, exchange::Warp},
 };
@@ -26,9 +26,10 @@ const BYTES: u32 = 4 * WORDS as u32;
 /// The lanes that give the rows of one of its four matrices.
 const GROUP: usize = 8;
 
-pub struct Factors<'a> {
+/// The factors that have been brought into the new layout so far.
+pub struct FactorCache<'a> {
     places: &'a Places,
-    layout: Layout,
+    data_layout: ir::Layout,
     known: HashMap<(Vec<Value>, Side), Vec<Value>>,
     addresses: HashMap<(Pattern, Side), Value>,
 }
@@ -50,9 +51,9 @@ struct Run {
     loads: Vec<Value>,
 }
 
-impl<'a> Factors<'a> {
-    pub fn new(places: &'a Places, layout: Layout) -> Self {
-        Self { places, layout, known: HashMap::new(), addresses: HashMap::new() }
+impl<'a> FactorCache<'a> {
+    pub fn new(places: &'a Places, data_layout: ir::Layout) -> Self {
+        Self { places, data_layout, known: HashMap::new(), addresses: HashMap::new() }
     }
 
     /// These words in the new layout, for `user`.
@@ -128,7 +129,7 @@ impl<'a> Factors<'a> {
     /// A pointer, and a constant offset from it.
     fn split(&self, mut pointer: Value, mut offset: i64) -> (Value, i64) {
         while walk::operation(pointer) == Some(LLVMGetElementPtr)
-            && let (constant, terms) = self.layout.gep_terms(pointer)
+            && let (constant, terms) = self.data_layout.gep_terms(pointer)
             && terms.is_empty()
         {
             (pointer, offset) = (pointer.operand(0), offset.wrapping_add(constant));
@@ -140,21 +141,22 @@ impl<'a> Factors<'a> {
     fn groups_make_rows(&self, mut pointer: Value, start: i64) -> bool {
         let mut offsets = [start; 32];
         while walk::operation(pointer) == Some(LLVMGetElementPtr) {
-            let (constant, terms) = self.layout.gep_terms(pointer);
+            let (constant, terms) = self.data_layout.gep_terms(pointer);
             offsets = offsets.map(|offset| offset.wrapping_add(constant));
             for (index, scale) in terms {
                 let is_extended = (index.is(LLVMZExt) || index.is(LLVMSExt)) && index.operand(0).ty() == Type::i32();
-                let exact =
-                    |value: Value| self.places.form(value).filter(|it| !it.is_guarded() && value.ty().bits() >= 32);
-                let Some(form) = exact(index).or_else(|| is_extended.then(|| exact(index.operand(0)))?) else {
+                let exact = |value: Value| {
+                    self.places.lane_offsets(value).filter(|it| !it.is_guarded() && value.ty().bits() >= 32)
+                };
+                let Some(lanes) = exact(index).or_else(|| is_extended.then(|| exact(index.operand(0)))?) else {
                     return false;
                 };
-                if form.span < GROUP as u32 || form.zeros + scale.trailing_zeros() < BYTES.ilog2() {
+                if lanes.span < GROUP as u32 || lanes.zeros + scale.trailing_zeros() < BYTES.ilog2() {
                     return false;
                 }
                 offsets
                     .iter_mut()
-                    .zip(&*form.offsets)
+                    .zip(&*lanes.offsets)
                     .for_each(|(sum, it)| *sum = sum.wrapping_add(it.wrapping_mul(scale)));
             }
             pointer = pointer.operand(0);

@@ -4,7 +4,7 @@ use crate::{
     back::ptx::primitives::{WARP_SIZE, nvvm},
     ir::{Builder, Type, Value},
     tile::{
-        self, Factors, Form,
+        self, FactorType, Form,
         exchange::{Bit::*, Layout, Warp, exchange},
     },
 };
@@ -38,12 +38,12 @@ pub fn multiply(
     sums: &[Value],
 ) -> (Vec<Value>, Vec<(Value, usize)>) {
     let (name, word) = match form.factors {
-        Factors::F16 => ("k16.row.col.f32.f32", Type::f16().vector(2)),
-        Factors::Bf16 => ("k16.row.col.bf16", Type::i32()),
-        Factors::I8([true, true]) => ("k32.row.col.s8", Type::i32()),
-        Factors::I8([true, false]) => ("k32.row.col.s8.u8", Type::i32()),
-        Factors::I8([false, true]) => ("k32.row.col.u8.s8", Type::i32()),
-        Factors::I8([false, false]) => ("k32.row.col.u8", Type::i32()),
+        FactorType::F16 => ("k16.row.col.f32.f32", Type::f16().vector(2)),
+        FactorType::Bf16 => ("k16.row.col.bf16", Type::i32()),
+        FactorType::I8([true, true]) => ("k32.row.col.s8", Type::i32()),
+        FactorType::I8([true, false]) => ("k32.row.col.s8.u8", Type::i32()),
+        FactorType::I8([false, true]) => ("k32.row.col.u8.s8", Type::i32()),
+        FactorType::I8([false, false]) => ("k32.row.col.u8", Type::i32()),
     };
     let half = |(half, sums): (usize, &[Value])| {
         let words = a.iter().chain(&b[2 * half..][..2]).map(|&it| builder.bitcast(it, word));
@@ -135,7 +135,7 @@ mod tests {
 
         let theirs = registers(8, |lane, at| [lane / 4 + at / 2 % 2 * 8, at / 4 * 8 + lane % 4 * 2 + at % 2]);
         for form in Form::all() {
-            let ours = registers(8, |lane, at| [form.row(at) | (lane / 16) << form.half_bit, lane % 16]);
+            let ours = registers(8, |lane, at| [form.row(at) | (lane / 16) << form.lane_row_bit, lane % 16]);
             assert_eq!(exchange(&mut Model, &form.sums_layout(), &sums_layout(), &ours), theirs);
             assert_eq!(exchange(&mut Model, &sums_layout(), &form.sums_layout(), &theirs), ours);
         }

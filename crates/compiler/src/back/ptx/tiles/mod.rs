@@ -18,14 +18,14 @@ mod sums;
 use anyhow::Result;
 
 use self::{
-    factors::Factors,
+    factors::FactorCache,
     mma::{Lanes, Side},
     places::Places,
 };
 use crate::{
     ir::{Builder, Machine, Module, Type, Value},
     primitive::Primitive,
-    tile::{Form, Operands, SUMS},
+    tile::{Arguments, Form, SUMS},
 };
 
 /// The first to have `mma.sync` in these shapes.
@@ -43,12 +43,12 @@ impl Product {
         let (form, arguments) = (Form::of_function(&call.called_function()?.name())?, call.arguments());
         let has_types =
             call.ty() == Type::i32().vector(SUMS as u32) && arguments.iter().all(|it| it.ty() == Type::i32());
-        (has_types && Operands::of(&arguments)?.has_partial_warp.is_zero()).then_some(Self { call, form })
+        (has_types && Arguments::of(&arguments)?.has_partial_warp.is_zero()).then_some(Self { call, form })
     }
 
-    /// Its present operands.
-    fn with_operands<T>(self, read: impl FnOnce(Operands<Value>) -> T) -> T {
-        read(Operands::of(&self.call.arguments()).expect("they were counted"))
+    /// Its present arguments.
+    fn with_arguments<T>(self, read: impl FnOnce(Arguments<Value>) -> T) -> T {
+        read(Arguments::of(&self.call.arguments()).expect("they were counted"))
     }
 }
 
@@ -68,9 +68,9 @@ pub fn use_tensor_cores(module: &Module, machine: &Machine, sm: u32) -> Result<(
         let places = Places::of(kernel)?;
         let (chained, single): (Vec<_>, Vec<_>) =
             products(kernel).into_iter().partition(|product| places.has_all_lanes(product.call.block()));
-        let mut factors = Factors::new(&places, module.layout());
+        let mut factors = FactorCache::new(&places, module.layout());
         let converted = |product: &Product| {
-            product.with_operands(|it| {
+            product.with_arguments(|it| {
                 [factors.get(it.a, Side::A, product.call), factors.get(it.b, Side::B, product.call)]
             })
         };
@@ -85,13 +85,13 @@ fn replace_alone(product: Product) {
     let Product { call, form } = product;
     let multiply = |builder: &Builder| {
         let mut lanes = Lanes::new(builder);
-        let sums = product.with_operands(|Operands { a, b, sums, .. }| {
+        let sums = product.with_arguments(|Arguments { a, b, sums, .. }| {
             let (factors, sums) = ([lanes.factor(a, Side::A), lanes.factor(b, Side::B)], lanes.sums_to_mma(form, sums));
             mma::multiply(builder, form, &factors, &sums).0
         });
         builder.compose(call.ty(), &lanes.sums_from_mma(form, &sums))
     };
-    if product.with_operands(|it| it.has_all_threads.as_u64() == Some(1)) {
+    if product.with_arguments(|it| it.has_all_threads.as_u64() == Some(1)) {
         return call.replace(multiply(&Builder::before(call)));
     }
     let before = call.block();

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::{
     back::ptx::primitives::WARP_SIZE,
-    divergence::{self, Divergence, Form, Model},
+    divergence::{self, Divergence, Model},
     ir::{Block, Builder, Cfg, IntPredicate::*, Opcode, Value},
     primitive::Primitive,
 };
@@ -37,13 +37,14 @@ impl Places {
     }
 
     /// How a value differs between lanes. It must be older than `self`.
-    pub fn form(&self, value: Value) -> Option<Form> {
+    pub fn lane_offsets(&self, value: Value) -> Option<divergence::Form> {
         self.divergence.shape(value).form().cloned()
     }
 
     /// The lanes in which a condition holds, if nothing else decides it.
     pub fn lanes_with(&self, condition: Value) -> Option<u32> {
-        let side = |index| self.form(condition.operand(index)).filter(|it| it.is_constant() && !it.is_guarded());
+        let side =
+            |index| self.lane_offsets(condition.operand(index)).filter(|it| it.is_constant() && !it.is_guarded());
         let (left, right) = condition.is(Opcode::LLVMICmp).then(|| side(0).zip(side(1)))??;
         let holds = |(&left, &right): (&i64, &i64)| match condition.int_predicate() {
             LLVMIntEQ => Some(left == right),

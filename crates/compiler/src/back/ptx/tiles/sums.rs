@@ -43,7 +43,7 @@ pub fn chain(places: &Places, products: &[Product], factors: &[[Vec<Value>; 2]])
         inputs.push(operands);
     }
     for (product, operands) in products.iter().zip(inputs) {
-        let old = product.with_operands(|it| it.sums.to_vec());
+        let old = product.with_arguments(|it| it.sums.to_vec());
         let new = chains.twins_of(product.form, &old, operands[0].0);
         operands.into_iter().zip(new).for_each(|((call, index), sum)| call.set_operand(index, sum));
     }
@@ -69,7 +69,7 @@ fn take_apart(call: Value) -> Vec<Value> {
     members
 }
 
-/// A sum is now a word and now a `float`.
+/// Looks through the casts between `i32` and `float`, since the primitive takes its sums as words.
 fn without_cast(value: Value) -> Value {
     let is_cast = value.is(Opcode::LLVMBitCast) && [Type::i32(), Type::f32()].contains(&value.operand(0).ty());
     if is_cast { without_cast(value.operand(0)) } else { value }
@@ -99,7 +99,7 @@ fn serve_other_users(places: &Places, Twins { form, old, new }: &Twins) {
 
 impl Chains<'_> {
     fn add(&mut self, twins: Twins) {
-        self.known.insert((twins.old.clone(), twins.form.half_bit), self.all.len());
+        self.known.insert((twins.old.clone(), twins.form.lane_row_bit), self.all.len());
         self.all.push(twins);
     }
 
@@ -108,7 +108,7 @@ impl Chains<'_> {
         let (old, builder): (Vec<_>, _) = (sums.iter().copied().map(without_cast).collect(), Builder::before(user));
         let ty = mma::sum_type(form);
         let cast = |values: &[Value]| values.iter().map(|&value| builder.bitcast(value, ty)).collect();
-        if let Some(&index) = self.known.get(&(old.clone(), form.half_bit)) {
+        if let Some(&index) = self.known.get(&(old.clone(), form.lane_row_bit)) {
             return cast(&self.all[index].new);
         } else if old.iter().all(|&sum| sum.is_constant() && sum == old[0]) {
             return cast(&old);

@@ -140,6 +140,7 @@ impl Function {
             }
         }
         this.apply_index_mode(decoder.instructions.find("v_mov_b32").map(|row| row.operation));
+        this.drop_needless_signals();
         Ok(this)
     }
 

@@ -1,5 +1,6 @@
 //! From the bytes of a code object to typed instructions, the functions that they make up, and the calls between those.
 
+mod barriers;
 mod calls;
 mod flow;
 mod index_mode;

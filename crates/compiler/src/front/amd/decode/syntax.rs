@@ -27,8 +27,9 @@ pub struct Instruction {
     /// Only for messages.
     pub text: String,
     pub operation: Operation,
-    /// As in its row.
+    /// These two are as in its row.
     pub clears_high_half: bool,
+    pub repeats_constants: bool,
     /// Those of the text, and then an implicit one.
     pub operands: Vec<Operand>,
     modifiers: Vec<(String, String)>,
@@ -135,7 +136,8 @@ impl Instruction {
             operation => operation,
         };
         let clears_high_half = row.is_some_and(|row| row.clears_high_half);
-        Self { address, words, text: text.trim().into(), operation, clears_high_half, operands, modifiers, vopd_second }
+        let (text, repeats_constants) = (text.trim().into(), row.is_some_and(|row| row.repeats_constants));
+        Self { address, words, text, operation, clears_high_half, repeats_constants, operands, modifiers, vopd_second }
     }
 
     /// An `s_branch` over so many words.
@@ -147,6 +149,7 @@ impl Instruction {
             text: "s_branch".into(),
             operation,
             clears_high_half: false,
+            repeats_constants: false,
             operands: Vec::new(),
             modifiers: Vec::new(),
             vopd_second: None,
@@ -234,6 +237,10 @@ impl Operand {
     /// Whether a minus in front of this is a modifier, and not part of a number.
     fn takes_sign(&self) -> bool {
         self.absolute || matches!(self.kind, OperandKind::Scalar(..) | OperandKind::Vector(..) | OperandKind::Named(_))
+    }
+
+    pub fn is_inline_constant(&self) -> bool {
+        matches!(self.kind, OperandKind::Inline(_) | OperandKind::Real(_))
     }
 
     pub fn is_plain(&self) -> bool {

@@ -10,7 +10,7 @@ use super::{
     lanes, matrix, memory,
     operands::Operands,
     registers::{Register, Registers},
-    scalar, vector,
+    scalar, transpose, vector,
 };
 use crate::{
     front::amd::{
@@ -47,6 +47,7 @@ fn single(target: &Target, operands: Operands) -> Result<()> {
     match operands.instruction.operation {
         Operation::Hint | Operation::Wait => {}
         Operation::Barrier => _ = Primitive::Barrier.call(builder, &[]),
+        Operation::BarrierSignal => _ = Primitive::BarrierSignal.call(builder, &[]),
         // By this fence, `passes::waiting` knows a loop that waits.
         Operation::Sleep => _ = builder.compiler_fence(),
         Operation::Fence(_) => _ = builder.fence(Ordering::LLVMAtomicOrderingSequentiallyConsistent),
@@ -63,6 +64,10 @@ fn single(target: &Target, operands: Operands) -> Result<()> {
         Operation::Memory(access @ Memory { segment: Segment::Flat | Segment::Global, .. }) => {
             let model = target.memory_model;
             memory::wide_access(operands, model, access, memory::returns(operands, model, access.action)?)?;
+        }
+        Operation::TransposedLoad(load) => {
+            let (model, returns) = (target.memory_model, memory::returns(operands, target.memory_model, load.action)?);
+            transpose::load(operands, || memory::wide_access(operands, model, load, returns))?;
         }
         Operation::Memory(access @ Memory { segment: Segment::Shared, .. }) => {
             let at = |start, offset| {

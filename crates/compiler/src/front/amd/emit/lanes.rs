@@ -19,7 +19,7 @@ pub fn emit(operands: Operands, operation: CrossLane) -> Result<()> {
     let Operands { instruction, builder, registers, .. } = operands;
     instruction.allow(match operation {
         CrossLane::PermuteRow { .. } => &["op_sel"],
-        CrossLane::BackwardPermute | CrossLane::ForwardPermute | CrossLane::Swizzle => &["offset"],
+        CrossLane::BackwardPermute { .. } | CrossLane::ForwardPermute | CrossLane::Swizzle => &["offset"],
         CrossLane::GridBarrier => &["gds"],
         _ => &[],
     })?;
@@ -37,20 +37,27 @@ pub fn emit(operands: Operands, operation: CrossLane) -> Result<()> {
             return Ok(());
         }
         CrossLane::PermuteRow { from_other_row } => permute_row(operands, from_other_row)?,
+        // In a wave of 32 it writes nothing.
+        CrossLane::SwapHalves if registers.target.wave_size == 32 => return Ok(()),
         CrossLane::SwapHalves => other_lanes::read(operands, 1, builder.xor(registers.lane, Value::i32(32)))?,
-        CrossLane::BackwardPermute | CrossLane::ForwardPermute => {
+        CrossLane::BackwardPermute { .. } | CrossLane::ForwardPermute => {
             let address = builder.add(operands.word(1)?, Value::i32(instruction.number("offset")? as u32));
             let within = Value::i32(registers.target.permute_lanes - 1);
             let group = builder.and(registers.lane, builder.not(within));
             let named = builder.or(group, builder.and(builder.lshr(address, Value::i32(2)), within));
             let lane = match operation {
-                CrossLane::BackwardPermute => named,
+                CrossLane::BackwardPermute { .. } => named,
                 _ => {
                     let exec = builder.zext(registers.mask(EXEC), Type::i64());
                     library::call(builder, "permute_source", Type::i32(), &[named, exec])
                 }
             };
-            other_lanes::read_or_zero(operands, 2, lane, false)?
+            other_lanes::read_or_zero(
+                operands,
+                2,
+                lane,
+                operation == CrossLane::BackwardPermute { reads_inactive: true },
+            )?
         }
         CrossLane::Swizzle => {
             let lane =
@@ -89,12 +96,15 @@ pub fn emit(operands: Operands, operation: CrossLane) -> Result<()> {
     operands.write(0, value)
 }
 
-/// Two scalar operands give four bits for each lane of a row of 16: the column that it reads.
+/// Each lane of a row of 16 has four bits for the column that it reads: in one vector operand, or in two scalar ones.
 fn permute_row(operands: Operands, from_other_row: bool) -> Result<Value> {
     let Operands { instruction, builder, registers, .. } = operands;
-    let (low, high, old) = (operands.word(2)?, operands.word(3)?, operands.word(0)?);
-    let shift = builder.zext(builder.mul(builder.urem(registers.lane, Value::i32(16)), Value::i32(4)), Type::i64());
-    let column = builder.and(builder.trunc(builder.lshr(pack(builder, low, high), shift), Type::i32()), Value::i32(15));
+    let (mut column, old) = (operands.word(2)?, operands.word(0)?);
+    if operands.count() == 4 {
+        let shift = builder.zext(builder.mul(builder.urem(registers.lane, Value::i32(16)), Value::i32(4)), Type::i64());
+        column = builder.trunc(builder.lshr(pack(builder, column, operands.word(3)?), shift), Type::i32());
+    }
+    let column = builder.and(column, Value::i32(15));
     let row =
         builder.and(builder.xor(registers.lane, Value::i32(if from_other_row { 16 } else { 0 })), Value::i32(!15));
     // Here `op_sel` holds DPP's `fi` and `bound_ctrl`.

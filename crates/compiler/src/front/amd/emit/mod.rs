@@ -38,6 +38,7 @@ mod special_registers;
 mod stack;
 mod texture;
 mod tile;
+mod transpose;
 mod vector;
 mod words;
 
@@ -120,6 +121,7 @@ impl Emitter<'_> {
                 "this message is not supported"
             ),
             Operation::Barrier => _ = Primitive::Barrier.call(self.builder, &[]),
+            Operation::BarrierSignal => _ = Primitive::BarrierSignal.call(self.builder, &[]),
             Operation::Sleep => _ = Primitive::Sleep.call(self.builder, &[]),
             Operation::Wait => fences::wait(self.builder, self.target.memory_model, function, instruction),
             Operation::Fence(part) => fences::emit(self.builder, function, instruction, part),
@@ -133,6 +135,7 @@ impl Emitter<'_> {
             Operation::Memory(access) => {
                 memory::emit(self, operands, access, function.scratch_accesses.contains(&instruction.address))?;
             }
+            Operation::TransposedLoad(load) => transpose::load(operands, || memory::emit(self, operands, load, false))?,
             Operation::TextureFetch { channels } => texture::fetch(self, operands, channels)?,
             Operation::Refused(cause) => bail!("{cause}"),
         }

@@ -49,6 +49,12 @@ pub fn source_bits(operands: Operands, first: usize, number: usize, ty: DataType
     }
 }
 
+/// The word of an operand that holds two numbers of 16 bits. Some instructions put an inline constant in both halves.
+pub fn repeated_if_constant(operands: Operands, index: usize, word: Value) -> Result<Value> {
+    let is_repeated = operands.instruction.repeats_constants && operands.get(index)?.is_inline_constant();
+    Ok(word.as_u64().filter(|_| is_repeated).map_or(word, |bits| Value::i32((bits as u32 & 0xffff) * 0x1_0001)))
+}
+
 /// Which half of a word a source of 16 bits is, and what happens to its sign.
 #[derive(Clone, Copy)]
 pub struct SourceModifiers {

@@ -5,20 +5,31 @@ use anyhow::Result;
 use super::{
     operands::Operands,
     registers::{Register, Registers},
+    words::pack,
 };
-use crate::{front::amd::decode::EXEC, ir::Value, primitive::Primitive};
+use crate::{
+    front::amd::decode::{EXEC, OperandKind},
+    ir::Value,
+    primitive::Primitive,
+};
 
-/// An operand's value in a lane, active or not.
+/// The value of an operand of 32 or 64 bits in a lane, active or not.
 pub fn read(operands: Operands, index: usize, lane: Value) -> Result<Value> {
     let Operands { builder, registers, .. } = operands;
-    let value = registers.get_in_all_lanes(Register::Vector(operands.vector_number(index)?));
-    Ok(Primitive::Shuffle.call_in_all_lanes(builder, &[value, registers.wrap_lane(lane)]))
+    let word = |number| {
+        let value = registers.get_in_all_lanes(Register::Vector(number));
+        Primitive::Shuffle.call_in_all_lanes(builder, &[value, registers.wrap_lane(lane)])
+    };
+    match operands.get(index)?.kind {
+        OperandKind::Vector(first, 2) => Ok(pack(builder, word(first), word(first + 1))),
+        _ => operands.vector_number(index).map(word),
+    }
 }
 
 /// The same, or 0 if that lane is not readable.
 pub fn read_or_zero(operands: Operands, index: usize, lane: Value, even_inactive: bool) -> Result<Value> {
     let (is_readable, value) = (is_readable(operands.registers, lane, even_inactive), read(operands, index, lane)?);
-    Ok(operands.builder.select(is_readable, value, Value::i32(0)))
+    Ok(operands.builder.select(is_readable, value, value.ty().zero()))
 }
 
 /// Whether a lane exists, which -1 does not, and is active or need not be.

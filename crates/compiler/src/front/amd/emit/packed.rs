@@ -31,7 +31,10 @@ pub fn each_half(operands: Operands, function: LibraryFunction) -> Result<()> {
             let bits = match ty {
                 F32 => word_of_pair(operands, 1 + number, is_high)?,
                 // For integers, an inline constant such as 1.0 has the bits of a `float`.
-                _ => operands.bits(1 + number, if ty == F16 { ty } else { U32 })?,
+                _ => {
+                    let word = operands.bits(1 + number, if ty == F16 { ty } else { U32 })?;
+                    modifiers::repeated_if_constant(operands, 1 + number, word)?
+                }
             };
             let part = SourceModifiers {
                 is_high: is_high && ty != F32,

@@ -38,6 +38,10 @@ pub fn emit(operands: Operands, operation: Scalar) -> Result<()> {
             set_scc(builder.is_not_zero(bitwise(operands, 2, [1, 2], bits, |a, b| apply(logic, builder, a, b))?));
             old_bit.map_or_else(|| operands.write(0, old), |bit| operands.write_mask(0, old, bit))?;
         }
+        Scalar::WriteExec { logic, bits } => {
+            set_scc(builder.is_not_zero(bitwise(operands, 2, [1, 2], bits, |a, b| apply(logic, builder, a, b))?));
+            bitwise(operands, 0, [2, 2], bits, |exec, _| exec)?;
+        }
         Scalar::Select { bits } => {
             let scc = registers.get(Register::Scc);
             bitwise(operands, 0, [1, 2], bits, |a, b| builder.select(scc, a, b))?;

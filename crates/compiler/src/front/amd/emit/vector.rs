@@ -1,6 +1,6 @@
 //! The vector unit's arithmetic.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::{
     carry::{bit_64, with_carry},
@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     front::amd::table::{LibraryFunction, Operation, U32, Vector, Writes},
-    ir::Opcode,
+    ir::{Opcode, Value},
 };
 
 pub fn emit(operands: Operands, is_exact: bool) -> Result<()> {
@@ -26,10 +26,6 @@ pub fn emit(operands: Operands, is_exact: bool) -> Result<()> {
         return Ok(());
     }
     let Some(writes) = dpp::writes(operands)? else { return single(operands, is_exact) };
-    ensure!(
-        !matches!(instruction.operation, Operation::Vector(Vector::Compare { .. } | Vector::Carry { .. })),
-        "DPP that leaves lanes out of a mask result is not supported"
-    );
     // The lanes that DPP leaves out behave as inactive ones.
     for (register, value) in registers.delay_writes(|| single(operands, is_exact))? {
         registers.set(register, builder.select(writes, value, registers.get(register)));
@@ -46,7 +42,7 @@ fn single(operands: Operands, is_exact: bool) -> Result<()> {
         Vector::Packed(function) => packed::each_half(operands, function),
         Vector::PackedMove => packed::move_pair(operands),
         Vector::Mix { half, is_fused } => packed::mixed_precision(operands, half, is_fused),
-        Vector::Dot { factors, function } => dots::emit(operands, factors, function),
+        Vector::Dot { fields, function } => dots::emit(operands, fields, function),
         Vector::Compare { comparison, writes } => {
             let (first, masks) = match writes {
                 Writes::Destination => (1, &[0][..]),
@@ -55,6 +51,7 @@ fn single(operands: Operands, is_exact: bool) -> Result<()> {
             };
             allow(&[]).and(operands.expect_count(2 + masks.len()))?;
             let holds = comparison::of_sources(operands, first, comparison)?;
+            let holds = only_where(operands, dpp::writes(operands)?, holds);
             masks.iter().try_for_each(|&mask| operands.write_ballot(mask, holds).map(drop))
         }
         Vector::Carry { subtracts, is_reversed } => allow(&[]).and_then(|()| carry(operands, subtracts, is_reversed)),
@@ -70,6 +67,11 @@ fn single(operands: Operands, is_exact: bool) -> Result<()> {
             allow(&of_result).and_then(|()| by_library(operands, function))
         }
     }
+}
+
+/// A lane's bit of a mask result, which is zero if DPP leaves the lane out.
+fn only_where(operands: Operands, writes: Option<Value>, bit: Value) -> Value {
+    writes.map_or(bit, |writes| operands.builder.select(writes, bit, Value::bool(false)))
 }
 
 fn by_library(operands: Operands, function: LibraryFunction) -> Result<()> {
@@ -99,8 +101,10 @@ fn carry(operands: Operands, subtracts: bool, is_reversed: bool) -> Result<()> {
     }
     let [result, carry] = with_carry(operands.registers, opcode, sources, carry_in);
     modifiers::write_result(operands, 2, result)?;
-    let bit = operands.write_ballot(1, carry)?;
-    if carry_in.is_none() {
+    let writes = dpp::writes(operands)?;
+    let bit = operands.write_ballot(1, only_where(operands, writes, carry))?;
+    // A lane that is left out has not added the low halves.
+    if carry_in.is_none() && writes.is_none() {
         let register = operands.registers_of(0)?.pop();
         let high_halves = places.map(|place| place?.next());
         operands.registers.note_carry(bit, LowHalf { opcode, operands: sources, high_halves, register, result });

@@ -22,9 +22,10 @@ pub fn add_rows(table: &mut Table) {
     table.row("s_waitcnt", GFX9, Operation::Wait);
     table.row("s_sendmsg", ALL, Operation::SendMessage);
     table.row("s_barrier", BEFORE_GFX12, Operation::Barrier);
-    // A wave counts as having arrived when it waits, which is later than its signal.
+    table.row("s_barrier_signal", GFX12, Operation::BarrierSignal);
     table.row("s_barrier_wait", GFX12, Operation::Barrier);
     table.row("s_sleep", ALL, Operation::Sleep);
+    table.row("s_sleep_var", GFX12, Operation::Sleep);
     for (mnemonic, generations) in [
         ("s_nop", ALL),
         ("v_nop", ALL),
@@ -33,7 +34,6 @@ pub fn add_rows(table: &mut Table) {
         ("s_waitcnt_vmcnt", RDNA - GFX12),
         ("s_waitcnt_lgkmcnt", RDNA - GFX12),
         ("s_waitcnt_expcnt", RDNA - GFX12),
-        ("s_barrier_signal", GFX12),
         ("s_wait_alu", GFX12),
         ("s_wait_bvhcnt", GFX12),
         ("s_wait_dscnt", GFX12),
@@ -43,6 +43,8 @@ pub fn add_rows(table: &mut Table) {
         ("s_wait_loadcnt_dscnt", GFX12),
         ("s_wait_samplecnt", GFX12),
         ("s_prefetch_data", GFX12),
+        ("s_prefetch_data_pc_rel", GFX12),
+        ("s_buffer_prefetch_data", GFX12),
         ("s_prefetch_inst", GFX12),
         ("s_prefetch_inst_pc_rel", GFX12),
         ("s_clause", RDNA),
@@ -50,7 +52,20 @@ pub fn add_rows(table: &mut Table) {
         ("s_set_inst_prefetch_distance", GFX11),
         ("s_delay_alu", SINCE_GFX11),
         ("s_setprio", ALL),
+        ("s_wakeup", ALL),
+        ("s_version", RDNA),
+        ("s_incperflevel", ALL),
+        ("s_decperflevel", ALL),
+        ("s_ttracedata", ALL),
+        ("s_ttracedata_imm", RDNA),
+        ("ds_nop", ALL),
+        ("v_pipeflush", RDNA),
+        ("s_icache_inv", ALL),
         ("s_dcache_inv", ALL),
+        ("s_dcache_inv_vol", GFX9),
+        // Scalar stores are refused, so these two have nothing to write back.
+        ("s_dcache_wb", GFX9 | GFX10_1),
+        ("s_dcache_wb_vol", GFX9),
         ("s_gl1_inv", RDNA - GFX12),
     ] {
         table.row(mnemonic, generations, Operation::Hint);

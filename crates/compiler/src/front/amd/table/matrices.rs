@@ -22,6 +22,8 @@ fn wmma(table: &mut Table) {
             table.row(&format!("v_wmma_{name}"), generations, Operation::Matrix(matrix));
         }
     }
+    let deeper = Matrix { layout: MatrixLayout::Wmma12, size: 16, depth: 32, blocks: 1, sums: I32, factors: I4 };
+    table.row("v_wmma_i32_16x16x32_iu4", GFX12, Operation::Matrix(deeper));
 }
 
 /// Each type has five shapes: three with several blocks, and two with one.

@@ -58,6 +58,12 @@ pub fn add_rows(table: &mut Table) {
         shared_atomics(table, bits);
     }
     packed_atomics(table);
+    guarded_subtractions(table);
+    for bits in [64, 128] {
+        let ty = DataType::Unsigned(bits);
+        let load = Memory { segment: Segment::Global, action: Action::Load, ty, half: None, stride: None };
+        table.row(&format!("global_load_tr_b{bits}"), GFX12, Operation::TransposedLoad(load));
+    }
     for (channels, ending) in (1..).zip(["x", "xy", "xyz", "xyzw"]) {
         table.row(&format!("buffer_load_format_{ending}"), ALL, Operation::TextureFetch { channels });
     }
@@ -161,6 +167,26 @@ fn packed_atomics(table: &mut Table) {
         table.row(&format!("flat_atomic_pk_add_{ty}"), newer, add(Segment::Flat, false));
         table.row(&format!("ds_pk_add_{ty}"), newer, add(Segment::Shared, false));
         table.row(&format!("ds_pk_add_rtn_{ty}"), newer, add(Segment::Shared, true));
+    }
+}
+
+/// Where a subtraction would wrap, one kind gives 0 and the other keeps the old value.
+fn guarded_subtractions(table: &mut Table) {
+    let [clamped, conditional] = [LLVMAtomicRMWBinOpUSubSat, LLVMAtomicRMWBinOpUSubCond].map(Update::With);
+    for (memory, segment) in [("flat", Segment::Flat), ("global", Segment::Global), ("buffer", Segment::Buffer)] {
+        let mut row = |name, generations, update| {
+            table.row(&format!("{memory}_atomic_{name}"), generations, atomic(segment, update, false, U32));
+        };
+        row("sub_clamp_u32", GFX12, clamped);
+        row("cond_sub_u32", GFX12, conditional);
+        if segment != Segment::Flat {
+            row("csub_u32", GFX11, clamped);
+            row("csub", GFX10 - GFX10_1, clamped);
+        }
+    }
+    for (name, update) in [("sub_clamp", clamped), ("cond_sub", conditional)] {
+        table.row(&format!("ds_{name}_u32"), GFX12, atomic(Segment::Shared, update, false, U32));
+        table.row(&format!("ds_{name}_rtn_u32"), GFX12, atomic(Segment::Shared, update, true, U32));
     }
 }
 

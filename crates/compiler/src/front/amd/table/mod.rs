@@ -52,6 +52,8 @@ pub struct Row {
     pub implicit: Option<Implicit>,
     /// If the result has 16 bits, it clears the rest of its register. That is so only in gfx9, for instructions without `op_sel`.
     pub clears_high_half: bool,
+    /// An inline constant that stands for a pair of 16-bit numbers fills both halves, and not only the low one.
+    pub repeats_constants: bool,
 }
 
 /// An operand or a modifier that the text does not show. Decoding puts an operand after the others.
@@ -119,7 +121,8 @@ impl Table {
     fn row(&mut self, mnemonic: &str, generations: Generations, operation: Operation) -> &mut Row {
         // With a few exceptions, only the instructions with three sources have `op_sel` in gfx9.
         let clears_high_half = operation.function().is_some_and(|function| function.sources.len() < 3);
-        self.0.push(Row { mnemonic: mnemonic.into(), generations, operation, implicit: None, clears_high_half });
+        let (mnemonic, implicit, repeats_constants) = (mnemonic.into(), None, false);
+        self.0.push(Row { mnemonic, generations, operation, implicit, clears_high_half, repeats_constants });
         self.0.last_mut().expect("one was just added")
     }
 
@@ -142,9 +145,9 @@ impl Table {
 
     /// Another name of an instruction, or one that differs only in where its operands come from.
     fn alias(&mut self, mnemonic: &str, generations: Generations, original: &str) -> &mut Row {
-        let Row { operation, implicit, .. } = *self.earlier(original);
+        let Row { operation, implicit, repeats_constants, .. } = *self.earlier(original);
         let row = self.row(mnemonic, generations, operation);
-        row.implicit = implicit;
+        (row.implicit, row.repeats_constants) = (implicit, repeats_constants);
         row
     }
 
@@ -167,5 +170,10 @@ impl Table {
 impl Row {
     fn implicit(&mut self, operand: Implicit) {
         self.implicit = Some(operand);
+    }
+
+    fn repeating_constants(&mut self) -> &mut Self {
+        self.repeats_constants = true;
+        self
     }
 }

@@ -13,6 +13,8 @@ pub enum Operation {
     Wait,
     SendMessage,
     Barrier,
+    /// The first part of gfx12's split barrier. The second is the whole barrier here.
+    BarrierSignal,
     Sleep,
     Fence(FencePart),
     ScalarLoad(DataType),
@@ -20,6 +22,8 @@ pub enum Operation {
     Vector(Vector),
     CrossLane(CrossLane),
     Memory(Memory),
+    /// Each lane loads eight elements, which the wave then transposes for WMMA.
+    TransposedLoad(Memory),
     /// A typed load from a buffer.
     TextureFetch {
         channels: u32,
@@ -63,6 +67,11 @@ pub enum Scalar {
         bits: u32,
     },
     SaveExec {
+        logic: Logic,
+        bits: u32,
+    },
+    /// The same, but the destination gets the new EXEC, and not the old.
+    WriteExec {
         logic: Logic,
         bits: u32,
     },
@@ -193,7 +202,7 @@ pub enum Vector {
         is_fused: bool,
     },
     Dot {
-        factors: Factors,
+        fields: DotFields,
         function: LibraryFunction,
     },
 }
@@ -215,8 +224,9 @@ pub enum DivisionStep {
 
 /// The fields of a dot product's two words.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Factors {
+pub enum DotFields {
     Halves,
+    Bfloats,
     Shorts,
     /// Of 8 or 4 bits.
     Narrow,
@@ -232,7 +242,7 @@ pub enum CrossLane {
     WriteLane,
     PermuteRow { from_other_row: bool },
     SwapHalves,
-    BackwardPermute,
+    BackwardPermute { reads_inactive: bool },
     ForwardPermute,
     Swizzle,
     Swap32,

@@ -58,6 +58,12 @@ fn masks(table: &mut Table) {
         {
             let operation = Operation::Scalar(Scalar::SaveExec { logic, bits });
             table.row(&format!("s_{name}_saveexec_b{bits}"), generations, operation).implicit(Implicit::ExecBits(bits));
+            if matches!(logic, Logic::AndNot0 | Logic::AndNot1) {
+                let operation = Operation::Scalar(Scalar::WriteExec { logic, bits });
+                table
+                    .row(&format!("s_{name}_wrexec_b{bits}"), generations, operation)
+                    .implicit(Implicit::ExecBits(bits));
+            }
         }
     }
     for bits in [32, 64] {
@@ -155,6 +161,7 @@ fn by_library(table: &mut Table) {
     scalar(table, "s_bfe_u64", ALL, U64, &[U64, U32], Scc::IsNotZero);
     scalar(table, "s_bfm_b32", ALL, U32, &[U32, U32], Scc::Unchanged);
     scalar(table, "s_bfm_b64", ALL, U64, &[U32, U32], Scc::Unchanged);
+    scalar(table, "s_bitreplicate_b64_b32", ALL, U64, &[U32], Scc::Unchanged);
     scalar(table, "s_bitset0_b32", ALL, U32, &[U32, U32], Scc::Unchanged).implicit(Implicit::Destination);
     scalar(table, "s_bitset0_b64", ALL, U64, &[U32, U64], Scc::Unchanged).implicit(Implicit::Destination);
     scalar(table, "s_bitset1_b32", ALL, U32, &[U32, U32], Scc::Unchanged).implicit(Implicit::Destination);
@@ -162,10 +169,13 @@ fn by_library(table: &mut Table) {
     scalar(table, "s_brev_b32", ALL, U32, &[U32], Scc::Unchanged);
     scalar(table, "s_brev_b64", ALL, U64, &[U64], Scc::Unchanged);
     scalar(table, "s_cls_i32", SINCE_GFX11, I32, &[I32], Scc::Unchanged);
+    scalar(table, "s_cls_i32_i64", SINCE_GFX11, I32, &[I64], Scc::Unchanged);
     scalar(table, "s_clz_i32_u32", SINCE_GFX11, I32, &[U32], Scc::Unchanged);
     scalar(table, "s_clz_i32_u64", SINCE_GFX11, I32, &[U64], Scc::Unchanged);
     scalar(table, "s_ctz_i32_b32", SINCE_GFX11, I32, &[U32], Scc::Unchanged);
     scalar(table, "s_ctz_i32_b64", SINCE_GFX11, I32, &[U64], Scc::Unchanged);
+    scalar(table, "s_ff0_i32_b32", BEFORE_GFX11, I32, &[U32], Scc::Unchanged);
+    scalar(table, "s_ff0_i32_b64", BEFORE_GFX11, I32, &[U64], Scc::Unchanged);
     scalar(table, "s_lshl_b32", ALL, U32, &[U32, U32], Scc::IsNotZero);
     scalar(table, "s_lshl_b64", ALL, U64, &[U64, U32], Scc::IsNotZero);
     scalar(table, "s_lshr_b32", ALL, U32, &[U32, U32], Scc::IsNotZero);
@@ -177,7 +187,11 @@ fn by_library(table: &mut Table) {
     scalar(table, "s_pack_hl_b32_b16", SINCE_GFX11, U32, &[U32, U32], Scc::Unchanged);
     scalar(table, "s_pack_lh_b32_b16", ALL, U32, &[U32, U32], Scc::Unchanged);
     scalar(table, "s_pack_ll_b32_b16", ALL, U32, &[U32, U32], Scc::Unchanged);
+    scalar(table, "s_quadmask_b32", ALL, U32, &[U32], Scc::IsNotZero);
+    scalar(table, "s_quadmask_b64", ALL, U64, &[U64], Scc::IsNotZero);
     scalar(table, "s_sext_i32_i8", ALL, I32, &[I32], Scc::Unchanged);
+    scalar(table, "s_wqm_b32", ALL, U32, &[U32], Scc::IsNotZero);
+    scalar(table, "s_wqm_b64", ALL, U64, &[U64], Scc::IsNotZero);
     scalar(table, "s_add_nc_u64", GFX12, U64, &[U64, U64], Scc::Unchanged);
     scalar(table, "s_sub_nc_u64", GFX12, U64, &[U64, U64], Scc::Unchanged);
     scalar(table, "s_mul_u64", GFX12, U64, &[U64, U64], Scc::Unchanged);
@@ -186,6 +200,7 @@ fn by_library(table: &mut Table) {
     table.alias("s_flbit_i32_b32", BEFORE_GFX11, "s_clz_i32_u32");
     table.alias("s_flbit_i32_b64", BEFORE_GFX11, "s_clz_i32_u64");
     table.alias("s_flbit_i32", BEFORE_GFX11, "s_cls_i32");
+    table.alias("s_flbit_i32_i64", BEFORE_GFX11, "s_cls_i32_i64");
 }
 
 fn scalar<'a>(

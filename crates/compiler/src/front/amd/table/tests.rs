@@ -91,7 +91,7 @@ fn each_function_is_in_the_library_with_the_types_of_its_row() {
 #[test]
 fn a_name_that_only_resembles_a_row_has_none() {
     let instructions = InstructionSet::of(&Target::of("gfx1100", 32).unwrap());
-    for mnemonic in ["s_add_u64", "s_cmp_lt_f32", "v_add_u32", "global_load_dword", "v_dot2_f32_bf16"] {
+    for mnemonic in ["s_add_u64", "s_cmp_lt_f32", "v_add_u32", "global_load_dword", "v_dot2_i32_i16"] {
         assert!(instructions.find(mnemonic).is_none(), "{mnemonic}");
     }
 }

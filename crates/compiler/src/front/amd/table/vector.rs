@@ -7,7 +7,7 @@ pub fn add_rows(table: &mut Table) {
     packed(table);
     dot_products(table);
     across_lanes(table);
-    pairs(table);
+    dual_issue(table);
 }
 
 /// Those that read or write a mask of lanes.
@@ -68,7 +68,11 @@ fn packed(table: &mut Table) {
     ] {
         table.row(mnemonic, ALL, Operation::Vector(Vector::Packed(table.function_of(for_each_half))));
     }
-    table.alias("v_pk_fmac_f16", RDNA | CDNA, "v_pk_fma_f16").implicit(Implicit::Destination);
+    table.alias("v_pk_fmac_f16", GFX10 | CDNA, "v_pk_fma_f16").implicit(Implicit::Destination);
+    table.alias("v_pk_fmac_f16", SINCE_GFX11, "v_pk_fmac_f16").repeating_constants();
+    for (mnemonic, for_each_half) in [("v_pk_minimum_f16", "v_minimum_f16"), ("v_pk_maximum_f16", "v_maximum_f16")] {
+        table.row(mnemonic, GFX12, Operation::Vector(Vector::Packed(table.function_of(for_each_half))));
+    }
     for (mnemonic, for_each) in
         [("v_pk_add_f32", "v_add_f32"), ("v_pk_mul_f32", "v_mul_f32"), ("v_pk_fma_f32", "v_fma_f32")]
     {
@@ -86,21 +90,31 @@ fn dot_products(table: &mut Table) {
     let signed = |name| LibraryFunction::new(name, I32, &[U32, U32, I32]).with_clamp();
     // The last three say which factors are signed, and whether the sum saturates.
     let of_either_sign = |name| LibraryFunction::new(name, I32, &[U32, U32, I32, BIT, BIT, BIT]);
-    for (generations, factors, function) in [
-        (ALL - GFX900, Factors::Halves, LibraryFunction::new("v_dot2_f32_f16", F32, &[U32, U32, F32])),
-        (BEFORE_GFX11 - GFX900, Factors::Shorts, signed("v_dot2_i32_i16")),
-        (BEFORE_GFX11 - GFX900, Factors::Shorts, unsigned("v_dot2_u32_u16")),
-        (BEFORE_GFX11 - GFX900, Factors::Narrow, signed("v_dot4_i32_i8")),
-        (ALL - GFX900, Factors::Narrow, unsigned("v_dot4_u32_u8")),
-        (BEFORE_GFX11 - GFX900, Factors::Narrow, signed("v_dot8_i32_i4")),
-        (ALL - GFX900, Factors::Narrow, unsigned("v_dot8_u32_u4")),
-        (SINCE_GFX11, Factors::NarrowOfEitherSign, of_either_sign("v_dot4_i32_iu8")),
-        (SINCE_GFX11, Factors::NarrowOfEitherSign, of_either_sign("v_dot8_i32_iu4")),
+    for (generations, fields, function) in [
+        (ALL - GFX900, DotFields::Halves, LibraryFunction::new("v_dot2_f32_f16", F32, &[U32, U32, F32])),
+        (BEFORE_GFX11 - GFX900, DotFields::Shorts, signed("v_dot2_i32_i16")),
+        (BEFORE_GFX11 - GFX900, DotFields::Shorts, unsigned("v_dot2_u32_u16")),
+        (BEFORE_GFX11 - GFX900, DotFields::Narrow, signed("v_dot4_i32_i8")),
+        (ALL - GFX900, DotFields::Narrow, unsigned("v_dot4_u32_u8")),
+        (BEFORE_GFX11 - GFX900, DotFields::Narrow, signed("v_dot8_i32_i4")),
+        (ALL - GFX900, DotFields::Narrow, unsigned("v_dot8_u32_u4")),
+        (SINCE_GFX11, DotFields::NarrowOfEitherSign, of_either_sign("v_dot4_i32_iu8")),
+        (SINCE_GFX11, DotFields::NarrowOfEitherSign, of_either_sign("v_dot8_i32_iu4")),
     ] {
-        table.row(function.name, generations, Operation::Vector(Vector::Dot { factors, function }));
+        table.row(function.name, generations, Operation::Vector(Vector::Dot { fields, function }));
     }
+    for (fields, function) in [
+        (DotFields::Bfloats, LibraryFunction::new("v_dot2_f32_bf16", F32, &[U32, U32, F32])),
+        (DotFields::Halves, LibraryFunction::new("v_dot2_f16_f16", F16, &[U32, U32, F16])),
+        (DotFields::Bfloats, LibraryFunction::new("v_dot2_bf16_bf16", U16, &[U32, U32, U16])),
+    ] {
+        table
+            .row(function.name, SINCE_GFX11, Operation::Vector(Vector::Dot { fields, function }))
+            .repeating_constants();
+    }
+    table.alias("v_dual_dot2acc_f32_bf16", SINCE_GFX11, "v_dot2_f32_bf16").implicit(Implicit::Destination);
     table.alias("v_dot2c_f32_f16", GFX10 | CDNA, "v_dot2_f32_f16").implicit(Implicit::Destination);
-    table.alias("v_dot2acc_f32_f16", GFX11, "v_dot2_f32_f16").implicit(Implicit::Destination);
+    table.alias("v_dot2acc_f32_f16", GFX11, "v_dot2_f32_f16").repeating_constants().implicit(Implicit::Destination);
     table.alias("v_dot4c_i32_i8", GFX10 | CDNA, "v_dot4_i32_i8").implicit(Implicit::Destination);
     table.alias("v_dot2c_i32_i16", CDNA, "v_dot2_i32_i16").implicit(Implicit::Destination);
     table.alias("v_dot8c_i32_i4", CDNA, "v_dot8_i32_i4").implicit(Implicit::Destination);
@@ -113,8 +127,11 @@ fn across_lanes(table: &mut Table) {
         ("v_writelane_b32", ALL, CrossLane::WriteLane),
         ("v_permlane16_b32", RDNA, CrossLane::PermuteRow { from_other_row: false }),
         ("v_permlanex16_b32", RDNA, CrossLane::PermuteRow { from_other_row: true }),
+        ("v_permlane16_var_b32", GFX12, CrossLane::PermuteRow { from_other_row: false }),
+        ("v_permlanex16_var_b32", GFX12, CrossLane::PermuteRow { from_other_row: true }),
         ("v_permlane64_b32", SINCE_GFX11, CrossLane::SwapHalves),
-        ("ds_bpermute_b32", ALL, CrossLane::BackwardPermute),
+        ("ds_bpermute_b32", ALL, CrossLane::BackwardPermute { reads_inactive: false }),
+        ("ds_bpermute_fi_b32", GFX12, CrossLane::BackwardPermute { reads_inactive: true }),
         ("ds_permute_b32", ALL, CrossLane::ForwardPermute),
         ("ds_swizzle_b32", ALL, CrossLane::Swizzle),
         ("v_swap_b32", ALL, CrossLane::Swap32),
@@ -127,8 +144,8 @@ fn across_lanes(table: &mut Table) {
     }
 }
 
-/// The halves of gfx11's pairs of instructions.
-fn pairs(table: &mut Table) {
+/// The two operations that one VOPD instruction holds.
+fn dual_issue(table: &mut Table) {
     for (mnemonic, single) in [
         ("v_dual_add_f32", "v_add_f32"),
         ("v_dual_add_nc_u32", "v_add_nc_u32"),

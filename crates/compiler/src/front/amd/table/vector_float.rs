@@ -44,9 +44,13 @@ fn arithmetic(table: &mut Table) {
     table.vector("v_max_f16", ALL, F16, &[F16, F16]);
     table.vector("v_max_f32", ALL, F32, &[F32, F32]);
     table.vector("v_max_f64", ALL, F64, &[F64, F64]);
+    table.vector("v_maximum3_f16", GFX12, F16, &[F16, F16, F16]);
+    table.vector("v_maximum3_f32", GFX12, F32, &[F32, F32, F32]);
     table.vector("v_maximum_f16", GFX12, F16, &[F16, F16]);
     table.vector("v_maximum_f32", GFX12, F32, &[F32, F32]);
     table.vector("v_maximum_f64", GFX12, F64, &[F64, F64]);
+    table.vector("v_maximumminimum_f16", GFX12, F16, &[F16, F16, F16]);
+    table.vector("v_maximumminimum_f32", GFX12, F32, &[F32, F32, F32]);
     table.vector("v_maxmin_f16", SINCE_GFX11, F16, &[F16, F16, F16]);
     table.vector("v_maxmin_f32", SINCE_GFX11, F32, &[F32, F32, F32]);
     table.vector("v_med3_f16", ALL, F16, &[F16, F16, F16]);
@@ -56,9 +60,13 @@ fn arithmetic(table: &mut Table) {
     table.vector("v_min_f16", ALL, F16, &[F16, F16]);
     table.vector("v_min_f32", ALL, F32, &[F32, F32]);
     table.vector("v_min_f64", ALL, F64, &[F64, F64]);
+    table.vector("v_minimum3_f16", GFX12, F16, &[F16, F16, F16]);
+    table.vector("v_minimum3_f32", GFX12, F32, &[F32, F32, F32]);
     table.vector("v_minimum_f16", GFX12, F16, &[F16, F16]);
     table.vector("v_minimum_f32", GFX12, F32, &[F32, F32]);
     table.vector("v_minimum_f64", GFX12, F64, &[F64, F64]);
+    table.vector("v_minimummaximum_f16", GFX12, F16, &[F16, F16, F16]);
+    table.vector("v_minimummaximum_f32", GFX12, F32, &[F32, F32, F32]);
     table.vector("v_minmax_f16", SINCE_GFX11, F16, &[F16, F16, F16]);
     table.vector("v_minmax_f32", SINCE_GFX11, F32, &[F32, F32, F32]);
     table.vector("v_mul_dx9_zero_f32", SINCE_GFX11, F32, &[F32, F32]);
@@ -130,6 +138,7 @@ fn conversions(table: &mut Table) {
     table.vector("v_cvt_pk_i16_i32", ALL, I32, &[I32, I32]);
     table.vector("v_cvt_pk_rtz_f16_f32", SINCE_GFX11, U32, &[F32, F32]);
     table.vector("v_cvt_pk_u16_u32", ALL, U32, &[U32, U32]);
+    table.vector("v_cvt_pk_u8_f32", ALL, U32, &[F32, U32, U32]);
     table.vector("v_cvt_u16_f16", ALL, U16, &[F16]);
     table.vector("v_cvt_u32_f32", ALL, U32, &[F32]);
     table.vector("v_cvt_u32_f64", ALL, U32, &[F64]);
