@@ -29,6 +29,15 @@ template <class Element, int count> using Vector = Element __attribute__((ext_ve
 // The compiler on the host may lack these types.
 struct Half { unsigned short bits; };
 struct Bfloat { unsigned short bits; };
+template <int fraction_bits, int bias> struct Float8 {
+  unsigned char bits;
+  Float8(float number) {
+    const unsigned wide = __builtin_bit_cast(unsigned, number);
+    bits = number ? (wide >> 24 & 0x80) | ((wide & 0x7fffffff) - ((127 - bias) << 23)) >> (23 - fraction_bits) : 0;
+  }
+};
+// The elements of A and of B, where those differ.
+template <class A, class B> struct Mixed {};
 struct Nibble { unsigned char bits; };
 
 template <class Element> constexpr int bits_of = std::is_same_v<Element, Nibble> ? 4 : 8 * sizeof(Element);
@@ -159,16 +168,20 @@ struct Variant {
   bool saturates = false;
 };
 
+template <class Factor> struct Factors { using A = Factor; using B = Factor; };
+template <class Left, class Right> struct Factors<Mixed<Left, Right>> { using A = Left; using B = Right; };
+
 // `Factor` and `Sum` are the types of the elements, and `Packed` and `Sums` those of the built-in.
 template <class Shape, class Factor, class Sum, class Packed, class Sums, bool chains = false, class Multiply>
 void check(const char* name, Multiply multiply, Variant variant = {}) {
-  Registers<Factor, Packed> a, b;
+  Registers<typename Factors<Factor>::A, Packed> a;
+  Registers<typename Factors<Factor>::B, Packed> b;
   // After so many products.
   Registers<Sum, Sums> after[6];
   for (int block = 0; block < Shape::blocks; block++)
     for (int i = 0; i < Shape::size; i++) {
       for (int k = 0; k < Shape::depth; k++)
-        for (const Place at : Shape::factor(bits_of<Factor>, block, i, k)) a.put(at, left(block, i, k)), b.put(at, right(block, k, i));
+        for (const Place at : Shape::factor(bits_of<typename Factors<Factor>::A>, block, i, k)) a.put(at, left(block, i, k)), b.put(at, right(block, k, i));
       for (int j = 0; j < Shape::size; j++) {
         long product = 0, sum = start(block, i, j) + (!variant.saturates ? 0 : j % 2 ? INT_MAX - 10 : INT_MIN + 10);
         for (int k = 0; k < Shape::depth; k++)
@@ -241,6 +254,8 @@ void mfma_since_gfx90a() {
 void mfma_of_gfx942() {
 #if WARP_SIZE == 64 && COMPILES(FAMILY == 942)
   check<Mfma<16, 32, 1>, Byte, int, long, Ints<4>, CHAINS>(PLAIN(mfma_i32_16x16x32_i8));
+  check<Mfma<16, 32, 1>, Mixed<Float8<3, 8>, Float8<2, 16>>, float, long, Floats<4>>(PLAIN(mfma_f32_16x16x32_fp8_bf8));
+  check<Mfma<32, 16, 1>, Mixed<Float8<2, 16>, Float8<3, 8>>, float, long, Floats<16>>(PLAIN(mfma_f32_32x32x16_bf8_fp8));
   // For doubles, the bits of the last argument negate A, B and C.
   check<Mfma<16, 4, 1>, double, double, double, Doubles>(BUILTIN(mfma_f64_16x16x4f64, a, b, c, 0, 0, 1), {.a = negated});
   check<Mfma<4, 4, 4>, double, double, double, double>(BUILTIN(mfma_f64_4x4x4f64, a, b, c, 0, 0, 6), {.b = negated, .c = negated});
@@ -274,6 +289,7 @@ void wmma_of_gfx12() {
   check<Wmma12<>, Byte, int, Ints<N / 4>, Ints<N>, CHAINS>(WMMA_12(i32_16x16x16_iu8, true, a, false, b, c, false), {.b = as_unsigned<8>});
   check<Wmma12<>, Nibble, int, int, Ints<N>>(WMMA_12(i32_16x16x16_iu4, false, a, true, b, c, false), {.a = as_unsigned<4>});
   check<Wmma12<32>, Nibble, int, Ints<N / 4>, Ints<N>>(WMMA_12(i32_16x16x32_iu4, true, a, true, b, c, true), {.saturates = true});
+  check<Wmma12<>, Mixed<Float8<3, 7>, Float8<2, 15>>, float, Ints<N / 4>, Floats<N>>(WMMA_12(f32_16x16x16_fp8_bf8, a, b, c));
   // AMD's compiler makes modifiers and an inline constant of these.
   check<Wmma12<>, Half, float, Halves<N>, Floats<N>>(WMMA_12(f32_16x16x16_f16, -a, b, __builtin_elementwise_abs(c)), {.a = negated, .c = magnitude});
   check<Wmma12<>, Half, Half, Halves<N>, Halves<N>>(WMMA_12(f16_16x16x16_f16, a, -b, -c), {.b = negated, .c = negated});

@@ -30,3 +30,4 @@ using u64 = unsigned long;
 #include "amd_textures.h"
 
 #include "amd_division.h"
+#include "amd_fp8.h"

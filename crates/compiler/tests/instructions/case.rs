@@ -16,7 +16,7 @@ use crate::{
 const SEED: u64 = 1;
 
 /// The starts of the instructions that gfx9 gave `op_sel`. Its others with a result of 16 bits clear the other half.
-const KEEP_HIGH_HALF_IN_GFX9: [&str; 11] = [
+const KEEP_HIGH_HALF_IN_GFX9: [&str; 13] = [
     "v_add_i16",
     "v_sub_i16",
     "v_mad_i16",
@@ -28,6 +28,8 @@ const KEEP_HIGH_HALF_IN_GFX9: [&str; 11] = [
     "v_min3",
     "v_max3",
     "v_med3",
+    "v_cvt_pk_fp8",
+    "v_cvt_pk_bf8",
 ];
 
 /// The scalar registers that hold a mask.

@@ -116,4 +116,4 @@ macro_rules! tests {
     };
 }
 
-tests!(comparisons, conversions, division, dots, packed, scalar, vector_bits, vector_float, vector_integer);
+tests!(comparisons, conversions, division, dots, fp8, packed, scalar, vector_bits, vector_float, vector_integer);

@@ -5,6 +5,7 @@ pub mod comparisons;
 pub mod conversions;
 pub mod division;
 pub mod dots;
+pub mod fp8;
 mod maths;
 pub mod packed;
 pub mod scalar;

@@ -21,11 +21,15 @@ pub fn emit(operands: Operands, fields: DotFields, function: LibraryFunction) ->
         DotFields::Shorts => &["op_sel", "op_sel_hi", "clamp"],
         DotFields::NarrowOfEitherSign => &["neg_lo", "clamp"],
         DotFields::Narrow => &["clamp"],
+        // Only the sum can have these.
+        DotFields::Fp8 => &["neg_lo", "neg_hi"],
     };
     instruction.allow(&[own, &dpp::MODIFIERS].concat())?;
 
     let factor = |number| match fields {
-        DotFields::Narrow | DotFields::NarrowOfEitherSign => modifiers::source(operands, 1, number, U32),
+        DotFields::Narrow | DotFields::NarrowOfEitherSign | DotFields::Fp8 => {
+            modifiers::source(operands, 1, number, U32)
+        }
         // With a sum of 16 bits, `op_sel` does not apply to the factors.
         _ if has_narrow_sum => word_of_pair(operands, number, fields),
         _ => Ok(picked_halves(operands, number, word_of_pair(operands, number, fields)?)),

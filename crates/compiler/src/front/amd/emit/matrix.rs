@@ -34,7 +34,10 @@ pub fn emit(operands: Operands, matrix: Matrix) -> Result<()> {
     let addends = addends.collect::<Result<Vec<_>>>()?;
     // A saturating sum is clamped once, at the end.
     let starts = if instruction.has("clamp") { vec![Value::i32(0); addends.len()] } else { addends.clone() };
-    let mut results = tile::multiply(operands, matrix, [&a, &b], &starts)?;
+    let mut results = match matrix.factors {
+        Element::Fp8(formats) => multiply_as_bfloats(operands, matrix, formats, [&a, &b], starts)?,
+        _ => tile::multiply(operands, matrix, [&a, &b], &starts)?,
+    };
     if instruction.has("clamp") {
         results
             .iter_mut()
@@ -42,6 +45,26 @@ pub fn emit(operands: Operands, matrix: Matrix) -> Result<()> {
             .for_each(|(sum, addend)| *sum = builder.apply("llvm.sadd.sat", &[*sum, addend]));
     }
     write(operands, matrix, &results)
+}
+
+/// Each float of 8 bits is also a `bf16`. MFMA then needs two products, each for half the depth.
+fn multiply_as_bfloats(
+    operands: Operands,
+    matrix: Matrix,
+    formats: [&str; 2],
+    factors: [&[Value]; 2],
+    sums: Vec<Value>,
+) -> Result<Vec<Value>> {
+    let builder = operands.builder;
+    let (ending, parts) = if matrix.layout == MatrixLayout::Mfma { ("_fnuz", 2) } else { ("", 1) };
+    let [a, b] = [0, 1].map(|number| {
+        let name = format!("bfloats_of_{}{ending}", formats[number]);
+        let pairs = factors[number].iter().flat_map(|&word| [word, builder.lshr(word, Value::i32(16))]);
+        pairs.map(|pair| library::call(builder, &name, Type::i32(), &[pair])).collect::<Vec<_>>()
+    });
+    let (part, words) =
+        (Matrix { factors: Element::Bf16, depth: matrix.depth / parts, ..matrix }, a.len() / parts as usize);
+    a.chunks(words).zip(b.chunks(words)).try_fold(sums, |sums, (a, b)| tile::multiply(operands, part, [a, b], &sums))
 }
 
 /// A lane's words of A or of B, with the signs that the modifiers flip.
@@ -103,7 +126,7 @@ fn number(builder: &Builder, element: Element, bits: Value) -> Value {
             builder.float_cast(builder.bitcast(builder.trunc(bits, Type::int(16)), Type::f16()), Type::f32())
         }
         Element::Bf16 => builder.bitcast(builder.shl(bits, Value::i32(16)), Type::f32()),
-        Element::I32 | Element::I8 | Element::I4 => bits,
+        _ => bits,
     }
 }
 

@@ -35,6 +35,9 @@ pub fn source(operands: Operands, first: usize, number: usize, ty: DataType) -> 
         let field = builder.trunc(builder.lshr(bits, Value::i32(shift)), Type::int(width));
         bits = builder.resize(field, Type::i32(), operand.sign_extend);
     }
+    if number == 0 && instruction.has("byte_sel") {
+        bits = builder.lshr(bits, Value::i32(8 * instruction.number("byte_sel")? as u32));
+    }
     let is_high = operand.high || instruction.is_set("op_sel", number);
     ensure!(!is_high || ty.bits() == 16, "op_sel is not supported for this operand");
     Ok(apply(operands, bits, ty, SourceModifiers { is_high, absolute: operand.absolute, negate: operand.negate }))

@@ -36,7 +36,9 @@ pub fn emit(operands: Operands, is_exact: bool) -> Result<()> {
 fn single(operands: Operands, is_exact: bool) -> Result<()> {
     let instruction = operands.instruction;
     let Operation::Vector(operation) = instruction.operation else { bail!("it is not supported") };
-    let allow = |own: &[&str]| instruction.allow(&[&modifiers::SDWA[..], &dpp::MODIFIERS, &["op_sel"], own].concat());
+    let allow = |own: &[&str]| {
+        instruction.allow(&[&modifiers::SDWA[..], &dpp::MODIFIERS, &["op_sel", "byte_sel"], own].concat())
+    };
     let of_result = ["clamp", "mul", "div"];
     match operation {
         Vector::Packed(function) => packed::each_half(operands, function),

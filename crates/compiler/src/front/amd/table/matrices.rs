@@ -5,6 +5,18 @@ use super::*;
 pub fn add_rows(table: &mut Table) {
     wmma(table);
     mfma(table);
+    of_fp8(table);
+}
+
+fn of_fp8(table: &mut Table) {
+    for formats in [["fp8", "fp8"], ["fp8", "bf8"], ["bf8", "fp8"], ["bf8", "bf8"]] {
+        let (ending, sums, factors) = (formats.join("_"), Element::F32, Element::Fp8(formats));
+        let wmma = Matrix { layout: MatrixLayout::Wmma12, size: 16, depth: 16, blocks: 1, sums, factors };
+        table.row(&format!("v_wmma_f32_16x16x16_{ending}"), GFX12, Operation::Matrix(wmma));
+        for size in [16, 32] {
+            add_mfma(table, mfma_of(size, 1, 8, sums, factors), GFX942, &ending);
+        }
+    }
 }
 
 fn wmma(table: &mut Table) {

@@ -227,6 +227,8 @@ pub enum DivisionStep {
 pub enum DotFields {
     Halves,
     Bfloats,
+    /// Floats of 8 bits, in either format.
+    Fp8,
     Shorts,
     /// Of 8 or 4 bits.
     Narrow,
@@ -277,6 +279,8 @@ pub enum Element {
     F32,
     F16,
     Bf16,
+    /// Floats of 8 bits. For A and for B, this has the mnemonic's name of the format: `fp8` or `bf8`.
+    Fp8([&'static str; 2]),
     I32,
     I8,
     I4,
@@ -288,7 +292,7 @@ impl Element {
             Self::F64 => 64,
             Self::F32 | Self::I32 => 32,
             Self::F16 | Self::Bf16 => 16,
-            Self::I8 => 8,
+            Self::I8 | Self::Fp8(_) => 8,
             Self::I4 => 4,
         }
     }

@@ -112,6 +112,10 @@ fn dot_products(table: &mut Table) {
             .row(function.name, SINCE_GFX11, Operation::Vector(Vector::Dot { fields, function }))
             .repeating_constants();
     }
+    for name in ["v_dot4_f32_fp8_fp8", "v_dot4_f32_fp8_bf8", "v_dot4_f32_bf8_fp8", "v_dot4_f32_bf8_bf8"] {
+        let function = LibraryFunction::new(name, F32, &[U32, U32, F32]);
+        table.row(name, GFX12, Operation::Vector(Vector::Dot { fields: DotFields::Fp8, function }));
+    }
     table.alias("v_dual_dot2acc_f32_bf16", SINCE_GFX11, "v_dot2_f32_bf16").implicit(Implicit::Destination);
     table.alias("v_dot2c_f32_f16", GFX10 | CDNA, "v_dot2_f32_f16").implicit(Implicit::Destination);
     table.alias("v_dot2acc_f32_f16", GFX11, "v_dot2_f32_f16").repeating_constants().implicit(Implicit::Destination);

@@ -5,6 +5,7 @@ use super::*;
 pub fn add_rows(table: &mut Table) {
     arithmetic(table);
     conversions(table);
+    fp8_conversions(table);
 }
 
 fn arithmetic(table: &mut Table) {
@@ -147,4 +148,20 @@ fn conversions(table: &mut Table) {
     table.alias("v_cvt_flr_i32_f32", BEFORE_GFX11, "v_cvt_floor_i32_f32");
     table.alias("v_cvt_rpi_i32_f32", BEFORE_GFX11, "v_cvt_nearest_i32_f32");
     table.alias("v_cvt_pkrtz_f16_f32", BEFORE_GFX11, "v_cvt_pk_rtz_f16_f32");
+}
+
+/// gfx942 has other formats than gfx12, under the same mnemonics.
+fn fp8_conversions(table: &mut Table) {
+    for (mnemonic, in_gfx942, result, sources) in [
+        ("v_cvt_f32_fp8", "v_cvt_f32_fp8_fnuz", F32, &[U32][..]),
+        ("v_cvt_f32_bf8", "v_cvt_f32_bf8_fnuz", F32, &[U32]),
+        ("v_cvt_pk_f32_fp8", "v_cvt_pk_f32_fp8_fnuz", U64, &[U16]),
+        ("v_cvt_pk_f32_bf8", "v_cvt_pk_f32_bf8_fnuz", U64, &[U16]),
+        ("v_cvt_pk_fp8_f32", "v_cvt_pk_fp8_f32_fnuz", U16, &[F32, F32]),
+        ("v_cvt_pk_bf8_f32", "v_cvt_pk_bf8_f32_fnuz", U16, &[F32, F32]),
+    ] {
+        table.vector(mnemonic, GFX12, result, sources);
+        let function = LibraryFunction::new(in_gfx942, result, sources);
+        table.row(mnemonic, GFX942, Operation::Vector(Vector::Library(function))).clears_high_half = false;
+    }
 }
