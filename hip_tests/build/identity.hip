@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstring>
+#include <string>
 
 static __global__ void generation(int* out) {
 #if defined(__gfx1010__)
@@ -39,4 +40,15 @@ extern "C" __attribute__((weak)) int compiles_as_90a() { return compiles_as_gfx9
 extern "C" __attribute__((weak)) int obeys_90a() {
   const char* option = "--gpu-architecture=gfx90a";
   return compiles_as_gfx90a(1, &option);
+}
+
+// Whether code that hipRTC compiles for the device's name has warps of 64.
+extern "C" __attribute__((weak)) int keeps_warps_of_64() {
+  hipDeviceProp_t device;
+  hiprtcProgram program;
+  if (hipGetDeviceProperties(&device, 0)) return -1;
+  if (hiprtcCreateProgram(&program, "static_assert(warpSize == 64);", "size.hip", 0, nullptr, nullptr)) return -1;
+  const std::string option = std::string("--offload-arch=") + device.gcnArchName;
+  const char* text = option.c_str();
+  return hiprtcCompileProgram(program, 1, &text) == HIPRTC_SUCCESS;
 }

@@ -29,6 +29,8 @@ expect '1030 0 -209' 'compiled as gfx90a, but its host code sees gfx1030' ./lib1
   ./lib1030.so obeys_90a ./lib90a.so check_90a
 expect '900 1 1 -209' 'compiled as gfx1030, but its host code sees gfx90a' ./lib90a.so check_90a \
   ./lib90a.so compiles_as_90a ./lib90a.so obeys_90a ./lib1030.so check_1030
+[ "$(HIPZE_ARCH=gfx1100:wavefrontsize64+ ./main ./lib1030.so keeps_warps_of_64)" = '1 ' ]
+[ "$(HIPZE_ARCH=gfx1100 ./main ./lib1030.so keeps_warps_of_64)" = '0 ' ]
 
 # Machine code of another generation runs, as in release 0.1.
 printf '#include <hip/hip_runtime.h>\n__global__ void k() {}\n%s\n' \

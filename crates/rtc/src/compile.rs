@@ -104,9 +104,14 @@ fn with_architecture(options: &[String]) -> Vec<String> {
         let name = CStr::from_bytes_until_nul(&name).ok().filter(|name| !name.is_empty())?;
         Some(format!("--offload-arch={}", name.to_string_lossy()))
     };
-    let may_differ = !targets.iter().any(|target| has_narrow_warps(target));
-    let own = may_differ.then(of_device).flatten().filter(|own| targets.is_empty() || has_narrow_warps(own));
-    options.iter().cloned().chain(own).collect()
+    let Some(own) = of_device() else { return options.into() };
+    // The name that devices report does not show `-mwavefrontsize64`.
+    let is_own_name = |target: &String| own.strip_prefix(target.as_str()) == Some(":wavefrontsize64+");
+    let added = match targets.iter().any(|target| has_narrow_warps(target)) {
+        true => targets.iter().all(is_own_name).then(|| "-mwavefrontsize64".into()),
+        false => (targets.is_empty() || has_narrow_warps(&own)).then_some(own),
+    };
+    added.into_iter().chain(options.iter().cloned()).collect()
 }
 
 /// Makes the bitcode of a source that has the device language without an `#include`.
