@@ -100,7 +100,23 @@ void split_barriers() {
 #endif
 }
 
+// Each thread takes 5 from two cells that hold its index.
+__global__ void subtract(unsigned* cells) {
+  unsigned* own = cells + 2 * threadIdx.x;
+  own[0] = own[1] = threadIdx.x;
+  asm volatile("global_atomic_sub_clamp_u32 %0, %1, off" : : "v"(own), "v"(5) : "memory");
+  asm volatile("global_atomic_cond_sub_u32 %0, %1, off" : : "v"(own + 1), "v"(5) : "memory");
+}
+
+void guarded_subtractions() {
+  unsigned* cells = device_zeros<unsigned>(20);
+  subtract<<<1, 10>>>(cells);
+  const auto got = download(cells, 20);
+  for (unsigned id = 0; id < 10; id++) EXPECT(got[2 * id] == (id < 5 ? 0 : id - 5) && got[2 * id + 1] == (id < 5 ? id : id - 5));
+}
+
 int main() {
+  guarded_subtractions();
   dpp();
   permutes();
   split_barriers();

@@ -176,8 +176,7 @@ __global__ void with_inline_constants(unsigned* words) {
   words[0] = __builtin_bit_cast(unsigned, __builtin_bit_cast(Shorts, words[0]) + Shorts{0, 0x4000});
   words[1] = __builtin_bit_cast(unsigned, __builtin_bit_cast(Shorts, words[1]) + Shorts{0x4000, 0x4000});
   const Halves pair = __builtin_bit_cast(Halves, words[2]);
-  // For gfx11, clang 22 picks an instruction that takes this constant as (1, 1).
-#if __has_builtin(__builtin_amdgcn_fdot2) && !__GFX11__
+#if __has_builtin(__builtin_amdgcn_fdot2)
   words[2] = __builtin_amdgcn_fdot2(pair, Halves{1, 0}, float(words[3]), false);
 #else
   words[2] = float(pair.x) + words[3];

@@ -33,20 +33,18 @@ pub fn add(all: &mut References) {
     }
 }
 
-/// These put an inline constant in both halves of a factor.
+/// Only the dual-issue forms put an inline constant in both halves of a factor.
 fn inline_constants(all: &mut References) {
     let (halves, bfloats) = ([f16::from_f32(2.0); 2], [bf16::from_f32(2.0); 2]);
     let of_halves = move |b, Old(c)| of_floats::<f16, f32>(halves, b, c);
     let of_bfloats = move |b, Old(c)| of_floats::<bf16, f32>(bfloats, b, c);
     let dual = |mnemonic| format!("v_dual_mov_b32 v3, v1 :: {mnemonic} v14, 2.0, v8");
-    all.add_sequence("v_dot2acc_f32_f16", "v_dot2acc_f32_f16 v14, 2.0, v8", of_halves);
+    all.add_sequence("v_dot2acc_f32_f16", "v_dot2acc_f32_f16 v14, 2.0, v8", move |b, Old(c)| {
+        of_floats::<f16, f32>([halves[0], f16::ZERO], b, c)
+    });
     all.add_sequence("v_dual_dot2acc_f32_f16", &dual("v_dual_dot2acc_f32_f16"), of_halves);
     all.add_sequence("v_dual_dot2acc_f32_bf16", &dual("v_dual_dot2acc_f32_bf16"), of_bfloats);
-    all.add_sequence("v_dot2_f32_bf16", "v_dot2_f32_bf16 v14, 2.0, v8, v14", of_bfloats);
-    all.add_sequence("v_dot2_f16_f16", "v_dot2_f16_f16 v14.l, 2.0, v8, 1.0", move |b| of_floats(halves, b, f16::ONE));
-    all.add_sequence("v_dot2_bf16_bf16", "v_dot2_bf16_bf16 v14.l, 2.0, v8, 1.0", move |b| {
-        without_subnormals(bfloats, b, bf16::ONE)
-    });
+    all.add_sequence("v_dot2_f32_bf16", "v_dot2_f32_bf16 v14, 2.0, v8, v14 op_sel_hi:[0,1,1]", of_bfloats);
 }
 
 /// The products are exact. The manuals do not say how the sums are rounded, so there is room for a rounding of the first

@@ -26,6 +26,10 @@ pub fn emit(operands: Operands, fields: DotFields, function: LibraryFunction) ->
     };
     instruction.allow(&[own, &dpp::MODIFIERS].concat())?;
 
+    if (has_narrow_sum || fields == DotFields::Bfloats) && !instruction.repeats_constants {
+        (0..2).try_for_each(|number| refuse_high_half_of_constant(operands, number, has_narrow_sum))?;
+    }
+
     let factor = |number| match fields {
         DotFields::Narrow | DotFields::NarrowOfEitherSign | DotFields::Fp8 => {
             modifiers::source(operands, 1, number, U32)
@@ -45,6 +49,16 @@ pub fn emit(operands: Operands, fields: DotFields, function: LibraryFunction) ->
     };
     // AMD's library always sets `clamp` for halves, and expects the plain sum.
     modifiers::write_result(operands, 3, modifiers::flushed(operands, sum))
+}
+
+/// AMD's manuals put an inline constant there too, and LLVM takes that half for zero.
+fn refuse_high_half_of_constant(operands: Operands, number: usize, has_narrow_sum: bool) -> Result<()> {
+    let operand = operands.get(1 + number)?;
+    let picks_high = |&(select, _, default): &_| operands.instruction.bit(select, number).unwrap_or(default);
+    let is_used = has_narrow_sum || HALVES.iter().any(picks_high);
+    let is_disputed = is_used && operand.is_inline_constant() && operand.kind != OperandKind::Inline(0);
+    ensure!(!is_disputed, "an inline constant as a pair of factors is not supported");
+    Ok(())
 }
 
 /// The third source. For a `float`, `neg_lo` negates it and `neg_hi` takes its absolute value.

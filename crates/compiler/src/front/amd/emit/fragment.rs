@@ -46,8 +46,7 @@ fn single(target: &Target, operands: Operands) -> Result<()> {
     let builder = operands.builder;
     match operands.instruction.operation {
         Operation::Hint | Operation::Wait => {}
-        Operation::Barrier => _ = Primitive::Barrier.call(builder, &[]),
-        Operation::BarrierSignal => _ = Primitive::BarrierSignal.call(builder, &[]),
+        Operation::Barrier | Operation::BarrierSignal => super::barrier(operands)?,
         // By this fence, `passes::waiting` knows a loop that waits.
         Operation::Sleep => _ = builder.compiler_fence(),
         Operation::Fence(_) => _ = builder.fence(Ordering::LLVMAtomicOrderingSequentiallyConsistent),

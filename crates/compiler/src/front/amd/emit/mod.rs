@@ -53,7 +53,7 @@ use hipze_code_object::{
 pub use self::fragment::{finish_fragment, fragment};
 use self::{launch::Launch, operands::Operands, registers::Registers};
 use super::{
-    decode::{Calls, Function, Instruction},
+    decode::{Calls, Function, Instruction, Operand, OperandKind},
     passes::Translation,
     table::{Operation, Scalar},
     target::Target,
@@ -120,8 +120,7 @@ impl Emitter<'_> {
                     || instruction.has_symbol("sendmsg(MSG_INTERRUPT)"),
                 "this message is not supported"
             ),
-            Operation::Barrier => _ = Primitive::Barrier.call(self.builder, &[]),
-            Operation::BarrierSignal => _ = Primitive::BarrierSignal.call(self.builder, &[]),
+            Operation::Barrier | Operation::BarrierSignal => barrier(operands)?,
             Operation::Sleep => _ = Primitive::Sleep.call(self.builder, &[]),
             Operation::Wait => fences::wait(self.builder, self.target.memory_model, function, instruction),
             Operation::Fence(part) => fences::emit(self.builder, function, instruction, part),
@@ -163,4 +162,14 @@ impl Emitter<'_> {
         refusals.push(format!("{instruction}: {cause}"));
         Primitive::Unknown.call(self.builder, &[Value::i32(refusals.len() as u32 - 1)])
     }
+}
+
+/// In gfx12 the block's barrier has the number -1, which a wait shows in 16 bits.
+fn barrier(Operands { instruction, builder, .. }: Operands) -> Result<()> {
+    let is_own = |operand: &Operand| matches!(operand.kind, OperandKind::Inline(-1) | OperandKind::Literal(0xffff));
+    ensure!(instruction.operands.iter().all(is_own), "only the barrier of the whole block is supported");
+    let primitive =
+        if instruction.operation == Operation::Barrier { Primitive::Barrier } else { Primitive::BarrierSignal };
+    primitive.call(builder, &[]);
+    Ok(())
 }

@@ -108,17 +108,14 @@ fn dot_products(table: &mut Table) {
         (DotFields::Halves, LibraryFunction::new("v_dot2_f16_f16", F16, &[U32, U32, F16])),
         (DotFields::Bfloats, LibraryFunction::new("v_dot2_bf16_bf16", U16, &[U32, U32, U16])),
     ] {
-        table
-            .row(function.name, SINCE_GFX11, Operation::Vector(Vector::Dot { fields, function }))
-            .repeating_constants();
+        table.row(function.name, SINCE_GFX11, Operation::Vector(Vector::Dot { fields, function }));
     }
     for name in ["v_dot4_f32_fp8_fp8", "v_dot4_f32_fp8_bf8", "v_dot4_f32_bf8_fp8", "v_dot4_f32_bf8_bf8"] {
         let function = LibraryFunction::new(name, F32, &[U32, U32, F32]);
         table.row(name, GFX12, Operation::Vector(Vector::Dot { fields: DotFields::Fp8, function }));
     }
-    table.alias("v_dual_dot2acc_f32_bf16", SINCE_GFX11, "v_dot2_f32_bf16").implicit(Implicit::Destination);
     table.alias("v_dot2c_f32_f16", GFX10 | CDNA, "v_dot2_f32_f16").implicit(Implicit::Destination);
-    table.alias("v_dot2acc_f32_f16", GFX11, "v_dot2_f32_f16").repeating_constants().implicit(Implicit::Destination);
+    table.alias("v_dot2acc_f32_f16", GFX11, "v_dot2_f32_f16").implicit(Implicit::Destination);
     table.alias("v_dot4c_i32_i8", GFX10 | CDNA, "v_dot4_i32_i8").implicit(Implicit::Destination);
     table.alias("v_dot2c_i32_i16", CDNA, "v_dot2_i32_i16").implicit(Implicit::Destination);
     table.alias("v_dot8c_i32_i4", CDNA, "v_dot8_i32_i4").implicit(Implicit::Destination);
@@ -154,7 +151,6 @@ fn dual_issue(table: &mut Table) {
         ("v_dual_add_f32", "v_add_f32"),
         ("v_dual_add_nc_u32", "v_add_nc_u32"),
         ("v_dual_and_b32", "v_and_b32"),
-        ("v_dual_dot2acc_f32_f16", "v_dot2acc_f32_f16"),
         ("v_dual_fmaak_f32", "v_fmaak_f32"),
         ("v_dual_fmac_f32", "v_fmac_f32"),
         ("v_dual_fmamk_f32", "v_fmamk_f32"),
@@ -168,6 +164,11 @@ fn dual_issue(table: &mut Table) {
         ("v_dual_subrev_f32", "v_subrev_f32"),
     ] {
         table.alias(mnemonic, SINCE_GFX11, single);
+    }
+    for (mnemonic, single) in
+        [("v_dual_dot2acc_f32_f16", "v_dot2_f32_f16"), ("v_dual_dot2acc_f32_bf16", "v_dot2_f32_bf16")]
+    {
+        table.alias(mnemonic, SINCE_GFX11, single).repeating_constants().implicit(Implicit::Destination);
     }
     table.alias("v_dual_cndmask_b32", SINCE_GFX11, "v_cndmask_b32").implicit(Implicit::Vcc);
 }
