@@ -185,12 +185,34 @@ CASE(all_lanes_finish_an_access_before_the_next) {
       [](int id) { return 12 * (warpSize - 1 - id / 12) + id % 12; });
 }
 
+// As `copy_cell`, which other kernels would have inlined.
+__device__ __attribute__((noinline)) void move_cell(int* to, const int* from) { *to = *from; }
+
+CASE(calls_keep_step_without_a_warp_function) {
+  reaches_the_other_half([] __device__(int* own, int* other, int value) {
+    *own = value;
+    asm volatile("" ::: "memory");
+    const int seen = *other;
+    __syncthreads();
+    move_cell(own, other);
+    __syncthreads();
+    return *own == seen ? seen : -1;
+  });
+}
+
 CASE(readlane_reaches_a_lane_outside_the_branch) {
   leaves_cells(
       [] __device__(int* cells, int*, int id, int other) {
         if (id == 0) cells[0] = __builtin_amdgcn_readlane(other, 5);
       },
       [](int id) { return id ? id : warpSize - 6; });
+  leaves_cells(
+      [] __device__(int* cells, int*, int id, int other) {
+        const float half = other / 2.0f;
+        cells[warpSize + id] = 4 * half;
+        if (id == 0) cells[0] = 2 * __int_as_float(__builtin_amdgcn_readlane(__float_as_int(half), blockDim.x - 4));
+      },
+      [](int id) { return id ? id : 3; });
 }
 
 // Appends two digits for each level on the way back: the lanes that are there.

@@ -110,7 +110,7 @@ CASE(small_float_atomics) {
 }
 #endif
 
-#ifndef AMD_COMPILER  // Its 8-bit floats need instructions that are refused.
+#ifndef AMD_COMPILER  // It has only some of these formats on each target.
 // Each number comes back as itself, and what lies halfway to the next goes to the even one.
 template <class Fp8> void check_fp8(float least, float most, int not_finite) {
   const auto is_right = [=](int bits) -> int {

@@ -40,8 +40,9 @@ HIPZE_PURE const GLOBAL Table* __hipze_record_table();
 HIPZE_PURE const GLOBAL Table* __hipze_heap_table();
 // Null unless the launch is cooperative.
 HIPZE_PURE GLOBAL GridState* __hipze_grid_state();
-// Reports the fault and ends the thread.
+// As a shuffle, but the lane need not be active.
 __device__ u32 __hipze_read_lane(u32 value, u32 lane);
+// Reports the fault and ends the thread.
 __device__ __attribute__((noreturn)) void __hipze_fault(Fault);
 }
 

@@ -31,10 +31,10 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     unit.run_llvm("always-inline,globaldce,function(sroa)")
 }
 
-/// The functions of the kernels that `pairs` will run in two halves.
+/// The functions of the kernels that `pairs` may run in two halves.
 fn paired_functions(unit: &Unit) -> HashSet<Value> {
     let kernels = unit.module.definitions().into_iter().filter(|&it| is_kernel(it) && unit.warp_size > WARP_SIZE);
-    let needs_warps = |function: &Value| function.instructions().into_iter().any(lock_step::needs_warps);
+    let needs_warps = |function: &Value| function.instructions().into_iter().any(lock_step::may_need_warps);
     kernels.map(walk::reachable).filter(|functions| functions.iter().any(needs_warps)).flatten().collect()
 }
 

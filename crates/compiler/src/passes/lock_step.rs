@@ -118,8 +118,13 @@ pub fn run(unit: &mut Unit) -> Result<()> {
     Ok(())
 }
 
+/// The same as [`needs_warps`], with each instruction that [`orders_shared_accesses`] may find.
+pub fn may_need_warps(instruction: Value) -> bool {
+    needs_warps(instruction) || waiting::is_fence(instruction) || instruction.is_atomic() && instruction.is_used()
+}
+
 /// Whether an instruction shows that its kernel counts on HIP's warps.
-pub fn needs_warps(instruction: Value) -> bool {
+fn needs_warps(instruction: Value) -> bool {
     match walk::address(instruction) {
         Some(address) => instruction.is_volatile() && !waiting::is_private(address),
         None => is_fence(instruction) || Primitive::of(instruction).is_some_and(Primitive::needs_warps),

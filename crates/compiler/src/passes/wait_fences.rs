@@ -1,19 +1,19 @@
-//! Widens the fences that stand for `s_waitcnt` in source for gfx9, where other blocks may count on them.
+//! Widens the fences that stand for `s_waitcnt` in source with warps of 64, where other blocks may count on them.
 //!
-//! There a wait for all accesses puts a wave's stores in order for the whole device. Programs use that as a cheap release:
+//! On gfx9 a wait for all accesses puts a wave's stores in order for the whole device. Programs use that as a cheap release:
 //!
 //! ```text
 //! value[i] = x; __builtin_amdgcn_s_waitcnt(0); atomic_store(flag + i, 1, relaxed);
 //! ```
 //!
 //! A wait starts as a fence for the block, which LLVM may merge with others. So each such fence gets the device's scope if
-//! a store to global memory may precede it, and an atomic or volatile one may follow.
+//! a store to global memory may precede it, and an atomic or volatile write may follow.
 
 use anyhow::Result;
 use hipze_code_object::convention::WARP_SIZE;
 
 use super::{Unit, walk};
-use crate::ir::{AtomicOp, Cfg, Opcode, Ordering, SpirSpace, Value};
+use crate::ir::{Cfg, Opcode, Ordering, SpirSpace, Value};
 
 pub fn run(unit: &mut Unit) -> Result<()> {
     if unit.warp_size == WARP_SIZE || unit.is_translated() {
@@ -57,9 +57,7 @@ fn may_write_global_memory(access: Value) -> bool {
 }
 
 fn may_set_flag(access: Value) -> bool {
-    let is_exchange = access.is(Opcode::LLVMAtomicRMW) && access.atomic_op() == AtomicOp::LLVMAtomicRMWBinOpXchg;
-    (is_exchange || access.is(Opcode::LLVMStore))
-        && may_write_global_memory(access)
+    may_write_global_memory(access)
         && match access.is_atomic() {
             true => access.has_scope("") || access.has_scope("device"),
             false => access.is_volatile() && space_of(access) == Some(SpirSpace::GLOBAL),
