@@ -14,8 +14,8 @@ CASE(a_wait_that_reads_the_clock_ends) {
 }
 
 // The wall clock is read on both sides of each reading of the cycles, so the bounds hold however the thread is delayed.
-#if !defined AMD_COMPILER || WMMA != 11  // The cycle counter of gfx11 has 20 bits.
 CASE(cycles_pass_at_the_clock_rate) {
+  if (is_gfx11_machine_code()) return void(std::puts("skipped: the cycle counter of gfx11 has 20 bits"));
   int khz;
   OK(hipDeviceGetAttribute(&khz, hipDeviceAttributeClockRate, 0));
   const long3 spans = on_device<long3>(1, 1, [] __device__(int) {
@@ -28,4 +28,3 @@ CASE(cycles_pass_at_the_clock_rate) {
   })[0];
   EXPECT(spans.x * khz / 1000000 <= spans.y + 1 && spans.y - 1 <= spans.z * khz / 1000000);
 }
-#endif

@@ -83,6 +83,15 @@ template <class Function> void expect_as_on_host(unsigned threads, Function func
   expect_each(on_device<Result>((threads + 63) / 64, 64, function), function, line);
 }
 
+// Whether the kernels are AMD's machine code for gfx11.
+inline bool is_gfx11_machine_code() {
+  int major = 0;
+#ifdef AMD_COMPILER
+  OK(hipDeviceGetAttribute(&major, hipDeviceAttributeComputeCapabilityMajor, 0));
+#endif
+  return major == 11;
+}
+
 // Well-mixed bits for each number.
 BOTH inline unsigned long scramble(unsigned long x) {
   x = (x + 1) * 0x9e3779b97f4a7c15;

@@ -301,10 +301,7 @@ CASE(blocks_name_every_processor) {
 #ifdef AMD_COMPILER
   if (count > 64) return void(std::puts("skipped: the fields of AMD's __smid cannot name so many processors"));
 #endif
-#if defined AMD_COMPILER && WMMA == 11  // Its lowest bit picks one of the two compute units of a processor.
-  constexpr int step = 2;
-#else
-  constexpr int step = 1;
-#endif
+  // There the lowest bit picks one of the two compute units of a processor.
+  const int step = is_gfx11_machine_code() ? 2 : 1;
   expect_each(on_device(2 * count, 3, [] __device__(int) { return __smid(); }), [=](int id) { return id / 3 % count * step; });
 }
