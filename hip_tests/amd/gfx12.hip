@@ -85,8 +85,7 @@ void split_barriers() {
     for (Word own = input(thread); own; own /= 3) steps++;
     return input(63 - thread) + steps;
   });
-#ifndef __HIPZE__
-  // Our compiler refuses this itself.
+#ifdef REFUSED
   Word words[64];
   EXPECT(hipErrorInvalidImage == launch(words, 64, DEVICE {
     __shared__ volatile int flag;

@@ -39,8 +39,9 @@ pub fn of_suite(project: &Project) -> Result<Vec<Kernel>> {
     let found = cmd!(project.sh, "find {folders...} -name CMakeFiles -prune -o -type f -executable -print").read()?;
     let mut programs: Vec<PathBuf> = found.lines().map(PathBuf::from).collect();
     // These exist to be refused, or are left over from tests of build systems.
-    let left_out = ["amd/amd.too_old", "amd/amd.untranslatable", "amd/amd.portable.invalid", "build"]
-        .map(|name| folders[1].join(name));
+    let left_out =
+        ["amd/amd.too_old", "amd/amd.untranslatable", "amd/amd.portable.invalid", "amd/amd.gfx1201.refused", "build"]
+            .map(|name| folders[1].join(name));
     programs.retain(|program| !left_out.iter().any(|path| program.starts_with(path)));
     // A kernel that several programs share counts as the first one's.
     programs.sort_by_key(|program| (!program.starts_with(&folders[0]), program.clone()));
