@@ -70,7 +70,7 @@ struct Hostcall {
 
   // The first word of a call tells whether the message begins or ends, and how many words follow. One `assert` has
   // about ten calls, so this is kept out of line, which a function that faults cannot be.
-  __device__ __attribute__((noinline)) void print(const GLOBAL Table* table, u64* call) {
+  __device__ __attribute__((noinline)) void ze_no_yield_print(const GLOBAL Table* table, u64* call) {
     if (call[0] & 1) {
       piece[0] = 2 * __hip_atomic_fetch_add(&table->record_counters->messages, 1, DEVICE_RELAXED);
       piece_words = 1;
@@ -112,14 +112,18 @@ EXPORT_INLINE void __hipze_amd_hostcall_serve(void* memory, bool may_allocate) {
   const bool prints = service == Hostcall::PRINTF_SERVICE;
   if (!prints && !(may_allocate && service == Hostcall::MEMORY_SERVICE)) __hipze_fault(Fault::UnknownHostcall);
   it.is_pending = 0;
-  if (!(lanes >> __hipze_lane() & 1)) return;
-  u64* const call = it.payload[__hipze_lane()];
-  if (prints) {
-    it.print(__hipze_record_table(), call);
-    if (!it.length.is_known()) __hipze_fault(Fault::LongPrintf);
-  } else if (may_allocate && !ze_no_yield_provide_memory(__hipze_heap_table(), call)) {
-    __hipze_fault(Fault::Trap);
+  bool fails = false;
+  if (lanes >> __hipze_lane() & 1) {
+    u64* const call = it.payload[__hipze_lane()];
+    if (prints) {
+      it.ze_no_yield_print(__hipze_record_table(), call);
+      fails = !it.length.is_known();
+    } else if (may_allocate) {
+      fails = !ze_no_yield_provide_memory(__hipze_heap_table(), call);
+    }
   }
+  // The whole warp ends. If one lane could, the others would count as divergent in all the rest of the kernel.
+  if (ballot(fails)) __hipze_fault(prints ? Fault::LongPrintf : Fault::Trap);
 }
 
 // The zeroed memory in which AMD's `malloc` keeps its state.

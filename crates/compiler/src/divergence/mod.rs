@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 pub use self::{
     frontier::Frontier,
-    normal_form::{normalize, normalize_function, unify_exits},
+    normal_form::{normalize, normalize_function, normalize_keeping_entries, unify_exits},
     shape::{Form, Rule, Shape},
 };
 use crate::ir::{Cfg, Opcode, Value};

@@ -16,6 +16,40 @@ pub fn normalize_function(function: Value) -> Result<()> {
         // Without the first pass, LLVM 22's second loses values where a branch goes to two entries of a loop.
         function.run_passes("break-crit-edges,fix-irreducible")?;
     }
+    simplify_loops(function)
+}
+
+/// Lets a loop keep several entries, but gives each one latch.
+pub fn normalize_keeping_entries(function: Value) -> Result<()> {
+    function.run_passes("lower-switch,unreachableblockelim")?;
+    let cfg = Cfg::new(function);
+    for (index, &entry) in cfg.blocks.iter().enumerate() {
+        let latches = cfg.predecessors[index].iter().filter(|&&from| from > index && !cfg.dominates(index, from));
+        let latches: Vec<_> = latches.map(|&from| cfg.blocks[from]).collect();
+        if latches.len() > 1 {
+            join_edges(&latches, entry);
+        }
+    }
+    simplify_loops(function)
+}
+
+/// Makes the edges from these blocks pass through a new one.
+fn join_edges(sources: &[Block], to: Block) {
+    let joined = to.function().append_block("latch");
+    let builder = Builder::at_end(joined);
+    for phi in to.phis() {
+        let (moved, mut kept): (Vec<_>, Vec<_>) = phi.incoming().into_iter().partition(|way| sources.contains(&way.1));
+        kept.push((builder.phi(phi.ty(), &moved), joined));
+        phi.replace(Builder::before(phi).phi(phi.ty(), &kept));
+    }
+    builder.branch(to);
+    for end in sources.iter().filter_map(|source| source.terminator()) {
+        let edges = end.successors().into_iter().enumerate().filter(|&(_, target)| target == to);
+        edges.for_each(|(index, _)| end.set_successor(index, joined));
+    }
+}
+
+fn simplify_loops(function: Value) -> Result<()> {
     function.run_passes("loop-simplify")?;
     leave_endless_loops(function, unify_exits(function));
     function.run_passes("loop-simplify,lcssa")

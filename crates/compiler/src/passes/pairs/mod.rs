@@ -49,12 +49,24 @@ pub fn run(unit: &mut Unit) -> Result<()> {
             order::separate_accesses(function);
         }
         define_values(function, kernel);
-        divergence::normalize_function(function)?;
-        pair(function, kernel);
+        pair(function, kernel, &cut(function, kernel)?);
         function.run_passes("instsimplify,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,early-cse,adce")?;
     }
     Primitive::pin_calls_in_all_lanes(&unit.module);
     Ok(())
+}
+
+/// Recursion in machine code makes loops with several entries. They stay so if the whole warp goes through them together:
+/// giving each one entry takes a phi for each register at each level, for which Intel's GPUs lack the scratch memory.
+fn cut(function: Value, kernel: &Kernel) -> Result<Regions> {
+    if kernel.translated {
+        divergence::normalize_keeping_entries(function)?;
+        if let Some(regions) = Regions::cut(function, true) {
+            return Ok(regions);
+        }
+    }
+    divergence::normalize_function(function)?;
+    Ok(Regions::cut(function, kernel.translated).expect("each loop has one entry"))
 }
 
 /// What is unset or out of range in some lanes may be so in all of one half. LLVM would then see a branch on `undef` or
@@ -159,9 +171,8 @@ fn any(builder: &Builder, [low, high]: [Value; 2]) -> Value {
     builder.is_not_zero(Primitive::Ballot.call(builder, &[builder.or(low, high)]))
 }
 
-fn pair(function: Value, kernel: &Kernel) {
-    let (regions, old_blocks) = (Regions::cut(function, kernel.translated), function.blocks());
-    let old_ids = Primitive::LocalId.calls_in(function);
+fn pair(function: Value, kernel: &Kernel, regions: &Regions) {
+    let (old_blocks, old_ids) = (function.blocks(), Primitive::LocalId.calls_in(function));
     let start = function.append_block("start");
     start.move_before(function.entry());
     let (builder, mut halves) = (Builder::at_end(start), <[Half; 2]>::default());
@@ -175,7 +186,7 @@ fn pair(function: Value, kernel: &Kernel) {
     let mut in_span = HashMap::<_, Vec<_>>::new();
     regions.all.iter().for_each(|region| in_span.entry(regions.head_of(region.first)).or_default().push(region));
 
-    let Regions { cfg, spans, .. } = &regions;
+    let Regions { cfg, spans, .. } = regions;
     let is_head = |block| spans.head_of.get(&block).map(|&head| head == block);
     let starts = cfg.blocks.iter().filter(|&&block| is_head(block) != Some(false));
     let starts: HashMap<_, _> = starts.map(|&old| (old, function.append_block(""))).collect();
@@ -194,7 +205,7 @@ fn pair(function: Value, kernel: &Kernel) {
             }
             continue;
         }
-        emit_span(&builder, &mut halves, &regions, &in_span[&Some(index)], everyone);
+        emit_span(&builder, &mut halves, regions, &in_span[&Some(index)], everyone);
         let Some(join) = spans.join_of.get(&old) else {
             builder.ret(None);
             continue;

@@ -23,7 +23,8 @@ pub struct Regions {
 }
 
 impl Regions {
-    pub fn cut(function: Value, has_whole_warps: bool) -> Self {
+    /// Gives `None` if threads may part in a loop that has several entries.
+    pub fn cut(function: Value, has_whole_warps: bool) -> Option<Self> {
         // From the end, so that each split moves few instructions.
         for instruction in function.instructions().into_iter().rev().filter(|&it| joint::is_joint(it)) {
             for start in [instruction.next().expect("the block goes on"), instruction] {
@@ -32,7 +33,7 @@ impl Regions {
                 Builder::at_end(block).branch(rest);
             }
         }
-        let spans = if has_whole_warps { Spans::find(function) } else { Spans::whole(function) };
+        let spans = if has_whole_warps { Spans::find(function)? } else { Spans::whole(function) };
         let cfg = Cfg::new(function);
         let is_joint: Vec<_> = cfg.blocks.iter().map(|block| block.first().is_some_and(joint::is_joint)).collect();
         let in_span: Vec<_> = cfg.blocks.iter().map(|block| spans.head_of.contains_key(block)).collect();
@@ -46,7 +47,7 @@ impl Regions {
                 this.all.push(Region { first: block, last: block, same_lanes_as, is_joint });
             }
         }
-        this
+        Some(this)
     }
 
     /// The loop of the whole warp that starts at a block.

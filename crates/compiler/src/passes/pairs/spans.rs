@@ -35,8 +35,9 @@ impl Spans {
         Self { head_of, ..Self::default() }
     }
 
-    /// Gives each head a block of its own, which holds only the branch.
-    pub fn find(function: Value) -> Self {
+    /// Gives each head a block of its own, which holds only the branch. `None` if a span would have a part of a loop with
+    /// several entries.
+    pub fn find(function: Value) -> Option<Self> {
         let cfg = Cfg::new(function);
         let mut search = Search { cfg: &cfg, spans: BTreeMap::new(), head_of: HashMap::new() };
         let mut work: Vec<_> = function.instructions().into_iter().filter(|&it| varies_by_itself(it)).collect();
@@ -45,21 +46,22 @@ impl Spans {
             let mut found = value.users();
             found.retain(|&user| !is_same_anyway(user, value));
             let block = cfg.index(value.block()).filter(|_| value.is(LLVMBr));
-            if let Some(span) = block.and_then(|block| search.cover(block)) {
+            if let Some(block) = block.filter(|&block| !search.is_covered(block)) {
+                let span = search.cover(block)?;
                 found.extend(span.blocks.iter().flat_map(|&block| cfg.blocks[block].instructions()));
-                found.extend(cfg.blocks[span.join].phis());
+                found.extend(cfg.blocks[span.join].phis().into_iter().filter(|&phi| span.decides(&cfg, phi)));
             }
             work.extend(found.into_iter().filter(|&it| varying.insert(it)));
         }
         let mut this = Self { varying, ..Self::default() };
-        for (before, Span { blocks, join }) in search.spans {
+        for (before, Span { blocks, join, .. }) in search.spans {
             let before = cfg.blocks[before];
             let head = before.split_before(before.terminator().expect("the block is complete"));
             Builder::at_end(before).branch(head);
             this.head_of.extend(blocks.into_iter().map(|block| cfg.blocks[block]).chain([head]).map(|it| (it, head)));
             this.join_of.insert(head, cfg.blocks[join]);
         }
-        this
+        Some(this)
     }
 }
 
@@ -88,9 +90,19 @@ fn is_same_anyway(user: Value, operand: Value) -> bool {
 }
 
 struct Span {
+    head: usize,
     /// Those after the head.
     blocks: BTreeSet<usize>,
     join: usize,
+}
+
+impl Span {
+    /// Whether a phi of the join has different values for different ways through the span. It may have other ways in.
+    fn decides(&self, cfg: &Cfg, phi: Value) -> bool {
+        let is_inside = |from| cfg.index(from).is_some_and(|from| from == self.head || self.blocks.contains(&from));
+        let values: HashSet<_> = phi.incoming().into_iter().filter(|way| is_inside(way.1)).map(|way| way.0).collect();
+        values.len() > 1
+    }
 }
 
 struct Search<'a> {
@@ -101,25 +113,34 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Adds a span for a block's branch unless it has one. The new span replaces those inside it.
+    fn is_covered(&self, branch: usize) -> bool {
+        self.head_of.contains_key(&branch) || self.spans.contains_key(&branch)
+    }
+
+    /// Adds a span for a block's branch. It replaces those inside it.
     fn cover(&mut self, branch: usize) -> Option<&Span> {
-        if self.head_of.contains_key(&branch) || self.spans.contains_key(&branch) {
-            return None;
-        }
         let (mut head, mut last) = (branch, branch);
         let span = loop {
             match self.grow(head, &mut last) {
                 Some(span) => break span,
+                None if head == 0 => return None,
                 None => head = self.cfg.immediate_dominator[head],
             }
             head = self.head_of.get(&head).copied().unwrap_or(head);
         };
+        span.blocks.iter().all(|&block| self.goes_on_in_order(block)).then_some(())?;
         for &block in &span.blocks {
             self.spans.remove(&block);
             self.head_of.insert(block, head);
         }
         self.spans.insert(head, span);
         self.spans.get(&head)
+    }
+
+    /// Whether a block leads on, and only to later ones or to the header of a loop around it.
+    fn goes_on_in_order(&self, block: usize) -> bool {
+        let is_in_order = |&to: &usize| to > block || self.cfg.loops_around(block).any(|each| each.header == to);
+        !self.cfg.successors[block].is_empty() && self.cfg.successors[block].iter().all(is_in_order)
     }
 
     /// Follows all ways from `head` until they meet after the block `last`, which moves so that no loop or span is cut.
@@ -130,7 +151,7 @@ impl Search<'_> {
         let mut ahead: BTreeSet<_> = cfg.successors[head].iter().copied().collect();
         *last = end_of_span(head).max(*last);
         let join = loop {
-            let block = ahead.pop_first().expect("the exit comes last");
+            let block = ahead.pop_first()?;
             if ahead.is_empty() && block > *last {
                 break block;
             }
@@ -141,6 +162,6 @@ impl Search<'_> {
             ahead.extend(cfg.successors[block].iter().filter(|to| !blocks.contains(*to)));
         };
         let mut sources = blocks.iter().flat_map(|&block| &cfg.predecessors[block]);
-        sources.all(|from| *from == head || blocks.contains(from)).then_some(Span { blocks, join })
+        sources.all(|from| *from == head || blocks.contains(from)).then_some(Span { head, blocks, join })
     }
 }
