@@ -20,13 +20,15 @@ struct Build {
 
 type Check = fn(&Build, &Gpu) -> Result<()>;
 
-const CHECKS: [(&str, Check); 7] = [
+const CHECKS: [(&str, Check); 9] = [
     ("volatile_poll", polls_past_l1),
     ("atomic_poll", polls_past_l1),
     ("early_return", no_thread_misses_the_last_barrier),
     ("shuffled_pointer", has_indirect_access),
     ("plain_pointer", has_nothing_to_spare),
     ("unaligned_store", has_a_whole_store),
+    ("unaligned_vector", loads_for_each_lane),
+    ("wide_poll", has_whole_wide_accesses),
     ("many_sums", has_large_registers),
 ];
 
@@ -120,6 +122,15 @@ fn has_nothing_to_spare(build: &Build, _: &Gpu) -> Result<()> {
 
 fn has_a_whole_store(build: &Build, _: &Gpu) -> Result<()> {
     build.last("store.ugm.d64").or_else(|_| build.last("store.ugm.d32x2")).map(drop)
+}
+
+/// The loads of arguments are transposed, which a `t` in the name shows.
+fn loads_for_each_lane(build: &Build, _: &Gpu) -> Result<()> {
+    build.last("load.ugm.d64.a64").or_else(|_| build.last("load.ugm.d32.a64")).map(drop)
+}
+
+fn has_whole_wide_accesses(build: &Build, _: &Gpu) -> Result<()> {
+    build.last("load.ugm.d32x4.a64").and(build.last("store.ugm.d32x4.a64")).map(drop)
 }
 
 fn has_large_registers(build: &Build, gpu: &Gpu) -> Result<()> {

@@ -35,6 +35,18 @@ extern "C" __global__ void unaligned_store(int* cells) {
   *(Unaligned*)((char*)cells + cells[threadIdx.x]) = (long)cells;
 }
 
+extern "C" __global__ void unaligned_vector(int* cells) {
+  using Pair = long __attribute__((ext_vector_type(2)));
+  using Unaligned = Pair __attribute__((aligned(1)));
+  ((Pair*)cells)[1024 + threadIdx.x] = *(Unaligned*)((char*)cells + 17 * threadIdx.x);
+}
+
+extern "C" __global__ void wide_poll(int* cells) {
+  using Unaligned = int __attribute__((ext_vector_type(4), aligned(1)));
+  const Unaligned state = *(volatile Unaligned*)((char*)cells + cells[threadIdx.x]);
+  *(Unaligned*)((char*)cells + cells[256 + threadIdx.x]) = state;
+}
+
 extern "C" __global__ __launch_bounds__(256) void many_sums(int* cells) {
   float* values = (float*)cells;
   float sums[8][8] = {};
@@ -64,6 +76,8 @@ int main(int, char** words) {
   LAUNCH_IF_NAMED(shuffled_pointer);
   LAUNCH_IF_NAMED(plain_pointer);
   LAUNCH_IF_NAMED(unaligned_store);
+  LAUNCH_IF_NAMED(unaligned_vector);
+  LAUNCH_IF_NAMED(wide_poll);
   LAUNCH_IF_NAMED(many_sums);
   return hipGetLastError() == hipSuccess ? 0 : 2;
 }

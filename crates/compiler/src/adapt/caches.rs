@@ -14,15 +14,18 @@ use rspirv::{
     spirv::{MemoryAccess, MemorySemantics, Op, Scope, StorageClass, Word},
 };
 
-use super::editor::{Editor, effect};
+use super::editor::{Editor, access_operands, effect};
 
-/// The values that may point to global memory, with the bytes of their target if that is a number.
+/// The values that may point to global memory, with the bytes of their target if that is a number or a vector.
 pub fn global_pointers(module: &Module) -> HashMap<Word, Option<u32>> {
     let (mut sizes, mut types) = (HashMap::new(), HashMap::new());
     for ty in &module.types_global_values {
         match (ty.class.opcode, &ty.operands[..]) {
             (Op::TypeInt | Op::TypeFloat, [Operand::LiteralBit32(bits), ..]) => {
                 _ = sizes.insert(ty.result_id, bits / 8)
+            }
+            (Op::TypeVector, [member, Operand::LiteralBit32(count)]) => {
+                sizes.extend(sizes.get(&member.id_ref_any()).map(|bytes| (ty.result_id, bytes * count)));
             }
             (
                 Op::TypePointer,
@@ -45,8 +48,7 @@ fn fence(editor: &mut Editor, order: MemorySemantics) -> Instruction {
 /// Makes a volatile access of an atomic one, and gives the fence that keeps its ordering, unless it is relaxed.
 fn make_volatile(access: &mut Instruction, bytes: u32, zeros: &HashSet<Word>) -> Option<Instruction> {
     let scope_and_semantics: Vec<_> = access.operands.drain(1..3).collect();
-    let flags = Operand::MemoryAccess(MemoryAccess::VOLATILE | MemoryAccess::ALIGNED);
-    let operands = [&access.operands[..], &[flags, Operand::LiteralBit32(bytes)]].concat();
+    let operands = [&access.operands[..], &access_operands(MemoryAccess::VOLATILE, bytes)].concat();
     let op = if access.class.opcode == Op::AtomicLoad { Op::Load } else { Op::Store };
     *access = Instruction::new(op, access.result_type, access.result_id, operands);
     let is_relaxed = scope_and_semantics[1].id_ref_any().is_some_and(|id| zeros.contains(&id));

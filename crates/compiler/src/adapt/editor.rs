@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use rspirv::{
     binary::Assemble,
     dr::{Block, Instruction, Module, Operand},
-    spirv::{BuiltIn, Capability, Decoration, LinkageType, Op, StorageClass, Word},
+    spirv::{BuiltIn, Capability, Decoration, LinkageType, MemoryAccess, Op, StorageClass, Word},
 };
 
 pub struct Editor {
@@ -21,6 +21,21 @@ pub fn ids<const N: usize>(ids: [Word; N]) -> Vec<Operand> {
 /// An instruction without a result.
 pub fn effect(op: Op, operands: Vec<Operand>) -> Instruction {
     Instruction::new(op, None, None, operands)
+}
+
+/// The last operands of a load or a store.
+pub fn access_operands(flags: MemoryAccess, align: u32) -> [Operand; 2] {
+    [Operand::MemoryAccess(flags | MemoryAccess::ALIGNED), Operand::LiteralBit32(align)]
+}
+
+/// The flags and the alignment of a load or a store that has them.
+pub fn memory_access(instruction: &Instruction) -> Option<(MemoryAccess, u32)> {
+    match (instruction.class.opcode, &instruction.operands[..]) {
+        (Op::Load | Op::Store, &[.., Operand::MemoryAccess(flags), Operand::LiteralBit32(align)]) => {
+            Some((flags, align))
+        }
+        _ => None,
+    }
 }
 
 pub fn block(label: Word, instructions: Vec<Instruction>) -> Block {

@@ -19,7 +19,7 @@ use rspirv::{
 use super::{
     caches::global_pointers,
     definitions::Definitions,
-    editor::{Editor, block, effect, ids},
+    editor::{Editor, access_operands, block, effect, ids},
 };
 
 /// Whether each pointer to global memory is loaded from a fixed place in the argument block, and then only moved and
@@ -69,9 +69,9 @@ pub fn run(editor: &mut Editor) {
 
     let mut accesses = Vec::new();
     for _ in 0..2 {
-        let place = Operand::IdRef(editor.emit(&mut accesses, Op::ConvertUToPtr, pointer, ids([address])));
-        let access = Operand::MemoryAccess(MemoryAccess::VOLATILE | MemoryAccess::ALIGNED);
-        address = editor.emit(&mut accesses, Op::Load, long, vec![place, access, Operand::LiteralBit32(8)]);
+        let place = editor.emit(&mut accesses, Op::ConvertUToPtr, pointer, ids([address]));
+        let operands = [&ids([place])[..], &access_operands(MemoryAccess::VOLATILE, 8)].concat();
+        address = editor.emit(&mut accesses, Op::Load, long, operands);
     }
     accesses.push(effect(Op::Branch, ids([body])));
     editor.prepend(vec![block(start, test), block(never, accesses)]);
