@@ -75,6 +75,7 @@ endforeach()
 
 set(TARGET --offload-arch=gfx90a -DWARP_SIZE=64)
 add_amd_test(amd.gfx90a.language language.hip -O3 -DARCHITECTURE=gfx90a)
+add_amd_test(amd.gfx90a.loop_entries loop_entries.hip -O3)
 add_amd_test(amd.gfx90a.random "${PROJECT_BINARY_DIR}/random/warps64.hip" -O2 -Xarch_host -O0)
 add_dependencies(build.amd.gfx90a.random random.warps64)
 if(HIPZE_TEST_ALL)

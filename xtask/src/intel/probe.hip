@@ -30,19 +30,20 @@ extern "C" __global__ void plain_pointer(int* cells) {
   for (int row = 0; row < 4; row++) cells[int(threadIdx.x + 8 * row) * stride + int(blockIdx.x)] = __shfl_xor(threadIdx.x, 1 << row);
 }
 
+// Clang ignores a lower alignment in an alias with `using`.
 extern "C" __global__ void unaligned_store(int* cells) {
-  using Unaligned = long __attribute__((aligned(1)));
+  typedef long Unaligned __attribute__((aligned(1)));
   *(Unaligned*)((char*)cells + cells[threadIdx.x]) = (long)cells;
 }
 
 extern "C" __global__ void unaligned_vector(int* cells) {
   using Pair = long __attribute__((ext_vector_type(2)));
-  using Unaligned = Pair __attribute__((aligned(1)));
+  typedef Pair Unaligned __attribute__((aligned(1)));
   ((Pair*)cells)[1024 + threadIdx.x] = *(Unaligned*)((char*)cells + 17 * threadIdx.x);
 }
 
 extern "C" __global__ void wide_poll(int* cells) {
-  using Unaligned = int __attribute__((ext_vector_type(4), aligned(1)));
+  typedef int Unaligned __attribute__((ext_vector_type(4), aligned(1)));
   const Unaligned state = *(volatile Unaligned*)((char*)cells + cells[threadIdx.x]);
   *(Unaligned*)((char*)cells + cells[256 + threadIdx.x]) = state;
 }

@@ -23,7 +23,7 @@ pub fn run(editor: &mut Editor) {
     }
     let (word, mut start) = (editor.int(32), Vec::new());
     let [zero, one, last_bit] = [0, 1, 31].map(|number| editor.word(number));
-    // A grid has at most `i32::MAX` blocks in a row.
+    // The runtime refuses a grid with over `i32::MAX` blocks in a row.
     let [x, ..] = editor.built_in(&mut start, BuiltIn::WorkgroupId);
     let x = editor.emit(&mut start, Op::UConvert, word, ids([x]));
     let hidden_zero = editor.emit(&mut start, Op::ShiftRightLogical, word, ids([x, last_bit]));

@@ -3,6 +3,7 @@
 //! In machine code an atomic store looks like any other, and its alignment often cannot be shown. Intel's compiler would
 //! split it, and another wave could see one half. So such an access becomes a call of a function that tests the address.
 //! That goes for the stores and volatile loads of 8 bytes, and for those of 16 in a kernel that has a volatile load of 16.
+//! `back/whole_accesses.rs` has the reason for those.
 
 use std::collections::HashMap;
 
@@ -21,6 +22,8 @@ use super::{
 struct Access {
     is_load: bool,
     bytes: u32,
+    align: u32,
+    flags: MemoryAccess,
     pointer_type: Word,
     value_type: Word,
 }
@@ -30,21 +33,21 @@ pub fn run(editor: &mut Editor) {
     let pointers = global_pointers(&editor.module);
     let types: HashMap<_, _> =
         editor.module.all_inst_iter().filter_map(|it| it.result_id.zip(it.result_type)).collect();
-    // Gives the access with its alignment.
     let watched = |instruction: &Instruction| {
         let (flags, align) = memory_access(instruction)?;
         let (pointer, is_load) = (instruction.operands[0].unwrap_id_ref(), instruction.class.opcode == Op::Load);
         let value_type =
             if is_load { instruction.result_type? } else { types[&instruction.operands[1].id_ref_any()?] };
-        let access = Access { is_load, bytes: (*pointers.get(&pointer)?)?, pointer_type: types[&pointer], value_type };
-        (!is_load || flags.contains(MemoryAccess::VOLATILE)).then_some((access, align))
+        let bytes = (*pointers.get(&pointer)?)?;
+        let access = Access { is_load, bytes, align, flags, pointer_type: types[&pointer], value_type };
+        (!is_load || flags.contains(MemoryAccess::VOLATILE)).then_some(access)
     };
-    let has_wide_poll = editor.module.all_inst_iter().filter_map(watched).any(|(it, _)| it.is_load && it.bytes == 16);
+    let has_wide_poll = editor.module.all_inst_iter().filter_map(watched).any(|it| it.is_load && it.bytes == 16);
     let (mut functions, mut helpers) = (std::mem::take(&mut editor.module.functions), HashMap::new());
     for old in functions.iter_mut().flat_map(|function| &mut function.blocks).flat_map(|block| &mut block.instructions)
     {
-        if let Some((access, align)) = watched(old)
-            && align < access.bytes
+        if let Some(access) = watched(old)
+            && access.align < access.bytes
             && (access.bytes == 8 || access.bytes == 16 && has_wide_poll)
         {
             let helper = *helpers.entry(access).or_insert_with(|| define(editor, access));
@@ -88,7 +91,10 @@ fn define(editor: &mut Editor, access: Access) -> Word {
         block(label, code)
     };
     // That only one is volatile keeps the compiler from merging the two again. A poll has its fence all the same.
-    let ways = [way(aligned, MemoryAccess::VOLATILE, access.bytes), way(misaligned, MemoryAccess::NONE, 1)];
+    let ways = [
+        way(aligned, access.flags | MemoryAccess::VOLATILE, access.bytes),
+        way(misaligned, access.flags - MemoryAccess::VOLATILE, access.align),
+    ];
     let header = vec![Operand::FunctionControl(FunctionControl::INLINE), Operand::IdRef(signature)];
     editor.module.functions.push(Function {
         def: Some(Instruction::new(Op::Function, Some(result), Some(id), header)),

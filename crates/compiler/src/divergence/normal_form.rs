@@ -19,7 +19,8 @@ pub fn normalize_function(function: Value) -> Result<()> {
     simplify_loops(function)
 }
 
-/// Lets a loop keep several entries, but gives each one latch.
+/// Lets a loop keep several entries. The edges back to an entry are joined first, so that threads that have parted can
+/// meet before they go back.
 pub fn normalize_keeping_entries(function: Value) -> Result<()> {
     function.run_passes("lower-switch,unreachableblockelim")?;
     let cfg = Cfg::new(function);

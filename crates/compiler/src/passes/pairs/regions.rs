@@ -23,7 +23,7 @@ pub struct Regions {
 }
 
 impl Regions {
-    /// Gives `None` if threads may part in a loop that has several entries.
+    /// Gives `None` if threads may part in a loop that has several entries. The blocks that it has split by then do no harm.
     pub fn cut(function: Value, has_whole_warps: bool) -> Option<Self> {
         // From the end, so that each split moves few instructions.
         for instruction in function.instructions().into_iter().rev().filter(|&it| joint::is_joint(it)) {

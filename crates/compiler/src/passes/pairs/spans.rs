@@ -117,7 +117,7 @@ impl Search<'_> {
         self.head_of.contains_key(&branch) || self.spans.contains_key(&branch)
     }
 
-    /// Adds a span for a block's branch. It replaces those inside it.
+    /// Adds a span for a block's branch. It replaces those inside it. Only a loop with several entries can prevent that.
     fn cover(&mut self, branch: usize) -> Option<&Span> {
         let (mut head, mut last) = (branch, branch);
         let span = loop {
@@ -144,7 +144,7 @@ impl Search<'_> {
     }
 
     /// Follows all ways from `head` until they meet after the block `last`, which moves so that no loop or span is cut.
-    /// Gives `None` if there is another way in.
+    /// Gives `None` if there is another way in, or if the ways do not meet.
     fn grow(&self, head: usize, last: &mut usize) -> Option<Span> {
         let (cfg, mut blocks) = (self.cfg, BTreeSet::new());
         let end_of_span = |at| self.spans.get(&at).and_then(|span| span.blocks.last().copied()).unwrap_or(at);

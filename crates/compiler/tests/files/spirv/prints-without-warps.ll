@@ -1,10 +1,10 @@
 ; RUN: adapt
-; Intel's compiler is told not to copy the writer of records to each of many calls.
+; A subroutine would give this kernel, which needs no warps, narrower sub-groups on Intel's GPUs.
 
 declare i32 @printf(ptr addrspace(4), ...)
 
-; CHECK: OpName [[WRITER:%[0-9]+]] {{.*}}write_record
-; CHECK: [[WRITER]] = OpFunction {{.*}} DontInline
+; CHECK: write_record
+; CHECK-NOT: DontInline
 define spir_kernel void @k(ptr addrspace(4) %format) {
   call i32 (ptr addrspace(4), ...) @printf(ptr addrspace(4) %format, i32 1)
   call i32 (ptr addrspace(4), ...) @printf(ptr addrspace(4) %format, i32 2)
