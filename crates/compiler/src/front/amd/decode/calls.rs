@@ -115,7 +115,7 @@ impl Calls {
     }
 }
 
-/// The functions whose address is in data, or is computed by a function that does not call it.
+/// The functions whose address is in data, or is computed for more than direct calls.
 fn address_taken(image: &Image, decoder: &Decoder) -> BTreeSet<u64> {
     if image.functions.len() == image.kernels.len() {
         return BTreeSet::new();
@@ -123,12 +123,7 @@ fn address_taken(image: &Image, decoder: &Decoder) -> BTreeSet<u64> {
     let mut found: BTreeSet<_> =
         image.pointers.values().copied().filter(|to| image.functions.contains_key(to)).collect();
     for function in image.functions.keys().filter_map(|&start| Function::read(image, decoder, start, None).ok()) {
-        found.extend(
-            function
-                .mentions
-                .iter()
-                .filter(|&&to| !function.callees.values().any(|&called| called == Callee::Address(to))),
-        );
+        found.extend(function.mentions.keys().filter(|&&to| function.lets_escape(to)));
     }
     found
 }

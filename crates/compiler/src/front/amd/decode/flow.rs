@@ -41,7 +41,7 @@ enum Known {
 }
 
 /// A scalar register, or a lane of a vector register.
-type Location = (u32, Option<i64>);
+pub(super) type Location = (u32, Option<i64>);
 type Facts = BTreeMap<Location, Known>;
 
 /// Where a jump through registers leads.
@@ -61,8 +61,8 @@ pub struct Function {
     pub callees: BTreeMap<u64, Callee>,
     /// The buffer instructions that reach private memory.
     pub scratch_accesses: BTreeSet<u64>,
-    /// The functions whose address it computes.
-    pub mentions: BTreeSet<u64>,
+    /// The functions whose address it computes. For each time, the next instruction and where the low half is.
+    pub(super) mentions: BTreeMap<u64, BTreeSet<(u64, Location)>>,
     /// The places within itself whose address it computes, other than to jump there.
     pub subroutines: BTreeSet<u64>,
     /// What `fences` has found out about it.
@@ -100,7 +100,7 @@ impl Function {
             block_starts: BTreeSet::from([entry]),
             callees: BTreeMap::new(),
             scratch_accesses: BTreeSet::new(),
-            mentions: BTreeSet::new(),
+            mentions: BTreeMap::new(),
             subroutines: BTreeSet::new(),
             repeats_waits: OnceCell::new(),
             has_uncached_store: OnceCell::new(),
@@ -128,8 +128,8 @@ impl Function {
             }
         }
         let is_subroutine = |to: &u64| to.wrapping_sub(start) < size && !this.instructions.contains_key(to);
-        this.subroutines = this.mentions.iter().copied().filter(is_subroutine).collect();
-        this.mentions.retain(|to| image.functions.contains_key(to));
+        this.subroutines = this.mentions.keys().copied().filter(is_subroutine).collect();
+        this.mentions.retain(|to, _| image.functions.contains_key(to));
         // gfx12 extends the 48 bits of its program counter. The addresses that stand for those may have more.
         for (address, instruction) in &mut this.instructions {
             if instruction.operation == Operation::Scalar(Scalar::ExtendShort)
@@ -229,8 +229,8 @@ impl Function {
                     }
                     _ => None,
                 });
-                self.mentions.extend(adding.map(|(_, sum)| sum));
                 adding.map_or_else(Vec::new, |(low, sum)| {
+                    self.mentions.entry(sum).or_default().insert((instruction.next_address(), low));
                     vec![(Some(low), Some(Known::Low(sum))), (scalar(0, 0), Some(Known::High(sum)))]
                 })
             }

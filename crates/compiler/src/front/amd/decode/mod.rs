@@ -2,6 +2,7 @@
 
 mod barriers;
 mod calls;
+mod escapes;
 mod flow;
 mod index_mode;
 mod syntax;

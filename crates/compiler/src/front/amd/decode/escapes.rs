@@ -1,0 +1,100 @@
+//! Tells whether a function that calls another also makes a pointer of that one's address.
+//!
+//! The compiler computes the address once for both uses. So this follows its low half along every way, through scalar
+//! copies and the vector lanes that it is spilled to. It *escapes* at any other use than a direct call.
+//!
+//! ```text
+//! s_addc_u32 s5, s5, 0            s4 holds the low half
+//! s_swappc_b64 s[30:31], s[4:5]   a direct call
+//! v_mov_b32 v0, s4                it escapes
+//! ```
+
+use super::{
+    flow::{Callee, Function, Location},
+    syntax::{Instruction, Operand, OperandKind},
+};
+use crate::front::amd::table::{Action, Control, CrossLane, Logic, Memory, Operation, Scalar};
+
+impl Function {
+    /// Whether the address of a function that it mentions may be called through a pointer.
+    pub(super) fn lets_escape(&self, mentioned: u64) -> bool {
+        if !self.callees.values().any(|&callee| callee == Callee::Address(mentioned)) {
+            return true;
+        }
+        let mut seen = self.mentions[&mentioned].clone();
+        let mut work = Vec::from_iter(seen.iter().copied());
+        while let Some((address, location)) = work.pop() {
+            let Some(instruction) = self.instructions.get(&address) else { continue };
+            let Some(holders) = self.holders_after(instruction, location) else { return true };
+            for next in self.next_addresses(instruction) {
+                work.extend(holders.iter().map(|&holder| (next, holder)).filter(|&place| seen.insert(place)));
+            }
+        }
+        false
+    }
+
+    /// Where the value of a location is after an instruction, or `None` if it escapes there.
+    fn holders_after(&self, instruction: &Instruction, location: Location) -> Option<Vec<Location>> {
+        let kinds: Vec<_> = instruction.operands.iter().map(|operand| &operand.kind).collect();
+        let (copy, overwritten) = match (instruction.operation, kinds.as_slice()) {
+            (Operation::Control(Control::SetPc | Control::SwapPc), _)
+                if self.callees[&instruction.address] != Callee::Unknown =>
+            {
+                (None, false)
+            }
+            (Operation::Control(_), _) if instruction.operands.iter().any(|it| names(it, location)) => return None,
+            (
+                Operation::Scalar(Scalar::Logic { logic: Logic::Move, .. }),
+                &[&OperandKind::Scalar(to, _), &OperandKind::Scalar(from, _)],
+            ) => {
+                let copy = names(&instruction.operands[1], location).then(|| (to + location.0 - from, None));
+                (copy, names(&instruction.operands[0], location))
+            }
+            (
+                Operation::CrossLane(CrossLane::WriteLane),
+                &[&OperandKind::Vector(to, _), _, &OperandKind::Inline(lane), ..],
+            ) => (names(&instruction.operands[1], location).then_some((to, Some(lane))), location == (to, Some(lane))),
+            (
+                Operation::CrossLane(CrossLane::ReadLane),
+                &[&OperandKind::Scalar(to, _), &OperandKind::Vector(from, _), &OperandKind::Inline(lane)],
+            ) => ((location == (from, Some(lane))).then_some((to, None)), location == (to, None)),
+            _ if reads(instruction, location) => return None,
+            // A vector instruction leaves the lanes that are switched off as they are.
+            _ => (None, location.1.is_none() && instruction.operands.iter().any(|it| names(it, location))),
+        };
+        Some(copy.into_iter().chain((!overwritten).then_some(location)).collect())
+    }
+
+    fn next_addresses(&self, instruction: &Instruction) -> Vec<u64> {
+        match instruction.operation {
+            Operation::Control(Control::EndProgram | Control::Trap) => Vec::new(),
+            Operation::Control(Control::Branch) => vec![instruction.branch_target()],
+            Operation::Control(Control::BranchIf { .. }) => {
+                vec![instruction.branch_target(), instruction.next_address()]
+            }
+            Operation::Control(Control::SetPc) => match self.callees[&instruction.address] {
+                Callee::Address(address) => vec![address],
+                Callee::Return | Callee::Unknown => Vec::new(),
+            },
+            _ => vec![instruction.next_address()],
+        }
+    }
+}
+
+fn reads(instruction: &Instruction, location: Location) -> bool {
+    let destinations = match instruction.operation {
+        Operation::Memory(Memory { action: Action::Store | Action::Atomic { .. }, .. }) => 0,
+        operation => operation.destinations(),
+    };
+    instruction.operands.iter().skip(destinations).any(|operand| names(operand, location))
+        || instruction.vopd_second.as_ref().is_some_and(|second| reads(second, location))
+}
+
+fn names(operand: &Operand, (register, lane): Location) -> bool {
+    match (&operand.kind, lane) {
+        (&OperandKind::Scalar(first, count), None) | (&OperandKind::Vector(first, count), Some(_)) => {
+            (first..first + count).contains(&register)
+        }
+        _ => false,
+    }
+}
