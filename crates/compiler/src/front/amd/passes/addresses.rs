@@ -55,16 +55,22 @@ pub fn pin_memories(Translation { kernel, memories, .. }: &mut Translation) -> R
 }
 
 /// Points the accesses that are plainly to the arguments at their copy.
+///
+/// Only those with a constant offset keep the first copy, so that SROA can remove it. All others get a second. In memory an
+/// argument would count as different in each lane, and so would each branch on it.
 pub fn resolve_arguments(Translation { module, memories, .. }: &mut Translation) -> Result<()> {
     let pin = module.calls_of(PIN)[0];
     let new_shared = || module.add_global(Memories::SHARED, Type::i8().array(0), SpirSpace::SHARED);
     let shared = module.global(Memories::SHARED).unwrap_or_else(new_shared);
-    *memories = Memories { shared, scratch: pin.operand(0), arguments: pin.operand(1) };
-    // Unpins the arguments, so that SROA can remove their copy.
-    pin.set_operand(1, memories.scratch);
+    let first = pin.operand(1);
+    let second = Builder::before(first).insert(first.duplicate());
+    Builder::before(pin).memcpy(second, first, Value::i64(module.layout().size(first.allocated_type())), 16);
+    pin.set_operand(1, second);
+    *memories = Memories { shared, scratch: pin.operand(0), arguments: second };
     for call in unresolved(module) {
         if Primitive::ArgumentsAperture.is(call.operand(1)) {
-            call.replace(inside(&Builder::before(call), memories.arguments, call));
+            let is_fixed = call.operand(0).is_constant() && call.operand(2).is_constant();
+            call.replace(inside(&Builder::before(call), if is_fixed { first } else { second }, call));
         }
     }
     Ok(())
