@@ -106,6 +106,20 @@ mod tests {
     }
 
     #[test]
+    fn a_round_that_moves_thousands_of_variables_is_not_short() {
+        let variables: String = (0..=5000).map(|at| format!("%p{at} = alloca i32\n")).collect();
+        let moves = (0..5000).map(|at| format!("%v{at} = load i32, ptr %p{}\nstore i32 %v{at}, ptr %p{at}\n", at + 1));
+        let text = format!(
+            "define i32 @f(i32 %x) {{\nentry:\n {variables} br label %loop\n\
+             loop:\n {} %new = mul i32 %v0, %x\n store i32 %new, ptr %p5000\n\
+             %again = icmp ult i32 %new, 9\n br i1 %again, label %loop, label %end\n\
+             end:\n ret i32 %new\n}}",
+            moves.collect::<String>()
+        );
+        assert_eq!(sizes(&partitioned(&text)).iter().sum::<usize>(), 1);
+    }
+
+    #[test]
     fn a_longer_loop_is_cut() {
         let sizes = sizes(&split(1, 20_000));
         assert!(sizes.iter().sum::<usize>() == 20_000 && sizes.iter().all(|&size| size <= cuts::MOST), "{sizes:?}");

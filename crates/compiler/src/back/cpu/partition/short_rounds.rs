@@ -12,6 +12,8 @@ use crate::{
 
 /// A round with fewer instructions is short.
 const SHORT: usize = 1000;
+/// A block that moves more variables than this moves them through memory.
+const FREE_ACCESSES: usize = 256;
 const NEVER: usize = usize::MAX / 4;
 
 /// Whether each block is on a short round of a loop that has at least `large` instructions.
@@ -52,8 +54,9 @@ pub fn find(blocks: &[Block], large: usize) -> Vec<bool> {
     is_short
 }
 
-/// Accesses to variables do not count, since they will be registers.
+/// Accesses to variables do not count, as far as those can be registers.
 fn work(block: Block) -> usize {
     let is_free = |&it: &Value| walk::address(it).is_some_and(|address| address.is(Opcode::LLVMAlloca));
-    block.instructions().iter().filter(|it| !is_free(it)).count()
+    let instructions = block.instructions();
+    instructions.len() - instructions.iter().filter(|it| is_free(it)).take(FREE_ACCESSES).count()
 }
