@@ -1,5 +1,5 @@
-// The compiler computes a function's address once, for a direct call and for a pointer. Each kernel has a function of its
-// own, so that no other shows that its address is taken.
+// The compiler computes a function's address once, for a direct call and for a pointer. Each kernel has a function of
+// its own, so that no other shows that its address is taken.
 #include "check.h"
 
 using Step = int (*)(int);
@@ -13,8 +13,9 @@ __global__ void stored(int* values, Step* steps, int) {
   steps[threadIdx.x] = add<1>;
 }
 
+// With only one callee, the compiler would put that into `apply`.
 __global__ void passed(int* values, Step* steps, int) {
-  values[threadIdx.x] = apply(add<2>, add<2>(threadIdx.x));
+  values[threadIdx.x] = apply(add<0>, apply(add<2>, add<2>(threadIdx.x)));
   steps[threadIdx.x] = nullptr;
 }
 

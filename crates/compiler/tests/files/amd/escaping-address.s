@@ -1,8 +1,8 @@
 ; RUN: translate gfx1030 translated | KEPT
 ; RUN: translate gfx1030 translated | CALLED
 
-; Both functions are called directly. The address of `kept` also reaches memory, after a spill to a vector's lanes, so
-; the call through a pointer gets a second copy of it. The registers of the other's address are overwritten first.
+; Both functions are called directly, and both addresses are spilled to the lanes of a vector register that then moves.
+; Only that of `kept` goes on to memory, so only that function gets a second copy at the call through a pointer.
 
 ; KEPT-COUNT-2: store i32 1111,
 ; CALLED: store i32 2222,
@@ -16,10 +16,13 @@
   s_getpc_b64 s[8:9]
   s_add_u32 s8, s8, called@rel32@lo+4
   s_addc_u32 s9, s9, called@rel32@hi+12
+  v_writelane_b32 v2, s8, 2
+  v_writelane_b32 v2, s9, 3
   s_mov_b64 s[10:11], s[8:9]
   s_swappc_b64 s[30:31], s[10:11]
-  v_readlane_b32 s8, v2, 0
-  v_readlane_b32 s9, v2, 1
+  v_mov_b32 v3, v2
+  v_readlane_b32 s8, v3, 0
+  v_readlane_b32 s9, v3, 1
   v_mov_b32 v4, s8
   v_mov_b32 v5, s9
   global_store_dwordx2 v0, v[4:5], s[4:5] offset:1024

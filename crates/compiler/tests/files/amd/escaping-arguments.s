@@ -1,7 +1,7 @@
 ; RUN: translate gfx90a pairs
 
-; The arguments' address reaches memory, so each lane keeps a copy of them there. The loop's bound does not come from that
-; copy, so the whole wave goes round together, and shares the loop's counter.
+; The arguments' address reaches memory, so each lane keeps a copy of them there. The loop's bound does not come from
+; that copy, so the whole wave goes round together, and shares the loop's counter.
 
 ; CHECK: phi i32
 ; CHECK-NOT: phi i32

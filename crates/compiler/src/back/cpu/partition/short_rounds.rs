@@ -12,7 +12,7 @@ use crate::{
 
 /// A round with fewer instructions is short.
 const SHORT: usize = 1000;
-/// A block that moves more variables than this moves them through memory.
+/// So many of a block's accesses to variables cost nothing. With more, the variables do not fit in registers.
 const FREE_ACCESSES: usize = 256;
 const NEVER: usize = usize::MAX / 4;
 
@@ -54,7 +54,6 @@ pub fn find(blocks: &[Block], large: usize) -> Vec<bool> {
     is_short
 }
 
-/// Accesses to variables do not count, as far as those can be registers.
 fn work(block: Block) -> usize {
     let is_free = |&it: &Value| walk::address(it).is_some_and(|address| address.is(Opcode::LLVMAlloca));
     let instructions = block.instructions();

@@ -1,4 +1,4 @@
-//! Tells whether a function that calls another also makes a pointer of that one's address.
+//! Tells whether the address of a function that is called directly is also used as a function pointer.
 //!
 //! The compiler computes the address once for both uses. So this follows its low half along every way, through scalar
 //! copies and the vector lanes that it is spilled to. It *escapes* at any other use than a direct call.
@@ -14,6 +14,9 @@ use super::{
     syntax::{Instruction, Operand, OperandKind},
 };
 use crate::front::amd::table::{Action, Control, CrossLane, Logic, Memory, Operation, Scalar};
+
+/// A vector register that is saved as a whole may be restored as another.
+const ANY_VECTOR: u32 = u32::MAX;
 
 impl Function {
     /// Whether the address of a function that it mentions may be called through a pointer.
@@ -57,8 +60,12 @@ impl Function {
             (
                 Operation::CrossLane(CrossLane::ReadLane),
                 &[&OperandKind::Scalar(to, _), &OperandKind::Vector(from, _), &OperandKind::Inline(lane)],
-            ) => ((location == (from, Some(lane))).then_some((to, None)), location == (to, None)),
-            _ if reads(instruction, location) => return None,
+            ) => {
+                let is_read = [from, ANY_VECTOR].contains(&location.0) && location.1 == Some(lane);
+                (is_read.then_some((to, None)), location == (to, None))
+            }
+            _ if reads(instruction, location) && location.1.is_none() => return None,
+            _ if reads(instruction, location) => (Some((ANY_VECTOR, location.1)), false),
             // A vector instruction leaves the lanes that are switched off as they are.
             _ => (None, location.1.is_none() && instruction.operands.iter().any(|it| names(it, location))),
         };

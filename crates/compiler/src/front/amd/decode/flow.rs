@@ -61,7 +61,8 @@ pub struct Function {
     pub callees: BTreeMap<u64, Callee>,
     /// The buffer instructions that reach private memory.
     pub scratch_accesses: BTreeSet<u64>,
-    /// The functions whose address it computes. For each time, the next instruction and where the low half is.
+    /// The functions whose address it computes. For each computation: the address of the instruction after it, and the
+    /// register that holds the low half.
     pub(super) mentions: BTreeMap<u64, BTreeSet<(u64, Location)>>,
     /// The places within itself whose address it computes, other than to jump there.
     pub subroutines: BTreeSet<u64>,

@@ -54,23 +54,23 @@ pub fn pin_memories(Translation { kernel, memories, .. }: &mut Translation) -> R
     Ok(())
 }
 
-/// Points the accesses that are plainly to the arguments at their copy.
+/// Resolves the accesses that are plainly to the arguments.
 ///
-/// Only those with a constant offset keep the first copy, so that SROA can remove it. All others get a second. In memory an
-/// argument would count as different in each lane, and so would each branch on it.
+/// An argument in private memory counts as different in each lane, and so does each branch on it. So the accesses with
+/// a constant offset get a copy of their own, which SROA can always promote to values.
 pub fn resolve_arguments(Translation { module, memories, .. }: &mut Translation) -> Result<()> {
     let pin = module.calls_of(PIN)[0];
     let new_shared = || module.add_global(Memories::SHARED, Type::i8().array(0), SpirSpace::SHARED);
     let shared = module.global(Memories::SHARED).unwrap_or_else(new_shared);
-    let first = pin.operand(1);
-    let second = Builder::before(first).insert(first.duplicate());
-    Builder::before(pin).memcpy(second, first, Value::i64(module.layout().size(first.allocated_type())), 16);
-    pin.set_operand(1, second);
-    *memories = Memories { shared, scratch: pin.operand(0), arguments: second };
+    let promoted = pin.operand(1);
+    let in_memory = Builder::before(promoted).insert(promoted.duplicate());
+    Builder::before(pin).memcpy(in_memory, promoted, Value::i64(module.layout().size(promoted.allocated_type())), 16);
+    pin.set_operand(1, in_memory);
+    *memories = Memories { shared, scratch: pin.operand(0), arguments: in_memory };
     for call in unresolved(module) {
         if Primitive::ArgumentsAperture.is(call.operand(1)) {
             let is_fixed = call.operand(0).is_constant() && call.operand(2).is_constant();
-            call.replace(inside(&Builder::before(call), if is_fixed { first } else { second }, call));
+            call.replace(inside(&Builder::before(call), if is_fixed { promoted } else { in_memory }, call));
         }
     }
     Ok(())
