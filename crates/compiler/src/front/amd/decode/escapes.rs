@@ -10,10 +10,10 @@
 //! ```
 
 use super::{
-    flow::{Callee, Function, Location},
+    flow::{Callee, Function, Location, copies},
     syntax::{Instruction, Operand, OperandKind},
 };
-use crate::front::amd::table::{Action, Control, CrossLane, Logic, Memory, Operation, Scalar};
+use crate::front::amd::table::{Action, Control, Memory, Operation};
 
 /// A vector register that is saved as a whole may be restored as another.
 const ANY_VECTOR: u32 = u32::MAX;
@@ -29,7 +29,8 @@ impl Function {
         while let Some((address, location)) = work.pop() {
             let Some(instruction) = self.instructions.get(&address) else { continue };
             let Some(holders) = self.holders_after(instruction, location) else { return true };
-            for next in self.next_addresses(instruction) {
+            let (jump, next) = self.jump_and_next(instruction);
+            for next in jump.into_iter().chain(next) {
                 work.extend(holders.iter().map(|&holder| (next, holder)).filter(|&place| seen.insert(place)));
             }
         }
@@ -38,31 +39,18 @@ impl Function {
 
     /// Where the value of a location is after an instruction, or `None` if it escapes there.
     fn holders_after(&self, instruction: &Instruction, location: Location) -> Option<Vec<Location>> {
-        let kinds: Vec<_> = instruction.operands.iter().map(|operand| &operand.kind).collect();
-        let (copy, overwritten) = match (instruction.operation, kinds.as_slice()) {
-            (Operation::Control(Control::SetPc | Control::SwapPc), _)
+        let copies = copies(instruction);
+        let (copy, overwritten) = match instruction.operation {
+            Operation::Control(Control::SetPc | Control::SwapPc)
                 if self.callees[&instruction.address] != Callee::Unknown =>
             {
                 (None, false)
             }
-            (Operation::Control(_), _) if instruction.operands.iter().any(|it| names(it, location)) => return None,
-            (
-                Operation::Scalar(Scalar::Logic { logic: Logic::Move, .. }),
-                &[&OperandKind::Scalar(to, _), &OperandKind::Scalar(from, _)],
-            ) => {
-                let copy = names(&instruction.operands[1], location).then(|| (to + location.0 - from, None));
-                (copy, names(&instruction.operands[0], location))
-            }
-            (
-                Operation::CrossLane(CrossLane::WriteLane),
-                &[&OperandKind::Vector(to, _), _, &OperandKind::Inline(lane), ..],
-            ) => (names(&instruction.operands[1], location).then_some((to, Some(lane))), location == (to, Some(lane))),
-            (
-                Operation::CrossLane(CrossLane::ReadLane),
-                &[&OperandKind::Scalar(to, _), &OperandKind::Vector(from, _), &OperandKind::Inline(lane)],
-            ) => {
-                let is_read = [from, ANY_VECTOR].contains(&location.0) && location.1 == Some(lane);
-                (is_read.then_some((to, None)), location == (to, None))
+            Operation::Control(_) if instruction.operands.iter().any(|it| names(it, location)) => return None,
+            _ if !copies.is_empty() => {
+                let is_source = |from: Location| from == location || (ANY_VECTOR, from.1) == location;
+                let copy = copies.iter().find(|(_, from)| from.is_some_and(is_source)).map(|&(to, _)| to);
+                (copy, copies.iter().any(|&(to, _)| to == location))
             }
             _ if reads(instruction, location) && location.1.is_none() => return None,
             _ if reads(instruction, location) => (Some((ANY_VECTOR, location.1)), false),
@@ -70,21 +58,6 @@ impl Function {
             _ => (None, location.1.is_none() && instruction.operands.iter().any(|it| names(it, location))),
         };
         Some(copy.into_iter().chain((!overwritten).then_some(location)).collect())
-    }
-
-    fn next_addresses(&self, instruction: &Instruction) -> Vec<u64> {
-        match instruction.operation {
-            Operation::Control(Control::EndProgram | Control::Trap) => Vec::new(),
-            Operation::Control(Control::Branch) => vec![instruction.branch_target()],
-            Operation::Control(Control::BranchIf { .. }) => {
-                vec![instruction.branch_target(), instruction.next_address()]
-            }
-            Operation::Control(Control::SetPc) => match self.callees[&instruction.address] {
-                Callee::Address(address) => vec![address],
-                Callee::Return | Callee::Unknown => Vec::new(),
-            },
-            _ => vec![instruction.next_address()],
-        }
     }
 }
 

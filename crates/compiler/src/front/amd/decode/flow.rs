@@ -112,11 +112,10 @@ impl Function {
                 new.insert(decoder.decode(code.get((address - start) as usize..).unwrap_or_default(), address)?);
             }
             let mut facts = before[&address].clone();
-            let (jump, goes_on) = this.step(address, &mut facts, image);
-            let (jump, next) =
-                (jump.filter(|to| to.wrapping_sub(start) < size), this.instructions[&address].next_address());
+            this.step(address, &mut facts, image);
+            let (jump, next) = this.jump_and_next(&this.instructions[&address]);
             // A call of a function that never returns may be the last instruction.
-            let next = Some(next).filter(|next| goes_on && next - start < size);
+            let [jump, next] = [jump, next].map(|to| to.filter(|to| to.wrapping_sub(start) < size));
             this.block_starts.extend(jump.into_iter().flat_map(|jump| next.into_iter().chain([jump])));
             for successor in jump.into_iter().chain(next) {
                 let old = before.get(&successor);
@@ -162,8 +161,22 @@ impl Function {
         targets.filter(|&target| target <= address).collect::<BTreeSet<_>>().len()
     }
 
-    /// Updates the facts. Gives where the instruction may jump to, and whether it may go on to the next.
-    fn step(&mut self, address: u64, facts: &mut Facts, image: &Image) -> (Option<u64>, bool) {
+    /// Where an instruction may jump to, and the next one if it may go on.
+    pub(super) fn jump_and_next(&self, instruction: &Instruction) -> (Option<u64>, Option<u64>) {
+        let next = Some(instruction.next_address());
+        match instruction.operation {
+            Operation::Control(Control::Branch) => (Some(instruction.branch_target()), None),
+            Operation::Control(Control::BranchIf { .. }) => (Some(instruction.branch_target()), next),
+            Operation::Control(Control::SetPc) if let Callee::Address(to) = self.callees[&instruction.address] => {
+                (Some(to), None)
+            }
+            Operation::Control(Control::SetPc | Control::EndProgram | Control::Trap) => (None, None),
+            _ => (None, next),
+        }
+    }
+
+    /// Updates the facts.
+    fn step(&mut self, address: u64, facts: &mut Facts, image: &Image) {
         let instruction = &self.instructions[&address];
         let kind = |index: usize| instruction.operands.get(index).map_or(&OperandKind::Null, |operand| &operand.kind);
         let scalar = |index, part| {
@@ -177,9 +190,6 @@ impl Function {
             _ if let Some(Known::Distance(distance)) = known(index, 0) => Some(distance.into()),
             _ => None,
         };
-        let lane = |vector| {
-            if let OperandKind::Vector(register, _) = kind(vector) { Some((*register, Some(number(2)?))) } else { None }
-        };
         let address_in = |index| match (known(index, 0), known(index, 1)) {
             (Some(Known::Low(low)), Some(Known::High(high))) if low == high => Some(low),
             _ => None,
@@ -192,28 +202,18 @@ impl Function {
         let halves =
             |address| vec![(scalar(0, 0), Some(Known::Low(address))), (scalar(0, 1), Some(Known::High(address)))];
         let learned = match instruction.operation {
-            Operation::Control(Control::EndProgram | Control::Trap) => return (None, false),
-            Operation::Control(Control::Branch) => return (Some(instruction.branch_target()), false),
-            Operation::Control(Control::BranchIf { .. }) => return (Some(instruction.branch_target()), true),
             Operation::Control(Control::SetPc) => {
                 self.callees.insert(address, callee(0));
-                return (address_in(0), false);
+                return;
             }
             Operation::Control(Control::SwapPc) => {
                 self.callees.insert(address, callee(1));
                 Vec::new()
             }
             Operation::Scalar(Scalar::GetPc) => halves(instruction.next_address()),
-            Operation::Scalar(Scalar::Logic { logic: Logic::Move, bits }) => {
-                (0..bits / 32).map(|part| (scalar(0, part), known(1, part))).collect()
-            }
             Operation::Scalar(Scalar::ExtendShort) => {
                 vec![(scalar(0, 0), known(1, 0).filter(|fact| matches!(fact, Known::High(_))))]
             }
-            Operation::CrossLane(CrossLane::ReadLane) => {
-                vec![(scalar(0, 0), lane(1).and_then(|lane| facts.get(&lane).copied()))]
-            }
-            Operation::CrossLane(CrossLane::WriteLane) => vec![(lane(0), known(1, 0))],
             Operation::Scalar(Scalar::Arithmetic { kind: Arithmetic::Add, signed: false }) => {
                 match (known(1, 0), number(2)) {
                     (Some(Known::Low(base)), Some(low)) => vec![(scalar(0, 0), Some(Known::Adding(base, low as u32)))],
@@ -250,7 +250,10 @@ impl Function {
                 }
                 Vec::new()
             }
-            _ => Vec::new(),
+            _ => {
+                let fact = |from: Option<Location>| facts.get(&from?).copied();
+                copies(instruction).into_iter().map(|(to, from)| (Some(to), fact(from))).collect()
+            }
         };
         for operand in instruction.operands.iter().take(instruction.operation.destinations()) {
             if let OperandKind::Scalar(first, count) = operand.kind {
@@ -263,6 +266,21 @@ impl Function {
                 None => facts.remove(&location),
             };
         }
-        (None, true)
     }
+}
+
+/// The locations that a scalar move, a spill to a lane or a reload writes, each with its source if that is a location too.
+pub(super) fn copies(instruction: &Instruction) -> Vec<(Location, Option<Location>)> {
+    let kind = |index: usize| instruction.operands.get(index).map(|operand| &operand.kind);
+    let location = |index, part| match (kind(index)?, kind(2)) {
+        (OperandKind::Scalar(first, _), _) => Some((first + part, None)),
+        (&OperandKind::Vector(register, _), Some(&OperandKind::Inline(lane))) => Some((register, Some(lane))),
+        _ => None,
+    };
+    let words = match instruction.operation {
+        Operation::Scalar(Scalar::Logic { logic: Logic::Move, bits }) => bits / 32,
+        Operation::CrossLane(CrossLane::ReadLane | CrossLane::WriteLane) => 1,
+        _ => 0,
+    };
+    (0..words).filter_map(|part| Some((location(0, part)?, location(1, part)))).collect()
 }

@@ -39,7 +39,8 @@ impl Aperture {
 pub struct Memories {
     pub shared: Value,
     pub scratch: Value,
-    /// Each lane's copy of the dispatch packet and the arguments, which becomes plain values if it can.
+    /// Each lane's copy of the dispatch packet and the arguments. After [`resolve_arguments`], only accesses with a
+    /// variable offset use it.
     pub arguments: Value,
 }
 
