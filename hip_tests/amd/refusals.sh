@@ -19,5 +19,5 @@ expect 0 "inspect amd.untranslatable" "Targets: gfx1030" "Kernels: 2" "libamdhip
 expect 1 "compile amd.untranslatable" "1 of 2 kernels are ready" "_Z7haltingv.*s_sethalt"
 expect 0 "compile --portable amd.language" "kernels are ready"
 expect 1 "inspect /bin/sh" "will not run: it has no kernels"
-expect 1 "inspect $0" "will not run: the device code is damaged"
+expect 1 "inspect $0" "is not a compiled program"
 expect 1 "compile no-such-file" "cannot read no-such-file"

@@ -3,7 +3,7 @@
 use std::{fs::File, path::Path};
 
 use anyhow::{Context, Result, ensure};
-use hipze_code_object::bundle;
+use hipze_code_object::{amd::ELF_MAGIC, bundle, module::SPIRV_MAGIC};
 use memchr::memmem;
 use memmap2::Mmap;
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, read::elf::ElfFile64};
@@ -15,10 +15,14 @@ impl Binary {
         ensure!(!path.is_dir(), "{} is a folder", path.display());
         // SAFETY: the map is only read. A file that is cut meanwhile ends this program, which loses nothing.
         let map = File::open(path).and_then(|file| unsafe { Mmap::map(&file) });
-        Ok(Self(map.with_context(|| format!("cannot read {}", path.display()))?))
+        let map = map.with_context(|| format!("cannot read {}", path.display()))?;
+        let magics = [ELF_MAGIC, &SPIRV_MAGIC, bundle::MAGIC, bundle::COMPRESSED_MAGIC];
+        let is_known = magics.iter().any(|magic| map.starts_with(magic));
+        ensure!(is_known, "{} is not a compiled program, a shared library or a code object", path.display());
+        Ok(Self(map))
     }
 
-    /// `None` for a file that is device code itself, or no ELF file at all.
+    /// `None` for a file that is device code itself.
     fn host(&self) -> Option<ElfFile64<'_, LittleEndian>> {
         ElfFile64::parse(&*self.0).ok().filter(|file| file.architecture() == object::Architecture::X86_64)
     }
