@@ -151,6 +151,7 @@ if(AMD_DEVICE_LIBRARIES)
   add_amd_test(amd.gfx1100.builtins builtins.hip -O3 -DGFX11)
   add_amd_test(amd.gfx1100.stack stack.hip -O3)
   add_amd_run(amd.gfx1100.alloca "amd.gfx1100.stack;alloca")
+  add_amd_test(amd.gfx1100.allocas allocas.hip -O3)
   add_amd_test(amd.gfx1100.grids grids.hip -O3)
   add_amd_run(amd.gfx1100.grids.two_devices amd.gfx1100.grids HIPZE_DEVICE=cpu HIPZE_CPU_DEVICES=2 GRIDS=2)
   add_amd_test(amd.gfx1100.buffered buffered.hip -O3 -mprintf-kind=buffered)
@@ -171,8 +172,10 @@ if(AMD_DEVICE_LIBRARIES)
     add_amd_test(amd.gfx942.matrices ../device/matrices.hip -O3 -DWARP_SIZE=64)
   endif()
 
-  # The targets that no test above runs.
   list(REMOVE_ITEM TARGET --offload-arch=gfx942)
+  add_amd_test(amd.gfx90a.allocas allocas.hip -O3 --offload-arch=gfx90a -DWARP_SIZE=64)
+
+  # The targets that no test above runs.
   set(others gfx900 gfx906 gfx908 gfx1010 gfx11-generic)
   if(HIPZE_TEST_ALL)
     list(APPEND others gfx9-generic gfx10-3-generic gfx12-generic)

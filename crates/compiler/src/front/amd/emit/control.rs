@@ -181,7 +181,7 @@ impl Program<'_> {
                 self.returns.push((start, block));
             }
         }
-        stack::check(self.emitter, stack::pointer(self.emitter));
+        stack::check(self.emitter);
         builder.branch(*self.entries.entry(start).or_insert_with(|| builder.block().function().append_block("shared")));
         Ok(())
     }

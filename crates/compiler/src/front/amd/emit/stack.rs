@@ -16,17 +16,19 @@ pub fn pointer(emitter: &Emitter) -> Value {
     emitter.registers.get(Register::Scalar(STACK_POINTER))
 }
 
-pub fn check(Emitter { builder, launch, target, .. }: &Emitter, end: Value) {
+pub fn check(emitter: &Emitter) {
+    let Emitter { builder, launch, target, .. } = emitter;
     let limit = launch.stack_bytes * if target.has_swizzled_stack { target.wave_size } else { 1 };
-    fault_if(builder, builder.ugt(end, Value::i32(limit)), Fault::StackOverflow);
+    fault_if(builder, builder.ugt(pointer(emitter), Value::i32(limit)), Fault::StackOverflow);
 }
 
-/// LLVM multiplies the size of an `alloca` by that of the wave, even where the stack pointer counts one lane's bytes.
+/// Whether the stack pointer counts a lane's bytes or the wave's, LLVM takes it unchanged as the address of an `alloca`,
+/// and adds the size for the whole wave.
 pub fn check_allocation(emitter: &Emitter, old_pointer: Value) {
-    let Emitter { builder, target, .. } = emitter;
-    let excess_bits = if target.has_swizzled_stack { 0 } else { target.wave_size.ilog2() };
-    let size = builder.ashr(builder.sub(pointer(emitter), old_pointer), Value::i32(excess_bits));
-    check(emitter, builder.add(old_pointer, size));
+    let (Emitter { builder, launch, target, .. }, new_pointer) = (emitter, pointer(emitter));
+    let size = builder.lshr(builder.sub(new_pointer, old_pointer), Value::i32(target.wave_size.ilog2()));
+    let is_outside = builder.ugt(builder.add(old_pointer, size), Value::i32(launch.stack_bytes));
+    fault_if(builder, builder.and(builder.ugt(new_pointer, old_pointer), is_outside), Fault::StackOverflow);
 }
 
 /// Whether an instruction sets the stack pointer from another register, as `alloca` does. A frame only adds a constant.
