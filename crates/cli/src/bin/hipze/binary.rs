@@ -22,7 +22,7 @@ impl Binary {
         Ok(Self(map))
     }
 
-    /// `None` for a file that is device code itself.
+    /// `None` for device code, and for any file that is no whole ELF file for x86-64.
     fn host(&self) -> Option<ElfFile64<'_, LittleEndian>> {
         ElfFile64::parse(&*self.0).ok().filter(|file| file.architecture() == object::Architecture::X86_64)
     }

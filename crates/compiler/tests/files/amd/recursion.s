@@ -1,7 +1,7 @@
 ; RUN: translate gfx1100 translated
-; A function that calls itself exists once, and each call tests the stack pointer.
+; A function that calls itself exists once, and starts by testing that its frame of 16 bytes fits the 64.
 
-; CHECK: icmp ugt i32 {{.*}}, 64
+; CHECK: ugt i32 {{.*}}, 48
 ; CHECK: @__hipze_fault
   s_getpc_b64 s[8:9]
   s_add_u32 s8, s8, deeper@rel32@lo+4
@@ -11,7 +11,7 @@
 .pushsection .text.deeper, "ax"
 .type deeper, @function
 deeper:
-  s_add_u32 s32, s32, s2
+  s_add_u32 s32, s32, 16
   global_store_b32 v0, v0, s[4:5]
   s_getpc_b64 s[8:9]
   s_add_u32 s8, s8, deeper@rel32@lo+4

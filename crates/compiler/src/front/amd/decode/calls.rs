@@ -29,18 +29,20 @@ struct Sites {
     depth: usize,
 }
 
+#[derive(Default)]
 pub struct Calls {
     pub functions: BTreeMap<u64, Rc<Function>>,
     /// The functions whose address is kept anywhere.
     address_taken: BTreeSet<u64>,
     /// The functions that all their callers jump to: the recursive ones, and large ones with several callers.
     pub shared: BTreeSet<u64>,
+    is_recursive: bool,
 }
 
 impl Calls {
     pub fn find(image: &Image, target: &Target, descriptor: Descriptor, is_exact: bool) -> Result<Self> {
         let (decoder, kernel) = (Decoder::new(target)?, descriptor.entry);
-        let mut this = Self { functions: BTreeMap::new(), address_taken: BTreeSet::new(), shared: BTreeSet::new() };
+        let mut this = Self::default();
         let (mut work, mut sites) = (vec![(kernel, 0)], BTreeMap::<u64, Sites>::new());
         while let Some((start, depth)) = work.pop() {
             let known = sites.entry(start).or_default();
@@ -73,6 +75,11 @@ impl Calls {
         Ok(this)
     }
 
+    /// Whether the compiler could see all chains of calls, and so how much stack they need.
+    pub fn is_static(&self) -> bool {
+        !self.is_recursive && self.address_taken.is_empty()
+    }
+
     /// Where this function's calls through a pointer may lead.
     pub fn candidates(&self, function: &Function) -> Vec<u64> {
         self.address_taken.union(&function.subroutines).copied().collect()
@@ -97,6 +104,7 @@ impl Calls {
     /// The instructions that a call of this function adds to its caller.
     fn size(&mut self, start: u64, sites: &BTreeMap<u64, Sites>, sizes: &mut BTreeMap<u64, Option<usize>>) -> usize {
         if let Some(&size) = sizes.get(&start) {
+            self.is_recursive |= size.is_none();
             self.shared.extend(size.is_none().then_some(start));
             return size.unwrap_or(0);
         }

@@ -1,7 +1,8 @@
 //! Tells whether the address of a function that is called directly is also used as a function pointer.
 //!
 //! The compiler computes the address once for both uses. So this follows its low half along every way, through scalar
-//! copies and the vector lanes that it is spilled to. It *escapes* at any other use than a direct call.
+//! copies and the vector lanes that it is spilled to. It *escapes* at any other use of such a scalar register than a
+//! direct call. A compiler reads the vector register of a spill only to save it.
 //!
 //! ```text
 //! s_addc_u32 s5, s5, 0            s4 holds the low half

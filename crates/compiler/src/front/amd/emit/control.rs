@@ -81,6 +81,7 @@ impl Program<'_> {
             self.instruction_count <= MAX_INSTRUCTIONS,
             "with its calls, the kernel has over {MAX_INSTRUCTIONS} instructions"
         );
+        stack::check_frame(self.emitter, function);
         let kernel = builder.block().function();
         let blocks = function.block_starts.iter().map(|&at| (at, kernel.append_block(&format!("at.{at:x}")))).collect();
         let body = Body { function, blocks, exit };
@@ -181,7 +182,6 @@ impl Program<'_> {
                 self.returns.push((start, block));
             }
         }
-        stack::check(self.emitter);
         builder.branch(*self.entries.entry(start).or_insert_with(|| builder.block().function().append_block("shared")));
         Ok(())
     }

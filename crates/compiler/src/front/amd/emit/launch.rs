@@ -38,9 +38,8 @@ pub struct Launch {
     pub is_cu_mode: bool,
     /// The bytes of shared memory, if accesses past them are to read zeros and write nothing.
     pub shared_limit: Option<Value>,
-    pub has_dynamic_stack: bool,
-    /// The largest stack pointer at a call, or after an `alloca`.
-    pub stack_bytes: u32,
+    /// The size of a lane's private memory.
+    pub scratch_bytes: u32,
 }
 
 fn explicit_arguments(kernel: &KernelInfo) -> Type {
@@ -66,7 +65,7 @@ pub fn start<'a>(
 ) -> Result<(Launch, Registers<'a>)> {
     ensure!(kernel.private_bytes <= MAX_PRIVATE_BYTES, "it needs {} bytes of private memory", kernel.private_bytes);
     check_modes(descriptor)?;
-    // A call checks only that the stack has not yet overflowed, so one more frame may follow.
+    // What the compiler reserved has a recursive function's frame once. It may be large, so one more gets room too.
     let scratch_bytes = match kernel.uses_dynamic_stack {
         true => (2 * kernel.private_bytes + DYNAMIC_STACK_BYTES + variant.extra_stack_bytes).next_multiple_of(4),
         false => kernel.private_bytes,
@@ -98,8 +97,7 @@ pub fn start<'a>(
         flushes: descriptor.compute_pgm_rsrc1.float_denorm_mode_32() == FLUSH_SUBNORMALS,
         is_cu_mode: !descriptor.compute_pgm_rsrc1.wgp_mode(),
         shared_limit,
-        has_dynamic_stack: kernel.uses_dynamic_stack,
-        stack_bytes: if kernel.uses_dynamic_stack { scratch_bytes - kernel.private_bytes } else { scratch_bytes },
+        scratch_bytes,
     };
     Ok((launch, registers))
 }

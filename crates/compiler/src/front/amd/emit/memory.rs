@@ -8,11 +8,12 @@ use super::{
     buffer,
     operands::Operands,
     registers::Register,
+    stack,
 };
 use crate::{
     front::amd::{
-        decode::{M0, OperandKind},
-        passes::Accesses,
+        decode::{Function, M0, OperandKind},
+        passes::{Accesses, Aperture},
         table::{Action, DataType, I64, Memory, Segment, U32, Update},
         target::MemoryModel,
     },
@@ -43,16 +44,24 @@ pub fn scalar_load(emitter: &Emitter, operands: Operands, ty: DataType) -> Resul
     operands.write_words(0, &(0..ty.bits().div_ceil(32).into()).map(word).collect::<Vec<_>>())
 }
 
-/// `is_scratch` tells of a buffer instruction whether it has the descriptor of private memory.
-pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, is_scratch: bool) -> Result<()> {
+pub fn emit(emitter: &Emitter, function: &Function, operands: Operands, memory: Memory) -> Result<()> {
     let (Memory { segment, action, .. }, model) = (memory, emitter.target.memory_model);
     if segment == Segment::Shared {
         mark(emitter, memory, returns_from_shared(action));
         return in_shared_memory(operands, memory, |start, offset| shared_address(emitter, memory, start, offset));
     }
     let returns = returns(operands, model, action)?;
+    let is_scratch = function.scratch_accesses.contains(&operands.instruction.address);
+    let is_checked = emitter.stack_checks.cover_each_access(function);
     if segment != Segment::Scratch && !is_scratch {
         mark(emitter, memory, returns);
+    }
+    if is_checked
+        && segment == Segment::Flat
+        && let [low, high] = operands.words(returns.into())?[..]
+    {
+        let is_private = emitter.builder.eq(high, Value::i32(Aperture::Scratch as u32));
+        stack::check_access(emitter, memory, is_private, low, operands.instruction.number("offset")?);
     }
     match segment {
         Segment::Flat | Segment::Global => wide_access(operands, model, memory, returns),
@@ -61,14 +70,13 @@ pub fn emit(emitter: &Emitter, operands: Operands, memory: Memory, is_scratch: b
         _ => {
             let (address, data) =
                 if segment == Segment::Buffer { (1, 0) } else { (returns.into(), usize::from(returns) + 1) };
-            act(
-                operands,
-                memory,
-                Format::of(memory),
-                scratch_address(emitter, operands, segment, address)?,
-                data,
-                returns,
-            )
+            let (start, offset) =
+                (scratch_start(emitter, operands, segment, address)?, operands.instruction.number("offset")?);
+            if is_checked {
+                stack::check_access(emitter, memory, Value::bool(true), start, offset);
+            }
+            let address = narrow_address(emitter.builder, emitter.launch.memories.scratch, None, start, offset);
+            act(operands, memory, Format::of(memory), address, data, returns)
         }
     }?;
     if operands.instruction.has("lds") { store_to_shared(emitter, operands, memory) } else { Ok(()) }
@@ -134,13 +142,11 @@ fn act(operands: Operands, memory: Memory, format: Format, address: Address, dat
 }
 
 /// The operand `index` has the lane's own part of the address, and the last one what the wave adds to it.
-fn scratch_address(emitter: &Emitter, operands: Operands, segment: Segment, index: usize) -> Result<Address> {
-    let (builder, offset) = (operands.builder, operands.instruction.number("offset")?);
-    let (vaddr, soffset) = (operands.word(index)?, operands.word(operands.last())?);
+fn scratch_start(emitter: &Emitter, operands: Operands, segment: Segment, index: usize) -> Result<Value> {
+    let (builder, vaddr, soffset) = (operands.builder, operands.word(index)?, operands.word(operands.last())?);
     // A buffer's scalar offset counts the bytes of all lanes.
     let shift = if segment == Segment::Buffer { emitter.target.wave_size.ilog2() } else { 0 };
-    let start = builder.add(vaddr, builder.lshr(soffset, Value::i32(shift)));
-    Ok(narrow_address(builder, emitter.launch.memories.scratch, None, start, offset))
+    Ok(builder.add(vaddr, builder.lshr(soffset, Value::i32(shift))))
 }
 
 fn wide_address(builder: &Builder, kind: Primitive, base: &[Value], offset: Value) -> Result<Address> {

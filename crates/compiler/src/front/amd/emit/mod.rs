@@ -78,7 +78,11 @@ pub fn kernel<'a>(
     let is_hand_written = image.functions.get(&descriptor.entry) == Some(&0);
     let (launch, registers) = launch::start(module, &builder, kernel, descriptor, target, variant, is_hand_written)?;
     let (is_exact, refusals) = (variant.is_exact, RefCell::default());
-    let emitter = Emitter { builder: &builder, target, launch, registers, is_exact, refusals };
+    let stack_checks = match is_hand_written {
+        true => stack::Checks::default(),
+        false => stack::Checks::plan(calls, kernel.uses_dynamic_stack),
+    };
+    let emitter = Emitter { builder: &builder, target, launch, registers, stack_checks, is_exact, refusals };
     control::program(&emitter, calls, descriptor.entry)?;
     let Emitter { launch: Launch { memories, is_cu_mode, .. }, refusals, .. } = emitter;
     Ok(Translation {
@@ -100,6 +104,7 @@ struct Emitter<'a> {
     target: &'a Target<'a>,
     launch: Launch,
     registers: Registers<'a>,
+    stack_checks: stack::Checks,
     /// Nothing is to be simplified.
     is_exact: bool,
     /// The message for each value that cannot be computed.
@@ -110,8 +115,6 @@ impl Emitter<'_> {
     /// Emits an instruction that goes on to the next. `control` has the others.
     fn instruction(&self, function: &Function, instruction: &Instruction) -> Result<()> {
         let operands = self.operands(instruction);
-        let old_stack =
-            (self.launch.has_dynamic_stack && stack::may_allocate(instruction)).then(|| stack::pointer(self));
         match instruction.operation {
             Operation::Control(_) | Operation::Hint => {}
             // The first frees registers early. The second interrupts the host, which here needs no waking.
@@ -131,14 +134,13 @@ impl Emitter<'_> {
             Operation::Vector(_) => vector::emit(operands, self.is_exact)?,
             Operation::CrossLane(operation) => lanes::emit(operands, operation)?,
             Operation::Matrix(shape) => matrix::emit(operands, shape)?,
-            Operation::Memory(access) => {
-                memory::emit(self, operands, access, function.scratch_accesses.contains(&instruction.address))?;
+            Operation::Memory(access) => memory::emit(self, function, operands, access)?,
+            Operation::TransposedLoad(load) => {
+                transpose::load(operands, || memory::emit(self, function, operands, load))?
             }
-            Operation::TransposedLoad(load) => transpose::load(operands, || memory::emit(self, operands, load, false))?,
             Operation::TextureFetch { channels } => texture::fetch(self, operands, channels)?,
             Operation::Refused(cause) => bail!("{cause}"),
         }
-        old_stack.inspect(|&old| stack::check_allocation(self, old));
         Ok(())
     }
 
